@@ -1,0 +1,1 @@
+"""The `adversary` command: a thin layer over the Python API."""

@@ -1,0 +1,48 @@
+"""The entry point. Commands import what they need when they run, so that --help is quick."""
+
+import io
+import sys
+import traceback
+from typing import NoReturn
+
+import typer
+
+from adversary.cli import inspecting, searching
+
+BAD_INPUT, INTERNAL_ERROR = 2, 70
+
+app = typer.Typer(
+    help="Find the sequences of examples that force an online learner's worst case.\n\n"
+    "Start with: adversary search winnow n=8 k=2",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command("list")(inspecting.list_learners)
+app.command()(searching.search)
+app.command()(inspecting.show)
+app.command()(inspecting.replay)
+
+
+def main(arguments: list[str] | None = None) -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        app(arguments, prog_name="adversary")
+    except Exception as error:
+        _fail(error)
+
+
+def _fail(error: Exception) -> NoReturn:
+    from adversary.reports.values import printable
+    from learners.errors import InvalidInput
+
+    if isinstance(error, InvalidInput):
+        print("error:", "\n".join(map(printable, str(error).split("\n"))), file=sys.stderr)
+        sys.exit(BAD_INPUT)
+    traceback.print_exception(error)
+    print("This is a fault in mistakebound. Please report it with the command that you ran.", file=sys.stderr)
+    sys.exit(INTERNAL_ERROR)

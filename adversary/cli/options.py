@@ -1,0 +1,91 @@
+"""The arguments and options that several commands share."""
+
+import functools
+import inspect
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+if TYPE_CHECKING:
+    from adversary.recipes import Recipe
+
+Parameters = Annotated[
+    list[str] | None,
+    Argument(
+        metavar="[NAME=VALUE]...",
+        help="Parameters of the learner and its class: n=8 k=2.",
+        show_default=False,
+    ),
+]
+TraceFile = Annotated[Path, Argument(metavar="TRACE", help="A file that --out saved.", readable=False)]
+Bound = Annotated[str | None, Option(metavar="EXPR", help='A bound to judge: "3*k*log2(n)+2".')]
+Time = Annotated[float, Option(metavar="SECONDS", help="Stop after this long, with the best so far.")]
+Memory = Annotated[float, Option(metavar="MB", help="Stop at this much memory, with the best so far.")]
+Seed = Annotated[int, Option(help="Makes random choices repeatable.")]
+NoSymmetry = Annotated[bool, Option("--no-symmetry", help="Ignore the learner's symmetric = True.")]
+Out = Annotated[
+    Path | None, Option(metavar="FILE", help="Save the result and its traces as JSON.", readable=False)
+]
+Json = Annotated[bool, Option("--json", help="Short for --format json.")]
+Format = Annotated[str, Option("--format", metavar="table|json", help="How to print the result.")]
+ClaimId = Annotated[str | None, Option("--claim", metavar="ID", help="Use this claim's counterexample.")]
+
+DEFAULT_MEMORY = 4096
+
+
+def _recipe(
+    learner: Annotated[
+        str,
+        Argument(metavar="LEARNER", help="A name from `adversary list`, my.py:Name or package.module:Name."),
+    ],
+    parameters: Parameters = None,
+    target: Annotated[str | None, Option(metavar="FORMULA", help='One target: "a1 | ~a2 & a3".')] = None,
+    concept_class: Annotated[
+        str | None, Option("--class", metavar="NAME", help="The class of targets. By default, the learner's.")
+    ] = None,
+    universe: Annotated[
+        str | None, Option(metavar="U|infinite", help="Examples have at most n of this many attributes.")
+    ] = None,
+    examples: Annotated[
+        str | None, Option(metavar="LIST", help='Only these examples: "a1 a3; a2; {}".')
+    ] = None,
+    fpl: Annotated[int, Option(metavar="N", help="Negative examples that may be shown as positive.")] = 0,
+    fnl: Annotated[int, Option(metavar="N", help="Positive examples that may be shown as negative.")] = 0,
+    count: Annotated[
+        str,
+        Option(metavar="WHAT", help="mistakes, false-positives, false-negatives, or cost (with queries)."),
+    ] = "mistakes",
+    bound: Bound = None,
+) -> "Recipe":
+    from adversary.parameters import assignments
+    from adversary.recipes import Recipe
+
+    return Recipe(
+        learner,
+        assignments(parameters or ()),
+        target,
+        concept_class,
+        universe,
+        examples,
+        fpl,
+        fnl,
+        count,
+        bound,
+    )
+
+
+def takes_game(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command the arguments that describe a game. It receives them as one Recipe, first."""
+    shared = inspect.signature(_recipe).parameters
+    own = list(inspect.signature(command).parameters.values())[1:]
+
+    @functools.wraps(command)
+    def with_game(**arguments: Any) -> None:
+        command(_recipe(**{name: arguments.pop(name) for name in shared}), **arguments)
+
+    parameters = [*shared.values(), *own]
+    with_game.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    with_game.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return with_game

@@ -1,0 +1,84 @@
+"""Printing a result, showing progress, and choosing the exit code."""
+
+import sys
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from time import monotonic
+from typing import NoReturn
+
+from adversary.files import as_json, require_writable, save
+from adversary.reports import terminal, wording
+from adversary.results import Result
+from adversary.supervisor import Job, Outcome, Progress, supervise
+from learners.errors import InvalidInput, unknown
+
+REFUTED, LEFT_OPEN, INTERRUPTED = 1, 3, 130
+MOST_ROUNDS = 120
+
+
+def chosen_format(name: str, as_json: bool, formats: Collection[str] = ("table", "json")) -> str:
+    if name not in formats:
+        raise unknown("format", name, formats)
+    if as_json and name not in ("table", "json"):
+        raise InvalidInput(f"--json and --format {name} disagree. Keep one.")
+    return "json" if as_json else name
+
+
+@contextmanager
+def progress_display(time: float | None) -> Iterator[Progress]:
+    """A line on a terminal's standard error, which is gone once the work ends."""
+    if not sys.stderr.isatty():
+        yield lambda activity, best: None
+        return
+    from rich.live import Live
+    from rich.spinner import Spinner
+
+    began, spinner = monotonic(), Spinner("dots")
+    screen = terminal.console(sys.stderr)
+    # No refresh thread: the supervisor forks, and a fork must not copy a held lock.
+    with Live(
+        spinner,
+        console=screen,
+        transient=True,
+        auto_refresh=False,
+        redirect_stdout=False,
+        redirect_stderr=False,
+    ) as live:
+
+        def show(activity: str, best: Result | None) -> None:
+            found = f", at least {wording.amount(best.lower, best.scope.count)}" if best else ""
+            limit = f" of {time:g}" if time else ""
+            spinner.update(text=terminal.plain(f"{activity}{found} ({monotonic() - began:.0f}{limit} s)"))
+            live.refresh()
+
+        yield show
+
+
+def run_job(job: Job, time: float | None, memory: float | None, out: Path | None) -> Outcome:
+    if out is not None:
+        require_writable(out)
+    with progress_display(time) as progress:
+        return supervise(job, time, memory, progress)
+
+
+def conclude(outcome: Outcome, form: str, out: Path | None, require_proof: bool = False) -> NoReturn:
+    result = outcome.result
+    try:
+        if out is not None:
+            save(result, out)
+    finally:
+        if form == "json":
+            sys.stdout.write(as_json(result))
+        else:
+            terminal.emit(terminal.result_report(result, MOST_ROUNDS))
+    sys.exit(INTERRUPTED if outcome.interrupted else exit_code(result, require_proof))
+
+
+def exit_code(result: Result, require_proof: bool = False) -> int:
+    if result.refuted:
+        return REFUTED
+    wanted = [claim for claim in result.claims if claim.kind != "erratum"]
+    unproved = any(claim.verdict == "open" for claim in wanted) if wanted else result.status != "exact"
+    unjudged = any(note.startswith("No claim is judged") for note in result.notes)
+    return LEFT_OPEN if require_proof and (unproved or unjudged) else 0

@@ -1,0 +1,32 @@
+"""The commands that play a game."""
+
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from adversary.cli import options
+
+if TYPE_CHECKING:
+    from adversary.recipes import Recipe
+
+
+@options.takes_game
+def search(
+    recipe: "Recipe",
+    engine: Annotated[str, Option(metavar="NAME", help="auto or exhaustive.")] = "auto",
+    require_proof: Annotated[bool, Option("--require-proof", help="Exit 3 if a claim is left open.")] = False,
+    no_symmetry: options.NoSymmetry = False,
+    time: options.Time = 30,
+    memory: options.Memory = options.DEFAULT_MEMORY,
+    seed: options.Seed = 0,
+    out: options.Out = None,
+    form: options.Format = "table",
+    as_json: options.Json = False,
+) -> None:
+    """Find the worst sequence of examples, and judge the claims."""
+    from adversary.cli import output
+    from adversary.jobs import SearchJob
+
+    form = output.chosen_format(form, as_json)
+    outcome = output.run_job(SearchJob(recipe, engine, not no_symmetry, seed), time, memory, out)
+    output.conclude(outcome, form, out, require_proof)

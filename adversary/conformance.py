@@ -1,0 +1,147 @@
+"""Testing what every search assumes of a learner: pure, deterministic, orderless, and symmetric if it says so."""
+
+from collections.abc import Callable, Sequence
+from itertools import islice
+from random import Random
+from typing import Any
+
+from adversary.states import Frozen, freeze, rebuilt, rename_frozen, strings_in
+from adversary.symmetry import Renaming, Symmetry
+from learners import calls
+from learners.errors import BrokenLearner, excerpt
+from learners.formulas import example_text
+from learners.game import Game
+from learners.protocol import Example, in_order
+from learners.rounds import Move, Position
+
+_ORDERLESS = "Sort before anything that depends on order, such as a sum of floats or taking the first item."
+_DETERMINISTIC = "Keep all that changes in the state, and use no random numbers, clocks or globals."
+
+
+class Examiner:
+    """Raises BrokenLearner, with the example that shows it, when a learner breaks the protocol."""
+
+    def __init__(self, game: Game, symmetric: bool, seed: int = 0) -> None:
+        self._game, self._random = game, Random(seed)
+        self._symmetry = Symmetry(game) if symmetric else None
+
+    def examine_walks(self, walks: int, length: int, interrupt: Callable[[], None] = lambda: None) -> None:
+        """Examine the start, then every round of some random games."""
+        game = self._game
+        self._examine_start()
+        targets = list(islice(game.candidate_targets(self._symmetry is not None), 30))
+        seen = []
+        for _ in range(walks):
+            position = game.start(self._random.choice(targets))
+            for _ in range(length):
+                interrupt()
+                move = self.random_move(position)
+                if move is None:
+                    break
+                seen.append((position.state, move, self.examine(position.state, move)))
+                position = game.step(position, move).after
+        # A learner that keeps something on itself answers differently once it has played on.
+        for state, move, outcome in seen:
+            interrupt()
+            if self._outcome(state, move) != outcome:
+                raise self._fault(
+                    "is not deterministic: the same call gave another result later",
+                    state,
+                    move,
+                    _DETERMINISTIC,
+                )
+
+    def random_move(self, position: Position) -> Move | None:
+        game, random = self._game, self._random
+        if game.space.listed is not None or position.target is None or game.query(position):
+            moves = list(game.moves(position))
+            return random.choice(moves) if moves else None
+        pool = self._pool(position.state, position.target.attributes)
+        x = frozenset(random.sample(pool, random.randint(0, min(game.space.n, len(pool)))))
+        truth = position.target(x)
+        lie = (position.fnl_left if truth else position.fpl_left) > 0 and random.random() < 0.3
+        return Move(x, truth != lie)
+
+    def examine(self, state: Any, move: Move) -> Frozen:
+        """Test one round, on copies of the state."""
+        before, private = freeze(state), rebuilt(state)
+        outcome = self._outcome(private, move)
+        if freeze(private) != before:
+            fix = "Return a new state and leave the old one as it is: copy it before you write to it."
+            raise self._fault("mutates its state", state, move, fix)
+        if self._outcome(rebuilt(state), move) != outcome:
+            raise self._fault(
+                "is not deterministic: the same call gave two results", state, move, _DETERMINISTIC
+            )
+        shuffled = Move(rebuilt(move.example, shuffle=self._random), move.label)
+        if self._outcome(rebuilt(state, shuffle=self._random), shuffled) != outcome:
+            raise self._explained("depends on the order of a set or dict", state, move, _ORDERLESS)
+        if self._symmetry is not None:
+            renaming = self._renaming(state, move.example)
+            renamed = Move(rebuilt(move.example, renaming), move.label)
+            if self._outcome(rebuilt(state, renaming), renamed) != rename_frozen(outcome, renaming):
+                image = excerpt(example_text(renamed.example))
+                problem = (
+                    f"declares symmetric = True, but acts differently once the example is renamed to {image}"
+                )
+                raise self._explained(problem, state, move, _drop_symmetric(before))
+        return outcome
+
+    def _examine_start(self) -> None:
+        state = calls.start(self._game.learner)
+        frozen = freeze(state)
+        if freeze(calls.start(self._game.learner)) != frozen:
+            raise self._fault("is not deterministic: start() gave two states", state, None, _DETERMINISTIC)
+        if self._symmetry is not None:
+            groups = self._symmetry.groups(Position(state, None))
+            if sum(bool(group) and self._symmetry.movable(group[0]) for group in groups) > 1:
+                problem = "declares symmetric = True, but start() tells attributes apart"
+                raise self._fault(problem, state, None, _drop_symmetric(frozen))
+
+    def _outcome(self, state: Any, move: Move) -> Frozen:
+        learner = self._game.learner
+        asked = calls.query(learner, state) if self._game.has_queries else None
+        if asked is None:
+            result: Any = calls.respond(learner, state, *move)
+        else:
+            result = asked, calls.answer(learner, state, asked, move.label)
+        try:
+            return freeze(result)
+        except BrokenLearner as error:
+            raise BrokenLearner(f"{error}{_occasion(state, move)}") from None
+
+    def _pool(self, state: Any, more: Example) -> Sequence[str]:
+        space = self._game.space
+        if space.attributes is not None:
+            return space.attributes
+        held = filter(self._symmetry.movable, strings_in(freeze(state))) if self._symmetry else ()
+        return space.pool([*held, *more, *self._game.named_attributes], space.n + 1)
+
+    def _renaming(self, state: Any, x: Example) -> Renaming:
+        assert self._symmetry is not None
+        names = in_order(filter(self._symmetry.movable, self._pool(state, x)))
+        if self._game.space.attributes is None:
+            far = f"a{self._random.randint(1, 10 ** self._random.randint(1, 4))}"
+            names = in_order({*names, far} - self._game.named_attributes)
+        return dict(zip(names, self._random.sample(names, len(names)), strict=True))
+
+    def _explained(self, problem: str, state: Any, move: Move, fix: str) -> BrokenLearner:
+        """A random learner fails any comparison, so rule that out before naming another cause."""
+        if len({self._outcome(rebuilt(state), move) for _ in range(30)}) > 1:
+            problem, fix = "is not deterministic: the same call gave two results", _DETERMINISTIC
+        return self._fault(problem, state, move, fix)
+
+    def _fault(self, problem: str, state: Any, move: Move | None, fix: str) -> BrokenLearner:
+        return BrokenLearner(f"{self._game.name} {problem}. {fix}{_occasion(state, move)}")
+
+
+def _occasion(state: Any, move: Move | None) -> str:
+    example = f"\n  example: {excerpt(example_text(move.example))}, label {move.label}" if move else ""
+    return f"{example}\n  state: {excerpt(repr(state))}"
+
+
+def _drop_symmetric(frozen: Frozen) -> str:
+    fix = "Remove the declaration, or pass --no-symmetry."
+    if next(strings_in(frozen), None) is None:
+        return f"A state indexed by position, such as an array, cannot be renamed: key it by name. Or else: {fix}"
+    return fix

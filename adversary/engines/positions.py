@@ -1,0 +1,115 @@
+"""The positions that a search has met, and turning a path among them into a concrete script."""
+
+from array import array
+from collections.abc import Hashable, Iterator
+from typing import Any
+
+from adversary.engines.graph import CODES, Path
+from adversary.findings import Findings
+from adversary.replayer import Script, script_of
+from adversary.states import freeze_position
+from adversary.symmetry import Renaming, Symmetry
+from learners.rounds import Move, Position, Round, Tally
+
+_MAX_UNROLLED_ROUNDS = 1_000_000
+
+
+class Positions:
+    """Numbers positions, up to renaming if `symmetric`.
+
+    Each number stands for the first position that had its key. Only the way there is stored.
+    With `tallied`, positions reached with different counts are kept apart.
+    """
+
+    def __init__(self, findings: Findings, symmetric: bool, tallied: bool = False) -> None:
+        self._findings, self._game, self._tallied = findings, findings.game, tallied
+        self._symmetry = Symmetry(findings.game) if symmetric else None
+        self._numbers: dict[Hashable, int] = {}
+        self._parents = array("i")
+        self._ways: list[Any] = []  # the move from the parent or, for a root, its target
+        self._moves: dict[Move, Move] = {}
+
+    def __len__(self) -> int:
+        return len(self._ways)
+
+    def key(self, position: Position, tally: Tally) -> Hashable:
+        extra = tally if self._tallied else None
+        return self._symmetry.key(position, extra) if self._symmetry else (freeze_position(position), extra)
+
+    def number(self, position: Position, tally: Tally, parent: int = -1, move: Move | None = None) -> int:
+        """The position's number. A new position gets the next one."""
+        number = self._numbers.setdefault(self.key(position, tally), len(self._ways))
+        if number == len(self._ways):
+            self._parents.append(parent)
+            self._ways.append(position.target if move is None else self._moves.setdefault(move, move))
+        return number
+
+    def moves(self, position: Position) -> Iterator[Move]:
+        return self._game.moves(position, self._symmetry.groups(position) if self._symmetry else None)
+
+    def way_to(self, node: int) -> tuple[Position, list[Round]]:
+        """The start, and the rounds that lead from it to the position with this number."""
+        moves = []
+        while self._parents[node] >= 0:
+            moves.append(self._ways[node])
+            node = self._parents[node]
+        start = position = self._game.start(self._ways[node])
+        rounds = []
+        for move in reversed(moves):
+            rounds.append(self._game.step(position, move))
+            position = rounds[-1].after
+        return start, rounds
+
+    def _position(self, node: int, known: dict[int, Position]) -> Position:
+        lineage = []
+        while node not in known and self._parents[node] >= 0:
+            lineage.append(node)
+            node = self._parents[node]
+        if node not in known:
+            known[node] = self._game.start(self._ways[node])
+        for child in reversed(lineage):
+            known[child] = self._game.step(known[self._parents[child]], self._ways[child]).after
+        return known[lineage[0] if lineage else node]
+
+    def script(self, path: Path) -> Script:
+        """Concrete moves that follow the path. A cycle is unrolled until the very same position recurs."""
+        known: dict[int, Position] = {}
+        stored = position = self._position(path.root, known)
+        renaming: Renaming = {}  # from the stored position to the one being played
+        rounds: list[Round] = []
+        cycle_start, entry = position, renaming
+        for index, edge in enumerate(path.edges):
+            if index == path.loop:
+                cycle_start, entry = position, renaming
+            played = self._round_along(stored, edge)
+            rounds.append(self._renamed_step(position, played, renaming))
+            position, stored = rounds[-1].after, self._position(edge >> 2, known)
+            if self._symmetry:
+                renaming = _composed(renaming, self._symmetry.between(stored, played.after))
+        if path.loop is not None and self._symmetry:
+            turn = _composed(renaming, {image: a for a, image in entry.items()})
+            lap, goal = rounds[path.loop :], freeze_position(cycle_start)
+            while freeze_position(position) != goal and len(rounds) < _MAX_UNROLLED_ROUNDS:
+                for played in lap:
+                    rounds.append(self._renamed_step(position, played, turn))
+                    position = rounds[-1].after
+                lap = rounds[-len(lap) :]
+        return script_of(position.target, rounds, path.loop)
+
+    def _round_along(self, position: Position, edge: int) -> Round:
+        for move in self.moves(position):
+            played = self._game.step(position, move)
+            if (
+                CODES.get(played.kind, 0) == edge & 3
+                and self._numbers.get(self.key(played.after, Tally())) == edge >> 2
+            ):
+                return played
+        raise self._findings.contradiction("a round that the search played cannot be played again.")
+
+    def _renamed_step(self, position: Position, played: Round, renaming: Renaming) -> Round:
+        x = frozenset(renaming.get(a, a) for a in played.example)
+        return self._game.step(position, self._game.query(position) or Move(x, played.label))
+
+
+def _composed(outer: Renaming, inner: Renaming) -> Renaming:
+    return {a: outer.get(inner.get(a, a), inner.get(a, a)) for a in outer.keys() | inner.keys()}

@@ -1,0 +1,248 @@
+"""What is known about a game so far. Engines report here, and nowhere else."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, NamedTuple, cast
+
+from adversary.budget import Budget
+from adversary.recording import scope_of, trace_of
+from adversary.replayer import Run, Script, play
+from adversary.results import ClaimResult, Count, Result, Trace, Violation
+from adversary.shrinking import shrink
+from adversary.symmetry import uses_symmetry
+from learners.errors import BrokenLearner, InvalidInput
+from learners.formulas import example_text
+from learners.game import Game, IllegalMove
+from learners.rounds import COUNTS
+from proofs.claims import Claim
+from proofs.invariants import Invariant, require_known
+
+
+class Reason(NamedTuple):
+    """Why an upper bound or an invariant holds."""
+
+    method: str
+    assumptions: tuple[str, ...] = ()
+
+
+class Findings:
+    """Lower bounds and refutations come only from replayed runs; upper bounds only with a reason."""
+
+    def __init__(
+        self, game: Game, claims: Sequence[Claim], budget: Budget, symmetry: bool = True, seed: int = 0
+    ) -> None:
+        self.game, self.budget, self.seed = game, budget, seed
+        self.symmetric = symmetry and uses_symmetry(game)
+        self.claims = [claim for claim in claims if claim.speaks_of(game)]
+        self.bounds = {claim.id: claim.bound_in(game) for claim in self.claims}
+        if len(self.bounds) < len(self.claims):
+            raise InvalidInput("two claims about this game have the same id. Give each its own.")
+        for claim in self.claims:
+            for invariant in claim.invariants:
+                require_known(invariant.needs, game, f"the invariant {invariant.name!r}")
+        self.notes = _unjudged(game, claims, self.claims)
+        self.statistics: dict[str, Any] = {}
+        self.why_open = "not finished"
+        self.why_unconfirmed: dict[Invariant, str] = {}
+        self.on_change: Callable[[], None] = lambda: None
+        self.best: dict[str, Run] = {}
+        self._caps: dict[str, tuple[int, Reason]] = {}
+        self._confirmed: dict[Invariant, Reason] = {}
+        self._refutations: dict[str, tuple[Trace, str]] = {}
+        self._recorded: tuple[Run, Trace] | None = None
+
+    @property
+    def counts(self) -> list[str]:
+        """The game's count, then those of the bounds that are not refuted."""
+        bounded = (claim.count for claim in self._standing if claim.bound is not None)
+        return list(dict.fromkeys([self.game.count, *bounded]))
+
+    @property
+    def open_invariants(self) -> list[Invariant]:
+        return [invariant for invariant in self._watched if invariant not in self._confirmed]
+
+    @property
+    def open_claims(self) -> list[Claim]:
+        return [claim for claim in self._standing if self._proof_of(claim) is None]
+
+    @property
+    def _standing(self) -> list[Claim]:
+        return [claim for claim in self.claims if claim.id not in self._refutations]
+
+    @property
+    def _watched(self) -> list[Invariant]:
+        return list(dict.fromkeys(invariant for claim in self._standing for invariant in claim.invariants))
+
+    def lower(self, count: str) -> int:
+        return self.best[count].total(count) if count in self.best else 0
+
+    def upper(self, count: str) -> int | None:
+        return self._caps[count][0] if count in self._caps else None
+
+    def unbounded(self, count: str) -> bool:
+        return count in self.best and self.best[count].unbounded(count)
+
+    def known(self, count: str) -> bool:
+        return self.unbounded(count) or self.lower(count) == self.upper(count)
+
+    def offer(self, script: Script) -> Run:
+        """Replay a sequence that an engine proposes, and keep whatever it shows."""
+        game = self.game
+        if not game.admits(script.target):
+            raise RuntimeError(
+                f"an engine proposed the target {script.target}, which the game does not allow"
+            )
+        try:
+            run = play(game, script, self._watched)
+        except IllegalMove as error:
+            raise self.contradiction(f"a sequence that the search found does not replay: {error}") from error
+        if run.never_predicts:
+            self._report_endless_queries(run)
+        changed = False
+        for count in COUNTS:
+            if count not in self.best or _merit(run, count) > _merit(self.best[count], count):
+                self.best[count], changed = self._tidied(run, count), True
+                self._require_consistent(count)
+        for claim in self._standing:
+            if self._refutes(claim, run):
+                self._refute(claim, run)
+                changed = True
+        if changed:
+            self.on_change()
+        return run
+
+    def cap(self, count: str, upper: int, reason: Reason) -> None:
+        if count not in self._caps or upper < self._caps[count][0]:
+            self._caps[count] = upper, reason
+            self._require_consistent(count)
+            self.on_change()
+
+    def confirm(self, invariants: Iterable[Invariant], reason: Reason) -> None:
+        self._confirmed = dict.fromkeys(invariants, reason) | self._confirmed
+        self.on_change()
+
+    def note(self, text: str) -> None:
+        if text not in self.notes:
+            self.notes.append(text)
+
+    def contradiction(self, what: str) -> BrokenLearner:
+        suspects = "is not symmetric (try --no-symmetry), " if self.symmetric else ""
+        return BrokenLearner(
+            f"{what} So {self.game.name} {suspects}is not deterministic, or depends on the order of a set or dict."
+        )
+
+    def _require_consistent(self, count: str) -> None:
+        upper = self.upper(count)
+        if upper is not None and (self.unbounded(count) or self.lower(count) > upper):
+            raise self.contradiction(f"a run exceeds the upper bound of {upper} that was found for {count}.")
+
+    def _report_endless_queries(self, run: Run) -> None:
+        shown = " ".join(example_text(move.example) for move in run.script.moves[-10:]) or "no examples"
+        asked = example_text(run.rounds[-1].example)
+        text = f"{self.game.name} never predicts: after {shown} it asks about {asked} again and again."
+        if self.game.count != "cost":
+            raise BrokenLearner(f"{text} Make query(state) return None when it is ready for an example.")
+        self.note(text)
+
+    def _tidied(self, run: Run, count: str) -> Run:
+        if count == self.game.count and run.unbounded(count):
+            return shrink(self.game, run, lambda smaller: smaller.unbounded(count), self.budget)
+        return run
+
+    def _exceeds(self, claim: Claim, run: Run) -> bool:
+        bound = self.bounds[claim.id]
+        return bound is not None and (run.unbounded(claim.count) or run.total(claim.count) > bound.limit)
+
+    def _refutes(self, claim: Claim, run: Run) -> bool:
+        return self._exceeds(claim, run) or any(invariant in run.breaches for invariant in claim.invariants)
+
+    def _refute(self, claim: Claim, run: Run) -> None:
+        broken = [invariant for invariant in claim.invariants if invariant in run.breaches]
+        if broken:
+            first = min(broken, key=lambda invariant: run.breaches[invariant].rounds)
+            if first in self._confirmed:
+                raise self.contradiction(f"a run breaks the invariant {first.name!r}, which had been proved.")
+            run = play(self.game, run.script._replace(loop=None), [first])
+            run = shrink(self.game, run, lambda smaller: first in smaller.breaches, self.budget, [first])
+            rounds, witness = run.breaches[first]
+            violation = Violation(invariant=first.name, round=rounds, witness=witness)
+            why = f"broken: {first.name}" + (f" ({witness})" if witness else "")
+        else:
+            run = shrink(self.game, run, lambda smaller: self._exceeds(claim, smaller), self.budget)
+            violation, why = (
+                None,
+                "a cycle repeats for ever" if run.unbounded(claim.count) else "counterexample",
+            )
+        self._refutations[claim.id] = trace_of(self.game, run, claim.count, violation), why
+
+    def _proof_of(self, claim: Claim) -> Reason | None:
+        reasons = [self._confirmed.get(invariant) for invariant in claim.invariants]
+        if (bound := self.bounds[claim.id]) is not None:
+            upper, reason = self._caps.get(claim.count, (0, None))
+            reasons.append(reason if upper <= bound.limit else None)
+        given = [reason for reason in reasons if reason is not None]
+        if len(given) < len(reasons):
+            return None
+        assumptions = dict.fromkeys(assumption for reason in given for assumption in reason.assumptions)
+        return Reason(", ".join(dict.fromkeys(reason.method for reason in given)), tuple(assumptions))
+
+    def _judged(self, claim: Claim) -> ClaimResult:
+        bound, proof = self.bounds[claim.id], self._proof_of(claim)
+        trace, why = self._refutations.get(claim.id, (None, self.why_open))
+        if trace is None and proof is None:
+            why = next((self.why_unconfirmed[i] for i in claim.invariants if i in self.why_unconfirmed), why)
+        return ClaimResult(
+            id=claim.id,
+            kind=claim.kind,
+            source=claim.source,
+            statement=claim.text,
+            count=cast(Count, claim.count),
+            bound=bound.value if bound else None,
+            limit=bound.limit if bound else None,
+            found=None
+            if bound is None
+            else "unbounded"
+            if self.unbounded(claim.count)
+            else self.lower(claim.count),
+            verdict="refuted" if trace else "proved" if proof else "open",
+            reason=proof.method if proof and not trace else why,
+            assumptions=list(proof.assumptions) if proof and not trace else [],
+            scope=scope_of(self.game),
+            trace=trace,
+        )
+
+    def result(self) -> Result:
+        count = self.game.count
+        if self._recorded is None or self._recorded[0] is not self.best[count]:
+            self._recorded = self.best[count], trace_of(self.game, self.best[count], count)
+        upper, reason = self._caps.get(count, (None, Reason(self.why_open)))
+        return Result(
+            status="unbounded" if self.unbounded(count) else "exact" if self.known(count) else "open",
+            lower=self.lower(count),
+            upper=upper,
+            reason="lasso" if self.unbounded(count) else reason.method,
+            assumptions=list(reason.assumptions),
+            scope=scope_of(self.game),
+            claims=[self._judged(claim) for claim in self.claims],
+            trace=self._recorded[1],
+            notes=list(self.notes),
+            statistics=dict(self.statistics),
+        )
+
+
+def _merit(run: Run, count: str) -> tuple[bool, int, int]:
+    unbounded = run.unbounded(count)
+    return unbounded, 0 if unbounded else run.total(count), -len(run.rounds)
+
+
+def _unjudged(game: Game, offered: Sequence[Claim], judged: Sequence[Claim]) -> list[str]:
+    if not offered or judged:
+        return []
+    if game.target is None and game.rows is not None:
+        return [
+            "No claim is judged: the data is not known to fit a class. Give a --target that agrees with it."
+        ]
+    if not game.in_class:
+        return [
+            f"No claim is judged: the target is outside the class {game.targets}. Name its class with --class."
+        ]
+    return ["No claim is judged: none speaks of this class of targets, or of false labels."]

@@ -1,0 +1,80 @@
+"""Fractions that remember their arithmetic.
+
+A search does the same few sums millions of times, and a lookup is several times faster than
+`Fraction`'s own operators. Only searches use these; the replayer runs on plain Fractions.
+"""
+
+from collections.abc import Callable
+from fractions import Fraction
+from typing import Any
+
+_MOST_VALUES = 20_000
+_MOST_RESULTS = 200_000
+_OPERATORS = [
+    "add",
+    "radd",
+    "sub",
+    "rsub",
+    "mul",
+    "rmul",
+    "truediv",
+    "rtruediv",
+    "floordiv",
+    "lt",
+    "le",
+    "gt",
+    "ge",
+]
+
+
+class Interned(Fraction):
+    __slots__ = ("frozen", "index")
+    frozen: tuple[Any, ...]
+    index: int
+
+    def __new__(cls, *arguments: Any) -> Any:
+        return interned(Fraction(*arguments))
+
+    def __repr__(self) -> str:
+        return repr(Fraction(self))
+
+
+_values: dict[tuple[int, int], Interned] = {}
+
+
+def interned(value: Any) -> Any:
+    """The remembering twin of a Fraction. Anything else, or one too many, is returned as it is."""
+    if type(value) is not Fraction:
+        return value
+    ratio = value.as_integer_ratio()
+    if ratio not in _values:
+        if len(_values) >= _MOST_VALUES:
+            return value
+        twin = _values[ratio] = Fraction.__new__(Interned, *ratio)
+        twin.frozen, twin.index = (Fraction, *ratio), len(_values)
+    return _values[ratio]
+
+
+def _remembering(operator: Callable[[Any, Any], Any]) -> Callable[[Interned, Any], Any]:
+    results: dict[int, Any] = {}
+
+    def remembered(left: Interned, right: Any) -> Any:
+        if type(right) is Interned:
+            key = right.index << 17 | left.index << 1
+        elif type(right) is int:
+            key = right << 17 | left.index << 1 | 1
+        else:
+            return interned(operator(left, right))
+        try:
+            return results[key]
+        except KeyError:
+            result = interned(operator(left, right))
+            if len(results) < _MOST_RESULTS:
+                results[key] = result
+            return result
+
+    return remembered
+
+
+for _name in _OPERATORS:
+    setattr(Interned, f"__{_name}__", _remembering(getattr(Fraction, f"__{_name}__")))

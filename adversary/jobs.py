@@ -1,0 +1,51 @@
+"""The work that a command hands to a child process."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from adversary.api import begin, conduct, engine_named
+from adversary.budget import Budget
+from adversary.recipes import Recipe
+from adversary.replaying import first_difference, recipe_for, replay_in
+from adversary.results import Result
+
+
+@dataclass(frozen=True)
+class SearchJob:
+    recipe: Recipe
+    engine: str = "auto"
+    symmetry: bool = True
+    seed: int = 0
+
+    def __call__(self, budget: Budget, publish: Callable[[Result], None]) -> Result:
+        engine, game = engine_named(self.engine), self.recipe.game()
+        findings = begin(game, self.recipe.claims(game), budget, self.symmetry, self.seed)
+        findings.on_change = lambda: publish(findings.result())
+        return conduct(findings, engine)
+
+
+@dataclass(frozen=True)
+class ReplayJob:
+    saved: Result
+    learner: str | None
+    parameters: dict[str, str]
+    bound: str | None
+
+    def __call__(self, budget: Budget, publish: Callable[[Result], None]) -> Result:
+        trace = self.saved.trace
+        # A --bound belongs to no learner, so it comes back from the file.
+        typed = (
+            str(c.limit) for c in self.saved.claims if c.source == "--bound" and c.count == trace.scope.count
+        )
+        recipe = replace(
+            recipe_for(trace, self.learner, self.parameters), bound=self.bound or next(typed, None)
+        )
+        game = recipe.game()
+        result = replay_in(game, trace, recipe.claims(game))
+        differs = first_difference(trace, result.trace)
+        note = (
+            "Every round goes as it does in the saved trace."
+            if differs is None
+            else f"Round {differs + 1} is the first that differs from the saved trace, which counts {trace.total}."
+        )
+        return replace(result, notes=[*result.notes, note])

@@ -1,0 +1,81 @@
+"""Finding the learner that a command line names: built in, in a file, or in a module."""
+
+import hashlib
+import importlib
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from learners.algorithms import BUILT_IN
+from learners.errors import InvalidInput, raised, unknown
+
+
+def is_users(reference: str) -> bool:
+    return ":" in reference
+
+
+def learner_named(reference: str) -> Callable[..., Any]:
+    """The class (or function) that builds a learner."""
+    if is_users(reference):
+        return load_callable(reference)
+    if reference.endswith(".py"):
+        raise InvalidInput(f"name the learner in that file too: {reference}:MyLearner.")
+    if reference not in BUILT_IN:
+        raise InvalidInput(f"{unknown('learner', reference, BUILT_IN)} Your own is my.py:MyLearner.")
+    return BUILT_IN[reference]
+
+
+def load_callable(reference: str) -> Callable[..., Any]:
+    """What `my.py:name` or `package.module:name` refers to."""
+    place, _, name = reference.rpartition(":")
+    module = load_module(place)
+    found = getattr(module, name, None)
+    if not callable(found):
+        own = [
+            n
+            for n, v in vars(module).items()
+            if callable(v) and getattr(v, "__module__", "") == module.__name__
+        ]
+        public = [n for n in dir(module) if not n.startswith("_") and callable(getattr(module, n, None))]
+        raise unknown(f"class or function in {place},", name, own or public)
+    loaded: Callable[..., Any] = found
+    return loaded
+
+
+def load_module(place: str) -> ModuleType:
+    if not place:
+        raise InvalidInput("name a file or module before the colon: my.py:MyLearner.")
+    is_file = place.endswith(".py") or "/" in place or "\\" in place
+    if is_file and not Path(place).is_file():
+        raise InvalidInput(f"there is no file {place}. Check the path.")
+    # Appended, so that a user's learners.py or proofs.py cannot hide our packages.
+    folder = str(Path(place).resolve().parent if is_file else Path.cwd())
+    if folder not in sys.path:
+        sys.path.append(folder)
+    try:
+        return _run_file(Path(place).resolve()) if is_file else importlib.import_module(place)
+    except InvalidInput as error:
+        raise InvalidInput(f"in {place}: {error}") from error
+    except (Exception, SystemExit) as error:
+        if isinstance(error, ModuleNotFoundError) and place.startswith(error.name or "?"):
+            raise InvalidInput(
+                f"there is no module {place}. Install it, or name a file: my.py:MyLearner."
+            ) from error
+        cause = f"{type(error).__name__}: {error}" if isinstance(error, SyntaxError) else raised(error)
+        raise InvalidInput(f"loading {place} raised {cause}. Mend the file so that it imports.") from error
+
+
+def _run_file(path: Path) -> ModuleType:
+    source = path.read_bytes()
+    name = "_mistakebound_user_" + hashlib.sha256(bytes(path) + source).hexdigest()[:12]
+    if name not in sys.modules:
+        module = sys.modules[name] = ModuleType(name)
+        module.__file__ = str(path)
+        try:
+            exec(compile(source, str(path), "exec", dont_inherit=True), vars(module))
+        except BaseException:
+            del sys.modules[name]
+            raise
+    return sys.modules[name]

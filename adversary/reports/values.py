@@ -1,0 +1,109 @@
+"""Saved states and their changes as short text: weights as exact numbers, clauses as formulas."""
+
+import re
+from collections.abc import Iterable
+
+from adversary.encoding import Change, Json, entries, tag
+from learners.formulas import Clause, Term, quoted
+from learners.protocol import in_order
+
+_PARTS = {"Clause": Clause, "Term": Term}
+
+
+def printable(text: str) -> str:
+    """Users' text with control characters spelled out, so that it cannot steer a terminal."""
+    return text if text.isprintable() else "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
+
+
+def names_text(names: Iterable[str]) -> str:
+    """Names in order, with long runs shortened: `a1 a3..a8`."""
+    runs: list[list[str]] = []
+    expected = None
+    for name in in_order(names):
+        if name == expected:
+            runs[-1].append(name)
+        else:
+            runs.append([name])
+        numbered = re.fullmatch(r"([A-Za-z_]+)(0|[1-9][0-9]{0,9})", name)
+        expected = f"{numbered[1]}{int(numbered[2]) + 1}" if numbered else None
+    return " ".join(f"{run[0]}..{run[-1]}" if len(run) > 3 else " ".join(map(quoted, run)) for run in runs)
+
+
+def set_text(names: Iterable[str]) -> str:
+    return "{" + names_text(names) + "}"
+
+
+def value_text(value: Json) -> str:
+    match tag(value):
+        case "#fraction":
+            return str(value["#fraction"].removesuffix("/1"))
+        case "#int" | "#float" | "#text" as kind:
+            return str(value[kind])
+        case "#set":
+            return "{" + _items_text(value["#set"]) + "}"
+        case "#map":
+            return (
+                "{"
+                + ", ".join(f"{_items_text(keys)}: {text}" for text, keys in _by_value(value).items())
+                + "}"
+            )
+        case "#record":
+            return _record_text(value["#record"], value["fields"])
+    if isinstance(value, list):
+        return "[" + ", ".join(map(value_text, value)) + "]"
+    return quoted(value) if isinstance(value, str) else str(value)
+
+
+def _by_value(mapping: Json) -> dict[str, list[Json]]:
+    keys: dict[str, list[Json]] = {}
+    for key, item in entries(mapping) or ():
+        keys.setdefault(value_text(item), []).append(key)
+    return keys
+
+
+def _record_text(name: str, fields: dict[str, Json]) -> str:
+    if (
+        name in _PARTS
+        and list(fields) == ["plain", "negated"]
+        and all(tag(v) == "#set" for v in fields.values())
+    ):
+        return f"({_PARTS[name](*(frozenset(map(str, side['#set'])) for side in fields.values()))})"
+    if name in ("CNF", "DNF") and [tag(v) for v in fields.values()] == ["#set"]:
+        joint, empty = (" & ", "true") if name == "CNF" else (" | ", "false")
+        return (
+            "("
+            + (joint.join(value_text(v) for parts in fields.values() for v in parts["#set"]) or empty)
+            + ")"
+        )
+    return f"{name}({', '.join(f'{field}={value_text(item)}' for field, item in fields.items())})"
+
+
+def _items_text(items: list[Json]) -> str:
+    if all(isinstance(item, str) for item in items):
+        return names_text(items)
+    return " ".join(f"[{item}]" if isinstance(item, int) else value_text(item) for item in items)
+
+
+def change_lines(changes: list[Change]) -> list[str]:
+    """One phrase for each kind of change, with the entries that changed alike put together."""
+    grouped: dict[tuple[str, str], list[Json]] = {}
+    for change in changes:
+        path = change["path"]
+        place = "".join(f"{_items_text([key])}." for key in path[:-1])
+        grouped.setdefault((place, _change_text(change)), []).extend(path[-1:])
+    return [
+        f"{place}{_items_text(keys)}: {text}" if keys else text for (place, text), keys in grouped.items()
+    ]
+
+
+def _change_text(change: Change) -> str:
+    if "add" in change:
+        signed = (("−", change["remove"]), ("+", change["add"]))
+        return "  ".join(f"{sign} {_items_text(items)}" for sign, items in signed if items)
+    if "new" not in change:
+        return "removed"
+    return (
+        f"{value_text(change['old'])}→{value_text(change['new'])}"
+        if "old" in change
+        else f"new {value_text(change['new'])}"
+    )

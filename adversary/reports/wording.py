@@ -1,0 +1,75 @@
+"""The sentences that every report uses for a scope, an answer and a round."""
+
+from adversary.reports.values import set_text
+from adversary.results import Result, Scope, Step
+from learners.errors import excerpt
+
+_UNITS = {
+    "mistakes": ("mistake", "mistakes"),
+    "false-positives": ("false positive", "false positives"),
+    "false-negatives": ("false negative", "false negatives"),
+    "cost": ("mistake or query", "mistakes and queries"),
+}
+
+
+def amount(number: int, count: str) -> str:
+    return f"{number:,} {_UNITS[count][number != 1]}"
+
+
+def assigned(parameters: dict[str, int | str]) -> list[str]:
+    return [f"{name}={value}" for name, value in parameters.items()]
+
+
+def learner_line(scope: Scope) -> str:
+    return " ".join(
+        [scope.learner, f"n={scope.n}", *assigned({k: v for k, v in scope.parameters.items() if k != "n"})]
+    )
+
+
+def targets_line(scope: Scope) -> str:
+    family = " ".join([scope.concept_class or "", *assigned(scope.class_parameters)])
+    if scope.target is not None:
+        return f"{scope.target}  ({f'in {family}' if scope.concept_class else 'outside the class'})"
+    return "none: the data brings the labels" if scope.rows is not None else f"every member of {family}"
+
+
+def examples_line(scope: Scope) -> str:
+    if scope.rows is not None:
+        text = f"{scope.rows:,} rows, each {'as often as it likes' if scope.repeat else 'at most once'}"
+    elif scope.examples is not None:
+        text = excerpt("only " + " ".join(map(set_text, scope.examples)))
+    elif scope.universe == scope.n:
+        text = f"every subset of {scope.n} attribute{'s' * (scope.n != 1)}"
+    else:
+        pool = "an infinite universe" if scope.universe == "infinite" else f"a universe of {scope.universe}"
+        text = f"at most {scope.n} attribute{'s' * (scope.n != 1)} from {pool}"
+    lies = [f"{limit} {kind}" for limit, kind in ((scope.fpl, "positive"), (scope.fnl, "negative")) if limit]
+    return text + (f"; false labels: at most {' and '.join(lies)}" if lies else "")
+
+
+def answer_line(result: Result) -> str:
+    count = result.scope.count
+    if result.status == "unbounded":
+        return f"Worst case: unbounded. A cycle forces {_UNITS[count][1]} for ever."
+    if result.reason == "replay":
+        return f"This run: {amount(result.lower, count)}."
+    if result.status == "exact":
+        return f"Worst case: exactly {amount(result.lower, count)}."
+    if result.upper is None:
+        return f"Worst case: open, at least {amount(result.lower, count)}."
+    return f"Worst case: open, between {result.lower:,} and {amount(result.upper, count)}."
+
+
+def reason_line(result: Result) -> str:
+    states = result.statistics.get("states")
+    searched = f" ({states:,} states)" if isinstance(states, int) else ""
+    assumed = f"; assumes {', '.join(result.assumptions)} (tested, not proved)" if result.assumptions else ""
+    return f"{result.reason}{searched}{assumed}"
+
+
+def label_text(step: Step) -> str:
+    return ("+" if step.label else "−") + ("!" if step.label != step.truth else "")
+
+
+def prediction_text(step: Step) -> str:
+    return "?" if step.prediction is None else "+" if step.prediction else "−"

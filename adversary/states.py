@@ -1,0 +1,182 @@
+"""Comparing and copying a learner's state, which is plain data of any shape."""
+
+import copy
+import dataclasses
+import struct
+from collections import OrderedDict, deque
+from collections.abc import Callable, Iterator, Mapping
+from enum import Enum
+from fractions import Fraction
+from random import Random
+from typing import Any, TypeAlias
+
+from adversary.interning import Interned
+from learners.errors import BrokenLearner
+from learners.rounds import Position
+
+Frozen: TypeAlias = Any
+
+
+def freeze(value: Any) -> Frozen:
+    """A hashable form that is equal only for states that no method can tell apart.
+
+    It is built of tuples and frozensets, and its only strings are the state's own.
+    """
+    kind = type(value)
+    if kind is str or kind is int:
+        return value
+    freezer = _FREEZERS.get(kind)
+    if freezer is None:
+        freezer = _FREEZERS[kind] = _freezer_for(value)
+    return freezer(value)
+
+
+def freeze_position(position: Position) -> Frozen:
+    return freeze(position.state), *position[1:]
+
+
+def is_array(value: Any) -> bool:
+    return hasattr(value, "dtype") and hasattr(value, "tobytes")
+
+
+def is_mapping(value: Any) -> bool:
+    return isinstance(value, dict) and not isinstance(value, OrderedDict)
+
+
+def fields_of(value: Any) -> dict[str, Any] | None:
+    """The fields of a named tuple or a dataclass."""
+    if isinstance(value, tuple) and hasattr(value, "_fields"):
+        return dict(zip(value._fields, value, strict=True))
+    if dataclasses.is_dataclass(value) and not isinstance(value, type):
+        declared = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+        return declared | getattr(value, "__dict__", {})
+    return None
+
+
+def _freeze_float(value: float) -> Frozen:
+    if value != value:
+        raise _not_a_number()
+    return type(value), struct.pack("d", value)
+
+
+def _freeze_array(value: Any) -> Frozen:
+    if value.dtype.hasobject:
+        return type(value), value.shape, *map(freeze, value.flat)
+    if value.dtype.kind in "fc" and (value != value).any():
+        raise _not_a_number()
+    return type(value), value.dtype.str.encode(), value.shape, value.tobytes()
+
+
+def _not_a_number() -> BrokenLearner:
+    return BrokenLearner(
+        "the learner's state holds NaN. Look for an overflow, inf - inf or 0/0 in its update."
+    )
+
+
+_FREEZERS: dict[type, Callable[[Any], Frozen]] = {
+    type(None): lambda value: None,
+    bool: lambda value: (bool, value),
+    bytes: lambda value: value,
+    float: _freeze_float,
+    Interned: lambda value: value.frozen,
+    Fraction: lambda value: (Fraction, *value.as_integer_ratio()),
+}
+
+
+def _freezer_for(value: Any) -> Callable[[Any], Frozen]:
+    kind = frozenset if isinstance(value, _ShuffledFrozenset) else type(value)
+    if isinstance(value, Enum):
+        return lambda member: (kind, member.name.encode())
+    if isinstance(value, str):
+        return str
+    if isinstance(value, frozenset | set):
+        return lambda items: (kind, frozenset(map(freeze, items)))
+    if isinstance(value, tuple | list):
+        return lambda items: (kind, *map(freeze, items))
+    if isinstance(value, deque):
+        return lambda items: (kind, items.maxlen, *map(freeze, items))
+    if is_mapping(value):
+        return lambda mapping: (kind, frozenset((freeze(k), freeze(v)) for k, v in mapping.items()))
+    if isinstance(value, OrderedDict):
+        return lambda mapping: (kind, *map(freeze, mapping.items()))
+    if is_array(value):
+        return _freeze_array
+    if fields_of(value) is not None:
+        return lambda record: (kind, *((k.encode(), freeze(v)) for k, v in (fields_of(record) or {}).items()))
+    raise BrokenLearner(
+        f"the learner's state holds a {kind.__name__}, which cannot be compared. Use plain data: numbers, "
+        "names, tuples, lists, sets, dicts, dataclasses or numpy arrays."
+    )
+
+
+def rename_frozen(frozen: Any, renaming: Mapping[str, Any]) -> Any:
+    kind = type(frozen)
+    if kind is str:
+        return renaming.get(frozen, frozen)
+    if kind is tuple or kind is frozenset:
+        return kind([rename_frozen(item, renaming) for item in frozen])
+    return frozen
+
+
+def strings_in(frozen: Any) -> Iterator[str]:
+    if type(frozen) is str:
+        yield frozen
+    elif type(frozen) in (tuple, frozenset):
+        for item in frozen:
+            yield from strings_in(item)
+
+
+class _ShuffledFrozenset(frozenset[Any]):
+    """Equal to a frozenset, but iterates in an order of our choosing."""
+
+    order: list[Any]
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(getattr(self, "order", None) or super().__iter__())
+
+    def __repr__(self) -> str:
+        return repr(frozenset(self))
+
+
+def rebuilt(
+    value: Any,
+    renaming: Mapping[str, str] | None = None,
+    shuffle: Random | None = None,
+    number: Callable[[Any], Any] = lambda value: value,
+) -> Any:
+    """A deep copy, if asked with attributes renamed, sets and dicts shuffled, and numbers converted."""
+
+    def mixed(items: list[Any]) -> list[Any]:
+        return shuffle.sample(items, len(items)) if shuffle else items
+
+    def build(value: Any) -> Any:
+        if type(value) is str:
+            return renaming.get(value, value) if renaming else value
+        if isinstance(value, int | float | Fraction | None):
+            return number(value)
+        if isinstance(value, frozenset) and shuffle:
+            order = mixed([build(item) for item in value])
+            shuffled = _ShuffledFrozenset(order)
+            shuffled.order = order
+            return shuffled
+        if isinstance(value, dict):
+            items = [(build(k), build(v)) for k, v in value.items()]
+            mapping = copy.copy(value)
+            mapping.clear()
+            for k, v in mixed(items) if is_mapping(value) else items:
+                mapping[k] = v
+            return mapping
+        if (fields := fields_of(value)) is not None:
+            if isinstance(value, tuple):
+                return tuple.__new__(type(value), map(build, value))
+            record = object.__new__(type(value))
+            for name, field in fields.items():
+                object.__setattr__(record, name, build(field))
+            return record
+        if isinstance(value, deque):
+            return deque(map(build, value), value.maxlen)
+        if isinstance(value, frozenset | set | tuple | list):
+            return type(value)(map(build, value))
+        return copy.deepcopy(value)
+
+    return build(value)

@@ -1,0 +1,62 @@
+"""Learners for K-CNF that grow each clause from a seed (Blum 1992, section 3.1)."""
+
+from dataclasses import dataclass
+from itertools import combinations
+from typing import TypeAlias
+
+from learners.errors import whole_number
+from learners.formulas import Clause
+from learners.protocol import Example
+
+Clauses: TypeAlias = frozenset[Clause]
+EMPTY_CLAUSE = Clause(frozenset())
+
+
+@dataclass(frozen=True)
+class MonotoneKCNF:
+    """LEARN-MONOTONE-K-CNF: each clause that a positive example breaks grows by one of its attributes.
+
+    At most (n+1)^K mistakes on a monotone K-CNF (Blum 1992, Theorem 1). It begins with the empty
+    clause, which no example satisfies, so growing that clause is the paper's step 1.
+    """
+
+    K: int
+    name = "monotone-k-cnf"
+    learns = "monotone-k-cnf"
+    symmetric = True
+    universe = "infinite"
+
+    def __post_init__(self) -> None:
+        whole_number("K", self.K, least=1, most=100)
+
+    def start(self) -> Clauses:
+        return frozenset({EMPTY_CLAUSE})
+
+    def predict(self, h: Clauses, x: Example) -> bool:
+        return all(c.holds(x) for c in h)
+
+    def update(self, h: Clauses, x: Example, label: bool) -> Clauses:
+        if not label or self.predict(h, x):
+            return h
+        broken = {c for c in h if not c.holds(x)}
+        grown = {Clause(c.plain | {a}, c.negated) for c in broken if c.size < self.K for a in x}
+        return (h - broken) | grown
+
+
+@dataclass(frozen=True)
+class KCNF(MonotoneKCNF):
+    """LEARN-K-CNF: as the monotone learner, and a false positive seeds the clauses with negations.
+
+    At most (rK+1)(n+1)^K mistakes on a K-CNF of r clauses (Blum 1992, Theorem 2).
+    """
+
+    name = "k-cnf"
+    learns = "k-cnf"
+
+    def update(self, h: Clauses, x: Example, label: bool) -> Clauses:
+        if label or not self.predict(h, x):
+            return MonotoneKCNF.update(self, h, x, label)
+        sizes = range(1, self.K + 1)
+        return h | {
+            Clause(frozenset(), frozenset(chosen)) for size in sizes for chosen in combinations(x, size)
+        }

@@ -1,0 +1,86 @@
+"""Calling a learner's methods, so that its faults are reported as its own."""
+
+from typing import Any
+
+from learners.errors import BrokenLearner, excerpt, raised
+from learners.formulas import example_text
+from learners.protocol import Example
+
+_TRUTH_VALUES = {False: False, True: True}  # also finds 0, 1 and numpy's booleans
+
+
+def require_methods(learner: Any) -> None:
+    if isinstance(learner, type):
+        raise BrokenLearner(f"{learner.__name__} is a class: pass an instance, {learner.__name__}(...).")
+    needed = ["start", "predict", "update", *(["answer"] if hasattr(learner, "query") else [])]
+    if missing := [name for name in needed if not callable(getattr(learner, name, None))]:
+        raise BrokenLearner(
+            f"{type(learner).__name__} has no method {' or '.join(missing)}. A learner needs start(), "
+            "predict(state, x) and update(state, x, label); with query(state) it needs answer(state, x, label)."
+        )
+
+
+def start(learner: Any) -> Any:
+    try:
+        return learner.start()
+    except (Exception, SystemExit) as error:
+        raise _failure(learner, "start", error) from error
+
+
+def respond(learner: Any, state: Any, x: Example, label: bool) -> tuple[bool, Any]:
+    """The learner's prediction on `x`, and its state once it has seen the label."""
+    method = "predict"
+    try:
+        prediction = learner.predict(state, x)
+        method = "update"
+        after = learner.update(state, x, label)
+    except (Exception, SystemExit) as error:
+        raise _failure(learner, method, error, state, x, label) from error
+    try:
+        return _TRUTH_VALUES[prediction], after
+    except (KeyError, TypeError):
+        raise BrokenLearner(
+            f"{type(learner).__name__}.predict returned {excerpt(repr(prediction))} on the example "
+            f"{excerpt(example_text(x))}. It must return True or False."
+        ) from None
+
+
+def query(learner: Any, state: Any) -> Example | None:
+    try:
+        asked = learner.query(state)
+    except (Exception, SystemExit) as error:
+        raise _failure(learner, "query", error) from error
+    if asked is None:
+        return None
+    if not isinstance(asked, frozenset | set) or not all(isinstance(a, str) for a in asked):
+        raise BrokenLearner(
+            f"{type(learner).__name__}.query returned {excerpt(repr(asked))}. "
+            "It must return a set of attribute names, or None."
+        )
+    return frozenset(asked)
+
+
+def answer(learner: Any, state: Any, x: Example, label: bool) -> Any:
+    try:
+        return learner.answer(state, x, label)
+    except (Exception, SystemExit) as error:
+        raise _failure(learner, "answer", error, state, x, label) from error
+
+
+def _failure(
+    learner: Any,
+    method: str,
+    error: BaseException,
+    state: Any = None,
+    x: Example | None = None,
+    label: bool = False,
+) -> BaseException:
+    if isinstance(error, MemoryError):
+        return MemoryError()
+    occasion = ""
+    if x is not None:
+        occasion = f"\n  example: {excerpt(example_text(x))}, label {label}\n  state: {excerpt(repr(state))}"
+    return BrokenLearner(
+        f"{type(learner).__name__}.{method} raised {raised(error)}. "
+        f"Mend it: a learner must handle every example of the game.{occasion}"
+    )

@@ -1,0 +1,267 @@
+"""Concept classes: the sets of targets that an adversary may choose from."""
+
+import copy
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations
+from math import comb
+from typing import ClassVar, Self
+
+from learners.errors import InvalidInput, whole_number
+from learners.formulas import CNF, DNF, Clause, DecisionList, Formula, Has, Not, Term
+from learners.normal_forms import MAX_TABLE_ATTRIBUTES, disjunctive_forms
+from learners.protocol import in_order
+from learners.subsets import all_subsets, signed, subsets
+
+
+class ConceptClass(ABC):
+    """Formulas up to a size. A size left out is derived from a target, or from a finite universe."""
+
+    name: ClassVar[str]
+    parameter_names: ClassVar[tuple[str, ...]]
+
+    @property
+    @abstractmethod
+    def sizes(self) -> dict[str, int]:
+        """The limits that are known, by the names that bounds use."""
+
+    @abstractmethod
+    def members(self, named: Sequence[str], interchangeable: Sequence[str] = ()) -> Iterator[Formula]:
+        """Every member over these attributes, up to a renaming of the interchangeable ones."""
+
+    @abstractmethod
+    def fit(self, formula: Formula) -> tuple[Self, Formula] | None:
+        """This class with missing sizes derived, and `formula` in its form. None if it is no member."""
+
+    @abstractmethod
+    def over(self, universe: int | None) -> Self:
+        """This class with every size known, in a universe of that many attributes (None: infinite)."""
+
+    @property
+    @abstractmethod
+    def most_attributes(self) -> int:
+        """How many attributes one member can mention."""
+
+    @property
+    def named_attributes(self) -> frozenset[str]:
+        """The attributes that the class treats specially. It is closed under renaming the others."""
+        return frozenset()
+
+    @property
+    def parameters(self) -> dict[str, int | str]:
+        """What builds this class again on the command line."""
+        return {name: self.sizes[name] for name in self.parameter_names if name in self.sizes}
+
+    def __str__(self) -> str:
+        return " ".join([self.name, *(f"{name}={value}" for name, value in self.parameters.items())])
+
+
+def size_limit(name: str, value: int | None, least: int = 0) -> int | None:
+    return None if value is None else whole_number(name, value, least)
+
+
+@dataclass
+class NormalForms(ConceptClass):
+    """At most `r` clauses (or terms), each of one to `K` literals."""
+
+    K: int | None = None
+    r: int | None = None
+    conjunctive: ClassVar[bool]
+    monotone: ClassVar[bool] = False
+    parameter_names: ClassVar[tuple[str, ...]] = ("K", "r")
+
+    def __post_init__(self) -> None:
+        size_limit("K", self.K, least=1)
+        size_limit(self.parameter_names[-1], self.r)
+
+    @property
+    def sizes(self) -> dict[str, int]:
+        sizes = {"K": self.K, "r": self.r, "k": self.r if self.K == 1 else None}
+        return {name: size for name, size in sizes.items() if size is not None}
+
+    @property
+    def most_attributes(self) -> int:
+        return self.sizes["K"] * self.sizes["r"]
+
+    def within(self, family: type["NormalForms"]) -> bool:
+        """Whether every member has the form of that family's members, sizes aside."""
+        single_literals = self.K == 1 or not issubclass(family, SingleLiterals)
+        return self.conjunctive == family.conjunctive and self.monotone >= family.monotone and single_literals
+
+    def formula(self, parts: Iterable[Term]) -> Formula:
+        return CNF(frozenset(Clause(*part) for part in parts)) if self.conjunctive else DNF(frozenset(parts))
+
+    def parts(self, named: Sequence[str], interchangeable: Sequence[str] = ()) -> Iterator[Term]:
+        """The literals of each possible clause or term."""
+        for chosen in subsets([*((a,) for a in named), interchangeable], self.sizes["K"]):
+            if chosen and self.monotone:
+                yield Term(chosen)
+            elif chosen:
+                yield from (Term(*split) for split in signed(in_order(chosen)))
+
+    def members(self, named: Sequence[str], interchangeable: Sequence[str] = ()) -> Iterator[Formula]:
+        if not interchangeable:
+            parts = list(self.parts(named))
+            for size in range(min(self.sizes["r"], len(parts)) + 1):
+                yield from map(self.formula, combinations(parts, size))
+            return
+        # Each added part takes its new attributes from the front of the interchangeable ones.
+        level: dict[frozenset[Term], int] = {frozenset(): 0}
+        yield self.formula(())
+        while level and len(next(iter(level))) < self.sizes["r"]:
+            grown: dict[frozenset[Term], int] = {}
+            for chosen, used in level.items():
+                unused = interchangeable[used:]
+                for part in self.parts([*named, *interchangeable[:used]], unused):
+                    if part not in chosen and (larger := chosen | {part}) not in grown:
+                        grown[larger] = used + len((part.plain | part.negated).intersection(unused))
+                        yield self.formula(larger)
+            level = grown
+
+    def fit(self, formula: Formula) -> tuple[Self, Formula] | None:
+        for terms in disjunctive_forms(formula, self.conjunctive, self.K):
+            parts = [Term(term.negated, term.plain) if self.conjunctive else term for term in terms]
+            K = self.K or max([1, *(part.size for part in parts)])
+            r = len(parts) if self.r is None else self.r
+            if len(parts) <= r and all(
+                1 <= part.size <= K and not (self.monotone and part.negated) and not part.plain & part.negated
+                for part in parts
+            ):
+                return self._resized(K, r), self.formula(parts)
+        return None
+
+    def over(self, universe: int | None) -> Self:
+        if self.K is None:
+            raise InvalidInput(
+                f"the class {self.name} needs K, the most literals in a clause or term: add K=2."
+            )
+        if self.r is not None:
+            return self
+        if universe is None:
+            raise InvalidInput(
+                f"the class {self.name} has no end in an infinite universe: "
+                f"add a size such as {self.parameter_names[-1]}=2, a --target, or a finite --universe."
+            )
+        signs = 1 if self.monotone else 2
+        sizes = range(1, min(self.K, universe) + 1)
+        return self._resized(self.K, min(sum(comb(universe, size) * signs**size for size in sizes), 100_000))
+
+    def _resized(self, K: int, r: int) -> Self:
+        resized = copy.copy(self)
+        resized.K, resized.r = K, r
+        return resized
+
+
+class MonotoneKCNFs(NormalForms):
+    """Conjunctions of at most `r` clauses of at most `K` attributes."""
+
+    name, conjunctive, monotone = "monotone-k-cnf", True, True
+
+
+class KCNFs(NormalForms):
+    """Conjunctions of at most `r` clauses of at most `K` literals."""
+
+    name, conjunctive = "k-cnf", True
+
+
+class MonotoneKDNFs(NormalForms):
+    """Disjunctions of at most `r` terms of at most `K` attributes."""
+
+    name, conjunctive, monotone = "monotone-k-dnf", False, True
+
+
+class KDNFs(NormalForms):
+    """Disjunctions of at most `r` terms of at most `K` literals."""
+
+    name, conjunctive = "k-dnf", False
+
+
+class SingleLiterals(NormalForms):
+    parameter_names = ("k",)
+
+    def __init__(self, k: int | None = None) -> None:
+        super().__init__(1, k)
+
+
+class MonotoneDisjunctions(SingleLiterals):
+    """Disjunctions of at most `k` attributes, `false` included."""
+
+    name, conjunctive, monotone = "monotone-disjunction", False, True
+
+
+class Disjunctions(SingleLiterals):
+    """Disjunctions of at most `k` literals, `false` included."""
+
+    name, conjunctive = "disjunction", False
+
+
+class MonotoneConjunctions(SingleLiterals):
+    """Conjunctions of at most `k` attributes, `true` included."""
+
+    name, conjunctive, monotone = "monotone-conjunction", True, True
+
+
+class Conjunctions(SingleLiterals):
+    """Conjunctions of at most `k` literals, `true` included."""
+
+    name, conjunctive = "conjunction", True
+
+
+@dataclass
+class DecisionLists(ConceptClass):
+    """Decision lists that test at most `k` attributes, one literal a rule. Both constants are members."""
+
+    k: int | None = None
+    name = "decision-list"
+    parameter_names = ("k",)
+
+    def __post_init__(self) -> None:
+        size_limit("k", self.k)
+
+    @property
+    def sizes(self) -> dict[str, int]:
+        return {} if self.k is None else {"k": self.k, "r": self.k}
+
+    @property
+    def most_attributes(self) -> int:
+        return self.sizes["k"]
+
+    def members(self, named: Sequence[str], interchangeable: Sequence[str] = ()) -> Iterator[Formula]:
+        yield from (DecisionList((), False), DecisionList((), True))
+        level: list[tuple[tuple[Formula, bool], ...]] = [()]
+        for _ in range(self.sizes["k"]):
+            grown = []
+            for rules in level:
+                tested = DecisionList(rules).attributes
+                untested = [a for a in named if a not in tested]
+                for a in untested + [a for a in interchangeable if a not in tested][:1]:
+                    for condition in (Has(a), Not(Has(a))):
+                        grown += [(*rules, (condition, False)), (*rules, (condition, True))]
+                        # A last rule that agreed with the default would be idle.
+                        yield DecisionList(grown[-1])
+            level = grown
+
+    def fit(self, formula: Formula) -> tuple[Self, Formula] | None:
+        if len(formula.attributes) > MAX_TABLE_ATTRIBUTES:
+            return None
+        names = in_order(formula.attributes)
+        rows = {x: formula(x) for x in all_subsets(names)}
+        relevant = [a for a in names if any(rows[x] != rows[x ^ {a}] for x in rows)]
+        conditions = [condition for a in relevant for condition in (Has(a), Not(Has(a)))]
+        rules = []
+        while len(set(rows.values())) > 1:
+            decided = ((c, {value for x, value in rows.items() if c(x)}) for c in conditions)
+            rule = next(((c, values.pop()) for c, values in decided if len(values) == 1), None)
+            if rule is None:
+                return None
+            rules.append(rule)
+            rows = {x: value for x, value in rows.items() if not rule[0](x)}
+        k = len(rules) if self.k is None else self.k
+        fitted = DecisionList(tuple(rules), any(rows.values()))
+        return (replace(self, k=k), fitted) if len(rules) <= k else None
+
+    def over(self, universe: int | None) -> Self:
+        if self.k is None and universe is None:
+            raise InvalidInput("decision lists have no end in an infinite universe: add k=2 or a --target.")
+        return replace(self, k=universe) if self.k is None else self

@@ -1,0 +1,47 @@
+"""The errors a user can cause. Each message names the cause and the fix."""
+
+import difflib
+import traceback
+from collections.abc import Iterable
+from pathlib import Path
+
+
+class InvalidInput(ValueError):
+    """An argument, a formula or a file cannot be used."""
+
+
+class BrokenLearner(InvalidInput):
+    """A learner does not keep to the protocol, so no answer about it can be trusted."""
+
+
+def unknown(kind: str, name: str, known: Iterable[str]) -> InvalidInput:
+    """The error for a name that is not among `known`, with the nearest ones."""
+    names = list(dict.fromkeys(known))
+    nearest = [other for other in names if other.lower() == name.lower()]
+    nearest = nearest or difflib.get_close_matches(name[:100], names, n=3, cutoff=0.5)
+    hint = f" Did you mean {' or '.join(nearest)}?" if nearest else ""
+    return InvalidInput(f"unknown {kind} {excerpt(name)!r}.{hint} Choose from: {', '.join(names)}.")
+
+
+def excerpt(text: str, width: int = 200) -> str:
+    return text if len(text) <= width else text[: width - 1] + "…"
+
+
+def raised(error: BaseException) -> str:
+    """An exception from a user's code in one line, with the place that raised it."""
+    frames = traceback.extract_tb(error.__traceback__)
+    own = [frame for frame in frames[1:] if not _in_library(frame.filename)] or frames
+    place = f" ({Path(own[-1].filename).name}, line {own[-1].lineno})" if own else ""
+    return f"{type(error).__name__}: {excerpt(str(error))}{place}"
+
+
+def _in_library(filename: str) -> bool:
+    return filename.startswith(("<", str(Path(traceback.__file__).parent))) or "site-packages" in filename
+
+
+def whole_number(name: str, value: object, least: int = 0, most: int = 100_000) -> int:
+    if isinstance(value, bool) or not isinstance(value, int) or not least <= value <= most:
+        raise InvalidInput(
+            f"{name} must be a whole number from {least} to {most:,}, not {excerpt(str(value))}."
+        )
+    return value

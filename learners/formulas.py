@@ -1,0 +1,202 @@
+"""Boolean functions of attributes, as plain data that prints as a formula."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from learners.protocol import Example, in_order, natural_key
+
+BARE_NAME = re.compile(r"[^\W\d][\w.]*")
+KEYWORDS = ("and", "or", "not", "true", "false")
+
+
+def quoted(name: str) -> str:
+    """An attribute's name as a formula spells it."""
+    if BARE_NAME.fullmatch(name) and name.lower() not in KEYWORDS:
+        return name
+    return "'" + name.replace("'", "''") + "'"
+
+
+def example_text(x: Iterable[str]) -> str:
+    return "{" + " ".join(quoted(a) for a in in_order(x)) + "}"
+
+
+class Formula(ABC):
+    """A Boolean function: call it on an example, print it, or ask for its `attributes`."""
+
+    @abstractmethod
+    def __call__(self, x: Example) -> bool: ...
+
+    @property
+    @abstractmethod
+    def attributes(self) -> frozenset[str]: ...
+
+
+@dataclass(frozen=True)
+class Has(Formula):
+    name: str
+
+    def __call__(self, x: Example) -> bool:
+        return self.name in x
+
+    @property
+    def attributes(self) -> frozenset[str]:
+        return frozenset({self.name})
+
+    def __str__(self) -> str:
+        return quoted(self.name)
+
+
+@dataclass(frozen=True)
+class Not(Formula):
+    operand: Formula
+
+    def __call__(self, x: Example) -> bool:
+        return not self.operand(x)
+
+    @property
+    def attributes(self) -> frozenset[str]:
+        return self.operand.attributes
+
+    def __str__(self) -> str:
+        return f"~{self.operand}" if isinstance(self.operand, Has | Not) else f"~({self.operand})"
+
+
+@dataclass(frozen=True)
+class Junction(Formula):
+    operands: frozenset[Formula]
+
+    @property
+    def attributes(self) -> frozenset[str]:
+        return frozenset(a for operand in self.operands for a in operand.attributes)
+
+    def _joined(self, operator: str) -> str:
+        texts = (f"({f})" if isinstance(f, Junction) and f.operands else str(f) for f in self.operands)
+        return operator.join(sorted(texts, key=reading_order))
+
+
+class And(Junction):
+    def __call__(self, x: Example) -> bool:
+        return all(operand(x) for operand in self.operands)
+
+    def __str__(self) -> str:
+        return self._joined(" & ") or "true"
+
+
+class Or(Junction):
+    def __call__(self, x: Example) -> bool:
+        return any(operand(x) for operand in self.operands)
+
+    def __str__(self) -> str:
+        return self._joined(" | ") or "false"
+
+
+TRUE, FALSE = And(frozenset()), Or(frozenset())
+
+
+def reading_order(text: str) -> tuple[object, ...]:
+    return natural_key(re.sub(r"[~()]", "", text)), text
+
+
+def joined(kind: type[And] | type[Or], operands: Iterable[Formula]) -> Formula:
+    """The conjunction or disjunction of `operands`, with no needless nesting."""
+    flat = frozenset(inner for f in operands for inner in (f.operands if isinstance(f, kind) else (f,)))
+    return next(iter(flat)) if len(flat) == 1 else kind(flat)
+
+
+class Clause(NamedTuple):
+    """A disjunction of attributes and negated attributes."""
+
+    plain: frozenset[str]
+    negated: frozenset[str] = frozenset()
+
+    def holds(self, x: Example) -> bool:
+        return not self.plain.isdisjoint(x) or not self.negated <= x
+
+    @property
+    def size(self) -> int:
+        return len(self.plain) + len(self.negated)
+
+    def __str__(self) -> str:
+        return str(joined(Or, literals(self)))
+
+
+class Term(NamedTuple):
+    """A conjunction of attributes and negated attributes."""
+
+    plain: frozenset[str]
+    negated: frozenset[str] = frozenset()
+
+    def holds(self, x: Example) -> bool:
+        return self.plain <= x and self.negated.isdisjoint(x)
+
+    @property
+    def size(self) -> int:
+        return len(self.plain) + len(self.negated)
+
+    def __str__(self) -> str:
+        return str(joined(And, literals(self)))
+
+
+def literals(part: Clause | Term) -> list[Formula]:
+    return [*(Has(a) for a in part.plain), *(Not(Has(a)) for a in part.negated)]
+
+
+@dataclass(frozen=True)
+class CNF(Formula):
+    clauses: frozenset[Clause]
+
+    def __call__(self, x: Example) -> bool:
+        return all(clause.holds(x) for clause in self.clauses)
+
+    @property
+    def attributes(self) -> frozenset[str]:
+        return frozenset(a for clause in self.clauses for a in clause.plain | clause.negated)
+
+    def __str__(self) -> str:
+        return str(joined(And, (joined(Or, literals(clause)) for clause in self.clauses)))
+
+
+@dataclass(frozen=True)
+class DNF(Formula):
+    terms: frozenset[Term]
+
+    def __call__(self, x: Example) -> bool:
+        return any(term.holds(x) for term in self.terms)
+
+    @property
+    def attributes(self) -> frozenset[str]:
+        return frozenset(a for term in self.terms for a in term.plain | term.negated)
+
+    def __str__(self) -> str:
+        return str(joined(Or, (joined(And, literals(term)) for term in self.terms)))
+
+
+@dataclass(frozen=True)
+class DecisionList(Formula):
+    """The value of the first rule whose condition holds, or `default`."""
+
+    rules: tuple[tuple[Formula, bool], ...]
+    default: bool = False
+
+    def __call__(self, x: Example) -> bool:
+        for condition, value in self.rules:
+            if condition(x):
+                return value
+        return self.default
+
+    @property
+    def attributes(self) -> frozenset[str]:
+        return frozenset(a for condition, _ in self.rules for a in condition.attributes)
+
+    def __str__(self) -> str:
+        rest: Formula = TRUE if self.default else FALSE
+        for condition, value in reversed(self.rules):
+            rest = joined(Or, [condition, rest]) if value else joined(And, [negation(condition), rest])
+        return str(rest)
+
+
+def negation(formula: Formula) -> Formula:
+    return formula.operand if isinstance(formula, Not) else Not(formula)

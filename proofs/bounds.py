@@ -1,0 +1,210 @@
+"""Bounds such as `3*k*log2(n) + 2`, turned into an integer limit with no rounding error.
+
+Rational values are Fractions. Only an irrational one brings in sympy.
+"""
+
+import ast
+import math
+import operator
+from collections.abc import Callable, Mapping
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+from learners.errors import InvalidInput, excerpt, unknown
+
+MAX_LENGTH = 1000
+MAX_BITS = 10_000
+
+
+class Bound(NamedTuple):
+    value: float | None  # None when it is too large for a float
+    limit: int  # the largest count that the bound allows
+
+
+class _Undefined(Exception):
+    pass
+
+
+def evaluate(
+    bound: str | int | float | Fraction, parameters: Mapping[str, Any], strict: bool = False
+) -> Bound:
+    """`strict` reads the bound as "fewer than" rather than "at most"."""
+    text = str(bound).strip().replace("^", "**")
+    try:
+        if len(text) > MAX_LENGTH:
+            raise _Undefined(f"it is longer than {MAX_LENGTH} characters")
+        value = _Evaluator(text, parameters).value(ast.parse(text, mode="eval").body)
+        limit = -_floor(-value) - 1 if strict else _floor(value)
+    except SyntaxError as error:
+        reason = f"{error.msg} at position {error.offset or len(text)}"
+    except ZeroDivisionError:
+        reason = "it divides by zero"
+    except (RecursionError, MemoryError):
+        reason = "it is nested too deeply"
+    except _Undefined as error:
+        reason = str(error)
+    else:
+        return Bound(float(value) if abs(limit) < 10**300 else None, limit)
+    raise InvalidInput(
+        f"cannot evaluate the bound {excerpt(str(bound), 80)!r}: {reason}. Write it like 3*k*log2(n) + 2."
+    )
+
+
+class _Evaluator:
+    def __init__(self, text: str, parameters: Mapping[str, Any]) -> None:
+        self.text = text
+        self.numbers = {
+            name: Fraction(str(value) if isinstance(value, float) else value)
+            for name, value in parameters.items()
+            if isinstance(value, int | Fraction) or (isinstance(value, float) and math.isfinite(value))
+        }
+
+    def value(self, node: ast.expr) -> Any:
+        value = _rational_if_possible(self._compute(node))
+        if _bits(value) > MAX_BITS:
+            raise _Undefined(f"a value in it has more than {MAX_BITS:,} binary digits")
+        return value
+
+    def _compute(self, node: ast.expr) -> Any:
+        match node:
+            case ast.Constant(value=int() as number) if not isinstance(number, bool):
+                return Fraction(number)
+            case ast.Constant(value=float() as number):
+                digits = ast.get_source_segment(self.text, node) or ""
+                if len(digits.lower().partition("e")[2]) > 4 or not math.isfinite(number):
+                    raise _Undefined(f"{digits} is out of range")
+                return Fraction(digits)
+            case ast.Name(id=name):
+                if name not in self.numbers:
+                    raise unknown("name in the bound,", name, self.numbers)
+                return self.numbers[name]
+            case ast.UnaryOp(op=ast.USub() | ast.UAdd() as sign, operand=operand):
+                return -self.value(operand) if isinstance(sign, ast.USub) else self.value(operand)
+            case ast.BinOp(left=left, op=op, right=right) if type(op) in _OPERATORS:
+                return _OPERATORS[type(op)](self.value(left), self.value(right))
+            case ast.Call(func=ast.Name(id=name), args=arguments, keywords=[]):
+                if name not in _FUNCTIONS:
+                    raise unknown("function in the bound,", name, _FUNCTIONS)
+                function, arities = _FUNCTIONS[name]
+                if len(arguments) not in arities:
+                    raise _Undefined(f"{name} cannot take {len(arguments)} arguments")
+                return function(*map(self.value, arguments))
+        raise _Undefined(f"{excerpt(ast.unparse(node), 40)} is not arithmetic")
+
+
+def _symbolic(value: Any) -> Any:
+    import sympy
+
+    return sympy.Rational(value.numerator, value.denominator) if isinstance(value, Fraction) else value
+
+
+def _rational_if_possible(value: Any) -> Any:
+    return Fraction(int(value.p), int(value.q)) if getattr(value, "is_Rational", False) else value
+
+
+def _bits(value: Any) -> int:
+    if isinstance(value, Fraction):
+        return max(value.numerator.bit_length(), value.denominator.bit_length())
+    return abs(int(abs(value.evalf(15)).num.man_exp[1])) + 53 if value.evalf(15) else 0
+
+
+def _sign(value: Any) -> int:
+    value = _rational_if_possible(value)
+    if isinstance(value, Fraction):
+        return (value > 0) - (value < 0)
+    import sympy
+
+    try:
+        return 1 if value.evalf(15, maxn=MAX_BITS, strict=True) > 0 else -1
+    except sympy.PrecisionExhausted:
+        by_primes = value.replace(sympy.log, _log_by_primes)
+        if sympy.simplify(by_primes) == 0:
+            return 0
+        raise _Undefined("it is too close to a whole number to round with certainty") from None
+
+
+def _log_by_primes(argument: Any) -> Any:
+    import sympy
+
+    if not argument.is_Rational:
+        return sympy.log(argument)
+    return sum(power * sympy.log(factor) for factor, power in sympy.factorrat(argument, limit=10**4).items())
+
+
+def _floor(value: Any) -> int:
+    if isinstance(value, Fraction):
+        return math.floor(value)
+    nearest = int((value + _symbolic(Fraction(1, 2))).evalf(_bits(value) // 3 + 30))
+    while _sign(value - nearest) < 0:
+        nearest -= 1
+    return nearest
+
+
+def _divide(left: Any, right: Any) -> Any:
+    if _sign(right) == 0:
+        raise ZeroDivisionError
+    return left / right
+
+
+def _power(base: Any, exponent: Any) -> Any:
+    if abs(_floor(exponent)) * max(_bits(base) - 1, 1) > 10 * MAX_BITS:
+        raise _Undefined(f"a power in it has more than {MAX_BITS:,} binary digits")
+    whole = isinstance(exponent, Fraction) and exponent.denominator == 1
+    if _sign(base) == 0:
+        return Fraction(0) ** _sign(exponent)
+    if whole:
+        return base ** int(exponent)
+    if _sign(base) < 0:
+        raise _Undefined("it takes a root of a negative number")
+    return _symbolic(base) ** _symbolic(exponent)
+
+
+def _log(value: Any, base: Any = Fraction(2)) -> Any:
+    """`base` None is the natural logarithm."""
+    if _sign(value) <= 0 or (base is not None and (_sign(base) <= 0 or _sign(base - 1) == 0)):
+        raise _Undefined("a logarithm in it is undefined")
+    if isinstance(value, Fraction) and isinstance(base, Fraction) and base >= 2:
+        guess = round((math.log(value.numerator) - math.log(value.denominator)) / math.log(math.floor(base)))
+        if base.denominator == 1 and base**guess == value:
+            return Fraction(guess)
+    import sympy
+
+    return sympy.log(_symbolic(value)) / (1 if base is None else sympy.log(_symbolic(base)))
+
+
+def _comb(top: Any, bottom: Any) -> Fraction:
+    if not all(isinstance(v, Fraction) and v.denominator == 1 and v >= 0 for v in (top, bottom)):
+        raise _Undefined("comb takes whole numbers")
+    if min(bottom, top - bottom) * _bits(top) > 10 * MAX_BITS:
+        raise _Undefined(f"comb gives more than {MAX_BITS:,} binary digits")
+    return Fraction(math.comb(int(top), int(bottom)))
+
+
+def _extreme(direction: int) -> Callable[..., Any]:
+    def pick(best: Any, *others: Any) -> Any:
+        for other in others:
+            best = other if _sign(other - best) == direction else best
+        return best
+
+    return pick
+
+
+_OPERATORS: dict[type, Callable[[Any, Any], Any]] = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Div: _divide,
+    ast.FloorDiv: lambda left, right: Fraction(_floor(_rational_if_possible(_divide(left, right)))),
+    ast.Pow: _power,
+}
+_FUNCTIONS: dict[str, tuple[Callable[..., Any], range]] = {
+    "log2": (_log, range(1, 2)),
+    "log": (_log, range(1, 3)),
+    "ln": (lambda value: _log(value, None), range(1, 2)),
+    "sqrt": (lambda value: _power(value, Fraction(1, 2)), range(1, 2)),
+    "floor": (lambda value: Fraction(_floor(value)), range(1, 2)),
+    "ceil": (lambda value: Fraction(-_floor(-value)), range(1, 2)),
+    "comb": (_comb, range(2, 3)),
+    "min": (_extreme(-1), range(2, 100)),
+    "max": (_extreme(1), range(2, 100)),
+}

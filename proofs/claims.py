@@ -1,0 +1,92 @@
+"""Claims: what someone says a learner guarantees, and in which games."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import KW_ONLY, dataclass
+from fractions import Fraction
+from typing import Any, TypeAlias
+
+from learners.errors import InvalidInput, raised, unknown
+from learners.game import Game
+from learners.rounds import COUNTS
+from proofs.bounds import Bound, evaluate
+from proofs.invariants import Invariant
+
+KINDS = ("theorem", "erratum", "conjecture")
+BoundValue: TypeAlias = str | int | float | Fraction
+
+
+@dataclass(frozen=True)
+class Claim:
+    """A bound on a count, invariants, or both.
+
+    Args:
+        bound: a number, an expression in the game's parameters (`"3*k*log2(n) + 2"`),
+            or a function from the game to either.
+        count: what the bound limits, whatever a search maximises.
+        strict: the count stays below the bound, rather than at or below it.
+        invariants: statements about every state or round. A bare function is named after itself.
+        kind: "theorem", "conjecture", or "erratum" for a statement known to fail somewhere.
+        learner, applies: the exact class of learner, and the games, that the claim speaks of.
+    """
+
+    id: str
+    _: KW_ONLY
+    bound: BoundValue | Callable[[Game], BoundValue] | None = None
+    count: str = "mistakes"
+    strict: bool = False
+    invariants: Sequence[Invariant] = ()
+    statement: str = ""
+    source: str = "user"
+    kind: str = "theorem"
+    learner: type | None = None
+    applies: Callable[[Game], bool] | None = None
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.id, str) or not self.id:
+            raise InvalidInput("a claim begins with its name: Claim('mine', bound=20).")
+        if self.kind not in KINDS:
+            raise unknown("kind of claim", str(self.kind), KINDS)
+        if self.count not in COUNTS:
+            raise unknown("count", str(self.count), COUNTS)
+        if not isinstance(self.invariants, list | tuple):
+            raise InvalidInput(f"the claim {self.id!r} needs a list of invariants: invariants=[...].")
+        if self.bound is None and not self.invariants:
+            raise InvalidInput(f"the claim {self.id!r} says nothing. Give it a bound or invariants.")
+        object.__setattr__(self, "invariants", tuple(map(_as_invariant, self.invariants)))
+
+    def speaks_of(self, game: Game) -> bool:
+        if not game.in_class or self.learner not in (None, type(game.learner)):
+            return False
+        return self.applies is None or bool(self._ask(self.applies, game))
+
+    def bound_in(self, game: Game) -> Bound | None:
+        if self.bound is None:
+            return None
+        bound = self._ask(self.bound, game) if callable(self.bound) else self.bound
+        return evaluate(bound, game.parameters, self.strict)
+
+    def _ask(self, function: Callable[[Game], Any], game: Game) -> Any:
+        try:
+            return function(game)
+        except InvalidInput:
+            raise
+        except Exception as error:
+            raise InvalidInput(
+                f"the claim {self.id!r} raised {raised(error)}. Its bound and `applies` take one argument, the game."
+            ) from error
+
+    @property
+    def text(self) -> str:
+        """The claim in one line."""
+        if self.statement:
+            return self.statement
+        if self.bound is None:
+            return "; ".join(invariant.name for invariant in self.invariants)
+        bound = "a function of the game" if callable(self.bound) else self.bound
+        return f"{self.count} {'<' if self.strict else '≤'} {bound}"
+
+
+def _as_invariant(given: Any) -> Invariant:
+    return (
+        given if isinstance(given, Invariant) else Invariant(getattr(given, "__name__", "invariant"), given)
+    )

@@ -1,0 +1,124 @@
+"""Invariants: plain functions that receive, by name, whatever they ask for."""
+
+import inspect
+from collections.abc import Callable, Mapping
+from dataclasses import KW_ONLY, dataclass
+from functools import cache, cached_property
+from typing import Any
+
+from learners.errors import InvalidInput, excerpt, raised, unknown
+from learners.game import Game
+from learners.rounds import Position, Round, Tally
+
+POSITION_NAMES = ("state", "target", "fpl_left", "fnl_left")
+ROUND_NAMES = ("after", "x", "truth", "label", "prediction")
+COUNTER_NAMES = ("false_positives", "false_negatives", "queries", "mistakes")
+
+
+@dataclass(frozen=True)
+class Invariant:
+    """A statement about every reachable state or, if it takes anything of a round, about every round.
+
+    `holds`, `when` and `explain` name what they need: `state`, `target`, `learner`, `fpl_left`,
+    `fnl_left`, the game's parameters (`n`, `k`, …); of a round `x`, `truth`, `label`, `prediction`
+    (None for a query) and `after`, the next state; of the run so far `mistakes`, `false_positives`,
+    `false_negatives` and `queries`.
+
+    Args:
+        when: the invariant applies only where this is true.
+        explain: returns a sentence about a failure, with its witness.
+        symmetric: it treats all attributes alike, so a search up to renaming can prove it.
+    """
+
+    name: str
+    holds: Callable[..., bool]
+    _: KW_ONLY
+    when: Callable[..., bool] | None = None
+    explain: Callable[..., str] | None = None
+    symmetric: bool = False
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.name, str) or not callable(self.holds):
+            raise InvalidInput(
+                "an invariant is a name and a function: Invariant('positive', lambda state: ...)."
+            )
+
+    @cached_property
+    def needs(self) -> frozenset[str]:
+        functions = (self.holds, self.when, self.explain)
+        return frozenset(name for function in functions if function for name in parameter_names(function))
+
+    @cached_property
+    def on_rounds(self) -> bool:
+        return not self.needs.isdisjoint(ROUND_NAMES)
+
+    @cached_property
+    def on_counters(self) -> bool:
+        return not self.needs.isdisjoint(COUNTER_NAMES)
+
+    def applies(self, values: Mapping[str, Any]) -> bool:
+        return self.when is None or self._verdict(self.when, values)
+
+    def broken(self, values: Mapping[str, Any]) -> bool:
+        return self.applies(values) and not self._verdict(self.holds, values)
+
+    def witness(self, values: Mapping[str, Any]) -> str | None:
+        return None if self.explain is None else str(call(self.explain, values, self.name))
+
+    def _verdict(self, function: Callable[..., bool], values: Mapping[str, Any]) -> bool:
+        verdict = call(function, values, self.name)
+        if verdict is True or verdict is False or type(verdict).__name__ in ("bool", "bool_"):
+            return bool(verdict)
+        raise InvalidInput(
+            f"the invariant {self.name!r} returned {excerpt(repr(verdict))}. Return True or False."
+        )
+
+
+@cache
+def parameter_names(function: Callable[..., Any]) -> tuple[str, ...]:
+    """The parameters to fill. One with a default keeps it, unless it has a reserved name."""
+    reserved = (*POSITION_NAMES, *ROUND_NAMES, *COUNTER_NAMES, "learner")
+    parameters = inspect.signature(function).parameters.values()
+    return tuple(p.name for p in parameters if p.default is p.empty or p.name in reserved)
+
+
+def require_known(names: frozenset[str], game: Game, subject: str) -> None:
+    known = [*POSITION_NAMES, *ROUND_NAMES, *COUNTER_NAMES, *constants(game)]
+    for name in sorted(names.difference(known)):
+        raise unknown(f"parameter of {subject},", name, known)
+
+
+def call(function: Callable[..., Any], values: Mapping[str, Any], subject: str) -> Any:
+    try:
+        return function(**{name: values[name] for name in parameter_names(function)})
+    except MemoryError:
+        raise
+    except Exception as error:
+        raise InvalidInput(
+            f"{subject!r} raised {raised(error)} on the state {excerpt(repr(values.get('state')))}. "
+            "It must handle every state of the learner."
+        ) from error
+
+
+def constants(game: Game) -> dict[str, Any]:
+    return {**game.parameters, "learner": game.learner}
+
+
+def position_values(fixed: Mapping[str, Any], position: Position, tally: Tally) -> dict[str, Any]:
+    return {
+        **fixed,
+        **dict(zip(POSITION_NAMES, position, strict=False)),
+        **tally._asdict(),
+        "mistakes": tally.false_positives + tally.false_negatives,
+    }
+
+
+def round_values(before: Mapping[str, Any], played: Round) -> dict[str, Any]:
+    return {
+        **before,
+        "after": played.after.state,
+        "x": played.example,
+        "truth": played.truth,
+        "label": played.label,
+        "prediction": played.prediction,
+    }

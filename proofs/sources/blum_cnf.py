@@ -1,0 +1,117 @@
+"""Blum 1992, section 3.1: Theorems 1 and 2, with the seeds and the cost of their proofs."""
+
+from functools import partial
+
+from learners.algorithms.cnf import EMPTY_CLAUSE, KCNF, Clauses, MonotoneKCNF
+from learners.concepts import KCNFs, MonotoneKCNFs
+from learners.formulas import CNF, Clause
+from proofs.claims import Claim
+from proofs.invariants import Invariant
+from proofs.sources.conditions import false_negative, false_positive, learning
+
+
+def has_seed(clause: Clause, h: Clauses) -> bool:
+    """Definition 1: a seed has all of the clause's negated attributes and some of the others."""
+    return any(c.negated == clause.negated and c.plain <= clause.plain for c in h)
+
+
+def unseeded(h: Clauses, target: CNF) -> frozenset[Clause]:
+    return frozenset(clause for clause in target.clauses if not has_seed(clause, h))
+
+
+def cost(h: Clauses, n: int, K: int) -> int:
+    """The empty clause that a learner begins with costs (n+1)^K, which pays for step 1."""
+    return sum((n + 1) ** (K - c.size) for c in h)
+
+
+def monotone_clauses_seeded(state: Clauses, target: CNF) -> bool:
+    return all(bool(clause.negated) for clause in unseeded(state, target))
+
+
+def seeds_kept(state: Clauses, after: Clauses, target: CNF) -> bool:
+    return unseeded(after, target) <= unseeded(state, target)
+
+
+def seed_gained(state: Clauses, after: Clauses, target: CNF) -> bool:
+    return bool(unseeded(state, target) - unseeded(after, target))
+
+
+def cost_falls(state: Clauses, after: Clauses, n: int, K: int) -> bool:
+    return cost(after, n, K) < cost(state, n, K)
+
+
+def cost_rises_little(state: Clauses, after: Clauses, n: int, K: int) -> bool:
+    return bool(cost(after, n, K) - cost(state, n, K) <= K * (n + 1) ** K)
+
+
+def cost_covers_clauses(state: Clauses, target: CNF, n: int, K: int) -> bool:
+    return EMPTY_CLAUSE in state or cost(state, n, K) >= len(target.clauses)
+
+
+def no_seed(clauses: frozenset[Clause]) -> str:
+    return f"clause {min(map(str, clauses))} has no seed in h"
+
+
+def cost_change(state: Clauses, after: Clauses, n: int, K: int) -> str:
+    return f"the cost went from {cost(state, n, K)} to {cost(after, n, K)}"
+
+
+SEEDED = Invariant(
+    "every monotone clause of the target has a seed in h",
+    monotone_clauses_seeded,
+    explain=lambda state, target: no_seed(frozenset(c for c in unseeded(state, target) if not c.negated)),
+    symmetric=True,
+)
+SEEDS_KEPT = Invariant(
+    "a clause that has a seed keeps one",
+    seeds_kept,
+    explain=lambda state, after, target: no_seed(unseeded(after, target) - unseeded(state, target)),
+    symmetric=True,
+)
+SEED_GAINED = Invariant(
+    "a false positive seeds a new clause", seed_gained, when=false_positive, symmetric=True
+)
+COST_FALLS = Invariant(
+    "a false negative lowers the cost", cost_falls, when=false_negative, explain=cost_change, symmetric=True
+)
+COST_RISES_LITTLE = Invariant(
+    "a false positive adds at most K(n+1)^K to the cost",
+    cost_rises_little,
+    when=false_positive,
+    explain=cost_change,
+    symmetric=True,
+)
+COST_AT_LEAST_R = Invariant(
+    "the cost is at least r",
+    cost_covers_clauses,
+    explain=lambda state, target, n, K: f"the cost is {cost(state, n, K)} and r is {len(target.clauses)}",
+    symmetric=True,
+)
+
+theorem_1 = partial(
+    Claim, source="Blum 1992, Theorem 1", learner=MonotoneKCNF, applies=learning(MonotoneKCNFs)
+)
+proof_1 = partial(theorem_1, source="Blum 1992, proof of Theorem 1")
+theorem_2 = partial(Claim, source="Blum 1992, Theorem 2", learner=KCNF, applies=learning(KCNFs))
+proof_2 = partial(theorem_2, source="Blum 1992, proof of Theorem 2")
+
+CLAIMS = [
+    theorem_1("blum-1", bound="(n + 1)^K"),
+    proof_1("blum-1-fp", bound=0, count="false-positives"),
+    proof_1("blum-1-seeds", invariants=[SEEDED]),
+    proof_1("blum-1-cost", invariants=[COST_FALLS]),
+    proof_1("blum-1-strict", kind="erratum", bound="(n + 1)^K", strict=True),
+    theorem_2("blum-2", bound="(r*K + 1)*(n + 1)^K"),
+    proof_2("blum-2-fp", bound="r", count="false-positives"),
+    proof_2(
+        "blum-2-seeds",
+        statement="each clause gains a seed and keeps one",
+        invariants=[SEEDED, SEEDS_KEPT, SEED_GAINED],
+    ),
+    proof_2(
+        "blum-2-cost",
+        statement="step 2 lowers the cost; step 3 adds at most K(n+1)^K",
+        invariants=[COST_FALLS, COST_RISES_LITTLE],
+    ),
+    proof_2("blum-2-cost-floor", kind="erratum", invariants=[COST_AT_LEAST_R]),
+]

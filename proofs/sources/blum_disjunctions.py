@@ -1,0 +1,56 @@
+"""Blum 1992, section 3: monotone disjunctions in the standard and the infinite space."""
+
+from functools import partial
+
+from learners.algorithms.disjunctions import Elimination, MonotoneDisjunction
+from learners.concepts import MonotoneDisjunctions
+from learners.formulas import DNF, example_text
+from proofs.claims import Claim
+from proofs.invariants import Invariant
+from proofs.sources.conditions import false_negative, learning
+
+Hypothesis = frozenset[str]
+
+
+def has_relevant(state: Hypothesis, target: DNF) -> bool:
+    return target.attributes <= state
+
+
+def keeps_relevant(state: Hypothesis, after: Hypothesis, target: DNF) -> bool:
+    return target.attributes & state <= after
+
+
+def gains_relevant(state: Hypothesis, after: Hypothesis, target: DNF) -> bool:
+    return bool(target.attributes & (after - state))
+
+
+HAS_RELEVANT = Invariant(
+    "h holds every relevant attribute",
+    has_relevant,
+    explain=lambda state, target: f"h lacks {example_text(target.attributes - state)}",
+    symmetric=True,
+)
+KEEPS_RELEVANT = Invariant(
+    "a relevant attribute in h stays there",
+    keeps_relevant,
+    explain=lambda state, after, target: f"h lost {example_text(target.attributes & (state - after))}",
+    symmetric=True,
+)
+
+
+GAINS_RELEVANT = Invariant(
+    "a false negative adds a relevant attribute", gains_relevant, when=false_negative, symmetric=True
+)
+
+section = partial(Claim, source="Blum 1992, §3", applies=learning(MonotoneDisjunctions))
+standard = partial(section, learner=Elimination)
+infinite = partial(section, learner=MonotoneDisjunction)
+
+CLAIMS = [
+    standard("blum-elimination", bound="n"),
+    standard("blum-elimination-relevant", invariants=[HAS_RELEVANT]),
+    infinite("blum-disjunction", bound="r*n"),
+    infinite("blum-disjunction-fn", bound="r", count="false-negatives"),
+    infinite("blum-disjunction-fp", bound="r*(n - 1)", count="false-positives"),
+    infinite("blum-disjunction-relevant", invariants=[KEEPS_RELEVANT, GAINS_RELEVANT]),
+]

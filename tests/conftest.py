@@ -1,0 +1,67 @@
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+from hypothesis import settings
+
+from adversary.cli.main import main
+
+settings.register_profile("suite", derandomize=True, deadline=None, database=None)
+settings.load_profile("suite")
+
+ROOT = Path(__file__).parents[1]
+
+
+class Output(NamedTuple):
+    code: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+    @property
+    def text(self):
+        """Standard output with line wrapping undone."""
+        return " ".join(self.out.split())
+
+
+@pytest.fixture
+def cli(capfd, tmp_path, monkeypatch):
+    """Runs `adversary ...` in an empty folder."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("COLUMNS", "80")
+
+    def run(*arguments):
+        with pytest.raises(SystemExit) as stop:
+            main([str(argument) for argument in arguments])
+        return Output(stop.value.code or 0, *capfd.readouterr())
+
+    return run
+
+
+@pytest.fixture
+def spawn(tmp_path):
+    """Starts `adversary ...` as a process of its own."""
+    started = []
+
+    def start(*arguments, **options):
+        options = {
+            "stdout": subprocess.PIPE,
+            "stderr": subprocess.PIPE,
+            "text": True,
+            "cwd": tmp_path,
+        } | options
+        options["env"] = os.environ | {"PYTHONPATH": str(ROOT)} | options.get("env", {})
+        started.append(subprocess.Popen([sys.executable, "-m", "adversary", *map(str, arguments)], **options))
+        return started[-1]
+
+    yield start
+    for process in started:
+        process.kill()
+        process.wait()

@@ -1,0 +1,1 @@
+"""Toy learners and independent computations that the tests share."""
