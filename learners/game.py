@@ -171,6 +171,11 @@ class Game:
                 if position.fnl_left if truth else position.fpl_left:
                     yield Move(x, not truth)
 
+    def ignores(self, position: Position, move: Move) -> bool:
+        """Whether the learner predicts this move's label and keeps its state. Quicker than `step`."""
+        prediction, after = calls.respond(self.learner, position.state, *move)
+        return after is position.state and prediction == move.label
+
     def step(self, position: Position, move: Move) -> Round:
         """Play one round. Raises IllegalMove if the rules forbid it."""
         state, target, fpl_left, fnl_left, rows_shown = position

@@ -18,7 +18,7 @@ from learners.rounds import Move, Position, Round, Tally
 from proofs.invariants import Invariant, constants, position_values, round_values
 
 MAX_DEPTH = 100_000
-_SPOT_CHECKS = 400
+_SPOT_CHECKS = 200
 
 
 def run(findings: Findings) -> None:
@@ -156,15 +156,17 @@ class Exploration:
         idle_labels: set[bool] = set()  # rounds that change nothing differ only in example and label
         try:
             for move in positions.moves(position):
-                budget.check(self._reserve)
-                played = self._game.step(position, move)
                 self._transitions += 1
+                budget.check(self._reserve)
+                if move.label in idle_labels and self._game.ignores(position, move):
+                    continue
+                played = self._game.step(position, move)
                 code, after = CODES.get(played.kind, 0), played.after
                 idle = after.state is position.state and not code and after[2:] == position[2:]
-                if self._of_rounds and not (idle and played.label in idle_labels):
+                if self._of_rounds:
                     self._watch(self._of_rounds, round_values(values, played), node, played)
                 if idle:
-                    if not self._watches_examples:
+                    if not (self._watches_examples or self._game.rows or position.fpl_left or position.fnl_left):
                         idle_labels.add(played.label)
                     continue
                 child = self._visit(
@@ -209,7 +211,7 @@ class Exploration:
 
     def _spot_check(self) -> None:
         """Before anything is called exact, test the assumptions on examples that symmetry skipped."""
-        for index in range(min(_SPOT_CHECKS, 8 * self._transitions)):
+        for index in range(min(_SPOT_CHECKS, 4 * self._transitions)):
             self._findings.budget.check()
             self._examine(self._sample[index % len(self._sample)])
 

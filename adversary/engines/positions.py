@@ -28,6 +28,8 @@ class Positions:
         self._parents = array("i")
         self._ways: list[Any] = []  # the move from the parent or, for a root, its target
         self._moves: dict[Move, Move] = {}
+        self._menus: dict[Hashable, list[Move]] = {}
+        self._room = 4_000_000  # for remembered moves, in words of memory
 
     def __len__(self) -> int:
         return len(self._ways)
@@ -45,7 +47,23 @@ class Positions:
         return number
 
     def moves(self, position: Position) -> Iterator[Move]:
-        return self._game.moves(position, self._symmetry.groups(position) if self._symmetry else None)
+        """The legal moves. Many positions have the same ones, so short lists of them are remembered."""
+        game, groups = self._game, self._symmetry.groups(position) if self._symmetry else None
+        if game.has_queries or game.rows is not None:
+            yield from game.moves(position, groups)
+            return
+        occasion = position.target, position.fpl_left > 0, position.fnl_left > 0, groups and tuple(groups)
+        if occasion in self._menus:
+            yield from self._menus[occasion]
+            return
+        menu = []
+        for move in game.moves(position, groups):
+            if self._room > 0:
+                self._room -= 1 if move in self._moves else 20 + 5 * len(move.example)
+                menu.append(self._moves.setdefault(move, move))
+            yield move
+        if self._room > 0:
+            self._menus[occasion] = menu
 
     def way_to(self, node: int) -> tuple[Position, list[Round]]:
         """The start, and the rounds that lead from it to the position with this number."""
