@@ -10,6 +10,7 @@ from adversary.replayer import Script
 from adversary.results import Result
 from learners.errors import InvalidInput, unknown, whole_number
 from learners.game import Game
+from learners.version_spaces import MistakeTrees, listed_members
 from proofs.catalogue import claims_for
 from proofs.claims import Claim
 
@@ -25,6 +26,7 @@ def search(
     memory: float | None = None,
     symmetry: bool = True,
     seed: int = 0,
+    optimal: bool = False,
 ) -> Result:
     """Find the sequence that forces the learner's worst case, and judge the claims.
 
@@ -32,8 +34,9 @@ def search(
         claims: by default, the learner's own.
         time, memory: limits in seconds and megabytes. Reaching one gives an `open` result.
         symmetry: False ignores a learner's `symmetric = True`.
+        optimal: also find opt(C), the fewest mistakes that any learner can promise on the class.
     """
-    return conduct(begin(game, claims, Budget(time, memory), symmetry, seed), engine_named(engine))
+    return conduct(begin(game, claims, Budget(time, memory), symmetry, seed), engine_named(engine), optimal)
 
 
 def engine_named(name: str) -> Callable[[Findings], None]:
@@ -57,17 +60,41 @@ def begin(
     return Findings(game, claims, budget, symmetry, whole_number("seed", seed, most=2**63))
 
 
-def conduct(findings: Findings, engine: Callable[[Findings], None]) -> Result:
+def conduct(findings: Findings, engine: Callable[[Findings], None], optimal: bool = False) -> Result:
     """Test the learner, then run the engine for as long as the budget lasts."""
     game = findings.game
     findings.offer(Script(next(game.candidate_targets(findings.symmetric)), ()))
     try:
-        findings.budget.activity = "testing the learner"
-        Examiner(game, findings.symmetric, findings.seed).examine_walks(
-            walks=max(1, min(6, 400 // game.space.n)), length=8, interrupt=findings.budget.check
-        )
+        if optimal:
+            findings.optimal = optimum_of(game)
+        _examine(findings)
         engine(findings)
     except (OutOfBudget, MemoryError) as stop:
         findings.why_open = str(stop) if isinstance(stop, OutOfBudget) else "out of memory"
         findings.note(f"The search stopped early: {findings.why_open}.")
     return findings.result()
+
+
+def _examine(findings: Findings) -> None:
+    """A slow learner gets fewer tests, so that most of the time is left for the search."""
+    budget = findings.budget
+    budget.activity, kept = "testing the learner", 0.85 * budget.remaining
+
+    def go_on() -> bool:
+        budget.check()
+        return budget.remaining >= kept
+
+    examiner = Examiner(findings.game, findings.symmetric, findings.seed)
+    for script in list(examiner.examine_walks(max(1, min(6, 400 // findings.game.space.n)), 8, go_on)):
+        findings.offer(script)
+
+
+def optimum_of(game: Game) -> int:
+    names = game.space.attributes
+    if names is None or not game.in_class or game.fpl or game.fnl or game.count != "mistakes" or game.rows:
+        raise InvalidInput(
+            "--optimal counts mistakes over a whole class, with true labels in a finite universe. "
+            "Give a --universe, and drop --fpl, --fnl, --count and any target outside the class."
+        )
+    members = dict.fromkeys(listed_members(game.targets, names))
+    return MistakeTrees(members, game.space.examples([(a,) for a in names])).optimum

@@ -1,18 +1,20 @@
 """Testing what every search assumes of a learner: pure, deterministic, orderless, and symmetric if it says so."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from random import Random
 from typing import Any
 
+from adversary.replayer import Script, script_of
 from adversary.states import Frozen, freeze, rebuilt, rename_frozen, strings_in
 from adversary.symmetry import Renaming, Symmetry
 from learners import calls
-from learners.errors import BrokenLearner, excerpt
+from learners.errors import BrokenLearner, InvalidInput, excerpt
 from learners.formulas import example_text
 from learners.game import Game
 from learners.protocol import Example, in_order
-from learners.rounds import Move, Position
+from learners.rounds import Move, Position, Round, Tally
+from proofs.invariants import Invariant, constants, position_values, round_values
 
 _ORDERLESS = "Sort before anything that depends on order, such as a sum of floats or taking the first item."
 _DETERMINISTIC = "Keep all that changes in the state, and use no random numbers, clocks or globals."
@@ -25,25 +27,25 @@ class Examiner:
         self._game, self._random = game, Random(seed)
         self._symmetry = Symmetry(game) if symmetric else None
 
-    def examine_walks(self, walks: int, length: int, interrupt: Callable[[], None] = lambda: None) -> None:
-        """Examine the start, then every round of some random games."""
+    def examine_walks(
+        self, walks: int, length: int, go_on: Callable[[], bool] = lambda: True
+    ) -> Iterator[Script]:
+        """Examine the start, then every round of some random games. Yields each game once it has passed."""
         game = self._game
         self._examine_start()
         targets = list(islice(game.candidate_targets(self._symmetry is not None), 30))
         seen = []
         for _ in range(walks):
             position = game.start(self._random.choice(targets))
-            for _ in range(length):
-                interrupt()
-                move = self.random_move(position)
-                if move is None:
-                    break
+            rounds: list[Round] = []
+            while len(rounds) < length and go_on() and (move := self.random_move(position)):
                 seen.append((position.state, move, self.examine(position.state, move)))
-                position = game.step(position, move).after
+                rounds.append(game.step(position, move))
+                position = rounds[-1].after
+            yield script_of(position.target, rounds)
         # A learner that keeps something on itself answers differently once it has played on.
         for state, move, outcome in seen:
-            interrupt()
-            if self._outcome(state, move) != outcome:
+            if go_on() and self._outcome(state, move) != outcome:
                 raise self._fault(
                     "is not deterministic: the same call gave another result later",
                     state,
@@ -86,6 +88,24 @@ class Examiner:
                 )
                 raise self._explained(problem, state, move, _drop_symmetric(before))
         return outcome
+
+    def examine_invariants(self, invariants: Sequence[Invariant], position: Position, move: Move) -> None:
+        """Test that invariants which say they are symmetric do not change with a renaming."""
+        declared = [invariant for invariant in invariants if invariant.symmetric]
+        if self._symmetry is None or position.target is None or not declared:
+            return
+        renaming = self._renaming(position.state, move.example | position.target.attributes)
+        verdicts = []
+        for at, shown in ((position, move), rebuilt((position, move), renaming)):
+            values = position_values(constants(self._game), at, Tally())
+            values = round_values(values, self._game.step(at, shown))
+            verdicts.append([invariant.broken(values) for invariant in declared])
+        for invariant, plain, renamed in zip(declared, *verdicts, strict=True):
+            if plain != renamed:
+                raise InvalidInput(
+                    f"the invariant {invariant.name!r} says symmetric=True, but a renaming changes its value. "
+                    f"Remove symmetric=True from it.{_occasion(position.state, move)}"
+                )
 
     def _examine_start(self) -> None:
         state = calls.start(self._game.learner)

@@ -1,6 +1,7 @@
 """Saving and opening results. A file is data: reading one never runs anything."""
 
 import json
+import math
 import os
 import tempfile
 from collections import deque
@@ -11,7 +12,7 @@ from typing import Any
 import msgspec
 
 from adversary.reports.values import change_lines, value_text
-from adversary.results import FORMAT, Result, Trace
+from adversary.results import FORMAT, ClaimResult, Result, Trace
 from learners.errors import InvalidInput, excerpt
 from learners.rounds import COUNTS
 
@@ -33,6 +34,14 @@ def require_writable(path: Path) -> None:
         raise InvalidInput(
             f"cannot write {path}: {path.parent} is not a writable folder. Create it or pick another."
         )
+
+
+def make_folder(path: Path) -> None:
+    try:
+        path.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InvalidInput(f"cannot make the folder {path}: {error.strerror}. Pick another place.") from error
+    require_writable(path / "result.json")
 
 
 def write_atomically(path: Path, content: str | bytes) -> None:
@@ -66,7 +75,7 @@ def load(path: str | PathLike[str]) -> Result:
         ) from error
     version = document.get("format") if isinstance(document, dict) else None
     if not isinstance(version, int) or version < 1:
-        raise InvalidInput(f"{path} is not a trace file: it has no format number. {again}")
+        raise InvalidInput(f"{path} is not a trace file: it has no whole number under 'format'. {again}")
     if version > FORMAT:
         raise InvalidInput(
             f"{path} has format {version}, and this release reads up to {FORMAT}. Upgrade mistakebound."
@@ -75,12 +84,22 @@ def load(path: str | PathLike[str]) -> Result:
         result = msgspec.convert(document, Result)
         for trace in (result.trace, *(claim.trace for claim in result.claims if claim.trace)):
             _validate(trace)
+        for claim in result.claims:
+            _validate_verdict(claim)
         if result.lower != result.trace.total or (result.status == "exact" and result.upper != result.lower):
             raise ValueError("its count does not match its steps")
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
         cause = str(error) if isinstance(error, ValueError) else "its states do not fit together"
         raise InvalidInput(f"{path} is damaged: {excerpt(cause)}. {again}") from error
     return result
+
+
+def _validate_verdict(claim: ClaimResult) -> None:
+    exceeded = claim.limit is not None and (claim.found == "unbounded" or (claim.found or 0) > claim.limit)
+    if (claim.verdict == "refuted") != (claim.trace is not None) or (exceeded and claim.verdict != "refuted"):
+        raise ValueError(f"the verdict on {claim.id} does not match its evidence")
+    if claim.bound is not None and not math.isfinite(claim.bound):
+        raise ValueError(f"the bound of {claim.id} is not a number")
 
 
 def _validate(trace: Trace) -> None:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, cast
 from adversary.budget import Budget
 from adversary.recording import scope_of, trace_of
 from adversary.replayer import Run, Script, play
-from adversary.results import ClaimResult, Count, Result, Trace, Violation
+from adversary.results import ClaimResult, Count, Kind, Result, Trace, Violation
 from adversary.shrinking import shrink
 from adversary.symmetry import uses_symmetry
 from learners.errors import BrokenLearner, InvalidInput
@@ -41,6 +41,7 @@ class Findings:
                 require_known(invariant.needs, game, f"the invariant {invariant.name!r}")
         self.notes = _unjudged(game, claims, self.claims)
         self.statistics: dict[str, Any] = {}
+        self.optimal: int | None = None
         self.why_open = "not finished"
         self.why_unconfirmed: dict[Invariant, str] = {}
         self.on_change: Callable[[], None] = lambda: None
@@ -136,9 +137,10 @@ class Findings:
             raise self.contradiction(f"a run exceeds the upper bound of {upper} that was found for {count}.")
 
     def _report_endless_queries(self, run: Run) -> None:
-        shown = " ".join(example_text(move.example) for move in run.script.moves[-10:]) or "no examples"
+        shown = " ".join(example_text(move.example) for move in run.script.moves[-10:])
+        when = f"after {shown}" if shown else "at the start"
         asked = example_text(run.rounds[-1].example)
-        text = f"{self.game.name} never predicts: after {shown} it asks about {asked} again and again."
+        text = f"{self.game.name} never predicts: {when} it asks about {asked} again and again."
         if self.game.count != "cost":
             raise BrokenLearner(f"{text} Make query(state) return None when it is ready for an example.")
         self.note(text)
@@ -192,7 +194,7 @@ class Findings:
             why = next((self.why_unconfirmed[i] for i in claim.invariants if i in self.why_unconfirmed), why)
         return ClaimResult(
             id=claim.id,
-            kind=claim.kind,
+            kind=cast(Kind, claim.kind),
             source=claim.source,
             statement=claim.text,
             count=cast(Count, claim.count),
@@ -224,6 +226,7 @@ class Findings:
             scope=scope_of(self.game),
             claims=[self._judged(claim) for claim in self.claims],
             trace=self._recorded[1],
+            optimal=self.optimal,
             notes=list(self.notes),
             statistics=dict(self.statistics),
         )
@@ -235,14 +238,12 @@ def _merit(run: Run, count: str) -> tuple[bool, int, int]:
 
 
 def _unjudged(game: Game, offered: Sequence[Claim], judged: Sequence[Claim]) -> list[str]:
-    if not offered or judged:
+    if all(claim.any_target for claim in offered) or not all(claim.any_target for claim in judged):
         return []
     if game.target is None and game.rows is not None:
-        return [
-            "No claim is judged: the data is not known to fit a class. Give a --target that agrees with it."
-        ]
-    if not game.in_class:
-        return [
-            f"No claim is judged: the target is outside the class {game.targets}. Name its class with --class."
-        ]
-    return ["No claim is judged: none speaks of this class of targets, or of false labels."]
+        why = "the data is not known to fit a class. Give a --target that agrees with every label"
+    elif not game.in_class:
+        why = f"the target is outside the class {game.targets}. Search with a larger size, or another --class"
+    else:
+        why = f"none speaks of {game.targets}{' with false labels' if game.fpl or game.fnl else ''} for this learner"
+    return [f"No {'other ' * bool(judged)}claim is judged: {why}."]

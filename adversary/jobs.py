@@ -16,12 +16,19 @@ class SearchJob:
     engine: str = "auto"
     symmetry: bool = True
     seed: int = 0
+    optimal: bool = False
+    claim_ids: frozenset[str] | None = None
 
     def __call__(self, budget: Budget, publish: Callable[[Result], None]) -> Result:
         engine, game = engine_named(self.engine), self.recipe.game()
-        findings = begin(game, self.recipe.claims(game), budget, self.symmetry, self.seed)
+        claims = [
+            claim
+            for claim in self.recipe.claims(game)
+            if self.claim_ids is None or claim.id in self.claim_ids
+        ]
+        findings = begin(game, claims, budget, self.symmetry, self.seed)
         findings.on_change = lambda: publish(findings.result())
-        return conduct(findings, engine)
+        return conduct(findings, engine, self.optimal)
 
 
 @dataclass(frozen=True)

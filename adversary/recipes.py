@@ -1,22 +1,24 @@
 """A game as the command line describes it: plain text that can cross to another process."""
 
-from collections.abc import Callable, Mapping
+import shlex
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Self
 
+from adversary.blueprints import Blueprint, blueprint
 from adversary.loading import is_users, learner_named, load_module
-from adversary.parameters import converted, signature_of
+from adversary.parameters import assignments, converted, signature_of
 from learners.classes import concept_class, default_class_name, family_named
 from learners.concepts import ConceptClass
 from learners.errors import InvalidInput, raised, unknown, whole_number
+from learners.formulas import Formula
 from learners.game import Game
+from learners.makers import parameters_of
 from learners.parsing import parse_examples, parse_formula
 from learners.protocol import attributes, in_order
 from learners.rounds import Move
 from proofs.catalogue import claims_for, declared_claims
 from proofs.claims import Claim
-
-_SUPPLIED = ("attributes", "concepts")
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,22 @@ class Recipe:
     attributes: tuple[str, ...] | None = None  # for a fixed-space learner, in place of a1..an
     rows: tuple[Move, ...] | None = None
     repeat: bool = False
+    from_file: frozenset[str] = frozenset()  # parameters that a trace file supplied
+
+    @classmethod
+    def parse(cls, arguments: str | Sequence[str]) -> Self:
+        """From arguments that are known to be well formed, such as `winnow n=4 --target a1`."""
+        learner, *words = shlex.split(arguments) if isinstance(arguments, str) else arguments
+        given: list[str] = []
+        options: dict[str, Any] = {}
+        while words:
+            word = words.pop(0)
+            if word.startswith("--"):
+                name, value = word[2:].replace("class", "concept_class"), words.pop(0)
+                options[name] = int(value) if name in ("fpl", "fnl") else value
+            else:
+                given.append(word)
+        return cls(learner, assignments(given), **options)
 
     @property
     def fixed_space(self) -> bool:
@@ -41,38 +59,34 @@ class Recipe:
 
     def accepted(self) -> list[str]:
         """The parameters that the learner or its class takes."""
-        factory = learner_named(self.learner)
-        of_class = family_named(self.concept_class or default_class_name(factory)).parameter_names
-        own = [name for name in signature_of(factory) if name not in _SUPPLIED]
-        return list(dict.fromkeys(["n", *of_class, *(["r"] if "k" in of_class else []), *own]))
+        plan = self._blueprint()
+        of_class = family_named(self._class_name(plan)).parameter_names
+        alias = ["r"] if of_class == ("k",) else []
+        return list(dict.fromkeys(["n", *of_class, *alias, *plan.accepted]))
 
     def game(self) -> Game:
-        factory = learner_named(self.learner)
-        signature = signature_of(factory)
-        values = self._values(signature)
+        plan = self._blueprint()
+        values = self._values(plan)
         target = None if self.target is None else parse_formula(self.target)
-        targets = concept_class(self.concept_class or default_class_name(factory), values)
-        names = (
-            self._attributes(values, target.attributes if target else frozenset())
-            if self.fixed_space
-            else None
-        )
+        if self.fixed_space:
+            values["attributes"] = self._attributes(values, target.attributes if target else frozenset())
+            values["n"] = len(values["attributes"])
+        elif "n" not in values and "n" in signature_of(plan.factory) and (listed := self._listed()):
+            values["n"] = max(1, *map(len, listed))
+        targets = concept_class(self._class_name(plan), parameters_of(plan.maker) | values)
         universe = None if self.universe is None else converted("--universe", self.universe, int | str)
-        supplied = {**values, **({} if names is None else {"attributes": names, "n": len(names)})}
         sized = self._sized(
-            targets, target, universe or getattr(factory, "universe", None) or supplied.get("n")
+            targets, target, universe or getattr(plan.factory, "universe", None) or values.get("n")
         )
-        if "n" in signature and "n" not in supplied and (listed := self._listed()):
-            supplied["n"] = max(1, *map(len, listed))
-        learner = self._built(factory, {**sized.sizes, **supplied, "concepts": sized})
+        learner = self._built(plan, {**sized.sizes, **values, "concepts": sized})
+        if self.fixed_space and not hasattr(learner, "attributes"):
+            universe = values["attributes"]
         return Game(
             learner,
             targets=targets,
             target=target,
-            n=supplied.get("n"),
-            universe=len(names)
-            if names and not hasattr(learner, "attributes") and not universe
-            else universe,
+            n=values.get("n"),
+            universe=universe,
             examples=self.examples,
             rows=self.rows,
             repeat=self.repeat,
@@ -80,7 +94,11 @@ class Recipe:
             fnl=self.fnl,
             count=self.count,
             name=self.learner,
-            parameters={name: value for name, value in values.items() if name in signature and name != "n"},
+            parameters={
+                name: text if name not in plan.values or callable(plan.values[name]) else plan.values[name]
+                for name, text in self.parameters.items()
+                if name in plan.values or (name in plan.accepted and name not in values)
+            },
         )
 
     def claims(self, game: Game) -> list[Claim]:
@@ -89,23 +107,29 @@ class Recipe:
             beside = declared_claims(load_module(self.learner.rpartition(":")[0]), type(game.learner))
             claims += [claim for claim in beside if claim not in claims]
         if self.bound is not None:
-            claims.append(Claim("bound", bound=self.bound, count=self.count, source="--bound"))
+            claims.append(
+                Claim("bound", bound=self.bound, count=self.count, source="--bound", any_target=True)
+            )
         return claims
 
-    def _values(self, signature: Mapping[str, Any]) -> dict[str, Any]:
-        accepted, values = self.accepted(), {}
+    def _blueprint(self) -> Blueprint:
+        return blueprint(self.learner, self.parameters, self.from_file)
+
+    def _class_name(self, plan: Blueprint) -> str:
+        return self.concept_class or default_class_name(plan.maker)
+
+    def _values(self, plan: Blueprint) -> dict[str, Any]:
+        """The values for the learner itself and for its class."""
+        accepted, values = self.accepted(), dict(plan.values)
+        of_class = {"n", "r", *family_named(self._class_name(plan)).parameter_names}
         for name, text in self.parameters.items():
             if name not in accepted:
                 raise unknown(f"parameter of {self.learner},", name, accepted)
-            own = signature.get(name) if name != "n" else None
-            values[name] = (
-                converted(name, text, own.annotation, own.default) if own else converted(name, text, int)
-            )
+            if name in of_class and name not in values:
+                values[name] = text if name in ("R", "C") else converted(name, text, int)
         if "n" in values:
             whole_number("n", values["n"], least=1)
-        if values.get("k", values.get("r")) != values.get("r", values.get("k")) and not {"k", "r"} & set(
-            signature
-        ):
+        if {"k", "r"} <= values.keys() and values["k"] != values["r"] and not {"k", "r"} & plan.values.keys():
             raise InvalidInput("k and r are two names for the size of the target. Keep one.")
         return values
 
@@ -127,19 +151,19 @@ class Recipe:
             raise InvalidInput(f"n, the number of attributes, is missing. Add it: {self.learner} n=4.")
         return in_order(named.union(*listed)) or attributes(1)
 
-    def _sized(self, targets: ConceptClass, target: Any, universe: Any) -> ConceptClass:
+    def _sized(self, targets: ConceptClass, target: Formula | None, universe: object) -> ConceptClass:
         """The class as the game will see it, for a learner that is told its sizes."""
         if target is not None:
             return (targets.fit(target) or (targets,))[0]
         return targets.over(universe) if isinstance(universe, int) and self.rows is None else targets
 
-    def _built(self, factory: Callable[..., Any], available: Mapping[str, Any]) -> Any:
-        signature = signature_of(factory)
+    def _built(self, plan: Blueprint, available: Mapping[str, Any]) -> Any:
+        signature = signature_of(plan.factory)
         for name, parameter in signature.items():
             if name not in available and parameter.default is parameter.empty:
                 raise InvalidInput(f"{self.learner} needs the parameter {name}. Add it: {name}=VALUE.")
         try:
-            return factory(**{name: available[name] for name in signature if name in available})
+            return plan.factory(**{name: available[name] for name in signature if name in available})
         except (InvalidInput, MemoryError):
             raise
         except Exception as error:

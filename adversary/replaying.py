@@ -70,8 +70,9 @@ def recipe_for(
         fnl=scope.fnl,
         count=scope.count,
     )
-    accepted = recipe.accepted()
     given = dict(parameters or {})
+    recipe = replace(recipe, parameters=saved | given, from_file=frozenset(saved.keys() - given.keys()))
+    accepted = recipe.accepted()
     replaced = {"k", "r"} if given.keys() & {"k", "r"} else set()
     kept = {name: value for name, value in saved.items() if name in accepted and name not in replaced}
     if not recipe.fixed_space:

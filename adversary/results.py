@@ -9,6 +9,7 @@ from learners.errors import InvalidInput, unknown
 from learners.rounds import kind_of
 
 FORMAT = 1
+Kind = Literal["theorem", "erratum", "conjecture"]
 Count = Literal["mistakes", "false-positives", "false-negatives", "cost"]
 
 
@@ -80,7 +81,7 @@ class Trace:
 @dataclass(frozen=True, kw_only=True)
 class ClaimResult:
     id: str
-    kind: str
+    kind: Kind
     source: str
     statement: str
     count: Count
@@ -90,7 +91,7 @@ class ClaimResult:
     verdict: Literal["proved", "refuted", "open"]
     reason: str
     assumptions: list[str] = field(default_factory=list)
-    scope: Scope
+    scope: Scope | None  # None for a statement that has no game
     trace: Trace | None = None
 
 
@@ -107,6 +108,7 @@ class Result:
     scope: Scope
     claims: list[ClaimResult] = field(default_factory=list)
     trace: Trace
+    optimal: int | None = None  # opt(C), when it was asked for
     notes: list[str] = field(default_factory=list)
     statistics: dict[str, Any] = field(default_factory=dict)
 

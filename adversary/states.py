@@ -3,14 +3,16 @@
 import copy
 import dataclasses
 import struct
-from collections import OrderedDict, deque
+from collections import Counter, OrderedDict, defaultdict, deque
 from collections.abc import Callable, Iterator, Mapping
 from enum import Enum
 from fractions import Fraction
+from functools import cached_property
 from random import Random
 from typing import Any, TypeAlias
 
 from adversary.interning import Interned
+from adversary.shuffled_sets import PLAIN_TYPES, shuffled
 from learners.errors import BrokenLearner
 from learners.rounds import Position
 
@@ -31,6 +33,11 @@ def freeze(value: Any) -> Frozen:
     return freezer(value)
 
 
+def require_plain(value: Any) -> None:
+    if type(value) not in _FREEZERS and type(value) is not int:
+        _FREEZERS[type(value)] = _freezer_for(value)
+
+
 def freeze_position(position: Position) -> Frozen:
     return freeze(position.state), *position[1:]
 
@@ -49,7 +56,10 @@ def fields_of(value: Any) -> dict[str, Any] | None:
         return dict(zip(value._fields, value, strict=True))
     if dataclasses.is_dataclass(value) and not isinstance(value, type):
         declared = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
-        return declared | getattr(value, "__dict__", {})
+        extra = getattr(value, "__dict__", {})
+        return declared | {
+            k: v for k, v in extra.items() if not isinstance(getattr(type(value), k, None), cached_property)
+        }
     return None
 
 
@@ -83,10 +93,29 @@ _FREEZERS: dict[type, Callable[[Any], Frozen]] = {
 }
 
 
+def default_of(mapping: Any) -> Frozen:
+    factory = getattr(mapping, "default_factory", None)
+    return factory and (freeze(factory()),)
+
+
+def require_no_hidden_fields(value: Any) -> None:
+    """An instance of a container's subclass could carry state that its items do not show."""
+    kind = type(value)
+    container = isinstance(value, dict | list | set | frozenset | tuple | deque | str) or is_array(value)
+    own_slots = any(vars(base).get("__slots__") for base in kind.__mro__)
+    if container and kind not in (Counter, OrderedDict) and (hasattr(value, "__dict__") or own_slots):
+        raise BrokenLearner(
+            f"the learner's state holds a {kind.__name__}, a subclass that can carry fields beside its items. "
+            "Use the plain container, inside a named tuple or a dataclass if it needs more fields."
+        )
+
+
 def _freezer_for(value: Any) -> Callable[[Any], Frozen]:
-    kind = frozenset if isinstance(value, _ShuffledFrozenset) else type(value)
+    kind = PLAIN_TYPES.get(type(value), type(value))
     if isinstance(value, Enum):
-        return lambda member: (kind, member.name.encode())
+        return lambda member: (kind, repr(member).encode())
+    if kind is type(value):
+        require_no_hidden_fields(value)
     if isinstance(value, str):
         return str
     if isinstance(value, frozenset | set):
@@ -95,6 +124,8 @@ def _freezer_for(value: Any) -> Callable[[Any], Frozen]:
         return lambda items: (kind, *map(freeze, items))
     if isinstance(value, deque):
         return lambda items: (kind, items.maxlen, *map(freeze, items))
+    if isinstance(value, defaultdict):
+        return lambda mapping: (kind, default_of(mapping), freeze(dict(mapping)))
     if is_mapping(value):
         return lambda mapping: (kind, frozenset((freeze(k), freeze(v)) for k, v in mapping.items()))
     if isinstance(value, OrderedDict):
@@ -126,18 +157,6 @@ def strings_in(frozen: Any) -> Iterator[str]:
             yield from strings_in(item)
 
 
-class _ShuffledFrozenset(frozenset[Any]):
-    """Equal to a frozenset, but iterates in an order of our choosing."""
-
-    order: list[Any]
-
-    def __iter__(self) -> Iterator[Any]:
-        return iter(getattr(self, "order", None) or super().__iter__())
-
-    def __repr__(self) -> str:
-        return repr(frozenset(self))
-
-
 def rebuilt(
     value: Any,
     renaming: Mapping[str, str] | None = None,
@@ -154,11 +173,8 @@ def rebuilt(
             return renaming.get(value, value) if renaming else value
         if isinstance(value, int | float | Fraction | None):
             return number(value)
-        if isinstance(value, frozenset) and shuffle:
-            order = mixed([build(item) for item in value])
-            shuffled = _ShuffledFrozenset(order)
-            shuffled.order = order
-            return shuffled
+        if type(value) in (set, frozenset) and shuffle:
+            return shuffled(type(value), map(build, value), shuffle)
         if isinstance(value, dict):
             items = [(build(k), build(v)) for k, v in value.items()]
             mapping = copy.copy(value)

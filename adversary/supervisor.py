@@ -20,6 +20,7 @@ from adversary.results import Result
 from learners.errors import BrokenLearner, InvalidInput
 
 GRACE = 1.5  # seconds for a child to hand in its result before it is killed
+CONTEXT: Any = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
 Job: TypeAlias = Callable[[Budget, Callable[[Result], None]], Result]
 Progress: TypeAlias = Callable[[str, Result | None], None]
 
@@ -42,9 +43,8 @@ def supervise(
         positive("--time", time, "seconds"),
         positive("--memory", memory, "megabytes") * MEGABYTE,
     )
-    context: Any = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
-    ours, theirs = context.Pipe()
-    child = context.Process(target=_child, args=(job, time, memory, theirs))
+    ours, theirs = CONTEXT.Pipe()
+    child = CONTEXT.Process(target=_child, args=(job, time, memory, theirs))
     sys.stdout.flush()
     child.start()
     theirs.close()
@@ -83,7 +83,7 @@ def supervise(
                 raise payload
             activity, best = (payload, best) if kind == "activity" else (activity, payload)
     finally:
-        _kill(child.pid)
+        kill_family(child.pid)
         child.join()
         ours.close()
     if best is None:
@@ -119,7 +119,7 @@ def _memory_of(pid: int) -> int:
     return total
 
 
-def _kill(pid: int) -> None:
+def kill_family(pid: int) -> None:
     for process in _family(pid):
         with suppress(psutil.Error):
             process.kill()

@@ -11,7 +11,15 @@ from collections.abc import Hashable, Iterable, Sequence
 from itertools import islice, pairwise
 from typing import Any, NamedTuple
 
-from adversary.states import fields_of, freeze, is_mapping, rename_frozen, strings_in
+from adversary.states import (
+    default_of,
+    fields_of,
+    freeze,
+    is_mapping,
+    rename_frozen,
+    require_plain,
+    strings_in,
+)
 from learners.game import Game
 from learners.protocol import fresh_attributes, in_order, natural_key
 from learners.rounds import Position
@@ -150,8 +158,9 @@ class Symmetry:
     def _collect(self, value: Any, path: tuple[Hashable, ...], facts: list[_Fact]) -> None:
         """Add the facts that describe `value`, which stands at `path` in the position."""
         found: list[Any] = []
+        require_plain(value)
         if is_mapping(value):
-            found.append((_Parts, type(value)))
+            found.append((_Parts, type(value), default_of(value)))
             for key, item in value.items():
                 frozen_key = freeze(key)
                 if isinstance(item, dict | tuple | frozenset) and not any(

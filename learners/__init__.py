@@ -1,7 +1,14 @@
 """The learning model (learners, formulas, concept classes, games) and the built-in algorithms."""
 
-from learners.algorithms.cnf import KCNF, MonotoneKCNF
+from learners.algorithms.cnf import KCNF, MonotoneKCNF, StandardKCNF
+from learners.algorithms.combinators import KDNF, Complement, Dual, DualWinnow, Expanded, WithNegations
 from learners.algorithms.disjunctions import Elimination, MonotoneDisjunction
+from learners.algorithms.doubling import DoublingN, DoublingR
+from learners.algorithms.halving import SOA, Halving, SequentialHalving
+from learners.algorithms.linear import GeneralWinnow1, ListWinnow, Perceptron, QWinnow
+from learners.algorithms.projection import Projection
+from learners.algorithms.queries import MonotoneDNF, QueryLift
+from learners.algorithms.sparse_winnow import EfficientDisjunction, RestartingWinnow
 from learners.algorithms.winnow import Winnow, Winnow1
 from learners.concepts import (
     Conjunctions,
@@ -18,32 +25,55 @@ from learners.errors import BrokenLearner, InvalidInput
 from learners.formulas import Clause, Formula, Term
 from learners.game import Game
 from learners.parsing import parse_formula
+from learners.projective import ProjectiveDisjunctions
 from learners.protocol import Example, Learner, attributes
 
 __all__ = [
     "KCNF",
+    "KDNF",
+    "SOA",
     "BrokenLearner",
     "Clause",
+    "Complement",
     "Conjunctions",
     "DecisionLists",
     "Disjunctions",
+    "DoublingN",
+    "DoublingR",
+    "Dual",
+    "DualWinnow",
+    "EfficientDisjunction",
     "Elimination",
     "Example",
+    "Expanded",
     "Formula",
     "Game",
+    "GeneralWinnow1",
+    "Halving",
     "InvalidInput",
     "KCNFs",
     "KDNFs",
     "Learner",
+    "ListWinnow",
     "MonotoneConjunctions",
+    "MonotoneDNF",
     "MonotoneDisjunction",
     "MonotoneDisjunctions",
     "MonotoneKCNF",
     "MonotoneKCNFs",
     "MonotoneKDNFs",
+    "Perceptron",
+    "Projection",
+    "ProjectiveDisjunctions",
+    "QWinnow",
+    "QueryLift",
+    "RestartingWinnow",
+    "SequentialHalving",
+    "StandardKCNF",
     "Term",
     "Winnow",
     "Winnow1",
+    "WithNegations",
     "attributes",
     "parse_formula",
 ]

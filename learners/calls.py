@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from learners.errors import BrokenLearner, excerpt, raised
+from learners.errors import BrokenLearner, InvalidInput, excerpt, raised
 from learners.formulas import example_text
 from learners.protocol import Example
 
@@ -75,11 +75,12 @@ def _failure(
     x: Example | None = None,
     label: bool = False,
 ) -> BaseException:
-    if isinstance(error, MemoryError):
-        return MemoryError()
+    if isinstance(error, MemoryError | InvalidInput):
+        return type(error)(*error.args)
     occasion = ""
     if x is not None:
         occasion = f"\n  example: {excerpt(example_text(x))}, label {label}\n  state: {excerpt(repr(state))}"
+        occasion += " (did start or update forget to return it?)" if state is None else ""
     return BrokenLearner(
         f"{type(learner).__name__}.{method} raised {raised(error)}. "
         f"Mend it: a learner must handle every example of the game.{occasion}"

@@ -1,11 +1,14 @@
 """Finding a concept class by its name, or by the learner that declares it."""
 
 from collections.abc import Mapping
+from fractions import Fraction
 from typing import Any
 
 from learners import concepts
 from learners.concepts import ConceptClass
-from learners.errors import unknown
+from learners.errors import InvalidInput, unknown
+from learners.makers import class_of, parameters_of
+from learners.projective import ProjectiveDisjunctions, projection_set
 
 CLASSES: dict[str, type[ConceptClass]] = {
     family.name: family
@@ -19,6 +22,7 @@ CLASSES: dict[str, type[ConceptClass]] = {
         concepts.KCNFs,
         concepts.MonotoneKDNFs,
         concepts.KDNFs,
+        ProjectiveDisjunctions,
     )
 }
 
@@ -30,12 +34,32 @@ def family_named(name: str) -> type[ConceptClass]:
 
 
 def default_class_name(learner: Any) -> str:
-    name = getattr(learner, "learns", None)
-    return name if isinstance(name, str) else concepts.MonotoneDisjunctions.name
+    """Of a learner or its maker. `learns` is a name, or a function from the learner's parameters to one."""
+    name = getattr(class_of(learner), "learns", concepts.MonotoneDisjunctions.name)
+    return str(name(parameters_of(learner)) if callable(name) else name)
 
 
 def concept_class(name: str, parameters: Mapping[str, Any]) -> ConceptClass:
     """The class of that name, with whichever of `parameters` it takes. `r` stands in for `k`."""
     family = family_named(name)
-    known = {"k": parameters.get("r"), **parameters}
+    if family is ProjectiveDisjunctions:
+        return _projective(parameters)
+    whole = {name: value for name, value in parameters.items() if not isinstance(value, float | Fraction)}
+    known = {"k": whole.get("r"), **whole}
     return family(**{name: known[name] for name in family.parameter_names if known.get(name) is not None})
+
+
+def _projective(parameters: Mapping[str, Any]) -> ProjectiveDisjunctions:
+    """Unless `C` names the class of the leaves, it is the one that the learner `A` learns."""
+    if "R" not in parameters:
+        raise InvalidInput(
+            "the class projective needs its projections. Add them: R=literals, or 'R=a1; ~a1'."
+        )
+    lower = parameters.get("A")
+    shared = {name: parameters[name] for name in ("k", "m", "attributes") if name in parameters}
+    own = parameters_of(lower) if callable(lower) else {}
+    name = parameters.get("C") or default_class_name(lower)
+    leaves = concept_class(name, {"R": parameters["R"], **own, **shared})
+    return ProjectiveDisjunctions(
+        projection_set(parameters["R"], parameters.get("attributes")), parameters.get("m"), leaves
+    )

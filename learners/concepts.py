@@ -14,6 +14,8 @@ from learners.normal_forms import MAX_TABLE_ATTRIBUTES, disjunctive_forms
 from learners.protocol import in_order
 from learners.subsets import all_subsets, signed, subsets
 
+MAX_PARTS = 2_000_000
+
 
 class ConceptClass(ABC):
     """Formulas up to a size. A size left out is derived from a target, or from a finite universe."""
@@ -61,7 +63,7 @@ def size_limit(name: str, value: int | None, least: int = 0) -> int | None:
     return None if value is None else whole_number(name, value, least)
 
 
-@dataclass
+@dataclass(unsafe_hash=True)
 class NormalForms(ConceptClass):
     """At most `r` clauses (or terms), each of one to `K` literals."""
 
@@ -99,6 +101,16 @@ class NormalForms(ConceptClass):
                 yield Term(chosen)
             elif chosen:
                 yield from (Term(*split) for split in signed(in_order(chosen)))
+
+    def all_parts(self, names: Sequence[str]) -> tuple[Term, ...]:
+        if self._part_count(len(names)) > MAX_PARTS:
+            raise InvalidInput(f"there are over {MAX_PARTS:,} clauses or terms of that size. Lower K or n.")
+        return tuple(self.parts(names))
+
+    def _part_count(self, universe: int) -> int:
+        signs = 1 if self.monotone else 2
+        sizes = range(1, min(self.sizes["K"], universe, MAX_PARTS.bit_length()) + 1)
+        return sum(comb(universe, size) * signs**size for size in sizes)
 
     def members(self, named: Sequence[str], interchangeable: Sequence[str] = ()) -> Iterator[Formula]:
         if not interchangeable:
@@ -143,9 +155,7 @@ class NormalForms(ConceptClass):
                 f"the class {self.name} has no end in an infinite universe: "
                 f"add a size such as {self.parameter_names[-1]}=2, a --target, or a finite --universe."
             )
-        signs = 1 if self.monotone else 2
-        sizes = range(1, min(self.K, universe) + 1)
-        return self._resized(self.K, min(sum(comb(universe, size) * signs**size for size in sizes), 100_000))
+        return self._resized(self.K, self._part_count(universe))
 
     def _resized(self, K: int, r: int) -> Self:
         resized = copy.copy(self)
@@ -169,6 +179,10 @@ class MonotoneKDNFs(NormalForms):
     """Disjunctions of at most `r` terms of at most `K` attributes."""
 
     name, conjunctive, monotone = "monotone-k-dnf", False, True
+
+    def over(self, universe: int | None) -> Self:
+        """Without `K`, terms may have any length."""
+        return NormalForms.over(self if self.K else replace(self, K=universe), universe)
 
 
 class KDNFs(NormalForms):
@@ -208,7 +222,7 @@ class Conjunctions(SingleLiterals):
     name, conjunctive = "conjunction", True
 
 
-@dataclass
+@dataclass(unsafe_hash=True)
 class DecisionLists(ConceptClass):
     """Decision lists that test at most `k` attributes, one literal a rule. Both constants are members."""
 

@@ -1,5 +1,6 @@
 """A learner against an adversary: the one interface that every engine plays through."""
 
+import inspect
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from typing import Any
@@ -9,10 +10,11 @@ from learners.classes import concept_class, default_class_name
 from learners.concepts import ConceptClass
 from learners.errors import BrokenLearner, InvalidInput, excerpt, unknown, whole_number
 from learners.formulas import Formula, example_text
+from learners.makers import class_of, parameters_of
 from learners.parsing import parse_examples, parse_formula
 from learners.protocol import Example, Learner
 from learners.rounds import COUNTS, QUERY, Move, Position, Round, kind_of
-from learners.spaces import space_for
+from learners.spaces import Universe, space_for
 
 
 class IllegalMove(InvalidInput):
@@ -26,7 +28,7 @@ class Game:
         targets: the concept class. By default, the one the learner declares.
         target: one formula, instead of the worst member of the class.
         n: the most attributes in an example. A learner with `attributes` needs none.
-        universe: how many attributes there are, or "infinite".
+        universe: how many attributes there are, a tuple of their names, or "infinite".
         examples: the only examples allowed, as sets of names or as text: `"a1 a3; a2; {}"`.
         rows: labelled examples in place of a target, each shown at most once unless `repeat`.
         fpl, fnl: how many rounds may carry a false positive, or a false negative, label.
@@ -41,7 +43,7 @@ class Game:
         targets: ConceptClass | None = None,
         target: Formula | str | None = None,
         n: int | None = None,
-        universe: int | str | None = None,
+        universe: Universe = None,
         examples: Iterable[Iterable[str]] | str | None = None,
         rows: Iterable[tuple[Iterable[str], bool]] | None = None,
         repeat: bool = False,
@@ -64,7 +66,14 @@ class Game:
         self.fpl, self.fnl = whole_number("fpl", fpl), whole_number("fnl", fnl)
         self.name = name or vars(type(learner)).get("name") or type(learner).__name__
         self.has_queries = hasattr(learner, "query")
-        self.settings = {**_settings_of(learner), **(parameters or {})}
+        given = dict(parameters or {})
+        spelled = {key.rpartition(".")[2] for key in given}
+        own = {
+            key: v
+            for key, v in _settings_of(learner).items()
+            if "." not in key or key.rpartition(".")[2] not in spelled
+        }
+        self.settings = own | given
         self.target = parse_formula(target) if isinstance(target, str) else target
         self.rows = None if rows is None else tuple(Move(_example(x), bool(label)) for x, label in rows)
         self._row_bits = self._index_rows(examples)
@@ -74,7 +83,7 @@ class Game:
         self.targets = (
             targets
             or getattr(learner, "concepts", None)
-            or (concept_class(default_class_name(learner), self.settings))
+            or (concept_class(default_class_name(learner), self.settings | parameters_of(learner)))
         )
         self.in_class = self._settle_class()
         self.space.require(self.named_attributes, "a parameter")
@@ -112,7 +121,14 @@ class Game:
     @property
     def parameters(self) -> dict[str, Any]:
         """The values that bounds and invariants may name."""
-        return {**self.targets.sizes, **self.settings, "n": self.space.n, "fpl": self.fpl, "fnl": self.fnl}
+        sizes = self.targets.sizes if self.in_class else {}
+        # A learner may be told a larger size than the class has. Bounds are about the class, K apart.
+        own = {
+            name: v
+            for name, v in self.settings.items()
+            if name == "K" or not (name in sizes and type(v) is int)
+        }
+        return {**sizes, **own, "n": self.space.n, "fpl": self.fpl, "fnl": self.fnl}
 
     @property
     def named_attributes(self) -> frozenset[str]:
@@ -224,10 +240,18 @@ def _listed(examples: Iterable[Iterable[str]] | str | None) -> tuple[Example, ..
 
 
 def _settings_of(learner: object) -> dict[str, Any]:
-    """The learner's own numbers and choices, such as `K` or `tie`."""
-    fields = getattr(learner, "__dict__", {})
-    return {
-        name: value
-        for name, value in fields.items()
-        if isinstance(value, int | Fraction | float | str) and not name.startswith("_")
-    }
+    """The numbers, choices and inner learners that the learner was built with, such as `K` or `tie`."""
+    kind = type(learner)
+    declared = inspect.signature(kind.__init__).parameters
+    return _flattened({name: value for name, value in parameters_of(learner).items() if name in declared})
+
+
+def _flattened(values: Mapping[str, Any]) -> dict[str, Any]:
+    settings = {}
+    for name, value in values.items():
+        if isinstance(value, int | Fraction | float | str):
+            settings[name] = value
+        elif isinstance(inner := class_of(value), type):
+            settings[name] = vars(inner).get("name") or f"{inner.__module__}:{inner.__name__}"
+            settings |= {f"{name}.{key}": v for key, v in _flattened(getattr(value, "keywords", {})).items()}
+    return settings

@@ -1,10 +1,11 @@
 """Rewriting a formula as a disjunction of short terms."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import combinations
 from math import comb
 
-from learners.formulas import And, Formula, Has, Not, Or, Term
+from learners.errors import InvalidInput
+from learners.formulas import DNF, And, Formula, Has, Not, Or, Term
 from learners.parsing import parse_formula
 from learners.protocol import in_order
 from learners.subsets import all_subsets, signed
@@ -43,9 +44,10 @@ def _as_term(formula: Formula, negate: bool) -> Term | None:
     )
 
 
-def _simplified(formula: Formula, most_literals: int | None) -> Iterator[frozenset[Term]]:
-    """A small cover of the formula's truth table by prime implicants, if there is one."""
-    names = in_order(formula.attributes)
+def _prime_implicants(
+    formula: Formula, names: Sequence[str], most_literals: int | None
+) -> tuple[dict[Term, int], int]:
+    """Each prime implicant with the rows of the truth table that it covers, and the rows that are true."""
     rows = list(all_subsets(names))
     table = sum(formula(x) << i for i, x in enumerate(rows))
     column = {a: sum((a in x) << i for i, x in enumerate(rows)) for a in names}
@@ -57,6 +59,25 @@ def _simplified(formula: Formula, most_literals: int | None) -> Iterator[frozens
                 covered &= column[a] if a in plain else ~column[a]
             if not covered & ~table and all(covered & ~other for other in primes.values()):
                 primes[Term(plain, negated)] = covered
+    return primes, table
+
+
+def canonical(formula: Formula, present: frozenset[str] | None = None) -> DNF:
+    """The disjunction of all prime implicants, which equal functions share. Attributes not `present` are off."""
+    names = formula.attributes if present is None else formula.attributes & present
+    if isinstance(formula, DNF) and not any(term.negated for term in formula.terms):
+        terms = [term for term in formula.terms if term.plain <= names]
+        return DNF(frozenset(term for term in terms if not any(other.plain < term.plain for other in terms)))
+    if len(names) > MAX_TABLE_ATTRIBUTES:
+        raise InvalidInput(
+            f"cannot compare functions of more than {MAX_TABLE_ATTRIBUTES} attributes. Lower the class's size."
+        )
+    return DNF(frozenset(_prime_implicants(formula, in_order(names), None)[0]))
+
+
+def _simplified(formula: Formula, most_literals: int | None) -> Iterator[frozenset[Term]]:
+    """A small cover of the formula's truth table by prime implicants, if there is one."""
+    primes, table = _prime_implicants(formula, in_order(formula.attributes), most_literals)
 
     def covers(terms: tuple[Term, ...]) -> bool:
         union = 0

@@ -4,12 +4,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
-from typing import Any
+from typing import Any, TypeAlias
 
 from learners.errors import InvalidInput, excerpt, whole_number
 from learners.formulas import example_text, quoted
 from learners.protocol import Example, attributes, fresh_attributes, in_order
 from learners.subsets import subsets
+
+Universe: TypeAlias = int | str | tuple[str, ...] | None
 
 
 @dataclass(frozen=True)
@@ -62,7 +64,7 @@ class Space:
 def space_for(
     learner: Any,
     n: int | None,
-    universe: int | str | None,
+    universe: Universe,
     listed: tuple[Example, ...] | None,
     named: frozenset[str],
 ) -> Space:
@@ -98,7 +100,7 @@ def space_for(
 
 
 def _open_space(
-    n: int | None, universe: int | str | None, listed: tuple[Example, ...] | None, named: frozenset[str]
+    n: int | None, universe: Universe, listed: tuple[Example, ...] | None, named: frozenset[str]
 ) -> Space:
     if n is None:
         if listed is None:
@@ -111,6 +113,8 @@ def _open_space(
         n = max(1, *map(len, listed))
     if universe == "infinite":
         return Space(n, None, listed)
+    if isinstance(universe, tuple):
+        return Space(n, tuple(dict.fromkeys(universe)), listed)
     if isinstance(universe, str):
         raise InvalidInput(
             f"the universe is a number of attributes or 'infinite', not {excerpt(universe)!r}."

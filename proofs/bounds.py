@@ -44,7 +44,7 @@ def evaluate(
     except _Undefined as error:
         reason = str(error)
     else:
-        return Bound(float(value) if abs(limit) < 10**300 else None, limit)
+        return Bound(round(float(value), 12) if abs(limit) < 10**300 else None, limit)
     raise InvalidInput(
         f"cannot evaluate the bound {excerpt(str(bound), 80)!r}: {reason}. Write it like 3*k*log2(n) + 2."
     )

@@ -4,11 +4,34 @@ import sys
 
 from learners.errors import InvalidInput
 from proofs.claims import Claim
-from proofs.sources import blum_cnf, blum_disjunctions, blum_winnow, valiant_winnow
-
-CATALOGUE: tuple[Claim, ...] = tuple(
-    claim for source in (blum_disjunctions, blum_cnf, blum_winnow, valiant_winnow) for claim in source.CLAIMS
+from proofs.sources import (
+    blum_cnf,
+    blum_disjunctions,
+    blum_halving,
+    blum_queries,
+    blum_winnow,
+    comparisons,
+    transformations,
+    valiant_lists,
+    valiant_projection,
+    valiant_winnow,
 )
+
+_SOURCES = (
+    blum_disjunctions,
+    blum_cnf,
+    blum_winnow,
+    blum_queries,
+    blum_halving,
+    valiant_winnow,
+    valiant_projection,
+    valiant_lists,
+    transformations,
+    comparisons,
+)
+CATALOGUE: tuple[Claim, ...] = tuple(claim for source in _SOURCES for claim in source.CLAIMS)
+LEMMAS = valiant_lists.LEMMAS
+MEASURED = valiant_winnow.MEASURED
 
 
 def claims_for(learner: object) -> list[Claim]:

@@ -27,6 +27,8 @@ class Claim:
         invariants: statements about every state or round. A bare function is named after itself.
         kind: "theorem", "conjecture", or "erratum" for a statement known to fail somewhere.
         learner, applies: the exact class of learner, and the games, that the claim speaks of.
+        any_target: judge it also on a target outside the game's class, and on data.
+        holds_in, fails_in: games for `adversary audit`, as arguments of `adversary search`.
     """
 
     id: str
@@ -40,6 +42,9 @@ class Claim:
     kind: str = "theorem"
     learner: type | None = None
     applies: Callable[[Game], bool] | None = None
+    any_target: bool = False
+    holds_in: Sequence[str] = ()
+    fails_in: Sequence[str] = ()
 
     def __post_init__(self) -> None:
         if not isinstance(self.id, str) or not self.id:
@@ -55,7 +60,7 @@ class Claim:
         object.__setattr__(self, "invariants", tuple(map(_as_invariant, self.invariants)))
 
     def speaks_of(self, game: Game) -> bool:
-        if not game.in_class or self.learner not in (None, type(game.learner)):
+        if not (game.in_class or self.any_target) or self.learner not in (None, type(game.learner)):
             return False
         return self.applies is None or bool(self._ask(self.applies, game))
 
@@ -90,3 +95,17 @@ def _as_invariant(given: Any) -> Invariant:
     return (
         given if isinstance(given, Invariant) else Invariant(getattr(given, "__name__", "invariant"), given)
     )
+
+
+@dataclass(frozen=True)
+class Lemma:
+    """A statement with no game. `counterexample(size)` searches every case of that size for a witness."""
+
+    id: str
+    _: KW_ONLY
+    statement: str
+    source: str
+    counterexample: Callable[[int], str | None]
+    size_name: str
+    sizes: range
+    kind: str = "theorem"

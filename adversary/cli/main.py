@@ -7,7 +7,7 @@ from typing import NoReturn
 
 import typer
 
-from adversary.cli import inspecting, searching
+from adversary.cli import batches, inspecting, searching
 
 BAD_INPUT, INTERNAL_ERROR = 2, 70
 
@@ -22,6 +22,7 @@ app = typer.Typer(
 )
 app.command("list")(inspecting.list_learners)
 app.command()(searching.search)
+app.command()(batches.audit)
 app.command()(inspecting.show)
 app.command()(inspecting.replay)
 

@@ -1,7 +1,7 @@
 """Printing a result, showing progress, and choosing the exit code."""
 
 import sys
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from time import monotonic
@@ -53,6 +53,26 @@ def progress_display(time: float | None) -> Iterator[Progress]:
             live.refresh()
 
         yield show
+
+
+@contextmanager
+def progress_bar(unit: str) -> Iterator[Callable[[int, int | None], None]]:
+    """Call what it yields with the number done and the total. It shows only on a terminal."""
+    from rich import progress
+
+    columns = (progress.BarColumn(), progress.MofNCompleteColumn(), unit, progress.TimeElapsedColumn())
+    screen = terminal.console(sys.stderr)
+    with progress.Progress(
+        *columns,
+        console=screen,
+        transient=True,
+        auto_refresh=False,
+        disable=not sys.stderr.isatty(),
+        redirect_stdout=False,
+        redirect_stderr=False,
+    ) as bar:
+        task = bar.add_task(unit, total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total, refresh=True)
 
 
 def run_job(job: Job, time: float | None, memory: float | None, out: Path | None) -> Outcome:

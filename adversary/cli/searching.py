@@ -15,6 +15,9 @@ def search(
     recipe: "Recipe",
     engine: Annotated[str, Option(metavar="NAME", help="auto or exhaustive.")] = "auto",
     require_proof: Annotated[bool, Option("--require-proof", help="Exit 3 if a claim is left open.")] = False,
+    optimal: Annotated[
+        bool, Option("--optimal", help="Also find opt(C), the best any learner can do.")
+    ] = False,
     no_symmetry: options.NoSymmetry = False,
     time: options.Time = 30,
     memory: options.Memory = options.DEFAULT_MEMORY,
@@ -28,5 +31,5 @@ def search(
     from adversary.jobs import SearchJob
 
     form = output.chosen_format(form, as_json)
-    outcome = output.run_job(SearchJob(recipe, engine, not no_symmetry, seed), time, memory, out)
+    outcome = output.run_job(SearchJob(recipe, engine, not no_symmetry, seed, optimal), time, memory, out)
     output.conclude(outcome, form, out, require_proof)

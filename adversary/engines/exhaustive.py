@@ -77,15 +77,16 @@ class Exploration:
     def settle(self, provable: Sequence[Invariant]) -> None:
         """Find the worst case of every count. The graph may be infinite, so look at it as it grows."""
         findings, graph = self._findings, self._graph
-        next_look, seconds_per_edge = 100, 0.0
+        started = monotonic()
+        next_look, overdue, seconds_per_edge = 100, started + 0.5, 0.0
         try:
             while self._expand():
                 self._reserve = 1.5 * seconds_per_edge * len(graph.edges)
-                if len(graph.edges) >= next_look:
+                if len(graph.edges) >= next_look or monotonic() > overdue:
                     began = monotonic()
                     self._report_worst()
-                    next_look = 3 * len(graph.edges)
-                    seconds_per_edge = (monotonic() - began) / len(graph.edges) if next_look > 5000 else 0.0
+                    next_look, overdue = 3 * len(graph.edges), started + 3 * (monotonic() - started)
+                    seconds_per_edge = (monotonic() - began) / max(len(graph.edges), 2000)
                     if findings.unbounded(self._game.count):
                         findings.why_open = "the search stopped at the cycle"
                         return
@@ -166,7 +167,9 @@ class Exploration:
                 if self._of_rounds:
                     self._watch(self._of_rounds, round_values(values, played), node, played)
                 if idle:
-                    if not (self._watches_examples or self._game.rows or position.fpl_left or position.fnl_left):
+                    if not (
+                        self._watches_examples or self._game.rows or position.fpl_left or position.fnl_left
+                    ):
                         idle_labels.add(played.label)
                     continue
                 child = self._visit(
@@ -218,6 +221,7 @@ class Exploration:
     def _examine(self, position: Position) -> None:
         if move := self._examiner.random_move(position):
             self._examiner.examine(position.state, move)
+            self._examiner.examine_invariants([*self._of_states, *self._of_rounds], position, move)
 
     def _blame(self, node: int) -> NoReturn:
         """The learner misbehaved on the way to this position or in it. Find the example that shows it."""

@@ -52,7 +52,7 @@ class Positions:
         if game.has_queries or game.rows is not None:
             yield from game.moves(position, groups)
             return
-        occasion = position.target, position.fpl_left > 0, position.fnl_left > 0, groups and tuple(groups)
+        occasion = position.target, position.fpl_left > 0, position.fnl_left > 0, tuple(groups or ())
         if occasion in self._menus:
             yield from self._menus[occasion]
             return

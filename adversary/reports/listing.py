@@ -28,7 +28,7 @@ def description(reference: str) -> dict[str, Any]:
         "parameters": [
             _parameter_text(name, signature.get(name))
             for name in accepted
-            if name in signature or not (name == "r" and "k" in accepted)
+            if name in signature or ("." not in name and not (name == "r" and "k" in accepted))
         ],
         "class": default_class_name(factory),
         "universe": getattr(factory, "universe", "a1..an"),

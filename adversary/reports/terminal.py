@@ -66,6 +66,7 @@ def result_report(result: Result, most_rounds: int | None = None) -> Iterator[Re
         ("target", wording.targets_line(scope)),
         ("examples", wording.examples_line(scope)),
         ("reason", wording.reason_line(result)),
+        *([] if result.optimal is None else [("opt(C)", wording.optimal_line(result.optimal))]),
     )
     yield from (plain(note, "yellow") for note in result.notes)
     if result.claims:

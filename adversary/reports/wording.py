@@ -67,6 +67,10 @@ def reason_line(result: Result) -> str:
     return f"{result.reason}{searched}{assumed}"
 
 
+def optimal_line(optimal: int) -> str:
+    return f"{amount(optimal, 'mistakes')}: no learner without queries can promise fewer on the whole class"
+
+
 def label_text(step: Step) -> str:
     return ("+" if step.label else "−") + ("!" if step.label != step.truth else "")
 

@@ -2,9 +2,45 @@
 
 from typing import Any
 
-from learners.algorithms.cnf import KCNF, MonotoneKCNF
-from learners.algorithms.disjunctions import Elimination, MonotoneDisjunction
-from learners.algorithms.winnow import Winnow, Winnow1
+from learners.algorithms import (
+    cnf,
+    combinators,
+    disjunctions,
+    doubling,
+    halving,
+    linear,
+    projection,
+    queries,
+    sparse_winnow,
+    winnow,
+)
 
-_ALL: tuple[Any, ...] = (Elimination, MonotoneDisjunction, MonotoneKCNF, KCNF, Winnow1, Winnow)
+_ALL: tuple[Any, ...] = (
+    disjunctions.Elimination,
+    disjunctions.MonotoneDisjunction,
+    cnf.StandardKCNF,
+    cnf.MonotoneKCNF,
+    cnf.KCNF,
+    combinators.KDNF,
+    winnow.Winnow1,
+    combinators.Expanded,
+    sparse_winnow.RestartingWinnow,
+    sparse_winnow.EfficientDisjunction,
+    queries.QueryLift,
+    queries.MonotoneDNF,
+    halving.Halving,
+    halving.SequentialHalving,
+    doubling.DoublingR,
+    doubling.DoublingN,
+    winnow.Winnow,
+    combinators.DualWinnow,
+    combinators.Dual,
+    combinators.WithNegations,
+    linear.QWinnow,
+    projection.Projection,
+    linear.ListWinnow,
+    linear.Perceptron,
+    linear.GeneralWinnow1,
+    halving.SOA,
+)
 BUILT_IN: dict[str, type] = {learner.name: learner for learner in _ALL}

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from itertools import combinations
 from typing import TypeAlias
 
+from learners.concepts import KCNFs
 from learners.errors import whole_number
 from learners.formulas import Clause
 from learners.protocol import Example
@@ -60,3 +61,28 @@ class KCNF(MonotoneKCNF):
         return h | {
             Clause(frozenset(), frozenset(chosen)) for size in sizes for chosen in combinations(x, size)
         }
+
+
+@dataclass(frozen=True)
+class StandardKCNF:
+    """The standard-model learner: begin with every clause, and drop those that a positive example breaks.
+
+    It makes no false positive on a K-CNF (Blum 1992, section 3.1).
+    """
+
+    attributes: tuple[str, ...]
+    K: int
+    name = "standard-k-cnf"
+    learns = "k-cnf"
+    symmetric = True
+
+    def start(self) -> Clauses:
+        return frozenset(Clause(*part) for part in KCNFs(self.K).all_parts(self.attributes))
+
+    def predict(self, h: Clauses, x: Example) -> bool:
+        return all(c.holds(x) for c in h)
+
+    def update(self, h: Clauses, x: Example, label: bool) -> Clauses:
+        if not label or self.predict(h, x):
+            return h
+        return frozenset(c for c in h if c.holds(x))

@@ -2,9 +2,10 @@
 
 from functools import partial
 
-from learners.algorithms.cnf import EMPTY_CLAUSE, KCNF, Clauses, MonotoneKCNF
-from learners.concepts import KCNFs, MonotoneKCNFs
-from learners.formulas import CNF, Clause
+from learners.algorithms.cnf import EMPTY_CLAUSE, KCNF, Clauses, MonotoneKCNF, StandardKCNF
+from learners.algorithms.combinators import KDNF
+from learners.concepts import KCNFs, KDNFs, MonotoneKCNFs
+from learners.formulas import CNF, DNF, Clause
 from proofs.claims import Claim
 from proofs.invariants import Invariant
 from proofs.sources.conditions import false_negative, false_positive, learning
@@ -48,6 +49,14 @@ def cost_covers_clauses(state: Clauses, target: CNF, n: int, K: int) -> bool:
     return EMPTY_CLAUSE in state or cost(state, n, K) >= len(target.clauses)
 
 
+def complement_seeds_kept(state: Clauses, after: Clauses, target: DNF) -> bool:
+    return seeds_kept(state, after, CNF(frozenset(Clause(term.negated, term.plain) for term in target.terms)))
+
+
+def has_targets_clauses(state: Clauses, target: CNF) -> bool:
+    return target.clauses <= state
+
+
 def no_seed(clauses: frozenset[Clause]) -> str:
     return f"clause {min(map(str, clauses))} has no seed in h"
 
@@ -81,6 +90,10 @@ COST_RISES_LITTLE = Invariant(
     explain=cost_change,
     symmetric=True,
 )
+COMPLEMENT_SEEDS_KEPT = Invariant(
+    "a clause of the target's negation that has a seed keeps one", complement_seeds_kept, symmetric=True
+)
+CLAUSES_KEPT = Invariant("h holds every clause of the target", has_targets_clauses, symmetric=True)
 COST_AT_LEAST_R = Invariant(
     "the cost is at least r",
     cost_covers_clauses,
@@ -89,18 +102,48 @@ COST_AT_LEAST_R = Invariant(
 )
 
 theorem_1 = partial(
-    Claim, source="Blum 1992, Theorem 1", learner=MonotoneKCNF, applies=learning(MonotoneKCNFs)
+    Claim,
+    source="Blum 1992, Theorem 1",
+    learner=MonotoneKCNF,
+    applies=learning(MonotoneKCNFs),
+    holds_in=["monotone-k-cnf n=3 K=2 r=2", "monotone-k-cnf n=2 K=3 r=1"],
 )
 proof_1 = partial(theorem_1, source="Blum 1992, proof of Theorem 1")
-theorem_2 = partial(Claim, source="Blum 1992, Theorem 2", learner=KCNF, applies=learning(KCNFs))
+theorem_2 = partial(
+    Claim,
+    source="Blum 1992, Theorem 2",
+    learner=KCNF,
+    applies=learning(KCNFs),
+    holds_in=["k-cnf n=2 K=2 r=1", "k-cnf n=3 K=1 r=2"],
+)
 proof_2 = partial(theorem_2, source="Blum 1992, proof of Theorem 2")
+complement = partial(
+    Claim,
+    source="Blum 1992, §3.1 and Theorem 2",
+    learner=KDNF,
+    applies=learning(KDNFs),
+    holds_in=["k-dnf n=3 K=1 r=2", "k-dnf n=2 K=2 r=1"],
+)
+standard = partial(
+    Claim,
+    source="Blum 1992, §3.1",
+    learner=StandardKCNF,
+    applies=learning(KCNFs),
+    holds_in=["standard-k-cnf n=3 K=2 r=2"],
+)
 
 CLAIMS = [
     theorem_1("blum-1", bound="(n + 1)^K"),
     proof_1("blum-1-fp", bound=0, count="false-positives"),
     proof_1("blum-1-seeds", invariants=[SEEDED]),
     proof_1("blum-1-cost", invariants=[COST_FALLS]),
-    proof_1("blum-1-strict", kind="erratum", bound="(n + 1)^K", strict=True),
+    proof_1(
+        "blum-1-strict",
+        kind="erratum",
+        bound="(n + 1)^K",
+        strict=True,
+        fails_in=["monotone-k-cnf n=1 K=1 r=1"],
+    ),
     theorem_2("blum-2", bound="(r*K + 1)*(n + 1)^K"),
     proof_2("blum-2-fp", bound="r", count="false-positives"),
     proof_2(
@@ -113,5 +156,22 @@ CLAIMS = [
         statement="step 2 lowers the cost; step 3 adds at most K(n+1)^K",
         invariants=[COST_FALLS, COST_RISES_LITTLE],
     ),
-    proof_2("blum-2-cost-floor", kind="erratum", invariants=[COST_AT_LEAST_R]),
+    proof_2(
+        "blum-2-cost-floor",
+        kind="erratum",
+        invariants=[COST_AT_LEAST_R],
+        holds_in=[],
+        fails_in=["k-cnf n=1 K=1 r=1"],
+    ),
+    complement("blum-2-dnf", bound="(r*K + 1)*(n + 1)^K"),
+    complement("blum-2-dnf-fn", bound="r", count="false-negatives"),
+    complement("blum-2-dnf-seeds", invariants=[COMPLEMENT_SEEDS_KEPT]),
+    standard("blum-standard-cnf-fp", bound=0, count="false-positives"),
+    standard("blum-standard-cnf-clauses", invariants=[CLAUSES_KEPT]),
+    standard(
+        "standard-cnf",
+        source="ours",
+        statement="mistakes ≤ the number of clauses",
+        bound=lambda game: len(game.learner.start()),
+    ),
 ]

@@ -43,8 +43,8 @@ GAINS_RELEVANT = Invariant(
 )
 
 section = partial(Claim, source="Blum 1992, §3", applies=learning(MonotoneDisjunctions))
-standard = partial(section, learner=Elimination)
-infinite = partial(section, learner=MonotoneDisjunction)
+standard = partial(section, learner=Elimination, holds_in=["elimination n=6"])
+infinite = partial(section, learner=MonotoneDisjunction, holds_in=["monotone-disjunction n=4 r=3"])
 
 CLAIMS = [
     standard("blum-elimination", bound="n"),

@@ -31,3 +31,7 @@ def false_negative(label: bool, prediction: bool | None) -> bool:
 
 def false_positive(label: bool, prediction: bool | None) -> bool:
     return not label and prediction is True
+
+
+def mistaken(label: bool, prediction: bool | None) -> bool:
+    return prediction is not None and prediction != label

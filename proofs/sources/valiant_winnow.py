@@ -1,10 +1,16 @@
 """Valiant 1997, section 3: Algorithm W with false labels."""
 
+from collections.abc import Callable
 from functools import partial
+from itertools import islice
 
+from learners.algorithms.combinators import DualWinnow
 from learners.algorithms.winnow import Weights, Winnow
-from learners.concepts import MonotoneDisjunctions
+from learners.concepts import MonotoneConjunctions, MonotoneDisjunctions
 from learners.formulas import DNF
+from learners.game import Game
+from learners.protocol import Example, in_order
+from learners.subsets import all_subsets
 from proofs.claims import Claim
 from proofs.invariants import Invariant
 from proofs.sources.conditions import learning
@@ -26,6 +32,32 @@ def true_label(label: bool, truth: bool) -> bool:
     return label == truth
 
 
+def smallest_set(game: Game, suffices: Callable[[Example, dict[Example, bool]], bool]) -> int | None:
+    """The fewest attributes that suffice, for one target on a short list of examples."""
+    if game.target is None or game.space.listed is None or game.rows is not None:
+        return None
+    labels = {x: game.target(x) for x in game.space.listed}
+    candidates = islice(all_subsets(in_order(frozenset().union(*labels))), 20_000)
+    return next((len(chosen) for chosen in candidates if suffices(chosen, labels)), None)
+
+
+def decisive_size(game: Game) -> int | None:
+    def decides(chosen: Example, labels: dict[Example, bool]) -> bool:
+        return len({(x & chosen, label) for x, label in labels.items()}) == len({x & chosen for x in labels})
+
+    return smallest_set(game, decides)
+
+
+def equal_disjunction_size(game: Game) -> int | None:
+    return smallest_set(
+        game, lambda chosen, labels: all(bool(x & chosen) == label for x, label in labels.items())
+    )
+
+
+def false_negatives_at(size: Callable[[Game], int | None]) -> Callable[[Game], str]:
+    return lambda game: f"{size(game)}*(log2(n) + fnl)"
+
+
 IN_RANGE = Invariant(
     "every weight is above 0 and at most 2n",
     weights_in_range,
@@ -41,12 +73,31 @@ TOTAL = Invariant(
 RELEVANT_HOLD = Invariant(
     "only a false label lowers a relevant weight", relevant_weights_hold, when=true_label, symmetric=True
 )
+SUBDOMAIN = "n=3 --examples 'a1; a2; a3' --target 'a1 | a2'"
 
 theorem = partial(
     Claim,
     source="Valiant 1997, Theorem 3.1",
     learner=Winnow,
     applies=learning(MonotoneDisjunctions, false_labels=True),
+    holds_in=["winnow n=6 k=3", "winnow n=4 k=2 --fpl 1 --fnl 1", f"winnow {SUBDOMAIN}"],
+)
+corollary = partial(
+    theorem,
+    source="Valiant 1997, Corollary 3.2",
+    learner=DualWinnow,
+    applies=learning(MonotoneConjunctions, false_labels=True),
+    holds_in=[
+        "dual-winnow n=6 k=2",
+        "dual-winnow n=4 k=2 --fpl 1 --fnl 1",
+        "dual-winnow n=3 k=2 --examples 'a1 a2; a2 a3; a1 a3; a3'",
+    ],
+)
+on_subdomain = partial(
+    theorem,
+    count="false-negatives",
+    applies=lambda game: equal_disjunction_size(game) is not None,
+    holds_in=[],
 )
 
 # The theorem counts a false negative label once for each relevant attribute in it: at most k times.
@@ -60,4 +111,36 @@ CLAIMS = [
         statement="weights stay in range; relevant ones do not fall",
         invariants=[IN_RANGE, TOTAL, RELEVANT_HOLD],
     ),
+    on_subdomain(
+        "valiant-3.1-decisive",
+        kind="erratum",
+        statement="false-negatives ≤ k log n + k fnl, with k the size of any decisive set",
+        bound=false_negatives_at(decisive_size),
+        fails_in=[f"winnow {SUBDOMAIN}"],
+    ),
+    on_subdomain(
+        "subdomain-corrected",
+        source="ours",
+        statement="the same, with k the size of a monotone disjunction equal to the target there",
+        bound=false_negatives_at(equal_disjunction_size),
+        holds_in=[
+            f"winnow {SUBDOMAIN}",
+            "winnow n=4 --examples 'a1 a2; a1 a3; a3 a4; a4' --target 'a1 | a2' --fnl 1",
+        ],
+    ),
+    corollary("valiant-3.2", bound="3*k*log2(n) + 3*k*fpl + 2*fnl + 2"),
+    corollary("valiant-3.2-fp", bound="k*log2(n) + k*fpl", count="false-positives"),
+    corollary("valiant-3.2-fn", bound="2*(k*log2(n) + k*fpl + fnl + 1)", count="false-negatives"),
+    corollary(
+        "valiant-3.2-weights",
+        statement="weights stay in range; relevant ones do not fall",
+        invariants=[IN_RANGE, TOTAL, RELEVANT_HOLD],
+    ),
+]
+
+# The paper gives no bound for promotions by 1 + 1/q, so these games are measured and not judged.
+MEASURED = [
+    ("Valiant 1997, §3", f"dual n=4 inner=q-winnow q={q} --target a1 {lies}")
+    for q in (1, 2)
+    for lies in ("--fpl 0", "--fpl 2", "--fnl 2")
 ]

@@ -67,6 +67,11 @@ def test_a_false_bound_exits_1(cli, bound, code):
     assert cli("replay", "t.json").code == code
 
 
+def test_a_typed_bound_is_judged_outside_the_class_too(cli):
+    game = ("search", "winnow", "n=3", "k=2", "--target", "a1 & a2", "--bound")
+    assert (cli(*game, "0").code, cli(*game, "k").code) == (1, 2)
+
+
 def test_require_proof(cli):
     game = ("search", "monotone-disjunction", "n=2", "r=1", "--require-proof")
     assert (cli(*game).code, cli(*game, "--no-symmetry", "--engine", "exhaustive").code) == (0, 3)
@@ -152,11 +157,12 @@ def test_bad_input(cli, arguments, message):
     ("damage", "message"),
     [
         (lambda text: text[:100], "damaged"),
-        (lambda text: "[]", "no format number"),
+        (lambda text: "[]", "no whole number"),
         (lambda text: text.replace('"format": 1', '"format": 99'), "Upgrade"),
         (lambda text: text.replace('"truth": true', '"truth": "yes"'), "steps[0].truth"),
         (lambda text: text.replace('"loop": null', '"loop": 7'), "cycle"),
         (lambda text: text.replace('"lower": 2', '"lower": 3'), "does not match"),
+        (lambda text: text.replace('"refuted"', '"proved"'), "evidence"),
         (lambda text: text.replace('"path"', '"road"'), "do not fit"),
     ],
 )

@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 from adversary import search
-from learners import BrokenLearner, Game, Winnow1, attributes
+from learners import BrokenLearner, Elimination, Game, InvalidInput, MonotoneDisjunctions, Winnow1, attributes
+from proofs import Claim, Invariant
 from tests.support.toys import Countdown
 
 
@@ -50,6 +51,20 @@ class TakesFirst(Winnow1):
         return super().update(w, frozenset(list(x)[:1]), label)
 
 
+class PicksFromADerivedSet(TakesFirst):
+    def update(self, w, x, label):
+        return super().update(w, x - {"a1"}, label)
+
+
+class Tagged(dict):
+    age = 0
+
+
+class HidesState(Winnow1):
+    def start(self):
+        return Tagged(super().start())
+
+
 class Scores(Winnow1):
     def predict(self, w, x):
         return 2 + sum(w[a] for a in x)
@@ -90,6 +105,8 @@ class Positional:
         (FavoursA3, r"(?s)declares symmetric.*\{a3\}"),
         (UnevenStart, r"start\(\) tells attributes apart"),
         (TakesFirst, "depends on the order"),
+        (PicksFromADerivedSet, "depends on the order"),
+        (HidesState, "fields beside its items"),
         (Scores, "must return True or False"),
         (HoldsAnObject, "holds a object, which cannot be compared"),
         (Overflows, "NaN"),
@@ -130,3 +147,18 @@ def test_a_fault_deep_in_the_game_is_found_during_the_search(learner, message):
 def test_no_symmetry_drops_a_wrong_declaration():
     result = search(Game(Positional(attributes(3)), target="a1"), symmetry=False)
     assert (result.status, result.lower, result.assumptions) == ("exact", 2, [])
+
+
+def test_an_invariant_that_wrongly_says_it_is_symmetric():
+    invariant = Invariant("lopsided", lambda state: state != {"a1", "a2"}, symmetric=True)
+    with pytest.raises(InvalidInput, match="a renaming changes its value"):
+        search(Game(Elimination(attributes(3)), target="a1"), [Claim("mine", invariants=[invariant])])
+
+
+def test_a_learners_own_k_does_not_replace_the_size_of_the_class():
+    @dataclass(frozen=True)
+    class Told(Winnow1):
+        k: int = 100
+
+    result = search(Game(Told(attributes(2)), targets=MonotoneDisjunctions(1)), [Claim("mine", bound="k")])
+    assert (result.claims[0].limit, result.claims[0].verdict) == (1, "refuted")

@@ -1,27 +1,40 @@
 import pytest
 
 from adversary import search
-from learners.algorithms import BUILT_IN
+from proofs import Claim, claims_for
 from tests.support.naive import worst_of
 from tests.support.reference import SMALL_TABLE, game_of, large_table
 
-ROWS = [row for row in large_table() if row["args"][0] in BUILT_IN]
-
-
-def assert_worst(arguments, worst, claims=None):
-    result = search(game_of(arguments), claims, time=120)
-    assert worst_of(result) == worst, arguments
-    assert not result.refuted, arguments
+GAMES = {}
+for row in large_table():
+    *arguments, _, count = row["args"]
+    GAMES.setdefault(tuple(arguments), {})[count] = row["worst"]
 
 
 @pytest.mark.parametrize(("arguments", "worst"), SMALL_TABLE)
 def test_small_table(arguments, worst):
-    assert_worst(arguments, worst)
+    result = search(game_of(arguments), time=120)
+    assert worst_of(result) == worst
+    assert not result.refuted
 
 
-@pytest.mark.skipif(not ROWS, reason="the large reference table is not beside this checkout")
+@pytest.mark.skipif(not GAMES, reason="the large reference table is not beside this checkout")
 @pytest.mark.parametrize("part", range(20))
 def test_large_table(part):
-    for row in ROWS[part::20]:
-        # Every claim is judged whatever is counted, so once for each game is enough.
-        assert_worst(row["args"], row["worst"], None if row["args"][-1] == "mistakes" else [])
+    """One search settles all of a game's rows: a count is exact if it is found and proved as a bound."""
+    for arguments, rows in list(GAMES.items())[part::20]:
+        counts = list(rows)
+        maximised = counts[0] if "unbounded" in rows.values() else counts[part % len(counts)]
+        game = game_of([*arguments, "--count", maximised])
+        bounds = {count: worst for count, worst in rows.items() if worst != "unbounded"}
+        probes = [Claim(count, bound=worst, count=count) for count, worst in bounds.items()]
+        result = search(game, probes + claims_for(game.learner), engine="exhaustive", time=300)
+        assert worst_of(result) == rows[maximised], arguments
+        assert not result.refuted, arguments
+        settled = {claim.id: claim.found for claim in result.claims if claim.verdict == "proved"}
+        for count, worst in rows.items():
+            if count not in settled:
+                settled[count] = worst_of(
+                    search(game_of([*arguments, "--count", count]), [], engine="exhaustive")
+                )
+            assert settled[count] == worst, (arguments, count)

@@ -2,10 +2,8 @@
 
 import json
 import os
-import shlex
 from pathlib import Path
 
-from adversary.parameters import assignments
 from adversary.recipes import Recipe
 
 SHARED = Path(os.environ.get("MISTAKEBOUND_SHARED", Path(__file__).parents[3] / "shared"))
@@ -26,6 +24,20 @@ SMALL_TABLE = [
     ("winnow n=4 --fnl 1 --target 'a1 | a2'", 10),
     ("winnow n=4 --fnl 1 --target 'a1 | a2' --count false-negatives", 6),
     ("winnow n=4 --examples 'a1 a3; a3 a4; a2 a3 a4; {}' --target a1", 3),
+    ("efficient-disjunction n=2 --target 'a1 | ~a2'", 8),
+    ("restarting-winnow n=1 r=2 --target 'a1 | a2'", 10),
+    ("restarting-winnow n=1 r=2 restart=printed --target 'a1 | a2'", "unbounded"),
+    ("halving n=4 r=4 tie=0 --target 'a1 | a2 | a3 | a4'", 4),
+    ("sequential-halving n=1 r=3 --target 'a1 | a2 | a3'", 9),
+    ("query-lift n=1 inner=winnow1 --target 'a1 | a2 | a3' --count cost", 28),
+    ("query-lift n=2 inner=halving tie=0 --target 'a1 | a2' --count cost", 12),
+    ("dual-winnow n=4 --fpl 1 --fnl 1 --target a1", 8),
+    ("projection n=3 m=1 k=1 'R=a1; ~a1; a3' A=dual-winnow --target '~a1 & a2'", 5),
+    ("projection n=3 m=1 k=2 R=literals A=dual-winnow order=printed --target '~a1 & a2 & a3'", 4),
+    (
+        "projection n=2 m=2 k=1 'R=true; ~a1; ~a2' order=printed --target '(~a1 & a2) | (a1 & ~a2)'",
+        "unbounded",
+    ),
 ]
 
 
@@ -34,18 +46,5 @@ def large_table():
     return [json.loads(line) for line in path.read_text().splitlines()] if path.exists() else []
 
 
-def recipe_of(arguments):
-    learner, *words = shlex.split(arguments) if isinstance(arguments, str) else arguments
-    given, options = [], {}
-    while words:
-        word = words.pop(0)
-        if word.startswith("--"):
-            name, value = word[2:].replace("class", "concept_class"), words.pop(0)
-            options[name] = int(value) if name in ("fpl", "fnl") else value
-        else:
-            given.append(word)
-    return Recipe(learner, assignments(given), **options)
-
-
 def game_of(arguments):
-    return recipe_of(arguments).game()
+    return Recipe.parse(arguments).game()

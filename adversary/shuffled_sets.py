@@ -1,0 +1,41 @@
+"""Sets that iterate in a random order, to expose a learner that depends on the order of a set."""
+
+from collections.abc import Callable, Iterable, Iterator
+from random import Random
+from typing import Any
+
+_DERIVING = "__and__ __rand__ __or__ __ror__ __sub__ __rsub__ __xor__ __rxor__ intersection union difference symmetric_difference copy"
+
+
+def _shuffled_twin(base: Any) -> Any:
+    def iterate(self: Any) -> Iterator[Any]:
+        return iter(sorted(base.__iter__(self), key=lambda item: hash((self.salt, item))))
+
+    def deriving(name: str) -> Callable[..., Any]:
+        def derive(self: Any, *others: Any) -> Any:
+            result = getattr(base, name)(self, *others)
+            return result if result is NotImplemented else _salted(base, result, self.salt)
+
+        return derive
+
+    members = {name: deriving(name) for name in _DERIVING.split()}
+    return type(
+        base.__name__,
+        (base,),
+        {**members, "salt": 0, "__iter__": iterate, "__repr__": lambda self: repr(base(self))},
+    )
+
+
+_TWINS: dict[type, Any] = {base: _shuffled_twin(base) for base in (set, frozenset)}
+PLAIN_TYPES = {twin: base for base, twin in _TWINS.items()}
+
+
+def _salted(base: type, items: Iterable[Any], salt: int) -> Any:
+    twin = _TWINS[base](items)
+    twin.salt = salt
+    return twin
+
+
+def shuffled(base: type, items: Iterable[Any], random: Random) -> Any:
+    """Equal to `base(items)`. The sets that are derived from it are shuffled too."""
+    return _salted(base, items, random.getrandbits(60))

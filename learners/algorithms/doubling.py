@@ -1,0 +1,110 @@
+"""The doubling trick: a learner that must be told r or n, run on a guess that doubles (Blum 1992, section 2)."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from learners.algorithms.sparse_winnow import EfficientDisjunction, RestartingWinnow
+from learners.classes import concept_class, default_class_name
+from learners.errors import InvalidInput
+from learners.makers import Maker, make
+from learners.protocol import Example
+
+
+class Guess(NamedTuple):
+    guess: int
+    inner: Any
+    mistakes: int = 0
+
+
+class Doubling:
+    """The inner learner sees only the examples that it gets wrong."""
+
+    inner: Maker
+    universe = "infinite"
+
+    def __post_init__(self) -> None:
+        if hasattr(self.given(1), "query"):
+            raise InvalidInput(
+                "doubling cannot wrap a learner that asks queries. Choose another inner learner."
+            )
+
+    @staticmethod
+    def learns(parameters: Mapping[str, Any]) -> str:
+        return default_class_name(parameters["inner"])
+
+    @property
+    def symmetric(self) -> bool:
+        return getattr(self.given(1), "symmetric", False) is True and not getattr(
+            self.given(1), "named_attributes", ()
+        )
+
+    def given(self, guess: int) -> Any:
+        raise NotImplementedError
+
+    def start(self) -> Guess:
+        return self.restarted(1)
+
+    def restarted(self, guess: int) -> Guess:
+        return Guess(guess, self.given(guess).start())
+
+    def predict(self, state: Guess, x: Example) -> bool:
+        return bool(self.given(state.guess).predict(state.inner, x))
+
+
+@dataclass(frozen=True)
+class DoublingR(Doubling):
+    """For an unknown r: restart with twice the guess once the inner learner's `mistake_bound(n)` is exceeded.
+
+    Its mistakes are at most the sum of those bounds, and one for each restart (Blum 1992, sections 2 and 6).
+    """
+
+    n: int
+    inner: Maker = RestartingWinnow
+    name = "doubling-r"
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not hasattr(self.given(1), "mistake_bound"):
+            raise InvalidInput(
+                "doubling-r needs an inner learner with a method mistake_bound(n): "
+                "inner=restarting-winnow or inner=sequential-halving."
+            )
+
+    def given(self, guess: int) -> Any:
+        return _told_r(self.inner, self.n, guess)
+
+    def update(self, state: Guess, x: Example, label: bool) -> Guess:
+        inner = self.given(state.guess)
+        if inner.predict(state.inner, x) == label:
+            return state
+        if state.mistakes >= inner.mistake_bound(self.n):
+            return self.restarted(2 * state.guess)
+        return Guess(state.guess, inner.update(state.inner, x, label), state.mistakes + 1)
+
+
+@lru_cache(maxsize=256)
+def _told_r(inner: Maker, n: int, r: int) -> Any:
+    return make(inner, n=n, r=r, k=r, concepts=concept_class(default_class_name(inner), {"r": r}))
+
+
+@dataclass(frozen=True)
+class DoublingN(Doubling):
+    """For an unknown n: a mistake on an example larger than the guess doubles it until it fits, and restarts.
+
+    Its mistakes are at most the sum of the inner bounds, and one for each restart (Blum 1992, section 2).
+    """
+
+    inner: Maker = EfficientDisjunction
+    name = "doubling-n"
+
+    def given(self, guess: int) -> Any:
+        return make(self.inner, n=guess)
+
+    def update(self, state: Guess, x: Example, label: bool) -> Guess:
+        if self.predict(state, x) == label:
+            return state
+        if len(x) > state.guess:
+            return self.restarted(1 << (len(x) - 1).bit_length())
+        return Guess(state.guess, self.given(state.guess).update(state.inner, x, label))

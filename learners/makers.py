@@ -1,0 +1,46 @@
+"""Learners as parameters of other learners."""
+
+import inspect
+from collections.abc import Callable
+from functools import lru_cache, partial
+from typing import Any, TypeAlias
+
+from learners.errors import InvalidInput
+
+# A learner's class, or a `functools.partial` of it that fixes its own parameters.
+Maker: TypeAlias = Callable[..., Any]
+
+
+def class_of(maker: Maker) -> Any:
+    return maker.func if isinstance(maker, partial) else maker
+
+
+def parameters_of(maker: Any) -> dict[str, Any]:
+    """The values that a learner, or a maker, has fixed: its defaults included."""
+    if not (isinstance(maker, partial | type) or inspect.isfunction(maker)):
+        return dict(getattr(maker, "__dict__", {}))
+    return {
+        p.name: p.default for p in inspect.signature(maker).parameters.values() if p.default is not p.empty
+    }
+
+
+@lru_cache(maxsize=4096)
+def make(maker: Maker, **offered: Any) -> Any:
+    """Build a learner, with whichever of the offered values it takes."""
+    name = getattr(class_of(maker), "name", None) or getattr(class_of(maker), "__name__", "the inner learner")
+    if not callable(maker):
+        raise InvalidInput(
+            "an inner learner is given as its class, such as inner=Winnow1, not as an instance."
+        )
+    if "attributes" in offered:
+        offered = {"n": len(offered["attributes"]), **offered}
+    parameters = inspect.signature(maker).parameters
+    for p in parameters.values():
+        if (
+            p.default is p.empty
+            and p.name not in offered
+            and p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY)
+        ):
+            fix = "Choose another." if p.name == "attributes" else f"Add it: {p.name}=VALUE."
+            raise InvalidInput(f"{name} needs `{p.name}` to serve as an inner learner here. {fix}")
+    return maker(**{name: value for name, value in offered.items() if name in parameters})
