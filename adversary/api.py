@@ -1,10 +1,14 @@
 """The Python API. It runs in the caller's process."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
+from functools import partial
 from importlib import import_module
+from os import PathLike
+from pathlib import Path
 
 from adversary.budget import Budget, OutOfBudget
 from adversary.conformance import Examiner
+from adversary.files import make_folder
 from adversary.findings import Findings
 from adversary.replayer import Script
 from adversary.results import Result
@@ -14,7 +18,7 @@ from learners.version_spaces import MistakeTrees, listed_members
 from proofs.catalogue import claims_for
 from proofs.claims import Claim
 
-ENGINES = {"auto": "exhaustive", "exhaustive": "exhaustive"}
+ENGINES = {"auto": "exhaustive", "exhaustive": "exhaustive", "z3": "unrolling"}
 
 
 def search(
@@ -39,6 +43,33 @@ def search(
     return conduct(begin(game, claims, Budget(time, memory), symmetry, seed), engine_named(engine), optimal)
 
 
+def prove(
+    game: Game,
+    claims: Sequence[Claim] | None = None,
+    *,
+    time: float | None = 30,
+    memory: float | None = None,
+    seed: int = 0,
+    smt2: str | PathLike[str] | None = None,
+) -> Result:
+    """Prove invariants by induction and bounds by potential, for every target and sequences of any length.
+
+    What does not follow is `open`, and `result.obligations` says why. `smt2` names a folder for the
+    obligations as SMT-LIB files.
+    """
+    return conduct(
+        begin(game, claims, Budget(time, memory), seed=seed), prover(None if smt2 is None else Path(smt2))
+    )
+
+
+def prover(smt2: Path | None) -> Callable[[Findings], None]:
+    from adversary.engines.prover import run
+
+    if smt2 is not None:
+        make_folder(smt2)
+    return partial(run, smt2=smt2)
+
+
 def engine_named(name: str) -> Callable[[Findings], None]:
     if name not in ENGINES:
         raise unknown("engine", str(name), ENGINES)
@@ -47,7 +78,12 @@ def engine_named(name: str) -> Callable[[Findings], None]:
 
 
 def begin(
-    game: Game, claims: Sequence[Claim] | None, budget: Budget, symmetry: bool = True, seed: int = 0
+    game: Game,
+    claims: Sequence[Claim] | None,
+    budget: Budget,
+    symmetry: bool = True,
+    seed: int = 0,
+    only: Collection[str] | None = None,
 ) -> Findings:
     if not isinstance(game, Game):
         raise InvalidInput(
@@ -57,7 +93,7 @@ def begin(
         claims = claims_for(game.learner)
     if not isinstance(claims, list | tuple) or not all(isinstance(claim, Claim) for claim in claims):
         raise InvalidInput("claims must be a list of Claim objects: [Claim('mine', bound=20)].")
-    return Findings(game, claims, budget, symmetry, whole_number("seed", seed, most=2**63))
+    return Findings(game, claims, budget, symmetry, whole_number("seed", seed, most=2**63), only)
 
 
 def conduct(findings: Findings, engine: Callable[[Findings], None], optimal: bool = False) -> Result:

@@ -38,6 +38,10 @@ class Budget:
     def remaining(self) -> float:
         return self.deadline - monotonic()
 
+    def seconds_left(self) -> float:
+        self.check()
+        return max(self.remaining, 0.0)
+
     def check(self, reserve: float = 0.0) -> None:
         """Raise OutOfBudget if no more than `reserve` seconds are left, or no memory."""
         now = monotonic()

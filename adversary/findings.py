@@ -1,20 +1,20 @@
 """What is known about a game so far. Engines report here, and nowhere else."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import Any, NamedTuple, cast
 
 from adversary.budget import Budget
 from adversary.recording import scope_of, trace_of
-from adversary.replayer import Run, Script, play
-from adversary.results import ClaimResult, Count, Kind, Result, Trace, Violation
+from adversary.replayer import Run, Script, first_cycle, play
+from adversary.results import ClaimResult, Count, Kind, ObligationResult, Result, Trace, Violation
 from adversary.shrinking import shrink
 from adversary.symmetry import uses_symmetry
-from learners.errors import BrokenLearner, InvalidInput
+from learners.errors import BrokenLearner, InvalidInput, unknown
 from learners.formulas import example_text
 from learners.game import Game, IllegalMove
 from learners.rounds import COUNTS
 from proofs.claims import Claim
-from proofs.invariants import Invariant, require_known
+from proofs.invariants import Invariant, parameter_names, require_known
 
 
 class Reason(NamedTuple):
@@ -28,15 +28,31 @@ class Findings:
     """Lower bounds and refutations come only from replayed runs; upper bounds only with a reason."""
 
     def __init__(
-        self, game: Game, claims: Sequence[Claim], budget: Budget, symmetry: bool = True, seed: int = 0
+        self,
+        game: Game,
+        claims: Sequence[Claim],
+        budget: Budget,
+        symmetry: bool = True,
+        seed: int = 0,
+        only: Collection[str] | None = None,
     ) -> None:
+        """With `only`, just those claims are judged. The invariants of the others still support proofs."""
         self.game, self.budget, self.seed = game, budget, seed
         self.symmetric = symmetry and uses_symmetry(game)
-        self.claims = [claim for claim in claims if claim.speaks_of(game)]
+        self.support = [claim for claim in claims if claim.speaks_of(game)]
+        self.claims = [claim for claim in self.support if only is None or claim.id in only]
+        for missing in set(only or ()).difference(claim.id for claim in self.claims):
+            raise unknown("claim about this game,", missing, (claim.id for claim in self.support))
         self.bounds = {claim.id: claim.bound_in(game) for claim in self.claims}
         if len(self.bounds) < len(self.claims):
             raise InvalidInput("two claims about this game have the same id. Give each its own.")
-        for claim in self.claims:
+        for claim in self.support:
+            require_known(
+                frozenset(parameter_names(claim.potential) if claim.potential else ()),
+                game,
+                f"the potential of {claim.id}",
+                of_rounds=False,
+            )
             for invariant in claim.invariants:
                 require_known(invariant.needs, game, f"the invariant {invariant.name!r}")
         self.notes = _unjudged(game, claims, self.claims)
@@ -44,6 +60,9 @@ class Findings:
         self.optimal: int | None = None
         self.why_open = "not finished"
         self.why_unconfirmed: dict[Invariant, str] = {}
+        self.why_unproved: dict[str, str] = {}
+        self.obligations: list[ObligationResult] = []
+        self.potentials: dict[str, list[Callable[..., Any]]] = {}  # for each count, those proved in this game
         self.on_change: Callable[[], None] = lambda: None
         self.best: dict[str, Run] = {}
         self._caps: dict[str, tuple[int, Reason]] = {}
@@ -73,6 +92,11 @@ class Findings:
     def _watched(self) -> list[Invariant]:
         return list(dict.fromkeys(invariant for claim in self._standing for invariant in claim.invariants))
 
+    def limit(self, claim: Claim) -> int:
+        bound = self.bounds[claim.id]
+        assert bound is not None
+        return bound.limit
+
     def lower(self, count: str) -> int:
         return self.best[count].total(count) if count in self.best else 0
 
@@ -99,6 +123,8 @@ class Findings:
         if run.never_predicts:
             self._report_endless_queries(run)
         changed = False
+        if (lasso := first_cycle(run, game.count)) is not None:
+            self.offer(lasso)
         for count in COUNTS:
             if count not in self.best or _merit(run, count) > _merit(self.best[count], count):
                 self.best[count], changed = self._tidied(run, count), True
@@ -189,7 +215,7 @@ class Findings:
 
     def _judged(self, claim: Claim) -> ClaimResult:
         bound, proof = self.bounds[claim.id], self._proof_of(claim)
-        trace, why = self._refutations.get(claim.id, (None, self.why_open))
+        trace, why = self._refutations.get(claim.id, (None, self.why_unproved.get(claim.id, self.why_open)))
         if trace is None and proof is None:
             why = next((self.why_unconfirmed[i] for i in claim.invariants if i in self.why_unconfirmed), why)
         return ClaimResult(
@@ -226,6 +252,7 @@ class Findings:
             scope=scope_of(self.game),
             claims=[self._judged(claim) for claim in self.claims],
             trace=self._recorded[1],
+            obligations=list(self.obligations),
             optimal=self.optimal,
             notes=list(self.notes),
             statistics=dict(self.statistics),

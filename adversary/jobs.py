@@ -2,8 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from pathlib import Path
 
-from adversary.api import begin, conduct, engine_named
+from adversary.api import begin, conduct, engine_named, prover
 from adversary.budget import Budget
 from adversary.recipes import Recipe
 from adversary.replaying import first_difference, recipe_for, replay_in
@@ -18,15 +19,12 @@ class SearchJob:
     seed: int = 0
     optimal: bool = False
     claim_ids: frozenset[str] | None = None
+    proving: bool = False
+    smt2: Path | None = None
 
     def __call__(self, budget: Budget, publish: Callable[[Result], None]) -> Result:
-        engine, game = engine_named(self.engine), self.recipe.game()
-        claims = [
-            claim
-            for claim in self.recipe.claims(game)
-            if self.claim_ids is None or claim.id in self.claim_ids
-        ]
-        findings = begin(game, claims, budget, self.symmetry, self.seed)
+        engine, game = prover(self.smt2) if self.proving else engine_named(self.engine), self.recipe.game()
+        findings = begin(game, self.recipe.claims(game), budget, self.symmetry, self.seed, self.claim_ids)
         findings.on_change = lambda: publish(findings.result())
         return conduct(findings, engine, self.optimal)
 

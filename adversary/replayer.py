@@ -126,3 +126,22 @@ def script_of(target: Formula | None, rounds: Sequence[Round], loop: int | None 
     moves = tuple(Move(played.example, played.label) for played in rounds if played.kind != QUERY)
     start = None if loop is None else sum(played.kind != QUERY for played in rounds[:loop])
     return Script(target, moves, None if start == len(moves) else start)
+
+
+def first_cycle(run: Run, count: str) -> Script | None:
+    """If a position recurs with a counted round in between, the lasso that this makes."""
+    if run.loop is not None:
+        return None
+    seen: dict[object, tuple[int, int]] = {}
+    total, position, frozen = 0, None, None
+    for index, played in enumerate([None, *run.rounds]):
+        after = run.start if played is None else played.after
+        total += played is not None and played.kind in COUNTS[count]
+        if index < len(run.rounds) and run.rounds[index].kind == QUERY:
+            continue
+        if position is None or after.state is not position.state or after[2:] != position[2:]:
+            position, frozen = after, freeze_position(after)
+        first, total_then = seen.setdefault(frozen, (index, total))
+        if total > total_then:
+            return script_of(run.script.target, run.rounds[:index], first)
+    return None

@@ -96,6 +96,17 @@ class ClaimResult:
 
 
 @dataclass(frozen=True, kw_only=True)
+class ObligationResult:
+    """One step of a proof. A counterexample to it may be unreachable, so it never refutes a claim."""
+
+    name: str
+    verdict: Literal["proved", "open"]
+    reason: str
+    premises: Literal["can be met", "never met", "not known"]
+    counterexample: dict[str, str] | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
 class Result:
     """The worst case lies in [`lower`, `upper`], and `trace` attains `lower`."""
 
@@ -108,6 +119,7 @@ class Result:
     scope: Scope
     claims: list[ClaimResult] = field(default_factory=list)
     trace: Trace
+    obligations: list[ObligationResult] = field(default_factory=list)
     optimal: int | None = None  # opt(C), when it was asked for
     notes: list[str] = field(default_factory=list)
     statistics: dict[str, Any] = field(default_factory=dict)

@@ -25,6 +25,8 @@ class Claim:
         count: what the bound limits, whatever a search maximises.
         strict: the count stays below the bound, rather than at or below it.
         invariants: statements about every state or round. A bare function is named after itself.
+        potential: at most how much can still be counted from a position. It takes `state`, `target`,
+            `fpl_left`, `fnl_left` and the game's parameters by name. `prove` uses it for the bound.
         kind: "theorem", "conjecture", or "erratum" for a statement known to fail somewhere.
         learner, applies: the exact class of learner, and the games, that the claim speaks of.
         any_target: judge it also on a target outside the game's class, and on data.
@@ -37,6 +39,7 @@ class Claim:
     count: str = "mistakes"
     strict: bool = False
     invariants: Sequence[Invariant] = ()
+    potential: Callable[..., int | Fraction] | None = None
     statement: str = ""
     source: str = "user"
     kind: str = "theorem"
@@ -57,6 +60,10 @@ class Claim:
             raise InvalidInput(f"the claim {self.id!r} needs a list of invariants: invariants=[...].")
         if self.bound is None and not self.invariants:
             raise InvalidInput(f"the claim {self.id!r} says nothing. Give it a bound or invariants.")
+        if self.potential is not None and (self.bound is None or not callable(self.potential)):
+            raise InvalidInput(
+                f"the potential of {self.id!r} must be a function, and needs a bound to prove."
+            )
         object.__setattr__(self, "invariants", tuple(map(_as_invariant, self.invariants)))
 
     def speaks_of(self, game: Game) -> bool:

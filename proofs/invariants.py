@@ -82,8 +82,8 @@ def parameter_names(function: Callable[..., Any]) -> tuple[str, ...]:
     return tuple(p.name for p in parameters if p.default is p.empty or p.name in reserved)
 
 
-def require_known(names: frozenset[str], game: Game, subject: str) -> None:
-    known = [*POSITION_NAMES, *ROUND_NAMES, *COUNTER_NAMES, *constants(game)]
+def require_known(names: frozenset[str], game: Game, subject: str, of_rounds: bool = True) -> None:
+    known = [*POSITION_NAMES, *((*ROUND_NAMES, *COUNTER_NAMES) if of_rounds else ()), *constants(game)]
     for name in sorted(names.difference(known)):
         raise unknown(f"parameter of {subject},", name, known)
 

@@ -1,5 +1,6 @@
 import json
 import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -58,6 +59,8 @@ def spawn(tmp_path):
             "cwd": tmp_path,
         } | options
         options["env"] = os.environ | {"PYTHONPATH": str(ROOT)} | options.get("env", {})
+        # A suite that runs in the background inherits an ignored SIGINT.
+        options["preexec_fn"] = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
         started.append(subprocess.Popen([sys.executable, "-m", "adversary", *map(str, arguments)], **options))
         return started[-1]
 

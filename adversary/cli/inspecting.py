@@ -39,6 +39,7 @@ def show(
     from adversary import files
     from adversary.cli import output
     from adversary.reports import terminal
+    from adversary.reports.proofs import obligations_report
 
     form = output.chosen_format(form, as_json)
     result = files.load(file)
@@ -46,7 +47,7 @@ def show(
     if form == "json":
         sys.stdout.write(files.as_json(result))
     else:
-        terminal.emit(terminal.result_report(result))
+        terminal.emit([*terminal.result_report(result), *obligations_report(result)])
 
 
 def replay(

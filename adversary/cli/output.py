@@ -7,6 +7,8 @@ from pathlib import Path
 from time import monotonic
 from typing import NoReturn
 
+from rich.console import RenderableType
+
 from adversary.files import as_json, require_writable, save
 from adversary.reports import terminal, wording
 from adversary.results import Result
@@ -82,7 +84,13 @@ def run_job(job: Job, time: float | None, memory: float | None, out: Path | None
         return supervise(job, time, memory, progress)
 
 
-def conclude(outcome: Outcome, form: str, out: Path | None, require_proof: bool = False) -> NoReturn:
+def conclude(
+    outcome: Outcome,
+    form: str,
+    out: Path | None,
+    require_proof: bool = False,
+    report: Callable[[Result, int], Iterator[RenderableType]] = terminal.result_report,
+) -> NoReturn:
     result = outcome.result
     try:
         if out is not None:
@@ -91,14 +99,18 @@ def conclude(outcome: Outcome, form: str, out: Path | None, require_proof: bool 
         if form == "json":
             sys.stdout.write(as_json(result))
         else:
-            terminal.emit(terminal.result_report(result, MOST_ROUNDS))
+            terminal.emit(report(result, MOST_ROUNDS))
     sys.exit(INTERRUPTED if outcome.interrupted else exit_code(result, require_proof))
 
 
 def exit_code(result: Result, require_proof: bool = False) -> int:
     if result.refuted:
         return REFUTED
-    wanted = [claim for claim in result.claims if claim.kind != "erratum"]
+    wanted = (
+        [claim for claim in result.claims if claim.kind == "theorem"]
+        or [claim for claim in result.claims if claim.kind != "erratum"]
+        or result.claims
+    )
     unproved = any(claim.verdict == "open" for claim in wanted) if wanted else result.status != "exact"
     unjudged = any(note.startswith("No claim is judged") for note in result.notes)
     return LEFT_OPEN if require_proof and (unproved or unjudged) else 0

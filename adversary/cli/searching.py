@@ -1,5 +1,6 @@
 """The commands that play a game."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
@@ -13,7 +14,7 @@ if TYPE_CHECKING:
 @options.takes_game
 def search(
     recipe: "Recipe",
-    engine: Annotated[str, Option(metavar="NAME", help="auto or exhaustive.")] = "auto",
+    engine: Annotated[str, Option(metavar="NAME", help="auto, exhaustive or z3.")] = "auto",
     require_proof: Annotated[bool, Option("--require-proof", help="Exit 3 if a claim is left open.")] = False,
     optimal: Annotated[
         bool, Option("--optimal", help="Also find opt(C), the best any learner can do.")
@@ -33,3 +34,27 @@ def search(
     form = output.chosen_format(form, as_json)
     outcome = output.run_job(SearchJob(recipe, engine, not no_symmetry, seed, optimal), time, memory, out)
     output.conclude(outcome, form, out, require_proof)
+
+
+@options.takes_game
+def prove(
+    recipe: "Recipe",
+    claim: Annotated[list[str] | None, Option(metavar="ID", help="Only this claim. May be repeated.")] = None,
+    smt2: Annotated[Path | None, Option(metavar="DIR", help="Write each obligation here as SMT-LIB.")] = None,
+    time: options.Time = 30,
+    memory: options.Memory = options.DEFAULT_MEMORY,
+    seed: options.Seed = 0,
+    out: options.Out = None,
+    form: options.Format = "table",
+    as_json: options.Json = False,
+) -> None:
+    """Prove invariants by induction, and bounds by potential."""
+    from adversary.cli import output
+    from adversary.jobs import SearchJob
+    from adversary.reports.proofs import proof_report
+
+    form = output.chosen_format(form, as_json)
+    job = SearchJob(recipe, seed=seed, claim_ids=frozenset(claim) if claim else None, proving=True, smt2=smt2)
+    output.conclude(
+        output.run_job(job, time, memory, out), form, out, require_proof=True, report=proof_report
+    )

@@ -59,12 +59,9 @@ def emit(parts: Iterator[RenderableType] | Sequence[RenderableType], file: IO[st
 
 
 def result_report(result: Result, most_rounds: int | None = None) -> Iterator[RenderableType]:
-    scope = result.scope
     yield plain(wording.answer_line(result), "bold")
     yield facts(
-        ("learner", wording.learner_line(scope)),
-        ("target", wording.targets_line(scope)),
-        ("examples", wording.examples_line(scope)),
+        *wording.scope_lines(result.scope),
         ("reason", wording.reason_line(result)),
         *([] if result.optimal is None else [("opt(C)", wording.optimal_line(result.optimal))]),
     )
@@ -74,14 +71,16 @@ def result_report(result: Result, most_rounds: int | None = None) -> Iterator[Re
         yield from open_reasons(result)
     if result.trace.steps:
         yield from ("", *trace_report(result.trace, most_rounds))
+    yield from refutations(result, most_rounds, shown=result.trace)
+
+
+def refutations(
+    result: Result, most_rounds: int | None = None, shown: Trace | None = None
+) -> Iterator[RenderableType]:
     for claim in result.claims:
         if claim.trace is not None:
             yield from ("", refutation_heading(claim))
-            if (
-                claim.trace.steps == result.trace.steps
-                and claim.trace.violation is None
-                and claim.trace.steps
-            ):
+            if shown and shown.steps and claim.trace.steps == shown.steps and claim.trace.violation is None:
                 yield plain("The sequence above is its counterexample.")
             else:
                 yield from trace_report(claim.trace, most_rounds)

@@ -47,6 +47,14 @@ def examples_line(scope: Scope) -> str:
     return text + (f"; false labels: at most {' and '.join(lies)}" if lies else "")
 
 
+def scope_lines(scope: Scope) -> list[tuple[str, str]]:
+    return [
+        ("learner", learner_line(scope)),
+        ("target", targets_line(scope)),
+        ("examples", examples_line(scope)),
+    ]
+
+
 def answer_line(result: Result) -> str:
     count = result.scope.count
     if result.status == "unbounded":

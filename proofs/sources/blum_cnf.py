@@ -50,11 +50,40 @@ def cost_covers_clauses(state: Clauses, target: CNF, n: int, K: int) -> bool:
 
 
 def complement_seeds_kept(state: Clauses, after: Clauses, target: DNF) -> bool:
-    return seeds_kept(state, after, CNF(frozenset(Clause(term.negated, term.plain) for term in target.terms)))
+    return seeds_kept(state, after, complement_of(target))
+
+
+def complement_of(target: DNF) -> CNF:
+    return CNF(frozenset(Clause(term.negated, term.plain) for term in target.terms))
 
 
 def has_targets_clauses(state: Clauses, target: CNF) -> bool:
     return target.clauses <= state
+
+
+def cost_left(state: Clauses, n: int, K: int) -> int:
+    return cost(state, n, K)
+
+
+def seeds_missing(state: Clauses, target: CNF) -> int:
+    return len(unseeded(state, target))
+
+
+def cost_with_credit(state: Clauses, target: CNF, n: int, K: int) -> int:
+    """The cost alone rises in step 3, so each clause without a seed carries credit for that."""
+    return int(cost(state, n, K) + K * (n + 1) ** K * seeds_missing(state, target))
+
+
+def complement_seeds_missing(state: Clauses, target: DNF) -> int:
+    return seeds_missing(state, complement_of(target))
+
+
+def complement_cost(state: Clauses, target: DNF, n: int, K: int) -> int:
+    return cost_with_credit(state, complement_of(target), n, K)
+
+
+def clauses_left(state: Clauses) -> int:
+    return len(state)
 
 
 def no_seed(clauses: frozenset[Clause]) -> str:
@@ -133,8 +162,8 @@ standard = partial(
 )
 
 CLAIMS = [
-    theorem_1("blum-1", bound="(n + 1)^K"),
-    proof_1("blum-1-fp", bound=0, count="false-positives"),
+    theorem_1("blum-1", bound="(n + 1)^K", potential=cost_left),
+    proof_1("blum-1-fp", bound=0, potential=lambda: 0, count="false-positives"),
     proof_1("blum-1-seeds", invariants=[SEEDED]),
     proof_1("blum-1-cost", invariants=[COST_FALLS]),
     proof_1(
@@ -144,8 +173,8 @@ CLAIMS = [
         strict=True,
         fails_in=["monotone-k-cnf n=1 K=1 r=1"],
     ),
-    theorem_2("blum-2", bound="(r*K + 1)*(n + 1)^K"),
-    proof_2("blum-2-fp", bound="r", count="false-positives"),
+    theorem_2("blum-2", bound="(r*K + 1)*(n + 1)^K", potential=cost_with_credit),
+    proof_2("blum-2-fp", bound="r", potential=seeds_missing, count="false-positives"),
     proof_2(
         "blum-2-seeds",
         statement="each clause gains a seed and keeps one",
@@ -163,15 +192,16 @@ CLAIMS = [
         holds_in=[],
         fails_in=["k-cnf n=1 K=1 r=1"],
     ),
-    complement("blum-2-dnf", bound="(r*K + 1)*(n + 1)^K"),
-    complement("blum-2-dnf-fn", bound="r", count="false-negatives"),
+    complement("blum-2-dnf", bound="(r*K + 1)*(n + 1)^K", potential=complement_cost),
+    complement("blum-2-dnf-fn", bound="r", potential=complement_seeds_missing, count="false-negatives"),
     complement("blum-2-dnf-seeds", invariants=[COMPLEMENT_SEEDS_KEPT]),
-    standard("blum-standard-cnf-fp", bound=0, count="false-positives"),
+    standard("blum-standard-cnf-fp", bound=0, potential=lambda: 0, count="false-positives"),
     standard("blum-standard-cnf-clauses", invariants=[CLAUSES_KEPT]),
     standard(
         "standard-cnf",
         source="ours",
         statement="mistakes ≤ the number of clauses",
         bound=lambda game: len(game.learner.start()),
+        potential=clauses_left,
     ),
 ]

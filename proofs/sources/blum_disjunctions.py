@@ -24,6 +24,22 @@ def gains_relevant(state: Hypothesis, after: Hypothesis, target: DNF) -> bool:
     return bool(target.attributes & (after - state))
 
 
+def irrelevant_held(state: Hypothesis, target: DNF) -> int:
+    return len(state - target.attributes)
+
+
+def relevant_missing(state: Hypothesis, target: DNF) -> int:
+    return len(target.attributes - state)
+
+
+def false_positives_left(state: Hypothesis, target: DNF, n: int) -> int:
+    return irrelevant_held(state, target) + (n - 1) * relevant_missing(state, target)
+
+
+def mistakes_left(state: Hypothesis, target: DNF, n: int) -> int:
+    return false_positives_left(state, target, n) + relevant_missing(state, target)
+
+
 HAS_RELEVANT = Invariant(
     "h holds every relevant attribute",
     has_relevant,
@@ -47,10 +63,12 @@ standard = partial(section, learner=Elimination, holds_in=["elimination n=6"])
 infinite = partial(section, learner=MonotoneDisjunction, holds_in=["monotone-disjunction n=4 r=3"])
 
 CLAIMS = [
-    standard("blum-elimination", bound="n"),
+    standard("blum-elimination", bound="n", potential=irrelevant_held),
     standard("blum-elimination-relevant", invariants=[HAS_RELEVANT]),
-    infinite("blum-disjunction", bound="r*n"),
-    infinite("blum-disjunction-fn", bound="r", count="false-negatives"),
-    infinite("blum-disjunction-fp", bound="r*(n - 1)", count="false-positives"),
+    infinite("blum-disjunction", bound="r*n", potential=mistakes_left),
+    infinite("blum-disjunction-fn", bound="r", potential=relevant_missing, count="false-negatives"),
+    infinite(
+        "blum-disjunction-fp", bound="r*(n - 1)", potential=false_positives_left, count="false-positives"
+    ),
     infinite("blum-disjunction-relevant", invariants=[KEEPS_RELEVANT, GAINS_RELEVANT]),
 ]

@@ -12,6 +12,7 @@ from learners.game import Game
 from proofs.claims import Claim
 from proofs.invariants import Invariant
 from proofs.sources.conditions import false_negative, false_positive, learning
+from proofs.sources.doublings import doublings_left, irrelevant_weight_to_come, promotions_left
 
 
 def relevant_weights_survive(state: dict[str, int], target: DNF) -> bool:
@@ -65,6 +66,35 @@ def total_falls(state: TermWeights | None, after: TermWeights, n: int) -> bool:
     return sum(after.values()) <= (n if state is None else sum(state.values()) - n)
 
 
+def winnow1_mistakes_left(state: dict[str, int], target: DNF, n: int) -> int:
+    """Each doubling of a relevant weight, and a false positive for each n+1 of irrelevant weight to come."""
+    return promotions_left(state, target, n, n.bit_length()) + irrelevant_weight_to_come(
+        state, target, n, n.bit_length()
+    ) // (n + 1)
+
+
+def weights_not_negative(state: TermWeights | None) -> bool:
+    return state is None or all(w >= 0 for w in state.values())
+
+
+def false_negatives_left(state: TermWeights | None, target: DNF, n: int) -> int:
+    """A literal takes one mistake to join S, and one for each doubling."""
+    most = n.bit_length()
+    if state is None:
+        return (most + 1) * len(target.terms)
+    return sum(doublings_left(state[t], n, most) if t in state else most + 1 for t in target.terms)
+
+
+def false_positives_left(state: TermWeights | None, target: DNF, n: int) -> int:
+    gains = 2 * n * false_negatives_left(state, target, n)
+    return 1 + (n + gains) // (n + 1) if state is None else (sum(state.values()) + gains) // (n + 1)
+
+
+def mistakes_left(state: TermWeights | None, target: DNF, n: int) -> int:
+    return false_negatives_left(state, target, n) + false_positives_left(state, target, n)
+
+
+NOT_NEGATIVE = Invariant("no weight is negative", weights_not_negative, symmetric=True)
 RESTART_GAINS = Invariant(
     "each restart adds a relevant attribute", gains_relevant, when=restarted, symmetric=True
 )
@@ -116,7 +146,9 @@ CLAIMS = [
         holds_in=[],
         fails_in=["winnow1 n=2 r=1"],
     ),
-    winnow1("winnow1-corrected", source="ours", bound="2*r*(floor(log2(n)) + 1)"),
+    winnow1(
+        "winnow1-corrected", source="ours", bound="2*r*(floor(log2(n)) + 1)", potential=winnow1_mistakes_left
+    ),
     winnow1("winnow1-weights", source="ours", invariants=[RELEVANT_SURVIVE, IN_RANGE]),
     restarting(
         "blum-restart",
@@ -139,12 +171,15 @@ CLAIMS = [
         source="Blum 1992, Theorem 3",
         statement="O(r log n), through its proof: mistakes ≤ 1 + 3r(2 + log n)",
         bound="1 + 3*r*(2 + log2(n))",
+        potential=mistakes_left,
     ),
-    theorem_3("blum-3-fp", bound="1 + 2*r*(2 + log2(n))", count="false-positives"),
-    theorem_3("blum-3-fn", bound="r*(2 + log2(n))", count="false-negatives"),
+    theorem_3(
+        "blum-3-fp", bound="1 + 2*r*(2 + log2(n))", potential=false_positives_left, count="false-positives"
+    ),
+    theorem_3("blum-3-fn", bound="r*(2 + log2(n))", potential=false_negatives_left, count="false-negatives"),
     theorem_3(
         "blum-3-weights",
         statement="the target's literals keep their weight; mistakes move the total as stated",
-        invariants=[LITERALS_SURVIVE, TOTAL_RISES_LITTLE, TOTAL_FALLS],
+        invariants=[NOT_NEGATIVE, LITERALS_SURVIVE, TOTAL_RISES_LITTLE, TOTAL_FALLS],
     ),
 ]

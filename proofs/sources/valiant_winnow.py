@@ -1,19 +1,22 @@
 """Valiant 1997, section 3: Algorithm W with false labels."""
 
+import math
 from collections.abc import Callable
+from fractions import Fraction
 from functools import partial
 from itertools import islice
 
 from learners.algorithms.combinators import DualWinnow
 from learners.algorithms.winnow import Weights, Winnow
 from learners.concepts import MonotoneConjunctions, MonotoneDisjunctions
-from learners.formulas import DNF
+from learners.formulas import DNF, Formula
 from learners.game import Game
 from learners.protocol import Example, in_order
 from learners.subsets import all_subsets
 from proofs.claims import Claim
 from proofs.invariants import Invariant
 from proofs.sources.conditions import learning
+from proofs.sources.doublings import promotions_left
 
 
 def weights_in_range(state: Weights, n: int) -> bool:
@@ -30,6 +33,55 @@ def relevant_weights_hold(state: Weights, after: Weights, target: DNF) -> bool:
 
 def true_label(label: bool, truth: bool) -> bool:
     return label == truth
+
+
+def relevant_weights_recover(state: Weights, target: Formula, lies: int, lies_left: int) -> bool:
+    return all(state[a] * 2 ** (lies - lies_left) >= 2 for a in target.attributes)
+
+
+def promotions_allowed(state: Weights, target: Formula, n: int, k: int, lies: int, lies_left: int) -> int:
+    """`lies` are the false labels that can halve relevant weights: k of them at a time."""
+    return promotions_left(state, target, n, n.bit_length() + lies) + k * lies_left
+
+
+def demotions_allowed(state: Weights, n: int, promotions: int) -> int:
+    """A promotion adds at most n to the total, a demotion takes more than n/2, and more than n/2 remains."""
+    return math.ceil(Fraction(2 * sum(state.values()), n)) + 2 * promotions - 2
+
+
+def false_negatives_left(state: Weights, target: Formula, n: int, k: int, fnl: int, fnl_left: int) -> int:
+    return promotions_allowed(state, target, n, k, fnl, fnl_left)
+
+
+def false_positives_left(
+    state: Weights, target: Formula, n: int, k: int, fnl: int, fnl_left: int, fpl_left: int
+) -> int:
+    return demotions_allowed(state, n, promotions_allowed(state, target, n, k, fnl, fnl_left) + fpl_left)
+
+
+def mistakes_left(
+    state: Weights, target: Formula, n: int, k: int, fnl: int, fnl_left: int, fpl_left: int
+) -> int:
+    promotions = promotions_allowed(state, target, n, k, fnl, fnl_left)
+    return promotions + demotions_allowed(state, n, promotions + fpl_left)
+
+
+def dual_false_positives_left(
+    state: Weights, target: Formula, n: int, k: int, fpl: int, fpl_left: int
+) -> int:
+    return false_negatives_left(state, target, n, k, fpl, fpl_left)
+
+
+def dual_false_negatives_left(
+    state: Weights, target: Formula, n: int, k: int, fpl: int, fpl_left: int, fnl_left: int
+) -> int:
+    return false_positives_left(state, target, n, k, fpl, fpl_left, fnl_left)
+
+
+def dual_mistakes_left(
+    state: Weights, target: Formula, n: int, k: int, fpl: int, fpl_left: int, fnl_left: int
+) -> int:
+    return mistakes_left(state, target, n, k, fpl, fpl_left, fnl_left)
 
 
 def smallest_set(game: Game, suffices: Callable[[Example, dict[Example, bool]], bool]) -> int | None:
@@ -70,6 +122,16 @@ TOTAL = Invariant(
     explain=lambda state: f"the total is {sum(state.values())}",
     symmetric=True,
 )
+RELEVANT_FLOOR = Invariant(
+    "a relevant weight is 2 or more, halved once for each false label",
+    lambda state, target, fnl, fnl_left: relevant_weights_recover(state, target, fnl, fnl_left),
+    symmetric=True,
+)
+DUAL_RELEVANT_FLOOR = Invariant(
+    RELEVANT_FLOOR.name,
+    lambda state, target, fpl, fpl_left: relevant_weights_recover(state, target, fpl, fpl_left),
+    symmetric=True,
+)
 RELEVANT_HOLD = Invariant(
     "only a false label lowers a relevant weight", relevant_weights_hold, when=true_label, symmetric=True
 )
@@ -102,14 +164,21 @@ on_subdomain = partial(
 
 # The theorem counts a false negative label once for each relevant attribute in it: at most k times.
 CLAIMS = [
-    theorem("valiant-3.1", bound="3*k*log2(n) + 3*k*fnl + 2*fpl + 2"),
-    theorem("valiant-3.1-fp", bound="2*(k*log2(n) + k*fnl + fpl + 1)", count="false-positives"),
-    theorem("valiant-3.1-fn", bound="k*log2(n) + k*fnl", count="false-negatives"),
+    theorem("valiant-3.1", bound="3*k*log2(n) + 3*k*fnl + 2*fpl + 2", potential=mistakes_left),
+    theorem(
+        "valiant-3.1-fp",
+        bound="2*(k*log2(n) + k*fnl + fpl + 1)",
+        potential=false_positives_left,
+        count="false-positives",
+    ),
+    theorem(
+        "valiant-3.1-fn", bound="k*log2(n) + k*fnl", potential=false_negatives_left, count="false-negatives"
+    ),
     theorem(
         "valiant-3.1-weights",
         source="Valiant 1997, proof of Theorem 3.1",
         statement="weights stay in range; relevant ones do not fall",
-        invariants=[IN_RANGE, TOTAL, RELEVANT_HOLD],
+        invariants=[IN_RANGE, TOTAL, RELEVANT_FLOOR, RELEVANT_HOLD],
     ),
     on_subdomain(
         "valiant-3.1-decisive",
@@ -128,13 +197,23 @@ CLAIMS = [
             "winnow n=4 --examples 'a1 a2; a1 a3; a3 a4; a4' --target 'a1 | a2' --fnl 1",
         ],
     ),
-    corollary("valiant-3.2", bound="3*k*log2(n) + 3*k*fpl + 2*fnl + 2"),
-    corollary("valiant-3.2-fp", bound="k*log2(n) + k*fpl", count="false-positives"),
-    corollary("valiant-3.2-fn", bound="2*(k*log2(n) + k*fpl + fnl + 1)", count="false-negatives"),
+    corollary("valiant-3.2", bound="3*k*log2(n) + 3*k*fpl + 2*fnl + 2", potential=dual_mistakes_left),
+    corollary(
+        "valiant-3.2-fp",
+        bound="k*log2(n) + k*fpl",
+        potential=dual_false_positives_left,
+        count="false-positives",
+    ),
+    corollary(
+        "valiant-3.2-fn",
+        bound="2*(k*log2(n) + k*fpl + fnl + 1)",
+        potential=dual_false_negatives_left,
+        count="false-negatives",
+    ),
     corollary(
         "valiant-3.2-weights",
         statement="weights stay in range; relevant ones do not fall",
-        invariants=[IN_RANGE, TOTAL, RELEVANT_HOLD],
+        invariants=[IN_RANGE, TOTAL, DUAL_RELEVANT_FLOOR, RELEVANT_HOLD],
     ),
 ]
 

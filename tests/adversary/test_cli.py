@@ -208,6 +208,6 @@ def test_ctrl_c_prints_the_best_so_far_after_showing_progress(spawn):
     ):
         shown += os.read(screen, 4096)
     process.send_signal(signal.SIGINT)
-    result = json.loads(process.communicate()[0])
+    result = json.loads(process.communicate(timeout=60)[0])
     assert (process.returncode, result["status"], result["reason"]) == (130, "open", "interrupted")
     assert result["lower"] == sum(step["counted"] for step in result["trace"]["steps"]) > 0

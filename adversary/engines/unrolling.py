@@ -1,0 +1,181 @@
+"""The z3 engine: the game unrolled round by round, with the solver choosing target and examples.
+
+Only rounds that are mistakes or change the state are unrolled. Once no run has one more such
+round, the depth covers every run, and only then does `unsat` give an upper bound.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+from adversary.findings import Findings, Reason
+from adversary.replayer import Run, Script
+from learners.rounds import COUNTS, FALSE_NEGATIVE, FALSE_POSITIVE, Move
+from proofs import terms
+from proofs.invariants import Invariant
+from proofs.solving.solver import Answer, Solver
+from proofs.symbolic_game import Choice, SymbolicGame
+from proofs.terms import Bool, Linear, both, conjoin, disjoin, gate, negate
+from proofs.translation.operations import equal
+from proofs.translation.shapes import evaluated, generalised
+from proofs.translation.values import Unsupported, Untranslatable, make_number
+
+
+def run(findings: Findings) -> None:
+    game = SymbolicGame(findings.game, findings.budget.check)
+    unrollings = [Unrolling(findings, game, target) for target in game.targets()]
+    count = findings.game.count
+    growing = unrollings
+    while growing:
+        growing = [unrolling for unrolling in growing if unrolling.deepen()]
+        if findings.unbounded(count):
+            findings.why_open = "the search stopped at the cycle"
+            return
+    if findings.game.space.attributes is None:
+        findings.why_open = "z3 searches a finite part of the infinite universe"
+        return
+    findings.why_open = "the solver gave up"
+    for other in findings.counts:
+        if all(unrolling.covers_every_run() and unrolling.maximise(other) for unrolling in unrollings):
+            findings.cap(other, findings.lower(other), Reason("z3"))
+    for invariant in findings.open_invariants:
+        if not invariant.on_counters and all(
+            each.covers_every_run() and each.keeps(invariant) for each in unrollings
+        ):
+            findings.confirm([invariant], Reason("z3"))
+
+
+@dataclass
+class _Round:
+    values: dict[str, Any]  # what invariants may name
+    legal: Bool
+    active: Bool
+    fails: Bool
+    kinds: dict[str, Bool]
+
+
+class Unrolling:
+    def __init__(self, findings: Findings, game: SymbolicGame, target: Choice) -> None:
+        self._findings, self._game, self._target = findings, game, target.value
+        self._solver = Solver(findings.budget.seconds_left, [target.legal], findings.seed)
+        self._rounds: list[_Round] = []
+        self._state, self._fpl_left, self._fnl_left = game.start, Linear(game.game.fpl), Linear(game.game.fnl)
+        self._exhausted = False
+        self._maximised: set[tuple[str, int]] = set()
+        self._safe: bool | None = None
+
+    def _unroll(self) -> None:
+        game, depth = self._game, len(self._rounds)
+        x, legal = game.example(depth)
+        truth = game.label_of(self._target, x)
+        label = terms.boolean((b"label", depth)) if game.game.fpl or game.game.fnl else truth
+        said, update = game.predict(self._state, x), game.update(self._state, x, label)
+        values = {"state": self._state, "target": self._target, "x": x, "truth": truth, "label": label}
+        values |= {"fpl_left": make_number(self._fpl_left, int), "fnl_left": make_number(self._fnl_left, int)}
+        self._fpl_left -= gate(both(label, negate(truth)))
+        self._fnl_left -= gate(both(negate(label), truth))
+        kinds = {
+            FALSE_POSITIVE: conjoin([said.value, negate(truth), negate(label)]),
+            FALSE_NEGATIVE: conjoin([negate(said.value), truth, label]),
+        }
+        definitions: list[Bool] = []
+        before, self._state = self._state, generalised(update.value, (b"after", depth), definitions)
+        self._solver.add(*definitions)
+        self._rounds.append(
+            _Round(
+                values | {"prediction": said.value, "after": self._state},
+                conjoin(
+                    [
+                        legal,
+                        terms.at_most(terms.ZERO, self._fpl_left),
+                        terms.at_most(terms.ZERO, self._fnl_left),
+                    ]
+                ),
+                disjoin([*kinds.values(), _differs(before, update.value)]),
+                disjoin((said.fails, update.fails)),
+                kinds,
+            )
+        )
+
+    def _reaching(self, depth: int) -> list[Bool]:
+        return [conjoin([each.legal, each.active, negate(each.fails)]) for each in self._rounds[:depth]]
+
+    def _ask(self, depth: int, *conditions: Bool) -> tuple[Answer, Run | None]:
+        """A model is never believed: its first `depth` rounds are replayed."""
+        answer = self._solver.check(*conditions)
+        if answer is not Answer.SAT:
+            return answer, None
+        model = self._solver.model()
+        moves = (
+            Move(*(evaluated(each.values[name], model) for name in ("x", "label")))
+            for each in self._rounds[:depth]
+        )
+        return answer, self._findings.offer(Script(evaluated(self._target, model), tuple(moves)))
+
+    def deepen(self) -> bool:
+        """Unroll one more round, and look for a better run. False once there is no run that long."""
+        self._unroll()
+        depth = len(self._rounds)
+        self._findings.budget.activity = f"depth {depth}"
+        self._findings.statistics["depth"] = max(depth, self._findings.statistics.get("depth", 0))
+        count = self._findings.game.count
+        before = self._findings.lower(count)
+        self._improve(count, depth)
+        if self._findings.lower(count) > before:
+            return True
+        answer, _ = self._ask(depth, *self._reaching(depth))
+        self._exhausted = answer is Answer.UNSAT
+        return answer is Answer.SAT
+
+    def _improve(self, count: str, depth: int) -> bool:
+        """Raise the lower bound with runs of this depth. True if none of them counts more."""
+        findings = self._findings
+        if (count, depth) in self._maximised:
+            return True
+        counted = terms.total(
+            gate(each.kinds[k]) for each in self._rounds[:depth] for k in COUNTS[count] if k in each.kinds
+        )
+        while (goal := findings.lower(count) + 1) <= depth and not findings.unbounded(count):
+            answer, run = self._ask(depth, *self._reaching(depth), terms.at_most(Linear(goal), counted))
+            if answer is Answer.UNSAT:
+                self._maximised.add((count, depth))
+            if run is None:
+                return answer is Answer.UNSAT
+            if run.total(count) < goal:
+                raise findings.contradiction(f"a sequence that z3 found replays with fewer {count}.")
+        return not findings.unbounded(count)
+
+    def maximise(self, count: str) -> bool:
+        return all(self._improve(count, depth) for depth in range(len(self._rounds)))
+
+    def _never(self, conditions: list[Bool]) -> bool:
+        """Whether no run reaches any depth and then plays a legal round with that depth's condition."""
+        return all(
+            condition is False
+            or self._ask(depth + 1, *self._reaching(depth), self._rounds[depth].legal, condition)[0]
+            is Answer.UNSAT
+            for depth, condition in enumerate(conditions)
+        )
+
+    def covers_every_run(self) -> bool:
+        if self._safe is None:
+            self._safe = self._exhausted and self._never([each.fails for each in self._rounds])
+        return self._safe
+
+    def keeps(self, invariant: Invariant) -> bool:
+        """A false label that changes nothing is not unrolled, so an invariant about budgets stays open."""
+        game = self._game.game
+        if (game.fpl or game.fnl) and invariant.needs & {"fpl_left", "fnl_left"}:
+            return False
+        try:
+            return self._never([negate(self._game.holds(invariant, each.values)) for each in self._rounds])
+        except Untranslatable as refusal:
+            self._findings.why_unconfirmed[invariant] = str(refusal).rstrip(".")
+            return False
+
+
+def _differs(before: Any, after: Any) -> Bool:
+    """True where it cannot be told: counting an idle round as active only makes the search longer."""
+    try:
+        return negate(equal(before, after))
+    except Unsupported:
+        return True

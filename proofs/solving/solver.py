@@ -1,0 +1,64 @@
+"""The one place that talks to z3. Only `unsat` proves anything; `unknown` is kept apart from both answers."""
+
+from collections.abc import Callable, Iterable
+from enum import Enum
+from fractions import Fraction
+from typing import Any, TypeAlias
+
+import z3
+
+from proofs.solving.smtlib import Writer
+from proofs.terms import Bool, Linear, Substitution, Term, boolean, implies
+
+# Returns the seconds left, or raises if there are none.
+Clock: TypeAlias = Callable[[], float]
+
+
+class Answer(Enum):
+    SAT = "sat"
+    UNSAT = "unsat"
+    UNKNOWN = "unknown"
+
+
+class Solver:
+    def __init__(self, clock: Clock, formulas: Iterable[Bool] = (), seed: int = 0) -> None:
+        self._clock, self._writer = clock, Writer()
+        self._context = z3.Context()
+        self._z3 = z3.SimpleSolver(ctx=self._context)
+        # z3 would otherwise catch Ctrl-C itself, and report it as `unknown`.
+        self._z3.set(ctrl_c=False, random_seed=seed % 2**31)
+        self._switches: dict[Bool, Any] = {}
+        self.add(*formulas)
+
+    def add(self, *formulas: Bool) -> None:
+        self._z3.from_string(self._writer.assertions(formulas))
+
+    def check(self, *assumptions: Bool, effort: int = 0) -> Answer:
+        """`effort` limits z3's steps, which unlike a timeout is repeatable. 0 is no limit."""
+        for assumption in assumptions:
+            if assumption not in self._switches:
+                switch = boolean((b"switch", len(self._switches)))
+                self.add(implies(switch, assumption), implies(switch, boolean(b"on")))
+                self._switches[assumption] = z3.Bool(self._writer.names[switch], self._context)
+        self._z3.set(timeout=int(min(self._clock(), 1e6) * 1000) + 1, rlimit=effort)
+        answer = self._z3.check(*(self._switches[assumption] for assumption in assumptions))
+        return Answer(str(answer))
+
+    def model(self) -> Substitution:
+        """After `sat`: gives any formula its value. Variables that the solver never saw are false or 0."""
+        found, names = self._z3.model(), self._writer.names
+
+        def value(variable: Term) -> bool | Linear:
+            if variable not in names:
+                return False if variable.op == "bool" else Linear(0)
+            constant = {"bool": z3.Bool, "int": z3.Int, "real": z3.Real}[variable.op](
+                names[variable], self._context
+            )
+            result = found.eval(constant, model_completion=True)
+            if variable.op == "bool":
+                return bool(z3.is_true(result))
+            return Linear(
+                Fraction((result.approx() if z3.is_algebraic_value(result) else result).as_string())
+            )
+
+        return Substitution(variable=value)

@@ -1,0 +1,1 @@
+"""From plain Python to formulas: an interpreter that merges branches instead of forking."""

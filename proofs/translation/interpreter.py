@@ -1,0 +1,252 @@
+"""Calls: into a function's own source, into a model of a built-in, or to Python if all is concrete."""
+
+import ast
+import copy
+import functools
+import inspect
+from collections.abc import Callable
+from fractions import Fraction
+from types import FunctionType, MethodType
+from typing import Any, NamedTuple
+
+from proofs.terms import Bool, Term, conjoin, disjoin
+from proofs.translation.expressions import natively
+from proofs.translation.library import FUNCTIONS, METHODS, construct, is_mutable
+from proofs.translation.scopes import Scope
+from proofs.translation.sources import Definition, assigned_in, definition_of, names_in
+from proofs.translation.statements import Exits, Statements
+from proofs.translation.values import (
+    Function,
+    Raises,
+    Record,
+    Unsupported,
+    Untranslatable,
+    describe,
+    family,
+    fixed_items,
+    is_named_tuple,
+    is_symbolic,
+    merge_all,
+    storable,
+)
+
+_MAX_CALL_DEPTH = 30
+_CACHED = type(functools.cache(abs))
+_SCALARS = (bool, Fraction, str, type(None))
+_KEEP_NO_REFERENCE = (dict, list, set, frozenset, tuple, sorted)
+
+
+class Outcome(NamedTuple):
+    """Where `fails` holds, Python may raise instead, and `value` means nothing."""
+
+    value: Any
+    failures: list[tuple[Bool, str]]
+
+    @property
+    def fails(self) -> Bool:
+        return disjoin(guard for guard, _ in self.failures)
+
+
+class Interpreter(Statements):
+    def __init__(
+        self, known: dict[Term, bool] | None = None, interrupt: Callable[[], None] = lambda: None
+    ) -> None:
+        super().__init__(known, interrupt)
+        self._depth = 0
+        self._remembered: dict[Any, tuple[Outcome, Any]] = {}
+
+    def run(self, function: Callable[..., Any], *arguments: Any, **keywords: Any) -> Outcome:
+        """Raises Untranslatable, with file, line and construct, for anything outside the subset."""
+        self.failures, self.conditions = [], []
+        try:
+            return Outcome(storable(self.call(function, list(arguments), keywords)), self.failures)
+        except Raises as error:
+            return Outcome(None, [*self.failures, (True, str(error))])
+        except (Unsupported, RecursionError) as construct:
+            raise Untranslatable(
+                f"{getattr(function, '__qualname__', function)}: cannot translate {construct}."
+            ) from None
+
+    def call(self, callee: Any, arguments: list[Any], keywords: dict[str, Any]) -> Any:
+        if isinstance(callee, Function):
+            return callee.call(*arguments, **keywords)
+        if isinstance(callee, Record):
+            return self.call(self._attribute(callee, "__call__"), arguments, keywords)
+        if is_symbolic(callee):
+            return self.split(lambda each: self._call_option(each, arguments, keywords), callee)
+        given = [*arguments, *keywords.values()]
+        if not any(map(is_symbolic, given)):
+            return _purely(callee, arguments, keywords)
+        if callee.__hash__ is not None and callee in FUNCTIONS:
+            return self.modelled(FUNCTIONS[callee], arguments, keywords)
+        match callee:
+            case FunctionType():
+                return self._call_source(callee, arguments, keywords)
+            case MethodType():
+                return self.call(callee.__func__, [callee.__self__, *arguments], keywords)
+            case functools.partial():
+                return self.call(callee.func, [*callee.args, *arguments], callee.keywords | keywords)
+            case type():
+                return construct(callee, arguments, keywords)
+        if isinstance(callee, _CACHED):
+            return self.call(callee.__wrapped__, arguments, keywords)
+        if isinstance(own_call := inspect.getattr_static(type(callee), "__call__", None), FunctionType):
+            return self.call(own_call, [callee, *arguments], keywords)
+        raise Unsupported(f"calling {getattr(callee, '__name__', describe(callee))}() on values that vary")
+
+    def _call_option(self, callee: Any, arguments: list[Any], keywords: dict[str, Any]) -> Any:
+        if is_symbolic(callee) and not isinstance(callee, Record):
+            raise Unsupported(f"calling a {describe(callee)}")
+        return self.call(callee, arguments, keywords)
+
+    def _call_source(self, function: FunctionType, arguments: list[Any], keywords: dict[str, Any]) -> Any:
+        given = [*arguments, *keywords.values()]
+        key = function, *keywords, *map(id, given)
+        if key not in self._remembered or any(isinstance(value, Function) for value in given):
+            definition = definition_of(function.__code__, function.__code__.co_filename)
+            scope = Scope(function, assigned_in(definition))
+            signature = inspect.signature(function, follow_wrapped=False)
+            self._remembered[key] = (
+                self._enter(definition, scope, _bound(signature, arguments, keywords)),
+                given,
+            )
+        return self._result_of(self._remembered[key][0])
+
+    def _enter(self, definition: Definition, scope: Scope, names: dict[str, Any]) -> Outcome:
+        if self._depth >= _MAX_CALL_DEPTH:
+            raise Unsupported("recursion on values that vary")
+        saved = dict(vars(self))
+        scope.names = {
+            name: value if isinstance(value, Function) else storable(value) for name, value in names.items()
+        }
+        self.scope, self.exits, self.failures, self.conditions, self._depth = (
+            scope,
+            Exits(),
+            [],
+            [],
+            self._depth + 1,
+        )
+        try:
+            body = definition.body if isinstance(definition.body, list) else [_returning(definition.body)]
+            if (end := self.block(body, True)) is not False:
+                self.exits.returned.append((end, None))
+            returned = self.exits.returned
+            return Outcome(merge_all(returned) if returned else _NEVER_RETURNS, self.failures)
+        finally:
+            vars(self).update(saved)
+
+    def _result_of(self, outcome: Outcome) -> Any:
+        self.failures += [(conjoin([*self.conditions, guard]), what) for guard, what in outcome.failures]
+        if outcome.value is _NEVER_RETURNS:
+            raise Raises(outcome.failures[0][1])
+        return outcome.value
+
+    def _Lambda(self, node: Definition) -> Function:
+        if ast.unparse(node.args) != ", ".join(map(ast.unparse, node.args.args)) or getattr(
+            node, "decorator_list", None
+        ):
+            raise Unsupported("an inner function with defaults, decorators or starred parameters")
+        kind = inspect.Parameter.POSITIONAL_OR_KEYWORD
+        signature, home = (
+            inspect.Signature([inspect.Parameter(a.arg, kind) for a in node.args.args]),
+            self.scope,
+        )
+
+        def call(*arguments: Any, **keywords: Any) -> Any:
+            for name in names_in(node):
+                home.disown(name)
+            scope = Scope(home.function, assigned_in(node), home)
+            return self._result_of(self._enter(node, scope, _bound(signature, list(arguments), keywords)))
+
+        return Function(call)
+
+    def _run_FunctionDef(self, node: ast.FunctionDef, guard: Bool) -> Bool:
+        self.scope.names[node.name] = self._Lambda(node)
+        return guard
+
+    def _Attribute(self, node: ast.Attribute) -> Any:
+        return self.split(lambda owner: self._attribute(owner, node.attr), self.value(node.value))
+
+    def _attribute(self, owner: Any, name: str) -> Any:
+        if is_mutable(owner):
+            raise Unsupported(f"`.{name}` of a {describe(owner)}")
+        if not is_symbolic(owner):
+            return natively(getattr, owner, name)
+        if not isinstance(owner, Record):
+            raise Unsupported(f"`.{name}` of a {describe(owner)} that varies")
+        if name in owner.fields:
+            return owner.fields[name]
+        member = inspect.getattr_static(owner.kind, name, None)
+        if isinstance(member, property | functools.cached_property):
+            return self.call(member.fget if isinstance(member, property) else member.func, [owner], {})
+        if isinstance(member, FunctionType):
+            return Function(lambda *arguments, **keywords: self.call(member, [owner, *arguments], keywords))
+        if member is None or hasattr(member, "__get__"):
+            raise Unsupported(f"`.{name}` of a {describe(owner)}")
+        return member
+
+    def _Call(self, node: ast.Call) -> Any:
+        if isinstance(node.func, ast.Name) and node.func.id == "super" and not node.args:
+            return super(
+                self.scope.find("__class__"), self.scope.find(self.scope.function.__code__.co_varnames[0])
+            )
+        if any(keyword.arg is None for keyword in node.keywords):
+            raise Unsupported("a ** argument")
+        method = node.func.attr if isinstance(node.func, ast.Attribute) else None
+        callee = self.peek(node.func.value if isinstance(node.func, ast.Attribute) else node.func)
+        arguments = []
+        for argument in node.args:
+            arguments += (
+                fixed_items(self.peek(argument.value))
+                if isinstance(argument, ast.Starred)
+                else [self.peek(argument)]
+            )
+        keywords = {str(keyword.arg): self.peek(keyword.value) for keyword in node.keywords}
+        if method is None:
+            result = self.call(callee, arguments, keywords)
+        else:
+            result = self.split(lambda owner: self._call_method(owner, method, arguments, keywords), callee)
+        # The result may hold on to a container that was passed, which then must not change any more.
+        if family(result) not in _SCALARS and not any(callee is each for each in _KEEP_NO_REFERENCE):
+            for passed in (*node.args, *(keyword.value for keyword in node.keywords)):
+                if isinstance(passed, ast.Name):
+                    self.scope.disown(passed.id)
+        return result
+
+    def _call_method(self, owner: Any, name: str, arguments: list[Any], keywords: dict[str, Any]) -> Any:
+        kind = family(owner)
+        model = METHODS.get((tuple if name == "_replace" and kind and is_named_tuple(kind) else kind, name))
+        if model and (is_mutable(owner) or any(map(is_symbolic, (owner, *arguments, *keywords.values())))):
+            return self.modelled(model, [owner, *arguments], keywords)
+        return self.call(self._attribute(owner, name), arguments, keywords)
+
+
+_NEVER_RETURNS: Any = object()
+
+
+@functools.lru_cache(maxsize=4096)
+def _returning(value: ast.expr) -> ast.stmt:
+    return ast.copy_location(ast.Return(value), value)
+
+
+def _bound(signature: inspect.Signature, arguments: list[Any], keywords: dict[str, Any]) -> dict[str, Any]:
+    if any(p.kind in (p.VAR_POSITIONAL, p.VAR_KEYWORD) for p in signature.parameters.values()):
+        raise Unsupported("a function with starred parameters")
+    try:
+        bound = signature.bind(*arguments, **keywords)
+    except TypeError as error:
+        raise Raises(f"TypeError: {error}") from None
+    bound.apply_defaults()
+    return dict(bound.arguments)
+
+
+def _purely(callee: Any, arguments: list[Any], keywords: dict[str, Any]) -> Any:
+    """Call Python itself, on copies: a change in place would reach paths that never made the call."""
+    given = [*arguments, *keywords.values()]
+    copies = [copy.deepcopy(value) if is_mutable(value) else value for value in given]
+    result = natively(
+        callee, *copies[: len(arguments)], **dict(zip(keywords, copies[len(arguments) :], strict=True))
+    )
+    if any(is_mutable(value) and value != twin for value, twin in zip(given, copies, strict=True)):
+        raise Unsupported("a call that changes its argument")
+    return result

@@ -1,0 +1,302 @@
+"""The built-in functions, and the methods of sets, dicts and lists, on symbolic values."""
+
+import ast
+import dataclasses
+import inspect
+import itertools
+import math
+from collections.abc import Callable
+from fractions import Fraction
+from functools import reduce
+from typing import Any
+
+from proofs import terms
+from proofs.terms import Bool, both, conjoin, disjoin, implies, negate
+from proofs.translation.operations import (
+    Fail,
+    binary,
+    collected,
+    combine_sets,
+    compare,
+    contains,
+    lookup,
+    subset,
+    truth,
+    updated,
+)
+from proofs.translation.values import (
+    Guarded,
+    Raises,
+    Unsupported,
+    alternatives,
+    as_number,
+    describe,
+    entries_of,
+    family,
+    fields_of,
+    fixed_items,
+    is_named_tuple,
+    is_symbolic,
+    items_of,
+    make_dict,
+    make_number,
+    make_record,
+    make_sequence,
+    make_tuple,
+    members_of,
+    merge,
+    set_kind,
+)
+
+_MISSING: Any = object()
+_MAX_COMBINATIONS = 200_000
+
+
+def _sum(fail: Fail, values: Any, start: Any = 0) -> Any:
+    first, addends = as_number(start), [(guard, as_number(item)) for guard, item in items_of(values)]
+    certain = {first.kind, *(addend.kind for guard, addend in addends if guard is True)}
+    only_ints = certain | {addend.kind for _, addend in addends} == {int}
+    value = terms.total([first.value, *(terms.gate(guard, addend.value) for guard, addend in addends)])
+    return make_number(value, Fraction if Fraction in certain else int if only_ints else None)
+
+
+def _len(fail: Fail, values: Any) -> Any:
+    if family(values) is None:
+        raise Unsupported("len() of an iterator or a dict view")
+    return make_number(terms.total(terms.gate(guard) for guard, _ in items_of(values)), int)
+
+
+def _extreme(beats: ast.cmpop) -> Callable[..., Any]:
+    def extreme(fail: Fail, *values: Any, default: Any = _MISSING) -> Any:
+        best = _MISSING
+        seen: Bool = False
+        for guard, item in items_of(values[0]) if len(values) == 1 else [(True, value) for value in values]:
+            if family(item) is not Fraction:
+                raise Unsupported("min() or max() of anything but ints and Fractions")
+            best = (
+                item
+                if best is _MISSING
+                else merge(both(guard, implies(seen, _beats(beats, item, best))), item, best)
+            )
+            seen = disjoin((seen, guard))
+        if default is not _MISSING:
+            return merge(seen, best, default)
+        if best is _MISSING:
+            raise Raises("ValueError: min() or max() of nothing")
+        fail(negate(seen), "ValueError: min() or max() of nothing")
+        return best
+
+    return extreme
+
+
+def _beats(op: ast.cmpop, one: Any, other: Any) -> Bool:
+    return compare(op, as_number(one), as_number(other))
+
+
+def _abs(fail: Fail, value: Any) -> Any:
+    number = as_number(value)
+    return make_number(
+        terms.choose_number(terms.below(number.value), number.value.times(-1), number.value), number.kind
+    )
+
+
+def _floor(fail: Fail, value: Any) -> Any:
+    return make_number(terms.floor(as_number(value).value), int)
+
+
+def _ceil(fail: Fail, value: Any) -> Any:
+    return make_number(terms.floor(as_number(value).value.times(-1)).times(-1), int)
+
+
+def _int(fail: Fail, value: Any) -> Any:
+    number = as_number(value).value
+    return (
+        make_number(number, int)
+        if number.integer
+        else merge(terms.below(number), _ceil(fail, value), _floor(fail, value))
+    )
+
+
+def _fraction(fail: Fail, value: Any, denominator: Any = 1) -> Any:
+    return binary(ast.Div(), make_number(as_number(value).value, Fraction), denominator, fail)
+
+
+def pairs_of(source: Any) -> Guarded:
+    if family(source) is dict:
+        return [(guard, (key, item)) for key, (guard, item) in entries_of(source).items()]
+    if hasattr(source, "keys"):
+        raise Unsupported(f"a {describe(source)} (use a plain dict)")
+    return [(guard, unpacked(pair, 2)) for guard, pair in items_of(source)]
+
+
+def unpacked(value: Any, size: int) -> list[Any]:
+    items = fixed_items(value)
+    if len(items) != size:
+        raise Raises("ValueError: the wrong number of values to unpack")
+    return items
+
+
+def _sorted(fail: Fail, values: Any, key: Any = None, reverse: Any = False) -> Any:
+    items = items_of(values)
+    if any(map(is_symbolic, (key, reverse, *(item for _, item in items)))):
+        raise Unsupported("sorting by values that vary")
+    if key is not None or not all(type(item) in (str, int, Fraction) for _, item in items):
+        raise Unsupported("sorting anything but names and numbers")
+    return make_sequence(sorted(items, key=lambda pair: pair[1], reverse=reverse), list)
+
+
+def _combinations(fail: Fail, values: Any, size: Any) -> Any:
+    items = items_of(values)
+    if is_symbolic(size) or math.comb(len(items), size) > _MAX_COMBINATIONS:
+        raise Unsupported("combinations of a varying size, or too many of them")
+    chosen = itertools.combinations(items, size)
+    return make_sequence(
+        [(conjoin(g for g, _ in each), make_tuple(*(item for _, item in each))) for each in chosen], None
+    )
+
+
+def _zip(fail: Fail, *sources: Any, strict: bool = False) -> Any:
+    columns = [fixed_items(source) for source in sources]
+    if strict and len(set(map(len, columns))) > 1:
+        raise Raises("ValueError: zip() of different lengths")
+    return make_sequence([(True, make_tuple(*row)) for row in zip(*columns, strict=False)], None)
+
+
+def _replace(fail: Fail, record: Any, **changes: Any) -> Any:
+    fields = fields_of(record)
+    if fields is None:
+        raise Unsupported(f"replacing fields of a {describe(record)}")
+    return construct(family(record), [], fields | changes)
+
+
+def construct(kind: Any, arguments: list[Any], keywords: dict[str, Any]) -> Any:
+    """A named tuple, or a dataclass that runs no code of its own when it is built."""
+    if is_named_tuple(kind):
+        names, plain = kind._fields, "_fields" in vars(kind)
+    elif dataclasses.is_dataclass(kind):
+        names = tuple(field.name for field in dataclasses.fields(kind))
+        generated = vars(kind).get("__init__") and kind.__init__.__code__.co_filename == "<string>"  # type: ignore[misc]
+        plain = bool(generated) and not hasattr(kind, "__post_init__")
+    else:
+        plain = False
+    if not plain:
+        raise Unsupported(f"calling {kind.__name__}() on values that vary")
+    try:
+        bound = inspect.signature(kind).bind(*arguments, **keywords)
+    except TypeError as error:
+        raise Raises(f"TypeError: {error}") from None
+    fields = () if is_named_tuple(kind) else dataclasses.fields(kind)
+    if any(field.default is dataclasses.MISSING and field.name not in bound.arguments for field in fields):
+        raise Unsupported(f"a default_factory of {kind.__name__}")
+    bound.apply_defaults()
+    if tuple(bound.arguments) != tuple(names):
+        raise Unsupported(f"calling {kind.__name__}(), whose arguments are not its fields")
+    return make_record(kind, dict(bound.arguments))
+
+
+FUNCTIONS: dict[Any, Callable[..., Any]] = {
+    any: lambda fail, values: disjoin(both(guard, truth(item)) for guard, item in items_of(values)),
+    all: lambda fail, values: conjoin(implies(guard, truth(item)) for guard, item in items_of(values)),
+    sum: _sum,
+    len: _len,
+    min: _extreme(ast.Lt()),
+    max: _extreme(ast.Gt()),
+    abs: _abs,
+    bool: lambda fail, value: truth(value),
+    int: _int,
+    Fraction: _fraction,
+    math.floor: _floor,
+    math.ceil: _ceil,
+    frozenset: lambda fail, values: collected(items_of(values)),
+    set: lambda fail, values: collected(items_of(values), set),
+    list: lambda fail, values: make_sequence(items_of(values), list),
+    tuple: lambda fail, values: make_sequence(items_of(values), tuple),
+    dict: lambda fail, source: updated({}, pairs_of(source)),
+    dict.fromkeys: lambda fail, keys, value=None: updated(
+        {}, [(g, (key, value)) for g, key in items_of(keys)]
+    ),
+    sorted: _sorted,
+    reversed: lambda fail, values: make_sequence(items_of(values)[::-1], None),
+    zip: _zip,
+    enumerate: lambda fail, values: _zip(fail, range(len(items_of(values))), values),
+    itertools.combinations: _combinations,
+    dataclasses.replace: _replace,
+}
+
+
+def _setwise(op: type) -> Callable[..., Any]:
+    return lambda fail, own, *others: reduce(
+        lambda a, b: combine_sets(op, a, collected(items_of(b))), others, own
+    )
+
+
+def _disjoint(fail: Fail, own: Any, other: Any) -> Bool:
+    if is_symbolic(own) and family(other) is frozenset and not is_symbolic(other):
+        own, other = other, own
+    others = other if family(other) is frozenset else collected(items_of(other))
+    return conjoin(
+        negate(both(guard, contains(others, element))) for element, guard in members_of(own).items()
+    )
+
+
+def _get(fail: Fail, mapping: Any, key: Any, default: Any = None) -> Any:
+    return merge(*lookup(mapping, key), default)
+
+
+METHODS: dict[tuple[Any, str], Callable[..., Any]] = {
+    (frozenset, "union"): _setwise(ast.BitOr),
+    (frozenset, "intersection"): _setwise(ast.BitAnd),
+    (frozenset, "difference"): _setwise(ast.Sub),
+    (frozenset, "symmetric_difference"): _setwise(ast.BitXor),
+    (frozenset, "isdisjoint"): _disjoint,
+    (frozenset, "issubset"): lambda fail, own, other: subset(own, collected(items_of(other))),
+    (frozenset, "issuperset"): lambda fail, own, other: subset(collected(items_of(other)), own),
+    (dict, "get"): _get,
+    (dict, "keys"): lambda fail, own: make_sequence(items_of(own), None),
+    (dict, "values"): lambda fail, own: make_sequence(list(entries_of(own).values()), None),
+    (dict, "items"): lambda fail, own: make_sequence(
+        [(g, make_tuple(*pair)) for g, pair in pairs_of(own)], None
+    ),
+    (tuple, "_replace"): _replace,
+    **{(kind, "copy"): lambda fail, own: own for kind in (frozenset, dict, list)},
+}
+
+
+def _without(fail: Fail, mapping: Any, key: Any, default: Any = _MISSING) -> Any:
+    if default is _MISSING:
+        fail(negate(contains(mapping, key)), "KeyError")
+    entries = dict(entries_of(mapping))
+    for guard, concrete in alternatives(key):
+        present, item = entries.get(concrete, (False, None))
+        entries[concrete] = both(present, negate(guard)), item
+    return make_dict(entries)
+
+
+def _remove(fail: Fail, own: Any, element: Any) -> Any:
+    fail(negate(contains(own, element)), "KeyError")
+    return combine_sets(ast.Sub, own, collected([(True, element)]))
+
+
+# Each returns the new value of the container that Python would have changed in place.
+MUTATORS: dict[tuple[Any, str], Callable[..., Any]] = {
+    (frozenset, "add"): lambda fail, own, element: combine_sets(ast.BitOr, own, collected([(True, element)])),
+    (frozenset, "discard"): lambda fail, own, element: combine_sets(
+        ast.Sub, own, collected([(True, element)])
+    ),
+    (frozenset, "remove"): _remove,
+    (frozenset, "update"): _setwise(ast.BitOr),
+    (frozenset, "difference_update"): _setwise(ast.Sub),
+    (frozenset, "intersection_update"): _setwise(ast.BitAnd),
+    (dict, "update"): lambda fail, own, source: updated(own, pairs_of(source)),
+    (dict, "pop"): _without,
+    (dict, "setdefault"): lambda fail, own, key, value=None: updated(
+        own, [(negate(contains(own, key)), (key, value))]
+    ),
+    (list, "append"): lambda fail, own, item: make_sequence([*items_of(own), (True, item)], list),
+    (list, "extend"): lambda fail, own, more: make_sequence(items_of(own) + items_of(more), list),
+}
+
+
+def is_mutable(value: Any) -> bool:
+    kind = family(value)
+    return kind in (dict, list) or (kind is frozenset and set_kind(value) is set)

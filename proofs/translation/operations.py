@@ -1,0 +1,312 @@
+"""Python's operators on symbolic values. Unions are split before they get here."""
+
+import ast
+import dataclasses
+from collections.abc import Callable
+from enum import Enum
+from fractions import Fraction
+from typing import Any, TypeAlias
+
+from proofs import terms
+from proofs.terms import ZERO, Bool, Linear, Term, both, conjoin, disjoin, implies, negate, same
+from proofs.translation.values import (
+    Dict,
+    Guarded,
+    Number,
+    Raises,
+    Record,
+    Union,
+    Unsupported,
+    alternatives,
+    as_number,
+    describe,
+    entries_of,
+    family,
+    fields_of,
+    fixed_items,
+    is_named_tuple,
+    is_symbolic,
+    items_of,
+    make_dict,
+    make_number,
+    make_sequence,
+    make_set,
+    members_of,
+    merge,
+    merge_all,
+    set_kind,
+    storable,
+)
+
+# Called with the condition under which Python raises, and what it raises.
+Fail: TypeAlias = Callable[[Bool, str], None]
+_NUMERIC = (bool, Fraction)
+
+
+def truth(value: Any) -> Bool:
+    match value:
+        case Term():
+            return value
+        case Number():
+            return negate(terms.equal_numbers(value.value, ZERO))
+        case Union():
+            return disjoin(both(guard, truth(option)) for guard, option in value.options)
+        case Record() if not is_named_tuple(value.kind):
+            if hasattr(value.kind, "__bool__") or hasattr(value.kind, "__len__"):
+                raise Unsupported("the truth of a dataclass that defines its own")
+            return True
+    if not is_symbolic(value):
+        return bool(value)
+    return disjoin(guard for guard, _ in items_of(storable(value)))
+
+
+def equal(left: Any, right: Any) -> Bool:
+    if not (is_symbolic(left) or is_symbolic(right)):
+        return bool(left == right)
+    if isinstance(left, Union) or isinstance(right, Union):
+        union, other = (left, right) if isinstance(left, Union) else (right, left)
+        return disjoin(both(guard, equal(option, other)) for guard, option in union.options)
+    one, other = _comparable_family(left), _comparable_family(right)
+    if one is other is bool:
+        return same(left, right)
+    if one in _NUMERIC and other in _NUMERIC:
+        return terms.equal_numbers(as_number(left).value, as_number(right).value)
+    if one is not other:
+        return False
+    if one is frozenset:
+        first, second = members_of(left), members_of(right)
+        return conjoin(same(first.get(e, False), second.get(e, False)) for e in first | second)
+    if one is dict:
+        return _equal_dicts(entries_of(left), entries_of(right))
+    if one in (list, tuple):
+        ours, theirs = fixed_items(left), fixed_items(right)
+    else:
+        ours, theirs = (list((fields_of(side) or {}).values()) for side in (left, right))
+    return len(ours) == len(theirs) and conjoin(map(equal, ours, theirs))
+
+
+def _comparable_family(value: Any) -> Any:
+    kind = family(storable(value))
+    if is_named_tuple(kind) and kind.__eq__ is tuple.__eq__:
+        return tuple
+    generated = getattr(getattr(kind.__eq__, "__code__", None), "co_filename", "") == "<string>"
+    plain_record = (
+        fields_of(value) is not None and generated and all(f.compare for f in dataclasses.fields(kind))
+    )
+    if (
+        plain_record
+        or kind in (*_NUMERIC, frozenset, dict, list, tuple, str, type(None))
+        or (issubclass(kind, Enum) and not issubclass(kind, int))
+    ):
+        return kind
+    raise Unsupported(
+        "a float (use fractions.Fraction)" if kind is float else f"comparing a {describe(value)}"
+    )
+
+
+def _equal_dicts(first: dict[Any, Any], second: dict[Any, Any]) -> Bool:
+    conditions = []
+    for key in first | second:
+        (one, ours), (other, theirs) = first.get(key, (False, None)), second.get(key, (False, None))
+        conditions.append(same(one, other))
+        if one is not False and other is not False:
+            conditions.append(implies(one, equal(ours, theirs)))
+    return conjoin(conditions)
+
+
+def subset(left: Any, right: Any) -> Bool:
+    if isinstance(right, frozenset | set):
+        return conjoin(negate(guard) for element, guard in members_of(left).items() if element not in right)
+    return conjoin(
+        implies(guard, right.members.get(element, False)) for element, guard in members_of(left).items()
+    )
+
+
+def contains(container: Any, item: Any) -> Bool:
+    kind = family(container)
+    if kind is frozenset or kind is dict:
+        return disjoin(both(guard, _has_key(container, key)) for guard, key in alternatives(item))
+    if kind is str:
+        raise Unsupported("a substring test on a value that varies")
+    return disjoin(both(guard, equal(member, item)) for guard, member in items_of(container))
+
+
+def _has_key(container: Any, key: Any) -> Bool:
+    if not is_symbolic(container):
+        return key in container
+    if isinstance(container, Dict):
+        return container.entries.get(key, (False,))[0]
+    return container.members.get(key, False)  # type: ignore[no-any-return]
+
+
+def compare(op: ast.cmpop, left: Any, right: Any) -> Bool:
+    match op:
+        case ast.Eq() | ast.NotEq():
+            return same(isinstance(op, ast.Eq), equal(left, right))
+        case ast.In() | ast.NotIn():
+            return same(isinstance(op, ast.In), contains(right, left))
+        case ast.Is() | ast.IsNot():
+            return same(isinstance(op, ast.Is), _identical(left, right))
+        case ast.Gt() | ast.GtE():
+            left, right = right, left
+    strict = isinstance(op, ast.Lt | ast.Gt)
+    if family(left) is family(right) is frozenset:
+        return both(subset(left, right), negate(subset(right, left)) if strict else True)
+    return (terms.below if strict else terms.at_most)(_operand(left).value, _operand(right).value)
+
+
+def _identical(left: Any, right: Any) -> Bool:
+    if family(left) is family(right) is bool:
+        return same(left, right)
+    if any(side is None or isinstance(side, bool | Enum) for side in (left, right)):
+        return False
+    raise Unsupported("`is` with anything but None, True, False or an enum")
+
+
+def _operand(value: Any) -> Number:
+    if value is None:
+        raise Raises("TypeError: None is not a number")
+    return as_number(value)
+
+
+def binary(op: ast.operator, left: Any, right: Any, fail: Fail) -> Any:
+    one, other = family(left), family(right)
+    if one is other is frozenset and type(op) in _ON_GUARDS:
+        return combine_sets(type(op), left, right)
+    if one is other is bool and isinstance(op, ast.BitAnd | ast.BitOr | ast.BitXor):
+        return _ON_GUARDS[type(op)](left, right)
+    if one is other is dict and isinstance(op, ast.BitOr):
+        return updated(left, [(guard, (key, item)) for key, (guard, item) in entries_of(right).items()])
+    if one is other and one in (list, tuple) and isinstance(op, ast.Add):
+        return make_sequence(items_of(left) + items_of(right), one)
+    return _arithmetic(op, _operand(left), _operand(right), fail)
+
+
+_ON_GUARDS: dict[type, Callable[[Bool, Bool], Bool]] = {
+    ast.BitAnd: both,
+    ast.BitOr: lambda one, other: disjoin((one, other)),
+    ast.BitXor: lambda one, other: negate(same(one, other)),
+    ast.Sub: lambda one, other: both(one, negate(other)),
+}
+
+
+def combine_sets(op: type, left: Any, right: Any) -> Any:
+    first, second = members_of(left), members_of(right)
+    elements = first if op in (ast.BitAnd, ast.Sub) else first | second
+    return make_set(
+        {e: _ON_GUARDS[op](first.get(e, False), second.get(e, False)) for e in elements}, set_kind(left)
+    )
+
+
+def _arithmetic(op: ast.operator, left: Number, right: Number, fail: Fail) -> Any:
+    kinds = (left.kind, right.kind)
+    kind = Fraction if Fraction in kinds else None if None in kinds else int
+    match op:
+        case ast.Add():
+            return make_number(left.value + right.value, kind)
+        case ast.Sub():
+            return make_number(left.value - right.value, kind)
+        case ast.Mult():
+            return make_number(terms.product(left.value, right.value), kind)
+        case ast.Div():
+            if kind is not Fraction:
+                raise Unsupported(
+                    "`/` on numbers that may both be ints, which gives a float (use Fraction or //)"
+                )
+            return make_number(_quotient(left, right, fail), Fraction)
+        case ast.FloorDiv():
+            return make_number(terms.floor(_quotient(left, right, fail)), int)
+        case ast.Mod():
+            return make_number(
+                left.value - terms.product(terms.floor(_quotient(left, right, fail)), right.value), kind
+            )
+        case ast.Pow() if not right.value.parts and right.kind is int and 0 <= right.value.constant <= 16:
+            power = terms.ONE
+            for _ in range(int(right.value.constant)):
+                power = terms.product(power, left.value)
+            return make_number(power, left.kind)
+        case ast.Pow():
+            raise Unsupported("`**` on a varying number, unless the exponent is a fixed int from 0 to 16")
+    raise Unsupported(f"the operator {type(op).__name__} on a number that varies")
+
+
+def _quotient(left: Number, right: Number, fail: Fail) -> Linear:
+    """The divisor may depend on conditions, but not on a varying number."""
+    guards = [term.args[0] for term in right.value.parts if term.op == "gate" and term.args[1] == terms.ONE]
+    if len(guards) < len(right.value.parts) or len(guards) > 64:
+        raise Unsupported("dividing by a number that varies")
+    values = {right.value.constant}
+    for coefficient in right.value.parts.values():
+        values |= {value + coefficient for value in values}
+        if len(values) > 256:
+            raise Unsupported("dividing by a number that varies")
+    fail(terms.equal_numbers(right.value, ZERO) if 0 in values else False, "ZeroDivisionError")
+    cases = (
+        (terms.equal_numbers(right.value, Linear(v)), left.value.times(1 / Fraction(v)))
+        for v in sorted(values)
+        if v
+    )
+    return terms.total(terms.gate(guard, value) for guard, value in cases)
+
+
+def lookup(mapping: Any, key: Any) -> tuple[Bool, Any]:
+    """Whether the key is there, and its value if so."""
+    found = []
+    for guard, concrete in alternatives(key):
+        if (present := both(guard, _has_key(mapping, concrete))) is not False:
+            found.append(
+                (
+                    guard,
+                    present,
+                    mapping.entries[concrete][1] if isinstance(mapping, Dict) else mapping[concrete],
+                )
+            )
+    if not found:
+        return False, None
+    return disjoin(present for _, present, _ in found), merge_all([(guard, item) for guard, _, item in found])
+
+
+def subscript(container: Any, index: Any, fail: Fail) -> Any:
+    kind = family(container)
+    if kind is dict:
+        present, value = lookup(container, index)
+        if present is False:
+            raise Raises("KeyError")
+        fail(negate(present), "KeyError")
+        return value
+    if kind not in (list, tuple) and not (kind and is_named_tuple(kind)):
+        raise Unsupported(f"indexing a {describe(container)}")
+    items = fixed_items(container)
+    if isinstance(index, slice):
+        return make_sequence([(True, item) for item in items[index]], list if kind is list else tuple)
+    if family(index) is not bool and as_number(index).kind is not int:
+        raise Unsupported("an index that may not be an int")
+    options: Guarded = [
+        (guard, items[i]) for i in range(-len(items), len(items)) if (guard := equal(index, i)) is not False
+    ]
+    if not options:
+        raise Raises("IndexError")
+    fail(negate(disjoin(guard for guard, _ in options)), "IndexError")
+    return merge_all(options)
+
+
+def updated(mapping: Any, pairs: Guarded) -> Any:
+    """The dict with each guarded (key, value) pair stored in it, in order."""
+    entries = dict(entries_of(mapping))
+    for outer, (key, item) in pairs:
+        for inner, concrete in alternatives(key):
+            guard, (present, old) = both(outer, inner), entries.get(concrete, (False, None))
+            storable(item)
+            entries[concrete] = (
+                disjoin((present, guard)),
+                item if present is False else merge(guard, item, old),
+            )
+    return make_dict(entries)
+
+
+def collected(items: Guarded, kind: type = frozenset) -> Any:
+    guards: dict[Any, list[Bool]] = {}
+    for outer, item in items:
+        for inner, element in alternatives(item):
+            guards.setdefault(element, []).append(both(outer, inner))
+    return make_set({element: disjoin(ways) for element, ways in guards.items()}, kind)

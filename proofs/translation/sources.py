@@ -1,0 +1,93 @@
+"""Finding the syntax of a function, and making sure that it is the code that runs."""
+
+import ast
+import linecache
+from collections.abc import Iterator
+from functools import lru_cache
+from types import CodeType
+
+from proofs.translation.values import Unsupported
+
+Definition = ast.FunctionDef | ast.Lambda
+
+
+@lru_cache(maxsize=4096)
+def definition_of(code: CodeType, filename: str) -> Definition:
+    source = "".join(linecache.getlines(filename))
+    if code not in _parsed(source)[1]:
+        linecache.checkcache(filename)
+        source = "".join(linecache.getlines(filename))
+    tree, compiled = _parsed(source)
+    if code not in compiled:
+        raise Unsupported(f"{code.co_name}, whose source is missing or has changed since it was loaded")
+    if code.co_name != "<lambda>":
+        for node in ast.walk(tree):
+            if (
+                isinstance(node, ast.FunctionDef)
+                and code.co_firstlineno == min([node.lineno, *(each.lineno for each in node.decorator_list)])
+            ):
+                return node
+        raise Unsupported(f"the function {code.co_name}")
+    spans = {span for span in code.co_positions() if span[2] or span[3]}
+    lambdas = [
+        node for node in ast.walk(tree) if isinstance(node, ast.Lambda) and node.lineno == code.co_firstlineno
+    ]
+    matching = [node for node in lambdas if len(lambdas) == 1 or (_span(node.body) in spans)]
+    if len(matching) != 1:
+        raise Unsupported("a lambda that shares its line with another (give it a line of its own)")
+    return matching[0]
+
+
+def _span(node: ast.expr) -> tuple[int, int | None, int, int | None]:
+    return node.lineno, node.end_lineno, node.col_offset, node.end_col_offset
+
+
+@lru_cache(maxsize=64)
+def _parsed(source: str) -> tuple[ast.Module, set[CodeType]]:
+    try:
+        tree = ast.parse(source)
+        return tree, set(_code_objects(compile(tree, "<source>", "exec", dont_inherit=True)))
+    except SyntaxError:
+        return ast.Module([], []), set()
+
+
+def _code_objects(code: CodeType) -> Iterator[CodeType]:
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _code_objects(constant)
+
+
+@lru_cache(maxsize=1 << 16)
+def names_in(node: ast.AST) -> frozenset[str]:
+    return frozenset(inner.id for inner in ast.walk(node) if isinstance(inner, ast.Name))
+
+
+@lru_cache(maxsize=4096)
+def assigned_in(definition: Definition) -> frozenset[str]:
+    """The names that are local to a function. Comprehensions and inner functions have their own."""
+    names = {argument.arg for argument in ast.walk(definition.args) if isinstance(argument, ast.arg)}
+    pending: list[ast.AST] = list(definition.body) if isinstance(definition, ast.FunctionDef) else []
+    while pending:
+        node = pending.pop()
+        if isinstance(node, ast.FunctionDef):
+            names.add(node.name)
+        elif isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load):
+            names.add(node.id)
+        elif not isinstance(node, ast.Lambda | ast.comprehension):
+            pending.extend(ast.iter_child_nodes(node))
+    return frozenset(names)
+
+
+@lru_cache(maxsize=1 << 16)
+def native_form(node: ast.expr) -> tuple[CodeType, tuple[str, ...]] | None:
+    """The expression compiled, with the names it reads, for when all of those are concrete."""
+    inner = list(ast.walk(node))
+    lazy = (ast.NamedExpr, ast.Yield, ast.YieldFrom, ast.Await)
+    if isinstance(node, ast.Name | ast.Starred | ast.Lambda | ast.GeneratorExp) or "super" in names_in(node):
+        return None
+    if any(isinstance(each, lazy) for each in inner):
+        return None
+    code = compile(ast.Expression(node), "<expression>", "eval")
+    read = {name for each in _code_objects(code) for name in each.co_names}
+    return code, tuple(sorted(read & names_in(node)))

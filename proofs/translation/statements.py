@@ -1,0 +1,280 @@
+"""Running statements. Both arms of an `if` run, and their variables are merged afterwards."""
+
+import ast
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+from proofs.terms import Bool, both, disjoin, negate
+from proofs.translation.expressions import Expressions
+from proofs.translation.library import MUTATORS, is_mutable
+from proofs.translation.operations import updated
+from proofs.translation.scopes import Path
+from proofs.translation.sources import names_in
+from proofs.translation.values import (
+    Function,
+    Guarded,
+    Raises,
+    Union,
+    Unsupported,
+    family,
+    fixed_items,
+    is_symbolic,
+    make_sequence,
+    merge_all,
+    storable,
+)
+
+_FRESH = (ast.Dict, ast.List, ast.Set, ast.DictComp, ast.ListComp, ast.SetComp, ast.BinOp)
+_COPIERS = (dict, list, set, sorted, dict.fromkeys)
+
+
+@dataclass
+class Exits:
+    """The paths that have left the present function, or the present turn of a loop, early."""
+
+    returned: Guarded = field(default_factory=list)
+    broken: list[Path] = field(default_factory=list)
+    continued: list[Path] = field(default_factory=list)
+    # For each container that a loop is going through, the key of the entry that may be changed.
+    iterating: list[tuple[str, str | None]] = field(default_factory=list)
+
+    def __len__(self) -> int:
+        return len(self.returned) + len(self.broken) + len(self.continued)
+
+
+class Statements(Expressions):
+    exits: Exits
+
+    def block(self, body: list[ast.stmt], guard: Bool) -> Bool:
+        """Run statements that are reached under `guard`. Returns the guard under which their end is."""
+        for node in body:
+            if guard is False:
+                break
+            self.line = node.lineno
+            reached, guard = guard, False
+            with self.assuming(reached):
+                try:
+                    method = getattr(self, f"_run_{type(node).__name__}", None)
+                    if method is None:
+                        raise Unsupported(f"a `{type(node).__name__.lower()}` statement")
+                    guard = method(node, reached)
+                except Unsupported as construct:
+                    raise self.refusal(construct, node) from None
+        return guard
+
+    def _path(self, guard: Bool) -> Path:
+        return Path(guard, dict(self.scope.names), set(self.scope.owned))
+
+    def _join(self, paths: list[Path]) -> Bool:
+        """Go on from all of these paths at once."""
+        paths = [path for path in paths if path.guard is not False]
+        if paths:
+            shared = [name for name in paths[0].names if all(name in path.names for path in paths)]
+            self.scope.names = {
+                name: merge_all([(path.guard, path.names[name]) for path in paths]) for name in shared
+            }
+            self.scope.owned = set.intersection(*(path.owned for path in paths))
+        return disjoin(path.guard for path in paths)
+
+    def _either(
+        self, guard: Bool, condition: Bool, yes: Callable[[Bool], Bool], no: Callable[[Bool], Bool]
+    ) -> Bool:
+        if isinstance(condition, bool):
+            return yes(guard) if condition else no(guard)
+        start, exits = self._path(guard), len(self.exits)
+        first = self._path(yes(both(guard, condition)))
+        self.scope.names, self.scope.owned = start.names, start.owned
+        second = self._path(no(both(guard, negate(condition))))
+        if first.guard is False or second.guard is False:
+            return self._join([first, second])
+        reached = disjoin((first.guard, second.guard)) if len(self.exits) > exits else guard
+        first.guard = condition
+        self._join([first, second])
+        return reached
+
+    def _run_If(self, node: ast.If, guard: Bool) -> Bool:
+        condition = self.truth(self.peek(node.test))
+        return self._either(
+            guard, condition, lambda g: self.block(node.body, g), lambda g: self.block(node.orelse, g)
+        )
+
+    def _run_For(self, node: ast.For, guard: Bool) -> Bool:
+        items, outer = self.iterate(node.iter), self.exits
+        self.exits = exits = Exits(outer.returned, iterating=outer.iterating + self._live_containers(node))
+        entry, returned = guard, len(outer.returned)
+
+        def turn(item: Any, guard: Bool) -> Bool:
+            self.bind(node.target, item)
+            left = len(exits.returned) + len(exits.broken)
+            end = self.block(node.body, guard)
+            if not exits.continued:
+                return end
+            end, exits.continued = self._join([*exits.continued, self._path(end)]), []
+            return end if len(exits.returned) + len(exits.broken) > left else guard
+
+        try:
+            for present, item in items:
+                self.interrupt()
+                if guard is not False:
+                    guard = self._either(guard, present, partial(turn, item), lambda g: g)
+        except Raises as error:
+            raise Unsupported(f"a loop whose items cannot be unpacked ({error})") from None
+        finally:
+            self.exits = outer
+        left = len(outer)
+        guard = self._join([*exits.broken, self._path(self.block(node.orelse, guard))])
+        return (
+            entry if guard is not False and len(outer.returned) == returned and len(outer) == left else guard
+        )
+
+    def _live_containers(self, node: ast.For) -> list[tuple[str, str | None]]:
+        source = node.iter
+        if isinstance(source, _FRESH) or (
+            isinstance(source, ast.Call) and self._copies(source, (tuple, frozenset, range))
+        ):
+            return []
+        key = node.target.elts[0] if isinstance(node.target, ast.Tuple) else node.target
+        by_key = isinstance(source, ast.Name) or ast.unparse(source).endswith((".items()", ".keys()"))
+        stored = [n.id for n in ast.walk(node) if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)]
+        steady = by_key and isinstance(key, ast.Name) and stored.count(key.id) == 1
+        return [(name, ast.unparse(key) if steady else None) for name in names_in(source)]
+
+    def _run_Return(self, node: ast.Return, guard: Bool) -> Bool:
+        self.exits.returned.append((guard, None if node.value is None else storable(self.peek(node.value))))
+        return False
+
+    def _run_Break(self, node: ast.Break, guard: Bool) -> Bool:
+        self.exits.broken.append(self._path(guard))
+        return False
+
+    def _run_Continue(self, node: ast.Continue, guard: Bool) -> Bool:
+        self.exits.continued.append(self._path(guard))
+        return False
+
+    def _run_Pass(self, node: ast.Pass, guard: Bool) -> Bool:
+        return guard
+
+    def _run_Raise(self, node: ast.Raise, guard: Bool) -> Bool:
+        raise Raises(ast.unparse(node))
+
+    def _run_Assert(self, node: ast.Assert, guard: Bool) -> Bool:
+        self.fail(negate(self.truth(self.peek(node.test))), "AssertionError")
+        return guard
+
+    def _run_Assign(self, node: ast.Assign | ast.AnnAssign, guard: Bool) -> Bool:
+        targets = node.targets if isinstance(node, ast.Assign) else [node.target]
+        if node.value is not None:
+            value = self.value(node.value)
+            fresh = isinstance(node.value, _FRESH) or (
+                isinstance(node.value, ast.Call) and self._copies(node.value)
+            )
+            for target in targets:
+                self._store(target, value)
+            if fresh and len(targets) == 1 and isinstance(targets[0], ast.Name):
+                self.scope.owned.add(targets[0].id)
+        return guard
+
+    _run_AnnAssign = _run_Assign
+
+    def _copies(self, node: ast.Call, others: tuple[Any, ...] = ()) -> bool:
+        callee = node.func
+        if isinstance(callee, ast.Name):
+            return any(self.scope.find(callee.id) is copier for copier in (*_COPIERS, *others))
+        if not isinstance(callee, ast.Attribute):
+            return False
+        if callee.attr == "copy":
+            return is_mutable(self.peek(callee.value))
+        return callee.attr == "fromkeys" and self.peek(callee.value) is dict
+
+    def _store(self, target: ast.expr, value: Any) -> None:
+        if isinstance(value, Function) and isinstance(target, ast.Name):
+            self.scope.names[target.id] = value
+        elif isinstance(target, ast.Subscript):
+            key = self.value(target.slice)
+            self._change(
+                target.value, lambda container: _stored(container, key, value), ast.unparse(target.slice)
+            )
+        else:
+            self.bind(target, value)
+
+    def _change(self, node: ast.expr, change: Callable[[Any], Any], key: str | None = None) -> None:
+        if not (isinstance(node, ast.Name) and node.id in self.scope.owned):
+            raise Unsupported(
+                f"changing `{ast.unparse(node)}` in place (copy it to a local name first, and keep no other reference)"
+            )
+        container = self.scope.read(node.id)
+        if not is_mutable(container):
+            raise Unsupported(f"changing `{node.id}`, which may not be a dict, a set or a list")
+        for name, free_key in self.exits.iterating:
+            if name == node.id and (key is None or key != free_key or family(container) is not dict):
+                raise Unsupported(f"changing `{name}` while a loop goes through it")
+        self.scope.names[node.id] = change(container)
+
+    def _run_AugAssign(self, node: ast.AugAssign, guard: Bool) -> Bool:
+        target = node.target
+        if not isinstance(target, ast.Name | ast.Subscript):
+            raise Unsupported(f"assigning to `{ast.unparse(target)}`")
+        old = self.peek(target) if isinstance(target, ast.Name) else self._Subscript(target)
+        new = self.operate(node.op, old, self.peek(node.value))
+        options = [option for _, option in old.options] if isinstance(old, Union) else [old]
+        if any(
+            is_mutable(option) or (not is_symbolic(option) and option.__hash__ is None) for option in options
+        ):
+            self._change(target, lambda _: new)
+        else:
+            self._store(target, new)
+        return guard
+
+    def _run_Delete(self, node: ast.Delete, guard: Bool) -> Bool:
+        for target in node.targets:
+            if not isinstance(target, ast.Subscript):
+                raise Unsupported("deleting anything but an entry of a dict")
+            self._mutate(target.value, "pop", [self.value(target.slice)])
+        return guard
+
+    def _mutate(self, node: ast.expr, method: str, arguments: list[Any]) -> None:
+        def change(container: Any) -> Any:
+            if (family(container), method) not in MUTATORS:
+                raise Unsupported(f"the method {method}")
+            return self.modelled(MUTATORS[family(container), method], [container, *arguments], {})
+
+        self._change(node, change)
+
+    def modelled(self, model: Callable[..., Any], arguments: list[Any], keywords: dict[str, Any]) -> Any:
+        """Call one of the library's models of a built-in."""
+        try:
+            inspect.signature(model).bind(self.fail, *arguments, **keywords)
+        except TypeError:
+            raise Unsupported("a call with these arguments") from None
+        if (
+            any(map(is_symbolic, keywords.values()))
+            and "changes" not in inspect.signature(model).parameters
+            and keywords.keys() - {"default", "start"}
+        ):
+            raise Unsupported("a keyword argument that varies")
+        return self.split(lambda *each: model(self.fail, *each, **keywords), *arguments)
+
+    def _run_Expr(self, node: ast.Expr, guard: Bool) -> Bool:
+        match node.value:
+            case ast.Call(func=ast.Attribute(value=owner, attr=method), args=arguments, keywords=[]) if (
+                is_mutable(self.peek(owner))
+            ):
+                self._mutate(owner, method, [self.value(argument) for argument in arguments])
+            case _:
+                self.value(node.value)
+        return guard
+
+
+def _stored(container: Any, key: Any, value: Any) -> Any:
+    if family(container) is dict:
+        return updated(container, [(True, (key, value))])
+    if family(container) is not list or type(key) is not int:
+        raise Unsupported("storing at an index that varies")
+    items = fixed_items(container)
+    if not -len(items) <= key < len(items):
+        raise Raises("IndexError")
+    items[key] = value
+    return make_sequence([(True, item) for item in items], list)
