@@ -44,7 +44,7 @@ def _all_trials() -> Iterator[tuple[Trial, str]]:
     for claim in CATALOGUE:
         for expected, games in (("refuted", claim.fails_in), ("proved", claim.holds_in)):
             for game in games:
-                text = f"{claim.id}\n{claim.source}\n{claim.kind}\n{game.split()[0]}"
+                text = f"{claim.id}\n{claim.source}\n{claim.kind}\n{game.partition(' n=')[0]}"
                 yield Trial(claim.id, claim.source, game, expected), text.lower()
     for lemma in LEMMAS:
         expected = "refuted" if lemma.kind == "erratum" else "proved"
@@ -84,7 +84,10 @@ def run_trials(
 
 
 def _search(game: str, claim_ids: frozenset[str], time: float, memory: float) -> Result:
-    return supervise(SearchJob(Recipe.parse(game), claim_ids=claim_ids), time, memory).result
+    job = SearchJob(
+        Recipe.parse(game.removeprefix("prove ")), claim_ids=claim_ids, proving=game.startswith("prove ")
+    )
+    return supervise(job, time, memory).result
 
 
 def _filled(trial: Trial, result: Result) -> Trial:
@@ -106,6 +109,6 @@ def judge_lemma(lemma_id: str) -> ClaimResult:
         limit=None,
         found=None,
         verdict="refuted" if witness else "proved",
-        reason=witness or "exhaustive",
+        reason=witness or lemma.method,
         scope=None,
     )

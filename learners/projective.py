@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import combinations, product
+from functools import lru_cache
+from itertools import combinations, islice, product
 from typing import Self
 
 from learners.concepts import ConceptClass, MonotoneDisjunctions, size_limit
@@ -97,12 +98,13 @@ class ProjectiveDisjunctions(ConceptClass):
             return None
         whole = canonical(formula)
         for C in self._candidates(whole):
-            usable = [rho for rho in self.R if self._has_leaf(C, rho, whole)]
-            for size in range((len(usable) if self.m is None else min(self.m, len(usable))) + 1):
-                for chosen in combinations(usable, size):
-                    if agree_where(whole, whole, Or(frozenset(chosen))):
-                        return replace(self, m=size if self.m is None else self.m, C=C), whole
+            if (branches := _branches(self.R, self.m, C, whole)) is not None:
+                return replace(self, m=len(branches) if self.m is None else self.m, C=C), whole
         return None
+
+    def branches(self, member: Formula) -> tuple[tuple[Formula, Formula], ...]:
+        """The fewest pairs of a projection and its leaf that make up a member."""
+        return _branches(self.R, self.m, self.C, member) or ()
 
     def _candidates(self, whole: Formula) -> Iterator[ConceptClass]:
         """The class of leaves, or each of its sizes from the smallest up if it has none yet."""
@@ -111,10 +113,20 @@ class ProjectiveDisjunctions(ConceptClass):
         else:
             yield from (self.C.over(universe) for universe in range(len(whole.attributes) + 1))
 
-    @staticmethod
-    def _has_leaf(C: ConceptClass, rho: Formula, whole: Formula) -> bool:
-        names = in_order(whole.attributes | rho.attributes | C.named_attributes)
-        return any(agree_where(rho, whole, c) for c in C.members(names))
-
     def over(self, universe: int | None) -> Self:
         return replace(self, m=len(self.R) if self.m is None else self.m, C=self.C.over(universe))
+
+
+@lru_cache(maxsize=4096)
+def _branches(
+    R: tuple[Formula, ...], m: int | None, C: ConceptClass, whole: Formula
+) -> tuple[tuple[Formula, Formula], ...] | None:
+    usable = []
+    for rho in R:
+        leaves = C.members(in_order(whole.attributes | rho.attributes | C.named_attributes))
+        usable += [(rho, leaf) for leaf in islice((c for c in leaves if agree_where(rho, whole, c)), 1)]
+    for size in range((len(usable) if m is None else min(m, len(usable))) + 1):
+        for chosen in combinations(usable, size):
+            if agree_where(whole, whole, Or(frozenset(rho for rho, _ in chosen))):
+                return chosen
+    return None

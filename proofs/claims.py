@@ -30,7 +30,8 @@ class Claim:
         kind: "theorem", "conjecture", or "erratum" for a statement known to fail somewhere.
         learner, applies: the exact class of learner, and the games, that the claim speaks of.
         any_target: judge it also on a target outside the game's class, and on data.
-        holds_in, fails_in: games for `adversary audit`, as arguments of `adversary search`.
+        holds_in, fails_in: games for `adversary audit`, as arguments of `adversary search`, or after
+            the word `prove` as its arguments.
     """
 
     id: str
@@ -115,4 +116,5 @@ class Lemma:
     counterexample: Callable[[int], str | None]
     size_name: str
     sizes: range
+    method: str = "exhaustive"
     kind: str = "theorem"

@@ -19,7 +19,7 @@ COUNTER_NAMES = ("false_positives", "false_negatives", "queries", "mistakes")
 class Invariant:
     """A statement about every reachable state or, if it takes anything of a round, about every round.
 
-    `holds`, `when` and `explain` name what they need: `state`, `target`, `learner`, `fpl_left`,
+    `holds`, `when` and `explain` name what they need: `state`, `target`, `learner`, `concepts`, `fpl_left`,
     `fnl_left`, the game's parameters (`n`, `k`, …); of a round `x`, `truth`, `label`, `prediction`
     (None for a query) and `after`, the next state; of the run so far `mistakes`, `false_positives`,
     `false_negatives` and `queries`.
@@ -101,7 +101,7 @@ def call(function: Callable[..., Any], values: Mapping[str, Any], subject: str) 
 
 
 def constants(game: Game) -> dict[str, Any]:
-    return {**game.parameters, "learner": game.learner}
+    return {**game.parameters, "learner": game.learner, "concepts": game.targets}
 
 
 def position_values(fixed: Mapping[str, Any], position: Position, tally: Tally) -> dict[str, Any]:

@@ -14,10 +14,9 @@ from proofs import terms
 from proofs.invariants import Invariant
 from proofs.solving.solver import Answer, Solver
 from proofs.symbolic_game import Choice, SymbolicGame
-from proofs.terms import Bool, Linear, both, conjoin, disjoin, gate, negate
-from proofs.translation.operations import equal
-from proofs.translation.shapes import evaluated, generalised
-from proofs.translation.values import Unsupported, Untranslatable, make_number
+from proofs.terms import Bool, Linear, Substitution, both, conjoin, disjoin, gate, negate, same
+from proofs.translation.shapes import evaluated, generalised, mapped
+from proofs.translation.values import Untranslatable, make_number, merge
 
 
 def run(findings: Findings) -> None:
@@ -174,8 +173,15 @@ class Unrolling:
 
 
 def _differs(before: Any, after: Any) -> Bool:
-    """True where it cannot be told: counting an idle round as active only makes the search longer."""
-    try:
-        return negate(equal(before, after))
-    except Unsupported:
-        return True
+    """Stricter than `!=`, which would let a change from 1 to True pass as an idle round."""
+    flag = terms.boolean(b"after")
+    old, new = Substitution({flag: False}), Substitution({flag: True})
+    differences: list[Bool] = []
+
+    def compare(path: object, leaf: Any) -> Any:
+        equal = terms.equal_numbers if isinstance(leaf, Linear) else same
+        differences.append(negate(equal(old(leaf), new(leaf))))
+        return leaf
+
+    mapped(merge(flag, after, before), compare)
+    return disjoin(differences)

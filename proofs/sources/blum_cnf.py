@@ -135,7 +135,11 @@ theorem_1 = partial(
     source="Blum 1992, Theorem 1",
     learner=MonotoneKCNF,
     applies=learning(MonotoneKCNFs),
-    holds_in=["monotone-k-cnf n=3 K=2 r=2", "monotone-k-cnf n=2 K=3 r=1"],
+    holds_in=[
+        "monotone-k-cnf n=3 K=2 r=2",
+        "monotone-k-cnf n=2 K=3 r=1",
+        "prove monotone-k-cnf n=4 K=2 --universe 10",
+    ],
 )
 proof_1 = partial(theorem_1, source="Blum 1992, proof of Theorem 1")
 theorem_2 = partial(
@@ -143,7 +147,7 @@ theorem_2 = partial(
     source="Blum 1992, Theorem 2",
     learner=KCNF,
     applies=learning(KCNFs),
-    holds_in=["k-cnf n=2 K=2 r=1", "k-cnf n=3 K=1 r=2"],
+    holds_in=["k-cnf n=2 K=2 r=1", "k-cnf n=3 K=1 r=2", "prove k-cnf n=3 K=2 r=2 --universe 6"],
 )
 proof_2 = partial(theorem_2, source="Blum 1992, proof of Theorem 2")
 complement = partial(
@@ -151,14 +155,14 @@ complement = partial(
     source="Blum 1992, §3.1 and Theorem 2",
     learner=KDNF,
     applies=learning(KDNFs),
-    holds_in=["k-dnf n=3 K=1 r=2", "k-dnf n=2 K=2 r=1"],
+    holds_in=["k-dnf n=3 K=1 r=2", "k-dnf n=2 K=2 r=1", "prove k-dnf n=3 K=2 r=2 --universe 5"],
 )
 standard = partial(
     Claim,
     source="Blum 1992, §3.1",
     learner=StandardKCNF,
     applies=learning(KCNFs),
-    holds_in=["standard-k-cnf n=3 K=2 r=2"],
+    holds_in=["standard-k-cnf n=3 K=2 r=2", "prove standard-k-cnf n=4 K=2"],
 )
 
 CLAIMS = [
@@ -171,6 +175,7 @@ CLAIMS = [
         kind="erratum",
         bound="(n + 1)^K",
         strict=True,
+        holds_in=["monotone-k-cnf n=3 K=2 r=2"],
         fails_in=["monotone-k-cnf n=1 K=1 r=1"],
     ),
     theorem_2("blum-2", bound="(r*K + 1)*(n + 1)^K", potential=cost_with_credit),

@@ -120,7 +120,7 @@ winnow1 = partial(
     Claim,
     learner=Winnow1,
     applies=learning(MonotoneDisjunctions),
-    holds_in=["winnow1 n=2 r=1", "winnow1 n=7 r=3"],
+    holds_in=["winnow1 n=2 r=1", "winnow1 n=7 r=3", "prove winnow1 n=64 r=2"],
 )
 restarting = partial(
     Claim,
@@ -134,7 +134,11 @@ theorem_3 = partial(
     source="Blum 1992, proof of Theorem 3",
     learner=EfficientDisjunction,
     applies=told_n,
-    holds_in=["efficient-disjunction n=2 r=2", "efficient-disjunction n=3 r=1"],
+    holds_in=[
+        "efficient-disjunction n=2 r=2",
+        "efficient-disjunction n=3 r=1",
+        "prove efficient-disjunction n=3 r=2 --universe 7",
+    ],
 )
 
 CLAIMS = [

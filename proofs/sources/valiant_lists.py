@@ -45,6 +45,20 @@ def differing_input(m: int, construction: Callable[[Bits], Inequality] = inequal
     return None
 
 
+def differing_input_by_solver(
+    m: int, construction: Callable[[Bits], Inequality] = inequality_for
+) -> str | None:
+    """The same question, put to z3 through the source of the two functions."""
+    from proofs.equivalence import differing_flags
+
+    for leaves in lists_of(m):
+        if (
+            conditions := differing_flags(construction(leaves).holds, partial(list_value, leaves), m)
+        ) is not None:
+            return f"leaves {_digits(leaves)}: the inequality is wrong on conditions {_digits(conditions)}"
+    return None
+
+
 def heavy_list(m: int, strict: bool = False) -> str | None:
     for leaves in lists_of(m):
         d, weight = sum(leaves), inequality_for(leaves).weight
@@ -112,6 +126,13 @@ LEMMAS = [
         source="ours",
         statement="with a constant term, the inequality equals the list",
         counterexample=differing_input,
+    ),
+    theorem(
+        "list-inequality-z3",
+        source="ours",
+        statement="the same, for all inputs at once",
+        counterexample=differing_input_by_solver,
+        method="z3",
     ),
     theorem(
         "list-weight",

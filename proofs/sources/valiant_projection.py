@@ -7,12 +7,15 @@ from typing import Any
 from learners.algorithms.combinators import DualWinnow
 from learners.algorithms.projection import Layers, Projection
 from learners.algorithms.winnow import Winnow
+from learners.formulas import Formula
 from learners.game import Game
 from learners.projective import ProjectiveDisjunctions
 from learners.protocol import Example
 from proofs.claims import Claim
 from proofs.invariants import Invariant
+from proofs.sources import valiant_winnow
 from proofs.sources.conditions import true_labels
+from proofs.sources.doublings import doublings_left
 from proofs.sources.inherited import best_limit, where_known
 
 
@@ -51,6 +54,41 @@ def with_A(*kinds: type, order: str | None = None) -> Callable[[Game], bool]:
 
 def copies_keep_to_their_projection(state: Layers, after: Layers, x: Example, learner: Projection) -> bool:
     return all(rho(x) or after.A[name] == state.A[name] for name, rho in learner.projections.items())
+
+
+def branches(concepts: ProjectiveDisjunctions, target: Formula) -> list[tuple[str, Formula]]:
+    return [(str(rho), leaf) for rho, leaf in concepts.branches(target)]
+
+
+def most_per_branch(n: int, k: int, r: int) -> int:
+    return 3 * k * (n.bit_length() - 1) + 2 + r.bit_length() - 1
+
+
+def left_in_branch(state: Layers, name: str, leaf: Formula, n: int, k: int, r: int) -> int:
+    """The mistakes left to this copy of A, and the promotions left to its weight in B.
+
+    B halves that weight only when the copy errs, so the sum never rises.
+    """
+    of_copy = valiant_winnow.mistakes_left(state.A[name], leaf, n, k, 0, 0, 0)
+    return of_copy + doublings_left(state.B[name], r, most_per_branch(n, k, r) + 1)
+
+
+def false_negatives_left(
+    state: Layers, target: Formula, concepts: ProjectiveDisjunctions, n: int, k: int, r: int
+) -> int:
+    return sum(left_in_branch(state, name, leaf, n, k, r) for name, leaf in branches(concepts, target))
+
+
+def branches_sound(
+    state: Layers, target: Formula, concepts: ProjectiveDisjunctions, n: int, k: int, r: int
+) -> bool:
+    return all(w > 0 for w in state.B.values()) and all(
+        valiant_winnow.weights_in_range(state.A[name], n)
+        and valiant_winnow.total_stays_large(state.A[name], n)
+        and valiant_winnow.relevant_weights_recover(state.A[name], leaf, 0, 0)
+        and left_in_branch(state, name, leaf, n, k, r) <= most_per_branch(n, k, r)
+        for name, leaf in branches(concepts, target)
+    )
 
 
 XOR = "projection n=2 m=2 k=1 'R=true; ~a1; ~a2' order=printed --target '(~a1 & a2) | (a1 & ~a2)'"
@@ -126,6 +164,8 @@ CLAIMS = [
         source="ours",
         bound="3*m*k*log2(n) + m*log2(r) + 2*m",
         applies=with_A(Winnow, DualWinnow, order="predict-first"),
-        holds_in=[*WINNOWS, *DUALS],
+        potential=false_negatives_left,
+        invariants=[Invariant("each relevant copy of A keeps the invariants of Theorem 3.1", branches_sound)],
+        holds_in=[*WINNOWS, *DUALS, "prove projection n=3 m=1 k=1 R=literals"],
     ),
 ]

@@ -142,7 +142,13 @@ theorem = partial(
     source="Valiant 1997, Theorem 3.1",
     learner=Winnow,
     applies=learning(MonotoneDisjunctions, false_labels=True),
-    holds_in=["winnow n=6 k=3", "winnow n=4 k=2 --fpl 1 --fnl 1", f"winnow {SUBDOMAIN}"],
+    holds_in=[
+        "winnow n=6 k=3",
+        "winnow n=4 k=2 --fpl 1 --fnl 1",
+        f"winnow {SUBDOMAIN}",
+        "prove winnow n=64 k=2",
+        "prove winnow n=8 k=2 --fpl 1 --fnl 1",
+    ],
 )
 corollary = partial(
     theorem,
@@ -153,6 +159,7 @@ corollary = partial(
         "dual-winnow n=6 k=2",
         "dual-winnow n=4 k=2 --fpl 1 --fnl 1",
         "dual-winnow n=3 k=2 --examples 'a1 a2; a2 a3; a1 a3; a3'",
+        "prove dual-winnow n=32 k=2",
     ],
 )
 on_subdomain = partial(

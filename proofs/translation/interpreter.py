@@ -4,7 +4,7 @@ import ast
 import copy
 import functools
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from fractions import Fraction
 from types import FunctionType, MethodType
 from typing import Any, NamedTuple
@@ -77,7 +77,7 @@ class Interpreter(Statements):
         given = [*arguments, *keywords.values()]
         if not any(map(is_symbolic, given)):
             return _purely(callee, arguments, keywords)
-        if callee.__hash__ is not None and callee in FUNCTIONS:
+        if isinstance(callee, Hashable) and callee in FUNCTIONS:
             return self.modelled(FUNCTIONS[callee], arguments, keywords)
         match callee:
             case FunctionType():
@@ -207,7 +207,9 @@ class Interpreter(Statements):
         else:
             result = self.split(lambda owner: self._call_method(owner, method, arguments, keywords), callee)
         # The result may hold on to a container that was passed, which then must not change any more.
-        if family(result) not in _SCALARS and not any(callee is each for each in _KEEP_NO_REFERENCE):
+        if family(result) not in _SCALARS and (
+            keywords or not any(callee is each for each in _KEEP_NO_REFERENCE)
+        ):
             for passed in (*node.args, *(keyword.value for keyword in node.keywords)):
                 if isinstance(passed, ast.Name):
                     self.scope.disown(passed.id)

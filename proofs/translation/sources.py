@@ -22,9 +22,8 @@ def definition_of(code: CodeType, filename: str) -> Definition:
         raise Unsupported(f"{code.co_name}, whose source is missing or has changed since it was loaded")
     if code.co_name != "<lambda>":
         for node in ast.walk(tree):
-            if (
-                isinstance(node, ast.FunctionDef)
-                and code.co_firstlineno == min([node.lineno, *(each.lineno for each in node.decorator_list)])
+            if isinstance(node, ast.FunctionDef) and code.co_firstlineno == min(
+                [node.lineno, *(each.lineno for each in node.decorator_list)]
             ):
                 return node
         raise Unsupported(f"the function {code.co_name}")

@@ -6,7 +6,18 @@ import numpy as np
 import pytest
 
 from adversary import search
-from learners import BrokenLearner, Elimination, Game, InvalidInput, MonotoneDisjunctions, Winnow1, attributes
+from adversary.conformance import Examiner
+from learners import (
+    BrokenLearner,
+    Elimination,
+    Game,
+    InvalidInput,
+    MonotoneDisjunctions,
+    Winnow1,
+    attributes,
+    parse_formula,
+)
+from learners.rounds import Position
 from proofs import Claim, Invariant
 from tests.support.toys import Countdown
 
@@ -150,9 +161,16 @@ def test_no_symmetry_drops_a_wrong_declaration():
 
 
 def test_an_invariant_that_wrongly_says_it_is_symmetric():
-    invariant = Invariant("lopsided", lambda state: state != {"a1", "a2"}, symmetric=True)
+    invariant = Invariant(
+        "lopsided",
+        lambda state: "a4" in state or len(state) != 2 or "a1" not in state or "a2" in state,
+        symmetric=True,
+    )
     with pytest.raises(InvalidInput, match="a renaming changes its value"):
-        search(Game(Elimination(attributes(3)), target="a1"), [Claim("mine", invariants=[invariant])])
+        examiner = Examiner(Game(Elimination(attributes(4)), target="a1"), symmetric=True)
+        position = Position(frozenset({"a1", "a2"}), parse_formula("a1"))
+        for _ in range(100):
+            examiner.examine_invariants([invariant], position, examiner.random_move(position))
 
 
 def test_a_learners_own_k_does_not_replace_the_size_of_the_class():

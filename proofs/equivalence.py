@@ -1,0 +1,26 @@
+"""Whether two plain functions agree on every tuple of flags."""
+
+import math
+from collections.abc import Callable
+
+from proofs import terms
+from proofs.solving.solver import Answer, Solver
+from proofs.translation.interpreter import Interpreter
+from proofs.translation.operations import equal
+from proofs.translation.shapes import evaluated
+from proofs.translation.values import make_tuple
+
+Flags = tuple[bool, ...]
+
+
+def differing_flags(one: Callable[[Flags], bool], other: Callable[[Flags], bool], size: int) -> Flags | None:
+    flags = make_tuple(*(terms.boolean((b"flag", i)) for i in range(size)))
+    first, second = Interpreter().run(one, flags), Interpreter().run(other, flags)
+    solver = Solver(
+        lambda: math.inf,
+        [terms.disjoin([first.fails, second.fails, terms.negate(equal(first.value, second.value))])],
+    )
+    answer = solver.check()
+    if answer is Answer.UNKNOWN:
+        raise RuntimeError("z3 gave no answer on a formula over a few flags")
+    return None if answer is Answer.UNSAT else evaluated(flags, solver.model())

@@ -1,0 +1,74 @@
+"""Random programs in the translatable subset: `f(w, x, s, flag)`, with a dict, two sets and a bool."""
+
+from random import Random
+
+HEADER = """import math
+from fractions import Fraction
+from itertools import combinations
+from typing import NamedTuple
+
+class Pair(NamedTuple):
+    left: int
+    right: frozenset = frozenset()
+
+def clamp(v, top=3):
+    if v > top:
+        return top
+    elif v < -top:
+        return -top
+    return v
+"""
+
+# fmt: off
+GRAMMAR = {
+    "N": [
+        "t", "2", "-3", "Fraction(1, 2)", "w[<A>]", "d.get(<A>, 1)", "d[<A>]", "(<N> + <N>)", "(<N> - <N>)", "(<N> * <N>)", "(<N> // 2)", "(<N> // -3)",
+        "(<N> % 3)", "(<N> % -2)", "(Fraction(<N>) / 4)", "(<N>) ** 2", "math.floor(<N>)", "math.ceil(<N>)", "int(<N>)", "abs(<N>)", "-<N>", "min(<N>, <N>)",
+        "max((w[e] for e in <S>), default=<N>)", "min(d.values())", "len(<S>)", "len(d)", "sum(w[e] for e in <S> if <B>)", "sum(d.values())", "(<N> if <B> else <N>)",
+        "clamp(<N>)", "(<B> + <N>)", "Pair(<N>, <S>).left", "(<N>, <N>)[<B>]", "sum(1 for p in combinations(<S>, 2))", "(<N> or <N>)", "(<N> // len(<S>))",
+        "(lambda v: v + t)(<N>)", "sum(i * v for i, v in enumerate([<N>, <N>]))", "len(out)", "sum(out)",
+    ],
+    "B": [
+        "flag", "True", "(<A> in <S>)", "(<A> not in d)", "(<N> < <N>)", "(<N> >= <N>)", "(<N> == <N>)", "(0 < <N> <= 2)", "(not <S>)", "(<B> and <B>)", "(<B> or <B>)",
+        "(<B> != <B>)", "(<S> <= <S>)", "(<S> > <S>)", "(<S> == <S>)", "<S>.isdisjoint(<S>)", "any(w[e] > 0 for e in <S>)", "all(e in s for e in <S>)", "(d == w)",
+        "((<N> if <B> else None) is None)", "(Pair(<N>) == Pair(<N>, <S>))", "bool(<N>)", "(('up' if <B> else 'down') == 'up')", "(<N> in [1, <N>])",
+    ],
+    "S": [
+        "x", "s", "frozenset(u)", "frozenset({<A>})", "(<S> | <S>)", "(<S> & <S>)", "(<S> - <S>)", "(<S> ^ <S>)", "{e for e in <S> if w[e] > <N>}", "(<S> if <B> else <S>)",
+        "<S>.union(<S>)", "set(d)", "Pair(1)._replace(right=<S>).right",
+    ],
+    "A": ["'a'", "'b'", "'c'", "('a' if <B> else 'b')"],
+}
+STATEMENTS = [
+    "t = <N>", "t += <N>", "d[<A>] = <N>", "d[<A>] += 1", "u.add(<A>)", "u.discard(<A>)", "u |= <S>", "u -= <S>", "d.pop(<A>, None)", "out.append(<N>)",
+    "d = {**d, <A>: <N>}", "d = {e: v + 1 for e, v in d.items() if e in <S>}", "d.update({e: 0 for e in <S>})", "t, flag = <N>, <B>",
+    "if <B>:\n<BLOCK>", "if <B>:\n<BLOCK>\nelif <B>:\n<BLOCK>\nelse:\n<BLOCK>", "if <B>:\n    return <N>", "if <B>:\n    return None",
+    "for a in sorted(<S>):\n    t = 2 * t + w[a]\n<BLOCK>", "for i in range(2):\n    if <B>:\n        break\n<BLOCK>\nelse:\n    t -= 1",
+    "for a in sorted(<S>):\n    if w[a] < <N>:\n        continue\n<BLOCK>", "for a in d:\n    d[a] = d[a] * 2",
+]
+
+
+# fmt: on
+
+
+def _expanded(text, random, depth):
+    for symbol, rules in GRAMMAR.items():
+        while f"<{symbol}>" in text:
+            options = rules if depth > 0 else [rule for rule in rules if "<" not in rule]
+            text = text.replace(f"<{symbol}>", _expanded(random.choice(options), random, depth - 1), 1)
+    return text
+
+
+def _block(random, depth):
+    lines = []
+    for _ in range(random.randint(1, 2 + depth)):
+        text = _expanded(random.choice([s for s in STATEMENTS if depth > 0 or "<BLOCK>" not in s]), random, 2)
+        while "<BLOCK>" in text:
+            text = text.replace("<BLOCK>", _block(random, depth - 1), 1)
+        lines += text.splitlines()
+    return "\n".join(f"    {line}" for line in lines)
+
+
+def program(seed):
+    setup = "    t = 0\n    d = dict(w)\n    u = set(s)\n    out = []"
+    return f"{HEADER}\ndef f(w, x, s, flag):\n{setup}\n{_block(Random(seed), 2)}\n    return t, d, u, flag, out\n"
