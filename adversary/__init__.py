@@ -4,17 +4,20 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from adversary.api import prove, search
+    from adversary.adapters import adapt
+    from adversary.api import check, prove, search
     from adversary.files import load, save
     from adversary.replaying import replay
     from adversary.results import Result, Trace
 
-__all__ = ["Result", "Trace", "load", "prove", "replay", "save", "search"]
+__all__ = ["Result", "Trace", "adapt", "check", "load", "prove", "replay", "save", "search"]
 
 # Loaded on first use, so that the command line starts quickly.
 _HOMES = {
     "Result": "results",
     "Trace": "results",
+    "adapt": "adapters",
+    "check": "api",
     "load": "files",
     "prove": "api",
     "replay": "replaying",

@@ -18,7 +18,7 @@ from learners.version_spaces import MistakeTrees, listed_members
 from proofs.catalogue import claims_for
 from proofs.claims import Claim
 
-ENGINES = {"auto": "exhaustive", "exhaustive": "exhaustive", "z3": "unrolling"}
+ENGINES = {"auto": "exhaustive", "exhaustive": "exhaustive", "z3": "unrolling", "hypothesis": "stateful"}
 
 
 def search(
@@ -41,6 +41,28 @@ def search(
         optimal: also find opt(C), the fewest mistakes that any learner can promise on the class.
     """
     return conduct(begin(game, claims, Budget(time, memory), symmetry, seed), engine_named(engine), optimal)
+
+
+def check(
+    game: Game,
+    claims: Sequence[Claim] | None = None,
+    *,
+    runs: int = 100,
+    time: float | None = 30,
+    memory: float | None = None,
+    seed: int = 0,
+) -> Result:
+    """Test the claims on random games. It can refute them, and never proves one.
+
+    `result.statistics` counts the rounds of each kind, and how often each invariant applied.
+    """
+    return conduct(begin(game, claims, Budget(time, memory), seed=seed), checker(runs))
+
+
+def checker(runs: int) -> Callable[[Findings], None]:
+    from adversary.engines import stateful
+
+    return partial(stateful.check, runs=whole_number("runs", runs, least=1, most=10**9))
 
 
 def prove(

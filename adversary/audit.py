@@ -3,8 +3,10 @@
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, Future, as_completed
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, cast
 
+from adversary.api import engine_named, prover
 from adversary.jobs import SearchJob
 from adversary.recipes import Recipe
 from adversary.results import ClaimResult, Kind, Result
@@ -71,7 +73,9 @@ def run_trials(
         if trial.id in lemmas:
             futures[trial.id] = executor.submit(judge_lemma, trial.id)
         elif trial.game not in futures:
-            ids = frozenset(other.id for other in trials if other.game == trial.game)
+            ids = frozenset(
+                other.id for other in trials if other.game == trial.game and other.expected != "measured"
+            )
             futures[trial.game] = executor.submit(_search, trial.game, ids, time, memory)
     for done, _ in enumerate(as_completed(futures.values()), 1):
         progress(done, len(futures))
@@ -84,9 +88,8 @@ def run_trials(
 
 
 def _search(game: str, claim_ids: frozenset[str], time: float, memory: float) -> Result:
-    job = SearchJob(
-        Recipe.parse(game.removeprefix("prove ")), claim_ids=claim_ids, proving=game.startswith("prove ")
-    )
+    engine = partial(prover, None) if game.startswith("prove ") else partial(engine_named, "auto")
+    job = SearchJob(Recipe.parse(game.removeprefix("prove ")), engine, claim_ids=claim_ids)
     return supervise(job, time, memory).result
 
 

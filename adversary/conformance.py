@@ -1,10 +1,11 @@
 """Testing what every search assumes of a learner: pure, deterministic, orderless, and symmetric if it says so."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 from random import Random
 from typing import Any
 
+from adversary.opaque import Opaque
 from adversary.replayer import Script, script_of
 from adversary.states import Frozen, freeze, rebuilt, rename_frozen, strings_in
 from adversary.symmetry import Renaming, Symmetry
@@ -16,6 +17,7 @@ from learners.protocol import Example, in_order
 from learners.rounds import Move, Position, Round, Tally
 from proofs.invariants import Invariant, constants, position_values, round_values
 
+KEY_FIX = "Put everything that the learner's behaviour depends on into the key."
 _ORDERLESS = "Sort before anything that depends on order, such as a sum of floats or taking the first item."
 _DETERMINISTIC = "Keep all that changes in the state, and use no random numbers, clocks or globals."
 
@@ -66,6 +68,8 @@ class Examiner:
 
     def examine(self, state: Any, move: Move) -> Frozen:
         """Test one round, on copies of the state."""
+        if isinstance(state, Opaque):
+            freeze(state.view())  # reports NaN
         before, private = freeze(state), rebuilt(state)
         outcome = self._outcome(private, move)
         if freeze(private) != before:
@@ -88,6 +92,14 @@ class Examiner:
                 )
                 raise self._explained(problem, state, move, _drop_symmetric(before))
         return outcome
+
+    def examine_key(self, state: Any, twin: Any, moves: Iterable[Move]) -> None:
+        """Two states with the same key must predict alike, and go on to the same key."""
+        for move in moves:
+            if self._outcome(state, move) != self._outcome(twin, move):
+                raise self._fault(
+                    "has two states with the same key that behave differently", state, move, KEY_FIX
+                )
 
     def examine_invariants(self, invariants: Sequence[Invariant], position: Position, move: Move) -> None:
         """Test that invariants which say they are symmetric do not change with a renaming."""

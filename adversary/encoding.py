@@ -8,6 +8,7 @@ from enum import Enum
 from fractions import Fraction
 from typing import Any, TypeAlias
 
+from adversary.opaque import Opaque
 from adversary.states import fields_of, is_array
 from learners.protocol import natural_key
 
@@ -16,6 +17,8 @@ Change: TypeAlias = dict[str, Json]
 
 
 def encode(value: Any) -> Json:
+    if isinstance(value, Opaque):
+        return encode(value.view())
     if isinstance(value, Enum):
         return {"#text": f"{type(value).__name__}.{value.name}"}
     if is_array(value):

@@ -1,9 +1,11 @@
 """What is known about a game so far. Engines report here, and nowhere else."""
 
+import copy
 from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import Any, NamedTuple, cast
 
 from adversary.budget import Budget
+from adversary.conformance import KEY_FIX
 from adversary.recording import scope_of, trace_of
 from adversary.replayer import Run, Script, first_cycle, play
 from adversary.results import ClaimResult, Count, Kind, ObligationResult, Result, Trace, Violation
@@ -122,6 +124,7 @@ class Findings:
             raise self.contradiction(f"a sequence that the search found does not replay: {error}") from error
         if run.never_predicts:
             self._report_endless_queries(run)
+        self._require_lasting_cycle(run)
         changed = False
         if (lasso := first_cycle(run, game.count)) is not None:
             self.offer(lasso)
@@ -162,6 +165,21 @@ class Findings:
         if upper is not None and (self.unbounded(count) or self.lower(count) > upper):
             raise self.contradiction(f"a run exceeds the upper bound of {upper} that was found for {count}.")
 
+    def _require_lasting_cycle(self, run: Run) -> None:
+        """A cycle under a key is only assumed to recur, so play it for real until it has passed every bound."""
+        target, moves, loop = run.script
+        if loop is None or not self.game.assumptions:
+            return
+        lap = [played.kind for played in run.rounds[run.loop :]]
+        laps = min(
+            max([20, *(bound.limit + 1 for bound in self.bounds.values() if bound)]), 1 + 2000 // len(lap)
+        )
+        rounds = play(self.game, Script(target, moves + moves[loop:] * laps)).rounds
+        if [played.kind for played in rounds[len(run.rounds) :]] != lap * laps:
+            raise BrokenLearner(
+                f"{self.game.name} has a cycle by its key that ends when it is played. {KEY_FIX}"
+            )
+
     def _report_endless_queries(self, run: Run) -> None:
         shown = " ".join(example_text(move.example) for move in run.script.moves[-10:])
         when = f"after {shown}" if shown else "at the start"
@@ -173,7 +191,8 @@ class Findings:
 
     def _tidied(self, run: Run, count: str) -> Run:
         if count == self.game.count and run.unbounded(count):
-            return shrink(self.game, run, lambda smaller: smaller.unbounded(count), self.budget)
+            run = shrink(self.game, run, lambda smaller: smaller.unbounded(count), self.budget)
+            self._require_lasting_cycle(run)
         return run
 
     def _exceeds(self, claim: Claim, run: Run) -> bool:
@@ -196,6 +215,7 @@ class Findings:
             why = f"broken: {first.name}" + (f" ({witness})" if witness else "")
         else:
             run = shrink(self.game, run, lambda smaller: self._exceeds(claim, smaller), self.budget)
+            self._require_lasting_cycle(run)
             violation, why = (
                 None,
                 "a cycle repeats for ever" if run.unbounded(claim.count) else "counterexample",
@@ -233,7 +253,13 @@ class Findings:
             else self.lower(claim.count),
             verdict="refuted" if trace else "proved" if proof else "open",
             reason=proof.method if proof and not trace else why,
-            assumptions=list(proof.assumptions) if proof and not trace else [],
+            assumptions=list(
+                proof.assumptions
+                if proof and not trace
+                else self.game.assumptions
+                if trace and trace.loop is not None
+                else ()
+            ),
             scope=scope_of(self.game),
             trace=trace,
         )
@@ -248,14 +274,14 @@ class Findings:
             lower=self.lower(count),
             upper=upper,
             reason="lasso" if self.unbounded(count) else reason.method,
-            assumptions=list(reason.assumptions),
+            assumptions=list(self.game.assumptions if self.unbounded(count) else reason.assumptions),
             scope=scope_of(self.game),
             claims=[self._judged(claim) for claim in self.claims],
             trace=self._recorded[1],
             obligations=list(self.obligations),
             optimal=self.optimal,
             notes=list(self.notes),
-            statistics=dict(self.statistics),
+            statistics=copy.deepcopy(self.statistics),
         )
 
 

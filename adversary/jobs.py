@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from pathlib import Path
 
-from adversary.api import begin, conduct, engine_named, prover
+from adversary.api import begin, conduct
 from adversary.budget import Budget
+from adversary.findings import Findings
 from adversary.recipes import Recipe
 from adversary.replaying import first_difference, recipe_for, replay_in
 from adversary.results import Result
@@ -14,16 +14,14 @@ from adversary.results import Result
 @dataclass(frozen=True)
 class SearchJob:
     recipe: Recipe
-    engine: str = "auto"
+    engine: Callable[[], Callable[[Findings], None]]  # called in the child, which does the heavy imports
     symmetry: bool = True
     seed: int = 0
     optimal: bool = False
     claim_ids: frozenset[str] | None = None
-    proving: bool = False
-    smt2: Path | None = None
 
     def __call__(self, budget: Budget, publish: Callable[[Result], None]) -> Result:
-        engine, game = prover(self.smt2) if self.proving else engine_named(self.engine), self.recipe.game()
+        engine, game = self.engine(), self.recipe.game()
         findings = begin(game, self.recipe.claims(game), budget, self.symmetry, self.seed, self.claim_ids)
         findings.on_change = lambda: publish(findings.result())
         return conduct(findings, engine, self.optimal)
@@ -35,6 +33,7 @@ class ReplayJob:
     learner: str | None
     parameters: dict[str, str]
     bound: str | None
+    key: str | None
 
     def __call__(self, budget: Budget, publish: Callable[[Result], None]) -> Result:
         trace = self.saved.trace
@@ -43,7 +42,9 @@ class ReplayJob:
             str(c.limit) for c in self.saved.claims if c.source == "--bound" and c.count == trace.scope.count
         )
         recipe = replace(
-            recipe_for(trace, self.learner, self.parameters), bound=self.bound or next(typed, None)
+            recipe_for(trace, self.learner, self.parameters),
+            bound=self.bound or next(typed, None),
+            key=self.key,
         )
         game = recipe.game()
         result = replay_in(game, trace, recipe.claims(game))

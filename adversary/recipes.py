@@ -2,11 +2,12 @@
 
 import shlex
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
+from adversary.adapters import adapt, is_model
 from adversary.blueprints import Blueprint, blueprint
-from adversary.loading import is_users, learner_named, load_module
+from adversary.loading import is_users, learner_named, load_callable, load_module
 from adversary.parameters import assignments, converted, signature_of
 from learners.classes import concept_class, default_class_name, family_named
 from learners.concepts import ConceptClass
@@ -36,6 +37,7 @@ class Recipe:
     attributes: tuple[str, ...] | None = None  # for a fixed-space learner, in place of a1..an
     rows: tuple[Move, ...] | None = None
     repeat: bool = False
+    key: str | None = None
     from_file: frozenset[str] = frozenset()  # parameters that a trace file supplied
 
     @classmethod
@@ -55,7 +57,8 @@ class Recipe:
 
     @property
     def fixed_space(self) -> bool:
-        return "attributes" in signature_of(learner_named(self.learner))
+        factory = learner_named(self.learner)
+        return "attributes" in signature_of(factory) or hasattr(factory, "partial_fit")
 
     def accepted(self) -> list[str]:
         """The parameters that the learner or its class takes."""
@@ -79,6 +82,8 @@ class Recipe:
             targets, target, universe or getattr(plan.factory, "universe", None) or values.get("n")
         )
         learner = self._built(plan, {**sized.sizes, **values, "concepts": sized})
+        if self.key is not None or is_model(learner):
+            learner = self._adapted(learner, values)
         if self.fixed_space and not hasattr(learner, "attributes"):
             universe = values["attributes"]
         return Game(
@@ -104,13 +109,23 @@ class Recipe:
     def claims(self, game: Game) -> list[Claim]:
         claims = claims_for(game.learner)
         if is_users(self.learner):
-            beside = declared_claims(load_module(self.learner.rpartition(":")[0]), type(game.learner))
-            claims += [claim for claim in beside if claim not in claims]
+            factory = learner_named(self.learner)
+            kind = factory if isinstance(factory, type) else type(game.learner)
+            beside = declared_claims(load_module(self.learner.rpartition(":")[0]), kind)
+            claims += [replace(claim, learner=None) for claim in beside if claim not in claims]
         if self.bound is not None:
             claims.append(
                 Claim("bound", bound=self.bound, count=self.count, source="--bound", any_target=True)
             )
         return claims
+
+    def _adapted(self, model: Any, values: Mapping[str, Any]) -> Any:
+        if self.key is not None and not is_users(self.key):
+            raise InvalidInput("--key names a function in a file or module: --key my.py:weights.")
+        names = values.get("attributes") or self.attributes
+        if names is None and hasattr(model, "partial_fit"):
+            names = self._attributes(values, frozenset())
+        return adapt(model, attributes=names, key=None if self.key is None else load_callable(self.key))
 
     def _blueprint(self) -> Blueprint:
         return blueprint(self.learner, self.parameters, self.from_file)

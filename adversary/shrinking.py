@@ -3,10 +3,11 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from adversary.budget import Budget
-from adversary.replayer import Run, Script, play
+from adversary.replayer import Run, Script, play, script_of
+from adversary.states import freeze_position
 from learners.game import Game, IllegalMove
 from learners.protocol import in_order
-from learners.rounds import Move
+from learners.rounds import CORRECT, Move
 from proofs.invariants import Invariant
 
 # Work is counted, not timed, so that the outcome is repeatable. A unit is an attribute shown once.
@@ -19,13 +20,16 @@ def shrink(
     interesting: Callable[[Run], bool],
     budget: Budget,
     invariants: Sequence[Invariant] = (),
+    rounds_only: bool = False,
 ) -> Run:
     """A run that is still `interesting`, and from which no round or attribute can go (effort permitting)."""
     effort = _EFFORT
     improved = True
     while improved:
         improved = False
-        for candidates in (_without_rounds, _without_attribute, _without_one_occurrence):
+        for candidates in (_without_rounds, _without_attribute, _without_one_occurrence)[
+            : 1 if rounds_only else None
+        ]:
             tried = 0
             pending = candidates(run.script)
             while (script := next(pending, None)) is not None:
@@ -44,6 +48,25 @@ def shrink(
                 else:
                     tried += 1
     return run
+
+
+def without_idle_rounds(game: Game, run: Run, count: str, budget: Budget) -> Run:
+    """The same count or more, with no round that can be left out."""
+    positions = [
+        freeze_position(position) for position in (run.start, *(played.after for played in run.rounds))
+    ]
+    busy = [
+        r
+        for r, before, after in zip(run.rounds, positions, positions[1:], strict=False)
+        if r.kind != CORRECT or before != after
+    ]
+    return shrink(
+        game,
+        play(game, script_of(run.script.target, busy)),
+        lambda smaller: smaller.total(count) >= run.total(count),
+        budget,
+        rounds_only=True,
+    )
 
 
 def _without_rounds(script: Script) -> Iterator[Script]:

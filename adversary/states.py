@@ -12,6 +12,7 @@ from random import Random
 from typing import Any, TypeAlias
 
 from adversary.interning import Interned
+from adversary.opaque import Opaque
 from adversary.shuffled_sets import PLAIN_TYPES, shuffled
 from learners.errors import BrokenLearner
 from learners.rounds import Position
@@ -88,6 +89,7 @@ _FREEZERS: dict[type, Callable[[Any], Frozen]] = {
     bool: lambda value: (bool, value),
     bytes: lambda value: value,
     float: _freeze_float,
+    Opaque: lambda value: (Opaque, value.identity),
     Interned: lambda value: value.frozen,
     Fraction: lambda value: (Fraction, *value.as_integer_ratio()),
 }
@@ -173,6 +175,8 @@ def rebuilt(
             return renaming.get(value, value) if renaming else value
         if isinstance(value, int | float | Fraction | None):
             return number(value)
+        if isinstance(value, Opaque):
+            return value.renamed(renaming) if renaming else value
         if type(value) in (set, frozenset) and shuffle:
             return shuffled(type(value), map(build, value), shuffle)
         if isinstance(value, dict):

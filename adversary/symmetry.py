@@ -11,6 +11,7 @@ from collections.abc import Hashable, Iterable, Sequence
 from itertools import islice, pairwise
 from typing import Any, NamedTuple
 
+from adversary.opaque import Opaque
 from adversary.states import (
     default_of,
     fields_of,
@@ -158,6 +159,7 @@ class Symmetry:
     def _collect(self, value: Any, path: tuple[Hashable, ...], facts: list[_Fact]) -> None:
         """Add the facts that describe `value`, which stands at `path` in the position."""
         found: list[Any] = []
+        value = value.view() if isinstance(value, Opaque) else value
         require_plain(value)
         if is_mapping(value):
             found.append((_Parts, type(value), default_of(value)))

@@ -9,11 +9,19 @@ from learners.protocol import Example
 _TRUTH_VALUES = {False: False, True: True}  # also finds 0, 1 and numpy's booleans
 
 
+def name_of(learner: Any) -> str:
+    return str(getattr(learner, "display_name", type(learner).__name__))
+
+
 def require_methods(learner: Any) -> None:
     if isinstance(learner, type):
         raise BrokenLearner(f"{learner.__name__} is a class: pass an instance, {learner.__name__}(...).")
     needed = ["start", "predict", "update", *(["answer"] if hasattr(learner, "query") else [])]
     if missing := [name for name in needed if not callable(getattr(learner, name, None))]:
+        if hasattr(learner, "learn_one") or hasattr(learner, "partial_fit"):
+            raise BrokenLearner(
+                f"{type(learner).__name__} is a mutable model. Wrap it: adversary.adapt(model)."
+            )
         raise BrokenLearner(
             f"{type(learner).__name__} has no method {' or '.join(missing)}. A learner needs start(), "
             "predict(state, x) and update(state, x, label); with query(state) it needs answer(state, x, label)."
@@ -40,9 +48,17 @@ def respond(learner: Any, state: Any, x: Example, label: bool) -> tuple[bool, An
         return _TRUTH_VALUES[prediction], after
     except (KeyError, TypeError):
         raise BrokenLearner(
-            f"{type(learner).__name__}.predict returned {excerpt(repr(prediction))} on the example "
+            f"{name_of(learner)}.predict returned {excerpt(repr(prediction))} on the example "
             f"{excerpt(example_text(x))}. It must return True or False."
         ) from None
+
+
+def predict(learner: Any, state: Any, x: Example) -> bool:
+    """For choosing examples. A round goes through `respond`, which also checks the value."""
+    try:
+        return bool(learner.predict(state, x))
+    except (Exception, SystemExit) as error:
+        raise _failure(learner, "predict", error, state, x) from error
 
 
 def query(learner: Any, state: Any) -> Example | None:
@@ -73,15 +89,16 @@ def _failure(
     error: BaseException,
     state: Any = None,
     x: Example | None = None,
-    label: bool = False,
+    label: bool | None = None,
 ) -> BaseException:
     if isinstance(error, MemoryError | InvalidInput):
         return type(error)(*error.args)
     occasion = ""
     if x is not None:
-        occasion = f"\n  example: {excerpt(example_text(x))}, label {label}\n  state: {excerpt(repr(state))}"
+        shown = "" if label is None else f", label {label}"
+        occasion = f"\n  example: {excerpt(example_text(x))}{shown}\n  state: {excerpt(repr(state))}"
         occasion += " (did start or update forget to return it?)" if state is None else ""
     return BrokenLearner(
-        f"{type(learner).__name__}.{method} raised {raised(error)}. "
+        f"{name_of(learner)}.{method} raised {raised(error)}. "
         f"Mend it: a learner must handle every example of the game.{occasion}"
     )

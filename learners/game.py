@@ -64,7 +64,8 @@ class Game:
             raise InvalidInput("target= takes one formula such as 'a1 | a2'; a class is targets=.")
         self.learner, self.count, self.repeat = learner, count, repeat
         self.fpl, self.fnl = whole_number("fpl", fpl), whole_number("fnl", fnl)
-        self.name = name or vars(type(learner)).get("name") or type(learner).__name__
+        self.name = name or vars(type(learner)).get("name") or calls.name_of(learner)
+        self.assumptions: tuple[str, ...] = getattr(learner, "assumptions", ())
         self.has_queries = hasattr(learner, "query")
         given = dict(parameters or {})
         spelled = {key.rpartition(".")[2] for key in given}

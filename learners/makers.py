@@ -41,6 +41,10 @@ def make(maker: Maker, **offered: Any) -> Any:
             and p.name not in offered
             and p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY)
         ):
-            fix = "Choose another." if p.name == "attributes" else f"Add it: {p.name}=VALUE."
+            fix = (
+                "Choose another."
+                if p.name in ("attributes", "concepts")
+                else f"Add it, as in inner.{p.name}=VALUE."
+            )
             raise InvalidInput(f"{name} needs `{p.name}` to serve as an inner learner here. {fix}")
     return maker(**{name: value for name, value in offered.items() if name in parameters})

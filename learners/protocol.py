@@ -44,7 +44,7 @@ def fresh_attributes(taken: Iterable[str]) -> Iterator[str]:
 @lru_cache(maxsize=1 << 16)
 def natural_key(name: str) -> tuple[str | tuple[int, str], ...]:
     """A sort key that puts `a2` before `a10`."""
-    pieces = re.split(r"([0-9]+)", name)
+    pieces = re.split(r"([0-9]+)", str(name))
     return tuple((len(piece), piece) if i % 2 else piece for i, piece in enumerate(pieces))
 
 

@@ -158,6 +158,15 @@ class Induction:
         self._report(obligation)
         return obligation.proved
 
+    def translate_learner(self) -> None:
+        """Raises Untranslatable if the learner is outside the subset."""
+        _ = self._rounds
+
+    def translate(self, invariant: Invariant) -> None:
+        """Raises Untranslatable if the invariant is outside the subset."""
+        for case in self._rounds if invariant.on_rounds else self._positions:
+            self._invariant(invariant, case.values)
+
     def establish(self, invariants: Sequence[Invariant]) -> bool:
         """Find the largest subset of these state invariants that is inductive. False if the learner may raise."""
         self.inductive = [
@@ -187,7 +196,7 @@ class Induction:
 
     def prove_of_rounds(self, invariant: Invariant) -> bool:
         goals = (
-            Goal(c, self._game.holds(invariant, c.values), self._game.applies(invariant, c.values).value)
+            Goal(c, self._invariant(invariant, c.values), self._game.applies(invariant, c.values).value)
             for c in self._rounds
         )
         return self._settled(f"in each round: {invariant.name}", goals)

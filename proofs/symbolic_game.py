@@ -98,7 +98,7 @@ class SymbolicGame:
                 return state
             state = generalised(grown, b"state")
         raise Untranslatable(
-            f"the state of {self.game.name} keeps growing, so it has no fixed shape to reason about."
+            f"the state of {self.game.name} keeps growing, so it has no fixed shape. Use sets and dicts in place of growing lists."
         )
 
     def _outline(self, state: Any) -> object:

@@ -56,6 +56,7 @@ def replay(
     parameters: options.Parameters = None,
     claim: options.ClaimId = None,
     bound: options.Bound = None,
+    key: options.Key = None,
     time: options.Time = 30,
     memory: options.Memory = options.DEFAULT_MEMORY,
     out: options.Out = None,
@@ -75,5 +76,5 @@ def replay(
     if learner is not None and "=" in learner and ":" not in learner.partition("=")[0]:
         words.insert(0, learner)
         learner = None
-    outcome = output.run_job(ReplayJob(saved, learner, assignments(words), bound), time, memory, out)
+    outcome = output.run_job(ReplayJob(saved, learner, assignments(words), bound, key), time, memory, out)
     output.conclude(outcome, form, out)

@@ -22,6 +22,7 @@ app = typer.Typer(
 )
 app.command("list")(inspecting.list_learners)
 app.command()(searching.search)
+app.command()(searching.check)
 app.command()(searching.prove)
 app.command()(batches.audit)
 app.command()(inspecting.show)

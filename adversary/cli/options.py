@@ -21,6 +21,13 @@ Parameters = Annotated[
 ]
 TraceFile = Annotated[Path, Argument(metavar="TRACE", help="A file that --out saved.", readable=False)]
 Bound = Annotated[str | None, Option(metavar="EXPR", help='A bound to judge: "3*k*log2(n)+2".')]
+Key = Annotated[
+    str | None,
+    Option(
+        metavar="FILE.py:NAME",
+        help="A function from a model or state to the data that decides its behaviour.",
+    ),
+]
 Time = Annotated[float, Option(metavar="SECONDS", help="Stop after this long, with the best so far.")]
 Memory = Annotated[float, Option(metavar="MB", help="Stop at this much memory, with the best so far.")]
 Seed = Annotated[int, Option(help="Makes random choices repeatable.")]
@@ -58,6 +65,7 @@ def _recipe(
         Option(metavar="WHAT", help="mistakes, false-positives, false-negatives, or cost (with queries)."),
     ] = "mistakes",
     bound: Bound = None,
+    key: Key = None,
 ) -> "Recipe":
     from adversary.parameters import assignments
     from adversary.recipes import Recipe
@@ -73,6 +81,7 @@ def _recipe(
         fnl,
         count,
         bound,
+        key=key,
     )
 
 

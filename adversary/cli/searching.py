@@ -1,5 +1,6 @@
 """The commands that play a game."""
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -14,7 +15,7 @@ if TYPE_CHECKING:
 @options.takes_game
 def search(
     recipe: "Recipe",
-    engine: Annotated[str, Option(metavar="NAME", help="auto, exhaustive or z3.")] = "auto",
+    engine: Annotated[str, Option(metavar="NAME", help="auto, exhaustive, z3 or hypothesis.")] = "auto",
     require_proof: Annotated[bool, Option("--require-proof", help="Exit 3 if a claim is left open.")] = False,
     optimal: Annotated[
         bool, Option("--optimal", help="Also find opt(C), the best any learner can do.")
@@ -28,11 +29,14 @@ def search(
     as_json: options.Json = False,
 ) -> None:
     """Find the worst sequence of examples, and judge the claims."""
+    from adversary.api import engine_named
     from adversary.cli import output
     from adversary.jobs import SearchJob
 
     form = output.chosen_format(form, as_json)
-    outcome = output.run_job(SearchJob(recipe, engine, not no_symmetry, seed, optimal), time, memory, out)
+    outcome = output.run_job(
+        SearchJob(recipe, partial(engine_named, engine), not no_symmetry, seed, optimal), time, memory, out
+    )
     output.conclude(outcome, form, out, require_proof)
 
 
@@ -49,12 +53,36 @@ def prove(
     as_json: options.Json = False,
 ) -> None:
     """Prove invariants by induction, and bounds by potential."""
+    from adversary.api import prover
     from adversary.cli import output
     from adversary.jobs import SearchJob
     from adversary.reports.proofs import proof_report
 
     form = output.chosen_format(form, as_json)
-    job = SearchJob(recipe, seed=seed, claim_ids=frozenset(claim) if claim else None, proving=True, smt2=smt2)
+    job = SearchJob(recipe, partial(prover, smt2), seed=seed, claim_ids=frozenset(claim) if claim else None)
     output.conclude(
         output.run_job(job, time, memory, out), form, out, require_proof=True, report=proof_report
     )
+
+
+@options.takes_game
+def check(
+    recipe: "Recipe",
+    runs: Annotated[int, Option(metavar="N", help="How many random games to play.")] = 100,
+    no_symmetry: options.NoSymmetry = False,
+    time: options.Time = 30,
+    memory: options.Memory = options.DEFAULT_MEMORY,
+    seed: options.Seed = 0,
+    out: options.Out = None,
+    form: options.Format = "table",
+    as_json: options.Json = False,
+) -> None:
+    """Test invariants and bounds on random games, with Hypothesis."""
+    from adversary.api import checker
+    from adversary.cli import output
+    from adversary.jobs import SearchJob
+    from adversary.reports.checks import check_report
+
+    form = output.chosen_format(form, as_json)
+    job = SearchJob(recipe, partial(checker, runs), not no_symmetry, seed)
+    output.conclude(output.run_job(job, time, memory, out), form, out, report=check_report)

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Mapping, Sequence
+from itertools import islice
 from random import Random
 from time import monotonic
 from typing import Any, NoReturn
@@ -70,8 +71,8 @@ class Exploration:
         self._frontier: deque[tuple[Position, Tally, int]] = deque()
         self._examiner, self._random = Examiner(self._game, symmetric, findings.seed), Random(findings.seed)
         self._sample: list[Position] = []
-        self._reason = Reason("exhaustive", ("symmetric",) if symmetric else ())
-        self._transitions = 0
+        self._reason = Reason("exhaustive", ("symmetric",) * symmetric + self._game.assumptions)
+        self._transitions = self._merges = self._next_key_test = 0
         self._reserve = 0.0
 
     def settle(self, provable: Sequence[Invariant]) -> None:
@@ -192,7 +193,19 @@ class Exploration:
             self._frontier.append((position, tally, depth))
             if self._of_states:
                 self._watch(self._of_states, position_values(self._constants, position, tally), node, None)
+        elif "key" in self._game.assumptions:
+            self._test_key(position, node)
         return node
+
+    def _test_key(self, position: Position, node: int) -> None:
+        """Ever more rarely, play on from both of two positions that the key merged."""
+        self._merges += 1
+        if self._merges >= self._next_key_test:
+            self._next_key_test += 1 + self._merges // 40
+            start, rounds = self._positions.way_to(node)
+            moves = list(islice(self._game.moves(position), 64))
+            twin = self._positions.aligned(rounds[-1].after if rounds else start, position)
+            self._examiner.examine_key(position.state, twin, self._random.sample(moves, min(len(moves), 8)))
 
     def _watch(
         self, invariants: list[Invariant], values: Mapping[str, Any], node: int, last: Round | None

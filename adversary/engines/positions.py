@@ -7,7 +7,7 @@ from typing import Any
 from adversary.engines.graph import CODES, Path
 from adversary.findings import Findings
 from adversary.replayer import Script, script_of
-from adversary.states import freeze_position
+from adversary.states import freeze_position, rebuilt
 from adversary.symmetry import Renaming, Symmetry
 from learners.rounds import Move, Position, Round, Tally
 
@@ -64,6 +64,14 @@ class Positions:
             yield move
         if self._room > 0:
             self._menus[occasion] = menu
+
+    def aligned(self, stored: Position, position: Position) -> Any:
+        """The stored state, renamed to match a position that has the same key."""
+        return (
+            rebuilt(stored.state, self._symmetry.between(stored, position))
+            if self._symmetry
+            else stored.state
+        )
 
     def way_to(self, node: int) -> tuple[Position, list[Round]]:
         """The start, and the rounds that lead from it to the position with this number."""

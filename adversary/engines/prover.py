@@ -17,6 +17,7 @@ from proofs.solving.smtlib import script
 from proofs.solving.solver import Answer
 from proofs.symbolic_game import SymbolicGame
 from proofs.terms import disjoin
+from proofs.translation.values import Untranslatable
 
 
 def run(findings: Findings, smt2: Path | None = None) -> None:
@@ -58,6 +59,7 @@ class Prover:
         findings, induction = self._findings, self._induction
         findings.budget.activity = "proving"
         wanted = findings.open_invariants
+        induction.translate_learner()
         helpers = (invariant for claim in findings.support for invariant in claim.invariants)
         candidates = [i for i in dict.fromkeys([*wanted, *helpers]) if self._usable(i)]
         if not induction.establish([invariant for invariant in candidates if not invariant.on_rounds]):
@@ -89,7 +91,13 @@ class Prover:
             self._findings.why_unconfirmed[invariant] = (
                 "induction does not track counters; search can settle it"
             )
-        return not invariant.on_counters
+            return False
+        try:
+            self._induction.translate(invariant)
+        except Untranslatable as refusal:
+            self._findings.why_unconfirmed[invariant] = str(refusal).rstrip(".")
+            return False
+        return True
 
     def _record(self, obligation: Obligation) -> None:
         if not self._explain:

@@ -165,6 +165,6 @@ def trace_report(trace: Trace, most_rounds: int | None = None) -> Iterator[Rende
         )
     if broken := trace.violation:
         when = f"Round {broken.round}" if broken.round else "The start"
-        yield plain(
-            f"{when} breaks “{broken.invariant}”" + (f": {broken.witness}." if broken.witness else "."), "red"
-        )
+        yield plain(f"{when} breaks “{broken.invariant}”{':' if broken.witness else '.'}", "red")
+        if broken.witness:
+            yield plain(f"  {broken.witness}", "red")

@@ -8,10 +8,11 @@ from functools import partial
 from typing import Any
 
 from learners.errors import excerpt
-from proofs.terms import Bool, Symbolic, Term, both, conjoin, negate, same
+from proofs.terms import Bool, Term, both, conjoin, negate, same
 from proofs.translation import operations
 from proofs.translation.library import pairs_of, unpacked
-from proofs.translation.scopes import UNBOUND, Scope
+from proofs.translation.purity import is_inert
+from proofs.translation.scopes import Scope
 from proofs.translation.sources import names_in, native_form
 from proofs.translation.values import (
     Guarded,
@@ -59,7 +60,6 @@ _UNARY: dict[type, Callable[[Any], Any]] = {
     ast.UAdd: operator.pos,
     ast.Invert: operator.invert,
 }
-_NOT_FOR_NATIVE_CODE = (Symbolic, list, dict, set)
 
 
 def natively(function: Callable[..., Any], *arguments: Any, **keywords: Any) -> Any:
@@ -140,7 +140,7 @@ class Expressions:
         try:
             if (native := native_form(node)) is not None:
                 names = {name: self.scope.find(name) for name in native[1]}
-                if not any(isinstance(v, _NOT_FOR_NATIVE_CODE) or v is UNBOUND for v in names.values()):
+                if all(map(is_inert, names.values())):
                     return natively(eval, native[0], names)
             method = getattr(self, f"_{type(node).__name__}", None)
             if method is None:

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from proofs.terms import Bool, Term, conjoin, disjoin
 from proofs.translation.expressions import natively
 from proofs.translation.library import FUNCTIONS, METHODS, construct, is_mutable
+from proofs.translation.purity import fingerprint
 from proofs.translation.scopes import Scope
 from proofs.translation.sources import Definition, assigned_in, definition_of, names_in
 from proofs.translation.statements import Exits, Statements
@@ -33,7 +34,7 @@ from proofs.translation.values import (
 _MAX_CALL_DEPTH = 30
 _CACHED = type(functools.cache(abs))
 _SCALARS = (bool, Fraction, str, type(None))
-_KEEP_NO_REFERENCE = (dict, list, set, frozenset, tuple, sorted)
+_KEEP_NO_REFERENCE = (dict, list, set, frozenset, tuple, sorted, copy.copy, copy.deepcopy)
 
 
 class Outcome(NamedTuple):
@@ -153,10 +154,11 @@ class Interpreter(Statements):
         )
 
         def call(*arguments: Any, **keywords: Any) -> Any:
-            for name in names_in(node):
-                home.disown(name)
             scope = Scope(home.function, assigned_in(node), home)
-            return self._result_of(self._enter(node, scope, _bound(signature, list(arguments), keywords)))
+            result = self._result_of(self._enter(node, scope, _bound(signature, list(arguments), keywords)))
+            for name in () if family(result) in _SCALARS else names_in(node):
+                home.disown(name)
+            return result
 
         return Function(call)
 
@@ -169,7 +171,11 @@ class Interpreter(Statements):
 
     def _attribute(self, owner: Any, name: str) -> Any:
         if is_mutable(owner):
-            raise Unsupported(f"`.{name}` of a {describe(owner)}")
+            raise Unsupported(
+                f"`.{name}` of a {describe(owner)} here (call a method directly, and one that changes it as a statement)"
+            )
+        if name.startswith("__") and not name.endswith("__"):
+            raise Unsupported("a private name with two underscores (use one)")
         if not is_symbolic(owner):
             return natively(getattr, owner, name)
         if not isinstance(owner, Record):
@@ -208,7 +214,7 @@ class Interpreter(Statements):
             result = self.split(lambda owner: self._call_method(owner, method, arguments, keywords), callee)
         # The result may hold on to a container that was passed, which then must not change any more.
         if family(result) not in _SCALARS and (
-            keywords or not any(callee is each for each in _KEEP_NO_REFERENCE)
+            method or keywords or not any(callee is each for each in _KEEP_NO_REFERENCE)
         ):
             for passed in (*node.args, *(keyword.value for keyword in node.keywords)):
                 if isinstance(passed, ast.Name):
@@ -243,12 +249,10 @@ def _bound(signature: inspect.Signature, arguments: list[Any], keywords: dict[st
 
 
 def _purely(callee: Any, arguments: list[Any], keywords: dict[str, Any]) -> Any:
-    """Call Python itself, on copies: a change in place would reach paths that never made the call."""
-    given = [*arguments, *keywords.values()]
-    copies = [copy.deepcopy(value) if is_mutable(value) else value for value in given]
-    result = natively(
-        callee, *copies[: len(arguments)], **dict(zip(keywords, copies[len(arguments) :], strict=True))
-    )
-    if any(is_mutable(value) and value != twin for value, twin in zip(given, copies, strict=True)):
-        raise Unsupported("a call that changes its argument")
-    return result
+    given = [callee, *arguments, *keywords.values()]
+    before = fingerprint(given)
+    try:
+        return natively(callee, *arguments, **keywords)
+    finally:
+        if fingerprint(given) != before:
+            raise Unsupported("a call that changes its argument, or the object that it is called on")

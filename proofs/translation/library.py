@@ -1,6 +1,7 @@
 """The built-in functions, and the methods of sets, dicts and lists, on symbolic values."""
 
 import ast
+import copy
 import dataclasses
 import inspect
 import itertools
@@ -162,6 +163,22 @@ def _zip(fail: Fail, *sources: Any, strict: bool = False) -> Any:
     return make_sequence([(True, make_tuple(*row)) for row in zip(*columns, strict=False)], None)
 
 
+def _enumerate(fail: Fail, values: Any, start: Any = 0) -> Any:
+    if is_symbolic(start):
+        raise Unsupported("enumerate() from a number that varies")
+    return _zip(fail, range(start, start + len(items_of(values))), values)
+
+
+def _isinstance(fail: Fail, value: Any, kinds: Any) -> bool:
+    if not is_symbolic(value):
+        return isinstance(value, kinds)
+    exact = getattr(value, "kind", family(value))
+    possible = (set, frozenset) if exact is set else (int, Fraction) if exact is None else (exact,)
+    if family(value) is None or len({issubclass(kind, kinds) for kind in possible}) > 1:
+        raise Unsupported("isinstance() on a value whose type varies")
+    return issubclass(possible[0], kinds)
+
+
 def _replace(fail: Fail, record: Any, **changes: Any) -> Any:
     fields = fields_of(record)
     if fields is None:
@@ -218,7 +235,10 @@ FUNCTIONS: dict[Any, Callable[..., Any]] = {
     sorted: _sorted,
     reversed: lambda fail, values: make_sequence(items_of(values)[::-1], None),
     zip: _zip,
-    enumerate: lambda fail, values: _zip(fail, range(len(items_of(values))), values),
+    enumerate: _enumerate,
+    isinstance: _isinstance,
+    copy.copy: lambda fail, value: value,
+    copy.deepcopy: lambda fail, value: value,
     itertools.combinations: _combinations,
     dataclasses.replace: _replace,
 }
@@ -287,6 +307,8 @@ MUTATORS: dict[tuple[Any, str], Callable[..., Any]] = {
     (frozenset, "update"): _setwise(ast.BitOr),
     (frozenset, "difference_update"): _setwise(ast.Sub),
     (frozenset, "intersection_update"): _setwise(ast.BitAnd),
+    (frozenset, "symmetric_difference_update"): _setwise(ast.BitXor),
+    (frozenset, "clear"): lambda fail, own: set(),
     (dict, "update"): lambda fail, own, source: updated(own, pairs_of(source)),
     (dict, "pop"): _without,
     (dict, "setdefault"): lambda fail, own, key, value=None: updated(

@@ -126,8 +126,8 @@ def contains(container: Any, item: Any) -> Bool:
     kind = family(container)
     if kind is frozenset or kind is dict:
         return disjoin(both(guard, _has_key(container, key)) for guard, key in alternatives(item))
-    if kind is str:
-        raise Unsupported("a substring test on a value that varies")
+    if kind not in (list, tuple, range, None, type(None)) and not is_named_tuple(kind):
+        raise Unsupported(f"`in` on a {describe(container)}")
     return disjoin(both(guard, equal(member, item)) for guard, member in items_of(container))
 
 
@@ -179,6 +179,8 @@ def binary(op: ast.operator, left: Any, right: Any, fail: Fail) -> Any:
         return updated(left, [(guard, (key, item)) for key, (guard, item) in entries_of(right).items()])
     if one is other and one in (list, tuple) and isinstance(op, ast.Add):
         return make_sequence(items_of(left) + items_of(right), one)
+    if None in (one, other):
+        raise Unsupported("an operator on an iterator or a dict view (wrap it in set() or list())")
     return _arithmetic(op, _operand(left), _operand(right), fail)
 
 

@@ -85,7 +85,7 @@ def native_form(node: ast.expr) -> tuple[CodeType, tuple[str, ...]] | None:
     lazy = (ast.NamedExpr, ast.Yield, ast.YieldFrom, ast.Await)
     if isinstance(node, ast.Name | ast.Starred | ast.Lambda | ast.GeneratorExp) or "super" in names_in(node):
         return None
-    if any(isinstance(each, lazy) for each in inner):
+    if any(isinstance(each, lazy) or getattr(each, "attr", "").startswith("__") for each in inner):
         return None
     code = compile(ast.Expression(node), "<expression>", "eval")
     read = {name for each in _code_objects(code) for name in each.co_names}

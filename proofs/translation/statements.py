@@ -1,6 +1,7 @@
 """Running statements. Both arms of an `if` run, and their variables are merged afterwards."""
 
 import ast
+import copy
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -28,7 +29,8 @@ from proofs.translation.values import (
 )
 
 _FRESH = (ast.Dict, ast.List, ast.Set, ast.DictComp, ast.ListComp, ast.SetComp, ast.BinOp)
-_COPIERS = (dict, list, set, sorted, dict.fromkeys)
+_CONSUMERS = ("all", "any", "dict", "frozenset", "list", "max", "min", "set", "sorted", "sum", "tuple")
+_COPIERS = (dict, list, set, sorted, copy.copy, copy.deepcopy)
 
 
 @dataclass
@@ -136,6 +138,16 @@ class Statements(Expressions):
             isinstance(source, ast.Call) and self._copies(source, (tuple, frozenset, range))
         ):
             return []
+        changed = {
+            n.id
+            for each in node.body
+            for n in ast.walk(each)
+            if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)
+        }
+        if late := (changed | names_in(node.target)) & _read_lazily(source):
+            raise Unsupported(
+                f"a loop that assigns `{min(late)}`, which its generator reads (wrap that in list())"
+            )
         key = node.target.elts[0] if isinstance(node.target, ast.Tuple) else node.target
         by_key = isinstance(source, ast.Name) or ast.unparse(source).endswith((".items()", ".keys()"))
         stored = [n.id for n in ast.walk(node) if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)]
@@ -168,16 +180,34 @@ class Statements(Expressions):
         targets = node.targets if isinstance(node, ast.Assign) else [node.target]
         if node.value is not None:
             value = self.value(node.value)
-            fresh = isinstance(node.value, _FRESH) or (
-                isinstance(node.value, ast.Call) and self._copies(node.value)
-            )
+            pairs = [(targets[0], node.value)] if len(targets) == 1 else []
+            if pairs and isinstance(targets[0], ast.Tuple) and isinstance(node.value, ast.Tuple):
+                starred = any(isinstance(each, ast.Starred) for each in node.value.elts)
+                pairs = [] if starred else list(zip(targets[0].elts, node.value.elts, strict=False))
+            fresh = [
+                target.id
+                for target, source in pairs
+                if isinstance(target, ast.Name) and self._is_fresh(source)
+            ]
             for target in targets:
                 self._store(target, value)
-            if fresh and len(targets) == 1 and isinstance(targets[0], ast.Name):
-                self.scope.owned.add(targets[0].id)
+            self.scope.owned.update(
+                name for name in fresh if [ast.unparse(t) for t, _ in pairs].count(name) == 1
+            )
         return guard
 
     _run_AnnAssign = _run_Assign
+
+    def _is_fresh(self, node: ast.expr) -> bool:
+        """Whether the expression makes a new container, rather than naming one that exists."""
+        match node:
+            case ast.IfExp():
+                return self._is_fresh(node.body) and self._is_fresh(node.orelse)
+            case ast.Subscript():
+                return isinstance(node.slice, ast.Slice)
+            case ast.Call():
+                return self._copies(node)
+        return isinstance(node, _FRESH)
 
     def _copies(self, node: ast.Call, others: tuple[Any, ...] = ()) -> bool:
         callee = node.func
@@ -185,9 +215,12 @@ class Statements(Expressions):
             return any(self.scope.find(callee.id) is copier for copier in (*_COPIERS, *others))
         if not isinstance(callee, ast.Attribute):
             return False
-        if callee.attr == "copy":
-            return is_mutable(self.peek(callee.value))
-        return callee.attr == "fromkeys" and self.peek(callee.value) is dict
+        if callee.attr not in ("copy", "deepcopy", "fromkeys", "union", "intersection", "difference"):
+            return False
+        with self.assuming(False):
+            owner = self.peek(callee.value)
+            return is_mutable(owner) or owner is dict or owner is copy
+        return False
 
     def _store(self, target: ast.expr, value: Any) -> None:
         if isinstance(value, Function) and isinstance(target, ast.Name):
@@ -218,6 +251,10 @@ class Statements(Expressions):
         if not isinstance(target, ast.Name | ast.Subscript):
             raise Unsupported(f"assigning to `{ast.unparse(target)}`")
         old = self.peek(target) if isinstance(target, ast.Name) else self._Subscript(target)
+        if family(old) is list and isinstance(node.op, ast.Add):
+            return self._run_Expr(
+                ast.Expr(ast.Call(ast.Attribute(target, "extend"), [node.value], [])), guard
+            )
         new = self.operate(node.op, old, self.peek(node.value))
         options = [option for _, option in old.options] if isinstance(old, Union) else [old]
         if any(
@@ -262,10 +299,25 @@ class Statements(Expressions):
             case ast.Call(func=ast.Attribute(value=owner, attr=method), args=arguments, keywords=[]) if (
                 is_mutable(self.peek(owner))
             ):
+                if any(ast.unparse(owner) in _read_lazily(argument) for argument in arguments):
+                    raise Unsupported(
+                        "a generator that reads the container it is filling (wrap it in list())"
+                    )
                 self._mutate(owner, method, [self.value(argument) for argument in arguments])
             case _:
                 self.value(node.value)
         return guard
+
+
+def _read_lazily(node: ast.expr) -> frozenset[str]:
+    """The names that generators inside the expression read as they are consumed."""
+    if isinstance(node, ast.GeneratorExp):
+        return names_in(node).difference(*(names_in(loop.target) for loop in node.generators))
+    passes_on = isinstance(node, ast.IfExp | ast.BoolOp) or (
+        isinstance(node, ast.Call) and ast.unparse(node.func) not in _CONSUMERS
+    )
+    inner = [child for child in ast.iter_child_nodes(node) if passes_on and isinstance(child, ast.expr)]
+    return frozenset().union(*map(_read_lazily, inner))
 
 
 def _stored(container: Any, key: Any, value: Any) -> Any:

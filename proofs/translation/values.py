@@ -91,8 +91,29 @@ def is_symbolic(value: Any) -> bool:
     return isinstance(value, Symbolic)
 
 
-def is_named_tuple(kind: type) -> bool:
-    return issubclass(kind, tuple) and hasattr(kind, "_fields")
+@lru_cache(maxsize=1024)
+def is_named_tuple(kind: Any) -> bool:
+    """One that gives itself a length, a truth value or operators does not count: it is not a plain tuple."""
+    if not (issubclass(kind, tuple) and hasattr(kind, "_fields")):
+        return False
+    own = {
+        name
+        for base in kind.__mro__[: kind.__mro__.index(tuple)]
+        for name, member in vars(base).items()
+        if callable(member)
+    }
+    return all(name in _HARMLESS_METHODS or not name.startswith("__") for name in own)
+
+
+_HARMLESS_METHODS = {
+    "__call__",
+    "__getnewargs__",
+    "__new__",
+    "__replace__",
+    "__repr__",
+    "__str__",
+    "__annotate_func__",
+}
 
 
 def family(value: Any) -> Any:
@@ -186,7 +207,7 @@ def make_tuple(*items: Any) -> Any:
 def fields_of(value: Any) -> dict[str, Any] | None:
     if isinstance(value, Record):
         return value.fields
-    if is_named_tuple(type(value)):
+    if is_named_tuple(value.__class__):
         return dict(zip(value._fields, value, strict=True))
     if not is_symbolic(value) and dataclasses.is_dataclass(value) and not isinstance(value, type):
         fields = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
@@ -348,7 +369,12 @@ def alternatives(value: Any) -> Guarded:
                 choices, lambda fields: make_record(value.kind, dict(zip(value.fields, fields, strict=True)))
             )
         case Sequence() if value.kind is tuple:
-            return _combined([alternatives(item) for item in fixed_items(value)], tuple)
+            choices = [
+                [(negate(on), ()), *((both(on, g), (each,)) for g, each in alternatives(item))]
+                for on, item in value.items
+            ]
+            possible = [[option for option in choice if option[0] is not False] for choice in choices]
+            return _combined(possible, lambda pieces: tuple(itertools.chain(*pieces)))
         case Symbolic():
             raise Unsupported(
                 f"a {describe(value)} that varies, used as a key, an index or a member of a set"

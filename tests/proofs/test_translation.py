@@ -18,6 +18,9 @@ from proofs.translation.values import Dict, Number, Set, Untranslatable
 from tests.support.programs import program
 from tests.support.reference import game_of
 
+SIZED = (
+    "class Sized(typing.NamedTuple):\n    s: frozenset\n    def __len__(self):\n        return len(self.s)\n"
+)
 ARGUMENTS = (
     Dict({a: (True, Number(terms.number(("w", a), a != "c"), Fraction if a == "c" else int)) for a in "abc"}),
     *(Set({a: terms.boolean((name, a)) for a in "abc"}) for name in "xs"),
@@ -152,6 +155,12 @@ def test_the_other_learners_are_refused(arguments):
         ("d = {'k': []}; d['k'].append(1)", "in place"),
         ("d = [2, 1]; heapq.heapify(d)", "changes its argument"),
         ("d = [2, 1]; e = d.pop()", r"`\.pop`"),
+        ("q = collections.deque()\n    for a in x: q.append(a)", "object that it is called on"),
+        ("t = ([1],); v = t[0].pop()", r"`\.pop`"),
+        ("i = set(); d = dict.fromkeys('ab', i); i.update(x)", "changing `i` in place"),
+        ("left = 1\n    for a in (a for a in sorted(x) if left > 0): left -= 1", "its generator reads"),
+        ("l = sorted(x); l.extend(a for a in 'aab' if a not in l)", "container it is filling"),
+        ("return len(Sized(x))", r"calling Sized\(\)"),
         ("g = (w[a] for a in x)", "iterator"),
         ("while flag: pass", "`while`"),
         ("return f'{flag}'", "JoinedStr"),
@@ -159,7 +168,9 @@ def test_the_other_learners_are_refused(arguments):
     ],
 )
 def test_anything_else_is_refused_with_file_line_and_construct(tmp_path, body, construct):
-    function = loaded(tmp_path, f"import heapq, math\ndef f(w, x, s, flag):\n    {body}\n")
+    function = loaded(
+        tmp_path, f"import collections, heapq, math, typing\ndef f(w, x, s, flag):\n    {body}\n{SIZED}"
+    )
     with pytest.raises(
         Untranslatable, match=rf"program.py, line {3 + body.count(chr(10))}: cannot translate.*{construct}"
     ):

@@ -44,7 +44,7 @@ STATEMENTS = [
     "d = {**d, <A>: <N>}", "d = {e: v + 1 for e, v in d.items() if e in <S>}", "d.update({e: 0 for e in <S>})", "t, flag = <N>, <B>",
     "if <B>:\n<BLOCK>", "if <B>:\n<BLOCK>\nelif <B>:\n<BLOCK>\nelse:\n<BLOCK>", "if <B>:\n    return <N>", "if <B>:\n    return None",
     "for a in sorted(<S>):\n    t = 2 * t + w[a]\n<BLOCK>", "for i in range(2):\n    if <B>:\n        break\n<BLOCK>\nelse:\n    t -= 1",
-    "for a in sorted(<S>):\n    if w[a] < <N>:\n        continue\n<BLOCK>", "for a in d:\n    d[a] = d[a] * 2",
+    "for a in sorted(<S>):\n    if w[a] < <N>:\n        continue\n<BLOCK>", "out += (<N>,)", "d, t = (dict(d) if <B> else dict(w)), <N>", "t = len({tuple(sorted(<S>)), ()})", "for a in d:\n    d[a] = d[a] * 2",
 ]
 
 

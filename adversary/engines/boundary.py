@@ -1,0 +1,81 @@
+"""Finding examples that a learner now gets wrong, and pushing them to its decision boundary.
+
+A mistake that only just happens teaches a learner least, which leaves it the most to get wrong.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import filterfalse
+from random import Random
+
+from adversary.states import freeze, strings_in
+from learners import calls
+from learners.formulas import Formula
+from learners.game import Game
+from learners.protocol import Example, in_order
+from learners.rounds import Position
+
+_ATTEMPTS = 12
+
+
+def attribute_pool(game: Game, position: Position) -> Sequence[str]:
+    """In an infinite universe: the names that the position holds, and enough new ones for a whole example."""
+    if game.space.attributes is not None:
+        return game.space.attributes
+    named = game.named_attributes | (position.target.attributes if position.target else frozenset())
+    held = (name for name in strings_in(freeze(position.state)) if name[:1] == "a" and name[1:].isdigit())
+    return game.space.pool([*named, *held], game.space.n)
+
+
+def _candidates(
+    game: Game, target: Formula, pool: Sequence[str], truth: bool, random: Random
+) -> Iterator[Example]:
+    """Examples with that true label: with few relevant attributes or many, and nothing else or much else."""
+    relevant = in_order(target.attributes)
+    others = list(filterfalse(target.attributes.__contains__, pool))
+    for attempt in range(_ATTEMPTS):
+        for _ in range(_ATTEMPTS):
+            size = random.choice(
+                [0, 1, 1, len(relevant) - 1, len(relevant), random.randint(0, len(relevant))]
+            )
+            core = frozenset(random.sample(relevant, min(max(size, 0), len(relevant), game.space.n)))
+            if target(core) == truth:
+                room = min(game.space.n - len(core), len(others))
+                extra = (0, room, random.randint(0, room))[(attempt + (not truth)) % 3]
+                yield core.union(random.sample(others, extra))
+                break
+
+
+def mistaken_example(
+    game: Game, position: Position, pool: Sequence[str], truth: bool, random: Random
+) -> Example | None:
+    """An example with that true label which the learner predicts wrongly, if a few tries find one."""
+    assert position.target is not None
+    candidates = _candidates(game, position.target, pool, truth, random)
+    return next((x for x in candidates if calls.predict(game.learner, position.state, x) != truth), None)
+
+
+def pushed(game: Game, position: Position, x: Example, order: Sequence[str], grow: bool) -> Example:
+    """Add (or drop) the attributes of `order` in turn, wherever the example stays the same kind of mistake."""
+    target = position.target
+    assert target is not None
+    truth = target(x)
+
+    def still_wrong(candidate: Example) -> bool:
+        legal = len(candidate) <= game.space.n and target(candidate) == truth
+        return legal and calls.predict(game.learner, position.state, candidate) != truth
+
+    return _flipped(x, [a for a in order if (a in x) != grow], still_wrong)
+
+
+def _flipped(x: Example, names: list[str], allowed: Callable[[Example], bool]) -> Example:
+    """Takes names in runs that double while they fit. It gives up after a few that do not."""
+    index, run, refusals = 0, 1, 0
+    while index < len(names) and refusals < 16:
+        candidate = x.symmetric_difference(names[index : index + run])
+        if allowed(candidate):
+            x, index, run = candidate, index + run, 2 * run
+        elif run > 1:
+            run = max(run // 4, 1)
+        else:
+            index, refusals = index + 1, refusals + 1
+    return x

@@ -1,0 +1,195 @@
+"""Checks for a learner's own test suite.
+
+def test_my_learner():
+    assert_claims(Game(MyLearner(attributes(6)), targets=MonotoneDisjunctions(2)), CLAIMS)
+"""
+
+import hashlib
+import io
+import os
+import re
+from collections.abc import Sequence
+from fractions import Fraction
+from os import PathLike
+from pathlib import Path
+
+import hypothesis
+from hypothesis.stateful import RuleBasedStateMachine, run_state_machine_as_test
+
+from adversary.api import begin, search
+from adversary.budget import Budget
+from adversary.conformance import Examiner
+from adversary.engines.machine import GameMachine, target_strategy
+from adversary.files import load, make_folder, save
+from adversary.recording import scope_of
+from adversary.replayer import Player
+from adversary.replaying import first_difference, replay
+from adversary.reports import terminal, wording
+from adversary.results import ClaimResult, Result, Trace
+from adversary.symmetry import uses_symmetry
+from learners.errors import BrokenLearner, InvalidInput
+from learners.game import Game
+from learners.protocol import Learner
+from proofs.claims import Claim
+from proofs.invariants import Invariant
+
+__all__ = [
+    "ClaimRefuted",
+    "assert_bound",
+    "assert_claims",
+    "assert_conforms",
+    "assert_replays",
+    "state_machine",
+]
+
+
+class ClaimRefuted(AssertionError):
+    """Its text is the counterexample. `result` holds it too, and `path` is where it was saved."""
+
+    def __init__(self, text: str, result: Result, path: Path) -> None:
+        super().__init__(text)
+        self.result, self.path = result, path
+
+
+def _refuted(result: Result) -> ClaimRefuted:
+    """A broken invariant says more than an exceeded bound, so it comes first."""
+    refuted = [(not c.trace.violation, len(c.trace.steps), c.id) for c in result.claims if c.trace]
+    result = result.about(min(refuted)[2])
+    claim, path, text = result.claims[0], _trace_path(result), io.StringIO()
+    heading = f"{claim.id} is refuted for {wording.learner_line(result.scope)}: {claim.statement}"
+    over = (
+        [] if result.trace.violation else [terminal.plain(f"That is more than the limit of {claim.limit}.")]
+    )
+    terminal.emit([terminal.plain(heading), *terminal.trace_report(result.trace, 40), *over], text)
+    try:
+        make_folder(path.parent)
+        save(result, path)
+        ending = f"Saved: adversary show {path}"
+    except InvalidInput as error:
+        ending = f"Not saved: {error}"
+    return ClaimRefuted(text.getvalue() + ending, result, path)
+
+
+def _trace_path(result: Result) -> Path:
+    name = re.sub(r"[^\w.]+", "-", f"{result.scope.learner}-{result.claims[0].id}", flags=re.ASCII)[:80]
+    return Path(
+        os.environ.get("MISTAKEBOUND_TRACES", ".mistakebound"), f"{name}-{_digest(result.scope)}.json"
+    )
+
+
+def _digest(*described: object) -> str:
+    return hashlib.sha256(repr(described).encode()).hexdigest()[:8]
+
+
+def state_machine(game: Game, claims: Sequence[Claim] | None = None) -> type[RuleBasedStateMachine]:
+    """A Hypothesis state machine that fails when a claim does. Its `TestCase` is a test by itself.
+
+    By default the claims are the learner's own, errata apart.
+    """
+    judged = begin(game, claims, Budget())
+    wanted = [claim for claim in judged.claims if claims is not None or claim.kind != "erratum"]
+    if not wanted:
+        raise InvalidInput(
+            " ".join([*judged.notes, "There is no claim to test. Pass some: [Claim('mine', bound=20)]."])
+        )
+    limits = [(claim.count, judged.limit(claim)) for claim in wanted if claim.bound is not None]
+    invariants = list(dict.fromkeys(invariant for claim in wanted for invariant in claim.invariants))
+    shortest: list[ClaimRefuted] = []
+
+    class Machine(GameMachine):
+        def watched(self) -> Sequence[Invariant]:
+            return invariants
+
+        def after_round(self, player: Player) -> None:
+            __tracebackhide__ = True
+            run = player.run
+            if run.breaches or run.never_predicts or any(run.total(count) > limit for count, limit in limits):
+                # Hypothesis fails many times while it shrinks, and most of those add nothing.
+                if not shortest or len(run.rounds) < len(shortest[0].result.trace.steps):
+                    findings = begin(game, wanted, Budget())
+                    findings.offer(self.script)
+                    if not any(claim.trace for claim in findings.result().claims):
+                        raise findings.contradiction("a failing run does not fail when it is played again.")
+                    shortest[:] = [_refuted(findings.result())]
+                raise ClaimRefuted(str(shortest[0]), shortest[0].result, shortest[0].path)
+
+    Machine.game, Machine.targets = game, target_strategy(game)
+    # The example database tells machines apart by their names.
+    Machine.__name__ = Machine.__qualname__ = (
+        f"Game_{_digest(scope_of(game), [claim.id for claim in wanted])}"
+    )
+    return Machine
+
+
+def assert_claims(
+    game: Game,
+    claims: Sequence[Claim] | None = None,
+    *,
+    settings: hypothesis.settings | None = None,
+    seed: int | None = None,
+) -> None:
+    """Test the learner's conformance, then run its state machine under the current Hypothesis settings."""
+    __tracebackhide__ = True
+    machine = state_machine(game, claims)
+    assert_conforms(game, walks=4)
+    run_state_machine_as_test(machine if seed is None else hypothesis.seed(seed)(machine), settings=settings)
+
+
+def assert_bound(
+    game: Game,
+    bound: Claim | str | int | Fraction,
+    *,
+    require_proof: bool = False,
+    time: float = 10,
+    seed: int = 0,
+) -> ClaimResult:
+    """Search for a run that exceeds the bound. It prints, and returns, whether that was proved or only survived."""
+    __tracebackhide__ = True
+    claim = (
+        bound if isinstance(bound, Claim) else Claim("bound", bound=bound, count=game.count, any_target=True)
+    )
+    result = search(game, [claim], time=time, seed=seed)
+    if not result.claims:
+        raise InvalidInput(" ".join(result.notes))
+    (judged,) = result.claims
+    if judged.verdict == "refuted":
+        raise _refuted(result)
+    if judged.verdict == "proved":
+        assumed = f", assuming {', '.join(judged.assumptions)}" if judged.assumptions else ""
+        print(f"{judged.statement}: proved ({judged.reason}{assumed}).")
+        return judged
+    survived = f"{judged.statement}: not proved, only survived ({judged.reason}). The worst run found counts {judged.found}."
+    if require_proof:
+        raise AssertionError(
+            f"{survived} Allow more time, make the game smaller, or give the claim a potential."
+        )
+    print(survived)
+    return judged
+
+
+def assert_replays(
+    trace: Trace | str | PathLike[str], learner: Learner | None = None, claims: Sequence[Claim] | None = None
+) -> Result:
+    """Replay a saved trace. With `claims`, they must survive it; without, every prediction must be the saved one."""
+    __tracebackhide__ = True
+    saved = trace if isinstance(trace, Trace) else load(trace).trace
+    result = replay(saved, learner, claims or [])
+    if claims is not None:
+        if not result.claims:
+            raise InvalidInput(" ".join([*result.notes, "None of these claims can be judged on the trace."]))
+        if any(claim.trace for claim in result.claims):
+            raise _refuted(result)
+    elif (index := first_difference(saved, result.trace)) is not None:
+        raise AssertionError(
+            f"round {index + 1} differs from the saved trace, which counts {saved.total}; this run counts {result.lower}."
+        )
+    return result
+
+
+def assert_conforms(game: Game, *, walks: int = 40, seed: int = 0) -> None:
+    """The learner is pure, deterministic, indifferent to the order of sets, and symmetric if it says so."""
+    __tracebackhide__ = True
+    try:
+        list(Examiner(game, uses_symmetry(game), seed).examine_walks(walks, length=20))
+    except BrokenLearner as fault:
+        raise AssertionError(str(fault)) from None

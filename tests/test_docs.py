@@ -1,0 +1,59 @@
+"""The manual's commands and code run as they are written."""
+
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+BLOCK = re.compile(r"^```(python|sh)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+FILE_NAME = re.compile(r"# (\w+\.py)")
+
+
+def write_named_files(page):
+    """A block that begins with `# my.py` is that file, or goes on with it."""
+    for _, code in BLOCK.findall(page.read_text()):
+        if named := FILE_NAME.match(code):
+            with open(named[1], "a" if "continued" in code.partition("\n")[0] else "w") as file:
+                file.write(code + "\n\n")
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if BLOCK.search(page.read_text())], ids=lambda page: page.name
+)
+def test_page(page, cli):
+    shutil.copytree(ROOT / "examples", "examples")
+    for source in (ROOT / "docs" / "own-learners.md", page):
+        write_named_files(source)
+    for language, code in BLOCK.findall(page.read_text()):
+        if language == "python" and not FILE_NAME.match(code):
+            Path("snippet.py").write_text(code)
+            subprocess.run([sys.executable, "snippet.py"], check=True)
+        for line in code.splitlines() if language == "sh" else ():
+            command = line.partition("adversary ")[2]
+            if command:
+                arguments, _, file = command.partition("#")[0].partition(" > ")
+                output = cli(*shlex.split(arguments))
+                expected = re.search(r"# exits (\d)", line)
+                assert output.code == (int(expected[1]) if expected else 0), (line, output.err)
+                if file:
+                    Path(file.strip()).write_text(output.out)
+    if tests := list(Path().glob("test_*.py")):
+        subprocess.run([sys.executable, "-m", "pytest", "-q", "--hypothesis-seed=0", *tests], check=True)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text()):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
+            assert anchor in [
+                re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings
+            ]
