@@ -18,7 +18,13 @@ from learners.version_spaces import MistakeTrees, listed_members
 from proofs.catalogue import claims_for
 from proofs.claims import Claim
 
-ENGINES = {"auto": "exhaustive", "exhaustive": "exhaustive", "z3": "unrolling", "hypothesis": "stateful"}
+ENGINES = {
+    "auto": "auto",
+    "guided": "guided",
+    "exhaustive": "exhaustive",
+    "z3": "unrolling",
+    "hypothesis": "stateful",
+}
 
 
 def search(

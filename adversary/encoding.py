@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from decimal import Decimal
 from enum import Enum
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any, TypeAlias
 
 from adversary.opaque import Opaque
@@ -13,22 +14,25 @@ from adversary.states import fields_of, is_array
 from learners.protocol import natural_key
 
 Json: TypeAlias = Any
+_COMPOSITE = ("#set", "#map", "#record")
 Change: TypeAlias = dict[str, Json]
 
 
 def encode(value: Any) -> Json:
+    if type(value) in (str, bool) or value is None:
+        return value
+    if isinstance(value, Fraction):
+        return _fraction(*value.as_integer_ratio())
     if isinstance(value, Opaque):
         return encode(value.view())
     if isinstance(value, Enum):
         return {"#text": f"{type(value).__name__}.{value.name}"}
     if is_array(value):
         return encode(value.tolist())
-    if value is None or isinstance(value, bool | str):
-        return value
+    if isinstance(value, str):
+        return str(value)
     if isinstance(value, int):
         return value if abs(value) <= 2**53 else {"#int": _digits(value)}
-    if isinstance(value, Fraction):
-        return {"#fraction": f"{_digits(value.numerator)}/{_digits(value.denominator)}"}
     if isinstance(value, float):
         return {"#float": repr(value)}
     if (fields := fields_of(value)) is not None:
@@ -44,12 +48,22 @@ def encode(value: Any) -> Json:
     return {"#text": repr(value)}
 
 
+@lru_cache(maxsize=4096)
+def _fraction(numerator: int, denominator: int) -> Json:
+    return {"#fraction": f"{_digits(numerator)}/{_digits(denominator)}"}
+
+
 def _digits(number: int) -> str:
     return f"{Decimal(number):f}"  # str() refuses more than 4,300 digits
 
 
 def identity(value: Json) -> str:
-    return json.dumps(value, sort_keys=True, ensure_ascii=False)
+    return _quoted(value) if type(value) is str else json.dumps(value, sort_keys=True, ensure_ascii=False)
+
+
+@lru_cache(maxsize=1 << 17)
+def _quoted(name: str) -> str:
+    return json.dumps(name, ensure_ascii=False)
 
 
 def _order(value: Json) -> Any:
@@ -71,7 +85,11 @@ def entries(value: Json) -> list[tuple[Json, Json]] | None:
 
 def differences(old: Json, new: Json, path: tuple[Json, ...] = ()) -> Iterator[Change]:
     """Each change has a `path`, and either `old` and/or `new`, or a set's `add` and `remove`."""
-    if type(old) is type(new) and old == new and identity(old) == identity(new):
+    if (
+        type(old) is type(new)
+        and old == new
+        and ((tag(old) not in _COMPOSITE and type(old) is not list) or identity(old) == identity(new))
+    ):
         return
     if tag(old) == tag(new) == "#set":
         before, after = ({identity(item): item for item in side["#set"]} for side in (old, new))
@@ -84,6 +102,8 @@ def differences(old: Json, new: Json, path: tuple[Json, ...] = ()) -> Iterator[C
     elif _same_frame(old, new):
         before, after = ({identity(k): (k, v) for k, v in entries(side) or ()} for side in (old, new))
         for key, (name, item) in before.items():
+            if key in after and item is after[key][1]:
+                continue
             if key in after:
                 yield from differences(item, after[key][1], (*path, name))
             else:

@@ -45,8 +45,8 @@ class Findings:
         self.claims = [claim for claim in self.support if only is None or claim.id in only]
         for missing in set(only or ()).difference(claim.id for claim in self.claims):
             raise unknown("claim about this game,", missing, (claim.id for claim in self.support))
-        self.bounds = {claim.id: claim.bound_in(game) for claim in self.claims}
-        if len(self.bounds) < len(self.claims):
+        self.bounds = {claim.id: claim.bound_in(game) for claim in self.support}
+        if len(self.bounds) < len(self.support):
             raise InvalidInput("two claims about this game have the same id. Give each its own.")
         for claim in self.support:
             require_known(
@@ -65,6 +65,9 @@ class Findings:
         self.why_unproved: dict[str, str] = {}
         self.obligations: list[ObligationResult] = []
         self.potentials: dict[str, list[Callable[..., Any]]] = {}  # for each count, those proved in this game
+        self.proved_potentials: set[str] = set()
+        self.workers = 1
+        self._only_claims = only is not None
         self.on_change: Callable[[], None] = lambda: None
         self.best: dict[str, Run] = {}
         self._caps: dict[str, tuple[int, Reason]] = {}
@@ -111,6 +114,14 @@ class Findings:
     def known(self, count: str) -> bool:
         return self.unbounded(count) or self.lower(count) == self.upper(count)
 
+    @property
+    def settled(self) -> bool:
+        """Whether nothing that was asked for is still open."""
+        count = self.game.count
+        if self._only_claims and self.claims and not self._standing:
+            return True
+        return self.unbounded(count) or (self.known(count) and not self.open_claims)
+
     def offer(self, script: Script) -> Run:
         """Replay a sequence that an engine proposes, and keep whatever it shows."""
         game = self.game
@@ -144,6 +155,14 @@ class Findings:
         if count not in self._caps or upper < self._caps[count][0]:
             self._caps[count] = upper, reason
             self._require_consistent(count)
+            self.on_change()
+
+    def accept_potential(self, claim: Claim) -> None:
+        """For a potential whose obligations z3 has proved in this very game."""
+        if claim.id not in self.proved_potentials and claim.potential is not None:
+            self.proved_potentials.add(claim.id)
+            self.potentials.setdefault(claim.count, []).append(claim.potential)
+            self.cap(claim.count, self.limit(claim), Reason("potential"))
             self.on_change()
 
     def confirm(self, invariants: Iterable[Invariant], reason: Reason) -> None:

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
 
-_MOST_VALUES = 20_000
+_MOST_VALUES = 60_000  # an index must fit in 16 bits
 _MOST_RESULTS = 200_000
 _OPERATORS = [
     "add",

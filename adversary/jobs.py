@@ -18,11 +18,13 @@ class SearchJob:
     symmetry: bool = True
     seed: int = 0
     optimal: bool = False
+    workers: int = 1
     claim_ids: frozenset[str] | None = None
 
     def __call__(self, budget: Budget, publish: Callable[[Result], None]) -> Result:
         engine, game = self.engine(), self.recipe.game()
         findings = begin(game, self.recipe.claims(game), budget, self.symmetry, self.seed, self.claim_ids)
+        findings.workers = self.workers
         findings.on_change = lambda: publish(findings.result())
         return conduct(findings, engine, self.optimal)
 

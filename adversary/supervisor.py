@@ -1,5 +1,6 @@
 """Running a job in a child process, so that limits and Ctrl-C hold whatever a learner does."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -129,6 +130,7 @@ def _child(job: Job, time: float | None, memory: float | None, parent: Connectio
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     os.dup2(2, 1)  # what a learner prints must not mix with the result
     sys.stdout = sys.stderr
+    gc.set_threshold(100_000, 20, 100)  # a search keeps most of what it allocates
     budget = Budget(time, memory)
     budget.on_tick = lambda activity: parent.send(("activity", activity))
     threading.Thread(target=_listen, args=(parent, budget), daemon=True).start()

@@ -11,6 +11,7 @@ from proofs.sources import (
     blum_queries,
     blum_winnow,
     comparisons,
+    sharp,
     transformations,
     valiant_lists,
     valiant_projection,
@@ -28,6 +29,7 @@ _SOURCES = (
     valiant_lists,
     transformations,
     comparisons,
+    sharp,
 )
 CATALOGUE: tuple[Claim, ...] = tuple(claim for source in _SOURCES for claim in source.CLAIMS)
 LEMMAS = valiant_lists.LEMMAS

@@ -27,6 +27,7 @@ class Claim:
         invariants: statements about every state or round. A bare function is named after itself.
         potential: at most how much can still be counted from a position. It takes `state`, `target`,
             `fpl_left`, `fnl_left` and the game's parameters by name. `prove` uses it for the bound.
+        ranking: the potential without its rounding, which guides a search better. It is never relied on.
         kind: "theorem", "conjecture", or "erratum" for a statement known to fail somewhere.
         learner, applies: the exact class of learner, and the games, that the claim speaks of.
         any_target: judge it also on a target outside the game's class, and on data.
@@ -41,6 +42,7 @@ class Claim:
     strict: bool = False
     invariants: Sequence[Invariant] = ()
     potential: Callable[..., int | Fraction] | None = None
+    ranking: Callable[..., float | Fraction] | None = None
     statement: str = ""
     source: str = "user"
     kind: str = "theorem"

@@ -174,14 +174,19 @@ def in_creation_order(terms: Iterable[Term]) -> list[Term]:
 
 
 def at_most(left: Linear, right: Linear = ZERO) -> Bool:
-    difference = left - right if right.parts or right.constant else left
+    difference = left - right if right.parts else Linear(left.constant - right.constant, left.parts)
     if not difference.parts:
         return difference.constant <= 0
     coefficients = difference.parts.values()
-    scale = Fraction(
-        math.lcm(*(c.denominator for c in coefficients)), math.gcd(*(c.numerator for c in coefficients))
+    up, down = (
+        math.lcm(*[c.denominator for c in coefficients]),
+        math.gcd(*[c.numerator for c in coefficients]),
     )
-    scaled = difference.times(_tidy(scale))
+    parts: dict[Term, Rational] = {
+        t: c.numerator * up // (c.denominator * down) for t, c in difference.parts.items()
+    }
+    whole, remainder = divmod(difference.constant * up, down)
+    scaled = Linear(Fraction(difference.constant * up, down) if remainder else whole, parts)
     if all(term.integer for term in scaled.parts):
         scaled = Linear(math.ceil(scaled.constant), scaled.parts)
     return _term("le", scaled)

@@ -8,10 +8,6 @@ from typer import Argument, Option
 
 from adversary.cli import options
 
-Workers = Annotated[
-    int | None, Option(metavar="N", min=1, max=1024, help="Processes to use. By default, one a core.")
-]
-
 
 def audit(
     wanted: Annotated[
@@ -25,7 +21,7 @@ def audit(
     out_dir: Annotated[
         Path | None, Option(metavar="DIR", help="Save each counterexample here as a trace.")
     ] = None,
-    workers: Workers = None,
+    workers: options.Workers = None,
     time: options.Time = 60,
     memory: options.Memory = options.DEFAULT_MEMORY,
     form: options.Format = "table",

@@ -28,6 +28,9 @@ Key = Annotated[
         help="A function from a model or state to the data that decides its behaviour.",
     ),
 ]
+Workers = Annotated[
+    int | None, Option(metavar="N", min=1, max=1024, help="Processes to use. By default, one a core.")
+]
 Time = Annotated[float, Option(metavar="SECONDS", help="Stop after this long, with the best so far.")]
 Memory = Annotated[float, Option(metavar="MB", help="Stop at this much memory, with the best so far.")]
 Seed = Annotated[int, Option(help="Makes random choices repeatable.")]

@@ -15,11 +15,14 @@ if TYPE_CHECKING:
 @options.takes_game
 def search(
     recipe: "Recipe",
-    engine: Annotated[str, Option(metavar="NAME", help="auto, exhaustive, z3 or hypothesis.")] = "auto",
+    engine: Annotated[
+        str, Option(metavar="NAME", help="auto, exhaustive, guided, z3 or hypothesis.")
+    ] = "auto",
     require_proof: Annotated[bool, Option("--require-proof", help="Exit 3 if a claim is left open.")] = False,
     optimal: Annotated[
         bool, Option("--optimal", help="Also find opt(C), the best any learner can do.")
     ] = False,
+    workers: options.Workers = None,
     no_symmetry: options.NoSymmetry = False,
     time: options.Time = 30,
     memory: options.Memory = options.DEFAULT_MEMORY,
@@ -32,10 +35,16 @@ def search(
     from adversary.api import engine_named
     from adversary.cli import output
     from adversary.jobs import SearchJob
+    from adversary.pools import usable_cores
 
     form = output.chosen_format(form, as_json)
     outcome = output.run_job(
-        SearchJob(recipe, partial(engine_named, engine), not no_symmetry, seed, optimal), time, memory, out
+        SearchJob(
+            recipe, partial(engine_named, engine), not no_symmetry, seed, optimal, workers or usable_cores()
+        ),
+        time,
+        memory,
+        out,
     )
     output.conclude(outcome, form, out, require_proof)
 

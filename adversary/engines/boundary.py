@@ -3,8 +3,9 @@
 A mistake that only just happens teaches a learner least, which leaves it the most to get wrong.
 """
 
+from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
-from itertools import filterfalse
+from itertools import accumulate, filterfalse
 from random import Random
 
 from adversary.states import freeze, strings_in
@@ -32,7 +33,7 @@ def _candidates(
     """Examples with that true label: with few relevant attributes or many, and nothing else or much else."""
     relevant = in_order(target.attributes)
     others = list(filterfalse(target.attributes.__contains__, pool))
-    for attempt in range(_ATTEMPTS):
+    for attempt in range(_ATTEMPTS if len(pool) <= 128 else 4):
         for _ in range(_ATTEMPTS):
             size = random.choice(
                 [0, 1, 1, len(relevant) - 1, len(relevant), random.randint(0, len(relevant))]
@@ -54,8 +55,11 @@ def mistaken_example(
     return next((x for x in candidates if calls.predict(game.learner, position.state, x) != truth), None)
 
 
-def pushed(game: Game, position: Position, x: Example, order: Sequence[str], grow: bool) -> Example:
-    """Add (or drop) the attributes of `order` in turn, wherever the example stays the same kind of mistake."""
+def pushed(game: Game, position: Position, x: Example, order: Sequence[Sequence[str]], grow: bool) -> Example:
+    """Add (or drop) attributes in turn, wherever the example stays the same kind of mistake.
+
+    `order` has groups of like attributes: once one of a group does not fit, the rest are not tried.
+    """
     target = position.target
     assert target is not None
     truth = target(x)
@@ -64,11 +68,12 @@ def pushed(game: Game, position: Position, x: Example, order: Sequence[str], gro
         legal = len(candidate) <= game.space.n and target(candidate) == truth
         return legal and calls.predict(game.learner, position.state, candidate) != truth
 
-    return _flipped(x, [a for a in order if (a in x) != grow], still_wrong)
+    return _flipped(x, [[a for a in group if (a in x) != grow] for group in order], still_wrong)
 
 
-def _flipped(x: Example, names: list[str], allowed: Callable[[Example], bool]) -> Example:
+def _flipped(x: Example, groups: list[list[str]], allowed: Callable[[Example], bool]) -> Example:
     """Takes names in runs that double while they fit. It gives up after a few that do not."""
+    names, ends = [a for group in groups for a in group], list(accumulate(map(len, groups)))
     index, run, refusals = 0, 1, 0
     while index < len(names) and refusals < 16:
         candidate = x.symmetric_difference(names[index : index + run])
@@ -77,5 +82,5 @@ def _flipped(x: Example, names: list[str], allowed: Callable[[Example], bool]) -
         elif run > 1:
             run = max(run // 4, 1)
         else:
-            index, refusals = index + 1, refusals + 1
+            index, refusals = ends[bisect_right(ends, index)], refusals + 1
     return x

@@ -1,7 +1,7 @@
 """The exhaustive engine: every reachable position, breadth first, and the longest path among them."""
 
 from collections import deque
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import islice
 from random import Random
 from time import monotonic
@@ -22,13 +22,40 @@ MAX_DEPTH = 100_000
 _SPOT_CHECKS = 200
 
 
+class _Paused(Exception):
+    pass
+
+
 def run(findings: Findings) -> None:
-    invariants = findings.open_invariants
-    suited = [i for i in invariants if not i.on_counters and (i.symmetric or not findings.symmetric)]
-    began = monotonic()
-    Exploration(findings, findings.symmetric, [i for i in invariants if not i.on_counters]).settle(suited)
-    if not findings.unbounded(findings.game.count):
-        _settle_other_invariants(findings, seconds=max(3.0, 3 * (monotonic() - began)))
+    Search(findings).advance(lambda: False)
+
+
+class Search:
+    """The whole search, which can be paused."""
+
+    def __init__(self, findings: Findings) -> None:
+        self._findings, self._seconds = findings, 0.0
+        watched = [invariant for invariant in findings.open_invariants if not invariant.on_counters]
+        self._exploration = Exploration(findings, findings.symmetric, watched)
+        self._provable = [invariant for invariant in watched if invariant.symmetric or not findings.symmetric]
+
+    @property
+    def transitions(self) -> int:
+        return self._exploration.transitions
+
+    @property
+    def overwhelmed(self) -> bool:
+        """Whether most of the positions found are still waiting, so that the end is far off."""
+        return self._exploration.waiting > 0.6
+
+    def advance(self, enough: Callable[[], bool]) -> bool:
+        """False if it paused because that was `enough`."""
+        findings, began = self._findings, monotonic()
+        finished = self._exploration.settle(self._provable, enough)
+        self._seconds += monotonic() - began
+        if finished and not findings.unbounded(findings.game.count):
+            _settle_other_invariants(findings, seconds=max(3.0, 3 * self._seconds))
+        return finished
 
 
 def _settle_other_invariants(findings: Findings, seconds: float) -> None:
@@ -72,25 +99,37 @@ class Exploration:
         self._examiner, self._random = Examiner(self._game, symmetric, findings.seed), Random(findings.seed)
         self._sample: list[Position] = []
         self._reason = Reason("exhaustive", ("symmetric",) * symmetric + self._game.assumptions)
-        self._transitions = self._merges = self._next_key_test = 0
-        self._reserve = 0.0
+        self.transitions = self._merges = self._next_key_test = 0
+        self._reserve = self._seconds_per_edge = 0.0
+        self._next_look = 100
+        self._enough: Callable[[], bool] = lambda: False
 
-    def settle(self, provable: Sequence[Invariant]) -> None:
+    @property
+    def waiting(self) -> float:
+        return len(self._frontier) / max(len(self._positions), 1)
+
+    def settle(self, provable: Sequence[Invariant], enough: Callable[[], bool]) -> bool:
         """Find the worst case of every count. The graph may be infinite, so look at it as it grows."""
         findings, graph = self._findings, self._graph
-        started = monotonic()
-        next_look, overdue, seconds_per_edge = 100, started + 0.5, 0.0
+        overdue, self._enough = (started := monotonic()) + 0.5, enough
+        self._of_states, self._of_rounds = (
+            [i for i in each if i in findings.open_invariants] for each in (self._of_states, self._of_rounds)
+        )
         try:
             while self._expand():
-                self._reserve = 1.5 * seconds_per_edge * len(graph.edges)
-                if len(graph.edges) >= next_look or monotonic() > overdue:
+                self._reserve = 1.5 * self._seconds_per_edge * len(graph.edges)
+                if len(graph.edges) >= self._next_look or (
+                    monotonic() > overdue and len(graph.edges) < 20_000
+                ):
                     began = monotonic()
                     self._report_worst()
-                    next_look, overdue = 3 * len(graph.edges), started + 3 * (monotonic() - started)
-                    seconds_per_edge = (monotonic() - began) / max(len(graph.edges), 2000)
-                    if findings.unbounded(self._game.count):
-                        findings.why_open = "the search stopped at the cycle"
-                        return
+                    self._next_look, overdue = 3 * len(graph.edges), started + 3 * (monotonic() - started)
+                    self._seconds_per_edge = (monotonic() - began) / max(len(graph.edges), 2000)
+                if findings.unbounded(self._game.count):
+                    findings.why_open = "the search stopped at the cycle"
+                    return True
+        except _Paused:
+            return False
         except OutOfBudget:
             self._frontier.clear()
             self._report_worst()
@@ -98,12 +137,13 @@ class Exploration:
         values = self._report_worst()
         if not covers_game(findings, self._symmetric):
             findings.why_open = "without symmetry, only a finite part of the infinite universe is searched"
-            return
+            return True
         self._spot_check()
         for count, value in values.items():
             if value is not None:
                 findings.cap(count, value, self._reason)
         findings.confirm([i for i in provable if i in (*self._of_states, *self._of_rounds)], self._reason)
+        return True
 
     def confirm_invariants(self, seconds: float | None) -> None:
         began = monotonic()
@@ -117,7 +157,7 @@ class Exploration:
     def _report_worst(self) -> dict[str, int | None]:
         findings = self._findings
         self._graph.size = len(self._positions)
-        findings.statistics.update(states=len(self._positions), transitions=self._transitions)
+        findings.statistics.update(states=len(self._positions), transitions=self.transitions)
         if not self._graph.roots:
             return {}
         analysis = Analysis(self._graph)
@@ -148,7 +188,7 @@ class Exploration:
         if not self._frontier:
             return False
         node = graph.expanded
-        position, tally, depth = self._frontier.popleft()
+        position, tally, depth = self._frontier[0]
         if depth >= MAX_DEPTH:
             raise OutOfBudget(f"a run passed {MAX_DEPTH:,} rounds without repeating a state")
         budget.activity = f"{len(positions):,} states"
@@ -158,8 +198,10 @@ class Exploration:
         idle_labels: set[bool] = set()  # rounds that change nothing differ only in example and label
         try:
             for move in positions.moves(position):
-                self._transitions += 1
+                self.transitions += 1
                 budget.check(self._reserve)
+                if self.transitions % 16 == 0 and self._enough():
+                    raise _Paused
                 if move.label in idle_labels and self._game.ignores(position, move):
                     continue
                 played = self._game.step(position, move)
@@ -177,8 +219,12 @@ class Exploration:
                     after, tally.plus(played.kind) if self._tallied else tally, depth + 1, node, move
                 )
                 edges[child << 2 | code] = None
-        finally:
+        except OutOfBudget:
             graph.add_edges(edges)
+            raise
+        # A paused position stays at the head of the frontier, and is played again in full.
+        graph.add_edges(edges)
+        self._frontier.popleft()
         if freeze(position.state) != frozen:
             self._blame(node)
         self._keep_for_spot_checks(position, node)
@@ -227,7 +273,7 @@ class Exploration:
 
     def _spot_check(self) -> None:
         """Before anything is called exact, test the assumptions on examples that symmetry skipped."""
-        for index in range(min(_SPOT_CHECKS, 4 * self._transitions)):
+        for index in range(min(_SPOT_CHECKS, 4 * self.transitions)):
             self._findings.budget.check()
             self._examine(self._sample[index % len(self._sample)])
 

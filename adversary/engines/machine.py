@@ -91,7 +91,9 @@ class GameMachine(RuleBasedStateMachine):
         x = mistaken_example(game, position, pool, truth, random)
         if x is not None and grow is not None:
             order = [
-                a for a in random.sample(pool, len(pool)) if not grow or a not in position.target.attributes
+                (a,)
+                for a in random.sample(pool, len(pool))
+                if not grow or a not in position.target.attributes
             ]
             x = pushed(game, position, x, order, grow)
         return self._truthful(x)

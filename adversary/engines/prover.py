@@ -74,8 +74,7 @@ class Prover:
             if claim.potential is None or (not self._explain and upper is not None and upper <= limit):
                 continue
             if induction.prove_potential(claim.potential, claim.count, limit, claim.id):
-                findings.potentials.setdefault(claim.count, []).append(claim.potential)
-                findings.cap(claim.count, limit, Reason("potential"))
+                findings.accept_potential(claim)
             else:
                 findings.why_unproved[claim.id] = "an obligation of its potential is open"
         for invariant in wanted:

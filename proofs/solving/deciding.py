@@ -6,7 +6,7 @@ from itertools import islice
 from learners.subsets import subsets
 from proofs import terms
 from proofs.solving.counting import Counting
-from proofs.solving.keys import renamed_key
+from proofs.solving.keys import swap_of
 from proofs.solving.solver import Answer, Clock, Solver
 from proofs.terms import Bool, Substitution, Term
 
@@ -47,7 +47,7 @@ class Decider:
         groups: list[list[str]] = []
         for a in self._example:
             self._clock()
-            if groups and _swapped(formula, groups[-1][-1], a) is formula:
+            if groups and swap_of(groups[-1][-1], a)(formula) is formula:
                 groups[-1].append(a)
             else:
                 groups.append([a])
@@ -68,8 +68,3 @@ class Decider:
             elif len(batch) > 1:
                 batches += [batch[: len(batch) // 2], batch[len(batch) // 2 :]]
         return model
-
-
-def _swapped(formula: Bool, a: str, b: str) -> Bool:
-    swap = Substitution(variable=lambda v: terms.renamed_variable(v, renamed_key(v.args, {a: b, b: a})))
-    return swap(formula)  # type: ignore[no-any-return]

@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
+from proofs.terms import Substitution, renamed_variable
+
 
 def names_in_key(key: Any) -> frozenset[str]:
     if isinstance(key, tuple | frozenset):
@@ -16,3 +18,9 @@ def renamed_key(key: Any, renaming: Mapping[str, Any]) -> Any:
             renamed_key(item, renaming) for item in key
         )
     return renaming.get(key, key) if isinstance(key, str) else key
+
+
+def swap_of(a: str, b: str) -> Substitution:
+    return Substitution(
+        variable=lambda variable: renamed_variable(variable, renamed_key(variable.args, {a: b, b: a}))
+    )

@@ -178,6 +178,18 @@ CLAIMS = [
         holds_in=["monotone-k-cnf n=3 K=2 r=2"],
         fails_in=["monotone-k-cnf n=1 K=1 r=1"],
     ),
+    theorem_1(
+        "monotone-cnf-binomial",
+        source="ours",
+        kind="conjecture",
+        bound="comb(n + K, K)",
+        holds_in=[
+            "monotone-k-cnf n=3 K=2 r=2",
+            "monotone-k-cnf n=2 K=3 r=1",
+            "monotone-k-cnf n=4 K=2 r=0",
+            "monotone-k-cnf n=2 K=4 r=0",
+        ],
+    ),
     theorem_2("blum-2", bound="(r*K + 1)*(n + 1)^K", potential=cost_with_credit),
     proof_2("blum-2-fp", bound="r", potential=seeds_missing, count="false-positives"),
     proof_2(

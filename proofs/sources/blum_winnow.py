@@ -12,7 +12,8 @@ from learners.game import Game
 from proofs.claims import Claim
 from proofs.invariants import Invariant
 from proofs.sources.conditions import false_negative, false_positive, learning
-from proofs.sources.doublings import doublings_left, irrelevant_weight_to_come, promotions_left
+from proofs.sources.doublings import doublings_left
+from proofs.sources.sharp import winnow1_mistakes_left
 
 
 def relevant_weights_survive(state: dict[str, int], target: DNF) -> bool:
@@ -64,13 +65,6 @@ def total_rises_little(state: TermWeights | None, after: TermWeights, n: int) ->
 
 def total_falls(state: TermWeights | None, after: TermWeights, n: int) -> bool:
     return sum(after.values()) <= (n if state is None else sum(state.values()) - n)
-
-
-def winnow1_mistakes_left(state: dict[str, int], target: DNF, n: int) -> int:
-    """Each doubling of a relevant weight, and a false positive for each n+1 of irrelevant weight to come."""
-    return promotions_left(state, target, n, n.bit_length()) + irrelevant_weight_to_come(
-        state, target, n, n.bit_length()
-    ) // (n + 1)
 
 
 def weights_not_negative(state: TermWeights | None) -> bool:

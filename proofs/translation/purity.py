@@ -13,16 +13,17 @@ from typing import Any
 
 from proofs.terms import Symbolic
 
-_UNCHANGING = (int, str, float, bytes, Fraction, frozenset, range, slice, Enum, type, ModuleType, type(None))
+_UNCHANGING = (int, str, float, bytes, frozenset, range, slice, type, ModuleType, type(None), Enum, Fraction)
+_CHANGING = (Symbolic, list, dict, set)
 _verdicts: dict[int, tuple[Any, bool]] = {}
 
 
 def is_inert(value: Any) -> bool:
     """Whether the value is concrete, and nothing can change it or anything in it."""
+    if isinstance(value, _CHANGING):
+        return False
     if isinstance(value, _UNCHANGING):
         return True
-    if isinstance(value, Symbolic | list | dict | set):
-        return False
     if id(value) not in _verdicts:
         if len(_verdicts) > 100_000:
             _verdicts.clear()

@@ -1,0 +1,49 @@
+"""The default engine: the others in turn, cheapest first, sharing bounds until those meet."""
+
+from collections.abc import Callable
+from time import monotonic
+
+from adversary.engines import exhaustive
+from adversary.engines.guided import Guide
+from adversary.engines.pruned import BranchAndBound
+from adversary.engines.side_proofs import SideProof
+from adversary.findings import Findings
+
+_SMALL_GAME = 6_000  # transitions
+_HORIZON = 600  # seconds to plan for when there is no limit
+
+
+def run(findings: Findings) -> None:
+    game, count = findings.game, findings.game.count
+    horizon = min(findings.budget.remaining, _HORIZON)
+
+    def settled() -> bool:
+        return findings.settled
+
+    def share(fraction: float, done: Callable[[], bool] = lambda: False) -> Callable[[], bool]:
+        end = monotonic() + fraction * horizon
+        return lambda: monotonic() > end or done()
+
+    plain = exhaustive.Search(findings)
+    finished = game.space.n <= 64 and plain.advance(share(0.1, lambda: plain.transitions > _SMALL_GAME))
+    if settled():
+        return
+    guide = Guide(findings)
+    with SideProof(findings, share(0.8)) as proof:
+        guide.improve(share(0.5 if proof.worthwhile else 0.1, lambda: guide.met_potential), games=30)
+        proof.finish()
+    if finished or settled():
+        return
+    if not findings.known(count) or any(claim.bound is not None for claim in findings.open_claims):
+        from adversary.engines import vectorised
+
+        if vectorised.suits(game):
+            vectorised.settle(findings, share(0.8))
+    guide.improve(share(0.15, settled), games=1500)
+    if count in findings.potentials:
+        pruned = BranchAndBound(findings)
+        while not (findings.known(count) or settled()):
+            pruned.close(share(0.15))
+            guide.improve(share(0.15))
+    while not settled() and not plain.advance(share(0.2, settled)):
+        guide.improve(share(0.6 if plain.overwhelmed else 0.03, settled))
