@@ -9,7 +9,7 @@ from adversary.engines.pruned import BranchAndBound
 from adversary.engines.side_proofs import SideProof
 from adversary.findings import Findings
 
-_SMALL_GAME = 6_000  # transitions
+_SMALL_GAME, _LARGE_GAME = 10_000, 1_000  # transitions to try first, by how the frontier looks
 _HORIZON = 600  # seconds to plan for when there is no limit
 
 
@@ -25,7 +25,9 @@ def run(findings: Findings) -> None:
         return lambda: monotonic() > end or done()
 
     plain = exhaustive.Search(findings)
-    finished = game.space.n <= 64 and plain.advance(share(0.1, lambda: plain.transitions > _SMALL_GAME))
+    finished = game.space.n <= 64 and plain.advance(
+        share(0.1, lambda: plain.transitions > (_LARGE_GAME if plain.overwhelmed else _SMALL_GAME))
+    )
     if settled():
         return
     guide = Guide(findings)

@@ -1,8 +1,10 @@
 """The one place that talks to z3. Only `unsat` proves anything; `unknown` is kept apart from both answers."""
 
+import threading
 from collections.abc import Callable, Iterable
 from enum import Enum
 from fractions import Fraction
+from functools import cache
 from typing import Any, TypeAlias
 
 import z3
@@ -20,10 +22,16 @@ class Answer(Enum):
     UNKNOWN = "unknown"
 
 
+@cache
+def _context_of(thread: int) -> Any:
+    """A context is slow to make, and must not be shared between threads."""
+    return z3.Context()
+
+
 class Solver:
     def __init__(self, clock: Clock, formulas: Iterable[Bool] = (), seed: int = 0) -> None:
         self._clock, self._writer = clock, Writer()
-        self._context = z3.Context()
+        self._context = _context_of(threading.get_ident())
         self._z3 = z3.SimpleSolver(ctx=self._context)
         # z3 would otherwise catch Ctrl-C itself, and report it as `unknown`.
         self._z3.set(ctrl_c=False, random_seed=seed % 2**31)

@@ -149,7 +149,10 @@ CLAIMS = [
     ),
     corollary_1("valiant-cor-4.1-fp", count="false-positives", bound=FALSE_POSITIVES),
     corollary_1(
-        "valiant-cor-4.1-fn", kind="erratum", bound="2*m*k*log2(n) + m*log2(r) + 2*m", fails_in=[XOR]
+        "valiant-cor-4.1-fn",
+        kind="erratum",
+        bound="2*m*k*log2(n) + m*log2(r) + 2*m",
+        fails_in=[XOR, "projection n=20 m=1 k=1 R=true --target a1 --count false-negatives"],
     ),
     corollary_2("valiant-cor-4.2-fp", count="false-positives", bound=FALSE_POSITIVES),
     corollary_2(
