@@ -98,9 +98,13 @@ def prover(smt2: Path | None) -> Callable[[Findings], None]:
     return partial(run, smt2=smt2)
 
 
-def engine_named(name: str) -> Callable[[Findings], None]:
+def require_engine(name: str) -> None:
     if name not in ENGINES:
         raise unknown("engine", str(name), ENGINES)
+
+
+def engine_named(name: str) -> Callable[[Findings], None]:
+    require_engine(name)
     engine: Callable[[Findings], None] = import_module(f"adversary.engines.{ENGINES[name]}").run
     return engine
 

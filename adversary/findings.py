@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, cast
 
 from adversary.budget import Budget
 from adversary.conformance import KEY_FIX
-from adversary.recording import scope_of, trace_of
+from adversary.recording import annotated, scope_of, trace_of
 from adversary.replayer import Run, Script, first_cycle, play
 from adversary.results import ClaimResult, Count, Kind, ObligationResult, Result, Trace, Violation
 from adversary.shrinking import shrink
@@ -239,7 +239,16 @@ class Findings:
                 None,
                 "a cycle repeats for ever" if run.unbounded(claim.count) else "counterexample",
             )
-        self._refutations[claim.id] = trace_of(self.game, run, claim.count, violation), why
+        self._refutations[claim.id] = self._trace(run, claim.count, [claim], violation), why
+
+    def _trace(
+        self, run: Run, count: str, claims: Sequence[Claim], violation: Violation | None = None
+    ) -> Trace:
+        bounded = [
+            (self.limit(claim), claim) for claim in claims if claim.bound is not None and claim.count == count
+        ]
+        invariants = list(dict.fromkeys(invariant for claim in claims for invariant in claim.invariants))
+        return annotated(trace_of(self.game, run, count, violation), self.game, run, bounded, invariants)
 
     def _proof_of(self, claim: Claim) -> Reason | None:
         reasons = [self._confirmed.get(invariant) for invariant in claim.invariants]
@@ -286,7 +295,8 @@ class Findings:
     def result(self) -> Result:
         count = self.game.count
         if self._recorded is None or self._recorded[0] is not self.best[count]:
-            self._recorded = self.best[count], trace_of(self.game, self.best[count], count)
+            theorems = [claim for claim in self.claims if claim.kind == "theorem"]
+            self._recorded = self.best[count], self._trace(self.best[count], count, theorems)
         upper, reason = self._caps.get(count, (None, Reason(self.why_open)))
         return Result(
             status="unbounded" if self.unbounded(count) else "exact" if self.known(count) else "open",

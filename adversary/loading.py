@@ -11,6 +11,13 @@ from typing import Any
 from learners.algorithms import BUILT_IN
 from learners.errors import InvalidInput, raised, unknown
 
+# On a worker that was sent copies of a user's files: the folder that has them.
+RELOCATED: dict[str, Path] = {}
+
+
+def names_a_file(place: str) -> bool:
+    return place.endswith(".py") or "/" in place or "\\" in place
+
 
 def is_users(reference: str) -> bool:
     return ":" in reference
@@ -47,15 +54,16 @@ def load_callable(reference: str) -> Callable[..., Any]:
 def load_module(place: str) -> ModuleType:
     if not place:
         raise InvalidInput("name a file or module before the colon: my.py:MyLearner.")
-    is_file = place.endswith(".py") or "/" in place or "\\" in place
-    if is_file and not Path(place).is_file():
+    is_file, elsewhere = names_a_file(place), RELOCATED.get(place)
+    path = Path(place) if elsewhere is None else elsewhere / Path(place).name
+    if is_file and not path.is_file():
         raise InvalidInput(f"there is no file {place}. Check the path.")
     # Appended, so that a user's learners.py or proofs.py cannot hide our packages.
-    folder = str(Path(place).resolve().parent if is_file else Path.cwd())
+    folder = str(path.resolve().parent if is_file else elsewhere or Path.cwd())
     if folder not in sys.path:
         sys.path.append(folder)
     try:
-        return _run_file(Path(place).resolve()) if is_file else importlib.import_module(place)
+        return _run_file(path.resolve()) if is_file else importlib.import_module(place)
     except InvalidInput as error:
         raise InvalidInput(f"in {place}: {error}") from error
     except (Exception, SystemExit) as error:

@@ -1,7 +1,8 @@
 """A game as the command line describes it: plain text that can cross to another process."""
 
+import re
 import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
@@ -59,6 +60,15 @@ class Recipe:
     def fixed_space(self) -> bool:
         factory = learner_named(self.learner)
         return "attributes" in signature_of(factory) or hasattr(factory, "partial_fit")
+
+    def users_references(self, values: Iterable[str]) -> set[str]:
+        """Whatever names a user's code: the learner, its key, and those of `values` that look like inner learners."""
+        inner = (
+            value
+            for value in values
+            if re.fullmatch(r"[^'\";|&]+:\w+", value) and not value.startswith("list:")
+        )
+        return {reference for reference in (self.learner, self.key or "", *inner) if is_users(reference)}
 
     def accepted(self) -> list[str]:
         """The parameters that the learner or its class takes."""

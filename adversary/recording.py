@@ -1,21 +1,27 @@
 """Turning games and runs into the records that outlive them."""
 
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any, cast
 
 from adversary.encoding import differences, encode
 from adversary.replayer import Run
 from adversary.results import Count, Scope, Step, Trace, Violation
+from learners.errors import InvalidInput
 from learners.game import Game
 from learners.protocol import in_order
-from learners.rounds import COUNTS
+from learners.rounds import COUNTS, Tally
+from proofs.claims import Claim
+from proofs.invariants import Invariant, call, constants, position_values, round_values
 
 
 def scope_of(game: Game) -> Scope:
-    space = game.space
+    space, kind = game.space, type(game.learner)
     listed = space.listed if game.rows is None else None
     return Scope(
         learner=game.name,
+        origin=f"{kind.__module__}:{kind.__qualname__}" if game.name == kind.__name__ else None,
         parameters={name: _written(value) for name, value in game.settings.items()},
         n=space.n,
         universe="infinite" if space.attributes is None else len(space.attributes),
@@ -68,3 +74,52 @@ def trace_of(game: Game, run: Run, count: str, violation: Violation | None = Non
         start=start,
         violation=violation,
     )
+
+
+def annotated(
+    trace: Trace, game: Game, run: Run, bounded: Sequence[tuple[int, Claim]], invariants: Sequence[Invariant]
+) -> Trace:
+    """With the lowest of these limits, the sharpest potential, and the invariants in each round."""
+    ordered = sorted(bounded, key=lambda pair: pair[0])
+    guide = next((claim for _, claim in ordered if claim.potential is not None), None)
+    if ordered:
+        trace = replace(trace, limit=ordered[0][0], limit_of=ordered[0][1].id)
+    if guide is None and not invariants:
+        return trace
+    (start_potential, at_start), *marks = _marks(game, run, guide, invariants)
+    return replace(
+        trace,
+        steps=[
+            replace(step, potential=value, invariants=held)
+            for step, (value, held) in zip(trace.steps, marks, strict=True)
+        ],
+        potential_of=None if guide is None else guide.id,
+        start_potential=start_potential,
+        start_invariants=at_start,
+    )
+
+
+def _marks(
+    game: Game, run: Run, guide: Claim | None, invariants: Sequence[Invariant]
+) -> Iterator[tuple[str | None, dict[str, bool]]]:
+    fixed, tally = constants(game), Tally()
+    of_state = position_values(fixed, run.start, tally)
+    for played in (None, *run.rounds):
+        of_round = None
+        if played is not None:
+            tally = tally.plus(played.kind)
+            of_round, of_state = round_values(of_state, played), position_values(fixed, played.after, tally)
+        held, value = {}, None
+        # Once something has broken, the rest need not make sense of the state.
+        with suppress(InvalidInput):
+            for invariant in invariants:
+                if (
+                    values := of_round if invariant.on_rounds else of_state
+                ) is not None and invariant.applies(values):
+                    held[invariant.name] = not invariant.broken(values)
+            value = (
+                None
+                if guide is None or guide.potential is None
+                else str(call(guide.potential, of_state, guide.id))
+            )
+        yield value, held

@@ -81,6 +81,27 @@ def recipe_for(
     return replace(recipe, parameters=kept | given, attributes=None if "n" in given else _attributes(trace))
 
 
+def recipe_arguments(trace: Trace) -> list[str]:
+    """The trace's game as arguments of `adversary search`. Nothing is loaded."""
+    scope = trace.scope
+    sizes = scope.class_parameters if scope.concept_class else {}
+    arguments = [
+        scope.origin or scope.learner,
+        *(f"{k}={v}" for k, v in ({"n": scope.n} | scope.parameters | sizes).items()),
+    ]
+    universe = scope.universe if scope.universe != scope.n else None
+    options = {
+        "class": scope.concept_class,
+        "target": trace.target,
+        "universe": universe,
+        "fpl": scope.fpl,
+        "fnl": scope.fnl,
+    }
+    return arguments + [
+        word for name, value in options.items() if value for word in (f"--{name}", str(value))
+    ]
+
+
 def replay_in(game: Game, trace: Trace, claims: Sequence[Claim] | None) -> Result:
     findings = begin(game, claims, Budget(), symmetry=False)
     shown = [index for index, step in enumerate(trace.steps) if step.prediction is not None]

@@ -18,6 +18,7 @@ class Scope:
     """The game that an answer speaks of."""
 
     learner: str
+    origin: str | None = None  # module:Name of a learner that was built in Python. Never loaded from a file.
     parameters: dict[str, int | str] = field(default_factory=dict)
     n: int
     universe: int | Literal["infinite"]
@@ -40,6 +41,8 @@ class Step:
     prediction: bool | None  # None for a membership query
     counted: bool
     changes: list[Change] = field(default_factory=list)
+    potential: str | None = None  # after the round, as an exact number
+    invariants: dict[str, bool] = field(default_factory=dict)  # those that applied, and whether they held
 
     @property
     def kind(self) -> str:
@@ -64,6 +67,11 @@ class Trace:
     attributes: list[str] | None = None  # of a finite universe, unless they are a1, a2, …
     start: Json = None
     violation: Violation | None = None
+    limit: int | None = None  # of the claim `limit_of`
+    limit_of: str | None = None
+    potential_of: str | None = None
+    start_potential: str | None = None
+    start_invariants: dict[str, bool] = field(default_factory=dict)
 
     @property
     def total(self) -> int:

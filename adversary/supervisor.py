@@ -100,7 +100,11 @@ def _cut_short(result: Result, cause: str) -> Result:
     claims = [replace(claim, reason=cause) if claim.verdict == "open" else claim for claim in result.claims]
     reason = cause if result.status == "open" and result.upper is None else result.reason
     return replace(
-        result, reason=reason, claims=claims, notes=[*result.notes, f"The search was cut short: {cause}."]
+        result,
+        reason=reason,
+        claims=claims,
+        statistics=result.statistics | {"killed": cause},
+        notes=[*result.notes, f"The search was cut short: {cause}."],
     )
 
 

@@ -9,7 +9,9 @@ import io
 import os
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from fractions import Fraction
+from itertools import zip_longest
 from os import PathLike
 from pathlib import Path
 
@@ -21,15 +23,17 @@ from adversary.budget import Budget
 from adversary.conformance import Examiner
 from adversary.engines.machine import GameMachine, target_strategy
 from adversary.files import load, make_folder, save
+from adversary.recipes import Recipe
 from adversary.recording import scope_of
-from adversary.replayer import Player
+from adversary.replayer import Player, Script, play
 from adversary.replaying import first_difference, replay
-from adversary.reports import terminal, wording
+from adversary.reports import layout, traces, wording
 from adversary.results import ClaimResult, Result, Trace
 from adversary.symmetry import uses_symmetry
 from learners.errors import BrokenLearner, InvalidInput
 from learners.game import Game
 from learners.protocol import Learner
+from learners.rounds import Move
 from proofs.claims import Claim
 from proofs.invariants import Invariant
 
@@ -39,6 +43,7 @@ __all__ = [
     "assert_claims",
     "assert_conforms",
     "assert_replays",
+    "assert_rounds",
     "state_machine",
 ]
 
@@ -57,10 +62,8 @@ def _refuted(result: Result) -> ClaimRefuted:
     result = result.about(min(refuted)[2])
     claim, path, text = result.claims[0], _trace_path(result), io.StringIO()
     heading = f"{claim.id} is refuted for {wording.learner_line(result.scope)}: {claim.statement}"
-    over = (
-        [] if result.trace.violation else [terminal.plain(f"That is more than the limit of {claim.limit}.")]
-    )
-    terminal.emit([terminal.plain(heading), *terminal.trace_report(result.trace, 40), *over], text)
+    over = [] if result.trace.violation else [layout.plain(f"That is more than the limit of {claim.limit}.")]
+    layout.emit([layout.plain(heading), *traces.trace_report(result.trace, 40), *over], text)
     try:
         make_folder(path.parent)
         save(result, path)
@@ -184,6 +187,33 @@ def assert_replays(
             f"round {index + 1} differs from the saved trace, which counts {saved.total}; this run counts {result.lower}."
         )
     return result
+
+
+def assert_rounds(
+    game: Sequence[str],
+    rounds: Sequence[tuple[Sequence[str], bool, bool | None]],
+    *,
+    attributes: Sequence[str] | None = None,
+) -> None:
+    """The learner makes these predictions and asks these queries. `adversary show --format pytest` writes the call.
+
+    `game` is the arguments of `adversary search`, and a round is an example, its label and the prediction.
+    """
+    __tracebackhide__ = True
+    expected = [(frozenset(x), label, prediction) for x, label, prediction in rounds]
+    moves = tuple(Move(x, label) for x, label, prediction in expected if prediction is not None)
+    recipe = Recipe.parse(game)
+    if attributes is not None:
+        recipe = replace(
+            recipe, attributes=tuple(attributes), universe=None if recipe.fixed_space else "infinite"
+        )
+    built = (recipe if recipe.target else replace(recipe, rows=moves, repeat=True)).game()
+    played = [(r.example, r.label, r.prediction) for r in play(built, Script(built.target, moves)).rounds]
+    for number, (wanted, got) in enumerate(zip_longest(expected, played), 1):
+        if wanted != got:
+            raise AssertionError(
+                f"round {number} should be (example, label, prediction) = {wanted}, and is {got}."
+            )
 
 
 def assert_conforms(game: Game, *, walks: int = 40, seed: int = 0) -> None:

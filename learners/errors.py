@@ -23,6 +23,12 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> InvalidInput:
     return InvalidInput(f"unknown {kind} {excerpt(name)!r}.{hint} Choose from: {', '.join(names)}.")
 
 
+def missing_extra(flag: str, extra: str) -> InvalidInput:
+    return InvalidInput(
+        f'{flag} needs the extra `{extra}`. In your clone of mistakebound, run: pip install ".[{extra}]"'
+    )
+
+
 def excerpt(text: str, width: int = 200) -> str:
     return text if len(text) <= width else text[: width - 1] + "…"
 

@@ -115,6 +115,10 @@ class Clause(NamedTuple):
     def holds(self, x: Example) -> bool:
         return not self.plain.isdisjoint(x) or not self.negated <= x
 
+    def is_seed_of(self, other: "Clause") -> bool:
+        """Blum's Definition 1: a seed has all of the clause's negated attributes and some of the others."""
+        return self.negated == other.negated and self.plain <= other.plain
+
     @property
     def size(self) -> int:
         return len(self.plain) + len(self.negated)

@@ -1,9 +1,12 @@
 """The commands that look at learners and saved traces."""
 
+import io
 import sys
+from functools import partial
+from pathlib import Path
 from typing import Annotated
 
-from typer import Argument
+from typer import Argument, Option
 
 from adversary.cli import options
 
@@ -18,7 +21,7 @@ def list_learners(
     """List the learners, or one learner's parameters and claims."""
     from adversary import files
     from adversary.cli import output
-    from adversary.reports import listing, terminal
+    from adversary.reports import layout, listing
     from adversary.results import FORMAT
 
     form = output.chosen_format(form, as_json)
@@ -26,28 +29,52 @@ def list_learners(
     if form == "json":
         sys.stdout.write(files.as_json({"format": FORMAT, "learners": learners}))
     else:
-        terminal.emit(listing.overview(learners) if learner is None else listing.details(learners[0]))
+        layout.emit(listing.overview(learners) if learner is None else listing.details(learners[0]))
 
 
 def show(
     file: options.TraceFile,
     claim: options.ClaimId = None,
-    form: options.Format = "table",
+    step: Annotated[
+        int | None, Option(metavar="N", help="Print the whole state after round N; 0 is the start.")
+    ] = None,
+    out: Annotated[
+        Path | None, Option(metavar="FILE", help="Write to a file, not the terminal.", readable=False)
+    ] = None,
+    form: Annotated[
+        str, Option("--format", metavar="table|json|html|latex|pytest|itf", help="How to print it.")
+    ] = "table",
     as_json: options.Json = False,
 ) -> None:
     """Print a saved trace."""
     from adversary import files
     from adversary.cli import output
-    from adversary.reports import terminal
-    from adversary.reports.proofs import obligations_report
+    from adversary.reports import itf, latex, layout, page, proofs, regression, terminal, traces
+    from learners.errors import InvalidInput
 
-    form = output.chosen_format(form, as_json)
+    writers = {
+        "json": files.as_json,
+        "html": page.html_page,
+        "latex": latex.trace_table,
+        "pytest": regression.regression_test,
+        "itf": itf.itf_trace,
+    }
+    form = output.chosen_format(form, as_json, ["table", *writers])
+    if step is not None and form != "table":
+        raise InvalidInput(f"--step prints a table, so it cannot go with --format {form}. Drop one.")
     result = files.load(file)
     result = result if claim is None else result.about(claim)
-    if form == "json":
-        sys.stdout.write(files.as_json(result))
+    if out is not None and out.exists() and out.samefile(file):
+        raise InvalidInput(f"--out would replace the trace {file} itself. Name another file.")
+    stream = sys.stdout if out is None else io.StringIO()
+    if form != "table":
+        stream.write(writers[form](result))
+    elif step is not None:
+        layout.emit(traces.step_report(result.trace, step), stream)
     else:
-        terminal.emit([*terminal.result_report(result), *obligations_report(result)])
+        layout.emit([*terminal.result_report(result), *proofs.obligations_report(result)], stream)
+    if isinstance(stream, io.StringIO) and out is not None:
+        files.write_atomically(out, stream.getvalue())
 
 
 def replay(
@@ -68,6 +95,7 @@ def replay(
     from adversary.cli import output
     from adversary.jobs import ReplayJob
     from adversary.parameters import assignments
+    from adversary.reports import terminal
 
     form = output.chosen_format(form, as_json)
     saved = files.load(file)
@@ -77,4 +105,6 @@ def replay(
         words.insert(0, learner)
         learner = None
     outcome = output.run_job(ReplayJob(saved, learner, assignments(words), bound, key), time, memory, out)
-    output.conclude(outcome, form, out)
+    if learner is None and not words:
+        output.conclude(outcome, form, out)
+    output.conclude(outcome, form, out, report=partial(terminal.comparison_report, saved.trace))

@@ -27,6 +27,7 @@ app.command()(searching.prove)
 app.command()(batches.audit)
 app.command()(inspecting.show)
 app.command()(inspecting.replay)
+app.command()(batches.sweep)
 
 
 def main(arguments: list[str] | None = None) -> None:

@@ -31,6 +31,10 @@ Key = Annotated[
 Workers = Annotated[
     int | None, Option(metavar="N", min=1, max=1024, help="Processes to use. By default, one a core.")
 ]
+Engine = Annotated[str, Option(metavar="NAME", help="auto, exhaustive, guided, z3 or hypothesis.")]
+Plot = Annotated[
+    Path | None, Option(metavar="FILE", help="Draw a chart: .png, .svg or .pdf.", readable=False)
+]
 Time = Annotated[float, Option(metavar="SECONDS", help="Stop after this long, with the best so far.")]
 Memory = Annotated[float, Option(metavar="MB", help="Stop at this much memory, with the best so far.")]
 Seed = Annotated[int, Option(help="Makes random choices repeatable.")]

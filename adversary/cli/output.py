@@ -10,12 +10,12 @@ from typing import NoReturn
 from rich.console import RenderableType
 
 from adversary.files import as_json, require_writable, save
-from adversary.reports import terminal, wording
+from adversary.reports import layout, terminal, wording
 from adversary.results import Result
 from adversary.supervisor import Job, Outcome, Progress, supervise
 from learners.errors import InvalidInput, unknown
 
-REFUTED, LEFT_OPEN, INTERRUPTED = 1, 3, 130
+REFUTED, BAD_INPUT, LEFT_OPEN, INTERRUPTED = 1, 2, 3, 130
 MOST_ROUNDS = 120
 
 
@@ -37,7 +37,7 @@ def progress_display(time: float | None) -> Iterator[Progress]:
     from rich.spinner import Spinner
 
     began, spinner = monotonic(), Spinner("dots")
-    screen = terminal.console(sys.stderr)
+    screen = layout.console(sys.stderr)
     # No refresh thread: the supervisor forks, and a fork must not copy a held lock.
     with Live(
         spinner,
@@ -51,7 +51,7 @@ def progress_display(time: float | None) -> Iterator[Progress]:
         def show(activity: str, best: Result | None) -> None:
             found = f", at least {wording.amount(best.lower, best.scope.count)}" if best else ""
             limit = f" of {time:g}" if time else ""
-            spinner.update(text=terminal.plain(f"{activity}{found} ({monotonic() - began:.0f}{limit} s)"))
+            spinner.update(text=layout.plain(f"{activity}{found} ({monotonic() - began:.0f}{limit} s)"))
             live.refresh()
 
         yield show
@@ -63,7 +63,7 @@ def progress_bar(unit: str) -> Iterator[Callable[[int, int | None], None]]:
     from rich import progress
 
     columns = (progress.BarColumn(), progress.MofNCompleteColumn(), unit, progress.TimeElapsedColumn())
-    screen = terminal.console(sys.stderr)
+    screen = layout.console(sys.stderr)
     with progress.Progress(
         *columns,
         console=screen,
@@ -99,7 +99,7 @@ def conclude(
         if form == "json":
             sys.stdout.write(as_json(result))
         else:
-            terminal.emit(report(result, MOST_ROUNDS))
+            layout.emit(report(result, MOST_ROUNDS))
     sys.exit(INTERRUPTED if outcome.interrupted else exit_code(result, require_proof))
 
 

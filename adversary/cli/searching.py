@@ -15,9 +15,7 @@ if TYPE_CHECKING:
 @options.takes_game
 def search(
     recipe: "Recipe",
-    engine: Annotated[
-        str, Option(metavar="NAME", help="auto, exhaustive, guided, z3 or hypothesis.")
-    ] = "auto",
+    engine: options.Engine = "auto",
     require_proof: Annotated[bool, Option("--require-proof", help="Exit 3 if a claim is left open.")] = False,
     optimal: Annotated[
         bool, Option("--optimal", help="Also find opt(C), the best any learner can do.")

@@ -34,6 +34,8 @@ def run(findings: Findings) -> None:
     with SideProof(findings, share(0.8)) as proof:
         guide.improve(share(0.5 if proof.worthwhile else 0.1, lambda: guide.met_potential), games=30)
         proof.finish()
+    if finished:
+        guide.improve(share(0.1, settled), games=300)
     if finished or settled():
         return
     if not findings.known(count) or any(claim.bound is not None for claim in findings.open_claims):
@@ -41,11 +43,12 @@ def run(findings: Findings) -> None:
 
         if vectorised.suits(game):
             vectorised.settle(findings, share(0.8))
-    guide.improve(share(0.15, settled), games=1500)
-    if count in findings.potentials:
-        pruned = BranchAndBound(findings)
-        while not (findings.known(count) or settled()):
-            pruned.close(share(0.15))
-            guide.improve(share(0.15))
-    while not settled() and not plain.advance(share(0.2, settled)):
-        guide.improve(share(0.6 if plain.overwhelmed else 0.03, settled))
+    pruned = BranchAndBound(findings) if count in findings.potentials else None
+    turn = 0.005
+    while not settled():
+        turn = min(2 * turn, 0.2)
+        if pruned is not None and not findings.known(count):
+            pruned.close(share(turn))
+        elif plain.advance(share(turn, settled)):
+            return
+        guide.improve(share(turn if plain.overwhelmed or pruned else turn / 6, settled))

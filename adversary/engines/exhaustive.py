@@ -46,7 +46,7 @@ class Search:
     @property
     def overwhelmed(self) -> bool:
         """Whether most of the positions found are still waiting, so that the end is far off."""
-        return self._exploration.waiting > 0.6
+        return self._exploration.waiting > 0.6 or self.transitions > 2000 * (1 + self._exploration.expanded)
 
     def advance(self, enough: Callable[[], bool]) -> bool:
         """False if it paused because that was `enough`."""
@@ -103,6 +103,10 @@ class Exploration:
         self._reserve = self._seconds_per_edge = 0.0
         self._next_look = 100
         self._enough: Callable[[], bool] = lambda: False
+
+    @property
+    def expanded(self) -> int:
+        return self._graph.expanded
 
     @property
     def waiting(self) -> float:

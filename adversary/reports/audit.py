@@ -10,7 +10,7 @@ from rich.console import RenderableType
 from rich.text import Text
 
 from adversary.audit import Trial
-from adversary.reports.terminal import VERDICT_STYLES, plain, table
+from adversary.reports.layout import VERDICT_STYLES, plain, table
 from adversary.results import FORMAT
 
 

@@ -10,7 +10,7 @@ from rich.console import RenderableType
 from adversary.loading import is_users, learner_named, load_module
 from adversary.parameters import signature_of
 from adversary.recipes import Recipe
-from adversary.reports.terminal import facts, plain, table
+from adversary.reports.layout import facts, plain, table
 from learners.algorithms import BUILT_IN
 from learners.classes import default_class_name
 from proofs.catalogue import claims_for, declared_claims

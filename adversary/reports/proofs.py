@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from rich.console import RenderableType
 
 from adversary.reports import terminal, wording
-from adversary.reports.terminal import VERDICT_STYLES, facts, plain, table
+from adversary.reports.layout import VERDICT_STYLES, facts, plain, table
 from adversary.results import Result
 
 

@@ -15,8 +15,8 @@ def printable(text: str) -> str:
     return text if text.isprintable() else "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
 
 
-def names_text(names: Iterable[str]) -> str:
-    """Names in order, with long runs shortened: `a1 a3..a8`."""
+def names_text(names: Iterable[str], most: int | None = None) -> str:
+    """Names in order, with long runs shortened: `a1 a3..a8`. Beyond `most` pieces, the rest are counted."""
     runs: list[list[str]] = []
     expected = None
     for name in in_order(names):
@@ -26,11 +26,22 @@ def names_text(names: Iterable[str]) -> str:
             runs.append([name])
         numbered = re.fullmatch(r"([A-Za-z_]+)(0|[1-9][0-9]{0,9})", name)
         expected = f"{numbered[1]}{int(numbered[2]) + 1}" if numbered else None
-    return " ".join(f"{run[0]}..{run[-1]}" if len(run) > 3 else " ".join(map(quoted, run)) for run in runs)
+    pieces = [
+        piece
+        for run in runs
+        for piece in ([(f"{run[0]}..{run[-1]}", len(run))] if len(run) > 3 else [(quoted(a), 1) for a in run])
+    ]
+    return _shortened(pieces, most)
 
 
-def set_text(names: Iterable[str]) -> str:
-    return "{" + names_text(names) + "}"
+def _shortened(pieces: list[tuple[str, int]], most: int | None) -> str:
+    if most is not None and len(pieces) > most + 2:
+        pieces = [*pieces[: most // 2], (f"+{sum(size for _, size in pieces[most // 2 :]):,} more", 0)]
+    return " ".join(text for text, _ in pieces)
+
+
+def set_text(names: Iterable[str], most: int | None = None) -> str:
+    return "{" + names_text(names, most) + "}"
 
 
 def value_text(value: Json) -> str:
@@ -40,12 +51,10 @@ def value_text(value: Json) -> str:
         case "#int" | "#float" | "#text" as kind:
             return str(value[kind])
         case "#set":
-            return "{" + _items_text(value["#set"]) + "}"
+            return "{" + keys_text(value["#set"]) + "}"
         case "#map":
             return (
-                "{"
-                + ", ".join(f"{_items_text(keys)}: {text}" for text, keys in _by_value(value).items())
-                + "}"
+                "{" + ", ".join(f"{keys_text(keys)}: {text}" for text, keys in _by_value(value).items()) + "}"
             )
         case "#record":
             return _record_text(value["#record"], value["fields"])
@@ -78,28 +87,30 @@ def _record_text(name: str, fields: dict[str, Json]) -> str:
     return f"{name}({', '.join(f'{field}={value_text(item)}' for field, item in fields.items())})"
 
 
-def _items_text(items: list[Json]) -> str:
+def keys_text(items: list[Json], most: int | None = None) -> str:
     if all(isinstance(item, str) for item in items):
-        return names_text(items)
-    return " ".join(f"[{item}]" if isinstance(item, int) else value_text(item) for item in items)
+        return names_text(items, most)
+    return _shortened(
+        [(f"[{item}]" if isinstance(item, int) else value_text(item), 1) for item in items], most and 2 * most
+    )
 
 
-def change_lines(changes: list[Change]) -> list[str]:
+def change_lines(changes: list[Change], most: int | None = None) -> list[str]:
     """One phrase for each kind of change, with the entries that changed alike put together."""
     grouped: dict[tuple[str, str], list[Json]] = {}
     for change in changes:
         path = change["path"]
-        place = "".join(f"{_items_text([key])}." for key in path[:-1])
-        grouped.setdefault((place, _change_text(change)), []).extend(path[-1:])
+        place = "".join(f"{keys_text([key])}." for key in path[:-1])
+        grouped.setdefault((place, _change_text(change, most)), []).extend(path[-1:])
     return [
-        f"{place}{_items_text(keys)}: {text}" if keys else text for (place, text), keys in grouped.items()
+        f"{place}{keys_text(keys, most)}: {text}" if keys else text for (place, text), keys in grouped.items()
     ]
 
 
-def _change_text(change: Change) -> str:
+def _change_text(change: Change, most: int | None) -> str:
     if "add" in change:
         signed = (("−", change["remove"]), ("+", change["add"]))
-        return "  ".join(f"{sign} {_items_text(items)}" for sign, items in signed if items)
+        return "  ".join(f"{sign} {keys_text(items, most)}" for sign, items in signed if items)
     if "new" not in change:
         return "removed"
     return (

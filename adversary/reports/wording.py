@@ -1,7 +1,7 @@
 """The sentences that every report uses for a scope, an answer and a round."""
 
 from adversary.reports.values import set_text
-from adversary.results import Result, Scope, Step
+from adversary.results import Result, Scope, Trace
 from learners.errors import excerpt
 
 _UNITS = {
@@ -10,6 +10,9 @@ _UNITS = {
     "false-negatives": ("false negative", "false negatives"),
     "cost": ("mistake or query", "mistakes and queries"),
 }
+
+
+_REASONS = {"potential": "z3 proved a potential that allows no more", "z3": "z3 found no longer run"}
 
 
 def amount(number: int, count: str) -> str:
@@ -70,18 +73,19 @@ def answer_line(result: Result) -> str:
 
 def reason_line(result: Result) -> str:
     states = result.statistics.get("states")
-    searched = f" ({states:,} states)" if isinstance(states, int) else ""
+    searched = f" ({states:,} states)" if isinstance(states, int) and result.reason not in _REASONS else ""
     assumed = f"; assumes {', '.join(result.assumptions)} (tested, not proved)" if result.assumptions else ""
-    return f"{result.reason}{searched}{assumed}"
+    return f"{_REASONS.get(result.reason, result.reason)}{searched}{assumed}"
 
 
 def optimal_line(optimal: int) -> str:
     return f"{amount(optimal, 'mistakes')}: no learner without queries can promise fewer on the whole class"
 
 
-def label_text(step: Step) -> str:
-    return ("+" if step.label else "−") + ("!" if step.label != step.truth else "")
+def cycle_line(trace: Trace) -> str:
+    first = (trace.loop or 0) + 1
+    return f"The state after round {len(trace.steps)} is the one before round {first}, so these rounds can repeat for ever."
 
 
-def prediction_text(step: Step) -> str:
-    return "?" if step.prediction is None else "+" if step.prediction else "−"
+def worst_of(count: str) -> str:
+    return f"The most {_UNITS[count][1]}"

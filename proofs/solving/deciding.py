@@ -23,7 +23,7 @@ class Decider:
 
     def decide(self, formula: Bool) -> tuple[Answer, Substitution | None]:
         """The answer, with a model if there is one."""
-        if formula is False or (len(self._example) > 6 and self._counting.refutes(formula, _THOROUGH)):
+        if formula is False or (len(self._example) > 3 and self._counting.refutes(formula, _THOROUGH)):
             return Answer.UNSAT, None
         solver = Solver(self._clock, [formula])
         answer = solver.check(effort=_QUICK)

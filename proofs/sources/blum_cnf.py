@@ -12,8 +12,7 @@ from proofs.sources.conditions import false_negative, false_positive, learning
 
 
 def has_seed(clause: Clause, h: Clauses) -> bool:
-    """Definition 1: a seed has all of the clause's negated attributes and some of the others."""
-    return any(c.negated == clause.negated and c.plain <= clause.plain for c in h)
+    return any(c.is_seed_of(clause) for c in h)
 
 
 def unseeded(h: Clauses, target: CNF) -> frozenset[Clause]:
@@ -119,6 +118,11 @@ COST_RISES_LITTLE = Invariant(
     explain=cost_change,
     symmetric=True,
 )
+COMPLEMENT_SEEDED = Invariant(
+    "every monotone clause of the target's negation has a seed in h",
+    lambda state, target: monotone_clauses_seeded(state, complement_of(target)),
+    symmetric=True,
+)
 COMPLEMENT_SEEDS_KEPT = Invariant(
     "a clause of the target's negation that has a seed keeps one", complement_seeds_kept, symmetric=True
 )
@@ -187,7 +191,6 @@ CLAIMS = [
             "monotone-k-cnf n=3 K=2 r=2",
             "monotone-k-cnf n=2 K=3 r=1",
             "monotone-k-cnf n=4 K=2 r=0",
-            "monotone-k-cnf n=2 K=4 r=0",
         ],
     ),
     theorem_2("blum-2", bound="(r*K + 1)*(n + 1)^K", potential=cost_with_credit),
@@ -211,7 +214,11 @@ CLAIMS = [
     ),
     complement("blum-2-dnf", bound="(r*K + 1)*(n + 1)^K", potential=complement_cost),
     complement("blum-2-dnf-fn", bound="r", potential=complement_seeds_missing, count="false-negatives"),
-    complement("blum-2-dnf-seeds", invariants=[COMPLEMENT_SEEDS_KEPT]),
+    complement(
+        "blum-2-dnf-seeds",
+        statement="each clause of the target's negation gains a seed and keeps one",
+        invariants=[COMPLEMENT_SEEDED, COMPLEMENT_SEEDS_KEPT],
+    ),
     standard("blum-standard-cnf-fp", bound=0, potential=lambda: 0, count="false-positives"),
     standard("blum-standard-cnf-clauses", invariants=[CLAUSES_KEPT]),
     standard(

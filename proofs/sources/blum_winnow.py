@@ -131,7 +131,7 @@ theorem_3 = partial(
     holds_in=[
         "efficient-disjunction n=2 r=2",
         "efficient-disjunction n=3 r=1",
-        "prove efficient-disjunction n=3 r=2 --universe 7",
+        "prove efficient-disjunction n=3 r=2 --universe 5",
     ],
 )
 

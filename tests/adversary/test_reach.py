@@ -135,7 +135,7 @@ def test_an_unproved_potential_prunes_nothing():
     assert (worst_of(result), result.reason) == (12, "exhaustive")
 
 
-@pytest.mark.parametrize(("n", "k"), [(2, 1), (8, 4), (32, 2), (256, 2), (1024, 3)])
+@pytest.mark.parametrize(("n", "k"), [(4, 1), (8, 4), (32, 2), (256, 2), (1024, 3)])
 def test_the_sharp_bound_is_4k_below_the_papers(n, k):
     game = Game(Winnow(attributes(n)), targets=MonotoneDisjunctions(k))
     limits = {

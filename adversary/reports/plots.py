@@ -1,0 +1,43 @@
+"""Writing a chart to a file. matplotlib is an extra, and is imported only here."""
+
+import importlib.util
+import io
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from adversary.files import require_writable, write_atomically
+from adversary.reports.values import printable
+from learners.errors import InvalidInput, missing_extra
+
+
+def require_plottable(path: Path) -> None:
+    if path.suffix.lower() not in (".png", ".svg", ".pdf"):
+        raise InvalidInput(f"cannot tell the format of the plot {path}. End its name in .png, .svg or .pdf.")
+    if importlib.util.find_spec("matplotlib") is None:
+        raise missing_extra("--plot", "plot")
+    require_writable(path)
+
+
+@contextmanager
+def figure(path: Path, title: str, across: str, up: str) -> Iterator[Any]:
+    import matplotlib
+    from matplotlib.figure import Figure
+    from matplotlib.ticker import MaxNLocator
+
+    with matplotlib.rc_context(
+        {"text.parse_math": False, "axes.spines.top": False, "axes.spines.right": False}
+    ):
+        drawing = Figure(figsize=(6.4, 4), dpi=150, layout="constrained")
+        chart = drawing.subplots()
+        chart.xaxis.set_major_locator(MaxNLocator(integer=True))
+        chart.yaxis.set_major_locator(MaxNLocator(integer=True))
+        yield chart
+        chart.set(xlabel=across, ylabel=up, ylim=(0, None))
+        chart.set_title(printable(title), wrap=True)
+        chart.grid(axis="y", alpha=0.3)
+        chart.legend(frameon=False, fontsize="small")
+        image = io.BytesIO()
+        drawing.savefig(image, format=path.suffix[1:].lower())
+    write_atomically(path, image.getvalue())

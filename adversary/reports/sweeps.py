@@ -1,0 +1,195 @@
+"""A sweep as a table, CSV, JSON, LaTeX or a plot."""
+
+import csv
+import io
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass
+from fractions import Fraction
+from pathlib import Path
+
+from rich.console import RenderableType
+
+from adversary.files import as_json
+from adversary.recipes import Recipe
+from adversary.reports import latex, plots, wording
+from adversary.reports.layout import plain, table
+from adversary.results import FORMAT, ClaimResult, Result
+from adversary.sweeps.running import Cell
+from learners.errors import InvalidInput, unknown
+
+
+@dataclass(frozen=True)
+class Summary:
+    parameters: dict[str, str]
+    status: str  # a result's, or "error", or "killed" for a learner that hung or ate the memory
+    lower: int | None = None
+    upper: int | None = None
+    claim: str | None = None
+    bound: float | None = None
+    limit: int | None = None
+    slack: int | None = None  # the limit less the worst run found
+    verdict: str | None = None
+    note: str = ""
+
+
+def title_of(recipe: Recipe, axes: Sequence[str]) -> str:
+    fixed = [f"{name}={value}" for name, value in recipe.parameters.items() if name not in axes]
+    target = "" if recipe.target is None else f" on the target {recipe.target}"
+    return f"{wording.worst_of(recipe.count)} of {' '.join([recipe.learner, *fixed])}{target}"
+
+
+def summaries_of(cells: Sequence[Cell], claim_id: str | None, interrupted: bool) -> list[Summary]:
+    """A fault that every cell shares is the command's, and is raised."""
+    results = [cell.outcome for cell in cells if isinstance(cell.outcome, Result)]
+    if not results and not interrupted and len({cell.outcome for cell in cells}) == 1:
+        raise InvalidInput(str(cells[0].outcome))
+    ids = [claim.id for result in results for claim in result.claims]
+    if results and claim_id not in (None, *ids):
+        raise unknown("claim", str(claim_id), ids)
+    return [_summary(cell, claim_id) for cell in cells]
+
+
+def _summary(cell: Cell, claim_id: str | None) -> Summary:
+    result = cell.outcome
+    if isinstance(result, str):
+        return Summary(cell.parameters, "error", note=" ".join(result.split()))
+    claim, killed = _claim_of(result, claim_id), result.statistics.get("killed")
+    head = (
+        cell.parameters,
+        "killed" if killed and result.status == "open" else result.status,
+        result.lower,
+        result.upper,
+    )
+    note = f"cut short: {killed}" if killed else ""
+    if claim is None or claim.limit is None:
+        return Summary(*head, note=note)
+    slack = claim.limit - claim.found if isinstance(claim.found, int) else None
+    return Summary(*head, claim.id, claim.bound, claim.limit, slack, claim.verdict, note)
+
+
+def _claim_of(result: Result, wanted: str | None) -> ClaimResult | None:
+    """By default a --bound, or else the first theorem on the game's count."""
+    if wanted is not None:
+        return next((claim for claim in result.claims if claim.id == wanted), None)
+    bounds = [
+        claim for claim in result.claims if claim.limit is not None and claim.count == result.scope.count
+    ]
+    return min(bounds, key=lambda claim: (claim.source != "--bound", claim.kind != "theorem"), default=None)
+
+
+def _texts(summary: Summary, axes: Sequence[str]) -> list[str]:
+    interval = f"≥ {summary.lower}" if summary.upper is None else f"{summary.lower}–{summary.upper}"
+    worst = {"exact": str(summary.lower), "unbounded": "∞", "error": ""}.get(summary.status, interval)
+    slack = "" if summary.slack is None else f"{'≤ ' * (summary.status != 'exact')}{summary.slack}"
+    limit = "" if summary.limit is None else str(summary.limit)
+    return [
+        *(summary.parameters[name] for name in axes),
+        worst,
+        limit,
+        slack,
+        summary.status,
+        summary.verdict or "",
+    ]
+
+
+def _caption(summaries: Sequence[Summary], title: str) -> str:
+    claims = ", ".join(dict.fromkeys(summary.claim for summary in summaries if summary.claim))
+    return f"{title}, against the limit of {claims}." if claims else f"{title}."
+
+
+def sweep_table(summaries: Sequence[Summary], axes: Sequence[str], title: str) -> Iterator[RenderableType]:
+    yield plain(_caption(summaries, title), "bold")
+    grid = table(
+        *axes, "worst", "limit", "slack", "status", "claim", right=(*axes, "worst", "limit", "slack")
+    )
+    for summary in summaries:
+        style = (
+            "red"
+            if summary.verdict == "refuted" or summary.note
+            else ""
+            if summary.status == "exact"
+            else "yellow"
+        )
+        grid.add_row(*(plain(text, style) for text in _texts(summary, axes)))
+    yield grid
+    for summary in summaries:
+        if summary.note:
+            yield plain(
+                f"{' '.join(f'{name}={summary.parameters[name]}' for name in axes)}: {summary.note}", "red"
+            )
+
+
+def sweep_latex(summaries: Sequence[Summary], axes: Sequence[str], title: str) -> str:
+    rows = (_texts(summary, axes)[:-1] for summary in summaries)
+    return latex.booktabs(
+        "r" * (len(axes) + 3) + "l",
+        [*axes, "Worst case", "Bound", "Slack", "Status"],
+        rows,
+        _caption(summaries, title),
+    )
+
+
+def sweep_json(summaries: Sequence[Summary], axes: Sequence[str], title: str) -> str:
+    return as_json({"format": FORMAT, "title": title, "axes": axes, "cells": summaries})
+
+
+def sweep_csv(summaries: Sequence[Summary], axes: Sequence[str], title: str) -> str:
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow([*summaries[0].parameters, *list(asdict(summaries[0]))[1:]])
+    for summary in summaries:
+        writer.writerow(map(_inert, [*summary.parameters.values(), *list(asdict(summary).values())[1:]]))
+    return text.getvalue()
+
+
+def _inert(value: object) -> object:
+    """A spreadsheet would run text that begins like a formula."""
+    risky = (
+        isinstance(value, str)
+        and value.startswith(("=", "+", "-", "@", "\t", "\r"))
+        and not value[1:].isdigit()
+    )
+    return f"'{value}" if risky else value
+
+
+def sweep_plot(summaries: Sequence[Summary], axes: Sequence[str], title: str, path: Path) -> None:
+    """The first parameter that varies runs along the axis, with a pair of lines for each value of the others."""
+    across, others = axes[0], axes[1:]
+    series: dict[str, list[Summary]] = {}
+    for summary in summaries:
+        series.setdefault(" ".join(f"{name}={summary.parameters[name]}" for name in others), []).append(
+            summary
+        )
+    try:
+        places: dict[str, float | str] = {
+            s.parameters[across]: float(Fraction(s.parameters[across])) for s in summaries
+        }
+    except (ValueError, ZeroDivisionError):
+        places = {s.parameters[across]: s.parameters[across] for s in summaries}
+    with plots.figure(path, title, across, "count") as chart:
+        for index, (name, cells) in enumerate(series.items()):
+            xs, colour = [places[s.parameters[across]] for s in cells], f"C{index % 10}"
+            worst = [float("nan") if s.lower is None or s.status == "unbounded" else s.lower for s in cells]
+            chart.plot(xs, worst, "-o", color=colour, markersize=4, label=f"{name} worst case".strip())
+            if any(s.limit is not None for s in cells):
+                chart.plot(
+                    xs,
+                    [float("nan") if s.limit is None else s.limit for s in cells],
+                    "--",
+                    color=colour,
+                    label=f"{name} bound".strip(),
+                )
+            unsure = [
+                (x, y) for x, y, s in zip(xs, worst, cells, strict=True) if s.status in ("open", "killed")
+            ]
+            if unsure:
+                chart.plot(
+                    *zip(*unsure, strict=True),
+                    "^",
+                    color=colour,
+                    markerfacecolor="white",
+                    markersize=9,
+                    label=f"{name} at least".strip(),
+                )
+            for x in (x for x, s in zip(xs, cells, strict=True) if s.status == "unbounded"):
+                chart.annotate("∞", (x, 0.95), xycoords=("data", "axes fraction"), color=colour, ha="center")
