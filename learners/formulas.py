@@ -148,6 +148,15 @@ def literals(part: Clause | Term) -> list[Formula]:
     return [*(Has(a) for a in part.plain), *(Not(Has(a)) for a in part.negated)]
 
 
+def listed_parts(parts: Iterable[Clause | Term], joint: str, empty: str) -> str:
+    """A clause or term on each line, shortest first, without those that are idle or that a shorter one covers."""
+    kept: list[Clause | Term] = []
+    for part in sorted(parts, key=lambda part: (part.size, reading_order(str(part)))):
+        covered = any(other.plain <= part.plain and other.negated <= part.negated for other in kept)
+        kept += [] if covered or part.plain & part.negated else [part]
+    return f"\n{joint} ".join(f"({part})" for part in kept) or empty
+
+
 @dataclass(frozen=True)
 class CNF(Formula):
     clauses: frozenset[Clause]

@@ -64,8 +64,7 @@ def show(
         raise InvalidInput(f"--step prints a table, so it cannot go with --format {form}. Drop one.")
     result = files.load(file)
     result = result if claim is None else result.about(claim)
-    if out is not None and out.exists() and out.samefile(file):
-        raise InvalidInput(f"--out would replace the trace {file} itself. Name another file.")
+    output.require_apart(file, out)
     stream = sys.stdout if out is None else io.StringIO()
     if form != "table":
         stream.write(writers[form](result))

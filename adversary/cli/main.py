@@ -7,7 +7,7 @@ from typing import NoReturn
 
 import typer
 
-from adversary.cli import batches, inspecting, searching
+from adversary.cli import batches, inspecting, learning, searching
 
 BAD_INPUT, INTERNAL_ERROR = 2, 70
 
@@ -28,6 +28,7 @@ app.command()(batches.audit)
 app.command()(inspecting.show)
 app.command()(inspecting.replay)
 app.command()(batches.sweep)
+app.command()(learning.run)
 
 
 def main(arguments: list[str] | None = None) -> None:

@@ -11,6 +11,12 @@ from typer import Argument, Option
 if TYPE_CHECKING:
     from adversary.recipes import Recipe
 
+Learner = Annotated[
+    str, Argument(metavar="LEARNER", help="A name from `adversary list`, my.py:Name or package.module:Name.")
+]
+ConceptClass = Annotated[
+    str | None, Option("--class", metavar="NAME", help="The class of targets. By default, the learner's.")
+]
 Parameters = Annotated[
     list[str] | None,
     Argument(
@@ -50,15 +56,10 @@ DEFAULT_MEMORY = 4096
 
 
 def _recipe(
-    learner: Annotated[
-        str,
-        Argument(metavar="LEARNER", help="A name from `adversary list`, my.py:Name or package.module:Name."),
-    ],
+    learner: Learner,
     parameters: Parameters = None,
     target: Annotated[str | None, Option(metavar="FORMULA", help='One target: "a1 | ~a2 & a3".')] = None,
-    concept_class: Annotated[
-        str | None, Option("--class", metavar="NAME", help="The class of targets. By default, the learner's.")
-    ] = None,
+    concept_class: ConceptClass = None,
     universe: Annotated[
         str | None, Option(metavar="U|infinite", help="Examples have at most n of this many attributes.")
     ] = None,
@@ -92,16 +93,26 @@ def _recipe(
     )
 
 
-def takes_game(command: Callable[..., None]) -> Callable[..., None]:
-    """Give a command the arguments that describe a game. It receives them as one Recipe, first."""
-    shared = inspect.signature(_recipe).parameters
-    own = list(inspect.signature(command).parameters.values())[1:]
+def grouping(build: Callable[..., Any], name: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """A decorator: the command's parameter `name` is made by `build`, whose own parameters take its place."""
+    shared = inspect.signature(build).parameters
 
-    @functools.wraps(command)
-    def with_game(**arguments: Any) -> None:
-        command(_recipe(**{name: arguments.pop(name) for name in shared}), **arguments)
+    def decorate(command: Callable[..., None]) -> Callable[..., None]:
+        @functools.wraps(command)
+        def grouped(**arguments: Any) -> None:
+            command(**{name: build(**{each: arguments.pop(each) for each in shared})}, **arguments)
 
-    parameters = [*shared.values(), *own]
-    with_game.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    with_game.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-    return with_game
+        own = inspect.signature(command).parameters.values()
+        parameters = [
+            p.replace(kind=p.KEYWORD_ONLY)
+            for each in own
+            for p in (shared.values() if each.name == name else [each])
+        ]
+        grouped.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+        grouped.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+        return grouped
+
+    return decorate
+
+
+takes_game = grouping(_recipe, "recipe")

@@ -77,6 +77,12 @@ def progress_bar(unit: str) -> Iterator[Callable[[int, int | None], None]]:
         yield lambda done, total: bar.update(task, completed=done, total=total, refresh=True)
 
 
+def require_apart(source: str | Path, *outputs: Path | None) -> None:
+    for output in outputs:
+        if output is not None and output.exists() and Path(source).exists() and output.samefile(source):
+            raise InvalidInput(f"writing {output} would replace the file that is being read. Name another.")
+
+
 def run_job(job: Job, time: float | None, memory: float | None, out: Path | None) -> Outcome:
     if out is not None:
         require_writable(out)

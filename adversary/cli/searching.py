@@ -6,15 +6,18 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from adversary.cli import options
+from adversary.cli import learning, options
 
 if TYPE_CHECKING:
+    from adversary.data.options import ReadOptions
     from adversary.recipes import Recipe
 
 
 @options.takes_game
+@learning.takes_read_options
 def search(
     recipe: "Recipe",
+    *,
     engine: options.Engine = "auto",
     require_proof: Annotated[bool, Option("--require-proof", help="Exit 3 if a claim is left open.")] = False,
     optimal: Annotated[
@@ -28,23 +31,38 @@ def search(
     out: options.Out = None,
     form: options.Format = "table",
     as_json: options.Json = False,
+    data: Annotated[
+        str | None, Option(metavar="FILE", help="Find the worst order of this file's rows.")
+    ] = None,
+    repeat: Annotated[
+        bool, Option("--repeat", help="With --data: a row may be shown again and again.")
+    ] = False,
+    reading: "ReadOptions",
 ) -> None:
     """Find the worst sequence of examples, and judge the claims."""
     from adversary.api import engine_named
     from adversary.cli import output
     from adversary.jobs import SearchJob
     from adversary.pools import usable_cores
+    from learners.errors import InvalidInput
 
     form = output.chosen_format(form, as_json)
-    outcome = output.run_job(
-        SearchJob(
-            recipe, partial(engine_named, engine), not no_symmetry, seed, optimal, workers or usable_cores()
-        ),
-        time,
-        memory,
-        out,
+    job = SearchJob(
+        recipe, partial(engine_named, engine), not no_symmetry, seed, optimal, workers or usable_cores()
     )
-    output.conclude(outcome, form, out, require_proof)
+    if data is None:
+        if repeat or reading != type(reading)():
+            raise InvalidInput(
+                "--repeat and the options for reading a file need --data FILE. Add it, or drop them."
+            )
+        output.conclude(output.run_job(job, time, memory, out), form, out, require_proof)
+    from adversary.data.orders import OrderJob
+    from adversary.reports.data import orders_report
+
+    output.require_apart(data, out)
+    with learning.opened(data, reading) as dataset:
+        outcome = output.run_job(OrderJob(job, dataset, repeat), time, memory, out)
+    output.conclude(outcome, form, out, require_proof, orders_report)
 
 
 @options.takes_game

@@ -25,14 +25,24 @@ def run(findings: Findings) -> None:
         return lambda: monotonic() > end or done()
 
     plain = exhaustive.Search(findings)
-    finished = game.space.n <= 64 and plain.advance(
-        share(0.1, lambda: plain.transitions > (_LARGE_GAME if plain.overwhelmed else _SMALL_GAME))
+    finished = (
+        game.space.n <= 64
+        and len(game.rows or ()) <= 500
+        and plain.advance(
+            share(0.1, lambda: plain.transitions > (_LARGE_GAME if plain.overwhelmed else _SMALL_GAME))
+        )
     )
     if settled():
         return
     guide = Guide(findings)
     with SideProof(findings, share(0.8)) as proof:
-        guide.improve(share(0.5 if proof.worthwhile else 0.1, lambda: guide.met_potential), games=30)
+        guide.improve(
+            share(
+                0.5 if proof.worthwhile else 1.0 if len(game.rows or ()) > 30 else 0.1,
+                lambda: guide.met_potential,
+            ),
+            games=30,
+        )
         proof.finish()
     if finished:
         guide.improve(share(0.1, settled), games=300)

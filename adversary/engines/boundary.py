@@ -5,7 +5,7 @@ A mistake that only just happens teaches a learner least, which leaves it the mo
 
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
-from itertools import accumulate, filterfalse
+from itertools import accumulate, filterfalse, islice
 from random import Random
 
 from adversary.states import freeze, strings_in
@@ -13,9 +13,9 @@ from learners import calls
 from learners.formulas import Formula
 from learners.game import Game
 from learners.protocol import Example, in_order
-from learners.rounds import Position
+from learners.rounds import Move, Position, kind_of
 
-_ATTEMPTS = 12
+_ATTEMPTS, _PROBES = 12, 32
 
 
 def attribute_pool(game: Game, position: Position) -> Sequence[str]:
@@ -69,6 +69,32 @@ def pushed(game: Game, position: Position, x: Example, order: Sequence[Sequence[
         return legal and calls.predict(game.learner, position.state, candidate) != truth
 
     return _flipped(x, [[a for a in group if (a in x) != grow] for group in order], still_wrong)
+
+
+def nearest_listed_mistake(
+    game: Game, position: Position, kinds: Sequence[str], crowd: int, random: Random
+) -> Move | None:
+    """Of up to `crowd` listed examples that would be mistakes, the one that most single changes would put right."""
+    moves = [
+        move
+        for move in game.moves(position)
+        if position.target is None or position.target(move.example) == move.label
+    ]
+    random.shuffle(moves)
+    wrong = (
+        move for move in moves if calls.predict(game.learner, position.state, move.example) != move.label
+    )
+    found = list(islice(wrong, crowd))
+    # Attributes to try adding. They come from other examples, so the learner knows them.
+    spare = list(islice(dict.fromkeys(a for move in moves[:20] for a in in_order(move.example)), _PROBES))
+
+    def nearness(move: Move) -> tuple[bool, float]:
+        x, label = move
+        names = [a for a in spare if a not in x] if label else in_order(x)[:_PROBES]
+        righted = sum(calls.predict(game.learner, position.state, x ^ {a}) == label for a in names)
+        return kind_of(label, label, not label) in kinds, righted / max(len(names), 1)
+
+    return max(found, key=nearness, default=None)
 
 
 def _flipped(x: Example, groups: list[list[str]], allowed: Callable[[Example], bool]) -> Example:

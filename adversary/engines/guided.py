@@ -13,19 +13,18 @@ from random import Random
 from typing import Any, NamedTuple
 
 from adversary.budget import OutOfBudget
-from adversary.engines.boundary import attribute_pool, mistaken_example, pushed
+from adversary.engines.boundary import attribute_pool, mistaken_example, nearest_listed_mistake, pushed
 from adversary.findings import Findings
 from adversary.interning import interned
 from adversary.replayer import script_of
 from adversary.states import freeze, rebuilt
 from adversary.symmetry import Symmetry
-from learners import calls
 from learners.formulas import Formula
 from learners.protocol import in_order
 from learners.rounds import COUNTS, Move, Position, Round, Tally
 from proofs.invariants import call, constants, position_values
 
-_MOST_TARGETS, _MOST_UNCOUNTED, _FIRST_LENGTH = 200, 60, 200
+_MOST_TARGETS, _MOST_UNCOUNTED, _FIRST_LENGTH, _CROWD = 200, 60, 200, 60
 
 
 class Style(NamedTuple):
@@ -170,6 +169,12 @@ class Guide:
         game, random = self._game, self._random
         if random.random() < style.wandering:
             yield from islice(self._detours(position), 1)
+        if game.space.listed is not None:
+            move = nearest_listed_mistake(
+                game, position, self._counted, _CROWD if style.pushing == 1 else 4, random
+            )
+            yield from islice(self._detours(position), 1) if move is None else [game.step(position, move)]
+            return
         groups = self._groups(position)
         first = random.random() < 0.5 if style.first_truth is None else style.first_truth
         for truth in (first, not first):
@@ -180,8 +185,6 @@ class Guide:
         yield from islice(self._detours(position), 1)
 
     def _groups(self, position: Position) -> list[Sequence[str]]:
-        if self._game.space.listed is not None:
-            return []
         if self._symmetry is not None:
             return [group for group in self._symmetry.groups(position) if group]
         return [(a,) for a in attribute_pool(self._game, position)]
@@ -190,14 +193,6 @@ class Guide:
         self, position: Position, groups: list[Sequence[str]], truth: bool, style: Style
     ) -> Move | None:
         game, random = self._game, self._random
-        if game.space.listed is not None:
-            moves = [move for move in game.moves(position) if move.label == truth]
-            wrong = (
-                m
-                for m in random.sample(moves, len(moves))
-                if calls.predict(game.learner, position.state, m.example) != truth
-            )
-            return next(wrong, None)
         assert position.target is not None
         x = mistaken_example(game, position, [a for group in groups for a in group], truth, random)
         if x is not None and random.random() < style.pushing:

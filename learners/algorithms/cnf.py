@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 from learners.concepts import KCNFs
 from learners.errors import whole_number
-from learners.formulas import Clause
+from learners.formulas import Clause, listed_parts
 from learners.protocol import Example
 
 Clauses: TypeAlias = frozenset[Clause]
@@ -42,6 +42,9 @@ class MonotoneKCNF:
         broken = {c for c in h if not c.holds(x)}
         grown = {Clause(c.plain | {a}, c.negated) for c in broken if c.size < self.K for a in x}
         return (h - broken) | grown
+
+    def describe(self, h: Clauses) -> str:
+        return listed_parts(h, "&", "true")
 
 
 @dataclass(frozen=True)
@@ -86,3 +89,5 @@ class StandardKCNF:
         if not label or self.predict(h, x):
             return h
         return frozenset(c for c in h if c.holds(x))
+
+    describe = MonotoneKCNF.describe

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from learners.algorithms.cnf import KCNF
+from learners.algorithms.cnf import KCNF, Clauses
 from learners.algorithms.winnow import Winnow, Winnow1
 from learners.classes import default_class_name
 from learners.concepts import KDNFs
 from learners.errors import InvalidInput, whole_number
-from learners.formulas import Term
+from learners.formulas import Term, listed_parts
 from learners.makers import Maker, make
 from learners.protocol import Example
 
@@ -82,6 +82,9 @@ class KDNF(Complement):
     def __init__(self, K: int) -> None:
         super().__init__(KCNF(K))
         self.K = K
+
+    def describe(self, h: Clauses) -> str:
+        return listed_parts([Term(clause.negated, clause.plain) for clause in h], "|", "false")
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from learners.formulas import Has, Or, joined
 from learners.protocol import Example
 
 
@@ -25,6 +26,9 @@ class Elimination:
     def update(self, h: frozenset[str], x: Example, label: bool) -> frozenset[str]:
         return h if label else h - x
 
+    def describe(self, h: frozenset[str]) -> str:
+        return str(joined(Or, map(Has, h)))
+
 
 @dataclass(frozen=True)
 class MonotoneDisjunction:
@@ -47,3 +51,5 @@ class MonotoneDisjunction:
         if self.predict(h, x) == label:
             return h
         return h | x if label else h - x
+
+    describe = Elimination.describe

@@ -1,0 +1,1 @@
+"""Reading labelled examples from the files that people have."""

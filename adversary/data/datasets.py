@@ -1,0 +1,177 @@
+"""A data file as labelled examples. It is read again for each pass, so it need not fit in memory."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from adversary.data.lines import JsonLines, LabelledText, Libsvm
+from adversary.data.options import Reader, ReadOptions, plain_label
+from adversary.data.tables import Table, best_delimiter
+from adversary.data.text import TextFile, encoding_of
+from learners.errors import InvalidInput, excerpt, unknown
+from learners.protocol import in_order
+from learners.rounds import Move
+
+KINDS = ("csv", "tsv", "libsvm", "jsonl", "text")
+MOST_COUNTED, MOST_REMEMBERED = 50_000, 20_000
+_MOST_CLASSES = 1000
+_POSITIVE = {"1", "true", "t", "yes", "y", "positive", "pos", "+", "spam"}
+_NEGATIVE = {"0", "-1", "false", "f", "no", "n", "negative", "neg", "-", "ham"}
+_LIBSVM_LINE = re.compile(r"\S+(\s+(qid|[0-9]+):\S+)*\s*")
+
+
+@dataclass(frozen=True)
+class Dataset:
+    name: str
+    reader: Reader
+    encoding: str
+    classes: dict[str, int]
+    positive: frozenset[str]
+    largest: int  # the most attributes in one row
+    attributes: tuple[str, ...] | None  # None if there were too many to be worth keeping
+    remarks: list[str]
+
+    def __len__(self) -> int:
+        return sum(self.classes.values())
+
+    def rows(self) -> Iterator[tuple[int, Move]]:
+        verdicts: dict[str, bool] = {}
+        for line, x, label in self.reader.rows():
+            if label not in verdicts:
+                verdicts[label] = plain_label(label) in self.positive
+            yield line, Move(x, verdicts[label])
+
+    def all_attributes(self) -> tuple[str, ...]:
+        return self.attributes or in_order({a for _, move in self.rows() for a in move.example})
+
+    def summary(self) -> dict[str, Any]:
+        positives = sum(times for label, times in self.classes.items() if label in self.positive)
+        return {
+            "file": self.name,
+            "read_as": f"{self.reader.description} ({self.encoding})",
+            "rows": len(self),
+            "label_column": self.reader.label_column,
+            "classes": self.classes,
+            "positive": sorted(self.positive),
+            "positives": positives,
+            "attributes": None if self.attributes is None else len(self.attributes),
+            "largest_example": self.largest,
+            "remarks": self.remarks,
+        }
+
+
+def read_dataset(path: Path, options: ReadOptions, name: str | None = None) -> Dataset:
+    name = name or str(path)
+    if options.numbers not in (None, "categories") and options.threshold is None:
+        raise InvalidInput(
+            f"--numbers takes a threshold such as 0.5, or `categories`, not {excerpt(str(options.numbers))!r}."
+        )
+    file = TextFile(path, name, encoding_of(path, name, options.encoding), frozenset(options.skip))
+    reader = _reader_for(file, options)
+    classes: Counter[str] = Counter()
+    first_lines: dict[str, int] = {}
+    names: set[str] = set()
+    seen: dict[int, tuple[str, int]] = {}
+    clashes: dict[frozenset[str], tuple[int, int]] = {}
+    largest = 0
+    for line, x, written in reader.rows():
+        label = plain_label(written)
+        if label in ("", "?"):
+            raise file.error(
+                line, "it has no label", f"Mend it, choose another column with --label, or add --skip {line}"
+            )
+        classes[label] += 1
+        first_lines.setdefault(label, line)
+        if len(classes) > _MOST_CLASSES:
+            raise file.error(
+                line,
+                f"there are over {_MOST_CLASSES:,} different labels by here",
+                "Choose another column with --label",
+            )
+        largest = max(largest, len(x))
+        names.update(x if len(names) <= MOST_COUNTED else ())
+        earlier, there = (
+            seen.setdefault(hash(x), (label, line))
+            if len(seen) < MOST_REMEMBERED
+            else seen.get(hash(x), (label, line))
+        )
+        if earlier != label:
+            clashes.setdefault(frozenset((earlier, label)), (there, line))
+    if not names:
+        raise InvalidInput(
+            f"{name} has no {'attributes in any row' if classes else 'rows'}. Check the file, or name its format with --input."
+        )
+    positive = _positive(file, options, first_lines)
+    remarks = [*reader.remarks, *(f"line {line} is skipped, as asked" for line in sorted(options.skip))]
+    if conflict := min(
+        (lines for labels, lines in clashes.items() if len(labels & positive) == 1), default=None
+    ):
+        if not options.allow_conflicts:
+            cause = f"it has the same attributes as line {conflict[0]} and the opposite label, so no target fits the data"
+            raise file.error(conflict[1], cause, f"Add --allow-conflicts, or --skip {conflict[1]}")
+        remarks.append(f"labels conflict, first on lines {conflict[0]} and {conflict[1]}")
+    kept = in_order(names) if len(names) <= MOST_COUNTED else None
+    return Dataset(name, reader, file.encoding, dict(classes.most_common()), positive, largest, kept, remarks)
+
+
+def _positive(file: TextFile, options: ReadOptions, first_lines: dict[str, int]) -> frozenset[str]:
+    if options.positive is not None:
+        if (wanted := plain_label(options.positive)) not in first_lines:
+            raise unknown("label", options.positive, list(first_lines)[:20])
+        return frozenset({wanted})
+    odd = next((label for label in first_lines if label not in _POSITIVE | _NEGATIVE), None)
+    if odd is not None or {"0", "-1"} <= first_lines.keys():
+        labels = excerpt(", ".join(first_lines), 100)
+        raise file.error(
+            first_lines[odd or "0"],
+            f"it is not clear which of the labels ({labels}) is positive",
+            "Name it with --positive",
+        )
+    return frozenset(_POSITIVE.intersection(first_lines))
+
+
+def _reader_for(file: TextFile, options: ReadOptions) -> Reader:
+    if options.kind not in (None, *KINDS):
+        raise unknown("input format", str(options.kind), KINDS)
+    head = list(islice((text for _, text in file.lines() if text.strip()), 60))
+    if not head:
+        raise InvalidInput(f"{file.name} has no rows. Check the file.")
+    tabular = options.delimiter is not None or bool(options.ignore)
+    kind = options.kind or ("csv" if tabular else _kind_of(head, options))
+    if kind in ("csv", "tsv"):
+        delimiter = {"tab": "\t", "\\t": "\t"}.get(options.delimiter or "", options.delimiter)
+        if delimiter is not None and (len(delimiter) != 1 or delimiter in '"\r\n'):
+            raise InvalidInput("--delimiter takes one character, such as ';', or the word tab.")
+        return Table(file, options, delimiter or ("\t" if kind == "tsv" else best_delimiter(head)))
+    if (
+        tabular
+        or (options.label is not None and kind != "jsonl")
+        or (options.header is not None and kind != "text")
+    ):
+        raise InvalidInput(
+            f"{file.name} is read as {kind}, which has no columns. Drop those options, or add --input csv."
+        )
+    readers: dict[str, Callable[..., Reader]] = {"libsvm": Libsvm, "jsonl": JsonLines, "text": LabelledText}
+    return readers[kind](file, options)
+
+
+def _kind_of(head: list[str], options: ReadOptions) -> str:
+    def most(test: Any, lines: list[str] = head) -> bool:
+        return 2 * sum(bool(test(line[:5000])) for line in lines) > len(lines)
+
+    if head[0].lstrip().startswith(("{", "[")) and most(lambda line: line.lstrip()[:1] in '{["]}'):
+        return "jsonl"
+    bare = [text for line in head if (text := line[:100_000].partition("#")[0].strip())]
+    if any(re.search(r"\s[0-9]+:", line) for line in bare) and most(
+        lambda line: _LIBSVM_LINE.fullmatch(line) or len(line) == 5000, bare
+    ):
+        return "libsvm"
+    if options.label is None and most(
+        lambda line: line.strip().count("\t") == 1 and " " in line.partition("\t")[2].strip()
+    ):
+        return "text"
+    return "csv"

@@ -1,0 +1,56 @@
+"""What the user can say about a data file, and what every reader yields."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
+
+from learners.protocol import Example
+
+NUMBER = re.compile(r"[+-]?(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:[eE][+-]?[0-9]{1,3})?")
+LABEL_NAMES = ("label", "class", "target", "y")
+REAL_FIX = "Add --numbers 0.5 (any threshold) to count values above it as present, or --numbers categories"
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    kind: str | None = None
+    label: str | None = None
+    positive: str | None = None
+    header: bool | None = None
+    delimiter: str | None = None
+    encoding: str | None = None
+    numbers: str | None = None
+    ignore: tuple[str, ...] = ()
+    skip: tuple[int, ...] = ()
+    allow_conflicts: bool = False
+
+    @property
+    def threshold(self) -> float | None:
+        return None if self.numbers in (None, "categories") else number(self.numbers or "")
+
+
+class RawRow(NamedTuple):
+    line: int
+    example: Example
+    label: str
+
+
+class Reader(Protocol):
+    description: str
+    label_column: str | None
+    remarks: list[str]  # about whatever was not read as a row
+
+    def rows(self) -> Iterator[RawRow]: ...
+
+
+def number(text: str) -> float | None:
+    """A decimal comma is read too."""
+    return float(text.replace(",", ".")) if len(text) < 60 and NUMBER.fullmatch(text) else None
+
+
+def plain_label(text: str) -> str:
+    """The same for `Spam` and `spam`, and for `1`, `+1` and `1.0`."""
+    text = text.strip().replace("−", "-")
+    value = number(text)
+    return str(int(value)) if value is not None and value.is_integer() else text.casefold()

@@ -1,0 +1,225 @@
+import gzip
+import json
+from itertools import permutations
+from pathlib import Path
+
+import pytest
+
+from adversary.data.datasets import read_dataset
+from adversary.data.options import ReadOptions
+from learners import InvalidInput, Winnow
+from tests.support.reference import SHARED
+
+MAIL = Path(__file__).parents[2] / "examples" / "mail.csv"
+TARGET = "'sender=unknown' | 'greeting=winner'"
+CLEAN = "colour,big,label\nréd,1,yes\nblue,0,no\nréd,0,yes\n?,1,no\nblue,,no\n"
+ROWS = [
+    ({"colour=réd", "big"}, True),
+    ({"colour=blue"}, False),
+    ({"colour=réd"}, True),
+    ({"big"}, False),
+    ({"colour=blue"}, False),
+]
+
+
+@pytest.fixture
+def read(tmp_path):
+    def rows(content, **options):
+        (tmp_path / "data").write_bytes(content.encode() if isinstance(content, str) else content)
+        return [tuple(move) for _, move in read_dataset(tmp_path / "data", ReadOptions(**options)).rows()]
+
+    return rows
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        CLEAN,
+        CLEAN.rstrip(),
+        *(CLEAN.encode(encoding) for encoding in ("utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")),
+        *(CLEAN.replace("\n", ending) for ending in ("\r\n", "\r", "\n\n", "\n,,\n", ",\n")),
+        *(CLEAN.replace(",", delimiter) for delimiter in (";", "\t", " , ", "|")),
+        *(
+            title + CLEAN
+            for title in ("My data\n\n", "My data,,\nExported today,,\n", "# a comment, with, commas\n")
+        ),
+        "sep=;\n" + CLEAN.replace(",", ";"),
+        CLEAN.replace("yes", "YES", 1).replace(",1,", ",TRUE,").replace(",0,", ",False,"),
+        CLEAN.replace(",1,", ",1.0,").replace("blue", '"blue"').replace("é", "e\u0301"),
+        CLEAN.replace("?,1", "colour,big,label\n?,1"),
+        gzip.compress(CLEAN.encode()),
+        "".join(json.dumps({"example": sorted(x), "label": label}) + "\n" for x, label in ROWS),
+    ],
+    ids=range(24),
+)
+def test_a_file_as_people_save_it_reads_like_a_clean_one(read, content):
+    assert read(content) == ROWS
+
+
+def test_no_header(read):
+    renamed = [({a.replace("colour", "c1").replace("big", "c2") for a in x}, label) for x, label in ROWS]
+    assert read(CLEAN.partition("\n")[2]) == renamed
+
+
+def test_libsvm(read):
+    content = "# about\n+1 qid:3 1:1 2:0 7:1.0 # why\n-1\n\n-1 02:1\n"
+    assert read(content) == [({"a1", "a7"}, True), (set(), False), ({"a2"}, False)]
+    assert read("1 1:0.7 2:0.2\n0 2:3\n", numbers="0.5") == [({"a1"}, True), ({"a2"}, False)]
+
+
+def test_a_stray_quote_in_text_swallows_nothing(read):
+    content = 'label\ttext\nham\t"Don’t wait, Bo\nspam\tWIN now\nham\tit said "so\n'
+    assert read(content) == [
+        ({"don't", "wait", "bo"}, False),
+        ({"win", "now"}, True),
+        ({"it", "said", "so"}, False),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("content", "message", "options"),
+    [
+        (
+            CLEAN + "réd,0,no\n",
+            r"line 7: .*line 4 and the opposite label.*--allow-conflicts",
+            {"allow_conflicts": True},
+        ),
+        (
+            CLEAN + "blue,0.25,no\n",
+            r"line 7: column big has the real value 0.25.*--numbers",
+            {"numbers": "0.5"},
+        ),
+        ("1 1:1\n0 4:0.3\n", r"line 2: feature 4 has the real value.*--numbers", {"numbers": "categories"}),
+        (CLEAN + "blue,0\n", r"line 7: it has 2 cells.*--skip 7", {"skip": (7,)}),
+        (CLEAN + "blue,0,\n", r"line 7: it has no label.*--skip 7", {"skip": (7,)}),
+        (CLEAN + "blue,1,maybe\n", r"line 7: .*which of the labels.*--positive", {"positive": "yes"}),
+        (CLEAN.replace("blue,0", '"blue,0'), r"line 3: a quote opens.*--skip 3", {"skip": (3,)}),
+        (
+            CLEAN.replace("blue,0", '"blue,0').replace("blue,,", 'blue",,'),
+            r"line 3: a quote opens",
+            {"skip": (3,)},
+        ),
+        ("0,a,1\n1,b,0\n1,a,1\n", r"line 1: .*which column is the label.*--label", {"label": "3"}),
+        (
+            "x,b,c,yes\ny,b2,c2,no\ny,b3,c3,yes\n",
+            r"line 1: it could be a header or a row.*--no-header",
+            {"header": False, "label": "4"},
+        ),
+        (
+            '{"example": ["a"], "label": 1}\n{"example": ["b"]\n{"example": [], "label": 0}\n',
+            r"line 2: it is not JSON",
+            {"skip": (2,)},
+        ),
+    ],
+)
+def test_an_unclear_file_names_the_line_the_cause_and_the_option_that_settles_it(
+    read, content, message, options
+):
+    with pytest.raises(InvalidInput, match=message):
+        read(content)
+    assert read(content, **options)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        b"",
+        b"\n\n",
+        b"a,b,label\n",
+        b"PK\x03\x04rest",
+        b"\x1f\x8b\x08broken",
+        b"a,b\0\nc,d\n" * 9,
+        b"\x81\x8d,1\n",
+    ],
+)
+def test_files_with_no_data(read, content):
+    with pytest.raises(InvalidInput):
+        read(content)
+
+
+@pytest.mark.skipif(
+    not (SHARED / "data").exists(), reason="the public data sets are not beside this checkout"
+)
+@pytest.mark.parametrize(
+    ("name", "positive", "rows", "positives", "largest"),
+    [
+        ("agaricus-lepiota.data", "p", 8124, 3916, 22),
+        ("agaricus.txt.test", None, 1611, 776, 22),
+        ("house-votes-84.data", "republican", 435, 168, 16),
+        ("tic-tac-toe.data", None, 958, 626, 9),
+    ],
+)
+def test_public_data(name, positive, rows, positives, largest):
+    summary = read_dataset(SHARED / "data" / name, ReadOptions(positive=positive)).summary()
+    assert (summary["rows"], summary["positives"], summary["largest_example"]) == (rows, positives, largest)
+
+
+def naive_mistakes(learner, rows):
+    state, wrong = learner.start(), []
+    for x, label in rows:
+        wrong += [label] * (learner.predict(state, frozenset(x)) != label)
+        state = learner.update(state, frozenset(x), label)
+    return wrong
+
+
+def test_run_counts_what_a_plain_loop_counts(cli):
+    data = read_dataset(MAIL, ReadOptions())
+    rows = [move for _, move in data.rows()]
+    figures = cli("run", "winnow", MAIL, "--passes", 20, "--json", "--out", "t.json", "--plot", "p.svg").json[
+        "statistics"
+    ]
+    wrong = naive_mistakes(Winnow(data.attributes), rows * len(figures["passes"]))
+    assert (figures["false_negatives"], figures["false_positives"]) == (wrong.count(True), wrong.count(False))
+    assert (figures["consistent"], figures["passes"][-1], Path("p.svg").exists()) == (True, 0, True)
+    assert cli("replay", "t.json", "--json").json["lower"] == len(wrong)
+    assert "16" in cli("show", "t.json").text
+
+
+def test_bounds_are_judged_only_where_the_data_fits(cli):
+    run = ("run", "monotone-disjunction", MAIL)
+    assert "not known to fit" in cli(*run).text
+    assert "disagrees with the label on line 9" in cli(*run, "--target", "'sender=unknown'").text
+    assert "outside the class" in cli("run", "dual-winnow", MAIL, "--target", TARGET).text
+    result = cli(*run, "--target", TARGET, "--json").json
+    assert (result["claims"][0]["limit"], {claim["verdict"] for claim in result["claims"]}) == (
+        2 * 5,
+        {"open"},
+    )
+    assert cli(*run, "--bound", 1).code == 1
+    assert "'greeting=winner'" in cli(*run, "--passes", 9).text
+    assert cli("run", "query-lift", MAIL, "--target", TARGET, "--json").json["statistics"]["queries"]
+
+
+def test_standard_input(spawn):
+    process = spawn("run", "winnow", "-", "--json", stdin=-1)
+    assert json.loads(process.communicate(CLEAN)[0])["statistics"]["data"]["rows"] == 5
+
+
+def test_the_worst_order_of_a_small_file_is_exact(cli):
+    Path("d.csv").write_text(CLEAN)
+    learner = Winnow(("big", "colour=blue", "colour=réd"))
+    totals = [len(naive_mistakes(learner, order)) for order in permutations(ROWS)]
+    result = cli("search", "winnow", "--data", "d.csv", "--json").json
+    orders = result["statistics"]["orders"]
+    assert (result["status"], result["lower"], orders["file"]) == ("exact", max(totals), totals[0])
+    assert min(totals) <= orders["random"]["least"] <= orders["random"]["most"] <= max(totals)
+    assert "the worst found" in cli("search", "winnow", "--data", "d.csv").text
+    Path("d.csv").write_text(CLEAN + "réd,0,no\n")
+    assert (
+        cli("search", "winnow", "--data", "d.csv", "--repeat", "--allow-conflicts", "--json").json["status"]
+        == "unbounded"
+    )
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["run", "winnow", "absent.csv"],
+        ["run", "winnow", MAIL, "n=3"],
+        ["run", "winnow", MAIL, "--out", MAIL],
+        ["search", "winnow", "n=2", "--repeat"],
+        ["run", "query-lift", MAIL],
+    ],
+)
+def test_bad_usage(cli, arguments):
+    assert cli(*arguments).code == 2
