@@ -163,7 +163,7 @@ def _kind_of(head: list[str], options: ReadOptions) -> str:
     def most(test: Any, lines: list[str] = head) -> bool:
         return 2 * sum(bool(test(line[:5000])) for line in lines) > len(lines)
 
-    if head[0].lstrip().startswith(("{", "[")) and most(lambda line: line.lstrip()[:1] in '{["]}'):
+    if most(lambda line: line.lstrip().startswith("{")) or head[0].strip() in ("{", "["):
         return "jsonl"
     bare = [text for line in head if (text := line[:100_000].partition("#")[0].strip())]
     if any(re.search(r"\s[0-9]+:", line) for line in bare) and most(

@@ -11,11 +11,9 @@ from adversary.data.datasets import Dataset
 from adversary.data.games import recipe_on, with_checked_target
 from adversary.data.passes import Learning
 from adversary.findings import Findings
-from adversary.interning import interned
 from adversary.jobs import SearchJob
 from adversary.replayer import Script
 from adversary.results import Result
-from adversary.states import rebuilt
 from learners import calls
 from learners.rounds import Move
 
@@ -47,9 +45,9 @@ class OrderJob:
 
 
 def _play_plain_orders(findings: Findings) -> None:
-    """One pass each. Random orders may take a quarter of the time."""
+    """One pass each. Random orders may take a fifth of the time."""
     rows, budget, random = list(findings.game.rows or ()), findings.budget, Random(findings.seed)
-    kept, totals = 0.75 * budget.remaining, list[int]()
+    kept, totals = 0.8 * budget.remaining, list[int]()
     budget.activity = "the file's order"
     orders: dict[str, object] = {"file": _total(findings, rows), "random": None}
     findings.statistics["orders"] = orders
@@ -66,7 +64,7 @@ def _play_plain_orders(findings: Findings) -> None:
 
 def _total(findings: Findings, rows: list[Move]) -> int:
     game = findings.game
-    learning = Learning(game, rebuilt(calls.start(game.learner), number=interned), keeps_busy=True)
+    learning = Learning(game, calls.start(game.learner), keeps_busy=True)
     for move in rows:
         findings.budget.check()
         learning.show(move)

@@ -28,6 +28,16 @@ def best_delimiter(lines: list[str]) -> str:
     return max(_DELIMITERS, key=merit)
 
 
+def _is_marred(values: set[str]) -> bool:
+    """A column of 0 and 1 with a stray word in it, such as n/a."""
+    others = {plain_label(value) for value in values.difference(_ABSENT)}
+    return (
+        {"0", "1"} <= others
+        and len(others) <= 4
+        and all(number(value) is None for value in others - {"0", "1"})
+    )
+
+
 class Table:
     def __init__(self, file: TextFile, options: ReadOptions, delimiter: str) -> None:
         self._file, self._options, self._delimiter = file, options, delimiter
@@ -57,6 +67,12 @@ class Table:
             for i, values in enumerate(self._values)
             if all(v in _ABSENT or plain_label(v) in _FLAGS for v in values)
         }
+        self._marred_flags = {i for i, values in enumerate(self._values) if _is_marred(values)}
+        self.remarks += [
+            f"column {self._names[i]} looks like text, but each cell is one category (for a bag of words, use label<TAB>text)"
+            for i, values in enumerate(self._values)
+            if i not in self._ignored and 2 * sum(value.count(" ") > 1 for value in values) > len(values) > 3
+        ]
         self.label_column: str | None = str(self._label + 1) + (
             f" ({self._names[self._label]})" if self._header else ""
         )
@@ -113,7 +129,8 @@ class Table:
         if options.label is not None and not options.label.isdigit():
             return True
         named = [(i, cell) for i, cell in enumerate(cells) if cell not in _ABSENT]
-        seen = sum(self._recurs(cell, i, sample[1:]) or plain_label(cell) in _FLAGS for i, cell in named)
+        others = [record for record in sample if record[1] != cells]
+        seen = sum(self._recurs(cell, i, others) or plain_label(cell) in _FLAGS for i, cell in named)
         if 2 * seen >= len(named):
             return False
         if 4 * seen < len(named) and not all(number(cell) is not None for _, cell in named):
@@ -170,11 +187,10 @@ class Table:
             ends = {used[0], used[-1]}
             labels = {i: set(map(plain_label, self._values[i])) for i in ends}
             wanted = self._options.positive and plain_label(self._options.positive)
-            candidates = [
-                i
-                for i in ends
-                if (wanted in labels[i] if wanted else len(labels[i]) == 2) and labels[i].isdisjoint(_ABSENT)
+            possible = [
+                i for i in ends if (not wanted or wanted in labels[i]) and labels[i].isdisjoint(_ABSENT)
             ]
+            candidates = [i for i in possible if len(labels[i]) == 2] or (possible if wanted else [])
         if len(candidates) != 1:
             raise self._file.error(
                 line,
@@ -189,6 +205,14 @@ class Table:
             return None
         if column in self._flag_columns:
             return name if _FLAGS[plain_label(cell)] else None
+        if (
+            value is None
+            and column in self._marred_flags
+            and plain_label(cell) not in _FLAGS
+            and self._options.numbers != "categories"
+        ):
+            cause = f"column {excerpt(name, 40)} holds 0 and 1, and here {excerpt(cell, 40)!r}"
+            raise self._file.error(line, cause, "Write ? for a missing value, or add --numbers categories")
         if value is not None and threshold is not None:
             return name if value > threshold else None
         if value is not None and not value.is_integer() and self._options.numbers is None:

@@ -10,11 +10,10 @@ from typing import Any, NoReturn
 from adversary.budget import OutOfBudget
 from adversary.conformance import Examiner
 from adversary.engines.graph import CODES, Analysis, Graph
-from adversary.engines.positions import Positions
+from adversary.engines.positions import Positions, interned_start
 from adversary.findings import Findings, Reason
-from adversary.interning import interned
 from adversary.replayer import script_of
-from adversary.states import freeze, rebuilt
+from adversary.states import freeze
 from learners.rounds import Move, Position, Round, Tally
 from proofs.invariants import Invariant, constants, position_values, round_values
 
@@ -185,8 +184,7 @@ class Exploration:
         for target in self._targets:
             budget.check(self._reserve)
             known = len(positions)
-            start = self._game.start(target)
-            if self._visit(start._replace(state=rebuilt(start.state, number=interned)), Tally(), 0) == known:
+            if self._visit(interned_start(self._game, target), Tally(), 0) == known:
                 graph.roots.append(known)
                 break
         if not self._frontier:

@@ -8,21 +8,25 @@ among the sampled moves. That affects only what is found, never what is conclude
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import islice
 from random import Random
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from adversary.budget import OutOfBudget
 from adversary.engines.boundary import attribute_pool, mistaken_example, nearest_listed_mistake, pushed
+from adversary.engines.positions import interned_start
 from adversary.findings import Findings
-from adversary.interning import interned
 from adversary.replayer import script_of
-from adversary.states import freeze, rebuilt
+from adversary.states import freeze
 from adversary.symmetry import Symmetry
-from learners.formulas import Formula
+from learners import calls
 from learners.protocol import in_order
 from learners.rounds import COUNTS, Move, Position, Round, Tally
 from proofs.invariants import call, constants, position_values
+
+if TYPE_CHECKING:
+    from adversary.engines.margins import Margins
 
 _MOST_TARGETS, _MOST_UNCOUNTED, _FIRST_LENGTH, _CROWD = 200, 60, 200, 60
 
@@ -81,7 +85,7 @@ class Guide:
         self._potential = None if sharpest is None else sharpest.potential
         self._lines = {False: Line(), True: Line()}  # for loose styles, and for strict ones
         self._games = 0
-        self._length = _FIRST_LENGTH
+        self._length = max(_FIRST_LENGTH, 0 if self._game.repeat else len(self._game.rows or ()))
 
     @property
     def met_potential(self) -> bool:
@@ -98,12 +102,12 @@ class Guide:
     def _opening(self) -> tuple[Position, list[Round], Style]:
         random = self._random
         if self._games < len(_OPENING_STYLES):
-            return self._start(self._targets[0]), [], _OPENING_STYLES[self._games]
+            return interned_start(self._game, self._targets[0]), [], _OPENING_STYLES[self._games]
         style = Style(
             random.choice([True, False, None]),
             (random.choice([1, 0, -1]), random.choice([1, 1, 0, -1])),
             random.choice([1, 1, 0.8, 0.3]),
-            random.choice([0, 0, 0.2, 0.5]),
+            random.choice([0, 0, 0.2, 0.5]) if len(self._game.rows or ()) < 500 else 0,
             random.choice([1, 2, 4]) if self._ranking else 1,
         )
         if self._potential is not None and not self.met_potential and random.random() < 0.6:
@@ -112,12 +116,12 @@ class Guide:
             self._lines[style.strict] = Line()
         line = self._lines[style.strict]
         if line.start is None or random.random() < 0.15:
-            return self._start(self._targets[int(len(self._targets) * random.random() ** 3)]), [], style
+            return (
+                interned_start(self._game, self._targets[int(len(self._targets) * random.random() ** 3)]),
+                [],
+                style,
+            )
         return line.start, line.rounds[: random.randint(0, len(line.rounds))], style
-
-    def _start(self, target: Formula | None) -> Position:
-        start = self._game.start(target)
-        return start._replace(state=rebuilt(start.state, number=interned))
 
     def _play(self, start: Position, rounds: list[Round], style: Style, enough: Callable[[], bool]) -> None:
         findings, uncounted, total = self._findings, 0, sum(played.kind in self._counted for played in rounds)
@@ -170,9 +174,7 @@ class Guide:
         if random.random() < style.wandering:
             yield from islice(self._detours(position), 1)
         if game.space.listed is not None:
-            move = nearest_listed_mistake(
-                game, position, self._counted, _CROWD if style.pushing == 1 else 4, random
-            )
+            move = self._listed_mistake(position, style)
             yield from islice(self._detours(position), 1) if move is None else [game.step(position, move)]
             return
         groups = self._groups(position)
@@ -183,6 +185,34 @@ class Guide:
                     break
                 yield game.step(position, move)
         yield from islice(self._detours(position), 1)
+
+    def _listed_mistake(self, position: Position, style: Style) -> Move | None:
+        game, noise = self._game, 0.0 if self._games == 0 else 0.3 + 2 * (1 - style.pushing)
+        nearest = (
+            None
+            if self._margins is None
+            else self._margins.mistakes(position, self._counted, noise, self._random)
+        )
+        if nearest is None:
+            return nearest_listed_mistake(
+                game, position, self._counted, _CROWD if style.pushing == 1 else 4, self._random
+            )
+        return next(
+            (
+                move
+                for move in nearest
+                if calls.predict(game.learner, position.state, move.example) != move.label
+            ),
+            None,
+        )
+
+    @cached_property
+    def _margins(self) -> "Margins | None":
+        if self._game.rows is None:
+            return None
+        from adversary.engines.margins import Margins
+
+        return Margins(self._game, self._game.rows)
 
     def _groups(self, position: Position) -> list[Sequence[str]]:
         if self._symmetry is not None:

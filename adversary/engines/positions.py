@@ -6,12 +6,21 @@ from typing import Any
 
 from adversary.engines.graph import CODES, Path
 from adversary.findings import Findings
+from adversary.interning import interned
 from adversary.replayer import Script, script_of
 from adversary.states import freeze_position, rebuilt
 from adversary.symmetry import Renaming, Symmetry
+from learners.formulas import Formula
+from learners.game import Game
 from learners.rounds import Move, Position, Round, Tally
 
 _MAX_UNROLLED_ROUNDS = 1_000_000
+
+
+def interned_start(game: Game, target: Formula | None) -> Position:
+    """Data has too many different sums for remembering them to pay."""
+    start = game.start(target)
+    return start if game.rows else start._replace(state=rebuilt(start.state, number=interned))
 
 
 class Positions:

@@ -9,11 +9,9 @@ from collections.abc import Callable, Hashable
 from typing import Any, NamedTuple
 
 from adversary.conformance import Examiner
-from adversary.engines.positions import Positions
+from adversary.engines.positions import Positions, interned_start
 from adversary.findings import Findings, Reason
-from adversary.interning import interned
 from adversary.replayer import script_of
-from adversary.states import rebuilt
 from learners.rounds import COUNTS, Position, Round, Tally
 from proofs.invariants import call, constants, position_values
 
@@ -40,8 +38,7 @@ class BranchAndBound:
         findings, expanded = self._findings, 0
         for target in self._targets:
             findings.budget.check()
-            start = self._game.start(target)
-            self._add(_Node(start._replace(state=rebuilt(start.state, number=interned)), 0, None))
+            self._add(_Node(interned_start(self._game, target), 0, None))
         while True:
             findings.statistics["states"] = len(self._totals)
             promise = max((promise for promise, nodes in self._by_promise.items() if nodes), default=0)

@@ -1,13 +1,17 @@
 import gzip
 import json
+from fractions import Fraction
 from itertools import permutations
 from pathlib import Path
+from random import Random
 
 import pytest
 
 from adversary.data.datasets import read_dataset
 from adversary.data.options import ReadOptions
-from learners import InvalidInput, Winnow
+from adversary.engines.margins import Margins
+from learners import Game, InvalidInput, Winnow
+from learners.rounds import COUNTS, Move
 from tests.support.reference import SHARED
 
 MAIL = Path(__file__).parents[2] / "examples" / "mail.csv"
@@ -50,7 +54,7 @@ def read(tmp_path):
         gzip.compress(CLEAN.encode()),
         "".join(json.dumps({"example": sorted(x), "label": label}) + "\n" for x, label in ROWS),
     ],
-    ids=range(24),
+    ids=lambda content: "",
 )
 def test_a_file_as_people_save_it_reads_like_a_clean_one(read, content):
     assert read(content) == ROWS
@@ -89,6 +93,7 @@ def test_a_stray_quote_in_text_swallows_nothing(read):
             r"line 7: column big has the real value 0.25.*--numbers",
             {"numbers": "0.5"},
         ),
+        (CLEAN + "blue,n/a,no\n", r"line 7: column big holds 0 and 1.*--numbers", {"numbers": "categories"}),
         ("1 1:1\n0 4:0.3\n", r"line 2: feature 4 has the real value.*--numbers", {"numbers": "categories"}),
         (CLEAN + "blue,0\n", r"line 7: it has 2 cells.*--skip 7", {"skip": (7,)}),
         (CLEAN + "blue,0,\n", r"line 7: it has no label.*--skip 7", {"skip": (7,)}),
@@ -223,3 +228,14 @@ def test_the_worst_order_of_a_small_file_is_exact(cli):
 )
 def test_bad_usage(cli, arguments):
     assert cli(*arguments).code == 2
+
+
+def test_margins_put_the_nearest_mistake_first():
+    rows = [
+        Move(frozenset(x), label)
+        for x, label in [("abcd", False), ("abc", False), ("a", True), ("ab", True), ("b", False)]
+    ]
+    game = Game(Winnow(tuple("abcde")), rows=rows)
+    position = game.start(None)._replace(state={"a": 2, "b": Fraction(5, 2), "c": 2, "d": 2, "e": 2})
+    mistakes = Margins(game, game.rows).mistakes(position, COUNTS["mistakes"], 0, Random(0))
+    assert ["".join(sorted(move.example)) for move in mistakes] == ["ab", "abc", "a", "abcd"]
