@@ -17,6 +17,7 @@ from learners.protocol import Example, in_order
 from learners.rounds import Move, Position, Round, Tally
 from proofs.invariants import Invariant, constants, position_values, round_values
 
+_LONG_RUN = 3000
 KEY_FIX = "Put everything that the learner's behaviour depends on into the key."
 _ORDERLESS = "Sort before anything that depends on order, such as a sum of floats or taking the first item."
 _DETERMINISTIC = "Keep all that changes in the state, and use no random numbers, clocks or globals."
@@ -100,6 +101,20 @@ class Examiner:
                 raise self._fault(
                     "has two states with the same key that behave differently", state, move, KEY_FIX
                 )
+
+    def examine_key_in_a_long_run(self, position: Position, go_on: Callable[[], bool]) -> None:
+        """What a key hides may matter only after many rounds, as a counter that triggers a reset does."""
+        first_with: dict[Frozen, Frozen] = {}
+        for _ in range(_LONG_RUN):
+            if not go_on() or (move := self.random_move(position)) is None:
+                return
+            played = self._game.step(position, move)
+            outcome = played.prediction, freeze(played.after.state)
+            if first_with.setdefault((freeze(position.state), move), outcome) != outcome:
+                raise self._fault(
+                    "has two states with the same key that behave differently", position.state, move, KEY_FIX
+                )
+            position = played.after
 
     def examine_invariants(self, invariants: Sequence[Invariant], position: Position, move: Move) -> None:
         """Test that invariants which say they are symmetric do not change with a renaming."""

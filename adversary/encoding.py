@@ -1,6 +1,7 @@
 """States as tagged JSON, and the differences between them."""
 
 import json
+import re
 from collections import deque
 from collections.abc import Iterator
 from decimal import Decimal
@@ -14,6 +15,12 @@ from adversary.states import fields_of, is_array
 from learners.protocol import natural_key
 
 Json: TypeAlias = Any
+_SCALARS: dict[str | None, str] = {
+    "#int": r"-?\d+",
+    "#fraction": r"-?\d+/[1-9]\d*",
+    "#float": r"[-+.\w]+",
+    "#text": r"[^\0].*",
+}
 _COMPOSITE = ("#set", "#map", "#record")
 Change: TypeAlias = dict[str, Json]
 
@@ -81,6 +88,33 @@ def entries(value: Json) -> list[tuple[Json, Json]] | None:
     if tag(value) == "#record":
         return list(value["fields"].items())
     return [(key, item) for key, item in value["#map"]] if tag(value) == "#map" else None
+
+
+def require_well_formed(value: Json) -> None:
+    """Raises ValueError unless `encode` could have written this."""
+    match value:
+        case None | bool() | int() | str():
+            inner = []
+        case list():
+            inner = value
+        case {"#set": list() as inner} if len(value) == 1:
+            pass
+        case {"#map": list() as pairs} if len(value) == 1 and all(
+            isinstance(pair, list) and len(pair) == 2 for pair in pairs
+        ):
+            inner = pairs
+        case {"#record": str(), "fields": dict() as fields} if len(value) == 2:
+            inner = list(fields.values())
+        case dict() if len(value) == 1 and re.fullmatch(
+            _SCALARS.get(tag(value), "(?!)"),
+            text if isinstance(text := value.get(tag(value)), str) else "\0",
+            re.DOTALL,
+        ):
+            inner = []
+        case _:
+            raise ValueError(f"{identity(value)[:60]} is not a saved state")
+    for item in inner:
+        require_well_formed(item)
 
 
 def differences(old: Json, new: Json, path: tuple[Json, ...] = ()) -> Iterator[Change]:

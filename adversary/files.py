@@ -11,7 +11,8 @@ from typing import Any
 
 import msgspec
 
-from adversary.reports.values import change_lines, value_text
+from adversary.encoding import require_well_formed
+from adversary.reports.values import change_lines
 from adversary.results import FORMAT, ClaimResult, Result, Trace
 from learners.errors import InvalidInput, excerpt
 from learners.rounds import COUNTS
@@ -107,8 +108,12 @@ def _validate(trace: Trace) -> None:
         raise ValueError(f"its cycle starts at step {trace.loop}, and it has {len(trace.steps)} steps")
     if trace.violation is not None and not 0 <= trace.violation.round <= len(trace.steps):
         raise ValueError(f"an invariant breaks in round {trace.violation.round}, which it does not have")
-    value_text(trace.start)
+    require_well_formed(trace.start)
     for number, step in enumerate(trace.steps, 1):
+        for change in step.changes:
+            require_well_formed(
+                [change["path"], *(change[key] for key in ("old", "new", "add", "remove") if key in change)]
+            )
         change_lines(step.changes)
         if step.counted != (step.kind in COUNTS[trace.scope.count]):
             raise ValueError(f"round {number} is marked as {'' if step.counted else 'not '}counted, wrongly")

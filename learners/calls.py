@@ -18,6 +18,10 @@ def require_methods(learner: Any) -> None:
         raise BrokenLearner(f"{learner.__name__} is a class: pass an instance, {learner.__name__}(...).")
     needed = ["start", "predict", "update", *(["answer"] if hasattr(learner, "query") else [])]
     if missing := [name for name in needed if not callable(getattr(learner, name, None))]:
+        if hasattr(learner, "fit") and not hasattr(learner, "partial_fit"):
+            raise BrokenLearner(
+                f"{type(learner).__name__} cannot learn online: it has no partial_fit. Try one that has, such as SGDClassifier."
+            )
         if hasattr(learner, "learn_one") or hasattr(learner, "partial_fit"):
             raise BrokenLearner(
                 f"{type(learner).__name__} is a mutable model. Wrap it: adversary.adapt(model)."

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from adversary.cli import options
+from adversary.cli import exits, options
 
 if TYPE_CHECKING:
     from adversary.recipes import Recipe
@@ -59,8 +59,8 @@ def audit(
     if any(
         trial.verdict == "refuted" and trial.judged and trial.judged.kind != "erratum" for trial in trials
     ):
-        sys.exit(output.REFUTED)
-    sys.exit(output.LEFT_OPEN if any(trial.verdict != trial.expected for trial in trials) else 0)
+        sys.exit(exits.REFUTED)
+    sys.exit(exits.LEFT_OPEN if any(trial.verdict != trial.expected for trial in trials) else 0)
 
 
 @options.takes_game
@@ -129,5 +129,5 @@ def sweep(
         print(f"{reused} of {len(cells)} cells were already in {out_dir}.", file=sys.stderr)
     if plot is not None:
         reports.sweep_plot(summaries, axes, title, plot)
-    codes = {output.BAD_INPUT if isinstance(c.outcome, str) else output.exit_code(c.outcome) for c in cells}
-    sys.exit(output.INTERRUPTED if interrupted else min(codes - {0}, default=0))
+    codes = {exits.BAD_INPUT if isinstance(c.outcome, str) else output.exit_code(c.outcome) for c in cells}
+    sys.exit(exits.INTERRUPTED if interrupted else min(codes - {0}, default=0))

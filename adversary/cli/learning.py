@@ -43,6 +43,7 @@ def _read_options(
     allow_conflicts: Annotated[
         bool, Option("--allow-conflicts", help="Accept equal rows with opposite labels.")
     ] = False,
+    multiline: Annotated[bool, Option("--multiline", help="Accept quoted cells that span lines.")] = False,
 ) -> "ReadOptions":
     from adversary.data.options import ReadOptions
 
@@ -57,6 +58,7 @@ def _read_options(
         tuple(ignore or ()),
         tuple(skip or ()),
         allow_conflicts,
+        multiline,
     )
 
 

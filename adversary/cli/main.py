@@ -7,9 +7,7 @@ from typing import NoReturn
 
 import typer
 
-from adversary.cli import batches, inspecting, learning, searching
-
-BAD_INPUT, INTERNAL_ERROR = 2, 70
+from adversary.cli import batches, exits, inspecting, learning, searching
 
 app = typer.Typer(
     help="Find the sequences of examples that force an online learner's worst case.\n\n"
@@ -47,7 +45,7 @@ def _fail(error: Exception) -> NoReturn:
 
     if isinstance(error, InvalidInput):
         print("error:", "\n".join(map(printable, str(error).split("\n"))), file=sys.stderr)
-        sys.exit(BAD_INPUT)
+        sys.exit(exits.BAD_INPUT)
     traceback.print_exception(error)
     print("This is a fault in mistakebound. Please report it with the command that you ran.", file=sys.stderr)
-    sys.exit(INTERNAL_ERROR)
+    sys.exit(exits.INTERNAL_ERROR)

@@ -9,13 +9,13 @@ from typing import NoReturn
 
 from rich.console import RenderableType
 
+from adversary.cli.exits import INTERRUPTED, LEFT_OPEN, REFUTED
 from adversary.files import as_json, require_writable, save
 from adversary.reports import layout, terminal, wording
 from adversary.results import Result
 from adversary.supervisor import Job, Outcome, Progress, supervise
 from learners.errors import InvalidInput, unknown
 
-REFUTED, BAD_INPUT, LEFT_OPEN, INTERRUPTED = 1, 2, 3, 130
 MOST_ROUNDS = 120
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from adversary.data.lines import JsonLines, LabelledText, Libsvm
-from adversary.data.options import Reader, ReadOptions, plain_label
+from adversary.data.options import NEGATIVE, NO_LABEL, POSITIVE, Reader, ReadOptions, plain_label
 from adversary.data.tables import Table, best_delimiter
 from adversary.data.text import TextFile, encoding_of
 from learners.errors import InvalidInput, excerpt, unknown
@@ -19,8 +19,6 @@ from learners.rounds import Move
 KINDS = ("csv", "tsv", "libsvm", "jsonl", "text")
 MOST_COUNTED, MOST_REMEMBERED = 50_000, 20_000
 _MOST_CLASSES = 1000
-_POSITIVE = {"1", "true", "t", "yes", "y", "positive", "pos", "+", "spam"}
-_NEGATIVE = {"0", "-1", "false", "f", "no", "n", "negative", "neg", "-", "ham"}
 _LIBSVM_LINE = re.compile(r"\S+(\s+(qid|[0-9]+):\S+)*\s*")
 
 
@@ -46,7 +44,9 @@ class Dataset:
             yield line, Move(x, verdicts[label])
 
     def all_attributes(self) -> tuple[str, ...]:
-        return self.attributes or in_order({a for _, move in self.rows() for a in move.example})
+        return self.attributes or in_order(
+            self.reader.declared.union(*(move.example for _, move in self.rows()))
+        )
 
     def summary(self) -> dict[str, Any]:
         positives = sum(times for label, times in self.classes.items() if label in self.positive)
@@ -74,13 +74,13 @@ def read_dataset(path: Path, options: ReadOptions, name: str | None = None) -> D
     reader = _reader_for(file, options)
     classes: Counter[str] = Counter()
     first_lines: dict[str, int] = {}
-    names: set[str] = set()
+    names = set(reader.declared)
     seen: dict[int, tuple[str, int]] = {}
     clashes: dict[frozenset[str], tuple[int, int]] = {}
     largest = 0
     for line, x, written in reader.rows():
         label = plain_label(written)
-        if label in ("", "?"):
+        if label in NO_LABEL:
             raise file.error(
                 line, "it has no label", f"Mend it, choose another column with --label, or add --skip {line}"
             )
@@ -101,12 +101,13 @@ def read_dataset(path: Path, options: ReadOptions, name: str | None = None) -> D
         )
         if earlier != label:
             clashes.setdefault(frozenset((earlier, label)), (there, line))
-    if not names:
+    if not largest:
         raise InvalidInput(
             f"{name} has no {'attributes in any row' if classes else 'rows'}. Check the file, or name its format with --input."
         )
     positive = _positive(file, options, first_lines)
-    remarks = [*reader.remarks, *(f"line {line} is skipped, as asked" for line in sorted(options.skip))]
+    remarks = [*reader.remarks, *(f"--skip leaves out line {line}" for line in sorted(options.skip))]
+    remarks += ["every row has the same label"] if len(classes) == 1 else []
     if conflict := min(
         (lines for labels, lines in clashes.items() if len(labels & positive) == 1), default=None
     ):
@@ -123,7 +124,7 @@ def _positive(file: TextFile, options: ReadOptions, first_lines: dict[str, int])
         if (wanted := plain_label(options.positive)) not in first_lines:
             raise unknown("label", options.positive, list(first_lines)[:20])
         return frozenset({wanted})
-    odd = next((label for label in first_lines if label not in _POSITIVE | _NEGATIVE), None)
+    odd = next((label for label in first_lines if label not in POSITIVE | NEGATIVE), None)
     if odd is not None or {"0", "-1"} <= first_lines.keys():
         labels = excerpt(", ".join(first_lines), 100)
         raise file.error(
@@ -131,7 +132,7 @@ def _positive(file: TextFile, options: ReadOptions, first_lines: dict[str, int])
             f"it is not clear which of the labels ({labels}) is positive",
             "Name it with --positive",
         )
-    return frozenset(_POSITIVE.intersection(first_lines))
+    return frozenset(POSITIVE.intersection(first_lines))
 
 
 def _reader_for(file: TextFile, options: ReadOptions) -> Reader:
@@ -170,6 +171,8 @@ def _kind_of(head: list[str], options: ReadOptions) -> str:
         lambda line: _LIBSVM_LINE.fullmatch(line) or len(line) == 5000, bare
     ):
         return "libsvm"
+    if options.label is None and re.fullmatch(r"\s*(label|class)\s*\t\s*text\s*", head[0], re.IGNORECASE):
+        return "text"
     if options.label is None and most(
         lambda line: line.strip().count("\t") == 1 and " " in line.partition("\t")[2].strip()
     ):

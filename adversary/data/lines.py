@@ -5,7 +5,17 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from adversary.data.options import LABEL_NAMES, REAL_FIX, RawRow, ReadOptions, number, plain_label
+from adversary.data.options import (
+    LABEL_NAMES,
+    NEGATIVE,
+    POSITIVE,
+    REAL_FIX,
+    RawRow,
+    ReadOptions,
+    number,
+    plain_label,
+    plain_number,
+)
 from adversary.data.text import TextFile
 from learners.errors import excerpt
 
@@ -13,6 +23,7 @@ from learners.errors import excerpt
 class _LineReader:
     description: str
     label_column: str | None = None
+    declared: frozenset[str] = frozenset()
 
     def __init__(self, file: TextFile, options: ReadOptions) -> None:
         self.file, self.options = file, options
@@ -58,7 +69,7 @@ class Libsvm(_LineReader):
             return name if value > threshold else None
         if value not in (0, 1) and self.options.numbers is None:
             raise self.file.error(line, f"feature {index} has the real value {text}", REAL_FIX)
-        return None if value == 0 else name if value == 1 else f"{name}={value:g}"
+        return None if value == 0 else name if value == 1 else f"{name}={plain_number(text)}"
 
 
 class JsonLines(_LineReader):
@@ -103,6 +114,14 @@ class LabelledText(_LineReader):
         header = (
             labels[titles] in (*LABEL_NAMES, "category", "sentiment") and labels.count(labels[titles]) == 1
         )
+        self._usual = {label for label, (_, text) in zip(labels, head, strict=True) if "\t" in text}
+        lone = (
+            labels.count(labels[titles]) == 1
+            and len(self._usual) > 2
+            and labels[titles] not in POSITIVE | NEGATIVE
+        )
+        if lone and not header and options.header is None:
+            raise file.error(head[titles][0], "it could be a header or a row", "Add --header or --no-header")
         self._above = [
             line for line, _ in head[: titles + (header if options.header is None else options.header)]
         ]
@@ -116,7 +135,7 @@ class LabelledText(_LineReader):
         for line, text in self.file.lines():
             if text.strip() and line not in self._above:
                 _, tab, words = text.partition("\t")
-                if not tab and len(text.split()) > 1:
+                if not tab and self._label(text) not in self._usual:
                     raise self.file.error(
                         line, "it has no tab between the label and the text", f"Mend it, or add --skip {line}"
                     )

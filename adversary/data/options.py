@@ -8,7 +8,11 @@ from typing import NamedTuple, Protocol
 from learners.protocol import Example
 
 NUMBER = re.compile(r"[+-]?(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:[eE][+-]?[0-9]{1,3})?")
+_WHOLE = re.compile(r"\+?(-?[0-9]+)(?:[.,]0*)?")
 LABEL_NAMES = ("label", "class", "target", "y")
+POSITIVE = frozenset({"1", "true", "t", "yes", "y", "positive", "pos", "+", "spam"})
+NEGATIVE = frozenset({"0", "-1", "false", "f", "no", "n", "negative", "neg", "-", "ham"})
+NO_LABEL = frozenset({"", "?", "na", "n/a", "nan", "null"})
 REAL_FIX = "Add --numbers 0.5 (any threshold) to count values above it as present, or --numbers categories"
 
 
@@ -24,6 +28,7 @@ class ReadOptions:
     ignore: tuple[str, ...] = ()
     skip: tuple[int, ...] = ()
     allow_conflicts: bool = False
+    multiline: bool = False
 
     @property
     def threshold(self) -> float | None:
@@ -39,6 +44,7 @@ class RawRow(NamedTuple):
 class Reader(Protocol):
     description: str
     label_column: str | None
+    declared: frozenset[str]  # attributes that exist even if no row has them
     remarks: list[str]  # about whatever was not read as a row
 
     def rows(self) -> Iterator[RawRow]: ...
@@ -52,5 +58,10 @@ def number(text: str) -> float | None:
 def plain_label(text: str) -> str:
     """The same for `Spam` and `spam`, and for `1`, `+1` and `1.0`."""
     text = text.strip().replace("−", "-")
-    value = number(text)
-    return str(int(value)) if value is not None and value.is_integer() else text.casefold()
+    return plain_number(text).casefold()
+
+
+def plain_number(text: str) -> str:
+    """`+1` and `1.0` as `1`. Nothing else changes, so `007` and long identifiers stay apart."""
+    whole = _WHOLE.fullmatch(text)
+    return text if whole is None else whole[1]

@@ -77,7 +77,8 @@ class RunJob:
         first_rows = [move for _, move in islice(data.rows(), 3)]
         game = recipe_on(recipe, data, first_rows).game()
         findings = begin(game, recipe.claims(game), budget, symmetry=False)
-        learning = Learning(game, calls.start(game.learner), self.traced, keeps_busy=bool(findings.claims))
+        keeps_all = self.traced or any(invariant.on_rounds for invariant in findings.open_invariants)
+        learning = Learning(game, calls.start(game.learner), keeps_all, keeps_busy=bool(findings.claims))
         for move in first_rows:
             Examiner(game, symmetric=False).examine(learning.state, move)
         findings.offer(Script(game.target, ()))

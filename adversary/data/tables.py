@@ -5,7 +5,17 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 
-from adversary.data.options import LABEL_NAMES, REAL_FIX, RawRow, ReadOptions, number, plain_label
+from adversary.data.options import (
+    LABEL_NAMES,
+    NEGATIVE,
+    POSITIVE,
+    REAL_FIX,
+    RawRow,
+    ReadOptions,
+    number,
+    plain_label,
+    plain_number,
+)
 from adversary.data.text import MAX_LINE, TextFile
 from learners.errors import InvalidInput, excerpt, unknown
 
@@ -67,6 +77,8 @@ class Table:
             for i, values in enumerate(self._values)
             if all(v in _ABSENT or plain_label(v) in _FLAGS for v in values)
         }
+        filled = {i for i in self._flag_columns if self._values[i].difference(_ABSENT)}
+        self.declared = frozenset(self._names[i] for i in filled - self._ignored - {self._label})
         self._marred_flags = {i for i, values in enumerate(self._values) if _is_marred(values)}
         self.remarks += [
             f"column {self._names[i]} looks like text, but each cell is one category (for a bag of words, use label<TAB>text)"
@@ -93,12 +105,19 @@ class Table:
             for cells in csv.reader(
                 lines(), delimiter=self._delimiter, skipinitialspace=self._delimiter != " "
             ):
-                if len(numbers) > 1 and any(
-                    ("\n" in cell and cell.count(self._delimiter) >= min(self._width, len(cells)) - 1 > 0)
-                    or cell.endswith("\n")
-                    for cell in cells
+                if (
+                    len(numbers) > 1
+                    and not self._options.multiline
+                    and any(
+                        ("\n" in cell and cell.count(self._delimiter) >= min(self._width, len(cells)) - 1 > 0)
+                        or cell.endswith("\n")
+                        for cell in cells
+                    )
                 ):
-                    raise csv.Error("a quote opens here and takes in the lines after it")
+                    fix = f"Close the quote or add --skip {numbers[0]}. If the cell does span lines, add --multiline"
+                    raise self._file.error(
+                        numbers[0], "a quote opens here and takes in the lines after it", fix
+                    )
                 if any(stripped := [cell.strip() for cell in cells]):
                     yield numbers[0], stripped
                 numbers.clear()
@@ -126,14 +145,21 @@ class Table:
         options, (line, cells) = self._options, sample[0]
         if options.header is not None:
             return options.header
-        if options.label is not None and not options.label.isdigit():
+        if options.label is not None and not (options.label.isdecimal() and len(options.label) < 9):
             return True
         named = [(i, cell) for i, cell in enumerate(cells) if cell not in _ABSENT]
         others = [record for record in sample if record[1] != cells]
         seen = sum(self._recurs(cell, i, others) or plain_label(cell) in _FLAGS for i, cell in named)
-        if 2 * seen >= len(named):
+        if any(cell.casefold() in LABEL_NAMES[:3] and not self._recurs(cell, i, others) for i, cell in named):
+            return True
+        places = {int(options.label) - 1} if options.label else {0, len(cells) - 1}
+        known = {label for label in POSITIVE | NEGATIVE if len(label) > 1}
+        labelled = any(
+            i in places and (self._recurs(cell, i, others) or plain_label(cell) in known) for i, cell in named
+        )
+        if 2 * seen >= len(named) or (labelled and options.label):
             return False
-        if 4 * seen < len(named) and not all(number(cell) is not None for _, cell in named):
+        if 4 * seen < len(named) and not labelled and not all(number(cell) is not None for _, cell in named):
             return True
         raise self._file.error(line, "it could be a header or a row", "Add --header or --no-header")
 
@@ -221,7 +247,7 @@ class Table:
                 f"column {excerpt(name, 40)} has the real value {cell}",
                 f"{REAL_FIX}, or --ignore {column + 1}",
             )
-        return f"{name}={plain_label(cell) if value is not None else ' '.join(cell.split())}"
+        return f"{name}={plain_number(' '.join(cell.split()))}"
 
     def rows(self) -> Iterator[RawRow]:
         known: dict[tuple[int, str], str | None] = {}

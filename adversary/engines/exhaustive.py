@@ -275,6 +275,9 @@ class Exploration:
 
     def _spot_check(self) -> None:
         """Before anything is called exact, test the assumptions on examples that symmetry skipped."""
+        if "key" in self._game.assumptions:
+            end = monotonic() + min(2.0, self._findings.budget.remaining / 2)
+            self._examiner.examine_key_in_a_long_run(self._sample[-1], lambda: monotonic() < end)
         for index in range(min(_SPOT_CHECKS, 4 * self.transitions)):
             self._findings.budget.check()
             self._examine(self._sample[index % len(self._sample)])

@@ -39,7 +39,9 @@ class RowLearner:
             update = game.update(self._state, self._x, label, {self._said.value: said})
             self._updates[label, said] = None if update.value is self._state else self._columns(update.value)
             self._fails[label, said] = terms.disjoin((self._said.fails, update.fails))
-        self._start = self._columns(game.start)
+        # An entry that the start lacks has no value yet, and any will do.
+        unset = Substitution(variable=lambda variable: False if variable.op == "bool" else terms.ZERO)
+        self._start = [unset(leaf) for leaf in self._columns(game.start)]
         outputs = [
             leaf
             for columns in (self._start, *self._updates.values())

@@ -17,7 +17,7 @@ _MOST_LINES = 30
 
 def reading(data: dict[str, Any]) -> RenderableType:
     classes = ", ".join(
-        f"{label} {times:,}{' (positive)' * (label in data['positive'])}"
+        f"{times:,} × “{label}”{' (positive)' * (label in data['positive'])}"
         for label, times in data["classes"].items()
     )
     attributes = f"over {MOST_COUNTED:,}" if data["attributes"] is None else f"{data['attributes']:,}"

@@ -10,7 +10,7 @@ from adversary.encoding import Json, entries, identity, tag
 from adversary.reports import wording
 from adversary.reports.rounds import Row, rows_of
 from adversary.reports.traces import state_lines
-from adversary.reports.values import keys_text, printable, value_text
+from adversary.reports.values import as_part, keys_text, printable, value_text
 from adversary.results import Result, Trace
 from learners.concepts import KCNFs
 from learners.errors import InvalidInput, excerpt
@@ -129,11 +129,10 @@ def _weights(states: list[Json]) -> dict[str, Any] | None:
 
 
 def _clause_set(state: Json) -> list[Clause] | None:
-    if tag(state) != "#set" or not all(
-        tag(item) == "#record" and item["#record"] == "Clause" for item in state["#set"]
-    ):
+    if tag(state) != "#set":
         return None
-    return [Clause(*(frozenset(side["#set"]) for side in item["fields"].values())) for item in state["#set"]]
+    clauses = [part for item in state["#set"] if isinstance(part := as_part(item), Clause)]
+    return clauses if len(clauses) == len(state["#set"]) else None
 
 
 def _target_clauses(trace: Trace) -> list[Clause]:

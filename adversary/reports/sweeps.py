@@ -60,7 +60,11 @@ def _summary(cell: Cell, claim_id: str | None) -> Summary:
         result.lower,
         result.upper,
     )
-    note = f"cut short: {killed}" if killed else ""
+    note = (
+        f"the learner did not return and was killed ({killed}); a higher limit tries it again"
+        if killed
+        else ""
+    )
     if claim is None or claim.limit is None:
         return Summary(*head, note=note)
     slack = claim.limit - claim.found if isinstance(claim.found, int) else None

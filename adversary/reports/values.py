@@ -7,7 +7,7 @@ from adversary.encoding import Change, Json, entries, tag
 from learners.formulas import Clause, Term, quoted
 from learners.protocol import in_order
 
-_PARTS = {"Clause": Clause, "Term": Term}
+_PARTS: dict[str, type[Clause] | type[Term]] = {"Clause": Clause, "Term": Term}
 
 
 def printable(text: str) -> str:
@@ -57,7 +57,9 @@ def value_text(value: Json) -> str:
                 "{" + ", ".join(f"{keys_text(keys)}: {text}" for text, keys in _by_value(value).items()) + "}"
             )
         case "#record":
-            return _record_text(value["#record"], value["fields"])
+            return (
+                f"({part})" if (part := as_part(value)) else _record_text(value["#record"], value["fields"])
+            )
     if isinstance(value, list):
         return "[" + ", ".join(map(value_text, value)) + "]"
     return quoted(value) if isinstance(value, str) else str(value)

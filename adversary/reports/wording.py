@@ -38,7 +38,7 @@ def targets_line(scope: Scope) -> str:
 
 def examples_line(scope: Scope) -> str:
     if scope.rows is not None:
-        text = f"{scope.rows:,} rows, each {'as often as it likes' if scope.repeat else 'at most once'}"
+        text = f"{scope.rows:,} row{'s' * (scope.rows != 1)}, each {'as often as it likes' if scope.repeat else 'at most once'}"
     elif scope.examples is not None:
         text = excerpt("only " + " ".join(map(set_text, scope.examples)))
     elif scope.universe == scope.n:

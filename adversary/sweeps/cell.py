@@ -6,14 +6,17 @@ import subprocess
 import sys
 import tempfile
 import threading
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from adversary import loading
+from adversary.budget import Budget
 from adversary.jobs import SearchJob
 from adversary.results import Result
 from adversary.supervisor import supervise
-from adversary.sweeps.sources import Bundle
+from adversary.sweeps.sources import Bundle, loaded_sources
 from learners.errors import InvalidInput
 
 
@@ -54,6 +57,15 @@ def _unpack(bundle: Bundle, scratch: Path) -> None:
                 (scratch / str(index) / name).write_bytes(text)
 
 
+def _with_sources(job: SearchJob, scratch: str, budget: Budget, publish: Callable[[Result], None]) -> Result:
+    """Notes every file that the learner loaded, wherever it lies, so that a change to one makes the cell stale."""
+
+    def noted(result: Result) -> Result:
+        return replace(result, statistics=result.statistics | {"sources": loaded_sources(apart_from=scratch)})
+
+    return noted(job(budget, lambda result: publish(noted(result))))
+
+
 def _end_with_parent() -> None:
     os.read(0, 1)
     os._exit(1)
@@ -66,7 +78,7 @@ def _serve() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         _unpack(task.bundle, Path(scratch))
         try:
-            outcome = supervise(task.job, task.time, task.memory).result
+            outcome = supervise(partial(_with_sources, task.job, scratch), task.time, task.memory).result
         except InvalidInput as error:
             outcome = str(error)
     sys.stdout.buffer.write(pickle.dumps(outcome))

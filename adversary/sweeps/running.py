@@ -12,7 +12,7 @@ from adversary import files
 from adversary.pools import local_pool
 from adversary.results import Result
 from adversary.sweeps.cell import CellTask, run_cell
-from adversary.sweeps.sources import code_digest
+from adversary.sweeps.sources import code_digest, file_digest
 from learners.errors import InvalidInput, missing_extra
 
 
@@ -91,6 +91,8 @@ def _saved(path: Path, task: CellTask) -> Result | None:
     try:
         result = files.load(path)
     except InvalidInput:
+        return None
+    if any(file_digest(source) != digest for source, digest in result.statistics.get("sources", {}).items()):
         return None
     finished = result.status == "unbounded" or (
         result.status == "exact" and all(c.verdict != "open" for c in result.claims)

@@ -3,12 +3,15 @@
 import ast
 import hashlib
 import importlib.util
+import sys
+import sysconfig
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from adversary.loading import names_a_file
 from learners.errors import InvalidInput
 
+_PRODUCT = ("adversary", "learners", "proofs")
 # For each file or module that the command line names: the user's files, by their paths within its folder.
 Bundle = dict[str, dict[str, bytes]]
 
@@ -63,7 +66,7 @@ def code_digest(bundle: Bundle) -> str:
     """Covers the user's files, any installed package that the command line names, and this product."""
     digest = hashlib.sha256(repr(bundle).encode())
     installed = [place.partition(".")[0] for place, files in bundle.items() if not files]
-    for package in ("adversary", "learners", "proofs", *filter(str.isidentifier, installed)):
+    for package in (*_PRODUCT, *filter(str.isidentifier, installed)):
         if (spec := importlib.util.find_spec(package)) is not None:
             inside = [
                 path
@@ -73,3 +76,26 @@ def code_digest(bundle: Bundle) -> str:
             for path in inside or [Path(spec.origin or "")]:
                 digest.update(path.read_bytes() if path.is_file() else b"")
     return digest.hexdigest()
+
+
+def file_digest(path: str) -> str | None:
+    try:
+        return hashlib.sha256(Path(path).read_bytes()).hexdigest()
+    except OSError:
+        return None
+
+
+def loaded_sources(apart_from: str) -> dict[str, str | None]:
+    """The files of the modules now loaded, other than Python's, installed packages' and this product's."""
+    known = (apart_from, *map(sysconfig.get_path, ("stdlib", "purelib", "platlib")))
+    theirs = [
+        module
+        for name, module in list(sys.modules.items())
+        if name.partition(".")[0] not in (*_PRODUCT, "__main__", "__mp_main__")
+    ]
+    paths = {
+        path for module in theirs if isinstance(path := getattr(module, "__dict__", {}).get("__file__"), str)
+    }
+    return {
+        path: file_digest(path) for path in sorted(paths) if not any(map(Path(path).is_relative_to, known))
+    }

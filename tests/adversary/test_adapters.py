@@ -112,6 +112,21 @@ def test_an_unsound_key_is_reported(cli, key):
     assert "into the key" in output.err
 
 
+def test_a_key_that_hides_a_counter_which_matters_late():
+    def learn(model, x, label):
+        model["rounds"] += 1
+        model["out"] = set() if model["rounds"] % 200 == 0 else model["out"].union(() if label else x)
+
+    learner = adapt(
+        {"rounds": 0, "out": set()},
+        predict=lambda m, x: not m["out"] >= set(x),
+        learn=learn,
+        key=lambda m: m["out"],
+    )
+    with pytest.raises(BrokenLearner, match="into the key"):
+        search(Game(learner, n=3, target="a1"))
+
+
 def test_a_key_that_wrongly_says_it_is_symmetric():
     def key(seen):
         return frozenset(seen)

@@ -65,6 +65,27 @@ def test_no_header(read):
     assert read(CLEAN.partition("\n")[2]) == renamed
 
 
+def test_a_row_is_not_lost_as_a_header_nor_a_header_read_as_a_row(read):
+    assert len(read("free money\tspam\nsee you\tham\ncall me\tham\n", label="2")) == 3
+    assert len(read("0,1,2,label\n1,0,0,yes\n0,1,0,no\n1,1,1,yes\n", label="4", positive="yes")) == 3
+
+
+def test_codes_that_look_like_numbers_stay_apart(read):
+    codes = ["007", "7", "9007199254740993", "9007199254740992"]
+    assert [
+        x for x, _ in read("id,label\n" + "".join(f"{code},{i % 2}\n" for i, code in enumerate(codes)))
+    ] == [{f"id={code}"} for code in codes]
+
+
+def test_an_invariant_sees_the_rounds_that_change_nothing(cli):
+    claim = "CLAIMS = [Claim('small', invariants=[lambda x: len(x) < 3])]"
+    Path("my.py").write_text(
+        f"from learners import Elimination\nfrom proofs import Claim\nclass Mine(Elimination): pass\n{claim}"
+    )
+    Path("d.csv").write_text("a,b,c,d,label\n1,1,1,0,1\n0,1,0,0,0\n")
+    assert cli("run", "my.py:Mine", "d.csv", "--target", "a | d").code == 1
+
+
 def test_libsvm(read):
     content = "# about\n+1 qid:3 1:1 2:0 7:1.0 # why\n-1\n\n-1 02:1\n"
     assert read(content) == [({"a1", "a7"}, True), (set(), False), ({"a2"}, False)]
@@ -94,6 +115,17 @@ def test_a_stray_quote_in_text_swallows_nothing(read):
             {"numbers": "0.5"},
         ),
         (CLEAN + "blue,n/a,no\n", r"line 7: column big holds 0 and 1.*--numbers", {"numbers": "categories"}),
+        (
+            'text,label\n"hello, there\nfriend",1\nbye,0\nok,0\n',
+            r"line 2: a quote opens.*--multiline",
+            {"multiline": True},
+        ),
+        (CLEAN + "blue,1,NA\n", r"line 7: it has no label", {"skip": (7,)}),
+        (
+            "v1\tv2\nham\tsee you\nspam\twin now\nham\tcall me\n",
+            r"line 1: it could be a header",
+            {"header": True},
+        ),
         ("1 1:1\n0 4:0.3\n", r"line 2: feature 4 has the real value.*--numbers", {"numbers": "categories"}),
         (CLEAN + "blue,0\n", r"line 7: it has 2 cells.*--skip 7", {"skip": (7,)}),
         (CLEAN + "blue,0,\n", r"line 7: it has no label.*--skip 7", {"skip": (7,)}),

@@ -15,6 +15,7 @@ from learners import Game, MonotoneDisjunctions, Winnow, Winnow1, attributes
 from proofs import Claim, claims_for
 from tests.support.naive import every_example, monotone_disjunctions, naive_worst, worst_of
 from tests.support.reference import game_of
+from tests.support.toys import AlwaysNo
 
 
 def in_numpy(game):
@@ -100,6 +101,20 @@ def test_numpy_equals_naive_search(up, down, symmetry):
     findings = begin(Game(learner, targets=MonotoneDisjunctions(2)), [], Budget(120), symmetry)
     result = conduct(findings, lambda findings: vectorised.settle(findings, lambda: False))
     assert worst_of(result) == naive_worst(learner, monotone_disjunctions(names, 2), every_example(names))
+
+
+def test_a_dict_that_starts_empty():
+    class Strikes(AlwaysNo):
+        def start(self):
+            return {}
+
+        def predict(self, w, x):
+            return any(w.get(a, 0) < 2 for a in x)
+
+        def update(self, w, x, label):
+            return w if label else {a: min(w.get(a, 0) + (a in x), 2) for a in set(w) | x}
+
+    assert worst_of(in_numpy(Game(Strikes(), n=4, target="a1"))) == 2 * 3
 
 
 def test_numpy_leaves_alone_what_it_cannot_do_exactly():

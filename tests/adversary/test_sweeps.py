@@ -110,6 +110,16 @@ def test_a_killed_sweep_resumes_and_a_changed_learner_does_not(spawn, cli, tmp_p
     assert "already" not in cli("sweep", "my.py:Mine", "n=1", "k=1", "--out-dir", "cells").err
 
 
+def test_a_change_to_a_file_in_another_folder_makes_a_cell_stale(cli, tmp_path):
+    (tmp_path / "lib").mkdir()
+    Path("my.py").write_text("import sys\nsys.path.append('lib')\nfrom settings import Mine")
+    for learner, worst in (("Elimination", 2), ("Winnow1", 0)):
+        Path("lib/settings.py").write_text(f"from learners import {learner} as Mine")
+        assert values(cli("sweep", "my.py:Mine", "n=2", "k=0", "--out-dir", "cells", "--json").out) == [
+            ("exact", worst)
+        ]
+
+
 def test_a_dask_cluster_gives_the_same_values_when_a_worker_dies(spawn, tmp_path):
     elsewhere, gate = tmp_path / "workers", tmp_path / "go"
     elsewhere.mkdir()
