@@ -72,13 +72,21 @@ def _by_value(mapping: Json) -> dict[str, list[Json]]:
     return keys
 
 
-def _record_text(name: str, fields: dict[str, Json]) -> str:
+def as_part(value: Json) -> Clause | Term | None:
+    """The clause or term that a saved record is, if it is one of ours."""
     if (
-        name in _PARTS
-        and list(fields) == ["plain", "negated"]
-        and all(tag(v) == "#set" for v in fields.values())
+        tag(value) != "#record"
+        or value["#record"] not in _PARTS
+        or list(value["fields"]) != ["plain", "negated"]
     ):
-        return f"({_PARTS[name](*(frozenset(map(str, side['#set'])) for side in fields.values()))})"
+        return None
+    plain, negated = value["fields"].values()
+    if not tag(plain) == tag(negated) == "#set":
+        return None
+    return _PARTS[value["#record"]](frozenset(map(str, plain["#set"])), frozenset(map(str, negated["#set"])))
+
+
+def _record_text(name: str, fields: dict[str, Json]) -> str:
     if name in ("CNF", "DNF") and [tag(v) for v in fields.values()] == ["#set"]:
         joint, empty = (" & ", "true") if name == "CNF" else (" | ", "false")
         return (

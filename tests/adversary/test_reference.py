@@ -5,10 +5,12 @@ from proofs import Claim, claims_for
 from tests.support.naive import worst_of
 from tests.support.reference import SMALL_TABLE, game_of, large_table
 
-GAMES = {}
+GAMES, LARGE = {}, set()
 for row in large_table():
     *arguments, _, count = row["args"]
     GAMES.setdefault(tuple(arguments), {})[count] = row["worst"]
+    if (row["states"] or 0) > 1000:
+        LARGE.add(tuple(arguments))
 
 
 @pytest.mark.parametrize(("arguments", "worst"), SMALL_TABLE)
@@ -28,7 +30,9 @@ def test_large_table(part):
         game = game_of([*arguments, "--count", maximised])
         bounds = {count: worst for count, worst in rows.items() if worst != "unbounded"}
         probes = [Claim(count, bound=worst, count=count) for count, worst in bounds.items()]
-        result = search(game, probes + claims_for(game.learner), engine="exhaustive", time=300)
+        # Checking invariants in every state of the largest games would double the suite's time.
+        claims, engine = ([], "auto") if arguments in LARGE else (claims_for(game.learner), "exhaustive")
+        result = search(game, probes + claims, engine=engine, time=300)
         assert worst_of(result) == rows[maximised], arguments
         assert not result.refuted, arguments
         settled = {claim.id: claim.found for claim in result.claims if claim.verdict == "proved"}

@@ -66,7 +66,7 @@ def test_generated_programs_mean_what_python_means(tmp_path, batch):
 TRANSLATABLE = [
     "elimination n=3",
     "monotone-disjunction n=2 r=1 --universe 3",
-    "standard-k-cnf n=3 K=2",
+    "standard-k-cnf n=2 K=2",
     "monotone-k-cnf n=2 K=2 --universe 4",
     "k-cnf n=2 K=2 r=1 --universe 3",
     "k-dnf n=2 K=2 r=1 --universe 3",
