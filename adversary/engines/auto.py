@@ -10,6 +10,7 @@ from adversary.engines.side_proofs import SideProof
 from adversary.findings import Findings
 
 _SMALL_GAME, _LARGE_GAME = 10_000, 1_000  # transitions to try first, by how the frontier looks
+_FEW_ATTRIBUTES = 8  # up to here, searching in numpy is quicker than proving a potential
 _HORIZON = 600  # seconds to plan for when there is no limit
 
 
@@ -24,35 +25,28 @@ def run(findings: Findings) -> None:
         end = monotonic() + fraction * horizon
         return lambda: monotonic() > end or done()
 
-    plain = exhaustive.Search(findings)
-    finished = (
-        game.space.n <= 64
-        and len(game.rows or ()) <= 500
-        and plain.advance(
-            share(0.1, lambda: plain.transitions > (_LARGE_GAME if plain.overwhelmed else _SMALL_GAME))
-        )
-    )
+    def tried_enough() -> bool:
+        return plain.transitions > (_LARGE_GAME if plain.overwhelmed else _SMALL_GAME)
+
+    plain, rows, names = exhaustive.Search(findings), len(game.rows or ()), game.space.attributes
+    finished = game.space.n <= 64 and rows <= 500 and plain.advance(share(0.1, tried_enough))
     if settled():
         return
+    few_examples = names is not None and len(names) <= _FEW_ATTRIBUTES
+    if few_examples and not finished:
+        _search_in_numpy(findings, share(0.5))
     guide = Guide(findings)
     with SideProof(findings, share(0.8)) as proof:
-        guide.improve(
-            share(
-                0.5 if proof.worthwhile else 1.0 if len(game.rows or ()) > 30 else 0.1,
-                lambda: guide.met_potential,
-            ),
-            games=30,
-        )
+        # On data of any size, nothing but guided games will find much.
+        fraction = 1.0 if rows > 30 else 0.5 if proof.worthwhile else 0.1
+        guide.improve(share(fraction, lambda: guide.met_potential), games=30)
         proof.finish()
     if finished:
         guide.improve(share(0.1, settled), games=300)
     if finished or settled():
         return
-    if not findings.known(count) or any(claim.bound is not None for claim in findings.open_claims):
-        from adversary.engines import vectorised
-
-        if vectorised.suits(game):
-            vectorised.settle(findings, share(0.8))
+    if not few_examples:
+        _search_in_numpy(findings, share(0.8))
     pruned = BranchAndBound(findings) if count in findings.potentials else None
     turn = 0.005
     while not settled():
@@ -62,3 +56,13 @@ def run(findings: Findings) -> None:
         elif plain.advance(share(turn, settled)):
             return
         guide.improve(share(turn if plain.overwhelmed or pruned else turn / 6, settled))
+
+
+def _search_in_numpy(findings: Findings, enough: Callable[[], bool]) -> None:
+    if not findings.known(findings.game.count) or any(
+        claim.bound is not None for claim in findings.open_claims
+    ):
+        from adversary.engines import vectorised
+
+        if vectorised.suits(findings.game):
+            vectorised.settle(findings, enough)
