@@ -86,7 +86,7 @@ def prove(
     obligations as SMT-LIB files.
     """
     return conduct(
-        begin(game, claims, Budget(time, memory), seed=seed), prover(None if smt2 is None else Path(smt2))
+        begin(game, claims, Budget(time, memory), False, seed), prover(None if smt2 is None else Path(smt2))
     )
 
 

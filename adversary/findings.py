@@ -2,13 +2,13 @@
 
 import copy
 from collections.abc import Callable, Collection, Iterable, Sequence
-from typing import Any, NamedTuple, cast
+from typing import Any, Literal, NamedTuple, cast
 
 from adversary.budget import Budget
 from adversary.conformance import KEY_FIX
 from adversary.recording import annotated, scope_of, trace_of
 from adversary.replayer import Run, Script, first_cycle, play
-from adversary.results import ClaimResult, Count, Kind, ObligationResult, Result, Trace, Violation
+from adversary.results import ClaimResult, Count, Kind, ObligationResult, Result, Trace, Verdict, Violation
 from adversary.shrinking import shrink
 from adversary.symmetry import uses_symmetry
 from learners.errors import BrokenLearner, InvalidInput, unknown
@@ -235,10 +235,8 @@ class Findings:
         else:
             run = shrink(self.game, run, lambda smaller: self._exceeds(claim, smaller), self.budget)
             self._require_lasting_cycle(run)
-            violation, why = (
-                None,
-                "a cycle repeats for ever" if run.unbounded(claim.count) else "counterexample",
-            )
+            violation = None
+            why = "a cycle repeats for ever" if run.unbounded(claim.count) else "counterexample"
         self._refutations[claim.id] = self._trace(run, claim.count, [claim], violation), why
 
     def _trace(
@@ -261,11 +259,24 @@ class Findings:
         assumptions = dict.fromkeys(assumption for reason in given for assumption in reason.assumptions)
         return Reason(", ".join(dict.fromkeys(reason.method for reason in given)), tuple(assumptions))
 
+    def _verdict_on(self, claim: Claim) -> tuple[Verdict, Reason, Trace | None]:
+        if claim.id in self._refutations:
+            trace, why = self._refutations[claim.id]
+            return "refuted", Reason(why, () if trace.loop is None else self.game.assumptions), trace
+        if proof := self._proof_of(claim):
+            return "proved", proof, None
+        causes = [self.why_unconfirmed.get(invariant) for invariant in claim.invariants]
+        return (
+            "open",
+            Reason(next(filter(None, causes), self.why_unproved.get(claim.id, self.why_open))),
+            None,
+        )
+
     def _judged(self, claim: Claim) -> ClaimResult:
-        bound, proof = self.bounds[claim.id], self._proof_of(claim)
-        trace, why = self._refutations.get(claim.id, (None, self.why_unproved.get(claim.id, self.why_open)))
-        if trace is None and proof is None:
-            why = next((self.why_unconfirmed[i] for i in claim.invariants if i in self.why_unconfirmed), why)
+        bound, (verdict, reason, trace) = self.bounds[claim.id], self._verdict_on(claim)
+        found: int | Literal["unbounded"] = (
+            "unbounded" if self.unbounded(claim.count) else self.lower(claim.count)
+        )
         return ClaimResult(
             id=claim.id,
             kind=cast(Kind, claim.kind),
@@ -274,20 +285,10 @@ class Findings:
             count=cast(Count, claim.count),
             bound=bound.value if bound else None,
             limit=bound.limit if bound else None,
-            found=None
-            if bound is None
-            else "unbounded"
-            if self.unbounded(claim.count)
-            else self.lower(claim.count),
-            verdict="refuted" if trace else "proved" if proof else "open",
-            reason=proof.method if proof and not trace else why,
-            assumptions=list(
-                proof.assumptions
-                if proof and not trace
-                else self.game.assumptions
-                if trace and trace.loop is not None
-                else ()
-            ),
+            found=found if bound else None,
+            verdict=verdict,
+            reason=reason.method,
+            assumptions=list(reason.assumptions),
             scope=scope_of(self.game),
             trace=trace,
         )

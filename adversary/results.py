@@ -9,6 +9,7 @@ from learners.errors import InvalidInput, unknown
 from learners.rounds import kind_of
 
 FORMAT = 1
+Verdict = Literal["proved", "refuted", "open"]
 Kind = Literal["theorem", "erratum", "conjecture"]
 Count = Literal["mistakes", "false-positives", "false-negatives", "cost"]
 
@@ -96,7 +97,7 @@ class ClaimResult:
     bound: float | None
     limit: int | None  # the largest count that the bound allows
     found: int | Literal["unbounded"] | None  # the largest that a replayed run reached
-    verdict: Literal["proved", "refuted", "open"]
+    verdict: Verdict
     reason: str
     assumptions: list[str] = field(default_factory=list)
     scope: Scope | None  # None for a statement that has no game

@@ -13,9 +13,10 @@ from proofs import terms
 from proofs.invariants import Invariant, constants, parameter_names
 from proofs.terms import Bool, Linear, Term, both, disjoin, negate
 from proofs.translation.interpreter import Interpreter, Outcome
+from proofs.translation.merging import merge
 from proofs.translation.operations import equal, truth
 from proofs.translation.shapes import generalised, outline
-from proofs.translation.values import Record, Set, Unsupported, Untranslatable, family, merge
+from proofs.translation.values import Record, Set, Unsupported, Untranslatable, family
 
 _MOST_TARGETS, _MOST_PARTS, _MOST_SHAPES = 2_000, 20_000, 24
 

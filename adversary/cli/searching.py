@@ -47,6 +47,12 @@ def search(
     from learners.errors import InvalidInput
 
     form = output.chosen_format(form, as_json)
+    if require_proof and engine in ("guided", "hypothesis"):
+        raise InvalidInput(
+            f"the {engine} engine proves nothing, so it cannot meet --require-proof. Drop one of them."
+        )
+    if workers not in (None, 1) and engine != "auto":
+        raise InvalidInput("only the auto engine uses more than one process. Drop --workers or --engine.")
     job = SearchJob(
         recipe, partial(engine_named, engine), not no_symmetry, seed, optimal, workers or usable_cores()
     )
@@ -84,7 +90,13 @@ def prove(
     from adversary.reports.proofs import proof_report
 
     form = output.chosen_format(form, as_json)
-    job = SearchJob(recipe, partial(prover, smt2), seed=seed, claim_ids=frozenset(claim) if claim else None)
+    job = SearchJob(
+        recipe,
+        partial(prover, smt2),
+        symmetry=False,
+        seed=seed,
+        claim_ids=frozenset(claim) if claim else None,
+    )
     output.conclude(
         output.run_job(job, time, memory, out), form, out, require_proof=True, report=proof_report
     )

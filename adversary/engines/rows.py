@@ -13,8 +13,8 @@ from proofs.arrays import ArrayEvaluator, Scaled
 from proofs.solving.keys import names_in_key, renamed_key, swap_of
 from proofs.symbolic_game import SymbolicGame
 from proofs.terms import Linear, Substitution, Term
+from proofs.translation.merging import merge
 from proofs.translation.shapes import mapped
-from proofs.translation.values import merge
 
 
 class Unsuited(Exception):

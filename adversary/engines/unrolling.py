@@ -15,8 +15,9 @@ from proofs.invariants import Invariant
 from proofs.solving.solver import Answer, Solver
 from proofs.symbolic_game import Choice, SymbolicGame
 from proofs.terms import Bool, Linear, Substitution, both, conjoin, disjoin, gate, negate, same
+from proofs.translation.merging import merge
 from proofs.translation.shapes import evaluated, generalised, mapped
-from proofs.translation.values import Untranslatable, make_number, merge
+from proofs.translation.values import Untranslatable, make_number
 
 
 def run(findings: Findings) -> None:

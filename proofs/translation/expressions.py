@@ -11,6 +11,7 @@ from learners.errors import excerpt
 from proofs.terms import Bool, Term, both, conjoin, negate, same
 from proofs.translation import operations
 from proofs.translation.library import pairs_of, unpacked
+from proofs.translation.merging import merge_all
 from proofs.translation.purity import is_inert
 from proofs.translation.scopes import Scope
 from proofs.translation.sources import names_in, native_form
@@ -26,7 +27,6 @@ from proofs.translation.values import (
     items_of,
     make_sequence,
     make_tuple,
-    merge_all,
     storable,
 )
 

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from proofs.terms import Bool, Term, conjoin, disjoin
 from proofs.translation.expressions import natively
 from proofs.translation.library import FUNCTIONS, METHODS, construct, is_mutable
+from proofs.translation.merging import merge_all
 from proofs.translation.purity import fingerprint
 from proofs.translation.scopes import Scope
 from proofs.translation.sources import Definition, assigned_in, definition_of, names_in
@@ -27,7 +28,6 @@ from proofs.translation.values import (
     fixed_items,
     is_named_tuple,
     is_symbolic,
-    merge_all,
     storable,
 )
 

@@ -13,6 +13,7 @@ from typing import Any
 
 from proofs import terms
 from proofs.terms import Bool, both, conjoin, disjoin, implies, negate
+from proofs.translation.merging import alternatives, merge
 from proofs.translation.operations import (
     Fail,
     binary,
@@ -29,7 +30,6 @@ from proofs.translation.values import (
     Guarded,
     Raises,
     Unsupported,
-    alternatives,
     as_number,
     describe,
     entries_of,
@@ -45,7 +45,6 @@ from proofs.translation.values import (
     make_sequence,
     make_tuple,
     members_of,
-    merge,
     set_kind,
 )
 

@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 
 from proofs import terms
 from proofs.terms import ZERO, Bool, Linear, Term, both, conjoin, disjoin, implies, negate, same
+from proofs.translation.merging import alternatives, merge, merge_all
 from proofs.translation.values import (
     Dict,
     Guarded,
@@ -17,7 +18,6 @@ from proofs.translation.values import (
     Record,
     Union,
     Unsupported,
-    alternatives,
     as_number,
     describe,
     entries_of,
@@ -32,8 +32,6 @@ from proofs.translation.values import (
     make_sequence,
     make_set,
     members_of,
-    merge,
-    merge_all,
     set_kind,
     storable,
 )

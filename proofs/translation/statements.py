@@ -11,6 +11,7 @@ from typing import Any
 from proofs.terms import Bool, both, disjoin, negate
 from proofs.translation.expressions import Expressions
 from proofs.translation.library import MUTATORS, is_mutable
+from proofs.translation.merging import merge_all
 from proofs.translation.operations import updated
 from proofs.translation.scopes import Path
 from proofs.translation.sources import names_in
@@ -24,7 +25,6 @@ from proofs.translation.values import (
     fixed_items,
     is_symbolic,
     make_sequence,
-    merge_all,
     storable,
 )
 

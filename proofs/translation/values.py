@@ -7,7 +7,6 @@ import dataclasses
 import itertools
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from enum import Enum
 from fractions import Fraction
 from functools import lru_cache
 from typing import Any
@@ -19,16 +18,9 @@ from proofs.terms import (
     Linear,
     Symbolic,
     Term,
-    both,
-    choose,
-    choose_number,
-    conjoin,
-    disjoin,
     gate,
-    negate,
 )
 
-MAX_ALTERNATIVES = 4096
 Guarded = list[tuple[Bool, Any]]
 
 
@@ -254,137 +246,5 @@ def fixed_items(value: Any) -> list[Any]:
     return [item for _, item in items]
 
 
-def merge(condition: Bool, yes: Any, no: Any) -> Any:
-    """The value of `yes if condition else no`."""
-    if isinstance(condition, bool) or yes is no:
-        return no if condition is False else yes
-    if isinstance(yes, Union) or isinstance(no, Union) or not _mergeable(yes, no):
-        return _union([*_options(condition, yes), *_options(negate(condition), no)])
-    kind = family(yes)
-    if kind is bool:
-        return choose(condition, yes, no)
-    if kind is Fraction:
-        one, other = as_number(yes), as_number(no)
-        return make_number(
-            choose_number(condition, one.value, other.value), one.kind if one.kind is other.kind else None
-        )
-    if kind is frozenset:
-        first, second = members_of(yes), members_of(no)
-        members = {e: choose(condition, first.get(e, False), second.get(e, False)) for e in first | second}
-        return make_set(members, set if set in (set_kind(yes), set_kind(no)) else frozenset)
-    if kind is dict:
-        return _merged_dicts(condition, entries_of(yes), entries_of(no))
-    if kind in (list, tuple, None):
-        return _merged_sequences(condition, items_of(yes), items_of(no), kind)
-    if (fields := fields_of(yes)) is not None:
-        others = fields_of(no) or {}
-        return make_record(
-            kind, {name: merge(condition, field, others[name]) for name, field in fields.items()}
-        )
-    return yes
-
-
 def set_kind(value: Any) -> type:
     return value.kind if isinstance(value, Set) else type(value)
-
-
-def _mergeable(one: Any, other: Any) -> bool:
-    kind = family(one)
-    if kind is not family(other):
-        return False
-    if kind is tuple:
-        first, second = items_of(one), items_of(other)
-        return len(first) == len(second) or any(guard is not True for guard, _ in (*first, *second))
-    if kind in (bool, Fraction, frozenset, dict, list, None):
-        return True
-    if fields_of(one) is not None and fields_of(other) is not None:
-        return True
-    return one is other or (isinstance(one, str | bytes | Enum) and one == other)
-
-
-def _merged_dicts(condition: Term, first: dict[Any, Any], second: dict[Any, Any]) -> Any:
-    entries = {}
-    for key in first | second:
-        (one, yes), (other, no) = first.get(key, (False, None)), second.get(key, (False, None))
-        entries[key] = (
-            choose(condition, one, other),
-            no if one is False else yes if other is False else merge(condition, yes, no),
-        )
-    return make_dict(entries)
-
-
-def _merged_sequences(condition: Term, first: Guarded, second: Guarded, kind: type | None) -> Any:
-    shared = [
-        (choose(condition, one, other), merge(condition, yes, no))
-        for (one, yes), (other, no) in zip(first, second, strict=False)
-    ]
-    rest = [(both(condition, guard), item) for guard, item in first[len(shared) :]]
-    rest += [(both(negate(condition), guard), item) for guard, item in second[len(shared) :]]
-    return make_sequence(shared + rest, kind)
-
-
-def _options(guard: Bool, value: Any) -> Guarded:
-    options = value.options if isinstance(value, Union) else [(True, storable(value))]
-    return [(both(guard, inner), option) for inner, option in options]
-
-
-def _union(options: Guarded) -> Any:
-    kept: Guarded = []
-    for guard, option in options:
-        if guard is False:
-            continue
-        index = next((i for i, (_, other) in enumerate(kept) if _mergeable(option, other)), None)
-        if index is None:
-            kept.append((guard, option))
-        else:
-            kept[index] = disjoin((kept[index][0], guard)), merge(guard, option, kept[index][1])
-    return kept[0][1] if len(kept) == 1 else Union(kept)
-
-
-def merge_all(options: Guarded) -> Any:
-    """The value whose guard holds. The last one needs none."""
-    value = options[-1][1]
-    for guard, option in reversed(options[:-1]):
-        value = merge(guard, option, value)
-    return value
-
-
-def alternatives(value: Any) -> Guarded:
-    """Each concrete value that this one can be, for use as a member of a set or a key."""
-    match value:
-        case Term():
-            return [(value, True), (negate(value), False)]
-        case Union():
-            return [
-                (both(outer, guard), each)
-                for outer, option in value.options
-                for guard, each in alternatives(option)
-            ]
-        case Set():
-            choices = [alternatives(guard) for guard in value.members.values()]
-            return _combined(choices, lambda flags: value.kind(itertools.compress(value.members, flags)))
-        case Record():
-            choices = [alternatives(field) for field in value.fields.values()]
-            return _combined(
-                choices, lambda fields: make_record(value.kind, dict(zip(value.fields, fields, strict=True)))
-            )
-        case Sequence() if value.kind is tuple:
-            choices = [
-                [(negate(on), ()), *((both(on, g), (each,)) for g, each in alternatives(item))]
-                for on, item in value.items
-            ]
-            possible = [[option for option in choice if option[0] is not False] for choice in choices]
-            return _combined(possible, lambda pieces: tuple(itertools.chain(*pieces)))
-        case Symbolic():
-            raise Unsupported(
-                f"a {describe(value)} that varies, used as a key, an index or a member of a set"
-            )
-    return [(True, value)]
-
-
-def _combined(choices: list[Guarded], build: Callable[[list[Any]], Any]) -> Guarded:
-    combinations = list(itertools.islice(itertools.product(*choices), MAX_ALTERNATIVES + 1))
-    if len(combinations) > MAX_ALTERNATIVES:
-        raise Unsupported(f"a key or a member of a set with more than {MAX_ALTERNATIVES} possible values")
-    guarded = ((conjoin(guard for guard, _ in chosen), chosen) for chosen in combinations)
-    return [(guard, build([item for _, item in chosen])) for guard, chosen in guarded if guard is not False]

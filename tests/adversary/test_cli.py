@@ -137,6 +137,8 @@ def test_list(cli):
         (["winnow", "n=2", "--class", "cnf"], "Did you mean k-cnf"),
         (["winnow", "n=2", "--count", "errors"], "unknown count"),
         (["winnow", "n=2", "--engine", "spin"], "unknown engine"),
+        (["winnow", "n=2", "--engine", "guided", "--require-proof"], "proves nothing"),
+        (["winnow", "n=2", "--engine", "z3", "--workers", "2"], "only the auto engine"),
         (["winnow", "n=2", "--bound", "m"], "unknown name in the bound"),
         (["winnow", "n=2", "--time", "0"], "positive number"),
         (["winnow", "n=2", "--out", "no/such/t.json"], "not a writable folder"),

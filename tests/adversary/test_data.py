@@ -271,3 +271,12 @@ def test_margins_put_the_nearest_mistake_first():
     position = game.start(None)._replace(state={"a": 2, "b": Fraction(5, 2), "c": 2, "d": 2, "e": 2})
     mistakes = Margins(game, game.rows).mistakes(position, COUNTS["mistakes"], 0, Random(0))
     assert ["".join(sorted(move.example)) for move in mistakes] == ["ab", "abc", "a", "abcd"]
+
+
+def test_rows_that_were_shown_once_do_not_replay_as_a_cycle(cli):
+    Path("d.csv").write_text("a,label\n" + "1,1\n1,0\n" * 4)
+    assert (
+        cli("run", "monotone-disjunction", "d.csv", "--allow-conflicts", "--bound", 8, "--out", "t.json").code
+        == 0
+    )
+    assert cli("replay", "t.json").code == 0
