@@ -104,6 +104,8 @@ def _validate_verdict(claim: ClaimResult) -> None:
 
 
 def _validate(trace: Trace) -> None:
+    if trace.target is None and trace.scope.rows is None:
+        raise ValueError("it has neither a target nor rows of data")
     if trace.loop is not None and not 0 <= trace.loop < len(trace.steps):
         raise ValueError(f"its cycle starts at step {trace.loop}, and it has {len(trace.steps)} steps")
     if trace.violation is not None and not 0 <= trace.violation.round <= len(trace.steps):

@@ -165,6 +165,7 @@ def test_bad_input(cli, arguments, message):
         (lambda text: text.replace('"loop": null', '"loop": 7'), "cycle"),
         (lambda text: text.replace('"lower": 2', '"lower": 3'), "does not match"),
         (lambda text: text.replace('"refuted"', '"proved"'), "evidence"),
+        (lambda text: text.replace('"target": "a1"', '"target": null'), "neither a target"),
         (lambda text: text.replace('"path"', '"road"'), "do not fit"),
     ],
 )
