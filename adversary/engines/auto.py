@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from time import monotonic
 
-from adversary.engines import exhaustive
+from adversary.engines import exhaustive, lookalikes
 from adversary.engines.guided import Guide
 from adversary.engines.pruned import BranchAndBound
 from adversary.engines.side_proofs import SideProof
@@ -35,6 +35,8 @@ def run(findings: Findings) -> None:
     few_examples = names is not None and len(names) <= _FEW_ATTRIBUTES
     if few_examples and not finished:
         _search_in_numpy(findings, share(0.5))
+    if not finished and lookalikes.suits(game):
+        lookalikes.improve(findings, share(0.7))
     guide = Guide(findings)
     with SideProof(findings, share(0.8)) as proof:
         # On data of any size, nothing but guided games will find much.

@@ -55,7 +55,9 @@ def mistaken_example(
     return next((x for x in candidates if calls.predict(game.learner, position.state, x) != truth), None)
 
 
-def pushed(game: Game, position: Position, x: Example, order: Sequence[Sequence[str]], grow: bool) -> Example:
+def _pushed(
+    game: Game, position: Position, x: Example, order: Sequence[Sequence[str]], grow: bool
+) -> Example:
     """Add (or drop) attributes in turn, wherever the example stays the same kind of mistake.
 
     `order` has groups of like attributes: once one of a group does not fit, the rest are not tried.
@@ -69,6 +71,16 @@ def pushed(game: Game, position: Position, x: Example, order: Sequence[Sequence[
         return legal and calls.predict(game.learner, position.state, candidate) != truth
 
     return _flipped(x, [[a for a in group if (a in x) != grow] for group in order], still_wrong)
+
+
+def at_boundary(
+    game: Game, position: Position, x: Example, order: Sequence[Sequence[str]], grow: bool, random: Random
+) -> Example:
+    """As few reasons for the label as will do, and then as much else as the mistake can bear."""
+    assert position.target is not None
+    relevant = position.target.attributes
+    x = _pushed(game, position, x, [(a,) for a in random.sample(in_order(relevant), len(relevant))], not grow)
+    return _pushed(game, position, x, [group for group in order if group[0] not in relevant], grow)
 
 
 def nearest_listed_mistake(

@@ -14,21 +14,20 @@ from random import Random
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from adversary.budget import OutOfBudget
-from adversary.engines.boundary import attribute_pool, mistaken_example, nearest_listed_mistake, pushed
+from adversary.engines.boundary import at_boundary, attribute_pool, mistaken_example, nearest_listed_mistake
 from adversary.engines.positions import interned_start
 from adversary.findings import Findings
 from adversary.replayer import script_of
 from adversary.states import freeze
 from adversary.symmetry import Symmetry
 from learners import calls
-from learners.protocol import in_order
 from learners.rounds import COUNTS, Move, Position, Round, Tally
 from proofs.invariants import call, constants, position_values
 
 if TYPE_CHECKING:
     from adversary.engines.margins import Margins
 
-_MOST_TARGETS, _MOST_UNCOUNTED, _FIRST_LENGTH, _CROWD = 200, 60, 200, 60
+_MOST_TARGETS, _FIRST_LENGTH, _CROWD = 200, 200, 60
 
 
 class Style(NamedTuple):
@@ -39,6 +38,7 @@ class Style(NamedTuple):
     pushing: float  # how often an example is pushed to the boundary
     wandering: float  # how often a round is played that need not be a mistake
     samples: int
+    patience: int = 60  # uncounted rounds in a row before the game is given up
     strict: bool = False  # stop once the potential says that the best run cannot be beaten
 
 
@@ -109,6 +109,7 @@ class Guide:
             random.choice([1, 1, 0.8, 0.3]),
             random.choice([0, 0, 0.2, 0.5]) if len(self._game.rows or ()) < 500 else 0,
             random.choice([1, 2, 4]) if self._ranking else 1,
+            random.choice([3, 6, 6, 12, 60]),
         )
         if self._potential is not None and not self.met_potential and random.random() < 0.6:
             style = style._replace(pushing=1, wandering=0, samples=random.choice([2, 4, 8]), strict=True)
@@ -127,7 +128,7 @@ class Guide:
         findings, uncounted, total = self._findings, 0, sum(played.kind in self._counted for played in rounds)
         to_beat = findings.lower(self._game.count)
         try:
-            while len(rounds) < self._length and uncounted < _MOST_UNCOUNTED and not enough():
+            while len(rounds) < self._length and uncounted < style.patience and not enough():
                 findings.budget.check()
                 played = self._next(rounds[-1].after if rounds else start, style)
                 if played is None:
@@ -226,22 +227,11 @@ class Guide:
         assert position.target is not None
         x = mistaken_example(game, position, [a for group in groups for a in group], truth, random)
         if x is not None and random.random() < style.pushing:
-            relevant = position.target.attributes
             ordered = sorted(
                 random.sample(groups, len(groups)),
                 key=lambda group: -style.group_orders[truth] * len(group),
             )
-            # As few reasons for the label as will do, and then as much else as the mistake can bear.
-            x = pushed(
-                game,
-                position,
-                x,
-                [(a,) for a in random.sample(in_order(relevant), len(relevant))],
-                grow=not truth,
-            )
-            x = pushed(
-                game, position, x, [group for group in ordered if group[0] not in relevant], grow=truth
-            )
+            x = at_boundary(game, position, x, ordered, truth, random)
         return None if x is None else Move(x, truth)
 
     def _detours(self, position: Position) -> Iterator[Round]:

@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition, rule
 
-from adversary.engines.boundary import attribute_pool, mistaken_example, pushed
+from adversary.engines.boundary import at_boundary, attribute_pool, mistaken_example
 from adversary.replayer import Player, Script, script_of
 from learners import calls
 from learners.concepts import NormalForms
@@ -90,12 +90,7 @@ class GameMachine(RuleBasedStateMachine):
         pool = attribute_pool(game, position)
         x = mistaken_example(game, position, pool, truth, random)
         if x is not None and grow is not None:
-            order = [
-                (a,)
-                for a in random.sample(pool, len(pool))
-                if not grow or a not in position.target.attributes
-            ]
-            x = pushed(game, position, x, order, grow)
+            x = at_boundary(game, position, x, [(a,) for a in random.sample(pool, len(pool))], grow, random)
         return self._truthful(x)
 
     @initialize(data=st.data())
