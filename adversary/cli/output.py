@@ -49,7 +49,9 @@ def progress_display(time: float | None) -> Iterator[Progress]:
     ) as live:
 
         def show(activity: str, best: Result | None) -> None:
-            found = f", at least {wording.amount(best.lower, best.scope.count)}" if best else ""
+            found = (
+                f", at least {wording.amount(best.lower, best.scope.count)}" if best and best.lower else ""
+            )
             limit = f" of {time:g}" if time else ""
             spinner.update(text=layout.plain(f"{activity}{found} ({monotonic() - began:.0f}{limit} s)"))
             live.refresh()
