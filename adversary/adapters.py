@@ -195,6 +195,10 @@ class _Frozen:
     def copy(self) -> Any:
         return pickle.loads(self.pickled())
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """The model itself, since another process may not find the classes that its bytes name."""
+        return _Frozen, (self.copy(),)
+
 
 def _pickled(model: Any) -> bytes:
     try:

@@ -1,17 +1,21 @@
 """The Python API. It runs in the caller's process."""
 
 from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
 from functools import partial
 from importlib import import_module
 from os import PathLike
 from pathlib import Path
+from time import monotonic
 
-from adversary.budget import Budget, OutOfBudget
+from adversary.budget import Budget, OutOfBudget, ShareSpent
 from adversary.conformance import Examiner
 from adversary.files import make_folder
 from adversary.findings import Findings
+from adversary.rechecking import Recheck
 from adversary.replayer import Script
 from adversary.results import Result
+from adversary.rounding import rounding_remark
 from learners.errors import InvalidInput, unknown, whole_number
 from learners.game import Game
 from learners.version_spaces import MistakeTrees, listed_members
@@ -25,6 +29,8 @@ ENGINES = {
     "z3": "unrolling",
     "hypothesis": "stateful",
 }
+_OVERTIME = 0.5  # seconds; less than the supervisor's grace
+_WITNESS_ROUNDS = 100
 
 
 def search(
@@ -132,6 +138,7 @@ def conduct(findings: Findings, engine: Callable[[Findings], None], optimal: boo
     """Test the learner, then run the engine for as long as the budget lasts."""
     game = findings.game
     findings.offer(Script(next(game.candidate_targets(findings.symmetric)), ()))
+    recheck = findings.recheck
     try:
         if optimal:
             findings.optimal = optimum_of(game)
@@ -140,6 +147,9 @@ def conduct(findings: Findings, engine: Callable[[Findings], None], optimal: boo
     except (OutOfBudget, MemoryError) as stop:
         findings.why_open = str(stop) if isinstance(stop, OutOfBudget) else "out of memory"
         findings.note(f"The search stopped early: {findings.why_open}.")
+    _recheck_witnesses(findings, recheck)
+    if (remark := rounding_remark(game, findings.witnesses)) is not None:
+        findings.note(remark)
     return findings.result()
 
 
@@ -154,7 +164,22 @@ def _examine(findings: Findings) -> None:
 
     examiner = Examiner(findings.game, findings.symmetric, findings.seed)
     for script in list(examiner.examine_walks(max(1, min(6, 400 // findings.game.space.n)), 8, go_on)):
-        findings.offer(script)
+        findings.recheck.add(findings.offer(script).transitions())
+
+
+def _recheck_witnesses(findings: Findings, recheck: Recheck) -> None:
+    """A run that goes another way in another process is no answer either. This may pass the time limit a little."""
+    budget = findings.budget
+    deadline = budget.deadline + _OVERTIME
+
+    def check() -> None:
+        if budget.interrupted or monotonic() > deadline:
+            raise ShareSpent
+
+    for run in findings.witnesses:
+        recheck.add(run.transitions()[:: 1 + len(run.rounds) // _WITNESS_ROUNDS])
+    with suppress(ShareSpent):
+        recheck.flush(check)
 
 
 def optimum_of(game: Game) -> int:

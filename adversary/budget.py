@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from enum import Enum
 from time import monotonic
 
 import psutil
@@ -9,10 +10,27 @@ import psutil
 from learners.errors import InvalidInput
 
 MEGABYTE = 2**20
+MAX_DEPTH = 100_000
+
+
+class Stop(Enum):
+    TIME = "out of time"
+    MEMORY = "out of memory"
+    INTERRUPT = "interrupted"
+    DEPTH = f"a run passed {MAX_DEPTH:,} rounds without repeating a state"
 
 
 class OutOfBudget(Exception):
-    """Its text says why the work stopped."""
+    def __init__(self, stop: Stop) -> None:
+        super().__init__(stop)
+        self.stop = stop
+
+    def __str__(self) -> str:
+        return self.stop.value
+
+
+class ShareSpent(Exception):
+    """One step has used its share of the time. The others may go on."""
 
 
 def positive(name: str, value: float | None, unit: str) -> float:
@@ -42,16 +60,28 @@ class Budget:
         self.check()
         return max(self.remaining, 0.0)
 
+    def clock_for(self, seconds: float) -> Callable[[], float]:
+        """Like `seconds_left`, for a step that raises ShareSpent once it has taken this long."""
+        end = monotonic() + seconds
+
+        def clock() -> float:
+            left = self.seconds_left()
+            if monotonic() >= end:
+                raise ShareSpent
+            return min(left, max(end - monotonic(), 0.0))
+
+        return clock
+
     def check(self, reserve: float = 0.0) -> None:
         """Raise OutOfBudget if no more than `reserve` seconds are left, or no memory."""
         now = monotonic()
         if self.interrupted:
-            raise OutOfBudget("interrupted")
+            raise OutOfBudget(Stop.INTERRUPT)
         if now + reserve >= self.deadline:
-            raise OutOfBudget("out of time")
+            raise OutOfBudget(Stop.TIME)
         if now >= self._next_tick:
             self._next_tick = now + 0.1
             self.on_tick(self.activity)
             # The last tenth is kept for turning what was found into a result.
             if self._bytes < math.inf and psutil.Process().memory_info().rss > 0.9 * self._bytes:
-                raise OutOfBudget("out of memory")
+                raise OutOfBudget(Stop.MEMORY)

@@ -1,7 +1,8 @@
 """Testing what every search assumes of a learner: pure, deterministic, orderless, and symmetric if it says so."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import islice, permutations
 from random import Random
 from typing import Any
 
@@ -18,9 +19,13 @@ from learners.rounds import Move, Position, Round, Tally
 from proofs.invariants import Invariant, constants, position_values, round_values
 
 _LONG_RUN = 3000
+_MOST_RENAMINGS = 720
 KEY_FIX = "Put everything that the learner's behaviour depends on into the key."
-_ORDERLESS = "Sort before anything that depends on order, such as a sum of floats or taking the first item."
-_DETERMINISTIC = "Keep all that changes in the state, and use no random numbers, clocks or globals."
+ORDERLESS = (
+    "Sort a set or a dict before you take its first item. If it is a sum of floats, use fractions.Fraction: "
+    "sorting makes the rounding repeatable, and leaves it able to decide a round."
+)
+DETERMINISTIC = "Keep all that changes in the state, and use no random numbers, clocks or globals."
 
 
 class Examiner:
@@ -53,7 +58,7 @@ class Examiner:
                     "is not deterministic: the same call gave another result later",
                     state,
                     move,
-                    _DETERMINISTIC,
+                    DETERMINISTIC,
                 )
 
     def random_move(self, position: Position) -> Move | None:
@@ -78,21 +83,31 @@ class Examiner:
             raise self._fault("mutates its state", state, move, fix)
         if self._outcome(rebuilt(state), move) != outcome:
             raise self._fault(
-                "is not deterministic: the same call gave two results", state, move, _DETERMINISTIC
+                "is not deterministic: the same call gave two results", state, move, DETERMINISTIC
             )
         shuffled = Move(rebuilt(move.example, shuffle=self._random), move.label)
         if self._outcome(rebuilt(state, shuffle=self._random), shuffled) != outcome:
-            raise self._explained("depends on the order of a set or dict", state, move, _ORDERLESS)
+            raise self._explained("depends on the order of a set or dict", state, move, ORDERLESS)
         if self._symmetry is not None:
-            renaming = self._renaming(state, move.example)
-            renamed = Move(rebuilt(move.example, renaming), move.label)
-            if self._outcome(rebuilt(state, renaming), renamed) != rename_frozen(outcome, renaming):
-                image = excerpt(example_text(renamed.example))
-                problem = (
-                    f"declares symmetric = True, but acts differently once the example is renamed to {image}"
-                )
-                raise self._explained(problem, state, move, _drop_symmetric(before))
+            self._examine_renaming(state, move, outcome, self._renaming(state, move.example))
         return outcome
+
+    def examine_renamings(self, state: Any, move: Move) -> None:
+        """Test a round that is under suspicion: with every renaming, or else with many."""
+        outcome, names = self._outcome(state, move), list(self._renaming(state, move.example))
+        few = math.factorial(len(names)) <= _MOST_RENAMINGS
+        orders = (self._random.sample(names, len(names)) for _ in range(_MOST_RENAMINGS))
+        for order in permutations(names) if few else orders:
+            self._examine_renaming(state, move, outcome, dict(zip(names, order, strict=True)))
+
+    def _examine_renaming(self, state: Any, move: Move, outcome: Frozen, renaming: Renaming) -> None:
+        renamed = Move(rebuilt(move.example, renaming), move.label)
+        if self._outcome(rebuilt(state, renaming), renamed) != rename_frozen(outcome, renaming):
+            image = excerpt(example_text(renamed.example))
+            problem = (
+                f"declares symmetric = True, but acts differently once the example is renamed to {image}"
+            )
+            raise self._explained(problem, state, move, _drop_symmetric(freeze(state)))
 
     def examine_key(self, state: Any, twin: Any, moves: Iterable[Move]) -> None:
         """Two states with the same key must predict alike, and go on to the same key."""
@@ -138,7 +153,7 @@ class Examiner:
         state = calls.start(self._game.learner)
         frozen = freeze(state)
         if freeze(calls.start(self._game.learner)) != frozen:
-            raise self._fault("is not deterministic: start() gave two states", state, None, _DETERMINISTIC)
+            raise self._fault("is not deterministic: start() gave two states", state, None, DETERMINISTIC)
         if self._symmetry is not None:
             groups = self._symmetry.groups(Position(state, None))
             if sum(bool(group) and self._symmetry.movable(group[0]) for group in groups) > 1:
@@ -146,12 +161,7 @@ class Examiner:
                 raise self._fault(problem, state, None, _drop_symmetric(frozen))
 
     def _outcome(self, state: Any, move: Move) -> Frozen:
-        learner = self._game.learner
-        asked = calls.query(learner, state) if self._game.has_queries else None
-        if asked is None:
-            result: Any = calls.respond(learner, state, *move)
-        else:
-            result = asked, calls.answer(learner, state, asked, move.label)
+        result = outcome_of(self._game.learner, state, move)
         try:
             return freeze(result)
         except BrokenLearner as error:
@@ -175,11 +185,23 @@ class Examiner:
     def _explained(self, problem: str, state: Any, move: Move, fix: str) -> BrokenLearner:
         """A random learner fails any comparison, so rule that out before naming another cause."""
         if len({self._outcome(rebuilt(state), move) for _ in range(30)}) > 1:
-            problem, fix = "is not deterministic: the same call gave two results", _DETERMINISTIC
+            problem, fix = "is not deterministic: the same call gave two results", DETERMINISTIC
         return self._fault(problem, state, move, fix)
 
     def _fault(self, problem: str, state: Any, move: Move | None, fix: str) -> BrokenLearner:
-        return BrokenLearner(f"{self._game.name} {problem}. {fix}{_occasion(state, move)}")
+        return fault(self._game, problem, state, move, fix)
+
+
+def outcome_of(learner: Any, state: Any, move: Move) -> tuple[object, Any]:
+    """The learner's prediction, or the query that it asks instead, and its next state."""
+    asked = calls.query(learner, state) if hasattr(learner, "query") else None
+    if asked is None:
+        return calls.respond(learner, state, *move)
+    return asked, calls.answer(learner, state, asked, move.label)
+
+
+def fault(game: Game, problem: str, state: Any, move: Move | None, fix: str) -> BrokenLearner:
+    return BrokenLearner(f"{game.name} {problem}. {fix}{_occasion(state, move)}")
 
 
 def _occasion(state: Any, move: Move | None) -> str:

@@ -1,11 +1,13 @@
 """What is known about a game so far. Engines report here, and nowhere else."""
 
 import copy
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import cached_property
 from typing import Any, Literal, NamedTuple, cast
 
 from adversary.budget import Budget
 from adversary.conformance import KEY_FIX
+from adversary.rechecking import Recheck
 from adversary.recording import annotated, scope_of, trace_of
 from adversary.replayer import Run, Script, first_cycle, play
 from adversary.results import ClaimResult, Count, Kind, ObligationResult, Result, Trace, Verdict, Violation
@@ -18,12 +20,19 @@ from learners.rounds import COUNTS
 from proofs.claims import Claim
 from proofs.invariants import Invariant, parameter_names, require_known
 
+TRANSLATION, SYMMETRIC = "translation", "symmetric"
+
 
 class Reason(NamedTuple):
     """Why an upper bound or an invariant holds."""
 
     method: str
     assumptions: tuple[str, ...] = ()
+
+    @property
+    def doubt(self) -> tuple[bool, int]:
+        """Of two reasons for one statement, the one with less is given."""
+        return SYMMETRIC in self.assumptions, len(self.assumptions)
 
 
 class Findings:
@@ -63,17 +72,32 @@ class Findings:
         self.why_open = "not finished"
         self.why_unconfirmed: dict[Invariant, str] = {}
         self.why_unproved: dict[str, str] = {}
+        self.untranslated_potentials: set[str] = set()
         self.obligations: list[ObligationResult] = []
-        self.potentials: dict[str, list[Callable[..., Any]]] = {}  # for each count, those proved in this game
-        self.proved_potentials: set[str] = set()
+        self.proved_potentials: dict[str, Claim] = {}
+        self.applied: set[Invariant] = set()  # those that have been seen to apply
+        self.vacuous: set[Invariant] = set()  # those that were shown never to
+        self.why_untranslated: str | None = None  # set once the translation has been dropped
         self.workers = 1
+        self.build_learner: Callable[[], object] | None = None
         self._only_claims = only is not None
         self.on_change: Callable[[], None] = lambda: None
         self.best: dict[str, Run] = {}
+        self.counterexamples: dict[str, Run] = {}
+        self._all_caps: list[tuple[str, int, Reason]] = []
+        self._all_confirmed: list[tuple[Invariant, Reason]] = []
         self._caps: dict[str, tuple[int, Reason]] = {}
         self._confirmed: dict[Invariant, Reason] = {}
         self._refutations: dict[str, tuple[Trace, str]] = {}
         self._recorded: tuple[Run, Trace] | None = None
+
+    @cached_property
+    def recheck(self) -> Recheck:
+        return Recheck(self.game, self.budget, self.note, self.build_learner)
+
+    def potentials(self, count: str) -> list[Callable[..., Any]]:
+        """Those that have been proved in this game."""
+        return [c.potential for c in self.proved_potentials.values() if c.count == count and c.potential]
 
     @property
     def counts(self) -> list[str]:
@@ -96,6 +120,11 @@ class Findings:
     @property
     def _watched(self) -> list[Invariant]:
         return list(dict.fromkeys(invariant for claim in self._standing for invariant in claim.invariants))
+
+    @property
+    def witnesses(self) -> list[Run]:
+        """The runs that a result shows."""
+        return [self.best[self.game.count], *self.counterexamples.values()]
 
     def limit(self, claim: Claim) -> int:
         bound = self.bounds[claim.id]
@@ -133,6 +162,7 @@ class Findings:
             run = play(game, script, self._watched)
         except IllegalMove as error:
             raise self.contradiction(f"a sequence that the search found does not replay: {error}") from error
+        self.applied.update(invariant for invariant, times in run.applied.items() if times)
         if run.never_predicts:
             self._report_endless_queries(run)
         self._require_lasting_cycle(run)
@@ -151,23 +181,66 @@ class Findings:
             self.on_change()
         return run
 
+    def offer_shorter(self, claim: Claim, script: Script) -> None:
+        """A sequence that breaks one of a refuted claim's invariants sooner."""
+        run = play(self.game, script, claim.invariants)
+        if run.breaches and len(run.rounds) < len(self.counterexamples[claim.id].rounds):
+            self._refute(claim, run)
+            self.on_change()
+
     def cap(self, count: str, upper: int, reason: Reason) -> None:
-        if count not in self._caps or upper < self._caps[count][0]:
-            self._caps[count] = upper, reason
+        if count not in self._caps or (upper, reason.doubt) < (
+            self._caps[count][0],
+            self._caps[count][1].doubt,
+        ):
+            self._all_caps.append((count, upper, self._rechecked(reason)))
+            self._choose_reasons()
             self._require_consistent(count)
             self.on_change()
 
     def accept_potential(self, claim: Claim) -> None:
         """For a potential whose obligations z3 has proved in this very game."""
-        if claim.id not in self.proved_potentials and claim.potential is not None:
-            self.proved_potentials.add(claim.id)
-            self.potentials.setdefault(claim.count, []).append(claim.potential)
-            self.cap(claim.count, self.limit(claim), Reason("potential"))
+        if claim.id not in self.proved_potentials and self.why_untranslated is None:
+            self.recheck.flush()
+            self.proved_potentials[claim.id] = claim
+            self.cap(claim.count, self.limit(claim), Reason("potential", (TRANSLATION,)))
             self.on_change()
 
-    def confirm(self, invariants: Iterable[Invariant], reason: Reason) -> None:
-        self._confirmed = dict.fromkeys(invariants, reason) | self._confirmed
+    def confirm(self, invariants: Sequence[Invariant], reason: Reason) -> None:
+        if invariants:
+            reason = self._rechecked(reason)
+            self._all_confirmed += [(invariant, reason) for invariant in invariants]
+            self._choose_reasons()
+            for run in self.counterexamples.values():
+                for invariant in run.breaches:
+                    self._require_unconfirmed(invariant)
+            self.on_change()
+
+    def drop_translation(self, why: str) -> None:
+        """Withdraw whatever rests on the translation, and accept nothing more that does."""
+        if self.why_untranslated is None:
+            self.why_untranslated = "the translation was dropped"
+            self.note(
+                f"The translation into formulas was dropped, because {why}. No verdict here rests on it. "
+                "This need not be a fault of the learner."
+            )
+        self.proved_potentials.clear()
+        self.obligations.clear()
+        self._choose_reasons()
         self.on_change()
+
+    def _rechecked(self, reason: Reason) -> Reason:
+        self.recheck.flush()
+        return reason._replace(assumptions=(*reason.assumptions, *self.recheck.assumptions))
+
+    def _choose_reasons(self) -> None:
+        def stands(reason: Reason) -> bool:
+            return self.why_untranslated is None or TRANSLATION not in reason.assumptions
+
+        caps = sorted(self._all_caps, key=lambda cap: (cap[1], cap[2].doubt))
+        self._caps = {count: (upper, reason) for count, upper, reason in reversed(caps) if stands(reason)}
+        confirmed = sorted(self._all_confirmed, key=lambda pair: pair[1].doubt)
+        self._confirmed = {invariant: reason for invariant, reason in reversed(confirmed) if stands(reason)}
 
     def note(self, text: str) -> None:
         if text not in self.notes:
@@ -180,9 +253,22 @@ class Findings:
         )
 
     def _require_consistent(self, count: str) -> None:
-        upper = self.upper(count)
-        if upper is not None and (self.unbounded(count) or self.lower(count) > upper):
-            raise self.contradiction(f"a run exceeds the upper bound of {upper} that was found for {count}.")
+        while (upper := self.upper(count)) is not None and (
+            self.unbounded(count) or self.lower(count) > upper
+        ):
+            if TRANSLATION not in self._caps[count][1].assumptions:
+                raise self.contradiction(
+                    f"a run exceeds the upper bound of {upper} that was found for {count}."
+                )
+            self.drop_translation(f"a run on the real learner exceeds the bound of {upper} that it gave")
+
+    def _require_unconfirmed(self, broken: Invariant) -> None:
+        while broken in self._confirmed:
+            if TRANSLATION not in self._confirmed[broken].assumptions:
+                raise self.contradiction(
+                    f"a run breaks the invariant {broken.name!r}, which had been proved."
+                )
+            self.drop_translation(f"a run on the real learner breaks {broken.name!r}, which it proved")
 
     def _require_lasting_cycle(self, run: Run) -> None:
         """A cycle under a key is only assumed to recur, so play it for real until it has passed every bound."""
@@ -225,8 +311,7 @@ class Findings:
         broken = [invariant for invariant in claim.invariants if invariant in run.breaches]
         if broken:
             first = min(broken, key=lambda invariant: run.breaches[invariant].rounds)
-            if first in self._confirmed:
-                raise self.contradiction(f"a run breaks the invariant {first.name!r}, which had been proved.")
+            self._require_unconfirmed(first)
             run = play(self.game, run.script._replace(loop=None), [first])
             run = shrink(self.game, run, lambda smaller: first in smaller.breaches, self.budget, [first])
             rounds, witness = run.breaches[first]
@@ -237,6 +322,7 @@ class Findings:
             self._require_lasting_cycle(run)
             violation = None
             why = "a cycle repeats for ever" if run.unbounded(claim.count) else "counterexample"
+        self.counterexamples[claim.id] = run
         self._refutations[claim.id] = self._trace(run, claim.count, [claim], violation), why
 
     def _trace(
@@ -293,6 +379,20 @@ class Findings:
             trace=trace,
         )
 
+    def _idle_invariants(self) -> Iterator[str]:
+        for invariant in self._watched:
+            if invariant in self._confirmed and invariant.when is not None and invariant not in self.applied:
+                if invariant in self.vacuous:
+                    yield f"The invariant {invariant.name!r} never applies in this game, so its proof says nothing."
+                else:
+                    yield f"The invariant {invariant.name!r} never applied in the runs that were played, so its proof may say nothing."
+
+    def _unused_potentials(self) -> Iterator[str]:
+        """An open claim gives this as its reason. Another has been settled by other means."""
+        for claim in self.claims:
+            if claim.id in self.untranslated_potentials and claim not in self.open_claims:
+                yield f"The potential of {claim.id} was not used: {self.why_unproved[claim.id]}."
+
     def result(self) -> Result:
         count = self.game.count
         if self._recorded is None or self._recorded[0] is not self.best[count]:
@@ -310,7 +410,7 @@ class Findings:
             trace=self._recorded[1],
             obligations=list(self.obligations),
             optimal=self.optimal,
-            notes=list(self.notes),
+            notes=[*self.notes, *self._idle_invariants(), *self._unused_potentials()],
             statistics=copy.deepcopy(self.statistics),
         )
 

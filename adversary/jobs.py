@@ -24,7 +24,7 @@ class SearchJob:
     def __call__(self, budget: Budget, publish: Callable[[Result], None]) -> Result:
         engine, game = self.engine(), self.recipe.game()
         findings = begin(game, self.recipe.claims(game), budget, self.symmetry, self.seed, self.claim_ids)
-        findings.workers = self.workers
+        findings.workers, findings.build_learner = self.workers, self.recipe.built_learner
         findings.on_change = lambda: publish(findings.result())
         return conduct(findings, engine, self.optimal)
 

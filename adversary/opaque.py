@@ -39,6 +39,10 @@ class Opaque:
         """A private copy, which may be changed."""
         return self._copy()
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Without its history, which may be too deep for pickle."""
+        return Opaque, (self.identity, self._copy, self.view, None, self._replay)
+
     def __repr__(self) -> str:
         return repr(self.view())
 

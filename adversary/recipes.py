@@ -116,6 +116,9 @@ class Recipe:
             },
         )
 
+    def built_learner(self) -> object:
+        return self.game().learner
+
     def claims(self, game: Game) -> list[Claim]:
         claims = claims_for(game.learner)
         if is_users(self.learner):

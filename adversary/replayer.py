@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from adversary.states import freeze, freeze_position
 from learners.errors import BrokenLearner
@@ -34,10 +34,16 @@ class Run:
     rounds: list[Round] = field(default_factory=list)
     loop: int | None = None  # an index into `rounds`
     breaches: dict[Invariant, Breach] = field(default_factory=dict)
+    applied: dict[Invariant, int] = field(default_factory=dict)  # how often each watched invariant applied
 
     @property
     def position(self) -> Position:
         return self.rounds[-1].after if self.rounds else self.start
+
+    def transitions(self) -> list[tuple[Any, Move]]:
+        """Each round as the state before it and its move."""
+        states = [self.start.state, *(played.after.state for played in self.rounds)]
+        return [(state, Move(r.example, r.label)) for state, r in zip(states, self.rounds, strict=False)]
 
     def total(self, count: str) -> int:
         return sum(played.kind in COUNTS[count] for played in self.rounds)
@@ -58,7 +64,7 @@ class Player:
     def __init__(self, game: Game, target: Formula | None, invariants: Sequence[Invariant] = ()) -> None:
         self.game, self.run = game, Run(Script(target, ()), game.start(target))
         self.tally = Tally()
-        self.applied = dict.fromkeys(invariants, 0)
+        self.applied = self.run.applied = dict.fromkeys(invariants, 0)
         self._constants = constants(game)
         self._watch(None, self.run.start, self.tally)
         self._answer_queries()

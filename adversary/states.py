@@ -159,16 +159,30 @@ def strings_in(frozen: Any) -> Iterator[str]:
             yield from strings_in(item)
 
 
+def holds_floats(state: Any) -> bool:
+    """Other than inside a foreign model, which is given its attributes in one order."""
+
+    def within(frozen: Frozen) -> bool:
+        if type(frozen) is tuple and frozen[:1] == (Opaque,):
+            return False
+        if type(frozen) in (tuple, frozenset):
+            return any(map(within, frozen))
+        return frozen is float or frozen in (b"<f4", b"<f8")
+
+    return within(freeze(state))
+
+
 def rebuilt(
     value: Any,
     renaming: Mapping[str, str] | None = None,
     shuffle: Random | None = None,
     number: Callable[[Any], Any] = lambda value: value,
+    reverse: bool = False,
 ) -> Any:
-    """A deep copy, if asked with attributes renamed, sets and dicts shuffled, and numbers converted."""
+    """A deep copy, if asked with attributes renamed, sets and dicts shuffled, numbers converted, dicts reversed."""
 
     def mixed(items: list[Any]) -> list[Any]:
-        return shuffle.sample(items, len(items)) if shuffle else items
+        return shuffle.sample(items, len(items)) if shuffle else items[::-1] if reverse else items
 
     def build(value: Any) -> Any:
         if type(value) is str:
@@ -197,6 +211,6 @@ def rebuilt(
             return deque(map(build, value), value.maxlen)
         if isinstance(value, frozenset | set | tuple | list):
             return type(value)(map(build, value))
-        return copy.deepcopy(value)
+        return number(copy.deepcopy(value))
 
     return build(value)

@@ -15,6 +15,7 @@ from proofs.symbolic_game import SymbolicGame
 from proofs.terms import ONE, ZERO, Bool, Linear, both, conjoin, disjoin, negate, same
 from proofs.translation.shapes import evaluated
 from proofs.translation.values import Unsupported, Untranslatable, as_number
+from proofs.translator import DEPENDS_ON_ORDER
 
 Values = dict[str, Any]
 _SHOWN = ("state", "target", "fpl_left", "fnl_left", "x", "truth", "label", "prediction", "after")
@@ -44,6 +45,7 @@ class Obligation:
     premises: list[Bool] = field(default_factory=list)
     witness: Values | None = None  # plain values, from a state that may be unreachable
     detail: str | None = None
+    invariant: Invariant | None = None  # the one that it is about
 
     @property
     def proved(self) -> bool:
@@ -133,8 +135,13 @@ class Induction:
             self._holds[key] = self._game.holds(invariant, values)
         return self._holds[key]
 
-    def _discharge(self, name: str, goals: Iterable[Goal]) -> Obligation:
-        obligation = Obligation(name)
+    def _goals(self, invariant: Invariant, cases: Iterable[Case], after: bool = False) -> Iterator[Goal]:
+        for case in cases:
+            values = case.after if after else case.values
+            yield Goal(case, self._invariant(invariant, values), self._game.applies(invariant, values).value)
+
+    def _discharge(self, name: str, goals: Iterable[Goal], invariant: Invariant | None = None) -> Obligation:
+        obligation = Obligation(name, invariant=invariant)
         for case, holds, relevant in goals:
             assumed = (
                 [self._invariant(invariant, case.before) for invariant in self.inductive]
@@ -151,10 +158,11 @@ class Induction:
                         k: evaluated(case.values[k], model) for k in _SHOWN if k in case.values
                     }
                     obligation.detail = next((what for guard, what in case.failures if model(guard)), None)
+        self._game.translator.check()
         return obligation
 
-    def _settled(self, name: str, goals: Iterable[Goal]) -> bool:
-        obligation = self._discharge(name, goals)
+    def _settled(self, name: str, goals: Iterable[Goal], invariant: Invariant | None = None) -> bool:
+        obligation = self._discharge(name, goals, invariant)
         self._report(obligation)
         return obligation.proved
 
@@ -164,24 +172,25 @@ class Induction:
 
     def translate(self, invariant: Invariant) -> None:
         """Raises Untranslatable if the invariant is outside the subset."""
-        for case in self._rounds if invariant.on_rounds else self._positions:
-            self._invariant(invariant, case.values)
+        positions = [*(c.values for c in (*self._starts, *self._positions)), *(c.after for c in self._rounds)]
+        for values in (c.values for c in self._rounds) if invariant.on_rounds else positions:
+            self._invariant(invariant, values)
 
-    def establish(self, invariants: Sequence[Invariant]) -> bool:
-        """Find the largest subset of these state invariants that is inductive. False if the learner may raise."""
+    def establish(self, invariants: Sequence[Invariant]) -> None:
+        """Find the largest subset of these state invariants that is inductive, if the learner never fails."""
         self.inductive = [
             invariant
             for invariant in invariants
             if self._settled(
-                f"at the start: {invariant.name}",
-                (Goal(c, self._invariant(invariant, c.values)) for c in self._starts),
+                f"at the start: {invariant.name}", self._goals(invariant, self._starts), invariant
             )
         ]
         while True:
             kept = {
                 invariant: self._discharge(
                     f"kept by each round: {invariant.name}",
-                    (Goal(c, self._invariant(invariant, c.after)) for c in self._rounds),
+                    self._goals(invariant, self._rounds, after=True),
+                    invariant,
                 )
                 for invariant in self.inductive
             }
@@ -191,15 +200,24 @@ class Induction:
             if not failed:
                 break
             self.inductive = [invariant for invariant in self.inductive if invariant not in failed]
-        goals = (Goal(case, negate(disjoin(guard for guard, _ in case.failures))) for case in self._rounds)
-        return self._settled("the learner raises no exception", goals)
+
+    def never_raises(self) -> bool:
+        return self._settled("the learner raises no exception", self._without_failures(by_order=False))
+
+    def ignores_order(self) -> bool:
+        goals = list(self._without_failures(by_order=True))
+        trivial = all(goal.holds is True for goal in goals)
+        return trivial or self._settled("the learner does not depend on the order of a set or dict", goals)
+
+    def _without_failures(self, by_order: bool) -> Iterator[Goal]:
+        for case in self._rounds:
+            failures = [each for each in case.failures if (each[1] == DEPENDS_ON_ORDER) == by_order]
+            yield Goal(case, negate(disjoin(guard for guard, _ in failures)))
 
     def prove_of_rounds(self, invariant: Invariant) -> bool:
-        goals = (
-            Goal(c, self._invariant(invariant, c.values), self._game.applies(invariant, c.values).value)
-            for c in self._rounds
+        return self._settled(
+            f"in each round: {invariant.name}", self._goals(invariant, self._rounds), invariant
         )
-        return self._settled(f"in each round: {invariant.name}", goals)
 
     def prove_potential(self, potential: Callable[..., Any], count: str, limit: int, subject: str) -> bool:
         """Then no run counts more than `limit`, and none counts more than Φ from any reachable position."""

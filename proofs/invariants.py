@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import KW_ONLY, dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from typing import Any
 
 from learners.errors import InvalidInput, excerpt, raised, unknown
@@ -75,11 +75,24 @@ class Invariant:
 
 
 @cache
-def parameter_names(function: Callable[..., Any]) -> tuple[str, ...]:
-    """The parameters to fill. One with a default keeps it, unless it has a reserved name."""
+def _parameters(function: Callable[..., Any]) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The names that must be given, and those that have a default. What a `partial` has fixed stays fixed."""
     reserved = (*POSITION_NAMES, *ROUND_NAMES, *COUNTER_NAMES, "learner")
     parameters = inspect.signature(function).parameters.values()
-    return tuple(p.name for p in parameters if p.default is p.empty or p.name in reserved)
+    required = tuple(p.name for p in parameters if p.default is p.empty or p.name in reserved)
+    settled = (*required, *(function.keywords if isinstance(function, partial) else ()))
+    return required, tuple(p.name for p in parameters if p.name not in settled)
+
+
+def parameter_names(function: Callable[..., Any]) -> tuple[str, ...]:
+    return _parameters(function)[0]
+
+
+def arguments_for(function: Callable[..., Any], values: Mapping[str, Any]) -> dict[str, Any]:
+    """Whichever of the values the function names. A default serves only where the game has no such value."""
+    required, optional = _parameters(function)
+    arguments = {name: values[name] for name in required}
+    return arguments | {name: values[name] for name in optional if name in values} if optional else arguments
 
 
 def require_known(names: frozenset[str], game: Game, subject: str, of_rounds: bool = True) -> None:
@@ -90,7 +103,7 @@ def require_known(names: frozenset[str], game: Game, subject: str, of_rounds: bo
 
 def call(function: Callable[..., Any], values: Mapping[str, Any], subject: str) -> Any:
     try:
-        return function(**{name: values[name] for name in parameter_names(function)})
+        return function(**arguments_for(function, values))
     except MemoryError:
         raise
     except Exception as error:

@@ -10,13 +10,14 @@ from learners.concepts import NormalForms
 from learners.formulas import CNF, DNF, Clause
 from learners.game import Game
 from proofs import terms
-from proofs.invariants import Invariant, constants, parameter_names
+from proofs.invariants import Invariant, arguments_for, constants
 from proofs.terms import Bool, Linear, Term, both, disjoin, negate
-from proofs.translation.interpreter import Interpreter, Outcome
+from proofs.translation.interpreter import Outcome
 from proofs.translation.merging import merge
 from proofs.translation.operations import equal, truth
-from proofs.translation.shapes import generalised, outline
-from proofs.translation.values import Record, Set, Unsupported, Untranslatable, family
+from proofs.translation.shapes import generalised, outline, remade
+from proofs.translation.values import Record, Set, Union, Unsupported, Untranslatable, family
+from proofs.translator import Translator
 
 _MOST_TARGETS, _MOST_PARTS, _MOST_SHAPES = 2_000, 20_000, 24
 
@@ -29,16 +30,15 @@ class Choice(NamedTuple):
 
 
 class SymbolicGame:
-    def __init__(self, game: Game, interrupt: Callable[[], None]) -> None:
+    def __init__(self, game: Game, translator: Translator) -> None:
         if game.has_queries or game.rows is not None:
             raise Untranslatable(
                 "z3 handles neither membership queries nor rows of data. Use another engine."
             )
-        self.game, self.interrupt = game, interrupt
+        self.game, self.translator = game, translator
         named = game.target.attributes if game.target else game.named_attributes
         spare = 2 * game.space.n + (0 if game.target else game.targets.most_attributes)
         self.attributes = game.space.pool(named, spare)
-        self.interpreter = Interpreter(interrupt=interrupt)
         self.start = calls.start(game.learner)
         self._constants = constants(game)
         self._outline(self.start)
@@ -73,20 +73,26 @@ class SymbolicGame:
         return [Choice(member, True) for member in members]
 
     def label_of(self, target: Any, x: Any) -> Bool:
-        return truth(self.interpreter.run(target, x).value)
+        outcome = self.translator.translate(target, [x])
+        if outcome.fails is not False:
+            raise Untranslatable(f"cannot translate the target: {outcome.failures[0][1]}.")
+        return truth(outcome.value)
 
     def predict(self, state: Any, x: Any) -> Outcome:
-        value, failures = self.interpreter.run(self.game.learner.predict, state, x)
-        if family(value) is not bool:
-            valid = disjoin(equal(value, answer) for answer in (False, True))
+        outcome = self.translator.translate(self.game.learner.predict, [state, x])
+        failures = outcome.failures
+        if family(outcome.value) is not bool:
+            valid = disjoin(equal(outcome.value, answer) for answer in (False, True))
             failures = [*failures, (negate(valid), "predict returns neither True nor False")]
-        return Outcome(truth(value), failures)
+        return Outcome(truth(outcome.value), failures)
 
     def update(self, state: Any, x: Any, label: Bool, known: Mapping[Bool, bool] | None = None) -> Outcome:
         """`known` gives the value of conditions that the caller assumes."""
         facts = {c: v for c, v in (known or {}).items() if isinstance(c, Term)}
         facts |= {opposite: not v for c, v in facts.items() if isinstance(opposite := negate(c), Term)}
-        return Interpreter(facts, self.interrupt).run(self.game.learner.update, state, x, label)
+        outcome = self.translator.translate(self.game.learner.update, [state, x, label], known=facts)
+        # The order of its dicts is no part of a state.
+        return Outcome(state if outcome.value is state else remade(outcome.value), outcome.failures)
 
     @cached_property
     def any_state(self) -> Any:
@@ -94,8 +100,13 @@ class SymbolicGame:
         x, label = self.example(b"shape").value, terms.boolean(b"label")
         state = self.start
         for _ in range(_MOST_SHAPES):
-            grown = merge(terms.boolean(b"grown"), state, self.update(state, x, label).value)
+            after = self.translator.draft(self.game.learner.update, state, x, label).value
+            try:
+                grown = merge(terms.boolean(b"grown"), state, remade(after))
+            except Unsupported as construct:
+                raise self._refusal(construct) from None
             if self._outline(grown) == self._outline(state):
+                self.update(state, x, label)  # that the shape is closed rests on this one
                 return state
             state = generalised(grown, b"state")
         raise Untranslatable(
@@ -106,28 +117,37 @@ class SymbolicGame:
         try:
             return outline(state)
         except Unsupported as construct:
-            code = getattr(self.game.learner.start, "__code__", None)
-            place = f"{code.co_filename}, line {code.co_firstlineno}" if code else self.game.name
-            raise Untranslatable(f"{place}: cannot translate {construct}.") from None
+            raise self._refusal(construct) from None
+
+    def _refusal(self, construct: Unsupported) -> Untranslatable:
+        code = getattr(self.game.learner.start, "__code__", None)
+        place = f"{code.co_filename}, line {code.co_firstlineno}" if code else self.game.name
+        return Untranslatable(f"{place}: cannot translate {construct}.")
 
     def call(self, function: Callable[..., Any], values: Mapping[str, Any]) -> Outcome:
         """Run an invariant or a potential, which takes what it names."""
-        known = {**self._constants, **values}
-        return self.interpreter.run(function, **{name: known[name] for name in parameter_names(function)})
+        return self.translator.translate(
+            function, keywords=arguments_for(function, {**self._constants, **values})
+        )
 
     def holds(self, invariant: Invariant, values: Mapping[str, Any]) -> Bool:
         """An invariant that may raise does not hold."""
         when = self.applies(invariant, values)
         if when.value is False:
             return negate(when.fails)
-        outcome = self.call(invariant.holds, values)
-        return both(
-            negate(when.fails), terms.implies(when.value, both(truth(outcome.value), negate(outcome.fails)))
-        )
+        outcome = _verdict(self.call(invariant.holds, values))
+        return both(negate(when.fails), terms.implies(when.value, both(outcome.value, negate(outcome.fails))))
 
     def applies(self, invariant: Invariant, values: Mapping[str, Any]) -> Outcome:
-        outcome = self.call(invariant.when, values) if invariant.when else Outcome(True, [])
-        return Outcome(truth(outcome.value), outcome.failures)
+        return _verdict(self.call(invariant.when, values)) if invariant.when else Outcome(True)
+
+
+def _verdict(outcome: Outcome) -> Outcome:
+    """As in a search, an invariant must return True or False."""
+    options = outcome.value.options if isinstance(outcome.value, Union) else [(True, outcome.value)]
+    other = disjoin(guard for guard, option in options if family(option) is not bool)
+    value = disjoin(both(guard, option) for guard, option in options if family(option) is bool)
+    return Outcome(value, [*outcome.failures, (other, "it returns neither True nor False")])
 
 
 def _at_most(chosen: Set, most: int) -> Bool:

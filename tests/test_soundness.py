@@ -46,7 +46,7 @@ def naive_invariants(module, learner, target, examples, fpl, fnl):
 
 def prove_then_prune(findings):
     prover(None)(findings)
-    if findings.game.count in findings.potentials:
+    if findings.potentials(findings.game.count):
         BranchAndBound(findings).close(lambda: False)
 
 

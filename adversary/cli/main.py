@@ -8,6 +8,7 @@ from typing import NoReturn
 import typer
 
 from adversary.cli import batches, exits, inspecting, learning, searching
+from adversary.hash_seeds import restart_with_fixed_seed
 
 app = typer.Typer(
     help="Find the sequences of examples that force an online learner's worst case.\n\n"
@@ -30,6 +31,8 @@ app.command()(learning.run)
 
 
 def main(arguments: list[str] | None = None) -> None:
+    if arguments is None:
+        restart_with_fixed_seed()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

@@ -28,12 +28,10 @@ class OrderJob:
 
     def __call__(self, budget: Budget, publish: Callable[[Result], None]) -> Result:
         recipe, notes = with_checked_target(self.search.recipe, self.data)
-        engine, game = (
-            self.search.engine(),
-            recipe_on(recipe, self.data, (move for _, move in self.data.rows()), self.repeat).game(),
-        )
+        recipe = recipe_on(recipe, self.data, (move for _, move in self.data.rows()), self.repeat)
+        engine, game = self.search.engine(), recipe.game()
         findings = begin(game, recipe.claims(game), budget, seed=self.search.seed)
-        findings.notes[:0] = notes
+        findings.notes[:0], findings.build_learner = notes, recipe.built_learner
         findings.statistics["data"] = self.data.summary()
         findings.on_change = lambda: publish(findings.result())
 

@@ -1,70 +1,141 @@
-"""The default engine: the others in turn, cheapest first, sharing bounds until those meet."""
+"""The default engine: the others in turn, cheapest first, sharing bounds until those meet.
 
-from collections.abc import Callable
+A step that gives up or fails hands its time to the next. Only the end of the time, Ctrl-C or a fault of the
+learner ends the run early.
+"""
+
+import gc
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from time import monotonic
 
+from adversary.budget import OutOfBudget, Stop
 from adversary.engines import exhaustive, lookalikes
 from adversary.engines.guided import Guide
-from adversary.engines.pruned import BranchAndBound
 from adversary.engines.side_proofs import SideProof
 from adversary.findings import Findings
+from learners.errors import InvalidInput, raised
 
 _SMALL_GAME, _LARGE_GAME = 10_000, 1_000  # transitions to try first, by how the frontier looks
 _FEW_ATTRIBUTES = 8  # up to here, searching in numpy is quicker than proving a potential
 _HORIZON = 600  # seconds to plan for when there is no limit
+_FIRST_GAMES, _SHORT_SEARCH = 30, 300  # guided games: before any long step, and before the run may end open
 
 
 def run(findings: Findings) -> None:
-    game, count = findings.game, findings.game.count
-    horizon = min(findings.budget.remaining, _HORIZON)
+    _Schedule(findings).run()
 
-    def settled() -> bool:
-        return findings.settled
 
-    def share(fraction: float, done: Callable[[], bool] = lambda: False) -> Callable[[], bool]:
-        end = monotonic() + fraction * horizon
+class _Schedule:
+    def __init__(self, findings: Findings) -> None:
+        self._findings, self._game = findings, findings.game
+        self._horizon = min(findings.budget.remaining, _HORIZON)
+        self._plain: exhaustive.Search | None = exhaustive.Search(findings)  # None once it has ended
+        self._searched_all = False
+
+    def _settled(self) -> bool:
+        return self._findings.settled
+
+    def _share(self, fraction: float, done: Callable[[], bool] = lambda: False) -> Callable[[], bool]:
+        end = monotonic() + fraction * self._horizon
         return lambda: monotonic() > end or done()
 
-    def tried_enough() -> bool:
-        return plain.transitions > (_LARGE_GAME if plain.overwhelmed else _SMALL_GAME)
+    @contextmanager
+    def _step(self, name: str) -> Iterator[None]:
+        findings = self._findings
+        try:
+            yield
+        except InvalidInput:
+            raise
+        except (OutOfBudget, MemoryError) as error:
+            stop = error.stop if isinstance(error, OutOfBudget) else Stop.MEMORY
+            if stop is Stop.INTERRUPT or findings.budget.remaining <= 0:
+                raise
+            if stop is not Stop.TIME:
+                findings.why_open = stop.value
+                findings.note(f"{name} stopped early: {stop.value}.")
+        except Exception as error:
+            findings.note(
+                f"{name} failed, and the other engines went on: {raised(error)}. Please report this."
+            )
 
-    plain, rows, names = exhaustive.Search(findings), len(game.rows or ()), game.space.attributes
-    finished = game.space.n <= 64 and rows <= 500 and plain.advance(share(0.1, tried_enough))
-    if settled():
-        return
-    few_examples = names is not None and len(names) <= _FEW_ATTRIBUTES
-    if few_examples and not finished:
-        _search_in_numpy(findings, share(0.5))
-    if not finished and lookalikes.suits(game):
-        lookalikes.improve(findings, share(0.7))
-    guide = Guide(findings)
-    with SideProof(findings, share(0.8)) as proof:
-        # On data of any size, nothing but guided games will find much.
-        fraction = 1.0 if rows > 30 else 0.5 if proof.worthwhile else 0.1
-        guide.improve(share(fraction, lambda: guide.met_potential), games=30)
-        proof.finish()
-    if finished:
-        guide.improve(share(0.1, settled), games=300)
-    if finished or settled():
-        return
-    if not few_examples:
-        _search_in_numpy(findings, share(0.8))
-    pruned = BranchAndBound(findings) if count in findings.potentials else None
-    turn = 0.005
-    while not settled():
-        turn = min(2 * turn, 0.2)
-        if pruned is not None and not findings.known(count):
-            pruned.close(share(turn))
-        elif plain.advance(share(turn, settled)):
+    def run(self) -> None:
+        findings, game = self._findings, self._game
+        rows, names = len(game.rows or ()), game.space.attributes
+        if game.space.n <= 64 and rows <= 500:
+            self._search_plainly(self._share(0.1, self._tried_enough))
+        if self._settled():
             return
-        guide.improve(share(turn if plain.overwhelmed or pruned else turn / 6, settled))
+        guide = Guide(findings)
+        few_examples = names is not None and len(names) <= _FEW_ATTRIBUTES
+        if not self._searched_all and (few_examples or lookalikes.suits(game)):
+            guide.improve(self._share(0.1), games=_FIRST_GAMES)
+            if few_examples:
+                self._search_in_numpy(self._share(0.5))
+            if lookalikes.suits(game):
+                with self._step("The search of similar models"):
+                    lookalikes.improve(findings, self._share(0.7))
+        self._prove_while_guiding(guide, rows)
+        if not (self._searched_all or self._settled()):
+            if not few_examples:
+                self._search_in_numpy(self._share(0.7))
+            self._take_turns(guide)
+        guide.improve(self._share(0.1, self._settled), games=_SHORT_SEARCH)
 
+    def _tried_enough(self) -> bool:
+        assert self._plain is not None
+        return self._plain.transitions > (_LARGE_GAME if self._plain.overwhelmed else _SMALL_GAME)
 
-def _search_in_numpy(findings: Findings, enough: Callable[[], bool]) -> None:
-    if not findings.known(findings.game.count) or any(
-        claim.bound is not None for claim in findings.open_claims
-    ):
-        from adversary.engines import vectorised
+    def _search_plainly(self, enough: Callable[[], bool]) -> None:
+        paused = False
+        with self._step("The exhaustive search"):
+            assert self._plain is not None
+            self._searched_all = self._plain.advance(enough)
+            paused = not self._searched_all
+        if not paused:
+            self._plain = None
+            if not self._searched_all:
+                gc.collect()  # its memory is needed for the other engines
 
-        if vectorised.suits(findings.game):
-            vectorised.settle(findings, enough)
+    def _search_in_numpy(self, enough: Callable[[], bool]) -> None:
+        findings = self._findings
+        if not findings.known(self._game.count) or any(
+            claim.bound is not None for claim in findings.open_claims
+        ):
+            from adversary.engines import vectorised
+
+            if vectorised.suits(self._game):
+                with self._step("The search in numpy"):
+                    vectorised.settle(findings, enough)
+
+    def _prove_while_guiding(self, guide: Guide, rows: int) -> None:
+        with SideProof(self._findings, self._share(0.8)) as proof:
+            # On data of any size, nothing but guided games will find much.
+            fraction = 1.0 if rows > 30 else 0.5 if proof.worthwhile else 0.1
+            guide.improve(self._share(fraction, lambda: guide.met_potential), games=_FIRST_GAMES)
+            with self._step("The prover"):
+                proof.finish()
+
+    def _take_turns(self, guide: Guide) -> None:
+        """Turns double in length, so that whichever engine would finish soonest is not held up for long."""
+        findings, pruned, turn = self._findings, None, 0.005
+        if findings.potentials(self._game.count) and not findings.known(self._game.count):
+            from adversary.engines.pruned import BranchAndBound
+
+            with self._step("Branch and bound"):
+                pruned = BranchAndBound(findings)
+        while not (self._settled() or self._searched_all):
+            turn = min(2 * turn, 0.2)
+            if pruned is not None and pruned.of_use:
+                working, pruned = pruned, None
+                with self._step("Branch and bound"):
+                    working.close(self._share(turn))
+                    pruned = working
+                del working
+            elif self._plain is not None:
+                self._search_plainly(self._share(turn, self._settled))
+            elif findings.known(self._game.count) or findings.budget.remaining == float("inf"):
+                return  # guided games alone would never end
+            promising = self._plain is not None and not self._plain.overwhelmed and pruned is None
+            if not self._searched_all:
+                guide.improve(self._share(turn / 6 if promising else turn, self._settled))

@@ -13,7 +13,7 @@ from itertools import islice
 from random import Random
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from adversary.budget import OutOfBudget
+from adversary.budget import OutOfBudget, Stop
 from adversary.engines.boundary import at_boundary, attribute_pool, mistaken_example, nearest_listed_mistake
 from adversary.engines.positions import interned_start
 from adversary.findings import Findings
@@ -66,7 +66,7 @@ def run(findings: Findings) -> None:
     try:
         guide.improve(lambda: False, games=2000 if findings.budget.remaining == math.inf else math.inf)
     except OutOfBudget as stop:
-        if str(stop) != "out of time":
+        if stop.stop is not Stop.TIME:
             raise
 
 

@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from adversary.encoding import encode
+from adversary.engines.translated import translated
 from adversary.files import write_atomically
-from adversary.findings import Findings, Reason
+from adversary.findings import TRANSLATION, Findings, Reason
 from adversary.reports.values import set_text, value_text
 from adversary.results import ObligationResult
 from learners.errors import InvalidInput, excerpt
@@ -18,6 +19,8 @@ from proofs.solving.solver import Answer
 from proofs.symbolic_game import SymbolicGame
 from proofs.terms import disjoin
 from proofs.translation.values import Untranslatable
+
+INDUCTION = Reason("induction", (TRANSLATION,))
 
 
 def run(findings: Findings, smt2: Path | None = None) -> None:
@@ -32,28 +35,38 @@ def run(findings: Findings, smt2: Path | None = None) -> None:
             )
         )
     findings.why_open = "no potential bounds this count"
-    Prover(findings, findings.budget.seconds_left, smt2=smt2).prove()
     if findings.game.space.n < len(findings.game.space.attributes) or hasattr(
         findings.game.learner, "universe"
     ):
         findings.note(
             f"The proofs are for a universe of {len(findings.game.space.attributes)} attributes, not for the infinite one."
         )
+    prove(findings, findings.budget.seconds_left, smt2=smt2)
+    findings.why_open = findings.why_untranslated or findings.why_open
+
+
+def prove(
+    findings: Findings, clock: Callable[[], float], explain: bool = True, smt2: Path | None = None
+) -> None:
+    """Raises Untranslatable if the learner is outside the subset. A claim that is just stays open."""
+    with translated(findings, clock) as game:
+        Prover(findings, game, clock, explain, smt2).prove()
 
 
 class Prover:
     """With `explain`, it records each obligation, checks its premises and works hard on failures."""
 
     def __init__(
-        self, findings: Findings, clock: Callable[[], float], explain: bool = True, smt2: Path | None = None
+        self,
+        findings: Findings,
+        game: SymbolicGame,
+        clock: Callable[[], float],
+        explain: bool,
+        smt2: Path | None,
     ) -> None:
         self._findings, self._explain, self._smt2 = findings, explain, smt2
-
-        def interrupt() -> None:
-            clock()
-
-        self._game = SymbolicGame(findings.game, interrupt)
-        self._induction = Induction(self._game, clock, self._record, patient=explain)
+        self._induction = Induction(game, clock, self._record, patient=explain)
+        self._may_apply: set[Invariant] = set()
 
     def prove(self) -> None:
         findings, induction = self._findings, self._induction
@@ -62,10 +75,14 @@ class Prover:
         induction.translate_learner()
         helpers = (invariant for claim in findings.support for invariant in claim.invariants)
         candidates = [i for i in dict.fromkeys([*wanted, *helpers]) if self._usable(i)]
-        if not induction.establish([invariant for invariant in candidates if not invariant.on_rounds]):
+        induction.establish([invariant for invariant in candidates if not invariant.on_rounds])
+        if not induction.never_raises():
             findings.why_open = "the learner may raise an exception"
             return
-        findings.confirm(induction.inductive, Reason("induction"))
+        if not induction.ignores_order():
+            findings.why_open = "the learner may depend on the order of a set or dict"
+            return
+        self._confirm(induction.inductive)
         claims = [claim for claim in findings.open_claims if claim.potential is not None]
         for claim in sorted(
             claims, key=lambda claim: (claim.count != findings.game.count, findings.limit(claim))
@@ -73,17 +90,30 @@ class Prover:
             limit, upper = findings.limit(claim), findings.upper(claim.count)
             if claim.potential is None or (not self._explain and upper is not None and upper <= limit):
                 continue
-            if induction.prove_potential(claim.potential, claim.count, limit, claim.id):
+            try:
+                proved = induction.prove_potential(claim.potential, claim.count, limit, claim.id)
+            except Untranslatable as refusal:
+                findings.why_unproved[claim.id] = str(refusal).rstrip(".")
+                findings.untranslated_potentials.add(claim.id)
+                continue
+            if proved:
                 findings.accept_potential(claim)
             else:
                 findings.why_unproved[claim.id] = "an obligation of its potential is open"
         for invariant in wanted:
             if invariant in candidates and invariant.on_rounds and induction.prove_of_rounds(invariant):
-                findings.confirm([invariant], Reason("induction"))
+                self._confirm([invariant])
         for invariant in findings.open_invariants:
             findings.why_unconfirmed.setdefault(
                 invariant, f"{invariant.name!r} was not shown to be inductive"
             )
+
+    def _confirm(self, invariants: list[Invariant]) -> None:
+        findings = self._findings
+        findings.vacuous.update(
+            i for i in invariants if i not in self._may_apply and i not in findings.applied
+        )
+        findings.confirm(invariants, INDUCTION)
 
     def _usable(self, invariant: Invariant) -> bool:
         if invariant.on_counters:
@@ -99,10 +129,13 @@ class Prover:
         return True
 
     def _record(self, obligation: Obligation) -> None:
+        findings, invariant = self._findings, obligation.invariant
+        unseen = invariant is not None and invariant not in findings.applied and invariant.when is not None
+        met = self._induction.premises_can_be_met(obligation) if self._explain or unseen else None
+        if invariant is not None and met is not False:
+            self._may_apply.add(invariant)
         if not self._explain:
             return
-        findings = self._findings
-        met = self._induction.premises_can_be_met(obligation)
         failure = {
             Answer.SAT: "fails from a state that may be unreachable",
             Answer.UNKNOWN: "the solver gave up",

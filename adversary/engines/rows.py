@@ -2,19 +2,22 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from fractions import Fraction
 from itertools import pairwise, product
 from typing import Any
 
 import numpy as np
 
-from learners.rounds import kind_of
+from learners.rounds import CORRECT, Move, kind_of
 from proofs import terms
 from proofs.arrays import ArrayEvaluator, Scaled
 from proofs.solving.keys import names_in_key, renamed_key, swap_of
 from proofs.symbolic_game import SymbolicGame
 from proofs.terms import Linear, Substitution, Term
 from proofs.translation.merging import merge
-from proofs.translation.shapes import mapped
+from proofs.translation.shapes import evaluated, mapped
+from proofs.translation_check import EitherKind, require_agreement
+from proofs.valuation import Valuation
 
 
 class Unsuited(Exception):
@@ -25,6 +28,7 @@ class RowLearner:
     """Column i of a row is the variable `variables[i]` of the state, times `denominators[i]`."""
 
     def __init__(self, game: SymbolicGame) -> None:
+        self._learner = game.game.learner
         self._state, self._x = game.any_state, game.example(b"row").value
         self.attributes = game.attributes
         leaves = _leaves(self._state)
@@ -53,6 +57,7 @@ class RowLearner:
         )
         fine = base ** max(int(40 / math.log2(base)), 1) if base > 1 else 1
         self.denominators = [fine if variable.op == "real" else 1 for variable in self.variables]
+        game.translator.check()
 
     def _columns(self, value: Any) -> list[Any]:
         """The value's leaves, in the shape of the state."""
@@ -100,6 +105,40 @@ class RowLearner:
                     rows[sources[places]] if columns is None else self._rows(columns, evaluate, len(places))
                 )
                 yield places, kind_of(label, label, said), after
+
+    def example(self, mask: int) -> frozenset[str]:
+        return frozenset(a for i, a in enumerate(self.attributes) if mask >> i & 1)
+
+    def state(self, row: Any, unknown_kind: type = Fraction) -> Any:
+        values = {
+            variable: bool(value) if variable.op == "bool" else Fraction(value, denominator)
+            for variable, value, denominator in zip(
+                self.variables, row.tolist(), self.denominators, strict=True
+            )
+        }
+        return evaluated(self._state, Valuation(values.__getitem__), unknown_kind)
+
+    def compare_with_python(
+        self, rows: Any, sources: Any, examples: Any, truths: Any
+    ) -> list[tuple[Any, Move]]:
+        """Play these rounds both ways. Raises Mistranslation if they differ, and otherwise returns them."""
+        expected = {place: (bool(truths[place]), rows[source]) for place, source in enumerate(sources)}
+        for places, kind, after in self.rounds(rows, sources, examples, truths):
+            for place, row in zip(places.tolist(), after, strict=True):
+                expected[place] = bool(truths[place]) == (kind == CORRECT), row
+        played = []
+        for place, (said, row) in expected.items():
+            state, move = (
+                self.state(rows[sources[place]]),
+                Move(self.example(int(examples[place])), bool(truths[place])),
+            )
+            require_agreement(self._predict, (state, move.example), {}, said)
+            require_agreement(self._learner.update, (state, *move), {}, self.state(row, EitherKind))
+            played.append((state, move))
+        return played
+
+    def _predict(self, state: Any, x: frozenset[str]) -> bool:
+        return bool(self._learner.predict(state, x))
 
     def columns_of_attributes(self, movable: Sequence[str]) -> dict[str, list[int]]:
         """Each attribute's columns, in matching order. Raises Unsuited unless the formulas prove the symmetry."""

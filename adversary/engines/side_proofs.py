@@ -4,17 +4,27 @@ import multiprocessing
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
-from adversary.budget import OutOfBudget
-from adversary.findings import Findings, Reason
+from adversary.budget import OutOfBudget, ShareSpent
+from adversary.findings import TRANSLATION, Findings, Reason
 from learners.errors import InvalidInput
 
 _LARGE = 64  # attributes; below this a proof is over before a second process would help
+_SECONDS_A_QUERY = 10  # so that one hard obligation leaves time for the others
 
 
-class _GiveUp(Exception):
-    pass
+class _Report(NamedTuple):
+    """What the helper knows. An invariant goes by its place in a list that both sides have."""
+
+    confirmed: list[int]
+    vacuous: list[int]
+    why_unconfirmed: dict[int, str]
+    potentials: list[str]
+    untranslated_potentials: set[str]
+    why_unproved: dict[str, str]
+    why_untranslated: str | None
+    notes: list[str]
 
 
 class SideProof:
@@ -48,31 +58,54 @@ class SideProof:
             self._helper.join()
 
     def _prove(self) -> None:
-        from adversary.engines.prover import Prover
+        from adversary.engines.prover import prove
+        from proofs.translation.values import Untranslatable
+
+        findings = self._findings
 
         def clock() -> float:
             if self._enough():
-                raise _GiveUp
-            return min(self._findings.budget.seconds_left(), 10)
+                raise ShareSpent
+            return min(findings.budget.seconds_left(), _SECONDS_A_QUERY)
 
-        why_open = self._findings.why_open
-        with suppress(_GiveUp, InvalidInput):
-            Prover(self._findings, clock, explain=False).prove()
-        self._findings.why_open = why_open
+        why_open = findings.why_open
+        try:
+            with suppress(ShareSpent):
+                prove(findings, clock, explain=False)
+        except Untranslatable as refusal:
+            for claim in findings.open_claims:
+                if claim.potential is not None:
+                    findings.why_unproved.setdefault(claim.id, str(refusal).rstrip("."))
+        finally:
+            findings.why_open = why_open
 
     def _prove_apart(self, parent: Any) -> None:
-        """Runs in the fork, and reports what is proved by its place in lists that both sides have."""
+        """Runs in the fork. A fault of the learner is left for the parent to find and report."""
         findings = self._findings
 
         def report() -> None:
-            open_ones = findings.open_invariants
-            confirmed = [i for i, invariant in enumerate(self._invariants) if invariant not in open_ones]
-            proved = [i for i, c in enumerate(findings.claims) if c.id in findings.proved_potentials]
-            parent.send((confirmed, proved))
+            places, open_ones = list(enumerate(self._invariants)), findings.open_invariants
+            parent.send(
+                _Report(
+                    [i for i, invariant in places if invariant not in open_ones],
+                    [i for i, invariant in places if invariant in findings.vacuous],
+                    {
+                        i: findings.why_unconfirmed[each]
+                        for i, each in places
+                        if each in findings.why_unconfirmed
+                    },
+                    list(findings.proved_potentials),
+                    findings.untranslated_potentials,
+                    findings.why_unproved,
+                    findings.why_untranslated,
+                    findings.notes,
+                )
+            )
 
         findings.on_change, findings.budget.on_tick = report, lambda activity: None
-        with suppress(OutOfBudget):
+        with suppress(OutOfBudget, InvalidInput):
             self._prove()
+            report()
 
     def finish(self) -> None:
         findings = self._findings
@@ -84,8 +117,22 @@ class SideProof:
         with suppress(EOFError):
             while not self._enough() or self._answers.poll():
                 if self._answers.poll(0.05):
-                    confirmed, proved = self._answers.recv()
-                    for index in proved:
-                        findings.accept_potential(findings.claims[index])
-                    findings.confirm([self._invariants[index] for index in confirmed], Reason("induction"))
+                    self._receive(self._answers.recv())
                 findings.budget.check()
+
+    def _receive(self, report: _Report) -> None:
+        findings, invariants = self._findings, self._invariants
+        for note in report.notes:
+            findings.note(note)
+        if report.why_untranslated is not None:
+            findings.why_untranslated = report.why_untranslated
+            findings.drop_translation(report.why_untranslated)
+            return
+        findings.why_unproved |= report.why_unproved
+        findings.untranslated_potentials |= report.untranslated_potentials
+        findings.why_unconfirmed |= {invariants[i]: why for i, why in report.why_unconfirmed.items()}
+        findings.vacuous.update(invariants[i] for i in report.vacuous)
+        for claim in findings.claims:
+            if claim.id in report.potentials:
+                findings.accept_potential(claim)
+        findings.confirm([invariants[i] for i in report.confirmed], Reason("induction", (TRANSLATION,)))

@@ -9,7 +9,7 @@ from hypothesis import HealthCheck, Phase, Verbosity
 from hypothesis.errors import Flaky
 from hypothesis.stateful import run_state_machine_as_test
 
-from adversary.budget import OutOfBudget
+from adversary.budget import OutOfBudget, Stop
 from adversary.engines.machine import GameMachine, target_strategy
 from adversary.findings import Findings
 from adversary.replayer import Player
@@ -37,7 +37,7 @@ def run(findings: Findings) -> None:
             ):
                 break
     except OutOfBudget as stop:
-        if str(stop) != "out of time":
+        if stop.stop is not Stop.TIME:
             raise
     finally:
         findings.why_open = "Hypothesis gives lower bounds only"

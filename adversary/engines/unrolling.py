@@ -7,26 +7,38 @@ round, the depth covers every run, and only then does `unsat` give an upper boun
 from dataclasses import dataclass
 from typing import Any
 
-from adversary.findings import Findings, Reason
+from adversary.engines import exhaustive
+from adversary.engines.translated import translated
+from adversary.findings import TRANSLATION, Findings, Reason
 from adversary.replayer import Run, Script
 from learners.rounds import COUNTS, FALSE_NEGATIVE, FALSE_POSITIVE, Move
 from proofs import terms
 from proofs.invariants import Invariant
 from proofs.solving.solver import Answer, Solver
 from proofs.symbolic_game import Choice, SymbolicGame
-from proofs.terms import Bool, Linear, Substitution, both, conjoin, disjoin, gate, negate, same
-from proofs.translation.merging import merge
-from proofs.translation.shapes import evaluated, generalised, mapped
+from proofs.terms import Bool, Linear, both, conjoin, disjoin, gate, negate
+from proofs.translation.shapes import alike, evaluated, generalised
 from proofs.translation.values import Untranslatable, make_number
+from proofs.translation_check import Mistranslation
+
+_REASON = Reason("z3", (TRANSLATION,))
 
 
 def run(findings: Findings) -> None:
-    game = SymbolicGame(findings.game, findings.budget.check)
+    with translated(findings, findings.budget.seconds_left) as game:
+        _search(findings, game)
+    if findings.why_untranslated is not None:
+        findings.note("The exhaustive engine went on in place of z3.")
+        exhaustive.run(findings)
+
+
+def _search(findings: Findings, game: SymbolicGame) -> None:
     unrollings = [Unrolling(findings, game, target) for target in game.targets()]
     count = findings.game.count
     growing = unrollings
     while growing:
         growing = [unrolling for unrolling in growing if unrolling.deepen()]
+        game.translator.check()
         if findings.unbounded(count):
             findings.why_open = "the search stopped at the cycle"
             return
@@ -34,14 +46,18 @@ def run(findings: Findings) -> None:
         findings.why_open = "z3 searches a finite part of the infinite universe"
         return
     findings.why_open = "the solver gave up"
+    if not all(unrolling.covers_every_run() for unrolling in unrollings):
+        return
     for other in findings.counts:
-        if all(unrolling.covers_every_run() and unrolling.maximise(other) for unrolling in unrollings):
-            findings.cap(other, findings.lower(other), Reason("z3"))
+        if all(unrolling.maximise(other) for unrolling in unrollings):
+            findings.cap(other, findings.lower(other), _REASON)
     for invariant in findings.open_invariants:
-        if not invariant.on_counters and all(
-            each.covers_every_run() and each.keeps(invariant) for each in unrollings
-        ):
-            findings.confirm([invariant], Reason("z3"))
+        if not invariant.on_counters and all(each.keeps(invariant) for each in unrollings):
+            unseen = invariant.when is not None and invariant not in findings.applied
+            if unseen and all(each.never_applies(invariant) for each in unrollings):
+                findings.vacuous.add(invariant)
+            game.translator.check()
+            findings.confirm([invariant], _REASON)
 
 
 @dataclass
@@ -50,6 +66,7 @@ class _Round:
     legal: Bool
     active: Bool
     fails: Bool
+    failures: list[tuple[Bool, str]]
     kinds: dict[str, Bool]
 
 
@@ -60,8 +77,8 @@ class Unrolling:
         self._rounds: list[_Round] = []
         self._state, self._fpl_left, self._fnl_left = game.start, Linear(game.game.fpl), Linear(game.game.fnl)
         self._exhausted = False
+        self._last_run: Bool = True
         self._maximised: set[tuple[str, int]] = set()
-        self._safe: bool | None = None
 
     def _unroll(self) -> None:
         game, depth = self._game, len(self._rounds)
@@ -90,8 +107,9 @@ class Unrolling:
                         terms.at_most(terms.ZERO, self._fnl_left),
                     ]
                 ),
-                disjoin([*kinds.values(), _differs(before, update.value)]),
+                disjoin([*kinds.values(), negate(alike(before, update.value))]),
                 disjoin((said.fails, update.fails)),
+                [*said.failures, *update.failures],
                 kinds,
             )
         )
@@ -105,6 +123,11 @@ class Unrolling:
         if answer is not Answer.SAT:
             return answer, None
         model = self._solver.model()
+        chosen = [
+            self._target,
+            *(each.values[name] for each in self._rounds[:depth] for name in ("x", "label")),
+        ]
+        self._last_run = conjoin(alike(value, evaluated(value, model)) for value in chosen)
         moves = (
             Move(*(evaluated(each.values[name], model) for name in ("x", "label")))
             for each in self._rounds[:depth]
@@ -135,13 +158,17 @@ class Unrolling:
             gate(each.kinds[k]) for each in self._rounds[:depth] for k in COUNTS[count] if k in each.kinds
         )
         while (goal := findings.lower(count) + 1) <= depth and not findings.unbounded(count):
-            answer, run = self._ask(depth, *self._reaching(depth), terms.at_most(Linear(goal), counted))
+            wanted = [*self._reaching(depth), terms.at_most(Linear(goal), counted)]
+            # Going on from the last run is far easier than finding a whole new one, so it is tried first.
+            answer, run = self._ask(depth, *wanted, self._last_run)
+            if run is None and self._last_run is not True:
+                answer, run = self._ask(depth, *wanted)
             if answer is Answer.UNSAT:
                 self._maximised.add((count, depth))
             if run is None:
                 return answer is Answer.UNSAT
             if run.total(count) < goal:
-                raise findings.contradiction(f"a sequence that z3 found replays with fewer {count}.")
+                raise Mistranslation(f"a sequence that it gave replays with fewer {count}")
         return not findings.unbounded(count)
 
     def maximise(self, count: str) -> bool:
@@ -157,9 +184,18 @@ class Unrolling:
         )
 
     def covers_every_run(self) -> bool:
-        if self._safe is None:
-            self._safe = self._exhausted and self._never([each.fails for each in self._rounds])
-        return self._safe
+        if not self._exhausted:
+            return False
+        for what in dict.fromkeys(what for each in self._rounds for _, what in each.failures):
+            if not self._never(
+                [disjoin(g for g, other in each.failures if other == what) for each in self._rounds]
+            ):
+                self._findings.why_open = f"z3 could not rule this out: {what}"
+                return False
+        return True
+
+    def never_applies(self, invariant: Invariant) -> bool:
+        return self._never([self._game.applies(invariant, each.values).value for each in self._rounds])
 
     def keeps(self, invariant: Invariant) -> bool:
         """A false label that changes nothing is not unrolled, so an invariant about budgets stays open."""
@@ -171,18 +207,3 @@ class Unrolling:
         except Untranslatable as refusal:
             self._findings.why_unconfirmed[invariant] = str(refusal).rstrip(".")
             return False
-
-
-def _differs(before: Any, after: Any) -> Bool:
-    """Stricter than `!=`, which would let a change from 1 to True pass as an idle round."""
-    flag = terms.boolean(b"after")
-    old, new = Substitution({flag: False}), Substitution({flag: True})
-    differences: list[Bool] = []
-
-    def compare(path: object, leaf: Any) -> Any:
-        equal = terms.equal_numbers if isinstance(leaf, Linear) else same
-        differences.append(negate(equal(old(leaf), new(leaf))))
-        return leaf
-
-    mapped(merge(flag, after, before), compare)
-    return disjoin(differences)

@@ -2,28 +2,36 @@
 
 It suits small attribute spaces, true labels, and a symmetric learner only if each of its variables is
 about one attribute. It checks no invariants. Whatever it cannot do exactly is left to the plain search.
+
+It rests on the translation, which is checked against CPython at every branch, and again on rounds from
+every depth of the search.
 """
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
+from adversary.budget import ShareSpent
 from adversary.engines.graph import CODES, Analysis, Graph
 from adversary.engines.positions import Positions
 from adversary.engines.rows import RowLearner, Unsuited
-from adversary.findings import Findings, Reason
+from adversary.engines.translated import translated
+from adversary.findings import TRANSLATION, Findings, Reason
 from adversary.replayer import Script
 from adversary.symmetry import Symmetry
 from learners.formulas import Formula
 from learners.game import Game
 from learners.rounds import Move, Position, Tally
 from proofs.arrays import Inexact
-from proofs.symbolic_game import SymbolicGame
 from proofs.translation.values import Untranslatable
+from proofs.translation_check import Mistranslation
 
 _MOST_ATTRIBUTES, _BATCH = 16, 300_000
+_COMPARED = 3  # rounds of each kind, from each batch, that Python plays too
+_SECONDS_AN_EDGE = 2e-6  # that finding the longest path takes
 
 
 def suits(game: Game) -> bool:
@@ -34,13 +42,17 @@ def suits(game: Game) -> bool:
 
 def settle(findings: Findings, enough: Callable[[], bool]) -> None:
     """Find the worst case of every count, unless the game turns out not to suit."""
-    game = findings.game
-    try:
-        learner = RowLearner(SymbolicGame(game, findings.budget.check))
-        movable = (
-            [a for a in learner.attributes if a not in game.named_attributes] if findings.symmetric else []
+
+    def clock() -> float:
+        if enough():
+            raise ShareSpent
+        return findings.budget.seconds_left()
+
+    with suppress(Unsuited, Untranslatable, Inexact, ShareSpent), translated(findings, clock) as game:
+        learner, named = RowLearner(game), findings.game.named_attributes
+        columns = learner.columns_of_attributes(
+            [a for a in learner.attributes if a not in named] * findings.symmetric
         )
-        columns = learner.columns_of_attributes(movable)
         worst, states = dict.fromkeys(findings.counts, 0), 0
         for target in _distinct_targets(findings):
             search = _Search(findings, learner, target, columns)
@@ -48,12 +60,12 @@ def settle(findings: Findings, enough: Callable[[], bool]) -> None:
                 return
             states += search.size
             worst = {count: max(value, search.worst(count)) for count, value in worst.items()}
-    except (Unsuited, Untranslatable, Inexact):
-        return
-    findings.statistics = {**findings.statistics, "states": states}
-    findings.statistics.pop("transitions", None)
-    for count, value in worst.items():
-        findings.cap(count, value, Reason("exhaustive"))
+            findings.recheck.add(search.sample)
+        findings.recheck.flush()
+        findings.statistics = {**findings.statistics, "states": states}
+        findings.statistics.pop("transitions", None)
+        for count, value in worst.items():
+            findings.cap(count, value, Reason("exhaustive", (TRANSLATION,)))
 
 
 def _distinct_targets(findings: Findings) -> Iterator[Formula]:
@@ -73,7 +85,7 @@ class _Search:
         names = learner.attributes
         masks = [mask for mask in range(1 << len(names)) if mask.bit_count() <= findings.game.space.n]
         self._examples = np.array(masks, dtype=np.int32)
-        self._truths = np.array([target(self._example(mask)) for mask in masks])
+        self._truths = np.array([target(self._learner.example(mask)) for mask in masks])
         alike = Symmetry(findings.game).groups(Position(None, target)) if columns else []
         groups = [group for group in alike if len(group) > 1]
         self._blocks = [np.array([columns[a] for a in group]).T for group in groups if columns[group[0]]]
@@ -84,6 +96,8 @@ class _Search:
             ((~self._examples >> a & self._examples >> b & 1) << i for i, (a, b) in enumerate(bits)),
             0 * self._examples,
         )
+        self._random = np.random.default_rng(findings.seed)
+        self.sample: list[tuple[Any, Move]] = []
         self._numbers: dict[bytes, int] = {}
         self._graph = Graph()
         self._graph.roots.append(0)
@@ -91,9 +105,6 @@ class _Search:
     @property
     def size(self) -> int:
         return len(self._numbers)
-
-    def _example(self, mask: int) -> frozenset[str]:
-        return frozenset(a for i, a in enumerate(self._learner.attributes) if mask >> i & 1)
 
     def _keys(self, rows: Any) -> list[bytes]:
         """Interchangeable attributes are sorted by their columns."""
@@ -115,8 +126,10 @@ class _Search:
         (start,) = pending = self._keys(self._learner.start())
         numbers[start] = 0
         while graph.expanded < len(pending):
-            budget.check(reserve=len(graph.edges) * 2e-6 * len(self._findings.counts))
-            if enough():
+            budget.check()
+            if enough() or budget.remaining < len(graph.edges) * _SECONDS_AN_EDGE * len(
+                self._findings.counts
+            ):
                 return False
             budget.activity = f"{states_before + len(numbers):,} states"
             batch = pending[graph.expanded : graph.expanded + max(1, 4 * _BATCH // len(self._examples))]
@@ -129,15 +142,20 @@ class _Search:
             )
             sources, chosen = np.nonzero(equal.astype(np.int32)[:, None] & self._out_of_turn == 0)
             found = [np.zeros(0, dtype=np.int64)]
-            for places, kind, after in self._learner.rounds(
-                rows, sources, self._examples[chosen], self._truths[chosen]
-            ):
+            examples, truths = self._examples[chosen], self._truths[chosen]
+            compared = [self._random.integers(len(sources), size=_COMPARED)]
+            for places, kind, after in self._learner.rounds(rows, sources, examples, truths):
+                compared.append(self._random.choice(places, _COMPARED))
                 keys = self._keys(after)
                 for key in dict.fromkeys(keys):
                     if numbers.setdefault(key, len(pending)) == len(pending):
                         pending.append(key)
                 children = np.fromiter(map(numbers.__getitem__, keys), dtype=np.int64, count=len(keys))
                 found.append(sources[places] << 32 | children << 2 | CODES.get(kind, 0))
+            some = np.unique(np.concatenate(compared))
+            self.sample += self._learner.compare_with_python(
+                rows, sources[some], examples[some], truths[some]
+            )
             edges = np.unique(np.concatenate(found))
             for own in np.split(edges & 0xFFFFFFFF, np.searchsorted(edges >> 32, np.arange(1, len(rows)))):
                 graph.add_edges(own.tolist())
@@ -155,9 +173,7 @@ class _Search:
                 row, move = self._along(row, edge)
                 moves.append(move)
             if self._findings.offer(Script(self._target, tuple(moves))).total(count) != value:
-                raise self._findings.contradiction(
-                    f"a sequence that the search found replays with other {count}."
-                )
+                raise Mistranslation(f"a sequence that it gave replays with other {count}")
         return value
 
     def _along(self, row: Any, edge: int) -> tuple[Any, Move]:
@@ -167,6 +183,6 @@ class _Search:
                 if self._numbers.get(key) == edge >> 2:
                     place = places[index]
                     return after[index : index + 1], Move(
-                        self._example(int(self._examples[place])), bool(self._truths[place])
+                        self._learner.example(int(self._examples[place])), bool(self._truths[place])
                     )
         raise Unsuited

@@ -17,6 +17,7 @@ def proof_report(result: Result, most_rounds: int | None = None) -> Iterator[Ren
     yield facts(*wording.scope_lines(result.scope))
     yield from (plain(note, "yellow") for note in result.notes)
     yield from ("", terminal.claims_table(result.claims))
+    yield from terminal.assumed_by_claims(result.claims)
     yield from (plain(f"{c.id} is open: {c.reason}.", "yellow") for c in result.claims if c.verdict == "open")
     yield from obligations_report(result)
     yield from terminal.refutations(result, most_rounds)

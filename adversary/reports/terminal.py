@@ -23,6 +23,7 @@ def result_report(result: Result, most_rounds: int | None = None) -> Iterator[Re
     yield from (plain(note, "yellow") for note in result.notes)
     if result.claims:
         yield from ("", claims_table(result.claims))
+        yield from assumed_by_claims(result.claims, said=result.assumptions)
         yield from open_reasons(result)
     if result.trace.steps:
         yield from ("", *trace_report(result.trace, most_rounds))
@@ -61,6 +62,21 @@ def refutations(
 
 def _moves(trace: Trace) -> object:
     return trace.target, [(step.example, step.label) for step in trace.steps]
+
+
+def assumed_by_claims(claims: Sequence[ClaimResult], said: Sequence[str] = ()) -> Iterator[Text]:
+    """What the proofs rest on, beyond what has been `said` of the worst case."""
+    proved = [claim for claim in claims if claim.verdict == "proved"]
+    for assumption in dict.fromkeys(
+        each for claim in proved for each in claim.assumptions if each not in said
+    ):
+        resting = [claim.id for claim in proved if assumption in claim.assumptions]
+        subject = (
+            "Each proof assumes"
+            if len(resting) == len(proved)
+            else f"For {', '.join(resting)}, the proof assumes"
+        )
+        yield plain(f"{subject} {assumption} (tested, not proved).")
 
 
 def open_reasons(result: Result) -> Iterator[Text]:

@@ -13,10 +13,11 @@ from pathlib import Path
 
 from adversary import loading
 from adversary.budget import Budget
+from adversary.hash_seeds import RISING
 from adversary.jobs import SearchJob
 from adversary.results import Result
 from adversary.supervisor import supervise
-from adversary.sweeps.sources import Bundle, loaded_sources
+from adversary.sweeps.sources import Bundle, FilesRead
 from learners.errors import InvalidInput
 
 
@@ -32,7 +33,11 @@ def run_cell(task: CellTask) -> Result | str:
     """The result, or what went wrong."""
     command = [sys.executable, "-P", "-m", "adversary.sweeps.cell"]
     with subprocess.Popen(
-        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True
+        command,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        env=os.environ | {"PYTHONHASHSEED": RISING},
+        start_new_session=True,
     ) as process:
         assert process.stdin is not None and process.stdout is not None
         pickle.dump(task, process.stdin)
@@ -58,10 +63,11 @@ def _unpack(bundle: Bundle, scratch: Path) -> None:
 
 
 def _with_sources(job: SearchJob, scratch: str, budget: Budget, publish: Callable[[Result], None]) -> Result:
-    """Notes every file that the learner loaded, wherever it lies, so that a change to one makes the cell stale."""
+    """Notes every file that the learner reads, wherever it lies, so that a change to one makes the cell stale."""
+    read = FilesRead(apart_from=scratch)
 
     def noted(result: Result) -> Result:
-        return replace(result, statistics=result.statistics | {"sources": loaded_sources(apart_from=scratch)})
+        return replace(result, statistics=result.statistics | {"sources": read.digests()})
 
     return noted(job(budget, lambda result: publish(noted(result))))
 

@@ -3,15 +3,17 @@
 import ast
 import hashlib
 import importlib.util
+import os
 import sys
-import sysconfig
+import traceback
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Any
 
 from adversary.loading import names_a_file
+from adversary.user_code import PRODUCT, is_installed, users_modules
 from learners.errors import InvalidInput
 
-_PRODUCT = ("adversary", "learners", "proofs")
 # For each file or module that the command line names: the user's files, by their paths within its folder.
 Bundle = dict[str, dict[str, bytes]]
 
@@ -66,7 +68,7 @@ def code_digest(bundle: Bundle) -> str:
     """Covers the user's files, any installed package that the command line names, and this product."""
     digest = hashlib.sha256(repr(bundle).encode())
     installed = [place.partition(".")[0] for place, files in bundle.items() if not files]
-    for package in (*_PRODUCT, *filter(str.isidentifier, installed)):
+    for package in (*PRODUCT, *filter(str.isidentifier, installed)):
         if (spec := importlib.util.find_spec(package)) is not None:
             inside = [
                 path
@@ -79,23 +81,57 @@ def code_digest(bundle: Bundle) -> str:
 
 
 def file_digest(path: str) -> str | None:
+    """Of a file's bytes, or of the names in a folder. None if there is neither."""
     try:
-        return hashlib.sha256(Path(path).read_bytes()).hexdigest()
-    except OSError:
+        if Path(path).is_dir():
+            names = sorted(name for name in os.listdir(path) if name != "__pycache__")
+            return hashlib.sha256(repr(names).encode()).hexdigest()
+        return hashlib.sha256(Path(path).read_bytes()).hexdigest() if Path(path).is_file() else None
+    except (OSError, ValueError):
         return None
 
 
-def loaded_sources(apart_from: str) -> dict[str, str | None]:
-    """The files of the modules now loaded, other than Python's, installed packages' and this product's."""
-    known = (apart_from, *map(sysconfig.get_path, ("stdlib", "purelib", "platlib")))
-    theirs = [
-        module
-        for name, module in list(sys.modules.items())
-        if name.partition(".")[0] not in (*_PRODUCT, "__main__", "__mp_main__")
-    ]
-    paths = {
-        path for module in theirs if isinstance(path := getattr(module, "__dict__", {}).get("__file__"), str)
-    }
-    return {
-        path: file_digest(path) for path in sorted(paths) if not any(map(Path(path).is_relative_to, known))
-    }
+class FilesRead:
+    """The user's files that this process opens from now on, or tries to, each as it was when first opened.
+
+    An audit hook cannot be removed, so this is for a process that runs one cell.
+    """
+
+    def __init__(self, apart_from: str) -> None:
+        self._ignored = (apart_from, "/dev", "/proc", "/sys")
+        self._digests: dict[str, str | None] = {}
+        sys.addaudithook(self._hear)
+
+    def _hear(self, event: str, arguments: tuple[Any, ...]) -> None:
+        if event == "open":
+            if arguments[2] & (os.O_WRONLY | os.O_TRUNC):
+                return
+        elif event not in ("os.listdir", "os.scandir", "sqlite3.connect"):
+            return
+        if isinstance(arguments[0], str | bytes | os.PathLike) and _called_by_user():
+            self._add(os.fsdecode(arguments[0]))
+
+    def _add(self, path: str) -> None:
+        whole = os.path.abspath(path)
+        if path not in self._digests and not (
+            is_installed(whole) or any(map(Path(whole).is_relative_to, self._ignored))
+        ):
+            self._digests[path] = None  # reading it is heard too
+            self._digests[path] = file_digest(path)
+
+    def digests(self) -> dict[str, str | None]:
+        for module in users_modules():
+            if module.__name__ not in ("__main__", "__mp_main__"):
+                self._add(str(module.__file__))
+        return dict(sorted(self._digests.items()))
+
+
+def _called_by_user() -> bool:
+    """Whether the user's code is on the stack, with no import in between: that lists folders and reads caches."""
+    for frame, _ in traceback.walk_stack(sys._getframe()):
+        filename = frame.f_code.co_filename
+        if filename.startswith("<frozen importlib"):
+            return False
+        if not filename.startswith("<") and not is_installed(filename):
+            return True
+    return False

@@ -4,32 +4,42 @@ import ast
 import operator
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass, field
+from fractions import Fraction
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple, TypeAlias
 
 from learners.errors import excerpt
 from proofs.terms import Bool, Term, both, conjoin, negate, same
 from proofs.translation import operations
-from proofs.translation.library import pairs_of, unpacked
+from proofs.translation.library import unpacked
 from proofs.translation.merging import merge_all
-from proofs.translation.purity import is_inert
+from proofs.translation.purity import holds_code, is_inert
 from proofs.translation.scopes import Scope
 from proofs.translation.sources import names_in, native_form
 from proofs.translation.values import (
     Guarded,
     Raises,
+    Set,
     Union,
     Unsupported,
     Untranslatable,
+    describe,
+    drained,
+    entries_of,
     family,
+    fields_of,
     fixed_items,
     is_symbolic,
     items_of,
     make_sequence,
     make_tuple,
+    members_of,
+    mutability,
     storable,
 )
 
+Arrange: TypeAlias = Callable[[list[Any]], list[Any]]
 _NATIVE: dict[type, Callable[[Any, Any], Any]] = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
@@ -62,28 +72,57 @@ _UNARY: dict[type, Callable[[Any], Any]] = {
 }
 
 
-def natively(function: Callable[..., Any], *arguments: Any, **keywords: Any) -> Any:
+class Branch(NamedTuple):
+    """A place in the source where Python goes one of two ways."""
+
+    site: object
+    path: tuple[Bool, ...]  # all of these hold where it is reached
+    condition: Term
+
+
+@dataclass
+class Effects:
+    """What a call does beside returning a value."""
+
+    failures: list[tuple[Bool, str]] = field(default_factory=list)  # when the code raises, and what
+    branches: list[Branch] = field(default_factory=list)
+    reads_order: bool = False  # the order of a set or a dict may have reached a value
+
+
+def natively(function: Callable[..., Any], /, *arguments: Any, **keywords: Any) -> Any:
     try:
-        result = function(*arguments, **keywords)
-        return make_sequence(items_of(result), None) if isinstance(result, Iterator) else result
+        return function(*arguments, **keywords)
     except (MemoryError, Unsupported):
         raise
     except Exception as error:
         raise Raises(f"{type(error).__name__}: {error}") from None
 
 
+def at_once(result: Any) -> Any:
+    """An iterator that a native call has just made is run to its end."""
+    return make_sequence(natively(drained, result), None) if isinstance(result, Iterator) else result
+
+
 class Expressions:
-    """`known` holds the conditions whose value the caller has fixed, by splitting into cases."""
+    """`known` holds the conditions whose value the caller has fixed, by splitting into cases.
+
+    `arrange` puts the members of each set in the order in which this translation goes through them.
+    """
 
     scope: Scope
 
     def __init__(
-        self, known: dict[Term, bool] | None = None, interrupt: Callable[[], None] = lambda: None
+        self,
+        known: dict[Term, bool] | None = None,
+        interrupt: Callable[[], None] = lambda: None,
+        arrange: Arrange | None = None,
     ) -> None:
-        self.known, self.interrupt = known or {}, interrupt
-        self.failures: list[tuple[Bool, str]] = []  # when the code raises, and what
+        self.known, self.interrupt, self._arrange = known or {}, interrupt, arrange
+        self.effects = Effects()
         self.conditions: list[Bool] = []  # under which the present code runs, within the present call
         self.line = 0
+        self.closure_reads: list[frozenset[str]] = []  # for each call of an inner function, its names
+        self._arranged: dict[int, tuple[Any, Set]] = {}
 
     @property
     def place(self) -> str:
@@ -91,13 +130,34 @@ class Expressions:
 
     def fail(self, condition: Bool, what: str) -> None:
         if condition is not False and (guard := conjoin([*self.conditions, condition])) is not False:
-            self.failures.append((guard, f"{what} ({self.place})"))
+            self.effects.failures.append((guard, f"{what} ({self.place})"))
 
     def truth(self, value: Any) -> Bool:
         condition = operations.truth(value)
         if isinstance(condition, Term) and self.known:
             return self.known.get(condition, condition)
         return condition
+
+    def branch(self, site: object, condition: Any) -> None:
+        if isinstance(condition, Term):
+            self.effects.branches.append(Branch(site, tuple(self.conditions), condition))
+
+    def test(self, node: ast.expr) -> Bool:
+        condition = self.truth(self.peek(node))
+        self.branch(node, condition)
+        return condition
+
+    def arranged(self, value: Any, order_matters: bool) -> Any:
+        """A value that is about to be gone through. One set is gone through in one order each time."""
+        kind = family(value)
+        if order_matters and kind in (frozenset, dict, None):
+            self.effects.reads_order = True
+        if kind is not frozenset or self._arrange is None:
+            return value
+        if id(value) not in self._arranged:
+            members = dict(self._arrange(list(members_of(value).items())))
+            self._arranged[id(value)] = value, Set(members, mutability(value))
+        return self._arranged[id(value)][1]
 
     @contextmanager
     def assuming(self, condition: Bool) -> Iterator[None]:
@@ -127,6 +187,8 @@ class Expressions:
         for index, value in enumerate(values):
             if isinstance(value, Union):
                 before, after = values[:index], values[index + 1 :]
+                for guard, _ in value.options:
+                    self.branch(self.place, guard)
                 return self.branches(
                     *(
                         (g, partial(self.split, function, *before, option, *after))
@@ -139,9 +201,11 @@ class Expressions:
         self.line = node.lineno
         try:
             if (native := native_form(node)) is not None:
-                names = {name: self.scope.find(name) for name in native[1]}
+                names = {name: self.scope.find(name) for name in native.names}
                 if all(map(is_inert, names.values())):
-                    return natively(eval, native[0], names)
+                    result = at_once(natively(eval, native.code, names))
+                    if not (native.defers and holds_code(result)):
+                        return result
             method = getattr(self, f"_{type(node).__name__}", None)
             if method is None:
                 raise Unsupported(f"a {type(node).__name__} expression")
@@ -163,24 +227,31 @@ class Expressions:
             self.scope.names[target.id] = storable(value)
             self.scope.owned.discard(target.id)
         elif isinstance(target, ast.Tuple | ast.List):
-            items = fixed_items(self.split(lambda each: make_tuple(*unpacked(each, len(target.elts))), value))
-            for inner, item in zip(target.elts, items, strict=True):
+            size = len(target.elts)
+            parts = self.split(lambda each: make_tuple(*unpacked(self.arranged(each, True), size)), value)
+            for inner, item in zip(target.elts, fixed_items(parts), strict=True):
                 self.bind(inner, item)
         else:
             raise Unsupported(f"assigning to `{ast.unparse(target)}`")
 
-    def iterate(self, node: ast.expr) -> Guarded:
+    def iterate(self, node: ast.expr, order_matters: bool = True) -> Guarded:
         source = self.peek(node)
-        if not isinstance(source, Union):
-            return items_of(source)
-        items: Guarded = []
-        for outer, option in source.options:
-            with self.assuming(outer):
-                items += [(both(outer, guard), item) for guard, item in items_of(option)]
+        if isinstance(source, Union):
+            items: Guarded = []
+            for outer, option in source.options:
+                with self.assuming(outer):
+                    inner = items_of(self.arranged(option, order_matters))
+                    items += [(both(outer, guard), item) for guard, item in inner]
+        else:
+            items = items_of(self.arranged(source, order_matters))
+        for guard, _ in items:
+            self.branch(node, guard)
         return items
 
     def operate(self, op: ast.operator | ast.cmpop, left: Any, right: Any) -> Any:
         if not (is_symbolic(left) or is_symbolic(right)):
+            if isinstance(op, ast.Is | ast.IsNot) and _is_copied(left) and _is_copied(right):
+                raise Unsupported("`is` with anything but None, True, False or an enum")
             return natively(_NATIVE[type(op)], left, right)
         if isinstance(left, Union) or isinstance(right, Union):
             return self.split(partial(self.operate, op), left, right)
@@ -208,8 +279,9 @@ class Expressions:
                 raise Unsupported("`~` on a number that varies")
             return self.operate(ast.Mult(), value, -1 if isinstance(node.op, ast.USub) else 1)
 
-        operand = self.peek(node.operand)
-        return negate(self.truth(operand)) if isinstance(node.op, ast.Not) else self.split(signed, operand)
+        if isinstance(node.op, ast.Not):
+            return negate(self.test(node.operand))
+        return self.split(signed, self.peek(node.operand))
 
     def _BoolOp(self, node: ast.BoolOp) -> Any:
         def from_operand(index: int) -> Any:
@@ -218,6 +290,7 @@ class Expressions:
                 return value
             decided = isinstance(node.op, ast.Or)
             stops = same(decided, self.truth(value))
+            self.branch(node.values[index], stops)
             return self.branches(
                 (stops, lambda: decided if family(value) is bool else value),
                 (negate(stops), lambda: from_operand(index + 1)),
@@ -226,7 +299,7 @@ class Expressions:
         return from_operand(0)
 
     def _IfExp(self, node: ast.IfExp) -> Any:
-        condition = self.truth(self.peek(node.test))
+        condition = self.test(node.test)
         return self.branches(
             (condition, lambda: self.value(node.body)), (negate(condition), lambda: self.value(node.orelse))
         )
@@ -235,6 +308,7 @@ class Expressions:
         def from_link(index: int, left: Any) -> Any:
             right = self.peek(node.comparators[index])
             result = self.operate(node.ops[index], left, right)
+            self.branch((node, index), result)
             if index + 1 == len(node.ops):
                 return result
             holds = self.truth(result)
@@ -267,19 +341,21 @@ class Expressions:
         return make_sequence(self.elements(node.elts), list)
 
     def _Set(self, node: ast.Set) -> Any:
-        return operations.collected(self.elements(node.elts), set)
+        return operations.collected(self.elements(node.elts), mutable=True)
 
     def _Dict(self, node: ast.Dict) -> Any:
         pairs: Guarded = []
         for key, item in zip(node.keys, node.values, strict=True):
             pairs += (
-                pairs_of(self.split(_only_dict, self.peek(item)))
+                operations.pairs_in(self.split(_only_dict, self.peek(item)))
                 if key is None
                 else [(True, (self.value(key), self.value(item)))]
             )
         return operations.updated({}, pairs)
 
-    def _comprehend(self, generators: list[ast.comprehension], element: Callable[[], Any]) -> Guarded:
+    def _comprehend(
+        self, generators: list[ast.comprehension], element: Callable[[], Any], order_matters: bool = False
+    ) -> Guarded:
         results: Guarded = []
 
         def loop(depth: int, outer: Bool, items: Guarded) -> None:
@@ -291,39 +367,53 @@ class Expressions:
 
         def filtered(depth: int, test: int, guard: Bool) -> None:
             if test < len(generators[depth].ifs):
-                if (condition := self.truth(self.peek(generators[depth].ifs[test]))) is not False:
+                if (condition := self.test(generators[depth].ifs[test])) is not False:
                     with self.assuming(condition):
                         filtered(depth, test + 1, both(guard, condition))
             elif depth + 1 < len(generators):
-                loop(depth + 1, guard, self.iterate(generators[depth + 1].iter))
+                loop(depth + 1, guard, self.iterate(generators[depth + 1].iter, order_matters))
             else:
                 results.append((guard, element()))
 
-        first, outer_scope = self.iterate(generators[0].iter), self.scope
+        first, outer_scope = self.iterate(generators[0].iter, order_matters), self.scope
         declared = frozenset().union(*(names_in(generator.target) for generator in generators))
         self.scope = Scope(outer_scope.function, declared, outer_scope)
         try:
             loop(0, True, first)
         finally:
-            self.scope = outer_scope
+            self.scope.ended, self.scope = True, outer_scope
         return results
 
     def _GeneratorExp(self, node: ast.GeneratorExp) -> Any:
         return make_sequence(self._comprehend(node.generators, lambda: self.value(node.elt)), None)
 
     def _ListComp(self, node: ast.ListComp) -> Any:
-        return make_sequence(self._comprehend(node.generators, lambda: self.value(node.elt)), list)
+        items = self._comprehend(node.generators, lambda: self.value(node.elt), order_matters=True)
+        return make_sequence(items, list)
 
     def _SetComp(self, node: ast.SetComp) -> Any:
-        return operations.collected(self._comprehend(node.generators, lambda: self.value(node.elt)), set)
+        items = self._comprehend(node.generators, lambda: self.value(node.elt))
+        return operations.collected(items, mutable=True)
 
     def _DictComp(self, node: ast.DictComp) -> Any:
-        return operations.updated(
-            {}, self._comprehend(node.generators, lambda: (self.value(node.key), self.value(node.value)))
-        )
+        pairs = self._comprehend(node.generators, lambda: (self.value(node.key), self.value(node.value)))
+        mapping = operations.updated({}, pairs)
+        # Of two values for one key, the last stays.
+        if any(is_symbolic(key) for _, (key, _) in pairs) or len(entries_of(mapping)) < len(pairs):
+            self.effects.reads_order = True
+        return mapping
 
 
 def _only_dict(value: Any) -> Any:
     if value is None:
         raise Raises("TypeError: None is not a mapping")
+    if family(value) is not dict:
+        raise Unsupported(f"`**` on a {describe(value)} (use a plain dict)")
     return value
+
+
+def _is_copied(value: Any) -> bool:
+    """Whether a translation may hold an equal value in its place, so that its identity means nothing."""
+    return (
+        family(value) in (Fraction, float, str, frozenset, dict, list, tuple) or fields_of(value) is not None
+    )

@@ -4,23 +4,31 @@ import ast
 import copy
 import functools
 import inspect
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from fractions import Fraction
 from types import FunctionType, MethodType
 from typing import Any, NamedTuple
 
+from learners.errors import InvalidInput, raised
 from proofs.terms import Bool, Term, conjoin, disjoin
-from proofs.translation.expressions import natively
+from proofs.translation.expressions import Arrange, Branch, Effects, at_once, natively
 from proofs.translation.library import FUNCTIONS, METHODS, construct, is_mutable
 from proofs.translation.merging import merge_all
 from proofs.translation.purity import fingerprint
 from proofs.translation.scopes import Scope
-from proofs.translation.sources import Definition, assigned_in, definition_of, names_in
+from proofs.translation.sources import (
+    Definition,
+    assigned_in,
+    definition_of,
+    names_in,
+    require_plain_function,
+)
 from proofs.translation.statements import Exits, Statements
 from proofs.translation.values import (
     Function,
     Raises,
     Record,
+    Union,
     Unsupported,
     Untranslatable,
     describe,
@@ -34,6 +42,8 @@ from proofs.translation.values import (
 _MAX_CALL_DEPTH = 30
 _CACHED = type(functools.cache(abs))
 _SCALARS = (bool, Fraction, str, type(None))
+# What Python raises when a model is given a value that it was not written for.
+_UNFORESEEN = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError)
 _KEEP_NO_REFERENCE = (dict, list, set, frozenset, tuple, sorted, copy.copy, copy.deepcopy)
 
 
@@ -41,7 +51,9 @@ class Outcome(NamedTuple):
     """Where `fails` holds, Python may raise instead, and `value` means nothing."""
 
     value: Any
-    failures: list[tuple[Bool, str]]
+    failures: Sequence[tuple[Bool, str]] = ()
+    branches: Sequence[Branch] = ()
+    reads_order: bool = False
 
     @property
     def fails(self) -> Bool:
@@ -50,23 +62,33 @@ class Outcome(NamedTuple):
 
 class Interpreter(Statements):
     def __init__(
-        self, known: dict[Term, bool] | None = None, interrupt: Callable[[], None] = lambda: None
+        self,
+        known: dict[Term, bool] | None = None,
+        interrupt: Callable[[], None] = lambda: None,
+        arrange: Arrange | None = None,
     ) -> None:
-        super().__init__(known, interrupt)
+        super().__init__(known, interrupt, arrange)
         self._depth = 0
         self._remembered: dict[Any, tuple[Outcome, Any]] = {}
 
-    def run(self, function: Callable[..., Any], *arguments: Any, **keywords: Any) -> Outcome:
+    def run(self, function: Callable[..., Any], /, *arguments: Any, **keywords: Any) -> Outcome:
         """Raises Untranslatable, with file, line and construct, for anything outside the subset."""
-        self.failures, self.conditions = [], []
+        self.effects, self.conditions, self.closure_reads = Effects(), [], []
         try:
-            return Outcome(storable(self.call(function, list(arguments), keywords)), self.failures)
+            return self._outcome(storable(self.call(function, list(arguments), keywords)))
         except Raises as error:
-            return Outcome(None, [*self.failures, (True, str(error))])
-        except (Unsupported, RecursionError) as construct:
+            self.effects.failures.append((True, str(error)))
+            return self._outcome(None)
+        except (Unsupported, RecursionError, *_UNFORESEEN) as construct:
+            if isinstance(construct, InvalidInput):
+                raise
+            what = construct if isinstance(construct, Unsupported) else f"it ({raised(construct)})"
             raise Untranslatable(
-                f"{getattr(function, '__qualname__', function)}: cannot translate {construct}."
+                f"{getattr(function, '__qualname__', function)}: cannot translate {what}."
             ) from None
+
+    def _outcome(self, value: Any) -> Outcome:
+        return Outcome(value, self.effects.failures, self.effects.branches, self.effects.reads_order)
 
     def call(self, callee: Any, arguments: list[Any], keywords: dict[str, Any]) -> Any:
         if isinstance(callee, Function):
@@ -79,7 +101,7 @@ class Interpreter(Statements):
         if not any(map(is_symbolic, given)):
             return _purely(callee, arguments, keywords)
         if isinstance(callee, Hashable) and callee in FUNCTIONS:
-            return self.modelled(FUNCTIONS[callee], arguments, keywords)
+            return self.modelled(FUNCTIONS, callee, arguments, keywords)
         match callee:
             case FunctionType():
                 return self._call_source(callee, arguments, keywords)
@@ -90,54 +112,58 @@ class Interpreter(Statements):
             case type():
                 return construct(callee, arguments, keywords)
         if isinstance(callee, _CACHED):
+            options = [o for v in given for o in ([o for _, o in v.options] if isinstance(v, Union) else [v])]
+            if any(map(is_mutable, options)):
+                raise Unsupported(
+                    "a cached function that is given a dict, a list or a set, which has no hash"
+                )
             return self.call(callee.__wrapped__, arguments, keywords)
         if isinstance(own_call := inspect.getattr_static(type(callee), "__call__", None), FunctionType):
             return self.call(own_call, [callee, *arguments], keywords)
         raise Unsupported(f"calling {getattr(callee, '__name__', describe(callee))}() on values that vary")
 
     def _call_option(self, callee: Any, arguments: list[Any], keywords: dict[str, Any]) -> Any:
-        if is_symbolic(callee) and not isinstance(callee, Record):
+        if is_symbolic(callee) and not isinstance(callee, Record | Function):
             raise Unsupported(f"calling a {describe(callee)}")
         return self.call(callee, arguments, keywords)
 
     def _call_source(self, function: FunctionType, arguments: list[Any], keywords: dict[str, Any]) -> Any:
         given = [*arguments, *keywords.values()]
         key = function, *keywords, *map(id, given)
-        if key not in self._remembered or any(isinstance(value, Function) for value in given):
-            definition = definition_of(function.__code__, function.__code__.co_filename)
-            scope = Scope(function, assigned_in(definition))
-            signature = inspect.signature(function, follow_wrapped=False)
-            self._remembered[key] = (
-                self._enter(definition, scope, _bound(signature, arguments, keywords)),
-                given,
-            )
-        return self._result_of(self._remembered[key][0])
+        if key in self._remembered:
+            return self._result_of(self._remembered[key][0])
+        definition = definition_of(function.__code__, function.__code__.co_filename)
+        signature, calls = inspect.signature(function, follow_wrapped=False), len(self.closure_reads)
+        scope = Scope(function, assigned_in(definition))
+        outcome = self._enter(definition, scope, _bound(signature, arguments, keywords))
+        # A closure among the arguments reads variables that may have changed by the next call.
+        if len(self.closure_reads) == calls:
+            self._remembered[key] = outcome, given
+        return self._result_of(outcome)
 
     def _enter(self, definition: Definition, scope: Scope, names: dict[str, Any]) -> Outcome:
         if self._depth >= _MAX_CALL_DEPTH:
             raise Unsupported("recursion on values that vary")
+        require_plain_function(definition)
         saved = dict(vars(self))
-        scope.names = {
-            name: value if isinstance(value, Function) else storable(value) for name, value in names.items()
-        }
-        self.scope, self.exits, self.failures, self.conditions, self._depth = (
-            scope,
-            Exits(),
-            [],
-            [],
-            self._depth + 1,
-        )
+        scope.names = {name: storable(value) for name, value in names.items()}
+        self.scope, self.exits, self.effects, self.conditions = scope, Exits(), Effects(), []
+        self._depth += 1
         try:
             body = definition.body if isinstance(definition.body, list) else [_returning(definition.body)]
             if (end := self.block(body, True)) is not False:
                 self.exits.returned.append((end, None))
             returned = self.exits.returned
-            return Outcome(merge_all(returned) if returned else _NEVER_RETURNS, self.failures)
+            return self._outcome(merge_all(returned) if returned else _NEVER_RETURNS)
         finally:
+            scope.ended = True
             vars(self).update(saved)
 
     def _result_of(self, outcome: Outcome) -> Any:
-        self.failures += [(conjoin([*self.conditions, guard]), what) for guard, what in outcome.failures]
+        effects, path = self.effects, tuple(self.conditions)
+        effects.failures += [(conjoin([*path, guard]), what) for guard, what in outcome.failures]
+        effects.branches += [Branch(site, path + inner, way) for site, inner, way in outcome.branches]
+        effects.reads_order |= outcome.reads_order
         if outcome.value is _NEVER_RETURNS:
             raise Raises(outcome.failures[0][1])
         return outcome.value
@@ -155,6 +181,7 @@ class Interpreter(Statements):
 
         def call(*arguments: Any, **keywords: Any) -> Any:
             scope = Scope(home.function, assigned_in(node), home)
+            self.closure_reads.append(names_in(node) - scope.declared)
             result = self._result_of(self._enter(node, scope, _bound(signature, list(arguments), keywords)))
             for name in () if family(result) in _SCALARS else names_in(node):
                 home.disown(name)
@@ -180,9 +207,11 @@ class Interpreter(Statements):
             return natively(getattr, owner, name)
         if not isinstance(owner, Record):
             raise Unsupported(f"`.{name}` of a {describe(owner)} that varies")
-        if name in owner.fields:
-            return owner.fields[name]
+        if isinstance(inspect.getattr_static(owner.kind, "__getattribute__"), FunctionType):
+            raise Unsupported(f"a {describe(owner)}, which has a __getattribute__ of its own")
         member = inspect.getattr_static(owner.kind, name, None)
+        if name in owner.fields and not isinstance(member, property):
+            return owner.fields[name]
         if isinstance(member, property | functools.cached_property):
             return self.call(member.fget if isinstance(member, property) else member.func, [owner], {})
         if isinstance(member, FunctionType):
@@ -203,7 +232,7 @@ class Interpreter(Statements):
         arguments = []
         for argument in node.args:
             arguments += (
-                fixed_items(self.peek(argument.value))
+                fixed_items(self.arranged(self.peek(argument.value), order_matters=True))
                 if isinstance(argument, ast.Starred)
                 else [self.peek(argument)]
             )
@@ -223,9 +252,10 @@ class Interpreter(Statements):
 
     def _call_method(self, owner: Any, name: str, arguments: list[Any], keywords: dict[str, Any]) -> Any:
         kind = family(owner)
-        model = METHODS.get((tuple if name == "_replace" and kind and is_named_tuple(kind) else kind, name))
-        if model and (is_mutable(owner) or any(map(is_symbolic, (owner, *arguments, *keywords.values())))):
-            return self.modelled(model, [owner, *arguments], keywords)
+        method = tuple if name == "_replace" and kind and is_named_tuple(kind) else kind, name
+        varies = any(map(is_symbolic, (owner, *arguments, *keywords.values())))
+        if method in METHODS and (varies or is_mutable(owner)):
+            return self.modelled(METHODS, method, [owner, *arguments], keywords)
         return self.call(self._attribute(owner, name), arguments, keywords)
 
 
@@ -252,7 +282,7 @@ def _purely(callee: Any, arguments: list[Any], keywords: dict[str, Any]) -> Any:
     given = [callee, *arguments, *keywords.values()]
     before = fingerprint(given)
     try:
-        return natively(callee, *arguments, **keywords)
+        return at_once(natively(callee, *arguments, **keywords))
     finally:
         if fingerprint(given) != before:
             raise Unsupported("a call that changes its argument, or the object that it is called on")

@@ -1,4 +1,7 @@
-"""The built-in functions, and the methods of sets, dicts and lists, on symbolic values."""
+"""The built-in functions, and the methods of sets, dicts and lists, on symbolic values.
+
+A model takes the keywords that Python's own function takes and no others, so the rest stand before a `/`.
+"""
 
 import ast
 import copy
@@ -13,7 +16,7 @@ from typing import Any
 
 from proofs import terms
 from proofs.terms import Bool, both, conjoin, disjoin, implies, negate
-from proofs.translation.merging import alternatives, merge
+from proofs.translation.merging import merge
 from proofs.translation.operations import (
     Fail,
     binary,
@@ -22,11 +25,13 @@ from proofs.translation.operations import (
     compare,
     contains,
     lookup,
+    pairs_in,
     subset,
     truth,
     updated,
 )
 from proofs.translation.values import (
+    Function,
     Guarded,
     Raises,
     Unsupported,
@@ -45,14 +50,15 @@ from proofs.translation.values import (
     make_sequence,
     make_tuple,
     members_of,
-    set_kind,
+    mutability,
+    places_of,
 )
 
 _MISSING: Any = object()
 _MAX_COMBINATIONS = 200_000
 
 
-def _sum(fail: Fail, values: Any, start: Any = 0) -> Any:
+def _sum(fail: Fail, values: Any, /, start: Any = 0) -> Any:
     first, addends = as_number(start), [(guard, as_number(item)) for guard, item in items_of(values)]
     certain = {first.kind, *(addend.kind for guard, addend in addends if guard is True)}
     only_ints = certain | {addend.kind for _, addend in addends} == {int}
@@ -60,14 +66,16 @@ def _sum(fail: Fail, values: Any, start: Any = 0) -> Any:
     return make_number(value, Fraction if Fraction in certain else int if only_ints else None)
 
 
-def _len(fail: Fail, values: Any) -> Any:
+def _len(fail: Fail, values: Any, /) -> Any:
     if family(values) is None:
         raise Unsupported("len() of an iterator or a dict view")
     return make_number(terms.total(terms.gate(guard) for guard, _ in items_of(values)), int)
 
 
 def _extreme(beats: ast.cmpop) -> Callable[..., Any]:
-    def extreme(fail: Fail, *values: Any, default: Any = _MISSING) -> Any:
+    def extreme(fail: Fail, /, *values: Any, default: Any = _MISSING) -> Any:
+        if len(values) > 1 and default is not _MISSING:
+            raise Raises("TypeError: min() or max() takes a default only with one iterable")
         best = _MISSING
         seen: Bool = False
         for guard, item in items_of(values[0]) if len(values) == 1 else [(True, value) for value in values]:
@@ -93,22 +101,22 @@ def _beats(op: ast.cmpop, one: Any, other: Any) -> Bool:
     return compare(op, as_number(one), as_number(other))
 
 
-def _abs(fail: Fail, value: Any) -> Any:
+def _abs(fail: Fail, value: Any, /) -> Any:
     number = as_number(value)
     return make_number(
         terms.choose_number(terms.below(number.value), number.value.times(-1), number.value), number.kind
     )
 
 
-def _floor(fail: Fail, value: Any) -> Any:
+def _floor(fail: Fail, value: Any, /) -> Any:
     return make_number(terms.floor(as_number(value).value), int)
 
 
-def _ceil(fail: Fail, value: Any) -> Any:
+def _ceil(fail: Fail, value: Any, /) -> Any:
     return make_number(terms.floor(as_number(value).value.times(-1)).times(-1), int)
 
 
-def _int(fail: Fail, value: Any) -> Any:
+def _int(fail: Fail, value: Any, /) -> Any:
     number = as_number(value).value
     return (
         make_number(number, int)
@@ -117,13 +125,13 @@ def _int(fail: Fail, value: Any) -> Any:
     )
 
 
-def _fraction(fail: Fail, value: Any, denominator: Any = 1) -> Any:
+def _fraction(fail: Fail, value: Any, /, denominator: Any = 1) -> Any:
     return binary(ast.Div(), make_number(as_number(value).value, Fraction), denominator, fail)
 
 
 def pairs_of(source: Any) -> Guarded:
     if family(source) is dict:
-        return [(guard, (key, item)) for key, (guard, item) in entries_of(source).items()]
+        return pairs_in(source)
     if hasattr(source, "keys"):
         raise Unsupported(f"a {describe(source)} (use a plain dict)")
     return [(guard, unpacked(pair, 2)) for guard, pair in items_of(source)]
@@ -136,16 +144,17 @@ def unpacked(value: Any, size: int) -> list[Any]:
     return items
 
 
-def _sorted(fail: Fail, values: Any, key: Any = None, reverse: Any = False) -> Any:
+def _sorted(fail: Fail, values: Any, /, *, key: Any = None, reverse: Any = False) -> Any:
     items = items_of(values)
     if any(map(is_symbolic, (key, reverse, *(item for _, item in items)))):
         raise Unsupported("sorting by values that vary")
-    if key is not None or not all(type(item) in (str, int, Fraction) for _, item in items):
-        raise Unsupported("sorting anything but names and numbers")
+    kinds = {type(item) for _, item in items}
+    if key is not None or not (kinds <= {str} or kinds <= {int, Fraction}):
+        raise Unsupported("sorting anything but names, or numbers")
     return make_sequence(sorted(items, key=lambda pair: pair[1], reverse=reverse), list)
 
 
-def _combinations(fail: Fail, values: Any, size: Any) -> Any:
+def _combinations(fail: Fail, values: Any, size: Any, /) -> Any:
     items = items_of(values)
     if is_symbolic(size) or math.comb(len(items), size) > _MAX_COMBINATIONS:
         raise Unsupported("combinations of a varying size, or too many of them")
@@ -155,34 +164,47 @@ def _combinations(fail: Fail, values: Any, size: Any) -> Any:
     )
 
 
-def _zip(fail: Fail, *sources: Any, strict: bool = False) -> Any:
+def _zip(fail: Fail, /, *sources: Any, strict: bool = False) -> Any:
     columns = [fixed_items(source) for source in sources]
     if strict and len(set(map(len, columns))) > 1:
         raise Raises("ValueError: zip() of different lengths")
     return make_sequence([(True, make_tuple(*row)) for row in zip(*columns, strict=False)], None)
 
 
-def _enumerate(fail: Fail, values: Any, start: Any = 0) -> Any:
+def _enumerate(fail: Fail, values: Any, /, start: Any = 0) -> Any:
     if is_symbolic(start):
         raise Unsupported("enumerate() from a number that varies")
     return _zip(fail, range(start, start + len(items_of(values))), values)
 
 
-def _isinstance(fail: Fail, value: Any, kinds: Any) -> bool:
+def _reversed(fail: Fail, values: Any, /) -> Any:
+    if family(values) is frozenset:
+        raise Raises("TypeError: a set is not reversible")
+    if family(values) is None:
+        raise Unsupported("reversed() of an iterator or a dict view (wrap it in list())")
+    return make_sequence(items_of(values)[::-1], None)
+
+
+def _isinstance(fail: Fail, value: Any, kinds: Any, /) -> Bool:
     if not is_symbolic(value):
         return isinstance(value, kinds)
+    if family(value) is frozenset:
+        return terms.choose(mutability(value), issubclass(set, kinds), issubclass(frozenset, kinds))
     exact = getattr(value, "kind", family(value))
-    possible = (set, frozenset) if exact is set else (int, Fraction) if exact is None else (exact,)
-    if family(value) is None or len({issubclass(kind, kinds) for kind in possible}) > 1:
+    possible = (int, Fraction) if exact is None else (exact,)
+    if family(value) in (None, Function) or len({issubclass(kind, kinds) for kind in possible}) > 1:
         raise Unsupported("isinstance() on a value whose type varies")
     return issubclass(possible[0], kinds)
 
 
-def _replace(fail: Fail, record: Any, **changes: Any) -> Any:
-    fields = fields_of(record)
-    if fields is None:
-        raise Unsupported(f"replacing fields of a {describe(record)}")
-    return construct(family(record), [], fields | changes)
+def _replacing(of_tuples: bool) -> Callable[..., Any]:
+    def replace(fail: Fail, record: Any, /, **changes: Any) -> Any:
+        fields = fields_of(record)
+        if fields is None or is_named_tuple(family(record)) != of_tuples:
+            raise Unsupported(f"replacing fields of a {describe(record)} in this way")
+        return construct(family(record), [], fields | changes)
+
+    return replace
 
 
 def construct(kind: Any, arguments: list[Any], keywords: dict[str, Any]) -> Any:
@@ -192,7 +214,7 @@ def construct(kind: Any, arguments: list[Any], keywords: dict[str, Any]) -> Any:
     elif dataclasses.is_dataclass(kind):
         names = tuple(field.name for field in dataclasses.fields(kind))
         generated = vars(kind).get("__init__") and kind.__init__.__code__.co_filename == "<string>"  # type: ignore[misc]
-        plain = bool(generated) and not hasattr(kind, "__post_init__")
+        plain = bool(generated) and not hasattr(kind, "__post_init__") and _stores_fields_as_given(kind)
     else:
         plain = False
     if not plain:
@@ -210,46 +232,60 @@ def construct(kind: Any, arguments: list[Any], keywords: dict[str, Any]) -> Any:
     return make_record(kind, dict(bound.arguments))
 
 
+def _stores_fields_as_given(kind: Any) -> bool:
+    """No `__new__`, `__setattr__` or descriptor comes between the constructor and the fields."""
+    members = (inspect.getattr_static(kind, field.name, None) for field in dataclasses.fields(kind))
+    return (
+        kind.__new__ is object.__new__
+        and (kind.__setattr__ is object.__setattr__ or kind.__dataclass_params__.frozen)
+        and all(inspect.ismemberdescriptor(each) or not hasattr(each, "__set__") for each in members)
+    )
+
+
 FUNCTIONS: dict[Any, Callable[..., Any]] = {
-    any: lambda fail, values: disjoin(both(guard, truth(item)) for guard, item in items_of(values)),
-    all: lambda fail, values: conjoin(implies(guard, truth(item)) for guard, item in items_of(values)),
+    any: lambda fail, values, /: disjoin(both(guard, truth(item)) for guard, item in items_of(values)),
+    all: lambda fail, values, /: conjoin(implies(guard, truth(item)) for guard, item in items_of(values)),
     sum: _sum,
     len: _len,
     min: _extreme(ast.Lt()),
     max: _extreme(ast.Gt()),
     abs: _abs,
-    bool: lambda fail, value: truth(value),
+    bool: lambda fail, value, /: truth(value),
     int: _int,
     Fraction: _fraction,
     math.floor: _floor,
     math.ceil: _ceil,
-    frozenset: lambda fail, values: collected(items_of(values)),
-    set: lambda fail, values: collected(items_of(values), set),
-    list: lambda fail, values: make_sequence(items_of(values), list),
-    tuple: lambda fail, values: make_sequence(items_of(values), tuple),
-    dict: lambda fail, source: updated({}, pairs_of(source)),
-    dict.fromkeys: lambda fail, keys, value=None: updated(
+    frozenset: lambda fail, values, /: collected(items_of(values)),
+    set: lambda fail, values, /: collected(items_of(values), mutable=True),
+    list: lambda fail, values, /: make_sequence(items_of(values), list),
+    tuple: lambda fail, values, /: make_sequence(items_of(values), tuple),
+    dict: lambda fail, source, /: updated({}, pairs_of(source)),
+    dict.fromkeys: lambda fail, keys, value=None, /: updated(
         {}, [(g, (key, value)) for g, key in items_of(keys)]
     ),
     sorted: _sorted,
-    reversed: lambda fail, values: make_sequence(items_of(values)[::-1], None),
+    reversed: _reversed,
     zip: _zip,
     enumerate: _enumerate,
     isinstance: _isinstance,
-    copy.copy: lambda fail, value: value,
-    copy.deepcopy: lambda fail, value: value,
+    copy.copy: lambda fail, value, /: value,
+    copy.deepcopy: lambda fail, value, /: value,
     itertools.combinations: _combinations,
-    dataclasses.replace: _replace,
+    dataclasses.replace: _replacing(of_tuples=False),
 }
 
 
 def _setwise(op: type) -> Callable[..., Any]:
-    return lambda fail, own, *others: reduce(
+    return lambda fail, own, /, *others: reduce(
         lambda a, b: combine_sets(op, a, collected(items_of(b))), others, own
     )
 
 
-def _disjoint(fail: Fail, own: Any, other: Any) -> Bool:
+def _symmetric_difference(fail: Fail, own: Any, other: Any, /) -> Any:
+    return combine_sets(ast.BitXor, own, collected(items_of(other)))
+
+
+def _disjoint(fail: Fail, own: Any, other: Any, /) -> Bool:
     if is_symbolic(own) and family(other) is frozenset and not is_symbolic(other):
         own, other = other, own
     others = other if family(other) is frozenset else collected(items_of(other))
@@ -258,7 +294,7 @@ def _disjoint(fail: Fail, own: Any, other: Any) -> Bool:
     )
 
 
-def _get(fail: Fail, mapping: Any, key: Any, default: Any = None) -> Any:
+def _get(fail: Fail, mapping: Any, key: Any, default: Any = None, /) -> Any:
     return merge(*lookup(mapping, key), default)
 
 
@@ -266,29 +302,33 @@ METHODS: dict[tuple[Any, str], Callable[..., Any]] = {
     (frozenset, "union"): _setwise(ast.BitOr),
     (frozenset, "intersection"): _setwise(ast.BitAnd),
     (frozenset, "difference"): _setwise(ast.Sub),
-    (frozenset, "symmetric_difference"): _setwise(ast.BitXor),
+    (frozenset, "symmetric_difference"): _symmetric_difference,
     (frozenset, "isdisjoint"): _disjoint,
-    (frozenset, "issubset"): lambda fail, own, other: subset(own, collected(items_of(other))),
-    (frozenset, "issuperset"): lambda fail, own, other: subset(collected(items_of(other)), own),
+    (frozenset, "issubset"): lambda fail, own, other, /: subset(own, collected(items_of(other))),
+    (frozenset, "issuperset"): lambda fail, own, other, /: subset(collected(items_of(other)), own),
     (dict, "get"): _get,
-    (dict, "keys"): lambda fail, own: make_sequence(items_of(own), None),
-    (dict, "values"): lambda fail, own: make_sequence(list(entries_of(own).values()), None),
-    (dict, "items"): lambda fail, own: make_sequence(
+    (dict, "keys"): lambda fail, own, /: make_sequence(items_of(own), None),
+    (dict, "values"): lambda fail, own, /: make_sequence([(g, item) for g, (_, item) in pairs_in(own)], None),
+    (dict, "items"): lambda fail, own, /: make_sequence(
         [(g, make_tuple(*pair)) for g, pair in pairs_of(own)], None
     ),
-    (tuple, "_replace"): _replace,
-    **{(kind, "copy"): lambda fail, own: own for kind in (frozenset, dict, list)},
+    (tuple, "_replace"): _replacing(of_tuples=True),
+    **{(kind, "copy"): lambda fail, own, /: own for kind in (frozenset, dict, list)},
 }
 
 
 def _without(fail: Fail, mapping: Any, key: Any, default: Any = _MISSING) -> Any:
     if default is _MISSING:
         fail(negate(contains(mapping, key)), "KeyError")
-    entries = dict(entries_of(mapping))
-    for guard, concrete in alternatives(key):
-        present, item = entries.get(concrete, (False, None))
-        entries[concrete] = both(present, negate(guard)), item
-    return make_dict(entries)
+    gone = members_of(collected([(True, key)]))
+
+    def stays(guard: Bool, key: Any) -> Bool:
+        return both(guard, negate(gone.get(key, False)))
+
+    return make_dict(
+        {key: (stays(guard, key), item) for key, (guard, item) in entries_of(mapping).items()},
+        [(stays(guard, key), key) for guard, key in places_of(mapping)],
+    )
 
 
 def _remove(fail: Fail, own: Any, element: Any) -> Any:
@@ -298,26 +338,48 @@ def _remove(fail: Fail, own: Any, element: Any) -> Any:
 
 # Each returns the new value of the container that Python would have changed in place.
 MUTATORS: dict[tuple[Any, str], Callable[..., Any]] = {
-    (frozenset, "add"): lambda fail, own, element: combine_sets(ast.BitOr, own, collected([(True, element)])),
-    (frozenset, "discard"): lambda fail, own, element: combine_sets(
+    (frozenset, "add"): lambda fail, own, element, /: combine_sets(
+        ast.BitOr, own, collected([(True, element)])
+    ),
+    (frozenset, "discard"): lambda fail, own, element, /: combine_sets(
         ast.Sub, own, collected([(True, element)])
     ),
     (frozenset, "remove"): _remove,
     (frozenset, "update"): _setwise(ast.BitOr),
     (frozenset, "difference_update"): _setwise(ast.Sub),
     (frozenset, "intersection_update"): _setwise(ast.BitAnd),
-    (frozenset, "symmetric_difference_update"): _setwise(ast.BitXor),
-    (frozenset, "clear"): lambda fail, own: set(),
-    (dict, "update"): lambda fail, own, source: updated(own, pairs_of(source)),
+    (frozenset, "symmetric_difference_update"): _symmetric_difference,
+    (frozenset, "clear"): lambda fail, own, /: set(),
+    (dict, "update"): lambda fail, own, source, /: updated(own, pairs_of(source)),
     (dict, "pop"): _without,
-    (dict, "setdefault"): lambda fail, own, key, value=None: updated(
+    (dict, "setdefault"): lambda fail, own, key, value=None, /: updated(
         own, [(negate(contains(own, key)), (key, value))]
     ),
-    (list, "append"): lambda fail, own, item: make_sequence([*items_of(own), (True, item)], list),
-    (list, "extend"): lambda fail, own, more: make_sequence(items_of(own) + items_of(more), list),
+    (list, "append"): lambda fail, own, item, /: make_sequence([*items_of(own), (True, item)], list),
+    (list, "extend"): lambda fail, own, more, /: make_sequence(items_of(own) + items_of(more), list),
 }
 
 
+# The functions and methods whose result does not depend on the order in which they are given their items,
+# or depends on it only through its own order.
+ORDER_BLIND = frozenset(
+    {
+        *(any, all, sum, len, min, max, bool, frozenset, set, sorted, reversed, isinstance, dict.fromkeys),
+        *(
+            copy.copy,
+            copy.deepcopy,
+            dataclasses.replace,
+            (list, "append"),
+            (dict, "pop"),
+            (dict, "setdefault"),
+        ),
+        *METHODS,
+        *(method for method in MUTATORS if method[0] is frozenset),
+    }
+)
+
+
 def is_mutable(value: Any) -> bool:
+    """Whether it is a dict or a list, or on some path a set."""
     kind = family(value)
-    return kind in (dict, list) or (kind is frozenset and set_kind(value) is set)
+    return kind in (dict, list) or (kind is frozenset and mutability(value) is not False)

@@ -1,6 +1,7 @@
 """Joining the values of two branches into one, and taking such a value apart into its cases."""
 
 import itertools
+from collections import Counter
 from collections.abc import Callable
 from enum import Enum
 from fractions import Fraction
@@ -26,7 +27,9 @@ from proofs.translation.values import (
     make_sequence,
     make_set,
     members_of,
-    set_kind,
+    mutability,
+    places_of,
+    require_one_type_each,
     storable,
 )
 
@@ -49,17 +52,18 @@ def merge(condition: Bool, yes: Any, no: Any) -> Any:
         )
     if kind is frozenset:
         first, second = members_of(yes), members_of(no)
+        require_one_type_each(first, second)
         members = {e: choose(condition, first.get(e, False), second.get(e, False)) for e in first | second}
-        return make_set(members, set if set in (set_kind(yes), set_kind(no)) else frozenset)
+        return make_set(members, choose(condition, mutability(yes), mutability(no)))
     if kind is dict:
-        return _merged_dicts(condition, entries_of(yes), entries_of(no))
+        return _merged_dicts(condition, yes, no)
     if kind in (list, tuple, None):
         return _merged_sequences(condition, items_of(yes), items_of(no), kind)
     if (fields := fields_of(yes)) is not None:
         others = fields_of(no) or {}
-        return make_record(
-            kind, {name: merge(condition, field, others[name]) for name, field in fields.items()}
-        )
+        merged = {name: merge(condition, field, others[name]) for name, field in fields.items()}
+        # A new object would not be equal to either of two that are compared by identity.
+        return Record(kind, merged) if kind.__eq__ is object.__eq__ else make_record(kind, merged)
     return yes
 
 
@@ -77,15 +81,33 @@ def _mergeable(one: Any, other: Any) -> bool:
     return one is other or (isinstance(one, str | bytes | Enum) and one == other)
 
 
-def _merged_dicts(condition: Term, first: dict[Any, Any], second: dict[Any, Any]) -> Any:
-    entries = {}
+def _merged_dicts(condition: Term, if_so: Any, if_not: Any) -> Any:
+    first, second, entries = entries_of(if_so), entries_of(if_not), {}
+    require_one_type_each(first, second)
     for key in first | second:
         (one, yes), (other, no) = first.get(key, (False, None)), second.get(key, (False, None))
         entries[key] = (
             choose(condition, one, other),
             no if one is False else yes if other is False else merge(condition, yes, no),
         )
-    return make_dict(entries)
+    return make_dict(entries, _merged_places(condition, places_of(if_so), places_of(if_not)))
+
+
+def _merged_places(condition: Term, first: Guarded, second: Guarded) -> Guarded:
+    """Any interleaving of the two orders is exact. This one lets them share a place wherever they agree."""
+    merged: Guarded = []
+    pending, to_come = second[::-1], Counter(key for _, key in second)
+    for guard, key in first:
+        other: Bool = False
+        if to_come[key]:
+            while pending[-1][1] != key:
+                skipped, earlier = pending.pop()
+                to_come[earlier] -= 1
+                merged.append((both(negate(condition), skipped), earlier))
+            other = pending.pop()[0]
+            to_come[key] -= 1
+        merged.append((choose(condition, guard, other), key))
+    return merged + [(both(negate(condition), guard), key) for guard, key in reversed(pending)]
 
 
 def _merged_sequences(condition: Term, first: Guarded, second: Guarded, kind: type | None) -> Any:
@@ -135,10 +157,10 @@ def alternatives(value: Any) -> Guarded:
                 for outer, option in value.options
                 for guard, each in alternatives(option)
             ]
-        case Set():
+        case Set() if value.mutable is False:
             choices = [alternatives(guard) for guard in value.members.values()]
-            return _combined(choices, lambda flags: value.kind(itertools.compress(value.members, flags)))
-        case Record():
+            return _combined(choices, lambda flags: frozenset(itertools.compress(value.members, flags)))
+        case Record() if _hashed_by_value(value.kind):
             choices = [alternatives(field) for field in value.fields.values()]
             return _combined(
                 choices, lambda fields: make_record(value.kind, dict(zip(value.fields, fields, strict=True)))
@@ -154,7 +176,17 @@ def alternatives(value: Any) -> Guarded:
             raise Unsupported(
                 f"a {describe(value)} that varies, used as a key, an index or a member of a set"
             )
+    try:
+        hash(value)
+    except TypeError:
+        raise Unsupported(
+            f"a {type(value).__name__}, which has no hash, as a key or a member of a set"
+        ) from None
     return [(True, value)]
+
+
+def _hashed_by_value(kind: Any) -> bool:
+    return kind.__hash__ not in (None, object.__hash__)
 
 
 def _combined(choices: list[Guarded], build: Callable[[list[Any]], Any]) -> Guarded:

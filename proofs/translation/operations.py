@@ -32,7 +32,9 @@ from proofs.translation.values import (
     make_sequence,
     make_set,
     members_of,
-    set_kind,
+    mutability,
+    places_of,
+    require_one_type_each,
     storable,
 )
 
@@ -87,19 +89,20 @@ def _comparable_family(value: Any) -> Any:
     kind = family(storable(value))
     if is_named_tuple(kind) and kind.__eq__ is tuple.__eq__:
         return tuple
-    generated = getattr(getattr(kind.__eq__, "__code__", None), "co_filename", "") == "<string>"
-    plain_record = (
-        fields_of(value) is not None and generated and all(f.compare for f in dataclasses.fields(kind))
-    )
     if (
-        plain_record
+        (fields_of(value) is not None and _compares_every_field(kind))
         or kind in (*_NUMERIC, frozenset, dict, list, tuple, str, type(None))
-        or (issubclass(kind, Enum) and not issubclass(kind, int))
+        or (issubclass(kind, Enum) and kind.__eq__ in (object.__eq__, str.__eq__))
     ):
         return kind
     raise Unsupported(
         "a float (use fractions.Fraction)" if kind is float else f"comparing a {describe(value)}"
     )
+
+
+def _compares_every_field(kind: Any) -> bool:
+    generated = getattr(getattr(kind.__eq__, "__code__", None), "co_filename", "") == "<string>"
+    return generated and kind.__dataclass_params__.eq and all(f.compare for f in dataclasses.fields(kind))
 
 
 def _equal_dicts(first: dict[Any, Any], second: dict[Any, Any]) -> Bool:
@@ -174,7 +177,7 @@ def binary(op: ast.operator, left: Any, right: Any, fail: Fail) -> Any:
     if one is other is bool and isinstance(op, ast.BitAnd | ast.BitOr | ast.BitXor):
         return _ON_GUARDS[type(op)](left, right)
     if one is other is dict and isinstance(op, ast.BitOr):
-        return updated(left, [(guard, (key, item)) for key, (guard, item) in entries_of(right).items()])
+        return updated(left, pairs_in(right))
     if one is other and one in (list, tuple) and isinstance(op, ast.Add):
         return make_sequence(items_of(left) + items_of(right), one)
     if None in (one, other):
@@ -192,9 +195,10 @@ _ON_GUARDS: dict[type, Callable[[Bool, Bool], Bool]] = {
 
 def combine_sets(op: type, left: Any, right: Any) -> Any:
     first, second = members_of(left), members_of(right)
+    require_one_type_each(first, second)
     elements = first if op in (ast.BitAnd, ast.Sub) else first | second
     return make_set(
-        {e: _ON_GUARDS[op](first.get(e, False), second.get(e, False)) for e in elements}, set_kind(left)
+        {e: _ON_GUARDS[op](first.get(e, False), second.get(e, False)) for e in elements}, mutability(left)
     )
 
 
@@ -290,23 +294,32 @@ def subscript(container: Any, index: Any, fail: Fail) -> Any:
     return merge_all(options)
 
 
+def pairs_in(mapping: Any) -> Guarded:
+    """A dict's keys with their values, in its order."""
+    entries = entries_of(mapping)
+    return [(guard, (key, entries[key][1])) for guard, key in places_of(mapping)]
+
+
 def updated(mapping: Any, pairs: Guarded) -> Any:
     """The dict with each guarded (key, value) pair stored in it, in order."""
-    entries = dict(entries_of(mapping))
+    entries, places = dict(entries_of(mapping)), list(places_of(mapping))
     for outer, (key, item) in pairs:
         for inner, concrete in alternatives(key):
             guard, (present, old) = both(outer, inner), entries.get(concrete, (False, None))
             storable(item)
+            places.append((both(guard, negate(present)), concrete))
             entries[concrete] = (
                 disjoin((present, guard)),
                 item if present is False else merge(guard, item, old),
             )
-    return make_dict(entries)
+    require_one_type_each(key for guard, key in places if guard is not False)
+    return make_dict(entries, places)
 
 
-def collected(items: Guarded, kind: type = frozenset) -> Any:
+def collected(items: Guarded, mutable: bool = False) -> Any:
+    ways = [(both(outer, inner), element) for outer, item in items for inner, element in alternatives(item)]
+    require_one_type_each(element for _, element in ways)
     guards: dict[Any, list[Bool]] = {}
-    for outer, item in items:
-        for inner, element in alternatives(item):
-            guards.setdefault(element, []).append(both(outer, inner))
-    return make_set({element: disjoin(ways) for element, ways in guards.items()}, kind)
+    for guard, element in ways:
+        guards.setdefault(element, []).append(guard)
+    return make_set({element: disjoin(each) for element, each in guards.items()}, mutable)

@@ -5,9 +5,11 @@ It runs once for all paths together, so whatever it changed would also change on
 
 import dataclasses
 from collections import deque
+from collections.abc import Iterator
 from enum import Enum
 from fractions import Fraction
 from functools import cached_property, partial
+from random import Random
 from types import BuiltinFunctionType, FunctionType, MethodType, ModuleType
 from typing import Any
 
@@ -45,6 +47,8 @@ def _contents(value: Any) -> list[Any]:
         return [value.func, *value.args, *value.keywords.values()]
     if hasattr(value, "__self__"):
         return [value.__self__]
+    if isinstance(value, Random):
+        return [value.getstate()]
     if hasattr(value, "tobytes"):
         return [value.tobytes()]
     slots = [
@@ -59,6 +63,16 @@ def _contents(value: Any) -> list[Any]:
     return slots + [
         v for name, v in fields.items() if not isinstance(getattr(type(value), name, None), cached_property)
     ]
+
+
+def holds_code(value: Any, above: tuple[int, ...] = ()) -> bool:
+    """Whether a function or an iterator is in it, which has yet to run."""
+    if isinstance(value, FunctionType | Iterator):
+        return True
+    if id(value) in above or (isinstance(value, _UNCHANGING) and not isinstance(value, frozenset)):
+        return False
+    inner = value if isinstance(value, frozenset) else _contents(value)
+    return any(holds_code(item, (*above, id(value))) for item in inner)
 
 
 def fingerprint(value: Any, above: tuple[int, ...] = ()) -> Any:

@@ -20,6 +20,7 @@ class Scope:
     parent: "Scope | None" = None
     names: dict[str, Any] = field(default_factory=dict)
     owned: set[str] = field(default_factory=set)
+    ended: bool = False  # its names are then those of one path, or of one item, and may not be read
 
     def holder(self, name: str) -> "Scope | None":
         scope: Scope | None = self
@@ -29,6 +30,8 @@ class Scope:
 
     def find(self, name: str) -> Any:
         if (scope := self.holder(name)) is not None:
+            if scope.ended:
+                raise Unsupported(f"a function that reads `{name}` after its own function or loop has ended")
             return scope.names.get(name, UNBOUND)
         function = self.function
         if name in function.__code__.co_freevars:

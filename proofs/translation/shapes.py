@@ -1,12 +1,13 @@
-"""Giving a value fresh variables, and reading a value back from a model."""
+"""Whole values: giving them fresh variables, renaming and comparing them, and reading them from a model."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Mapping
 from enum import Enum
 from fractions import Fraction
+from itertools import zip_longest
 from typing import Any
 
 from proofs import terms
-from proofs.terms import Bool, Linear, Substitution, Term, conjoin, negate
+from proofs.terms import Bool, Linear, Rational, Term, both, conjoin, disjoin, implies, negate, same
 from proofs.translation import values
 from proofs.translation.values import (
     Dict,
@@ -24,8 +25,8 @@ from proofs.translation.values import (
 Leaf = Callable[[tuple[Hashable, ...], Term | Linear], Any]
 
 
-def mapped(value: Any, leaf: Leaf, path: tuple[Hashable, ...] = (), unknown_kind: type | None = None) -> Any:
-    """The value with each of its formulas replaced by `leaf(path, formula)`."""
+def mapped(value: Any, leaf: Leaf, path: tuple[Hashable, ...] = (), unknown_kind: Any = None) -> Any:
+    """The value with each of its formulas replaced by `leaf(path, formula)`. Its dicts lose their order."""
 
     def at(step: Hashable, inner: Any) -> Any:
         return mapped(inner, leaf, (*path, step), unknown_kind)
@@ -36,9 +37,8 @@ def mapped(value: Any, leaf: Leaf, path: tuple[Hashable, ...] = (), unknown_kind
         case Number():
             return values.make_number(leaf(path, value.value), value.kind or unknown_kind)
         case Set():
-            return values.make_set(
-                {element: at(element, guard) for element, guard in value.members.items()}, value.kind
-            )
+            members = {element: at(element, guard) for element, guard in value.members.items()}
+            return values.make_set(members, at(b"mutable", value.mutable))
         case Dict():
             return values.make_dict(
                 {k: (at((b"has", k), g), at(k, item)) for k, (g, item) in value.entries.items()}
@@ -88,7 +88,8 @@ def outline(value: Any) -> object:
         case Number():
             return Number, value.kind, value.value.integer
         case Set() | frozenset() | set():
-            return frozenset((element, outline(guard)) for element, guard in values.members_of(value).items())
+            members = frozenset((element, outline(g)) for element, g in values.members_of(value).items())
+            return members, outline(values.mutability(value))
         case Union():
             return Union, frozenset(outline(option) for _, option in value.options)
     if family(value) is dict:
@@ -110,6 +111,74 @@ def outline(value: Any) -> object:
     return type(value), value
 
 
-def evaluated(value: Any, model: Substitution) -> Any:
-    """The plain Python value, given every variable's. A number of unknown type is read as a Fraction."""
-    return mapped(value, lambda path, formula: model(formula), unknown_kind=Fraction)
+def evaluated(
+    value: Any, model: Callable[[Any], Any], unknown_kind: Callable[[Rational], Rational] = Fraction
+) -> Any:
+    """The plain Python value, given every variable's. `unknown_kind` makes a number whose type is not known."""
+    return mapped(value, lambda path, formula: model(formula), unknown_kind=unknown_kind)
+
+
+def remade(
+    value: Any, renaming: Mapping[str, str] | None = None, arrange: Callable[[list[Any]], list[Any]] = list
+) -> Any:
+    """The value with attributes renamed, and each dict in one fixed order, which `arrange` chooses."""
+
+    def inner(each: Any) -> Any:
+        return remade(each, renaming, arrange)
+
+    kind = family(value)
+    if kind is str:
+        return renaming.get(value, value) if renaming else value
+    if isinstance(value, Union):
+        return Union([(guard, inner(option)) for guard, option in value.options])
+    if kind is frozenset and renaming:
+        members = {inner(element): guard for element, guard in values.members_of(value).items()}
+        return values.make_set(members, values.mutability(value))
+    if kind is dict:
+        entries = arrange(list(values.entries_of(value).items()))
+        return values.make_dict({inner(key): (guard, inner(item)) for key, (guard, item) in entries})
+    if kind in (list, tuple):
+        return values.make_sequence([(guard, inner(item)) for guard, item in values.items_of(value)], kind)
+    if (fields := values.fields_of(value)) is not None:
+        return values.make_record(kind, {name: inner(field) for name, field in fields.items()})
+    return value
+
+
+def alike(one: Any, other: Any) -> Bool:
+    """Holds only where two values are the same state. Unlike `==`, it tells 1 from True, and a set from a frozenset.
+
+    It may fail to hold of two equal lists whose items are in different places.
+    """
+    if one is other:
+        return True
+    if isinstance(one, Union) or isinstance(other, Union):
+        union, rest = (one, other) if isinstance(one, Union) else (other, one)
+        return disjoin(both(guard, alike(option, rest)) for guard, option in union.options)
+    kind = family(one)
+    if kind is not family(other):
+        return False
+    if kind is bool:
+        return same(one, other)
+    if kind is Fraction:
+        left, right = values.as_number(one), values.as_number(other)
+        return left.kind is right.kind and terms.equal_numbers(left.value, right.value)
+    if kind is frozenset:
+        first, second = values.members_of(one), values.members_of(other)
+        members = (same(first.get(e, False), second.get(e, False)) for e in first | second)
+        return conjoin([same(values.mutability(one), values.mutability(other)), *members])
+    if kind is dict:
+        ours, theirs = values.entries_of(one), values.entries_of(other)
+        return conjoin(_alike_parts(ours.get(k, _ABSENT), theirs.get(k, _ABSENT)) for k in ours | theirs)
+    if kind in (list, tuple):
+        pairs = zip_longest(values.items_of(one), values.items_of(other), fillvalue=_ABSENT)
+        return conjoin(_alike_parts(*pair) for pair in pairs)
+    if (fields := values.fields_of(one)) is not None:
+        return conjoin(map(alike, fields.values(), (values.fields_of(other) or {}).values()))
+    return bool(one == other)
+
+
+_ABSENT: tuple[Bool, Any] = False, None
+
+
+def _alike_parts(one: tuple[Bool, Any], other: tuple[Bool, Any]) -> Bool:
+    return both(same(one[0], other[0]), implies(one[0], alike(one[1], other[1])))

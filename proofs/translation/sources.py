@@ -5,6 +5,7 @@ import linecache
 from collections.abc import Iterator
 from functools import lru_cache
 from types import CodeType
+from typing import NamedTuple
 
 from proofs.translation.values import Unsupported
 
@@ -78,15 +79,39 @@ def assigned_in(definition: Definition) -> frozenset[str]:
     return frozenset(names)
 
 
+@lru_cache(maxsize=4096)
+def require_plain_function(definition: Definition) -> None:
+    """These change what the whole function means, even on a path that never runs them."""
+    for node in ast.walk(definition):
+        if isinstance(node, ast.Yield | ast.YieldFrom | ast.Global | ast.Nonlocal):
+            raise Unsupported(f"a function with `{ast.unparse(node).strip('(').split()[0].rstrip(')')}`")
+
+
+class NativeForm(NamedTuple):
+    code: CodeType
+    names: tuple[str, ...]  # those that it reads
+    defers: bool  # it makes a lambda or a generator, which would go on reading their present values
+
+
 @lru_cache(maxsize=1 << 16)
-def native_form(node: ast.expr) -> tuple[CodeType, tuple[str, ...]] | None:
-    """The expression compiled, with the names it reads, for when all of those are concrete."""
+def native_form(node: ast.expr) -> NativeForm | None:
+    """The expression compiled, for when all of the names that it reads are concrete."""
     inner = list(ast.walk(node))
     lazy = (ast.NamedExpr, ast.Yield, ast.YieldFrom, ast.Await)
     if isinstance(node, ast.Name | ast.Starred | ast.Lambda | ast.GeneratorExp) or "super" in names_in(node):
         return None
     if any(isinstance(each, lazy) or getattr(each, "attr", "").startswith("__") for each in inner):
         return None
+    if any(isinstance(each, ast.Compare) and _asks_identity(each) for each in inner):
+        return None
     code = compile(ast.Expression(node), "<expression>", "eval")
     read = {name for each in _code_objects(code) for name in each.co_names}
-    return code, tuple(sorted(read & names_in(node)))
+    defers = any(isinstance(each, ast.Lambda | ast.GeneratorExp) for each in inner)
+    return NativeForm(code, tuple(sorted(read & names_in(node))), defers)
+
+
+def _asks_identity(node: ast.Compare) -> bool:
+    return any(
+        isinstance(op, ast.Is | ast.IsNot) and not isinstance(other, ast.Constant)
+        for op, other in zip(node.ops, node.comparators, strict=True)
+    )

@@ -3,20 +3,20 @@
 import ast
 import copy
 import inspect
-from collections.abc import Callable
+import operator
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
 from proofs.terms import Bool, both, disjoin, negate
 from proofs.translation.expressions import Expressions
-from proofs.translation.library import MUTATORS, is_mutable
+from proofs.translation.library import MUTATORS, ORDER_BLIND, is_mutable
 from proofs.translation.merging import merge_all
 from proofs.translation.operations import updated
 from proofs.translation.scopes import Path
 from proofs.translation.sources import names_in
 from proofs.translation.values import (
-    Function,
     Guarded,
     Raises,
     Union,
@@ -25,11 +25,13 @@ from proofs.translation.values import (
     fixed_items,
     is_symbolic,
     make_sequence,
+    mutability,
     storable,
 )
 
 _FRESH = (ast.Dict, ast.List, ast.Set, ast.DictComp, ast.ListComp, ast.SetComp, ast.BinOp)
 _CONSUMERS = ("all", "any", "dict", "frozenset", "list", "max", "min", "set", "sorted", "sum", "tuple")
+_IN_PLACE = [name for name in dir(operator) if name.startswith("__i") and hasattr(operator, f"__{name[3:]}")]
 _COPIERS = (dict, list, set, sorted, copy.copy, copy.deepcopy)
 
 
@@ -98,14 +100,16 @@ class Statements(Expressions):
         return reached
 
     def _run_If(self, node: ast.If, guard: Bool) -> Bool:
-        condition = self.truth(self.peek(node.test))
+        condition = self.test(node.test)
         return self._either(
             guard, condition, lambda g: self.block(node.body, g), lambda g: self.block(node.orelse, g)
         )
 
     def _run_For(self, node: ast.For, guard: Bool) -> Bool:
+        calls = len(self.closure_reads)
         items, outer = self.iterate(node.iter), self.exits
-        self.exits = exits = Exits(outer.returned, iterating=outer.iterating + self._live_containers(node))
+        live = self._live_containers(node, self._read_by_closures(calls))
+        self.exits = exits = Exits(outer.returned, iterating=outer.iterating + live)
         entry, returned = guard, len(outer.returned)
 
         def turn(item: Any, guard: Bool) -> Bool:
@@ -132,7 +136,10 @@ class Statements(Expressions):
             entry if guard is not False and len(outer.returned) == returned and len(outer) == left else guard
         )
 
-    def _live_containers(self, node: ast.For) -> list[tuple[str, str | None]]:
+    def _read_by_closures(self, since: int) -> frozenset[str]:
+        return frozenset().union(*self.closure_reads[since:])
+
+    def _live_containers(self, node: ast.For, by_closures: frozenset[str]) -> list[tuple[str, str | None]]:
         source = node.iter
         if isinstance(source, _FRESH) or (
             isinstance(source, ast.Call) and self._copies(source, (tuple, frozenset, range))
@@ -144,15 +151,18 @@ class Statements(Expressions):
             for n in ast.walk(each)
             if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)
         }
-        if late := (changed | names_in(node.target)) & _read_lazily(source):
+        lazily = _read_lazily(source, by_closures)
+        if late := (changed | names_in(node.target)) & lazily:
             raise Unsupported(
                 f"a loop that assigns `{min(late)}`, which its generator reads (wrap that in list())"
             )
-        key = node.target.elts[0] if isinstance(node.target, ast.Tuple) else node.target
-        by_key = isinstance(source, ast.Name) or ast.unparse(source).endswith((".items()", ".keys()"))
+        text, key = ast.unparse(source), node.target
+        if text.endswith(".items()"):
+            key = key.elts[0] if isinstance(key, ast.Tuple) else source
+        by_key = isinstance(source, ast.Name) or text.endswith((".items()", ".keys()"))
         stored = [n.id for n in ast.walk(node) if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)]
         steady = by_key and isinstance(key, ast.Name) and stored.count(key.id) == 1
-        return [(name, ast.unparse(key) if steady else None) for name in names_in(source)]
+        return [(name, ast.unparse(key) if steady else None) for name in names_in(source) | lazily]
 
     def _run_Return(self, node: ast.Return, guard: Bool) -> Bool:
         self.exits.returned.append((guard, None if node.value is None else storable(self.peek(node.value))))
@@ -173,7 +183,7 @@ class Statements(Expressions):
         raise Raises(ast.unparse(node))
 
     def _run_Assert(self, node: ast.Assert, guard: Bool) -> Bool:
-        self.fail(negate(self.truth(self.peek(node.test))), "AssertionError")
+        self.fail(negate(self.test(node.test)), "AssertionError")
         return guard
 
     def _run_Assign(self, node: ast.Assign | ast.AnnAssign, guard: Bool) -> Bool:
@@ -223,9 +233,7 @@ class Statements(Expressions):
         return False
 
     def _store(self, target: ast.expr, value: Any) -> None:
-        if isinstance(value, Function) and isinstance(target, ast.Name):
-            self.scope.names[target.id] = value
-        elif isinstance(target, ast.Subscript):
+        if isinstance(target, ast.Subscript):
             key = self.value(target.slice)
             self._change(
                 target.value, lambda container: _stored(container, key, value), ast.unparse(target.slice)
@@ -257,9 +265,7 @@ class Statements(Expressions):
             )
         new = self.operate(node.op, old, self.peek(node.value))
         options = [option for _, option in old.options] if isinstance(old, Union) else [old]
-        if any(
-            is_mutable(option) or (not is_symbolic(option) and option.__hash__ is None) for option in options
-        ):
+        if any(is_mutable(option) or _has_in_place_operators(option) for option in options):
             self._change(target, lambda _: new)
         else:
             self._store(target, new)
@@ -276,12 +282,23 @@ class Statements(Expressions):
         def change(container: Any) -> Any:
             if (family(container), method) not in MUTATORS:
                 raise Unsupported(f"the method {method}")
-            return self.modelled(MUTATORS[family(container), method], [container, *arguments], {})
+            if family(container) is frozenset:
+                self.fail(
+                    negate(mutability(container)), f"AttributeError: a frozenset has no method {method}"
+                )
+            return self.modelled(MUTATORS, (family(container), method), [container, *arguments], {})
 
         self._change(node, change)
 
-    def modelled(self, model: Callable[..., Any], arguments: list[Any], keywords: dict[str, Any]) -> Any:
+    def modelled(
+        self,
+        models: Mapping[Any, Callable[..., Any]],
+        name: Any,
+        arguments: list[Any],
+        keywords: dict[str, Any],
+    ) -> Any:
         """Call one of the library's models of a built-in."""
+        model, order_matters = models[name], name not in ORDER_BLIND
         try:
             inspect.signature(model).bind(self.fail, *arguments, **keywords)
         except TypeError:
@@ -292,32 +309,45 @@ class Statements(Expressions):
             and keywords.keys() - {"default", "start"}
         ):
             raise Unsupported("a keyword argument that varies")
-        return self.split(lambda *each: model(self.fail, *each, **keywords), *arguments)
+
+        def call(*options: Any) -> Any:
+            return model(self.fail, *(self.arranged(each, order_matters) for each in options), **keywords)
+
+        return self.split(call, *arguments)
 
     def _run_Expr(self, node: ast.Expr, guard: Bool) -> Bool:
         match node.value:
             case ast.Call(func=ast.Attribute(value=owner, attr=method), args=arguments, keywords=[]) if (
                 is_mutable(self.peek(owner))
             ):
-                if any(ast.unparse(owner) in _read_lazily(argument) for argument in arguments):
+                calls = len(self.closure_reads)
+                values = [self.value(argument) for argument in arguments]
+                by_closures = self._read_by_closures(calls)
+                if any(ast.unparse(owner) in _read_lazily(each, by_closures) for each in arguments):
                     raise Unsupported(
                         "a generator that reads the container it is filling (wrap it in list())"
                     )
-                self._mutate(owner, method, [self.value(argument) for argument in arguments])
+                self._mutate(owner, method, values)
             case _:
                 self.value(node.value)
         return guard
 
 
-def _read_lazily(node: ast.expr) -> frozenset[str]:
-    """The names that generators inside the expression read as they are consumed."""
+def _read_lazily(node: ast.expr, by_closures: frozenset[str]) -> frozenset[str]:
+    """The names that generators and lambdas inside the expression read as it is consumed."""
     if isinstance(node, ast.GeneratorExp):
-        return names_in(node).difference(*(names_in(loop.target) for loop in node.generators))
+        return (names_in(node) | by_closures).difference(*(names_in(loop.target) for loop in node.generators))
+    if isinstance(node, ast.Lambda):
+        return names_in(node).difference(argument.arg for argument in node.args.args)
     passes_on = isinstance(node, ast.IfExp | ast.BoolOp) or (
         isinstance(node, ast.Call) and ast.unparse(node.func) not in _CONSUMERS
     )
     inner = [child for child in ast.iter_child_nodes(node) if passes_on and isinstance(child, ast.expr)]
-    return frozenset().union(*map(_read_lazily, inner))
+    return frozenset().union(*(_read_lazily(child, by_closures) for child in inner))
+
+
+def _has_in_place_operators(value: Any) -> bool:
+    return any(hasattr(family(value), name) for name in _IN_PLACE)
 
 
 def _stored(container: Any, key: Any, value: Any) -> Any:

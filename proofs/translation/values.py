@@ -1,11 +1,12 @@
 """Python values whose contents depend on variables. Anything that is not Symbolic is itself.
 
-A set is a map from concrete elements to the guards under which they are members.
+A set is a map from concrete elements to the guards under which they are members. Whatever Python code
+can observe of a value is either held here exactly, or refused where it is observed.
 """
 
 import dataclasses
 import itertools
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
@@ -22,6 +23,7 @@ from proofs.terms import (
 )
 
 Guarded = list[tuple[Bool, Any]]
+_MOST_PLACES_A_KEY = 200  # merges in a loop could otherwise double them at each turn
 
 
 class Untranslatable(InvalidInput):
@@ -45,12 +47,18 @@ class Number(Symbolic):
 @dataclass(eq=False)
 class Set(Symbolic):
     members: dict[Any, Bool]
-    kind: type = frozenset
+    mutable: Bool = False  # a set rather than a frozenset
 
 
 @dataclass(eq=False)
 class Dict(Symbolic):
+    """Its order is that of `entries`, unless it depends on the path.
+
+    Then `places` lists a key wherever it may have been inserted, under guards that exclude each other.
+    """
+
     entries: dict[Any, tuple[Bool, Any]]
+    places: Guarded | None = None
 
 
 @dataclass(eq=False)
@@ -74,7 +82,7 @@ class Union(Symbolic):
 
 @dataclass(eq=False)
 class Function(Symbolic):
-    """A lambda, a nested function or a method, which may see symbolic values."""
+    """A lambda, a nested function or a method. It reads outer variables when it is called, as Python does."""
 
     call: Callable[..., Any]
 
@@ -123,7 +131,9 @@ _FAMILIES = {Term: bool, Number: Fraction, int: Fraction, Set: frozenset, set: f
 
 def describe(value: Any) -> str:
     kind = family(value)
-    return {Fraction: "number", frozenset: "set", None: "iterator"}.get(kind) or str(kind.__name__)
+    return {Fraction: "number", frozenset: "set", None: "iterator", Function: "function"}.get(kind) or str(
+        kind.__name__
+    )
 
 
 @lru_cache(maxsize=1 << 16)
@@ -160,17 +170,57 @@ def members_of(value: Any) -> dict[Any, Bool]:
     return value.members if isinstance(value, Set) else dict.fromkeys(in_stable_order(value), True)
 
 
-def make_set(members: dict[Any, Bool], kind: type = frozenset) -> Any:
+def mutability(value: Any) -> Bool:
+    """Where a value of the set family is a `set` and not a `frozenset`."""
+    return value.mutable if isinstance(value, Set) else type(value) is set
+
+
+def make_set(members: dict[Any, Bool], mutable: Bool = False) -> Any:
     members = {element: guard for element, guard in members.items() if guard is not False}
-    return kind(members) if all(guard is True for guard in members.values()) else Set(members, kind)
+    if isinstance(mutable, bool) and all(guard is True for guard in members.values()):
+        return set(members) if mutable else frozenset(members)
+    return Set(members, mutable)
+
+
+def require_one_type_each(*groups: Iterable[Any]) -> None:
+    """Of equal keys, such as 1 and True, Python keeps whichever came first, and that depends on the path."""
+    first: dict[Any, Any] = {}
+    for key in itertools.chain(*groups):
+        if type(key) is not str:
+            other = first.setdefault(key, key)
+            if other is not key and _typed(other) != _typed(key):
+                raise Unsupported(
+                    f"keys or members that are equal but of different types ({other!r}, {key!r})"
+                )
+
+
+def _typed(key: Any) -> object:
+    if isinstance(key, frozenset):
+        return frozenset(member if type(member) is str else _typed(member) for member in key)
+    fields = key if isinstance(key, tuple) else (fields_of(key) or {}).values()
+    return type(key), key, *map(_typed, fields)
 
 
 def entries_of(value: Any) -> dict[Any, tuple[Bool, Any]]:
     return value.entries if isinstance(value, Dict) else {key: (True, item) for key, item in value.items()}
 
 
-def make_dict(entries: dict[Any, tuple[Bool, Any]]) -> Any:
+def places_of(value: Any) -> Guarded:
+    """A dict's keys in their order of insertion."""
+    if isinstance(value, Dict) and value.places is not None:
+        return value.places
+    return [(guard, key) for key, (guard, _) in entries_of(value).items()]
+
+
+def make_dict(entries: dict[Any, tuple[Bool, Any]], places: Guarded | None = None) -> Any:
     entries = {key: entry for key, entry in entries.items() if entry[0] is not False}
+    if places is not None:
+        places = [(guard, key) for guard, key in places if guard is not False and key in entries]
+        entries = {key: entries[key] for _, key in places}
+        if len(places) > _MOST_PLACES_A_KEY * len(entries):
+            raise Unsupported("a dict whose order depends on too many conditions")
+        if len(places) > len(entries):
+            return Dict(entries, places)
     if all(guard is True and not is_symbolic(item) for guard, item in entries.values()):
         return {key: item for key, (_, item) in entries.items()}
     return Dict(entries)
@@ -180,8 +230,6 @@ def storable(value: Any) -> Any:
     """Lazy values are evaluated eagerly here, which is only right if they are used at once."""
     if isinstance(value, Sequence) and value.kind is None:
         raise Unsupported("keeping an iterator or a dict view for later (wrap it in list())")
-    if isinstance(value, Function):
-        raise Unsupported("storing or returning a function")
     return value
 
 
@@ -226,14 +274,20 @@ def items_of(value: Any) -> Guarded:
         case Set() | frozenset() | set():
             return [(guard, element) for element, guard in members_of(value).items()]
         case Dict():
-            return [(guard, key) for key, (guard, _) in value.entries.items()]
+            return places_of(value)
+        case Iterator():
+            raise Unsupported("an iterator that was kept, which Python would use up")
         case Record() if is_named_tuple(value.kind):
             return [(True, field) for field in value.fields.values()]
         case Symbolic():
             raise Unsupported(f"iterating over a {describe(value)}")
     if not isinstance(value, Iterable):
         raise Raises(f"TypeError: a {describe(value)} is not iterable")
-    items = list(itertools.islice(value, 1_000_001))
+    return drained(value)
+
+
+def drained(iterable: Iterable[Any]) -> Guarded:
+    items = list(itertools.islice(iterable, 1_000_001))
     if len(items) > 1_000_000:
         raise Unsupported("a loop of more than a million steps")
     return [(True, item) for item in items]
@@ -244,7 +298,3 @@ def fixed_items(value: Any) -> list[Any]:
     if any(guard is not True for guard, _ in items):
         raise Unsupported("positions in a collection whose length varies")
     return [item for _, item in items]
-
-
-def set_kind(value: Any) -> type:
-    return value.kind if isinstance(value, Set) else type(value)

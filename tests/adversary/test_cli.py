@@ -38,7 +38,7 @@ def test_search_prints_the_answer_the_claims_and_the_rounds(cli):
         "proved",
         "false negative",
         "2→4",
-        "assumes symmetric",
+        "assumes translation",
     ):
         assert expected in output.text
     assert max(map(len, output.out.splitlines())) <= 80

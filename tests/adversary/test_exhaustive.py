@@ -79,7 +79,7 @@ def test_class_of_formulas_up_to_renaming_equals_all_of_them():
 def test_symmetry_shrinks_the_graph_to_the_known_size():
     result = search(Game(Winnow(attributes(8)), target="a1"), [], engine="exhaustive")
     assert result.statistics["states"] == 621
-    assert result.assumptions == ["symmetric"]
+    assert result.assumptions == ["translation"]
 
 
 def test_without_symmetry_an_infinite_universe_gives_a_lower_bound_only():

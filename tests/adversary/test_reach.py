@@ -63,7 +63,7 @@ def test_every_engine_agrees_on_small_reference_games(arguments, worst):
 )
 def test_numpy_gives_reference_values_with_symmetry_proved(arguments, worst):
     result = in_numpy(game_of(arguments))
-    assert (worst_of(result), result.assumptions) == (worst, [])
+    assert (worst_of(result), result.assumptions) == (worst, ["translation"])
 
 
 @dataclass(frozen=True)
@@ -168,6 +168,6 @@ def test_a_large_game_is_exact_with_any_number_of_workers(cli, workers):
         "exact",
         30,
         "potential",
-        [],
+        ["translation"],
     )
     assert {claim["verdict"] for claim in result["claims"]} == {"proved"}

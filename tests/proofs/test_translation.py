@@ -15,6 +15,7 @@ from proofs.translation.interpreter import Interpreter
 from proofs.translation.operations import equal
 from proofs.translation.shapes import evaluated
 from proofs.translation.values import Dict, Number, Set, Untranslatable
+from proofs.translator import Translator
 from tests.support.programs import program
 from tests.support.reference import game_of
 
@@ -103,7 +104,7 @@ def test_every_learner_is_listed():
 def test_translated_learners_agree_with_themselves(arguments):
     """z3 is asked whether the translation could give anything but Python's answer in these states."""
     game = game_of(arguments)
-    symbolic, examiner, random = SymbolicGame(game, lambda: None), Examiner(game, False), Random(0)
+    symbolic, examiner, random = SymbolicGame(game, Translator(lambda: 60)), Examiner(game, False), Random(0)
     state, x, label = symbolic.any_state, symbolic.example("x").value, terms.boolean("label")
     said, after = symbolic.predict(state, x), symbolic.update(state, x, label)
     solver, targets = Solver(lambda: 60), list(game.candidate_targets())
@@ -133,7 +134,7 @@ def test_translated_learners_agree_with_themselves(arguments):
 @pytest.mark.parametrize("arguments", UNTRANSLATABLE)
 def test_the_other_learners_are_refused(arguments):
     with pytest.raises(Untranslatable):
-        _ = SymbolicGame(game_of(arguments), lambda: None).any_state
+        _ = SymbolicGame(game_of(arguments), Translator(lambda: 60)).any_state
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,124 @@
+"""Testing, at every depth of a search, what the search assumes of the learner and its invariants.
+
+What is sampled depends only on the positions and the seed, and not on how the search was paused.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from random import Random
+from time import monotonic
+
+from adversary.conformance import Examiner
+from adversary.findings import Findings
+from adversary.opaque import Opaque
+from adversary.replayer import Player, script_of
+from adversary.states import Frozen, holds_floats
+from learners.rounds import Move, Position, Tally
+from proofs.invariants import Invariant, constants, position_values, round_values
+
+_POSITIONS = 200  # examined as they come, and again at the end from a sample of all
+_EACH_DEPTH = 3  # positions that are tested at each depth, however large the search
+_MOVES_EACH = 16
+# Every round is played again in the second process until there are this many, and then one in a hundred.
+# A foreign model's rounds are slow. With floats, any one sum may depend on its order.
+_ALL_ROUNDS, _ALL_FOREIGN_ROUNDS, _ALL_FLOAT_ROUNDS, _SHARE_OF_THE_REST = 1_000, 200, 100_000, 0.01
+_INVARIANT_CASES = 50
+_HIDDEN_RUN = 300
+
+
+class SpotChecks:
+    def __init__(self, findings: Findings, symmetric: bool) -> None:
+        self._findings, self._game = findings, findings.game
+        self.examiner, self._random = Examiner(self._game, symmetric, findings.seed), Random(findings.seed)
+        self.positions: list[Position] = []  # a uniform sample
+        self._rounds: list[tuple[Position, Tally, Move]] = []
+        self._kept: dict[Frozen, set[Move]] = {}
+        self._seen, self._at_depth = 0, Counter[int]()
+        self._all_rounds, self._handed_over = _ALL_ROUNDS, 0
+
+    def visit(
+        self,
+        position: Position,
+        frozen: Frozen,
+        tally: Tally,
+        depth: int,
+        moves: Sequence[Move],
+        invariants: Sequence[Invariant] = (),
+    ) -> None:
+        """For each position, once all of its moves have been played."""
+        self._seen += 1
+        self._at_depth[depth] += 1
+        early = self._at_depth[depth] <= _EACH_DEPTH
+        if self._seen <= _POSITIONS:
+            self.positions.append(position)
+        elif (slot := self._random.randrange(self._seen)) < _POSITIONS:
+            self.positions[slot] = position
+        if early or self._seen <= _POSITIONS or self._seen % 8 == 0:
+            self._examine(position, invariants)
+        if early and isinstance(position.state, Opaque):
+            self._all_rounds = _ALL_FOREIGN_ROUNDS
+        elif early and (self._findings.recheck.reach.has_floats or holds_floats(position.state)):
+            self._all_rounds = _ALL_FLOAT_ROUNDS
+        if len(self._rounds) < self._all_rounds and len(moves) <= self._all_rounds:
+            kept = self._kept.setdefault(frozen, set())  # each target meets many of the same states
+            chosen = [move for move in moves if move not in kept]
+            kept.update(chosen)
+        else:
+            number = _MOVES_EACH if early else int(_SHARE_OF_THE_REST * len(moves) + self._random.random())
+            chosen = self._random.sample(moves, min(number, len(moves)))
+        self._rounds += [(position, tally, move) for move in chosen]
+
+    def before_a_bound(self, invariants: Sequence[Invariant] = ()) -> None:
+        """Test examples that symmetry skipped, and hand the sampled rounds to the second process."""
+        findings = self._findings
+        findings.budget.activity = "testing the learner"
+        if "key" in self._game.assumptions and self.positions:
+            end = monotonic() + min(2.0, findings.budget.remaining / 2)
+            self.examiner.examine_key_in_a_long_run(self.positions[-1], lambda: monotonic() < end)
+        fresh, self._handed_over = self._rounds[self._handed_over :], len(self._rounds)
+        for index in range(min(_POSITIONS, 4 * len(fresh))):
+            findings.budget.check()
+            self._examine(self.positions[index % len(self.positions)], invariants)
+        findings.recheck.add((position.state, move) for position, _, move in fresh)
+        findings.recheck.flush()
+
+    def steady(self, invariants: Sequence[Invariant]) -> list[Invariant]:
+        """Those whose value is the same in all of the states that the search takes for one."""
+        if not invariants:
+            return []
+        findings, fixed = self._findings, constants(self._game)
+        cases = [
+            round_values(position_values(fixed, position, tally), self._game.step(position, move))
+            for position, tally, move in self._rounds[:: -1 - len(self._rounds) // _INVARIANT_CASES]
+        ]
+        steady = []
+        for invariant in invariants:
+            if "key" in self._game.assumptions and invariant.needs & {"state", "after"}:
+                self._try_a_long_run(invariant)
+                why: str | None = (
+                    f"{invariant.name!r} reads the state, and the key may hide what it reads. "
+                    "Only a search without the key can prove it"
+                )
+            else:
+                why = findings.recheck.why_unsteady(invariant, cases)
+            if why is None:
+                steady.append(invariant)
+            else:
+                findings.why_unconfirmed[invariant] = why
+        return steady
+
+    def _try_a_long_run(self, invariant: Invariant) -> None:
+        """The search saw one model for each key. Others may break the invariant."""
+        player = Player(self._game, self.positions[-1].target, [invariant])
+        while len(player.run.rounds) < _HIDDEN_RUN and not player.run.never_predicts:
+            self._findings.budget.check()
+            if player.run.breaches or (move := self.examiner.random_move(player.run.position)) is None:
+                break
+            player.show(move)
+        if player.run.breaches:
+            self._findings.offer(script_of(player.run.start.target, player.run.rounds))
+
+    def _examine(self, position: Position, invariants: Sequence[Invariant]) -> None:
+        if move := self.examiner.random_move(position):
+            self.examiner.examine(position.state, move)
+            self.examiner.examine_invariants(invariants, position, move)

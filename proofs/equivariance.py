@@ -1,0 +1,90 @@
+"""Proving from the formulas that renaming attributes commutes with a learner, and leaves an invariant as it is.
+
+A swap and a rotation generate every permutation. If the start is fixed by both, and both commute with each
+round from every state of the translation's shape, then by induction a renamed run is the run of the renamed
+examples. That is all that a search up to renaming needs.
+"""
+
+from collections.abc import Callable, Mapping
+from enum import Enum, auto
+from itertools import product
+from typing import Any
+
+from proofs import terms
+from proofs.invariants import Invariant
+from proofs.symbolic_game import SymbolicGame
+from proofs.terms import Bool, conjoin, disjoin, negate, same
+from proofs.translation.shapes import alike, evaluated, remade
+
+_EFFORT = 3_000_000  # z3's steps. Most symmetric code gives the very same formulas, and needs none.
+
+
+class Symmetric(Enum):
+    PROVED = auto()
+    NOT_KNOWN = auto()
+    DOUBTED = auto()  # a renaming changes some round, from a state that may be unreachable
+
+
+class Equivariance:
+    def __init__(self, game: SymbolicGame, clock: Callable[[], float]) -> None:
+        self._game, self._clock = game, clock
+        names = [a for a in game.attributes if a not in game.game.named_attributes]
+        images = [[*names[1::-1], *names[2:]], [*names[1:], *names[:1]]]
+        self._generators = [dict(zip(names, image, strict=True)) for image in images]
+        self._x = game.example(b"renamed")
+
+    def of_learner(self) -> Symmetric:
+        game, state, x, label = self._game, self._game.any_state, self._x.value, terms.boolean(b"label")
+        said, after = game.predict(state, x), game.update(state, x, label)
+        known = self._never(disjoin((said.fails, after.fails)))
+        for renaming in self._generators:
+            if alike(remade(game.start, renaming), game.start) is not True:
+                return Symmetric.DOUBTED
+            renamed = remade(state, renaming), remade(x, renaming)
+            then_said, then_after = game.predict(*renamed), game.update(*renamed, label)
+            pairs = [(said.value, then_said.value), (remade(after.value, renaming), then_after.value)]
+            fails = disjoin((then_said.fails, then_after.fails))
+            returns = negate(disjoin((said.fails, after.fails, fails)))
+            differs = conjoin([returns, negate(conjoin(alike(*pair) for pair in pairs))])
+            impossible, model = self._decide(differs)
+            if model is not None and any(
+                evaluated(one, model) != evaluated(other, model) for one, other in pairs
+            ):
+                return Symmetric.DOUBTED
+            known = known and impossible and self._never(fails)
+        return Symmetric.PROVED if known else Symmetric.NOT_KNOWN
+
+    def proves(self, invariant: Invariant) -> bool:
+        """Whether no renaming changes the invariant's value, in any position or round."""
+        if invariant.on_counters:
+            return False
+        game, state, x = self._game, self._game.any_state, self._x.value
+        flags = {name: terms.boolean((b"round", name.encode())) for name in ("truth", "label", "prediction")}
+        after = game.update(state, x, flags["label"]).value
+        for (target, _), fpl_left, fnl_left in product(
+            game.targets(), range(game.game.fpl + 1), range(game.game.fnl + 1)
+        ):
+            values = {"state": state, "target": target, "x": x, "after": after}
+            values |= {"fpl_left": fpl_left, "fnl_left": fnl_left, **flags}
+            holds = game.holds(invariant, values)
+            for renaming in self._generators:
+                if not self._never(negate(same(holds, game.holds(invariant, _renamed(values, renaming))))):
+                    return False
+        return True
+
+    def _never(self, formula: Bool) -> bool:
+        return self._decide(formula)[0]
+
+    def _decide(self, formula: Bool) -> tuple[bool, terms.Substitution | None]:
+        """Whether the formula was shown to have no model with a legal example, and a model if one was found."""
+        if formula is False:
+            return True, None
+        from proofs.solving.solver import Answer, Solver
+
+        solver = Solver(self._clock, [formula, self._x.legal])
+        answer = solver.check(effort=_EFFORT)
+        return answer is Answer.UNSAT, solver.model() if answer is Answer.SAT else None
+
+
+def _renamed(values: Mapping[str, Any], renaming: Mapping[str, str]) -> dict[str, Any]:
+    return {name: remade(value, renaming) for name, value in values.items()}
