@@ -22,7 +22,7 @@ _LONG_RUN = 3000
 _MOST_RENAMINGS = 720
 KEY_FIX = "Put everything that the learner's behaviour depends on into the key."
 ORDERLESS = (
-    "Sort a set or a dict before you take its first item. If it is a sum of floats, use fractions.Fraction: "
+    "Sort a set or a dict before you take its first item, and use min() in place of set.pop(). If it is a sum of floats, use fractions.Fraction: "
     "sorting makes the rounding repeatable, and leaves it able to decide a round."
 )
 DETERMINISTIC = "Keep all that changes in the state, and use no random numbers, clocks or globals."

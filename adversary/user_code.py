@@ -63,7 +63,7 @@ class Reach:
             yield from (value.func, value.args, value.keywords)
         elif isinstance(value, MethodType):
             yield from (value.__func__, value.__self__)
-        elif isinstance(value, FunctionType) and not is_installed(value.__code__.co_filename):
+        elif isinstance(value, FunctionType) and _is_users_function(value):
             yield from self._read_by(value)
         elif isinstance(value, property | cached_property):
             yield value.fget if isinstance(value, property) else value.func
@@ -95,13 +95,19 @@ class Reach:
     def _held(self, namespace: Any, names: list[str]) -> Iterator[Any]:
         for name in names:
             if (value := namespace.get(name)) is not None:
-                if not name.startswith("__"):
+                if not (name.startswith("__") or isinstance(value, FunctionType)):
                     self._variables.append((namespace, name))
                 yield value
 
     def snapshot(self) -> list[tuple[str, Any]]:
         """Each variable's name and contents, to tell later whether the learner has changed one."""
         return [(name, fingerprint(namespace.get(name))) for namespace, name in self._variables]
+
+
+def _is_users_function(function: FunctionType) -> bool:
+    filename = function.__code__.co_filename
+    generated = filename == "<string>" and function.__name__.startswith("__")  # by dataclasses
+    return not (generated or is_installed(filename))
 
 
 def _is_users_class(kind: type) -> bool:

@@ -1,12 +1,13 @@
 """The default engine: the others in turn, cheapest first, sharing bounds until those meet.
 
 A step that gives up or fails hands its time to the next. Only the end of the time, Ctrl-C or a fault of the
-learner ends the run early.
+learner ends the run early. Guided games go on beside every long step, since that may end with nothing.
 """
 
 import gc
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from time import monotonic
 
 from adversary.budget import OutOfBudget, Stop
@@ -20,6 +21,7 @@ _SMALL_GAME, _LARGE_GAME = 10_000, 1_000  # transitions to try first, by how the
 _FEW_ATTRIBUTES = 8  # up to here, searching in numpy is quicker than proving a potential
 _HORIZON = 600  # seconds to plan for when there is no limit
 _FIRST_GAMES, _SHORT_SEARCH = 30, 300  # guided games: before any long step, and before the run may end open
+_GUIDED_SHARE, _HEAD_START = 0.2, 2.0  # of the time of a long step, once that has had these seconds
 
 
 def run(findings: Findings) -> None:
@@ -39,6 +41,23 @@ class _Schedule:
     def _share(self, fraction: float, done: Callable[[], bool] = lambda: False) -> Callable[[], bool]:
         end = monotonic() + fraction * self._horizon
         return lambda: monotonic() > end or done()
+
+    @cached_property
+    def _guide(self) -> Guide:
+        return Guide(self._findings)
+
+    def _beside_guided_games(self, fraction: float) -> Callable[[], bool]:
+        """A share for a step that cannot be paused. The games are played whenever it asks whether to stop."""
+        guide, over = self._guide, self._share(fraction)
+        begin, before = monotonic() + min(_HEAD_START, 0.05 * self._horizon), guide.seconds
+
+        def enough() -> bool:
+            owed = _GUIDED_SHARE * (monotonic() - begin) - (guide.seconds - before)
+            if owed > 0:
+                guide.improve(self._share(owed / self._horizon), overdue=over)
+            return over()
+
+        return enough
 
     @contextmanager
     def _step(self, name: str) -> Iterator[None]:
@@ -66,20 +85,20 @@ class _Schedule:
             self._search_plainly(self._share(0.1, self._tried_enough))
         if self._settled():
             return
-        guide = Guide(findings)
+        guide = self._guide
         few_examples = names is not None and len(names) <= _FEW_ATTRIBUTES
         if not self._searched_all and (few_examples or lookalikes.suits(game)):
             guide.improve(self._share(0.1), games=_FIRST_GAMES)
             if few_examples:
-                self._search_in_numpy(self._share(0.5))
+                self._search_in_numpy(0.5)
             if lookalikes.suits(game):
                 with self._step("The search of similar models"):
-                    lookalikes.improve(findings, self._share(0.7))
-        self._prove_while_guiding(guide, rows)
+                    lookalikes.improve(findings, self._beside_guided_games(0.7))
+        self._prove_while_guiding(rows)
         if not (self._searched_all or self._settled()):
             if not few_examples:
-                self._search_in_numpy(self._share(0.7))
-            self._take_turns(guide)
+                self._search_in_numpy(0.7)
+            self._take_turns()
         guide.improve(self._share(0.1, self._settled), games=_SHORT_SEARCH)
 
     def _tried_enough(self) -> bool:
@@ -97,7 +116,7 @@ class _Schedule:
             if not self._searched_all:
                 gc.collect()  # its memory is needed for the other engines
 
-    def _search_in_numpy(self, enough: Callable[[], bool]) -> None:
+    def _search_in_numpy(self, fraction: float) -> None:
         findings = self._findings
         if not findings.known(self._game.count) or any(
             claim.bound is not None for claim in findings.open_claims
@@ -106,9 +125,10 @@ class _Schedule:
 
             if vectorised.suits(self._game):
                 with self._step("The search in numpy"):
-                    vectorised.settle(findings, enough)
+                    vectorised.settle(findings, self._beside_guided_games(fraction))
 
-    def _prove_while_guiding(self, guide: Guide, rows: int) -> None:
+    def _prove_while_guiding(self, rows: int) -> None:
+        guide = self._guide
         with SideProof(self._findings, self._share(0.8)) as proof:
             # On data of any size, nothing but guided games will find much.
             fraction = 1.0 if rows > 30 else 0.5 if proof.worthwhile else 0.1
@@ -116,7 +136,7 @@ class _Schedule:
             with self._step("The prover"):
                 proof.finish()
 
-    def _take_turns(self, guide: Guide) -> None:
+    def _take_turns(self) -> None:
         """Turns double in length, so that whichever engine would finish soonest is not held up for long."""
         findings, pruned, turn = self._findings, None, 0.005
         if findings.potentials(self._game.count) and not findings.known(self._game.count):
@@ -138,4 +158,5 @@ class _Schedule:
                 return  # guided games alone would never end
             promising = self._plain is not None and not self._plain.overwhelmed and pruned is None
             if not self._searched_all:
-                guide.improve(self._share(turn / 6 if promising else turn, self._settled))
+                share = self._share(turn * _GUIDED_SHARE if promising else turn, self._settled)
+                self._guide.improve(share, overdue=self._share(0.2, self._settled))

@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
 from random import Random
+from time import monotonic
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from adversary.budget import OutOfBudget, Stop
@@ -84,7 +85,7 @@ class Guide:
         self._targets = sorted(targets, key=lambda target: -len(target.attributes) if target else 0)
         self._potential = None if sharpest is None else sharpest.potential
         self._lines = {False: Line(), True: Line()}  # for loose styles, and for strict ones
-        self._games = 0
+        self._games, self.seconds = 0, 0.0
         self._length = max(_FIRST_LENGTH, 0 if self._game.repeat else len(self._game.rows or ()))
 
     @property
@@ -92,12 +93,16 @@ class Guide:
         """Whether the best run has met the sharpest claim that has a potential."""
         return self._findings.lower(self._game.count) >= self._hope
 
-    def improve(self, enough: Callable[[], bool], games: float = math.inf) -> None:
-        findings, last = self._findings, self._games + games
+    def improve(
+        self, enough: Callable[[], bool], games: float = math.inf, overdue: Callable[[], bool] | None = None
+    ) -> None:
+        """With `overdue`, only that cuts a game short. Whole games are the same however they are spread over turns."""
+        findings, last, began = self._findings, self._games + games, monotonic()
         while self._games < last and not (findings.known(self._game.count) or enough()):
             findings.budget.activity = f"{self._games:,} guided games"
-            self._play(*self._opening(), enough)
+            self._play(*self._opening(), overdue or enough)
             self._games += 1
+        self.seconds += monotonic() - began
 
     def _opening(self) -> tuple[Position, list[Round], Style]:
         random = self._random

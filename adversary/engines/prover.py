@@ -116,17 +116,15 @@ class Prover:
         findings.confirm(invariants, INDUCTION)
 
     def _usable(self, invariant: Invariant) -> bool:
-        if invariant.on_counters:
-            self._findings.why_unconfirmed[invariant] = (
-                "induction does not track counters; search can settle it"
-            )
-            return False
-        try:
-            self._induction.translate(invariant)
-        except Untranslatable as refusal:
-            self._findings.why_unconfirmed[invariant] = str(refusal).rstrip(".")
-            return False
-        return True
+        why = "induction does not track counters; search can settle it"
+        if not invariant.on_counters:
+            try:
+                self._induction.translate(invariant)
+                return True
+            except Untranslatable as refusal:
+                why = str(refusal).rstrip(".")
+        self._findings.why_unconfirmed.setdefault(invariant, why)
+        return False
 
     def _record(self, obligation: Obligation) -> None:
         findings, invariant = self._findings, obligation.invariant

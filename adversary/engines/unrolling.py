@@ -22,6 +22,7 @@ from proofs.translation.values import Untranslatable, make_number
 from proofs.translation_check import Mistranslation
 
 _REASON = Reason("z3", (TRANSLATION,))
+_MOST_ADDED, _EFFORT_FOR_ONE_ROUND = 100, 1_000_000  # rounds, and z3's steps
 
 
 def run(findings: Findings) -> None:
@@ -70,6 +71,13 @@ class _Round:
     kinds: dict[str, Bool]
 
 
+def _kinds(said: Bool, truth: Bool, label: Bool) -> dict[str, Bool]:
+    return {
+        FALSE_POSITIVE: conjoin([said, negate(truth), negate(label)]),
+        FALSE_NEGATIVE: conjoin([negate(said), truth, label]),
+    }
+
+
 class Unrolling:
     def __init__(self, findings: Findings, game: SymbolicGame, target: Choice) -> None:
         self._findings, self._game, self._target = findings, game, target.value
@@ -77,7 +85,6 @@ class Unrolling:
         self._rounds: list[_Round] = []
         self._state, self._fpl_left, self._fnl_left = game.start, Linear(game.game.fpl), Linear(game.game.fnl)
         self._exhausted = False
-        self._last_run: Bool = True
         self._maximised: set[tuple[str, int]] = set()
 
     def _unroll(self) -> None:
@@ -90,10 +97,7 @@ class Unrolling:
         values |= {"fpl_left": make_number(self._fpl_left, int), "fnl_left": make_number(self._fnl_left, int)}
         self._fpl_left -= gate(both(label, negate(truth)))
         self._fnl_left -= gate(both(negate(label), truth))
-        kinds = {
-            FALSE_POSITIVE: conjoin([said.value, negate(truth), negate(label)]),
-            FALSE_NEGATIVE: conjoin([negate(said.value), truth, label]),
-        }
+        kinds = _kinds(said.value, truth, label)
         definitions: list[Bool] = []
         before, self._state = self._state, generalised(update.value, (b"after", depth), definitions)
         self._solver.add(*definitions)
@@ -123,11 +127,6 @@ class Unrolling:
         if answer is not Answer.SAT:
             return answer, None
         model = self._solver.model()
-        chosen = [
-            self._target,
-            *(each.values[name] for each in self._rounds[:depth] for name in ("x", "label")),
-        ]
-        self._last_run = conjoin(alike(value, evaluated(value, model)) for value in chosen)
         moves = (
             Move(*(evaluated(each.values[name], model) for name in ("x", "label")))
             for each in self._rounds[:depth]
@@ -158,18 +157,34 @@ class Unrolling:
             gate(each.kinds[k]) for each in self._rounds[:depth] for k in COUNTS[count] if k in each.kinds
         )
         while (goal := findings.lower(count) + 1) <= depth and not findings.unbounded(count):
-            wanted = [*self._reaching(depth), terms.at_most(Linear(goal), counted)]
-            # Going on from the last run is far easier than finding a whole new one, so it is tried first.
-            answer, run = self._ask(depth, *wanted, self._last_run)
-            if run is None and self._last_run is not True:
-                answer, run = self._ask(depth, *wanted)
+            answer, run = self._ask(depth, *self._reaching(depth), terms.at_most(Linear(goal), counted))
             if answer is Answer.UNSAT:
                 self._maximised.add((count, depth))
             if run is None:
                 return answer is Answer.UNSAT
             if run.total(count) < goal:
                 raise Mistranslation(f"a sequence that it gave replays with fewer {count}")
+            self._go_on(run, count)
         return not findings.unbounded(count)
+
+    def _go_on(self, run: Run, count: str) -> None:
+        """Add one mistake at a time to a run. That is far easier for z3 than finding a whole longer one."""
+        findings, game, position = self._findings, self._game, run.position
+        x, legal = game.example(b"next")
+        truth, moves = game.label_of(position.target, x), list(run.script.moves)
+        small = terms.at_most(terms.total(map(gate, x.members.values())), terms.ONE)  # it teaches the least
+        for _ in range(_MOST_ADDED):
+            kinds = _kinds(game.predict(position.state, x).value, truth, truth)
+            counted = disjoin(kinds[kind] for kind in COUNTS[count] if kind in kinds)
+            solver = Solver(findings.budget.seconds_left, [legal, counted], findings.seed)
+            if not any(
+                solver.check(size, effort=_EFFORT_FOR_ONE_ROUND) is Answer.SAT for size in (small, True)
+            ):
+                break
+            model = solver.model()
+            moves.append(Move(evaluated(x, model), model(truth)))
+            position = findings.game.step(position, moves[-1]).after
+        findings.offer(Script(position.target, tuple(moves)))
 
     def maximise(self, count: str) -> bool:
         return all(self._improve(count, depth) for depth in range(len(self._rounds)))

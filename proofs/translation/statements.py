@@ -216,7 +216,7 @@ class Statements(Expressions):
             case ast.Subscript():
                 return isinstance(node.slice, ast.Slice)
             case ast.Call():
-                return self._copies(node)
+                return self._copies(node, (frozenset,))
         return isinstance(node, _FRESH)
 
     def _copies(self, node: ast.Call, others: tuple[Any, ...] = ()) -> bool:

@@ -177,7 +177,13 @@ def cvc5_answer(path):
 
 
 @pytest.mark.parametrize(
-    "arguments", [["winnow", "n=2", "k=1"], ["k-cnf", "n=2", "K=1", "r=1", "--universe", "3"]]
+    "arguments",
+    [
+        ["winnow", "n=2", "k=1"],
+        ["winnow", "n=4", "k=1"],
+        ["winnow1", "n=5", "r=1"],
+        ["k-cnf", "n=2", "K=1", "r=1", "--universe", "3"],
+    ],
 )
 def test_a_second_solver_agrees_on_each_obligation(cli, arguments):
     obligations = cli("prove", *arguments, "--smt2", "out", "--json").json["obligations"]

@@ -44,6 +44,17 @@ def random_model(random):
     return Substitution(variable=value)
 
 
+def typed(value):
+    """Equal only for values of the same types, apart from int and Fraction."""
+    if isinstance(value, tuple | list):
+        return type(value), *map(typed, value)
+    return (
+        {k: typed(v) for k, v in value.items()}
+        if isinstance(value, dict)
+        else (isinstance(value, set | bool), value)
+    )
+
+
 @pytest.mark.parametrize("batch", range(6))
 def test_generated_programs_mean_what_python_means(tmp_path, batch):
     compared = 0
@@ -54,12 +65,12 @@ def test_generated_programs_mean_what_python_means(tmp_path, batch):
             model = random_model(random)
             try:
                 expected = function(*(evaluated(argument, model) for argument in ARGUMENTS))
-            except (KeyError, ValueError, ZeroDivisionError):
+            except (AttributeError, KeyError, ValueError, ZeroDivisionError):
                 assert model(outcome.fails), seed
                 continue
             # Generators are evaluated in full, so the translation may see an exception that Python skips.
             if not model(outcome.fails):
-                assert evaluated(outcome.value, model) == expected, seed
+                assert typed(evaluated(outcome.value, model)) == typed(expected), seed
                 compared += 1
     assert compared > 100
 
@@ -166,16 +177,93 @@ def test_the_other_learners_are_refused(arguments):
         ("while flag: pass", "`while`"),
         ("return f'{flag}'", "JoinedStr"),
         ("d = dict(w)\n    for a, v in d.items(): d['c'] = v", "while a loop goes through it"),
+        ("n = 1\n    for a in filter(lambda a: n > 0, 'ab'): n -= flag", "its generator reads"),
+        ("n = 1; ok = lambda: n > 0\n    for a in (a for a in 'ab' if ok()): n -= 1", "its generator reads"),
+        (
+            "l = []; new = lambda a: a not in l; l.extend(a for a in 'aab' if new(a))",
+            "container it is filling",
+        ),
+        ("return [lambda: a for a in x][0]()", "length varies"),
+        ("return sum(g() for g in [lambda: w[a] for a in x])", "after its own function or loop has ended"),
+        ("n = 1; t = ((n for _ in 'a'), 0); n = 2", "iterator"),
+        ("d = {'a': 1}; return d.copy() is d", "`is`"),
+        ("return {1 if flag else 2: 0, True: 1}", "varies"),
+        ("return {k for k, on in ((1, flag), (True, True)) if on}", "equal but of different types"),
+        ("return {(a,) if flag else Sized(a) for a in 'a'}", "equal but of different types"),
+        ("return {set(x)}", "member of a set"),
+        ("return {[1]: flag}", "has no hash"),
+        ("return w.get('a', default=flag)", "these arguments"),
+        ("return dict(source=w)", "these arguments"),
+        ("return {**[('a', flag)]}", r"`\*\*` on a list"),
+        ("return list(reversed(w[a] for a in 'ab'))", r"reversed\(\)"),
+        ("return sorted(e for e in (1, 'a') if flag)", "sorting"),
+        ("return functools.cache(len)(w)", "has no hash"),
     ],
 )
 def test_anything_else_is_refused_with_file_line_and_construct(tmp_path, body, construct):
     function = loaded(
-        tmp_path, f"import collections, heapq, math, typing\ndef f(w, x, s, flag):\n    {body}\n{SIZED}"
+        tmp_path,
+        f"import collections, functools, heapq, math, typing\ndef f(w, x, s, flag):\n    {body}\n{SIZED}",
     )
     with pytest.raises(
         Untranslatable, match=rf"program.py, line {3 + body.count(chr(10))}: cannot translate.*{construct}"
     ):
         Interpreter().run(function, *ARGUMENTS)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "return list(dict.fromkeys([a for a in sorted(x) if a in s] + sorted(x)))",
+        "d = dict(w); d.pop('a' if flag else 'b'); d['a'] = 1; return list(d.items())",
+        "return list({'a': 1, 'b': 2} if flag else {'b': 1, 'a': 2})",
+        "return list(reversed({a: 0 for a in sorted(x)} | w))",
+        "n = 1; table = {False: lambda: n, True: lambda: 0}; n = 2; return table[flag]()",
+        "n = 1; t = (lambda: n,); one = first(t, flag); n = 2; return one, first(t, flag)",
+        "u = set(x) if flag else x; return isinstance(u, set), u | s, s | u, u.copy()",
+        "u = set(x) if flag else frozenset(x); u.add('a'); return u",
+        "return list(reversed(x))",
+        "return max(w['a'], 1, default=0)",
+    ],
+)
+def test_order_closures_and_types_mean_what_python_means(tmp_path, body):
+    function = loaded(
+        tmp_path, f"def f(w, x, s, flag):\n    {body}\ndef first(t, flag):\n    return t[0]() + flag\n"
+    )
+    outcome, random = Interpreter().run(function, *ARGUMENTS), Random(0)
+    for _ in range(60):
+        model = random_model(random)
+        try:
+            expected = function(*(evaluated(argument, model) for argument in ARGUMENTS))
+        except (AttributeError, TypeError):
+            assert model(outcome.fails)
+        else:
+            assert not model(outcome.fails)
+            assert typed(evaluated(outcome.value, model)) == typed(expected)
+
+
+@pytest.mark.parametrize(
+    ("body", "depends"),
+    [
+        ("for a in x: return a", True),
+        ("for a in w: return w[a]", True),
+        ("return [w[a] for a in x]", True),
+        ("return {0: w[a] for a in x}", True),
+        ("return dict((0, v) for v in w.values())", True),
+        ("a, b, c = w; return a", True),
+        ("return sum(i * v for i, v in enumerate(w.values()))", True),
+        ("return {p[0] for p in combinations(x, 2)}", True),
+        ("t = 0\n    for a in x: t = 2 * t + w[a]\n    return t", True),
+        ("for a in x:\n        if w[a] > 0: return True\n    return False", False),
+        ("t = 0\n    for a in x:\n        if w[a] > t: t = w[a]\n    return t", False),
+        ("return dict(zip(w.keys(), w.values()))", False),
+        ("return sum([w[a] for a in x]), sorted(x)", False),
+    ],
+)
+def test_a_result_that_depends_on_an_order_is_a_failure(tmp_path, body, depends):
+    function = loaded(tmp_path, f"from itertools import combinations\ndef f(w, x, s, flag):\n    {body}\n")
+    outcome = Translator(lambda: 60).translate(function, ARGUMENTS)
+    assert Solver(lambda: 60, [outcome.fails]).check() is (Answer.SAT if depends else Answer.UNSAT)
 
 
 def test_a_source_that_changed_after_loading_is_refused(tmp_path):

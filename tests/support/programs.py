@@ -45,6 +45,8 @@ STATEMENTS = [
     "if <B>:\n<BLOCK>", "if <B>:\n<BLOCK>\nelif <B>:\n<BLOCK>\nelse:\n<BLOCK>", "if <B>:\n    return <N>", "if <B>:\n    return None",
     "for a in sorted(<S>):\n    t = 2 * t + w[a]\n<BLOCK>", "for i in range(2):\n    if <B>:\n        break\n<BLOCK>\nelse:\n    t -= 1",
     "for a in sorted(<S>):\n    if w[a] < <N>:\n        continue\n<BLOCK>", "out += (<N>,)", "d, t = (dict(d) if <B> else dict(w)), <N>", "t = len({tuple(sorted(<S>)), ()})", "for a in d:\n    d[a] = d[a] * 2",
+    "for e in d:\n    t = 2 * t + (e == 'a')", "out.extend(d.values())", "d = dict.fromkeys([*sorted(<S>), <A>], <N>) | d", "u = set(u) if <B> else set(<S>)", "s = set(s) | x if <B> else frozenset(s)",
+    "g = {True: lambda: t, False: lambda: <N>}\nt += 1\nt = g[bool(<B>)]()", "flag = isinstance(<S>, set)",
 ]
 
 

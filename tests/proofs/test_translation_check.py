@@ -1,0 +1,160 @@
+"""The check against CPython alone keeps a fault of the translator from becoming a verdict."""
+
+import ast
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+from adversary import prove, search
+from adversary.api import begin, conduct
+from adversary.budget import Budget
+from adversary.engines import vectorised
+from adversary.findings import Findings
+from adversary.recipes import Recipe
+from learners import Game, Winnow1, attributes
+from proofs import Claim, arrays, terms
+from proofs.translation import expressions, merging, operations, values
+from proofs.translator import Translator
+
+CASES = Path(__file__).parents[1] / "cases"
+
+
+def put_each_key_at_its_first_place(monkeypatch):
+    for module in (operations, merging):
+        monkeypatch.setattr(module, "make_dict", lambda entries, places=None: values.make_dict(entries))
+
+
+def run_lambdas_on_a_snapshot(monkeypatch):
+    monkeypatch.setattr(expressions, "holds_code", lambda value: False)
+
+
+def take_a_mixed_set_for_a_set(monkeypatch):
+    monkeypatch.setattr(
+        merging, "make_set", lambda members, mutable: values.make_set(members, mutable is not False)
+    )
+
+
+FAULTS = [
+    (put_each_key_at_its_first_place, "dict_order.py:Familiar n=6 --target a1"),
+    (run_lambdas_on_a_snapshot, "late_binding.py:Patient n=2 k=1"),
+    (take_a_mixed_set_for_a_set, "set_or_frozenset.py:Resetting n=3 k=1"),
+]
+
+
+def game_and_claims(arguments):
+    recipe = Recipe.parse(f"{CASES}/{arguments}")
+    return (game := recipe.game()), recipe.claims(game)
+
+
+def dropped(result):
+    return any("was dropped, because in Python" in note for note in result.notes)
+
+
+@pytest.mark.parametrize(("fault", "arguments"), FAULTS)
+def test_with_a_mend_undone_only_the_check_prevents_a_proof(monkeypatch, fault, arguments):
+    fault(monkeypatch)
+    result = prove(*game_and_claims(arguments))
+    assert (result.claims[0].verdict, dropped(result), result.obligations) == ("open", True, [])
+    monkeypatch.setattr(Translator, "check", lambda self: None)
+    assert prove(*game_and_claims(arguments)).claims[0].verdict == "proved"
+
+
+@pytest.mark.parametrize("engine", ["auto", "z3"])
+def test_the_plain_engines_go_on(monkeypatch, engine):
+    put_each_key_at_its_first_place(monkeypatch)
+    result = search(*game_and_claims(FAULTS[0][1]), engine=engine, time=200)
+    assert (result.status, result.lower, result.assumptions, dropped(result)) == ("exact", 3, [], True)
+
+
+def in_numpy(game):
+    return conduct(begin(game, [], Budget(120)), lambda findings: vectorised.settle(findings, lambda: False))
+
+
+def test_the_numpy_search_is_checked_at_each_branch(monkeypatch):
+    put_each_key_at_its_first_place(monkeypatch)
+    result = in_numpy(game_and_claims(FAULTS[0][1])[0])
+    assert (result.upper, dropped(result)) == (None, True)
+
+
+def test_the_numpy_back_end_is_checked_at_each_depth(monkeypatch):
+    evaluate = arrays.ArrayEvaluator._evaluate
+
+    def strictly(self, term):
+        return self._linear(term.args).values < 0 if term.op == "le" else evaluate(self, term)
+
+    monkeypatch.setattr(arrays.ArrayEvaluator, "_evaluate", strictly)
+    result = in_numpy(Game(Winnow1(attributes(5)), target="a1 | a2"))
+    assert (result.upper, dropped(result)) == (None, True)
+
+
+@dataclass(frozen=True)
+class Rare:
+    """Only a solver finds the inputs for its first branch."""
+
+    attributes: tuple
+
+    def start(self):
+        return 0, 0
+
+    def predict(self, state, x):
+        return False
+
+    def update(self, state, x, label):
+        one, other = state
+        if 7 * one + 11 * other == 5033 and one - other == 197:
+            return one % 5, other
+        return one + 1, other + len(x)
+
+
+def rare_invariant(state):
+    return state[0] % 5 < 5 if 13 * state[0] + 17 * state[1] == 9001 else True
+
+
+def rare_potential(state):
+    return state[1] % 5 * 0 + state[0] % 5 if 13 * state[0] + 17 * state[1] == 9001 else 0
+
+
+class Plain(Rare):
+    def update(self, state, x, label):
+        return state[0] + 1, state[1] + len(x)
+
+
+@pytest.mark.parametrize(
+    ("learner", "claim"),
+    [
+        (Rare, Claim("c", invariants=[lambda: True])),
+        (Plain, Claim("c", invariants=[rare_invariant])),
+        (Plain, Claim("c", bound=9, count="false-positives", potential=rare_potential)),
+    ],
+)
+def test_the_solver_reaches_a_branch_that_random_inputs_miss(monkeypatch, learner, claim):
+    game = Game(learner(attributes(2)), target="a1")
+    assert not dropped(prove(game, [claim]))
+    arithmetic = operations._arithmetic
+
+    def wrong_remainder(op, left, right, fail):
+        result = arithmetic(op, left, right, fail)
+        return values.Number(result.value + terms.Linear(5), int) if isinstance(op, ast.Mod) else result
+
+    monkeypatch.setattr(operations, "_arithmetic", wrong_remainder)
+    assert dropped(prove(game, [claim]))
+
+
+def test_a_run_above_a_proved_bound_withdraws_it_and_blames_no_learner(monkeypatch):
+    run_lambdas_on_a_snapshot(monkeypatch)
+    monkeypatch.setattr(Translator, "check", lambda self: None)
+    caps = []
+    cap = Findings.cap
+    monkeypatch.setattr(Findings, "cap", lambda self, *given: (caps.append(given[1]), cap(self, *given)))
+    game, claims = game_and_claims("late_binding.py:Patient n=2 k=1")
+
+    def prove_then_search(findings):
+        from adversary.engines import exhaustive, prover
+
+        prover.run(findings)
+        exhaustive.run(findings)
+
+    result = conduct(begin(game, claims, Budget(120)), prove_then_search)
+    assert (caps[0], result.lower, result.upper, result.claims[0].verdict) == (25, 80, 80, "refuted")
+    assert "exceeds the bound of 25" in result.notes[0]

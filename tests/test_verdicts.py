@@ -1,0 +1,188 @@
+"""Learners as users write them, each of a kind that once got a wrong or an unrepeatable verdict."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from adversary import search
+from adversary.loading import load_callable
+from learners import Game, attributes, parse_formula
+from tests.support.naive import every_example, monotone_disjunctions, naive_search, naive_worst
+
+CASES = Path(__file__).parent / "cases"
+
+
+def case(reference):
+    return f"{CASES}/{reference}"
+
+
+def verdicts(result):
+    return {claim["id"]: claim["verdict"] for claim in result["claims"]}
+
+
+def brute_force(reference, n, k):
+    names = attributes(n)
+    return naive_worst(
+        load_callable(case(reference))(names), monotone_disjunctions(names, k), every_example(names)
+    )
+
+
+@pytest.mark.parametrize("engine", ["auto", "z3"])
+def test_the_order_of_a_local_dict(cli, engine):
+    learner = load_callable(case("dict_order.py:Familiar"))(attributes(4))
+    assert naive_search(learner, parse_formula("a1"), every_example(attributes(4)))[0] == 3
+    result = cli(
+        "search",
+        case("dict_order.py:Familiar"),
+        "n=6",
+        "--target",
+        "a1",
+        "--engine",
+        engine,
+        "--time",
+        200,
+        "--json",
+    ).json
+    assert (result["status"], result["lower"], verdicts(result)) == ("exact", 3, {"one-mistake": "refuted"})
+    assert result["notes"] == []
+
+
+def test_the_order_of_a_local_dict_in_a_proof(cli):
+    output = cli("prove", case("dict_order.py:Familiar"), "n=6", "--target", "a1")
+    assert (output.code, "Open: kept by each round: only_a1" in output.text) == (3, True)
+
+
+def test_late_binding(cli):
+    game = case("late_binding.py:Patient"), "n=2", "k=1", "--json"
+    result = cli("search", *game).json
+    assert (result["status"], result["lower"]) == ("exact", 80)
+    result = cli("search", *game, "--engine", "z3", "--time", 4).json
+    assert (result["lower"], verdicts(result)) == (80, {"n-mistakes": "refuted"})
+    result = cli("prove", *game).json
+    assert (verdicts(result), result["notes"]) == ({"n-mistakes": "open"}, [])
+
+
+def test_late_binding_blames_no_learner(cli):
+    result = cli(
+        "search", case("late_binding.py:Patient"), "n=4", "k=1", "lives=7", "--time", 200, "--json"
+    ).json
+    assert (result["lower"], verdicts(result)) == (4 * 7, {"n-mistakes": "refuted"})
+
+
+def test_a_set_that_becomes_a_frozenset(cli):
+    game = case("set_or_frozenset.py:Resetting"), "n=3", "k=1"
+    output = cli("prove", *game)
+    assert (output.code, "a frozenset has no method add" in output.text) == (3, True)
+    assert "raised AttributeError" in cli("search", *game).err
+
+
+def test_a_key_proves_no_invariant_about_what_it_hides(cli, tmp_path):
+    def run(path):
+        return cli("search", f"{path}:Elimination", "n=3", "k=1", "--key", f"{path}:key", "--require-proof")
+
+    assert run(CASES / "keyed_invariant.py").code == 1
+    (tmp_path / "later.py").write_text(
+        (CASES / "keyed_invariant.py").read_text().replace("<= 10", "<= 10**6")
+    )
+    output = run("later.py")
+    assert (output.code, "the key may hide" in output.text, "exactly 3" in output.text) == (3, True, True)
+
+
+@pytest.mark.parametrize("command", ["search", "prove", "check"])
+def test_an_invariant_gets_a_parameter_that_has_a_default(cli, command):
+    result = cli(command, case("default_parameter.py:E"), "n=3", "k=1", "--json").json
+    assert verdicts(result)["c"] in (("refuted", "open") if command == "prove" else ("refuted",))
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (("floats.py:W3", "n=5", "k=2", "--bound", 9), "fractions.Fraction"),
+        (("hashing.py:Hashed", "n=4", "k=1", "--bound", 4), "hash()"),
+    ],
+)
+def test_one_answer_under_any_hash_seed(spawn, arguments, cause):
+    runs = [
+        spawn("search", case(arguments[0]), *arguments[1:], env={"PYTHONHASHSEED": seed}) for seed in "012"
+    ]
+    answers = {(*run.communicate(timeout=200), run.returncode) for run in runs}
+    assert len(answers) == 1
+    ((_, error, code),) = answers
+    assert (code, cause in error, "example: {" in error) == (2, True, True)
+
+
+def test_rounding_that_decides_a_round_is_remarked_on(cli):
+    assert "exactly 9 mistakes" in cli("search", case("fractions_winnow.py:W3"), "n=5", "k=2").text
+    result = cli(
+        "search", case("floats_sorted.py:W3"), "n=5", "k=2", "--bound", 9, "--time", 200, "--json"
+    ).json
+    assert (result["status"], result["lower"], verdicts(result)) == ("exact", 10, {"bound": "refuted"})
+    assert "Rounding decided round" in result["notes"][0]
+
+
+def test_floats_that_decide_nothing_are_not_remarked_on():
+    class Halves(load_callable(case("floats_sorted.py:W3"))):
+        def update(self, w, x, y):
+            return (
+                w
+                if self.predict(w, x) == y
+                else {a: v * (2 if y else 0.5) if a in x else v for a, v in w.items()}
+            )
+
+    result = search(Game(Halves(attributes(3)), n=3, target="a1"))
+    assert (result.status, result.notes) == ("exact", [])
+
+
+def test_an_order_that_matters_only_late(cli):
+    game = case("late_order.py:Fifo"), "n=2", "k=1"
+    output = cli("prove", *game)
+    assert (output.code, "Open: the learner does not depend on the order" in output.text) == (3, True)
+    assert "depends on the order" in cli("search", *game).err
+
+
+def test_a_rare_asymmetry(cli):
+    assert brute_force("small.py:NotSymmetric", 4, 1) == "unbounded"
+    game = "search", case("small.py:NotSymmetric"), "n=4", "k=1", "--bound", 8
+    output = cli(*game)
+    assert (output.code, "declares symmetric" in output.err, "is unbounded" in output.err) == (2, True, True)
+    assert cli(*game, "--no-symmetry", "--json").json["status"] == "unbounded"
+
+
+@pytest.mark.parametrize("command", [["prove"], ["search"], ["search", "--engine", "z3"]])
+def test_an_invariant_that_never_applies(cli, command):
+    result = cli(*command, case("vacuous.py:W"), "n=3", "k=1", "--json").json
+    assert [note.partition(" never applies in this game")[0] for note in result["notes"]] == [
+        "The invariant 'never true'",
+        "The invariant 'never true either'",
+    ]
+    assert all(
+        each["premises"] == "never met" for each in result["obligations"] if "never true" in each["name"]
+    )
+
+
+def test_a_sweep_runs_again_after_a_file_that_the_learner_read_has_changed(cli):
+    shutil.copy(CASES / "reads_settings.py", ".")
+    sweep = "sweep", "reads_settings.py:L", "n=2", "k=1", "--bound", 4, "--out-dir", "out", "--json"
+    for lives, worst, reused in ((1, 2, False), (1, 2, True), (5, 10, False)):
+        Path("settings.json").write_text(json.dumps({"lives": lives}))
+        output = cli(*sweep)
+        assert (output.json["cells"][0]["lower"], "already" in output.err) == (worst, reused)
+
+
+def test_auto_is_no_worse_than_a_short_guided_search(cli):
+    result = cli("search", case("variant.py:Variant"), "n=8", "k=2", "--seed", 2, "--time", 8, "--json").json
+    assert (result["status"], result["lower"]) == ("open", 14)
+
+
+@pytest.mark.parametrize("command", [["prove"], ["search", "--time", 5]])
+def test_one_untranslatable_claim_does_not_stop_the_others(cli, command):
+    result = cli(*command, case("log_potential.py:W3"), "n=16", "k=2", "--json").json
+    assert verdicts(result) == {"textbook": "open", "counted": "proved"}
+    assert "cannot translate dividing by a number that varies" in result["claims"][0]["reason"]
+
+
+def test_a_counterexample_to_an_invariant_is_a_shortest_one(cli):
+    game = case("not_shortest.py:Pair"), "n=4", "--target", "a2", "--engine", "exhaustive", "--time", 2
+    assert len(cli("search", *game, "--json").json["claims"][0]["trace"]["steps"]) == 2
