@@ -10,7 +10,7 @@ from typing import Any
 from adversary.engines import exhaustive
 from adversary.engines.translated import translated
 from adversary.findings import TRANSLATION, Findings, Reason
-from adversary.replayer import Run, Script
+from adversary.replayer import Run, Script, play
 from learners.rounds import COUNTS, FALSE_NEGATIVE, FALSE_POSITIVE, Move
 from proofs import terms
 from proofs.invariants import Invariant
@@ -164,7 +164,8 @@ class Unrolling:
                 return answer is Answer.UNSAT
             if run.total(count) < goal:
                 raise Mistranslation(f"a sequence that it gave replays with fewer {count}")
-            self._go_on(run, count)
+            for begun in (run, play(findings.game, run.script._replace(moves=()))):
+                self._go_on(begun, count)
         return not findings.unbounded(count)
 
     def _go_on(self, run: Run, count: str) -> None:
