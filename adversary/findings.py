@@ -18,7 +18,7 @@ from learners.formulas import example_text
 from learners.game import Game, IllegalMove
 from learners.rounds import COUNTS
 from proofs.claims import Claim
-from proofs.invariants import Invariant, parameter_names, require_known
+from proofs.invariants import Invariant, parameter_names, replaced_defaults, require_known
 
 TRANSLATION, SYMMETRIC = "translation", "symmetric"
 
@@ -66,7 +66,10 @@ class Findings:
             )
             for invariant in claim.invariants:
                 require_known(invariant.needs, game, f"the invariant {invariant.name!r}")
-        self.notes = _unjudged(game, claims, self.claims)
+        self.notes = [
+            *_unjudged(game, claims, self.claims),
+            *dict.fromkeys(_replaced_defaults(game, self.claims)),
+        ]
         self.statistics: dict[str, Any] = {}
         self.optimal: int | None = None
         self.why_open = "not finished"
@@ -231,7 +234,9 @@ class Findings:
 
     def _rechecked(self, reason: Reason) -> Reason:
         self.recheck.flush()
-        return reason._replace(assumptions=(*reason.assumptions, *self.recheck.assumptions))
+        return reason._replace(
+            assumptions=tuple(dict.fromkeys([*reason.assumptions, *self.recheck.assumptions]))
+        )
 
     def _choose_reasons(self) -> None:
         def stands(reason: Reason) -> bool:
@@ -418,6 +423,15 @@ class Findings:
 def _merit(run: Run, count: str) -> tuple[bool, int, int]:
     unbounded = run.unbounded(count)
     return unbounded, 0 if unbounded else run.total(count), -len(run.rounds)
+
+
+def _replaced_defaults(game: Game, claims: Sequence[Claim]) -> Iterator[str]:
+    for claim in claims:
+        functions = [claim.potential, *(each for i in claim.invariants for each in (i.holds, i.when))]
+        for name in (
+            name for each in filter(None, functions) for name in replaced_defaults(each, game.parameters)
+        ):
+            yield f"The claim {claim.id} is given the game's {name}={game.parameters[name]} in place of its default. To keep that, rename it."
 
 
 def _unjudged(game: Game, offered: Sequence[Claim], judged: Sequence[Claim]) -> list[str]:

@@ -7,9 +7,9 @@ import sys
 RISING, FALLING = "12778773", "6351863"
 
 
-def opposite_seed() -> str:
-    """One under which sets have another order than they have in this process."""
-    return FALLING if next(iter({"a1", "a2"})) == "a1" else RISING
+def other_seeds() -> list[str]:
+    """Between them and this process's own, any two of those attributes come in both orders."""
+    return [seed for seed in (FALLING, RISING) if seed != os.environ.get("PYTHONHASHSEED")]
 
 
 def restart_with_fixed_seed() -> None:

@@ -10,16 +10,19 @@ from typing import Any
 
 from adversary.budget import Budget
 from adversary.conformance import DETERMINISTIC, ORDERLESS, fault, outcome_of
+from adversary.hash_seeds import other_seeds
 from adversary.opaque import Opaque
 from adversary.second_process import Change, Difference, SecondProcess, Unavailable
 from adversary.states import freeze
 from adversary.user_code import Reach
+from learners.calls import start as start_of
 from learners.errors import BrokenLearner
 from learners.game import Game
 from learners.rounds import Move
 from proofs.invariants import Invariant, arguments_for
 from proofs.translation_check import Call, Mistranslation
 
+HASH_INDEPENDENT = "hash-independent"
 _BATCH = 500  # calls, so that the budget is looked at between batches
 _SUSPECTS = {
     "hash": "hash(), which gives a string another value in each process. Use zlib.crc32(name.encode()) instead.",
@@ -41,12 +44,14 @@ class Recheck:
         build: Callable[[], object] | None = None,
     ) -> None:
         self._game, self._budget, self._note = game, budget, note
-        self._process: SecondProcess | None = SecondProcess(game.learner, build)
-        self._process.prepare()
         self.reach = Reach(game.learner)
+        seeds = other_seeds() if self.reach.may_see_order else other_seeds()[:1]
+        self._process: SecondProcess | None = SecondProcess(game.learner, build, seeds)
+        self._process.prepare()
         self._at_first = self.reach.snapshot()
         self._rounds: list[tuple[Any, Move]] = []
         self._fault: BrokenLearner | None = None
+        self._started = False
 
     def add(self, rounds: Iterable[tuple[Any, Move]]) -> None:
         """States, each with a move to play in it."""
@@ -54,18 +59,35 @@ class Recheck:
 
     def flush(self, check: Callable[[], None] | None = None) -> None:
         """Raises BrokenLearner if a round that was added goes another way, and does so from then on."""
+        if not self._started:
+            start = partial(_comparable_start, self._game.learner)
+            if (difference := self._first_difference([Call(start, (), {}, start())], check)) is not None:
+                problem, fix = self._explained(difference.change)
+                self._fault = fault(
+                    self._game, f"{problem}, in start()", start_of(self._game.learner), None, fix
+                )
+            self._started = True
         while self._rounds and self._fault is None:
-            batch, calls = self._rounds[:_BATCH], []
+            batch, played = self._rounds[:_BATCH], []
             play = partial(_comparable_outcome, self._game.learner)
             for state, move in batch:
                 (check or self._budget.check)()
-                calls.append(Call(play, (state, move), {}, play(state, move)))
-            if (difference := self._first_difference(calls, check)) is not None:
+                played.append(Call(play, (state, move), {}, play(state, move)))
+            if (difference := self._first_difference(played, check)) is not None:
                 problem, fix = self._explained(difference.change)
                 self._fault = fault(self._game, problem, *batch[difference.place], fix)
             del self._rounds[:_BATCH]
         if self._fault is not None:
             raise self._fault
+
+    def play_while(self, go_on: Callable[[], bool], rounds: Sequence[tuple[Any, Move]]) -> bool:
+        """Whether there was time for all of them."""
+        for begin in range(0, len(rounds), _BATCH):
+            if not go_on():
+                return False
+            self.add(rounds[begin : begin + _BATCH])
+            self.flush()
+        return True
 
     def of_translation(self, calls: Sequence[Call]) -> None:
         """These states may be unreachable, so a difference ends the translation and blames nobody."""
@@ -100,7 +122,7 @@ class Recheck:
                 f"{self._game.name} changes `{changed[0]}` as it plays, which is outside its state. "
                 "The upper bounds assume that this never affects a round."
             )
-        return ("pure",) * bool(changed) + ("hash-independent",) * (self._process is None)
+        return ("pure",) * bool(changed) + (HASH_INDEPENDENT,) * (self._process is None)
 
     def _first_difference(
         self, calls: Sequence[Call], check: Callable[[], None] | None = None
@@ -128,14 +150,22 @@ class Recheck:
         return problem, f"The likely cause is the order of a set. {ORDERLESS}"
 
 
+def _comparable_start(learner: Any) -> object:
+    return _comparable(learner, start_of(learner))
+
+
 def _comparable_outcome(learner: Any, state: Any, move: Move) -> object:
-    """A model with no key is known by its pickle, which differs between processes, so its fields stand in."""
     said, after = outcome_of(learner, state, move)
-    if not isinstance(after, Opaque) or learner.assumptions:
-        return said, after
-    model = after.model
+    return said, _comparable(learner, after)
+
+
+def _comparable(learner: Any, state: Any) -> object:
+    """A model with no key is known by its pickle, which differs between processes, so its fields stand in."""
+    if not isinstance(state, Opaque) or learner.assumptions:
+        return state
+    model = state.model
     try:
         freeze(fields := getattr(model, "__dict__", model))
     except BrokenLearner:
-        return said
-    return said, fields
+        return None
+    return fields

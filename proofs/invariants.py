@@ -1,7 +1,8 @@
 """Invariants: plain functions that receive, by name, whatever they ask for."""
 
+import ast
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass
 from functools import cache, cached_property, partial
 from typing import Any
@@ -9,6 +10,8 @@ from typing import Any
 from learners.errors import InvalidInput, excerpt, raised, unknown
 from learners.game import Game
 from learners.rounds import Position, Round, Tally
+from proofs.translation.sources import definition_of
+from proofs.translation.values import Unsupported
 
 POSITION_NAMES = ("state", "target", "fpl_left", "fnl_left")
 ROUND_NAMES = ("after", "x", "truth", "label", "prediction")
@@ -76,12 +79,39 @@ class Invariant:
 
 @cache
 def _parameters(function: Callable[..., Any]) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """The names that must be given, and those that have a default. What a `partial` has fixed stays fixed."""
+    """The names that must be given, and those that have a default which a game's value replaces."""
     reserved = (*POSITION_NAMES, *ROUND_NAMES, *COUNTER_NAMES, "learner")
     parameters = inspect.signature(function).parameters.values()
     required = tuple(p.name for p in parameters if p.default is p.empty or p.name in reserved)
-    settled = (*required, *(function.keywords if isinstance(function, partial) else ()))
+    settled = (*required, *_captured(function))
     return required, tuple(p.name for p in parameters if p.name not in settled)
+
+
+def _captured(function: Callable[..., Any]) -> Iterable[str]:
+    """The parameters that were fixed on purpose: by a `partial`, or by the idiom `k=k` in a loop."""
+    if isinstance(function, partial):
+        return function.keywords
+    if not (getattr(function, "__defaults__", None) or getattr(function, "__kwdefaults__", None)):
+        return ()
+    try:
+        declared = definition_of(function.__code__, function.__code__.co_filename).args
+    except Unsupported:
+        return ()
+    pairs = [
+        *zip(declared.args[::-1], declared.defaults[::-1], strict=False),
+        *zip(declared.kwonlyargs, declared.kw_defaults, strict=True),
+    ]
+    return [each.arg for each, default in pairs if isinstance(default, ast.Name) and default.id == each.arg]
+
+
+def replaced_defaults(function: Callable[..., Any], values: Mapping[str, Any]) -> list[str]:
+    """The parameters whose default, other than None, gives way to another value."""
+    parameters = inspect.signature(function).parameters
+    return [
+        name
+        for name in _parameters(function)[1]
+        if name in values and parameters[name].default not in (None, values[name])
+    ]
 
 
 def parameter_names(function: Callable[..., Any]) -> tuple[str, ...]:

@@ -6,7 +6,7 @@ first because they are cheap, and the solver finds the branches that they miss.
 """
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from random import Random
@@ -17,14 +17,17 @@ from proofs import terms
 from proofs.terms import Bool, Linear, Rational, Term, both, conjoin, disjoin, negate, same
 from proofs.translation.expressions import Branch
 from proofs.translation.interpreter import Outcome
-from proofs.translation.shapes import evaluated
-from proofs.translation.values import Function, fields_of
+from proofs.translation.shapes import evaluated, mapped
+from proofs.translation.values import Function, fields_of, in_stable_order
 from proofs.valuation import Valuation
 
-_MOST_INPUTS = 24  # for each way of each branch, in a small translation
-_WORK = 2_400  # branches to evaluate for each way, which gives a large translation fewer inputs
+# The most inputs for each way of each branch. Every verdict rests on the learner, so it gets more than a claim.
+_INPUTS_FOR_THE_LEARNER, _INPUTS_FOR_A_CLAIM = 80, 16
+_SMALL = 100  # branches; a larger translation gets fewer inputs in proportion
 _PASSES = 4  # of the passes through one branch (the turns of a loop), how many get an input of their own
 _GUESSES = 12  # random inputs to try before the solver is asked
+_STEPS = 4  # of a random walk, from one input to the next
+_COINS = (0.5, 0.5, 0.5, 0.25, 0.75, 0.03, 0.97, 0, 1)
 _EFFORT = 5_000_000  # z3's steps for one input
 _NUMBERS = (0, 0, 1, 1, 2, 3, 4, 7, -1, -2, Fraction(1, 2), Fraction(2, 3), Fraction(5, 2), Fraction(-3, 2))
 
@@ -77,14 +80,14 @@ class TranslationCheck:
 
     def _inputs(self, translation: Translation) -> list[Valuation]:
         outcome = translation.outcome
-        premise = conjoin([negate(outcome.fails), *(same(v, c) for c, v in translation.known.items())])
         sites: dict[object, list[Branch]] = {}
         for branch in outcome.branches:
             sites.setdefault(branch.site, []).append(branch)
         if isinstance(outcome.value, Term):
             sites["result"] = [Branch("result", (), outcome.value)]
-        inputs = _Inputs(premise, _numbers_near(outcome.branches), self._random, self._clock)
-        wanted = max(1, min(_MOST_INPUTS, _WORK // (1 + len(outcome.branches))))
+        inputs = _Inputs(translation, self._random, self._clock)
+        most = _INPUTS_FOR_A_CLAIM if translation.keywords else _INPUTS_FOR_THE_LEARNER
+        wanted = max(1, min(most, most * _SMALL // (1 + len(outcome.branches))))
         function = getattr(translation.function, "__code__", type(translation.function))
         for site, passes in sites.items():
             for way in (True, False):
@@ -93,7 +96,7 @@ class TranslationCheck:
                     self._taken[key] += self._take(inputs, passes, way, missing, key)
         if not inputs.chosen:
             inputs.add(True, 1, solve=False)
-        return inputs.chosen
+        return [each.valuation for each in inputs.chosen]
 
     def _take(self, inputs: "_Inputs", passes: list[Branch], way: bool, number: int, key: Hashable) -> int:
         def goal(branch: Branch) -> Bool:
@@ -113,66 +116,74 @@ class TranslationCheck:
         return found
 
 
-class _Inputs:
-    """Valuations under which one translation claims that its function returns."""
+class _Input(NamedTuple):
+    values: dict[Term, bool | Rational]
+    valuation: Valuation
 
-    def __init__(
-        self, premise: Bool, numbers: list[Rational], random: Random, clock: Callable[[], float]
-    ) -> None:
-        self._premise, self._numbers, self._random, self._clock = premise, numbers, random, clock
-        self.chosen: list[Valuation] = []
+
+class _Inputs:
+    """Values of the variables under which one translation claims that its function returns."""
+
+    def __init__(self, translation: Translation, random: Random, clock: Callable[[], float]) -> None:
+        known = (same(value, condition) for condition, value in translation.known.items())
+        self._premise = conjoin([negate(translation.outcome.fails), *known])
+        self._variables, self._numbers = _variables_of(translation), _numbers_near(translation)
+        self._random, self._clock = random, clock
+        self._guesses: list[_Input] = []
+        self.chosen: list[_Input] = []
         self.solver_gave_up = False
-        self._guesses = [self._guess() for _ in range(_GUESSES)]
 
     def add(self, goal: Bool, number: int, solve: bool = True) -> int:
-        """Try to have this many chosen valuations meet the goal. Returns how many do."""
+        """Try to have this many chosen inputs meet the goal. Returns how many do."""
         self._clock()
-        meeting = [valuation for valuation in self.chosen if valuation(goal)]
+        meeting = [each for each in self.chosen if each.valuation(goal)]
         if not meeting:
-            first = next((each for each in self._guesses if self._meets(each, goal)), None)
-            if first is None and (not solve or (first := self._solved(goal)) is None):
+            if (first := self._guessed(goal) or (self._solved(goal) if solve else None)) is None:
                 return 0
             meeting.append(first)
             self.chosen.append(first)
-        # The solver leaves most variables at 0, so walk away from its model for as long as the goal holds.
-        for _ in range(4 * number):
-            if len(meeting) >= number:
-                break
-            if self._meets(neighbour := self._varied(meeting[-1]), goal):
-                meeting.append(neighbour)
-                self.chosen.append(neighbour)
+        # The solver leaves most variables at 0, so walk away from its model by steps that keep to the goal.
+        for _ in range(number - len(meeting)):
+            walker = meeting[-1]
+            for _ in range(_STEPS):
+                walker = neighbour if self._meets(neighbour := self._varied(walker), goal) else walker
+            if walker is not meeting[-1]:
+                meeting.append(walker)
+                self.chosen.append(walker)
         return min(len(meeting), number)
 
-    def _meets(self, valuation: Valuation, goal: Bool) -> bool:
-        return bool(valuation(goal) and valuation(self._premise))
+    def _meets(self, candidate: _Input, goal: Bool) -> bool:
+        return bool(candidate.valuation(goal) and candidate.valuation(self._premise))
 
-    def _guess(self) -> Valuation:
-        """Few numbers and a lopsided coin, or else `all` over many attributes would never hold."""
+    def _guessed(self, goal: Bool) -> _Input | None:
+        for index in range(_GUESSES):
+            if index == len(self._guesses):
+                self._guesses.append(self._guess())
+            if self._meets(self._guesses[index], goal):
+                return self._guesses[index]
+        return None
+
+    def _guess(self) -> _Input:
+        """Few numbers and lopsided coins, or else `all` over many attributes would never hold."""
         random = self._random
         numbers = random.sample(self._numbers, random.choice([1, 2, 3, 6]))
-        salt, coins = random.getrandbits(32), {}
+        coins: defaultdict[object, float] = defaultdict(lambda: random.choice(_COINS))
+        return _input({v: self._draw(v, numbers, coins[v.args[:-1]]) for v in self._variables})
 
-        def assign(variable: Term) -> bool | Rational:
-            draw = _draw(salt, variable)
-            if variable.op == "bool":
-                place = variable.args[0] if isinstance(variable.args, tuple) else None
-                if place not in coins:
-                    coins[place] = Random(f"{salt}{place}").choice(
-                        [0.5, 0.5, 0.5, 0.25, 0.75, 0.03, 0.97, 0, 1]
-                    )
-                return bool(draw < coins[place])
-            number = numbers[int(draw * len(numbers))]
-            return math.floor(number) if variable.integer else number
-
-        return Valuation(assign)
-
-    def _varied(self, valuation: Valuation) -> Valuation:
-        other, salt, share = self._guess(), self._random.getrandbits(32), self._random.choice([0.2, 0.5, 0.8])
-        return Valuation(
-            lambda variable: (other if _draw(salt, variable) < share else valuation).of(variable)
+    def _varied(self, start: _Input) -> _Input:
+        random, variables = self._random, self._variables
+        some = random.sample(variables, math.ceil(len(variables) * random.choice([0.05, 0.1, 0.2, 0.4])))
+        return _input(
+            start.values | {variable: self._draw(variable, self._numbers, 0.5) for variable in some}
         )
 
-    def _solved(self, goal: Bool) -> Valuation | None:
+    def _draw(self, variable: Term, numbers: list[Rational], coin: float) -> bool | Rational:
+        if variable.op == "bool":
+            return self._random.random() < coin
+        number = self._random.choice(numbers)
+        return math.floor(number) if variable.integer else number
+
+    def _solved(self, goal: Bool) -> _Input | None:
         self.solver_gave_up = False
         if (formula := both(self._premise, goal)) is False:
             return None
@@ -181,29 +192,52 @@ class _Inputs:
         solver = Solver(self._clock, [formula])
         answer = solver.check(effort=_EFFORT)
         if answer is Answer.SAT:
-            model, rest = solver.model(), self._guess()
-            found = {v: model(v) for v in terms.variables(formula)}
-            values = {v: value.constant if isinstance(value, Linear) else value for v, value in found.items()}
-            valuation = Valuation(
-                lambda variable: values[variable] if variable in values else rest.of(variable)
+            model = solver.model()
+            values = {variable: model(variable) for variable in terms.variables(formula)}
+            found = _input(
+                self._guess().values | {v: getattr(value, "constant", value) for v, value in values.items()}
             )
-            if valuation(formula):  # an irrational model is only approximated
-                return valuation
+            if found.valuation(formula):  # an irrational model is only approximated
+                return found
         self.solver_gave_up = answer is not Answer.UNSAT
         return None
 
 
-def _draw(salt: int, variable: Term) -> float:
-    """A number from 0 to 1 that does not depend on the order in which variables are asked for."""
-    return hash((salt, variable.serial, salt)) * 0x9E3779B97F4A7C15 % 2**64 / 2**64 % 1
+def _input(values: dict[Term, bool | Rational]) -> _Input:
+    return _Input(values, Valuation(values.__getitem__))
 
 
-def _numbers_near(branches: Sequence[Branch]) -> list[Rational]:
-    """Small numbers, and those on both sides of what the code compares with."""
+def _variables_of(translation: Translation) -> list[Term]:
+    """In an order that is the same in every process, so that the inputs are."""
+    seen: set[Term] = set()
+
+    def collect(path: object, formula: Term | Linear) -> Term | Linear:
+        seen.update(list(terms.walk(formula, seen.__contains__)))
+        return formula
+
+    for value in (
+        translation.function,
+        *translation.arguments,
+        *translation.keywords.values(),
+        *translation.known,
+    ):
+        mapped(value, collect)
+    by_key = {(term.args, term.op): term for term in seen if term.op in terms.VARIABLES}
+    return [by_key[key] for key in in_stable_order(by_key)]
+
+
+def _numbers_near(translation: Translation) -> list[Rational]:
+    """Small numbers, and those around what the code compares with.
+
+    Its literals count too, since a test that was wrongly taken for a constant is no branch.
+    """
+    branches = translation.outcome.branches
     conditions = (branch.condition for branch in branches[:: 1 + len(branches) // 200])
     atoms = (atom.args if atom.op == "not" else atom for atom in conditions)
-    limits = sorted({abs(atom.args.constant) for atom in atoms if atom.op == "le"})
-    return [*_NUMBERS, *(limit + step for limit in limits[-8:] for step in (-1, 0, 1))]
+    limits = sorted({abs(atom.args.constant) for atom in atoms if atom.op == "le"})[-8:]
+    code = getattr(translation.function, "__code__", None)
+    literals = [each for each in (code.co_consts if code else ()) if type(each) is int]
+    return [*_NUMBERS, *literals, *(limit + step for limit in limits for step in (-1, 0, 1))]
 
 
 class EitherKind(Fraction):

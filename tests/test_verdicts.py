@@ -8,7 +8,8 @@ import pytest
 
 from adversary import search
 from adversary.loading import load_callable
-from learners import Game, attributes, parse_formula
+from learners import Elimination, Game, attributes, parse_formula
+from proofs import Claim
 from tests.support.naive import every_example, monotone_disjunctions, naive_search, naive_worst
 
 CASES = Path(__file__).parent / "cases"
@@ -94,6 +95,14 @@ def test_a_key_proves_no_invariant_about_what_it_hides(cli, tmp_path):
 def test_an_invariant_gets_a_parameter_that_has_a_default(cli, command):
     result = cli(command, case("default_parameter.py:E"), "n=3", "k=1", "--json").json
     assert verdicts(result)["c"] in (("refuted", "open") if command == "prove" else ("refuted",))
+
+
+def test_a_default_that_captures_a_loop_variable_is_kept_and_another_is_remarked_on():
+    claims = [Claim(f"at most {n}", invariants=[lambda state, n=n: len(state) <= n]) for n in (1, 4)]
+    claims.append(Claim("literal", invariants=[lambda state, n=1: len(state) <= n]))
+    result = search(Game(Elimination(attributes(4)), target="a1"), claims)
+    assert [claim.verdict for claim in result.claims] == ["refuted", "proved", "proved"]
+    assert ["literal is given the game's n=4" in note for note in result.notes] == [True]
 
 
 @pytest.mark.parametrize(

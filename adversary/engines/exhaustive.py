@@ -19,7 +19,7 @@ from proofs.equivariance import Symmetric
 from proofs.invariants import Invariant
 
 _SMALL = 3_000  # rounds without renaming. Playing them is quicker than translating, and assumes less.
-_SECONDS_FOR_SYMMETRY, _SECONDS_FOR_INVARIANTS = 5.0, 3.0  # or a few times as long as the search took
+_SECONDS_FOR_A_CHECK, _SECONDS_FOR_INVARIANTS = 5.0, 3.0  # or a few times as long as the search took
 
 
 def run(findings: Findings) -> None:
@@ -55,6 +55,11 @@ class Search:
         """Whether most of the positions found are still waiting, so that the end is far off."""
         return self._exploration.waiting > 0.6 or self.transitions > 2000 * (1 + self._exploration.expanded)
 
+    @property
+    def _seconds_for_a_check(self) -> float:
+        """For settling one assumption in full."""
+        return min(max(_SECONDS_FOR_A_CHECK, 3 * self._seconds), self._findings.budget.remaining / 3)
+
     def advance(self, enough: Callable[[], bool]) -> bool:
         """False if it paused because that was `enough`."""
         findings, exploration, began = self._findings, self._exploration, monotonic()
@@ -86,7 +91,8 @@ class Search:
 
     def _submit(self, exploration: Exploration, invariants: Sequence[Invariant], *assumed: str) -> None:
         findings = self._findings
-        reason = Reason("exhaustive", (*assumed, *findings.game.assumptions))
+        untested = exploration.checks.assumptions_left(self._seconds_for_a_check)
+        reason = Reason("exhaustive", (*assumed, *findings.game.assumptions, *untested))
         for count, value in exploration.values.items():
             if value is not None:
                 findings.cap(count, value, reason)
@@ -99,7 +105,7 @@ class Search:
         self._require_symmetric_runs()
         reduced.checks.before_a_bound(reduced.unbroken)
         size = reduced.size_without_symmetry()
-        seconds = min(max(_SECONDS_FOR_SYMMETRY, 3 * self._seconds), findings.budget.remaining / 3)
+        seconds = self._seconds_for_a_check
         if size <= _SMALL and self._conclude_without_renaming(seconds):
             return True
         invariants = reduced.checks.steady([each for each in reduced.unbroken if each.symmetric])
@@ -170,7 +176,8 @@ def _settle_other_invariants(findings: Findings, done: Exploration, seconds: flo
         )
         if exploration.explore_for_invariants(seconds if findings.symmetric and not symmetric else math.inf):
             exploration.checks.before_a_bound(exploration.unbroken)
-            reason = Reason("exhaustive", (SYMMETRIC,) * symmetric + findings.game.assumptions)
+            untested = exploration.checks.assumptions_left(min(seconds, findings.budget.remaining / 3))
+            reason = Reason("exhaustive", (SYMMETRIC,) * symmetric + findings.game.assumptions + untested)
             _confirm(findings, exploration.checks.steady(exploration.unbroken), reason)
     for invariant in findings.open_invariants:
         if findings.symmetric and not invariant.symmetric:

@@ -7,10 +7,12 @@ from collections import Counter
 from collections.abc import Sequence
 from random import Random
 from time import monotonic
+from typing import Any
 
 from adversary.conformance import Examiner
 from adversary.findings import Findings
 from adversary.opaque import Opaque
+from adversary.rechecking import HASH_INDEPENDENT
 from adversary.replayer import Player, script_of
 from adversary.states import Frozen, holds_floats
 from learners.rounds import Move, Position, Tally
@@ -19,9 +21,9 @@ from proofs.invariants import Invariant, constants, position_values, round_value
 _POSITIONS = 200  # examined as they come, and again at the end from a sample of all
 _EACH_DEPTH = 3  # positions that are tested at each depth, however large the search
 _MOVES_EACH = 16
-# Every round is played again in the second process until there are this many, and then one in a hundred.
-# A foreign model's rounds are slow. With floats, any one sum may depend on its order.
-_ALL_ROUNDS, _ALL_FOREIGN_ROUNDS, _ALL_FLOAT_ROUNDS, _SHARE_OF_THE_REST = 1_000, 200, 100_000, 0.01
+# The second process plays the first rounds (fewer of a foreign model's, which are slow), and a share of the rest.
+_FIRST_ROUNDS, _FIRST_FOREIGN_ROUNDS, _SHARE_OF_THE_REST = 1_000, 200, 0.01
+_MOST_SPARE_ROUNDS = 1_000_000  # kept for it to play if there is time
 _INVARIANT_CASES = 50
 _HIDDEN_RUN = 300
 
@@ -34,7 +36,10 @@ class SpotChecks:
         self._rounds: list[tuple[Position, Tally, Move]] = []
         self._kept: dict[Frozen, set[Move]] = {}
         self._seen, self._at_depth = 0, Counter[int]()
-        self._all_rounds, self._handed_over = _ALL_ROUNDS, 0
+        self._handed_over = 0
+        self._order_may_matter = findings.recheck.reach.may_see_order
+        self._spare: list[tuple[Any, Move]] = []
+        self._all_kept = True
 
     def visit(
         self,
@@ -55,18 +60,29 @@ class SpotChecks:
             self.positions[slot] = position
         if early or self._seen <= _POSITIONS or self._seen % 8 == 0:
             self._examine(position, invariants)
-        if early and isinstance(position.state, Opaque):
-            self._all_rounds = _ALL_FOREIGN_ROUNDS
-        elif early and (self._findings.recheck.reach.has_floats or holds_floats(position.state)):
-            self._all_rounds = _ALL_FLOAT_ROUNDS
-        if len(self._rounds) < self._all_rounds and len(moves) <= self._all_rounds:
+        self._order_may_matter = self._order_may_matter or (early and holds_floats(position.state))
+        first = _FIRST_FOREIGN_ROUNDS if isinstance(position.state, Opaque) else _FIRST_ROUNDS
+        takes_all = len(self._rounds) < first and len(moves) <= first
+        keeps_spare = self._order_may_matter and len(self._spare) < _MOST_SPARE_ROUNDS
+        if takes_all or keeps_spare:
             kept = self._kept.setdefault(frozen, set())  # each target meets many of the same states
-            chosen = [move for move in moves if move not in kept]
-            kept.update(chosen)
-        else:
+            moves = [move for move in moves if move not in kept]
+            kept.update(moves)
+        if not takes_all:
+            self._all_kept &= keeps_spare
+            self._spare += [(position.state, move) for move in moves] if keeps_spare else []
             number = _MOVES_EACH if early else int(_SHARE_OF_THE_REST * len(moves) + self._random.random())
-            chosen = self._random.sample(moves, min(number, len(moves)))
-        self._rounds += [(position, tally, move) for move in chosen]
+            moves = self._random.sample(moves, min(number, len(moves)))
+        self._rounds += [(position, tally, move) for move in moves]
+
+    def assumptions_left(self, seconds: float) -> tuple[str, ...]:
+        """Where the code can see an order, any one round may depend on it, so all are played again if time allows."""
+        if not self._order_may_matter:
+            return ()
+        end, spare, self._spare = monotonic() + seconds, self._spare, []
+        self._random.shuffle(spare)
+        self._all_kept &= self._findings.recheck.play_while(lambda: monotonic() < end, spare)
+        return () if self._all_kept else (HASH_INDEPENDENT,)
 
     def before_a_bound(self, invariants: Sequence[Invariant] = ()) -> None:
         """Test examples that symmetry skipped, and hand the sampled rounds to the second process."""

@@ -5,6 +5,7 @@ import hashlib
 import importlib.util
 import os
 import sys
+import threading
 import traceback
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -101,6 +102,16 @@ class FilesRead:
         self._ignored = (apart_from, "/dev", "/proc", "/sys")
         self._digests: dict[str, str | None] = {}
         sys.addaudithook(self._hear)
+        stat = os.stat
+
+        def noting_absence(path: Any, **keywords: Any) -> os.stat_result:
+            try:
+                return stat(path, **keywords)
+            except FileNotFoundError:
+                self._hear("open", (path, "r", os.O_RDONLY))
+                raise
+
+        os.stat = noting_absence  # `exists()` raises no audit event
 
     def _hear(self, event: str, arguments: tuple[Any, ...]) -> None:
         if event == "open":
@@ -134,4 +145,4 @@ def _called_by_user() -> bool:
             return False
         if not filename.startswith("<") and not is_installed(filename):
             return True
-    return False
+    return threading.current_thread() is not threading.main_thread()  # a pool of the user's

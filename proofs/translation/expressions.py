@@ -14,7 +14,7 @@ from proofs.terms import Bool, Term, both, conjoin, negate, same
 from proofs.translation import operations
 from proofs.translation.library import unpacked
 from proofs.translation.merging import merge_all
-from proofs.translation.purity import holds_code, is_inert
+from proofs.translation.purity import fingerprint, holds_code, is_inert, is_plain
 from proofs.translation.scopes import Scope
 from proofs.translation.sources import names_in, native_form
 from proofs.translation.values import (
@@ -96,6 +96,21 @@ def natively(function: Callable[..., Any], /, *arguments: Any, **keywords: Any) 
         raise
     except Exception as error:
         raise Raises(f"{type(error).__name__}: {error}") from None
+
+
+def purely(function: Callable[..., Any], /, *arguments: Any, **keywords: Any) -> Any:
+    """A native call runs once for all paths, so it must change nothing."""
+    given = [function, *arguments, *keywords.values()]
+    before = fingerprint(given)
+    try:
+        return natively(function, *arguments, **keywords)
+    finally:
+        if fingerprint(given) != before:
+            raise Unsupported("a call that changes its argument, or the object that it is called on")
+
+
+def native_operator(function: Callable[..., Any], *operands: Any) -> Any:
+    return (natively if all(map(is_plain, operands)) else purely)(function, *operands)
 
 
 def at_once(result: Any) -> Any:
@@ -252,7 +267,7 @@ class Expressions:
         if not (is_symbolic(left) or is_symbolic(right)):
             if isinstance(op, ast.Is | ast.IsNot) and _is_copied(left) and _is_copied(right):
                 raise Unsupported("`is` with anything but None, True, False or an enum")
-            return natively(_NATIVE[type(op)], left, right)
+            return native_operator(_NATIVE[type(op)], left, right)
         if isinstance(left, Union) or isinstance(right, Union):
             return self.split(partial(self.operate, op), left, right)
         if isinstance(op, ast.cmpop):
@@ -262,7 +277,7 @@ class Expressions:
     def item(self, container: Any, index: Any) -> Any:
         if is_symbolic(container) or is_symbolic(index):
             return operations.subscript(container, index, self.fail)
-        return natively(operator.getitem, container, index)
+        return native_operator(operator.getitem, container, index)
 
     def _Name(self, node: ast.Name) -> Any:
         self.scope.disown(node.id)
@@ -274,7 +289,7 @@ class Expressions:
     def _UnaryOp(self, node: ast.UnaryOp) -> Any:
         def signed(value: Any) -> Any:
             if not is_symbolic(value):
-                return natively(_UNARY[type(node.op)], value)
+                return native_operator(_UNARY[type(node.op)], value)
             if isinstance(node.op, ast.Invert):
                 raise Unsupported("`~` on a number that varies")
             return self.operate(ast.Mult(), value, -1 if isinstance(node.op, ast.USub) else 1)

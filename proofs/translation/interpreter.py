@@ -11,10 +11,17 @@ from typing import Any, NamedTuple
 
 from learners.errors import InvalidInput, raised
 from proofs.terms import Bool, Term, conjoin, disjoin
-from proofs.translation.expressions import Arrange, Branch, Effects, at_once, natively
+from proofs.translation.expressions import (
+    Arrange,
+    Branch,
+    Effects,
+    at_once,
+    native_operator,
+    natively,
+    purely,
+)
 from proofs.translation.library import FUNCTIONS, METHODS, construct, is_mutable
 from proofs.translation.merging import merge_all
-from proofs.translation.purity import fingerprint
 from proofs.translation.scopes import Scope
 from proofs.translation.sources import (
     Definition,
@@ -99,7 +106,7 @@ class Interpreter(Statements):
             return self.split(lambda each: self._call_option(each, arguments, keywords), callee)
         given = [*arguments, *keywords.values()]
         if not any(map(is_symbolic, given)):
-            return _purely(callee, arguments, keywords)
+            return at_once(purely(callee, *arguments, **keywords))
         if isinstance(callee, Hashable) and callee in FUNCTIONS:
             return self.modelled(FUNCTIONS, callee, arguments, keywords)
         match callee:
@@ -204,7 +211,8 @@ class Interpreter(Statements):
         if name.startswith("__") and not name.endswith("__"):
             raise Unsupported("a private name with two underscores (use one)")
         if not is_symbolic(owner):
-            return natively(getattr, owner, name)
+            runs_code = hasattr(inspect.getattr_static(type(owner), name, None), "__set__")
+            return (native_operator if runs_code else natively)(getattr, owner, name)
         if not isinstance(owner, Record):
             raise Unsupported(f"`.{name}` of a {describe(owner)} that varies")
         if isinstance(inspect.getattr_static(owner.kind, "__getattribute__"), FunctionType):
@@ -276,13 +284,3 @@ def _bound(signature: inspect.Signature, arguments: list[Any], keywords: dict[st
         raise Raises(f"TypeError: {error}") from None
     bound.apply_defaults()
     return dict(bound.arguments)
-
-
-def _purely(callee: Any, arguments: list[Any], keywords: dict[str, Any]) -> Any:
-    given = [callee, *arguments, *keywords.values()]
-    before = fingerprint(given)
-    try:
-        return at_once(natively(callee, *arguments, **keywords))
-    finally:
-        if fingerprint(given) != before:
-            raise Unsupported("a call that changes its argument, or the object that it is called on")

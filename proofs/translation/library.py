@@ -34,6 +34,7 @@ from proofs.translation.values import (
     Function,
     Guarded,
     Raises,
+    Record,
     Unsupported,
     as_number,
     describe,
@@ -59,6 +60,8 @@ _MAX_COMBINATIONS = 200_000
 
 
 def _sum(fail: Fail, values: Any, /, start: Any = 0) -> Any:
+    if family(start) is bool:
+        raise Unsupported("sum() from True or False")
     first, addends = as_number(start), [(guard, as_number(item)) for guard, item in items_of(values)]
     certain = {first.kind, *(addend.kind for guard, addend in addends if guard is True)}
     only_ints = certain | {addend.kind for _, addend in addends} == {int}
@@ -78,14 +81,16 @@ def _extreme(beats: ast.cmpop) -> Callable[..., Any]:
             raise Raises("TypeError: min() or max() takes a default only with one iterable")
         best = _MISSING
         seen: Bool = False
-        for guard, item in items_of(values[0]) if len(values) == 1 else [(True, value) for value in values]:
-            if family(item) is not Fraction:
-                raise Unsupported("min() or max() of anything but ints and Fractions")
-            best = (
-                item
-                if best is _MISSING
-                else merge(both(guard, implies(seen, _beats(beats, item, best))), item, best)
-            )
+        items = items_of(values[0]) if len(values) == 1 else [(True, value) for value in values]
+        if names := all(type(item) is str for _, item in items):
+            items = sorted(items, key=lambda pair: pair[1], reverse=isinstance(beats, ast.Gt))
+        for guard, item in items:
+            if not names and family(item) is not Fraction:
+                raise Unsupported("min() or max() of anything but names, or ints and Fractions")
+            if best is _MISSING:
+                best = item
+            else:
+                best = merge(both(guard, implies(seen, not names and _beats(beats, item, best))), item, best)
             seen = disjoin((seen, guard))
         if default is not _MISSING:
             return merge(seen, best, default)
@@ -197,6 +202,13 @@ def _isinstance(fail: Fail, value: Any, kinds: Any, /) -> Bool:
     return issubclass(possible[0], kinds)
 
 
+def _copy(fail: Fail, value: Any, /) -> Any:
+    """Nothing here is changed in place, so a value serves as its own copy."""
+    if isinstance(value, Record) and any(hasattr(value.kind, name) for name in ("__copy__", "__deepcopy__")):
+        raise Unsupported(f"copying a {describe(value)}, which copies itself in its own way")
+    return value
+
+
 def _replacing(of_tuples: bool) -> Callable[..., Any]:
     def replace(fail: Fail, record: Any, /, **changes: Any) -> Any:
         fields = fields_of(record)
@@ -268,8 +280,8 @@ FUNCTIONS: dict[Any, Callable[..., Any]] = {
     zip: _zip,
     enumerate: _enumerate,
     isinstance: _isinstance,
-    copy.copy: lambda fail, value, /: value,
-    copy.deepcopy: lambda fail, value, /: value,
+    copy.copy: _copy,
+    copy.deepcopy: _copy,
     itertools.combinations: _combinations,
     dataclasses.replace: _replacing(of_tuples=False),
 }

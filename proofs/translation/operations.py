@@ -102,7 +102,8 @@ def _comparable_family(value: Any) -> Any:
 
 def _compares_every_field(kind: Any) -> bool:
     generated = getattr(getattr(kind.__eq__, "__code__", None), "co_filename", "") == "<string>"
-    return generated and kind.__dataclass_params__.eq and all(f.compare for f in dataclasses.fields(kind))
+    plain = generated and kind.__dataclass_params__.eq and kind.__ne__ is object.__ne__
+    return plain and all(f.compare for f in dataclasses.fields(kind))
 
 
 def _equal_dicts(first: dict[Any, Any], second: dict[Any, Any]) -> Bool:

@@ -5,7 +5,7 @@ It runs once for all paths together, so whatever it changed would also change on
 
 import dataclasses
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from enum import Enum
 from fractions import Fraction
 from functools import cached_property, partial
@@ -17,6 +17,7 @@ from proofs.terms import Symbolic
 
 _UNCHANGING = (int, str, float, bytes, frozenset, range, slice, type, ModuleType, type(None), Enum, Fraction)
 _CHANGING = (Symbolic, list, dict, set)
+_SIZED = (tuple, list, dict, set, deque)
 _verdicts: dict[int, tuple[Any, bool]] = {}
 
 
@@ -65,20 +66,33 @@ def _contents(value: Any) -> list[Any]:
     ]
 
 
-def holds_code(value: Any, above: tuple[int, ...] = ()) -> bool:
+def _parts(value: Any, is_leaf: Callable[[Any], bool]) -> Iterator[Any]:
+    """The value and all that is in it, each once. Objects may refer to each other in cycles."""
+    seen: dict[int, Any] = {}
+    pending = [value]
+    while pending:
+        yield (part := pending.pop())
+        if not is_leaf(part) and id(part) not in seen:
+            seen[id(part)] = part
+            pending += part if isinstance(part, frozenset) else _contents(part)
+
+
+def holds_code(value: Any) -> bool:
     """Whether a function or an iterator is in it, which has yet to run."""
-    if isinstance(value, FunctionType | Iterator):
-        return True
-    if id(value) in above or (isinstance(value, _UNCHANGING) and not isinstance(value, frozenset)):
-        return False
-    inner = value if isinstance(value, frozenset) else _contents(value)
-    return any(holds_code(item, (*above, id(value))) for item in inner)
+    parts = _parts(value, lambda part: isinstance(part, _UNCHANGING) and not isinstance(part, frozenset))
+    return any(isinstance(part, FunctionType | Iterator) for part in parts)
 
 
-def fingerprint(value: Any, above: tuple[int, ...] = ()) -> Any:
+def fingerprint(value: Any) -> list[object]:
     """Differs before and after a call that changes the value."""
-    if isinstance(value, _UNCHANGING):
-        return type(value), value
-    if is_inert(value) or id(value) in above:
-        return id(value)
-    return [fingerprint(item, (*above, id(value))) for item in _contents(value)]
+    return [
+        (type(part), part)
+        if isinstance(part, _UNCHANGING)
+        else (type(part), len(part) if isinstance(part, _SIZED) else id(part))
+        for part in _parts(value, is_inert)
+    ]
+
+
+def is_plain(value: Any) -> bool:
+    """Whether operators and attribute look-ups surely leave it as it is. On a defaultdict, even `d[k]` does not."""
+    return type(value) in (dict, list, set) or is_inert(value)

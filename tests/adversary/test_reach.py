@@ -15,7 +15,7 @@ from learners import Game, MonotoneDisjunctions, Winnow, Winnow1, attributes
 from proofs import Claim, claims_for
 from tests.support.naive import every_example, monotone_disjunctions, naive_worst, worst_of
 from tests.support.reference import game_of
-from tests.support.toys import AlwaysNo
+from tests.support.toys import AlwaysNo, Countdown
 
 
 def in_numpy(game):
@@ -134,6 +134,37 @@ def test_numpy_leaves_alone_what_it_cannot_do_exactly():
         findings = begin(Game(learner, target="a1"), [], Budget(120))
         vectorised.settle(findings, lambda: False)
         assert findings.upper("mistakes") is None
+
+
+@pytest.mark.parametrize(("n", "universe", "size"), [(3, 3, 3), (2, 4, 2), (2, 4, 0)])
+def test_numpy_plays_the_largest_and_the_smallest_examples(n, universe, size):
+    class Picky(Countdown):
+        def predict(self, left, x):
+            return left > 0 and len(x) == size
+
+    assert worst_of(in_numpy(Game(Picky(30), target="false", n=n, universe=universe))) == 30
+
+
+def test_numpy_does_not_take_an_update_for_symmetric():
+    class Stubborn(Winnow1):
+        def update(self, w, x, label):
+            return w if x == {"a4"} and w["a4"] == 2 else Winnow1.update(self, w, x, label)
+
+    findings = begin(Game(Stubborn(attributes(4)), targets=MonotoneDisjunctions(1)), [], Budget(120))
+    vectorised.settle(findings, lambda: False)
+    assert (findings.upper("mistakes"), findings.notes) == (None, [])
+
+
+def test_branch_and_bound_keeps_the_better_of_two_ways_to_a_position():
+    class Shortcut(Countdown):
+        """The empty example, which is tried first, reaches the same state with no mistake."""
+
+        def predict(self, left, x):
+            return left > 0 and bool(x)
+
+    claim = Claim("loose", bound=60, potential=lambda state: 2 * state, invariants=[lambda state: state >= 0])
+    result = pruned(Game(Shortcut(30), target="false", n=1), [claim])
+    assert (worst_of(result), result.reason) == (30, "branch and bound")
 
 
 def test_branch_and_bound_closes_a_gap_that_the_potential_leaves():

@@ -1,20 +1,29 @@
 """Faults that show only in another process, late in a game, or under one renaming."""
 
+import logging
 import os
 import random
 import subprocess
 import sys
 import threading
 from dataclasses import dataclass
+from decimal import Decimal, localcontext
+from functools import cache
 from itertools import combinations
 from pathlib import Path
+from typing import NamedTuple
 
 import pytest
 
 from adversary import adapt, prove, search
+from adversary.api import begin
+from adversary.budget import Budget
+from adversary.engines.exhaustive import Search
+from adversary.engines.translated import symmetry_by_formulas
 from adversary.hash_seeds import FALLING, RISING
 from learners import BrokenLearner, Elimination, Game, MonotoneDisjunctions, Winnow, Winnow1, attributes
 from proofs import Claim, Invariant
+from proofs.equivariance import Symmetric
 
 
 @pytest.mark.parametrize("seed", [RISING, FALLING])
@@ -79,6 +88,86 @@ class Reseeds(Late):
 def test_a_late_fault_is_reported_with_its_example_and_cause(learner, cause):
     with pytest.raises(BrokenLearner, match=rf"(?s){cause}.*example: \{{a.*, 40, None"):
         search(Game(learner(attributes(3)), target="a1"))
+
+
+class PopsRarely(Elimination):
+    symmetric = False
+
+    def update(self, h, x, label):
+        if h == x == {"a5", "a7"} and set(x).pop() == "a7":
+            return h - {"a7"}
+        return Elimination.update(self, h, x, label)
+
+
+def test_code_that_can_see_an_order_has_every_round_played_again():
+    with pytest.raises(BrokenLearner, match=r"set\.pop"):
+        search(Game(PopsRarely(attributes(7)), target="a1"), time=200)
+
+
+def test_with_no_time_for_every_round_that_is_an_assumption(monkeypatch):
+    class Loops(Elimination):
+        symmetric = False
+
+        def predict(self, h, x):
+            return any([a in h for a in x])  # noqa: C419
+
+    game = Game(Loops(attributes(7)), target="a1")
+    assert search(game, engine="exhaustive", time=200).assumptions == []
+    monkeypatch.setattr(Search, "_seconds_for_a_check", 0)
+    assert search(game, engine="exhaustive", time=200).assumptions == ["hash-independent"]
+
+
+def test_a_start_that_depends_on_the_hash_seed():
+    class Picks(Elimination):
+        symmetric = False
+
+        def start(self):
+            return frozenset(self.attributes) - {{"a1", "a2"}.pop()}
+
+    with pytest.raises(BrokenLearner, match=r"in start\(\)"):
+        search(Game(Picks(attributes(2)), target="false"))
+
+
+class Size(NamedTuple):
+    members: int
+
+
+@cache
+def size_of(h):
+    return Size(len(h))
+
+
+class Settings:
+    def __getattr__(self, name):
+        raise KeyError(name)
+
+
+LOG, SETTINGS = logging.getLogger("learner"), Settings()
+
+
+class Ordinary(Elimination):
+    def predict(self, h, x):
+        LOG.debug("%s", type(SETTINGS))
+        return size_of(h & x).members >= int(os.environ.get("NEEDED", "1"))
+
+
+def test_caches_logs_and_what_earlier_searches_left_behind_raise_no_doubt(monkeypatch):
+    monkeypatch.setattr(sys, "path", [*sys.path, Path("lib")])
+    game = Game(Ordinary(attributes(3)), target="false")
+    for needed, worst in (("2", 1), (None, 3)):
+        monkeypatch.delenv("NEEDED") if needed is None else monkeypatch.setenv("NEEDED", needed)
+        result = search(game)
+        assert (result.lower, result.assumptions, result.notes) == (worst, [], [])
+
+
+def test_an_imperfect_copy_is_not_the_learners_fault():
+    class Precise(Elimination):
+        def predict(self, h, x):
+            return bool(h & x) and Decimal(1) / 3 == Decimal("0.3333")
+
+    with localcontext(prec=4):
+        result = search(Game(Precise(attributes(3)), target="false"))
+    assert (result.status, result.lower, result.assumptions) == ("exact", 3, ["hash-independent"])
 
 
 def test_a_generator_that_is_seeded_first_is_deterministic():
@@ -171,6 +260,16 @@ def test_the_formulas_show_an_asymmetry_that_no_sample_would(engine):
         search(
             Game(RarelyStubborn(attributes(6)), targets=MonotoneDisjunctions(1)), [], engine=engine, time=200
         )
+
+
+@pytest.mark.parametrize("special", attributes(6))
+def test_the_formulas_tell_any_one_attribute_apart(special):
+    class Favours(Winnow1):
+        def predict(self, w, x):
+            return w[special] == 3 or Winnow1.predict(self, w, x)
+
+    findings = begin(Game(Favours(attributes(6)), target="a1"), [], Budget(120))
+    assert symmetry_by_formulas(findings, 120)[0] is Symmetric.DOUBTED
 
 
 def test_an_asymmetry_in_unreachable_states_costs_only_time():

@@ -120,6 +120,27 @@ def test_a_change_to_a_file_in_another_folder_makes_a_cell_stale(cli, tmp_path):
         ]
 
 
+@pytest.mark.parametrize(
+    "reading",
+    [
+        "next(ThreadPoolExecutor().map(Path.read_text, [Path('old')]))",
+        "Path('new').exists()",
+        "sorted(Path('lib').glob('*'))",
+    ],
+)
+def test_other_ways_to_read_files_make_a_cell_stale(cli, reading):
+    Path("lib").mkdir()
+    Path("old").write_text("1")
+    Path("my.py").write_text(
+        f"from concurrent.futures import ThreadPoolExecutor\nfrom pathlib import Path\nfrom learners import Elimination\n{reading}"
+    )
+    sweep = "sweep", "my.py:Elimination", "n=1", "k=1", "--out-dir", "cells"
+    assert ["already" in cli(*sweep).err for _ in range(2)] == [False, True]
+    for name in ("old", "new", "lib/new"):
+        Path(name).write_text("2")
+    assert "already" not in cli(*sweep).err
+
+
 def test_a_dask_cluster_gives_the_same_values_when_a_worker_dies(spawn, tmp_path):
     elsewhere, gate = tmp_path / "workers", tmp_path / "go"
     elsewhere.mkdir()

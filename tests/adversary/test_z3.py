@@ -5,14 +5,23 @@ import cvc5
 import pytest
 
 from adversary import prove, search
-from learners import Game, InvalidInput, MonotoneDisjunctions, Winnow, Winnow1, attributes, parse_formula
+from learners import (
+    BrokenLearner,
+    Game,
+    InvalidInput,
+    MonotoneDisjunctions,
+    Winnow,
+    Winnow1,
+    attributes,
+    parse_formula,
+)
 from learners.thresholds import Inequality
 from proofs import Claim, Invariant, claims_for
 from proofs.solving.solver import Answer, Solver
 from proofs.sources.valiant_lists import differing_input_by_solver
 from tests.support.naive import every_example, naive_search, worst_of
 from tests.support.reference import game_of
-from tests.support.toys import Forgetful
+from tests.support.toys import Countdown, Forgetful
 from tests.support.wrong import WRONG_GAMES, parents_claims
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -51,6 +60,27 @@ def test_uncounted_rounds_do_not_give_a_false_upper_bound():
     result = search(game_of("winnow1 n=8 --target a1 --count false-positives"), [], engine="z3", time=3)
     assert result.lower <= 2 <= (2 if result.upper is None else result.upper)
     assert search(Game(Forgetful(), target="true", n=1), engine="z3").status == "unbounded"
+
+
+def test_a_count_that_only_the_longest_runs_reach():
+    class SlipsLast(Countdown):
+        def predict(self, left, x):
+            return left <= 1 if x else left == 1
+
+    claims = [Claim("none", bound=0, count="false-positives")]
+    result = search(
+        Game(SlipsLast(12), target="a1", n=1, count="false-negatives"), claims, engine="z3", time=120
+    )
+    assert (worst_of(result), result.claims[0].verdict) == (11, "refuted")
+
+
+def test_a_late_exception_is_found_by_unrolling():
+    class Breaks(Countdown):
+        def update(self, left, x, label):
+            return max(left - 1, 0) + 0 * (1 // (left > 0 or not x))
+
+    with pytest.raises(BrokenLearner, match="ZeroDivisionError"):
+        search(Game(Breaks(12), target="true", n=1), engine="z3", time=120)
 
 
 def test_a_finite_part_of_the_infinite_universe_gives_no_upper_bound():

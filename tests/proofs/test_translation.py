@@ -190,6 +190,8 @@ def test_the_other_learners_are_refused(arguments):
         ("return {1 if flag else 2: 0, True: 1}", "varies"),
         ("return {k for k, on in ((1, flag), (True, True)) if on}", "equal but of different types"),
         ("return {(a,) if flag else Sized(a) for a in 'a'}", "equal but of different types"),
+        ("d = collections.defaultdict(int); return sum(d[a] for a in x), len(d)", "changes its argument"),
+        ("return sum((w[a] for a in x), True)", "from True or False"),
         ("return {set(x)}", "member of a set"),
         ("return {[1]: flag}", "has no hash"),
         ("return w.get('a', default=flag)", "these arguments"),
@@ -223,6 +225,7 @@ def test_anything_else_is_refused_with_file_line_and_construct(tmp_path, body, c
         "u = set(x) if flag else x; return isinstance(u, set), u | s, s | u, u.copy()",
         "u = set(x) if flag else frozenset(x); u.add('a'); return u",
         "return list(reversed(x))",
+        "return min(x, default=None), max(x | {'b'}), min('b', 'a' if flag else 'c')",
         "return max(w['a'], 1, default=0)",
     ],
 )

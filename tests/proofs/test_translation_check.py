@@ -9,7 +9,7 @@ import pytest
 from adversary import prove, search
 from adversary.api import begin, conduct
 from adversary.budget import Budget
-from adversary.engines import vectorised
+from adversary.engines import auto, vectorised
 from adversary.findings import Findings
 from adversary.recipes import Recipe
 from learners import Game, Winnow1, attributes
@@ -62,9 +62,13 @@ def test_with_a_mend_undone_only_the_check_prevents_a_proof(monkeypatch, fault, 
 
 @pytest.mark.parametrize("engine", ["auto", "z3"])
 def test_the_plain_engines_go_on(monkeypatch, engine):
+    monkeypatch.setattr(
+        auto, "_SMALL_GAME", 0
+    )  # or the plain search would be done before anything is translated
     put_each_key_at_its_first_place(monkeypatch)
-    result = search(*game_and_claims(FAULTS[0][1]), engine=engine, time=200)
-    assert (result.status, result.lower, result.assumptions, dropped(result)) == ("exact", 3, [], True)
+    result = search(*game_and_claims("dict_order.py:Familiar n=4 --target a1"), engine=engine, time=200)
+    assert (result.status, result.lower, dropped(result)) == ("exact", 3, True)
+    assert "translation" not in result.assumptions
 
 
 def in_numpy(game):
