@@ -94,7 +94,7 @@ class PopsRarely(Elimination):
     symmetric = False
 
     def update(self, h, x, label):
-        if h == x == {"a5", "a7"} and set(x).pop() == "a7":
+        if h == {"a1", "a5", "a7"} and x == {"a5", "a7"} and set(x).pop() == "a7":
             return h - {"a7"}
         return Elimination.update(self, h, x, label)
 
