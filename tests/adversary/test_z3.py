@@ -64,14 +64,16 @@ def test_uncounted_rounds_do_not_give_a_false_upper_bound():
 
 def test_a_count_that_only_the_longest_runs_reach():
     class SlipsLast(Countdown):
+        symmetric = False
+
         def predict(self, left, x):
-            return left <= 1 if x else left == 1
+            return "a1" in x if left == 0 else left == 1 and x == {"a2", "a4", "a5"}
 
     claims = [Claim("none", bound=0, count="false-positives")]
     result = search(
-        Game(SlipsLast(12), target="a1", n=1, count="false-negatives"), claims, engine="z3", time=120
+        Game(SlipsLast(12), target="a1", n=6, count="false-negatives"), claims, engine="z3", time=120
     )
-    assert (worst_of(result), result.claims[0].verdict) == (11, "refuted")
+    assert (worst_of(result), result.claims[0].verdict) == (12, "refuted")
 
 
 def test_a_late_exception_is_found_by_unrolling():
