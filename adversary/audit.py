@@ -113,5 +113,6 @@ def judge_lemma(lemma_id: str) -> ClaimResult:
         found=None,
         verdict="refuted" if witness else "proved",
         reason=witness or lemma.method,
+        assumptions=["translation"] * (lemma.method == "z3" and not witness),
         scope=None,
     )

@@ -5,17 +5,19 @@ from collections.abc import Callable
 
 from proofs import terms
 from proofs.solving.solver import Answer, Solver
-from proofs.translation.interpreter import Interpreter
 from proofs.translation.operations import equal
 from proofs.translation.shapes import evaluated
 from proofs.translation.values import make_tuple
+from proofs.translator import Translator
 
 Flags = tuple[bool, ...]
 
 
 def differing_flags(one: Callable[[Flags], bool], other: Callable[[Flags], bool], size: int) -> Flags | None:
     flags = make_tuple(*(terms.boolean((b"flag", i)) for i in range(size)))
-    first, second = Interpreter().run(one, flags), Interpreter().run(other, flags)
+    translator = Translator(lambda: math.inf)
+    first, second = translator.translate(one, [flags]), translator.translate(other, [flags])
+    translator.check()
     solver = Solver(
         lambda: math.inf,
         [terms.disjoin([first.fails, second.fails, terms.negate(equal(first.value, second.value))])],
