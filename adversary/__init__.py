@@ -4,24 +4,23 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from adversary.adapters import adapt
-    from adversary.api import check, prove, search
-    from adversary.files import load, save
-    from adversary.replaying import replay
-    from adversary.results import Result, Trace
+    from adversary.api import check, prove, replay, search
+    from adversary.results.files import load, save
+    from adversary.results.records import Result, Trace
+    from adversary.states.adapters import adapt
 
 __all__ = ["Result", "Trace", "adapt", "check", "load", "prove", "replay", "save", "search"]
 
 # Loaded on first use, so that the command line starts quickly.
 _HOMES = {
-    "Result": "results",
-    "Trace": "results",
-    "adapt": "adapters",
+    "Result": "results.records",
+    "Trace": "results.records",
+    "adapt": "states.adapters",
     "check": "api",
-    "load": "files",
+    "load": "results.files",
     "prove": "api",
-    "replay": "replaying",
-    "save": "files",
+    "replay": "api",
+    "save": "results.files",
     "search": "api",
 }
 

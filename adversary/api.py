@@ -9,25 +9,29 @@ from pathlib import Path
 from time import monotonic
 
 from adversary.budget import Budget, OutOfBudget, ShareSpent
-from adversary.conformance import Examiner
-from adversary.files import make_folder
-from adversary.findings import Findings
-from adversary.rechecking import Recheck
-from adversary.replayer import Script
-from adversary.results import Result
-from adversary.rounding import rounding_remark
+from adversary.engines.rechecking import Recheck
+from adversary.engines.rounding import rounding_remark
+from adversary.kernel.conformance import Conformance
+from adversary.kernel.ledger import Findings
+from adversary.kernel.replayer import Script, play
+from adversary.results.files import make_folder
+from adversary.results.records import Result, Trace
+from adversary.specs.from_trace import rows_of_trace, spec_for
+from learners.concepts.registry import concept_class
+from learners.concepts.version_spaces import MistakeTrees, listed_members
 from learners.errors import InvalidInput, unknown, whole_number
-from learners.game import Game
-from learners.version_spaces import MistakeTrees, listed_members
+from learners.games.game import Game, IllegalMove
+from learners.games.rounds import Move
+from learners.protocol import Learner
 from proofs.catalogue import claims_for
 from proofs.claims import Claim
 
 ENGINES = {
     "auto": "auto",
-    "guided": "guided",
-    "exhaustive": "exhaustive",
+    "guided": "guided.search",
+    "exhaustive": "exhaustive.search",
     "z3": "unrolling",
-    "hypothesis": "stateful",
+    "hypothesis": "stateful.search",
 }
 _OVERTIME = 0.5  # seconds; less than the supervisor's grace
 _WITNESS_ROUNDS = 100
@@ -72,7 +76,7 @@ def check(
 
 
 def checker(runs: int) -> Callable[[Findings], None]:
-    from adversary.engines import stateful
+    from adversary.engines.stateful import search as stateful
 
     return partial(stateful.check, runs=whole_number("runs", runs, least=1, most=10**9))
 
@@ -162,8 +166,8 @@ def _examine(findings: Findings) -> None:
         budget.check()
         return budget.remaining >= kept
 
-    examiner = Examiner(findings.game, findings.symmetric, findings.seed)
-    for script in list(examiner.examine_walks(max(1, min(6, 400 // findings.game.space.n)), 8, go_on)):
+    conformance = Conformance(findings.game, findings.symmetric, findings.seed)
+    for script in list(conformance.examine_walks(max(1, min(6, 400 // findings.game.space.n)), 8, go_on)):
         findings.recheck.add(findings.offer(script).transitions())
 
 
@@ -191,3 +195,56 @@ def optimum_of(game: Game) -> int:
         )
     members = dict.fromkeys(listed_members(game.targets, names))
     return MistakeTrees(members, game.space.examples([(a,) for a in names])).optimum
+
+
+def replay(trace: Trace, learner: Learner | None = None, claims: Sequence[Claim] | None = None) -> Result:
+    """Show a trace's examples to a learner: by default, the built-in one that made it.
+
+    The result counts this one run, so it can refute a claim but never prove one.
+    """
+    if not isinstance(trace, Trace):
+        raise InvalidInput("replay takes a trace: result.trace, or load(path).trace.")
+    if learner is None:
+        return replay_in(spec_for(trace).game(), trace, claims)
+    scope = trace.scope
+    fixed_space = hasattr(learner, "attributes")
+    game = Game(
+        learner,
+        targets=concept_class(scope.concept_class, scope.class_parameters) if scope.concept_class else None,
+        target=trace.target,
+        n=None if fixed_space else scope.n,
+        universe=None if fixed_space else "infinite" if trace.attributes else scope.universe,
+        examples=scope.examples,
+        rows=rows_of_trace(trace),
+        repeat=scope.repeat,
+        fpl=scope.fpl,
+        fnl=scope.fnl,
+        count=scope.count,
+    )
+    return replay_in(game, trace, claims)
+
+
+def replay_in(game: Game, trace: Trace, claims: Sequence[Claim] | None) -> Result:
+    findings = begin(game, claims, Budget(), symmetry=False)
+    shown = [index for index, step in enumerate(trace.steps) if step.prediction is not None]
+    moves = tuple(Move(frozenset(trace.steps[i].example), trace.steps[i].label) for i in shown)
+    loop = next((place for place, i in enumerate(shown) if trace.loop is not None and i >= trace.loop), None)
+    script = Script(game.target, moves)
+    try:
+        run = play(game, script)
+    except IllegalMove as error:
+        raise InvalidInput(
+            f"the trace does not fit this game: {error} Use the parameters that it was made with."
+        ) from error
+    conformance = Conformance(game, symmetric=False)
+    for position, played in zip([run.start, *(r.after for r in run.rounds)], run.rounds[:50], strict=False):
+        conformance.examine(position.state, Move(played.example, played.label))
+    if loop is not None:
+        try:
+            script = play(game, script._replace(loop=loop)).script
+        except IllegalMove:
+            findings.note("The trace's cycle does not recur with this learner, so it was played once.")
+    findings.why_open = "replay"
+    run = findings.offer(script)
+    findings.best[game.count] = run
+    return findings.result()

@@ -18,22 +18,22 @@ from pathlib import Path
 import hypothesis
 from hypothesis.stateful import RuleBasedStateMachine, run_state_machine_as_test
 
-from adversary.api import begin, search
+from adversary.api import begin, replay, search
 from adversary.budget import Budget
-from adversary.conformance import Examiner
-from adversary.engines.machine import GameMachine, target_strategy
-from adversary.files import load, make_folder, save
-from adversary.recipes import Recipe
-from adversary.recording import scope_of
-from adversary.replayer import Player, Script, play
-from adversary.replaying import first_difference, replay
-from adversary.reports import layout, traces, wording
-from adversary.results import ClaimResult, Result, Trace
-from adversary.symmetry import uses_symmetry
+from adversary.engines.stateful.machine import GameMachine, target_strategy
+from adversary.kernel.conformance import Conformance
+from adversary.kernel.replayer import Player, Script, play
+from adversary.reports import wording
+from adversary.reports.terminal import traces, widgets
+from adversary.results.building import scope_of
+from adversary.results.files import load, make_folder, save
+from adversary.results.records import ClaimResult, Result, Trace, first_difference
+from adversary.specs.game_spec import GameSpec
+from adversary.states.symmetry import uses_symmetry
 from learners.errors import BrokenLearner, InvalidInput
-from learners.game import Game
+from learners.games.game import Game
+from learners.games.rounds import Move
 from learners.protocol import Learner
-from learners.rounds import Move
 from proofs.claims import Claim
 from proofs.invariants import Invariant
 
@@ -62,8 +62,8 @@ def _refuted(result: Result) -> ClaimRefuted:
     result = result.about(min(refuted)[2])
     claim, path, text = result.claims[0], _trace_path(result), io.StringIO()
     heading = f"{claim.id} is refuted for {wording.learner_line(result.scope)}: {claim.statement}"
-    over = [] if result.trace.violation else [layout.plain(f"That is more than the limit of {claim.limit}.")]
-    layout.emit([layout.plain(heading), *traces.trace_report(result.trace, 40), *over], text)
+    over = [] if result.trace.violation else [widgets.plain(f"That is more than the limit of {claim.limit}.")]
+    widgets.emit([widgets.plain(heading), *traces.trace_report(result.trace, 40), *over], text)
     try:
         make_folder(path.parent)
         save(result, path)
@@ -202,12 +202,10 @@ def assert_rounds(
     __tracebackhide__ = True
     expected = [(frozenset(x), label, prediction) for x, label, prediction in rounds]
     moves = tuple(Move(x, label) for x, label, prediction in expected if prediction is not None)
-    recipe = Recipe.parse(game)
+    spec = GameSpec.parse(game)
     if attributes is not None:
-        recipe = replace(
-            recipe, attributes=tuple(attributes), universe=None if recipe.fixed_space else "infinite"
-        )
-    built = (recipe if recipe.target else replace(recipe, rows=moves, repeat=True)).game()
+        spec = replace(spec, attributes=tuple(attributes), universe=None if spec.fixed_space else "infinite")
+    built = (spec if spec.target else replace(spec, rows=moves, repeat=True)).game()
     played = [(r.example, r.label, r.prediction) for r in play(built, Script(built.target, moves)).rounds]
     for number, (wanted, got) in enumerate(zip_longest(expected, played), 1):
         if wanted != got:
@@ -220,6 +218,6 @@ def assert_conforms(game: Game, *, walks: int = 40, seed: int = 0) -> None:
     """The learner is pure, deterministic, indifferent to the order of sets, and symmetric if it says so."""
     __tracebackhide__ = True
     try:
-        list(Examiner(game, uses_symmetry(game), seed).examine_walks(walks, length=20))
+        list(Conformance(game, uses_symmetry(game), seed).examine_walks(walks, length=20))
     except BrokenLearner as fault:
         raise AssertionError(str(fault)) from None

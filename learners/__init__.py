@@ -5,14 +5,15 @@ from learners.algorithms.combinators import KDNF, Complement, Dual, DualWinnow, 
 from learners.algorithms.disjunctions import Elimination, MonotoneDisjunction
 from learners.algorithms.doubling import DoublingN, DoublingR
 from learners.algorithms.halving import SOA, Halving, SequentialHalving
-from learners.algorithms.linear import GeneralWinnow1, ListWinnow, Perceptron, QWinnow
+from learners.algorithms.perceptron import Perceptron
 from learners.algorithms.projection import Projection
 from learners.algorithms.queries import MonotoneDNF, QueryLift
 from learners.algorithms.sparse_winnow import EfficientDisjunction, RestartingWinnow
+from learners.algorithms.tunable_winnow import GeneralWinnow1, ListWinnow, QWinnow
 from learners.algorithms.winnow import Winnow, Winnow1
-from learners.concepts import (
+from learners.concepts.decision_lists import DecisionLists
+from learners.concepts.normal_forms import (
     Conjunctions,
-    DecisionLists,
     Disjunctions,
     KCNFs,
     KDNFs,
@@ -21,11 +22,11 @@ from learners.concepts import (
     MonotoneKCNFs,
     MonotoneKDNFs,
 )
+from learners.concepts.projective import ProjectiveDisjunctions
 from learners.errors import BrokenLearner, InvalidInput
-from learners.formulas import Clause, Formula, Term
-from learners.game import Game
-from learners.parsing import parse_formula
-from learners.projective import ProjectiveDisjunctions
+from learners.formulas.parsing import parse_formula
+from learners.formulas.syntax import Clause, Formula, Term
+from learners.games.game import Game
 from learners.protocol import Example, Learner, attributes
 
 __all__ = [

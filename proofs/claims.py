@@ -6,8 +6,8 @@ from fractions import Fraction
 from typing import Any, TypeAlias
 
 from learners.errors import InvalidInput, raised, unknown
-from learners.game import Game
-from learners.rounds import COUNTS
+from learners.games.game import Game
+from learners.games.rounds import COUNTS
 from proofs.bounds import Bound, evaluate
 from proofs.invariants import Invariant
 

@@ -10,10 +10,10 @@ from enum import Enum, auto
 from itertools import product
 from typing import Any
 
-from proofs import terms
 from proofs.invariants import Invariant
-from proofs.symbolic_game import SymbolicGame
-from proofs.terms import Bool, conjoin, disjoin, negate, same
+from proofs.logic import expressions as logic
+from proofs.logic.expressions import Bool, conjoin, disjoin, negate, same
+from proofs.system import SymbolicGame
 from proofs.translation.shapes import alike, evaluated, remade
 
 _EFFORT = 3_000_000  # z3's steps. Most symmetric code gives the very same formulas, and needs none.
@@ -34,7 +34,7 @@ class Equivariance:
         self._x = game.example(b"renamed")
 
     def of_learner(self) -> Symmetric:
-        game, state, x, label = self._game, self._game.any_state, self._x.value, terms.boolean(b"label")
+        game, state, x, label = self._game, self._game.any_state, self._x.value, logic.boolean(b"label")
         said, after = game.predict(state, x), game.update(state, x, label)
         known = self._never(disjoin((said.fails, after.fails)))
         for renaming in self._generators:
@@ -59,7 +59,7 @@ class Equivariance:
         if invariant.on_counters:
             return False
         game, state, x = self._game, self._game.any_state, self._x.value
-        flags = {name: terms.boolean((b"round", name.encode())) for name in ("truth", "label", "prediction")}
+        flags = {name: logic.boolean((b"round", name.encode())) for name in ("truth", "label", "prediction")}
         after = game.update(state, x, flags["label"]).value
         for (target, _), fpl_left, fnl_left in product(
             game.targets(), range(game.game.fpl + 1), range(game.game.fnl + 1)
@@ -75,7 +75,7 @@ class Equivariance:
     def _never(self, formula: Bool) -> bool:
         return self._decide(formula)[0]
 
-    def _decide(self, formula: Bool) -> tuple[bool, terms.Substitution | None]:
+    def _decide(self, formula: Bool) -> tuple[bool, logic.Substitution | None]:
         """Whether the formula was shown to have no model with a legal example, and a model if one was found."""
         if formula is False:
             return True, None

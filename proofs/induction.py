@@ -6,16 +6,16 @@ from functools import cached_property
 from itertools import product
 from typing import Any, NamedTuple
 
-from learners.rounds import COUNTS, kind_of
-from proofs import terms
+from learners.games.rounds import COUNTS, kind_of
 from proofs.invariants import Invariant
-from proofs.solving.deciding import Decider
+from proofs.logic import expressions as logic
+from proofs.logic.expressions import ONE, ZERO, Bool, Linear, both, conjoin, disjoin, negate, same
 from proofs.solving.solver import Answer, Clock, Solver
-from proofs.symbolic_game import SymbolicGame
-from proofs.terms import ONE, ZERO, Bool, Linear, both, conjoin, disjoin, negate, same
+from proofs.solving.strategy import Decider
+from proofs.system import SymbolicGame
 from proofs.translation.shapes import evaluated
+from proofs.translation.translator import DEPENDS_ON_ORDER
 from proofs.translation.values import Unsupported, Untranslatable, as_number
-from proofs.translator import DEPENDS_ON_ORDER
 
 Values = dict[str, Any]
 _SHOWN = ("state", "target", "fpl_left", "fnl_left", "x", "truth", "label", "prediction", "after")
@@ -242,17 +242,17 @@ class Induction:
                 if (kind in COUNTS[count]) == counted:
                     yield goal(
                         case,
-                        lambda old, new: terms.at_most(new + (ONE if counted else ZERO), old),
+                        lambda old, new: logic.at_most(new + (ONE if counted else ZERO), old),
                         case.before,
                         case.after,
                     )
 
         obligations = {
             f"Φ at the start is within {limit}": (
-                goal(c, lambda phi: terms.below(phi, Linear(limit + 1)), c.values) for c in self._starts
+                goal(c, lambda phi: logic.below(phi, Linear(limit + 1)), c.values) for c in self._starts
             ),
             "Φ is never negative": (
-                goal(c, lambda phi: terms.at_most(ZERO, phi), c.values) for c in self._positions
+                goal(c, lambda phi: logic.at_most(ZERO, phi), c.values) for c in self._positions
             ),
             "no other round raises Φ": drops(counted=False),
             "each counted round lowers Φ by at least 1": drops(counted=True),

@@ -8,9 +8,9 @@ from functools import cache, cached_property, partial
 from typing import Any
 
 from learners.errors import InvalidInput, excerpt, raised, unknown
-from learners.game import Game
-from learners.rounds import Position, Round, Tally
-from proofs.translation.sources import definition_of
+from learners.games.game import Game
+from learners.games.rounds import Position, Round, Tally
+from proofs.source_code import definition_of
 from proofs.translation.values import Unsupported
 
 POSITION_NAMES = ("state", "target", "fpl_left", "fnl_left")

@@ -17,14 +17,16 @@ from hypothesis import strategies as st
 
 from adversary import load, replay
 from adversary.data.datasets import read_dataset
-from adversary.data.options import ReadOptions
-from adversary.parameters import assignments
-from adversary.recipes import Recipe
-from adversary.reports import itf, latex, page, regression, terminal, traces
-from adversary.sweeps.grid import cells_of
+from adversary.data.reader import ReadOptions
+from adversary.jobs.sweep.grid import cells_of
+from adversary.reports.export import html, itf, latex, pytest_file
+from adversary.reports.terminal import traces
+from adversary.reports.terminal.results import result_report
+from adversary.specs.game_spec import GameSpec
+from adversary.specs.learner_spec import assignments
 from learners import InvalidInput, parse_formula
 from learners.algorithms import BUILT_IN
-from learners.parsing import parse_examples
+from learners.formulas.parsing import parse_examples
 from proofs.bounds import evaluate
 
 fuzzing = settings(
@@ -135,19 +137,19 @@ VALUES = [
 )
 def test_parameters(learner, given, data):
     with suppress(InvalidInput):
-        accepted = Recipe(learner).accepted()
+        accepted = GameSpec(learner).accepted()
         sensible = {"n": "2", "K": "2", "r": "1", "R": "a1"}
         words = {name: value for name, value in sensible.items() if name in accepted} | {
             k: v for k, v in given.items() if k in accepted
         }
-        recipe = Recipe(
+        spec = GameSpec(
             learner,
             assignments(f"{k}={v}" for k, v in words.items()),
             target=data.draw(st.sampled_from([None, "a1", "a1 & ~a2"])),
         )
-        game = recipe.game()
+        game = spec.game()
         assert all(
-            claim.bound_in(game) or claim.invariants for claim in recipe.claims(game) if claim.speaks_of(game)
+            claim.bound_in(game) or claim.invariants for claim in spec.claims(game) if claim.speaks_of(game)
         )
 
 
@@ -204,11 +206,9 @@ def test_traces(tmp_path, saved, data):
         result = load(tmp_path / "t.json")
         assert all(
             write(result)
-            for write in (itf.itf_trace, latex.trace_table, page.html_page, regression.regression_test)
+            for write in (itf.itf_trace, latex.trace_table, html.html_page, pytest_file.regression_test)
         )
-        assert list(terminal.result_report(result)) + list(
-            traces.step_report(result.trace, len(result.trace.steps))
-        )
+        assert list(result_report(result)) + list(traces.step_report(result.trace, len(result.trace.steps)))
         replay(result.trace)
 
 

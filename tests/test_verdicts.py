@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from adversary import search
-from adversary.loading import load_callable
+from adversary.specs.user_code import load_callable
 from learners import Elimination, Game, attributes, parse_formula
 from proofs import Claim
 from tests.support.naive import every_example, monotone_disjunctions, naive_search, naive_worst

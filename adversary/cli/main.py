@@ -7,8 +7,8 @@ from typing import NoReturn
 
 import typer
 
-from adversary.cli import batches, exits, inspecting, learning, searching
-from adversary.hash_seeds import restart_with_fixed_seed
+from adversary.cli import audit, exits, run, search, show, sweep
+from adversary.workers.hash_seeds import restart_with_fixed_seed
 
 app = typer.Typer(
     help="Find the sequences of examples that force an online learner's worst case.\n\n"
@@ -19,15 +19,15 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-app.command("list")(inspecting.list_learners)
-app.command()(searching.search)
-app.command()(searching.check)
-app.command()(searching.prove)
-app.command()(batches.audit)
-app.command()(inspecting.show)
-app.command()(inspecting.replay)
-app.command()(batches.sweep)
-app.command()(learning.run)
+app.command("list")(show.list_learners)
+app.command()(search.search)
+app.command()(search.check)
+app.command()(search.prove)
+app.command()(audit.audit)
+app.command()(show.show)
+app.command()(show.replay)
+app.command()(sweep.sweep)
+app.command()(run.run)
 
 
 def main(arguments: list[str] | None = None) -> None:
@@ -43,7 +43,7 @@ def main(arguments: list[str] | None = None) -> None:
 
 
 def _fail(error: Exception) -> NoReturn:
-    from adversary.reports.values import printable
+    from adversary.results.state_text import printable
     from learners.errors import InvalidInput
 
     if isinstance(error, InvalidInput):

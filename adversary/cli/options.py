@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 if TYPE_CHECKING:
-    from adversary.recipes import Recipe
+    from adversary.specs.game_spec import GameSpec
 
 Learner = Annotated[
     str, Argument(metavar="LEARNER", help="A name from `adversary list`, my.py:Name or package.module:Name.")
@@ -55,7 +55,7 @@ ClaimId = Annotated[str | None, Option("--claim", metavar="ID", help="Use this c
 DEFAULT_MEMORY = 4096
 
 
-def _recipe(
+def _spec(
     learner: Learner,
     parameters: Parameters = None,
     target: Annotated[str | None, Option(metavar="FORMULA", help='One target: "a1 | ~a2 & a3".')] = None,
@@ -74,11 +74,11 @@ def _recipe(
     ] = "mistakes",
     bound: Bound = None,
     key: Key = None,
-) -> "Recipe":
-    from adversary.parameters import assignments
-    from adversary.recipes import Recipe
+) -> "GameSpec":
+    from adversary.specs.game_spec import GameSpec
+    from adversary.specs.learner_spec import assignments
 
-    return Recipe(
+    return GameSpec(
         learner,
         assignments(parameters or ()),
         target,
@@ -115,4 +115,4 @@ def grouping(build: Callable[..., Any], name: str) -> Callable[[Callable[..., No
     return decorate
 
 
-takes_game = grouping(_recipe, "recipe")
+takes_game = grouping(_spec, "spec")

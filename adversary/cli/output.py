@@ -10,10 +10,12 @@ from typing import NoReturn
 from rich.console import RenderableType
 
 from adversary.cli.exits import INTERRUPTED, LEFT_OPEN, REFUTED
-from adversary.files import as_json, require_writable, save
-from adversary.reports import layout, terminal, wording
-from adversary.results import Result
-from adversary.supervisor import Job, Outcome, Progress, supervise
+from adversary.reports import wording
+from adversary.reports.terminal import widgets
+from adversary.reports.terminal.results import result_report
+from adversary.results.files import as_json, require_writable, save
+from adversary.results.records import Result
+from adversary.workers.supervisor import Job, Outcome, Progress, supervise
 from learners.errors import InvalidInput, unknown
 
 MOST_ROUNDS = 120
@@ -37,7 +39,7 @@ def progress_display(time: float | None) -> Iterator[Progress]:
     from rich.spinner import Spinner
 
     began, spinner = monotonic(), Spinner("dots")
-    screen = layout.console(sys.stderr)
+    screen = widgets.console(sys.stderr)
     # No refresh thread: the supervisor forks, and a fork must not copy a held lock.
     with Live(
         spinner,
@@ -53,7 +55,7 @@ def progress_display(time: float | None) -> Iterator[Progress]:
                 f", at least {wording.amount(best.lower, best.scope.count)}" if best and best.lower else ""
             )
             limit = f" of {time:g}" if time else ""
-            spinner.update(text=layout.plain(f"{activity}{found} ({monotonic() - began:.0f}{limit} s)"))
+            spinner.update(text=widgets.plain(f"{activity}{found} ({monotonic() - began:.0f}{limit} s)"))
             live.refresh()
 
         yield show
@@ -65,7 +67,7 @@ def progress_bar(unit: str) -> Iterator[Callable[[int, int | None], None]]:
     from rich import progress
 
     columns = (progress.BarColumn(), progress.MofNCompleteColumn(), unit, progress.TimeElapsedColumn())
-    screen = layout.console(sys.stderr)
+    screen = widgets.console(sys.stderr)
     with progress.Progress(
         *columns,
         console=screen,
@@ -97,7 +99,7 @@ def conclude(
     form: str,
     out: Path | None,
     require_proof: bool = False,
-    report: Callable[[Result, int], Iterator[RenderableType]] = terminal.result_report,
+    report: Callable[[Result, int], Iterator[RenderableType]] = result_report,
 ) -> NoReturn:
     result = outcome.result
     try:
@@ -107,7 +109,7 @@ def conclude(
         if form == "json":
             sys.stdout.write(as_json(result))
         else:
-            layout.emit(report(result, MOST_ROUNDS))
+            widgets.emit(report(result, MOST_ROUNDS))
     sys.exit(INTERRUPTED if outcome.interrupted else exit_code(result, require_proof))
 
 

@@ -8,13 +8,13 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from adversary.data.lines import JsonLines, LabelledText, Libsvm
-from adversary.data.options import NEGATIVE, NO_LABEL, POSITIVE, Reader, ReadOptions, plain_label
+from adversary.data.line_formats import JsonLines, LabelledText, Libsvm
+from adversary.data.reader import NEGATIVE, NO_LABEL, POSITIVE, Reader, ReadOptions, plain_label
 from adversary.data.tables import Table, best_delimiter
 from adversary.data.text import TextFile, encoding_of
 from learners.errors import InvalidInput, excerpt, unknown
+from learners.games.rounds import Move
 from learners.protocol import in_order
-from learners.rounds import Move
 
 KINDS = ("csv", "tsv", "libsvm", "jsonl", "text")
 MOST_COUNTED, MOST_REMEMBERED = 50_000, 20_000

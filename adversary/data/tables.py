@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 
-from adversary.data.options import (
+from adversary.data.reader import (
     LABEL_NAMES,
     NEGATIVE,
     POSITIVE,

@@ -11,10 +11,11 @@ from functools import cached_property
 from time import monotonic
 
 from adversary.budget import OutOfBudget, Stop
-from adversary.engines import exhaustive, lookalikes
-from adversary.engines.guided import Guide
+from adversary.engines.exhaustive import approximate
+from adversary.engines.exhaustive.search import Search
+from adversary.engines.guided.search import Guide
 from adversary.engines.side_proofs import SideProof
-from adversary.findings import Findings
+from adversary.kernel.ledger import Findings
 from learners.errors import InvalidInput, raised
 
 _SMALL_GAME, _LARGE_GAME = 10_000, 1_000  # transitions to try first, by how the frontier looks
@@ -32,7 +33,7 @@ class _Schedule:
     def __init__(self, findings: Findings) -> None:
         self._findings, self._game = findings, findings.game
         self._horizon = min(findings.budget.remaining, _HORIZON)
-        self._plain: exhaustive.Search | None = exhaustive.Search(findings)  # None once it has ended
+        self._plain: Search | None = Search(findings)  # None once it has ended
         self._searched_all = False
 
     def _settled(self) -> bool:
@@ -87,13 +88,13 @@ class _Schedule:
             return
         guide = self._guide
         few_examples = names is not None and len(names) <= _FEW_ATTRIBUTES
-        if not self._searched_all and (few_examples or lookalikes.suits(game)):
+        if not self._searched_all and (few_examples or approximate.suits(game)):
             guide.improve(self._share(0.1), games=_FIRST_GAMES)
             if few_examples:
                 self._search_in_numpy(0.5)
-            if lookalikes.suits(game):
+            if approximate.suits(game):
                 with self._step("The search of similar models"):
-                    lookalikes.improve(findings, self._beside_guided_games(0.7))
+                    approximate.improve(findings, self._beside_guided_games(0.7))
         self._prove_while_guiding(rows)
         if not (self._searched_all or self._settled()):
             if not few_examples:
@@ -121,11 +122,11 @@ class _Schedule:
         if not findings.known(self._game.count) or any(
             claim.bound is not None for claim in findings.open_claims
         ):
-            from adversary.engines import vectorised
+            from adversary.engines.exhaustive import compiled
 
-            if vectorised.suits(self._game):
+            if compiled.suits(self._game):
                 with self._step("The search in numpy"):
-                    vectorised.settle(findings, self._beside_guided_games(fraction))
+                    compiled.settle(findings, self._beside_guided_games(fraction))
 
     def _prove_while_guiding(self, rows: int) -> None:
         guide = self._guide
@@ -140,7 +141,7 @@ class _Schedule:
         """Turns double in length, so that whichever engine would finish soonest is not held up for long."""
         findings, pruned, turn = self._findings, None, 0.005
         if findings.potentials(self._game.count) and not findings.known(self._game.count):
-            from adversary.engines.pruned import BranchAndBound
+            from adversary.engines.exhaustive.branch_and_bound import BranchAndBound
 
             with self._step("Branch and bound"):
                 pruned = BranchAndBound(findings)

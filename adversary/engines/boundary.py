@@ -8,12 +8,12 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import accumulate, filterfalse, islice
 from random import Random
 
-from adversary.states import freeze, strings_in
-from learners import calls
-from learners.formulas import Formula
-from learners.game import Game
+from adversary.states.freezing import freeze, strings_in
+from learners.formulas.syntax import Formula
+from learners.games import calls
+from learners.games.game import Game
+from learners.games.rounds import Move, Position, kind_of
 from learners.protocol import Example, in_order
-from learners.rounds import Move, Position, kind_of
 
 _ATTEMPTS, _PROBES = 12, 32
 

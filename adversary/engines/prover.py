@@ -5,19 +5,19 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from adversary.encoding import encode
 from adversary.engines.translated import translated
-from adversary.files import write_atomically
-from adversary.findings import TRANSLATION, Findings, Reason
-from adversary.reports.values import set_text, value_text
-from adversary.results import ObligationResult
+from adversary.kernel.ledger import TRANSLATION, Findings, Reason
+from adversary.results.files import write_atomically
+from adversary.results.records import ObligationResult
+from adversary.results.state_json import encode
+from adversary.results.state_text import set_text, value_text
 from learners.errors import InvalidInput, excerpt
 from proofs.induction import Induction, Obligation
 from proofs.invariants import Invariant, call, constants
-from proofs.solving.smtlib import script
+from proofs.logic.expressions import disjoin
+from proofs.logic.smtlib import script
 from proofs.solving.solver import Answer
-from proofs.symbolic_game import SymbolicGame
-from proofs.terms import disjoin
+from proofs.system import SymbolicGame
 from proofs.translation.values import Untranslatable
 
 INDUCTION = Reason("induction", (TRANSLATION,))

@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple, Self
 
 from adversary.budget import OutOfBudget, ShareSpent
-from adversary.findings import TRANSLATION, Findings, Reason
+from adversary.kernel.ledger import TRANSLATION, Findings, Reason
 from learners.errors import InvalidInput
 
 _LARGE = 64  # attributes; below this a proof is over before a second process would help

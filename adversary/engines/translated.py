@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 
 from adversary.budget import ShareSpent
-from adversary.findings import Findings
+from adversary.kernel.ledger import Findings
 from proofs.equivariance import Equivariance, Symmetric
 from proofs.invariants import Invariant
-from proofs.symbolic_game import SymbolicGame
+from proofs.system import SymbolicGame
+from proofs.translation.checking import Mistranslation
+from proofs.translation.translator import Translator
 from proofs.translation.values import Untranslatable
-from proofs.translation_check import Mistranslation
-from proofs.translator import Translator
 
 
 @contextmanager

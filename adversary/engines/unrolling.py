@@ -7,19 +7,19 @@ round, the depth covers every run, and only then does `unsat` give an upper boun
 from dataclasses import dataclass
 from typing import Any
 
-from adversary.engines import exhaustive
+from adversary.engines.exhaustive import search as exhaustive
 from adversary.engines.translated import translated
-from adversary.findings import TRANSLATION, Findings, Reason
-from adversary.replayer import Run, Script, play
-from learners.rounds import COUNTS, FALSE_NEGATIVE, FALSE_POSITIVE, Move
-from proofs import terms
+from adversary.kernel.ledger import TRANSLATION, Findings, Reason
+from adversary.kernel.replayer import Run, Script, play
+from learners.games.rounds import COUNTS, FALSE_NEGATIVE, FALSE_POSITIVE, Move
 from proofs.invariants import Invariant
+from proofs.logic import expressions as logic
+from proofs.logic.expressions import Bool, Linear, both, conjoin, disjoin, gate, negate
 from proofs.solving.solver import Answer, Solver
-from proofs.symbolic_game import Choice, SymbolicGame
-from proofs.terms import Bool, Linear, both, conjoin, disjoin, gate, negate
+from proofs.system import Choice, SymbolicGame
+from proofs.translation.checking import Mistranslation
 from proofs.translation.shapes import alike, evaluated, generalised
 from proofs.translation.values import Untranslatable, make_number
-from proofs.translation_check import Mistranslation
 
 _REASON = Reason("z3", (TRANSLATION,))
 _MOST_ADDED, _EFFORT_FOR_ONE_ROUND = 100, 1_000_000  # rounds, and z3's steps
@@ -91,7 +91,7 @@ class Unrolling:
         game, depth = self._game, len(self._rounds)
         x, legal = game.example(depth)
         truth = game.label_of(self._target, x)
-        label = terms.boolean((b"label", depth)) if game.game.fpl or game.game.fnl else truth
+        label = logic.boolean((b"label", depth)) if game.game.fpl or game.game.fnl else truth
         said, update = game.predict(self._state, x), game.update(self._state, x, label)
         values = {"state": self._state, "target": self._target, "x": x, "truth": truth, "label": label}
         values |= {"fpl_left": make_number(self._fpl_left, int), "fnl_left": make_number(self._fnl_left, int)}
@@ -107,8 +107,8 @@ class Unrolling:
                 conjoin(
                     [
                         legal,
-                        terms.at_most(terms.ZERO, self._fpl_left),
-                        terms.at_most(terms.ZERO, self._fnl_left),
+                        logic.at_most(logic.ZERO, self._fpl_left),
+                        logic.at_most(logic.ZERO, self._fnl_left),
                     ]
                 ),
                 disjoin([*kinds.values(), negate(alike(before, update.value))]),
@@ -153,11 +153,11 @@ class Unrolling:
         findings = self._findings
         if (count, depth) in self._maximised:
             return True
-        counted = terms.total(
+        counted = logic.total(
             gate(each.kinds[k]) for each in self._rounds[:depth] for k in COUNTS[count] if k in each.kinds
         )
         while (goal := findings.lower(count) + 1) <= depth and not findings.unbounded(count):
-            answer, run = self._ask(depth, *self._reaching(depth), terms.at_most(Linear(goal), counted))
+            answer, run = self._ask(depth, *self._reaching(depth), logic.at_most(Linear(goal), counted))
             if answer is Answer.UNSAT:
                 self._maximised.add((count, depth))
             if run is None:
@@ -173,7 +173,7 @@ class Unrolling:
         findings, game, position = self._findings, self._game, run.position
         x, legal = game.example(b"next")
         truth, moves = game.label_of(position.target, x), list(run.script.moves)
-        small = terms.at_most(terms.total(map(gate, x.members.values())), terms.ONE)  # it teaches the least
+        small = logic.at_most(logic.total(map(gate, x.members.values())), logic.ONE)  # it teaches the least
         for _ in range(_MOST_ADDED):
             kinds = _kinds(game.predict(position.state, x).value, truth, truth)
             counted = disjoin(kinds[kind] for kind in COUNTS[count] if kind in kinds)

@@ -7,8 +7,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from adversary.files import require_writable, write_atomically
-from adversary.reports.values import printable
+from adversary.results.files import require_writable, write_atomically
+from adversary.results.state_text import printable
 from learners.errors import InvalidInput, missing_extra
 
 

@@ -9,12 +9,13 @@ from pathlib import Path
 
 from rich.console import RenderableType
 
-from adversary.files import as_json
-from adversary.recipes import Recipe
-from adversary.reports import latex, plots, wording
-from adversary.reports.layout import plain, table
-from adversary.results import FORMAT, ClaimResult, Result
-from adversary.sweeps.running import Cell
+from adversary.jobs.sweep.cells import Cell
+from adversary.reports import plots, wording
+from adversary.reports.export import latex
+from adversary.reports.terminal.widgets import plain, table
+from adversary.results.files import as_json
+from adversary.results.records import FORMAT, ClaimResult, Result
+from adversary.specs.game_spec import GameSpec
 from learners.errors import InvalidInput, unknown
 
 
@@ -32,10 +33,10 @@ class Summary:
     note: str = ""
 
 
-def title_of(recipe: Recipe, axes: Sequence[str]) -> str:
-    fixed = [f"{name}={value}" for name, value in recipe.parameters.items() if name not in axes]
-    target = "" if recipe.target is None else f" on the target {recipe.target}"
-    return f"{wording.worst_of(recipe.count)} of {' '.join([recipe.learner, *fixed])}{target}"
+def title_of(spec: GameSpec, axes: Sequence[str]) -> str:
+    fixed = [f"{name}={value}" for name, value in spec.parameters.items() if name not in axes]
+    target = "" if spec.target is None else f" on the target {spec.target}"
+    return f"{wording.worst_of(spec.count)} of {' '.join([spec.learner, *fixed])}{target}"
 
 
 def summaries_of(cells: Sequence[Cell], claim_id: str | None, interrupted: bool) -> list[Summary]:

@@ -1,7 +1,7 @@
 """The sentences that every report uses for a scope, an answer and a round."""
 
-from adversary.reports.values import set_text
-from adversary.results import Result, Scope, Trace
+from adversary.results.records import Result, Scope, Trace
+from adversary.results.state_text import set_text
 from learners.errors import excerpt
 
 _UNITS = {

@@ -8,10 +8,11 @@ from learners.algorithms import (
     disjunctions,
     doubling,
     halving,
-    linear,
+    perceptron,
     projection,
     queries,
     sparse_winnow,
+    tunable_winnow,
     winnow,
 )
 
@@ -36,11 +37,11 @@ _ALL: tuple[Any, ...] = (
     combinators.DualWinnow,
     combinators.Dual,
     combinators.WithNegations,
-    linear.QWinnow,
+    tunable_winnow.QWinnow,
     projection.Projection,
-    linear.ListWinnow,
-    linear.Perceptron,
-    linear.GeneralWinnow1,
+    tunable_winnow.ListWinnow,
+    perceptron.Perceptron,
+    tunable_winnow.GeneralWinnow1,
     halving.SOA,
 )
 BUILT_IN: dict[str, type] = {learner.name: learner for learner in _ALL}

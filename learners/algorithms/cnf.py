@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from itertools import combinations
 from typing import TypeAlias
 
-from learners.concepts import KCNFs
+from learners.concepts.normal_forms import KCNFs
 from learners.errors import whole_number
-from learners.formulas import Clause, listed_parts
+from learners.formulas.syntax import Clause, listed_parts
 from learners.protocol import Example
 
 Clauses: TypeAlias = frozenset[Clause]

@@ -7,10 +7,10 @@ from typing import Any
 
 from learners.algorithms.cnf import KCNF, Clauses
 from learners.algorithms.winnow import Winnow, Winnow1
-from learners.classes import default_class_name
-from learners.concepts import KDNFs
+from learners.concepts.normal_forms import KDNFs
+from learners.concepts.registry import default_class_name
 from learners.errors import InvalidInput, whole_number
-from learners.formulas import Term, listed_parts
+from learners.formulas.syntax import Term, listed_parts
 from learners.makers import Maker, make
 from learners.protocol import Example
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from learners.formulas import Has, Or, joined
+from learners.formulas.syntax import Has, Or, joined
 from learners.protocol import Example
 
 

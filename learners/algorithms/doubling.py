@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from learners.algorithms.sparse_winnow import EfficientDisjunction, RestartingWinnow
-from learners.classes import concept_class, default_class_name
+from learners.concepts.registry import concept_class, default_class_name
 from learners.errors import InvalidInput
 from learners.makers import Maker, make
 from learners.protocol import Example

@@ -4,11 +4,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple, TypeAlias
 
-from learners.concepts import ConceptClass, MonotoneDisjunctions
-from learners.formulas import DNF
+from learners.concepts.base import ConceptClass
+from learners.concepts.normal_forms import MonotoneDisjunctions
+from learners.concepts.version_spaces import MistakeTrees, functions, restrictions
+from learners.formulas.syntax import DNF
 from learners.protocol import Example, attributes
 from learners.subsets import all_subsets
-from learners.version_spaces import MistakeTrees, functions, restrictions
 
 Functions: TypeAlias = frozenset[DNF]
 

@@ -6,10 +6,10 @@ from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 from learners.algorithms.winnow import Winnow
+from learners.concepts.projective import projection_set
 from learners.errors import InvalidInput
-from learners.formulas import Formula
+from learners.formulas.syntax import Formula
 from learners.makers import Maker, make
-from learners.projective import projection_set
 from learners.protocol import Example
 
 

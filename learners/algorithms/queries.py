@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from learners.algorithms.disjunctions import Elimination
-from learners.classes import default_class_name
+from learners.concepts.registry import default_class_name
 from learners.errors import InvalidInput
-from learners.formulas import Term
+from learners.formulas.syntax import Term
 from learners.makers import Maker, make
 from learners.protocol import Example, attributes, in_order
 

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from learners.algorithms.winnow import Winnow1
 from learners.errors import whole_number
-from learners.formulas import Term
+from learners.formulas.syntax import Term
 from learners.protocol import Example
 
 

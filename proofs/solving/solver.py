@@ -9,8 +9,8 @@ from typing import Any, TypeAlias
 
 import z3
 
-from proofs.solving.smtlib import Writer
-from proofs.terms import Bool, Linear, Substitution, Term, boolean, implies
+from proofs.logic.expressions import Bool, Linear, Substitution, Term, boolean, implies
+from proofs.logic.smtlib import Writer
 
 # Returns the seconds left, or raises if there are none.
 Clock: TypeAlias = Callable[[], float]

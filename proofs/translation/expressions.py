@@ -10,13 +10,13 @@ from functools import partial
 from typing import Any, NamedTuple, TypeAlias
 
 from learners.errors import excerpt
-from proofs.terms import Bool, Term, both, conjoin, negate, same
+from proofs.logic.expressions import Bool, Term, both, conjoin, negate, same
+from proofs.source_code import names_in, native_form
 from proofs.translation import operations
+from proofs.translation.frames import Scope
 from proofs.translation.library import unpacked
 from proofs.translation.merging import merge_all
 from proofs.translation.purity import fingerprint, holds_code, is_inert, is_plain
-from proofs.translation.scopes import Scope
-from proofs.translation.sources import names_in, native_form
 from proofs.translation.values import (
     Guarded,
     Raises,

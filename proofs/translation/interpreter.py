@@ -10,7 +10,8 @@ from types import FunctionType, MethodType
 from typing import Any, NamedTuple
 
 from learners.errors import InvalidInput, raised
-from proofs.terms import Bool, Term, conjoin, disjoin
+from proofs.logic.expressions import Bool, Term, conjoin, disjoin
+from proofs.source_code import Definition, assigned_in, definition_of, names_in, require_plain_function
 from proofs.translation.expressions import (
     Arrange,
     Branch,
@@ -20,16 +21,9 @@ from proofs.translation.expressions import (
     natively,
     purely,
 )
+from proofs.translation.frames import Scope
 from proofs.translation.library import FUNCTIONS, METHODS, construct, is_mutable
 from proofs.translation.merging import merge_all
-from proofs.translation.scopes import Scope
-from proofs.translation.sources import (
-    Definition,
-    assigned_in,
-    definition_of,
-    names_in,
-    require_plain_function,
-)
 from proofs.translation.statements import Exits, Statements
 from proofs.translation.values import (
     Function,

@@ -14,8 +14,8 @@ from fractions import Fraction
 from functools import reduce
 from typing import Any
 
-from proofs import terms
-from proofs.terms import Bool, both, conjoin, disjoin, implies, negate
+from proofs.logic import expressions as logic
+from proofs.logic.expressions import Bool, both, conjoin, disjoin, implies, negate
 from proofs.translation.merging import merge
 from proofs.translation.operations import (
     Fail,
@@ -65,14 +65,14 @@ def _sum(fail: Fail, values: Any, /, start: Any = 0) -> Any:
     first, addends = as_number(start), [(guard, as_number(item)) for guard, item in items_of(values)]
     certain = {first.kind, *(addend.kind for guard, addend in addends if guard is True)}
     only_ints = certain | {addend.kind for _, addend in addends} == {int}
-    value = terms.total([first.value, *(terms.gate(guard, addend.value) for guard, addend in addends)])
+    value = logic.total([first.value, *(logic.gate(guard, addend.value) for guard, addend in addends)])
     return make_number(value, Fraction if Fraction in certain else int if only_ints else None)
 
 
 def _len(fail: Fail, values: Any, /) -> Any:
     if family(values) is None:
         raise Unsupported("len() of an iterator or a dict view")
-    return make_number(terms.total(terms.gate(guard) for guard, _ in items_of(values)), int)
+    return make_number(logic.total(logic.gate(guard) for guard, _ in items_of(values)), int)
 
 
 def _extreme(beats: ast.cmpop) -> Callable[..., Any]:
@@ -109,16 +109,16 @@ def _beats(op: ast.cmpop, one: Any, other: Any) -> Bool:
 def _abs(fail: Fail, value: Any, /) -> Any:
     number = as_number(value)
     return make_number(
-        terms.choose_number(terms.below(number.value), number.value.times(-1), number.value), number.kind
+        logic.choose_number(logic.below(number.value), number.value.times(-1), number.value), number.kind
     )
 
 
 def _floor(fail: Fail, value: Any, /) -> Any:
-    return make_number(terms.floor(as_number(value).value), int)
+    return make_number(logic.floor(as_number(value).value), int)
 
 
 def _ceil(fail: Fail, value: Any, /) -> Any:
-    return make_number(terms.floor(as_number(value).value.times(-1)).times(-1), int)
+    return make_number(logic.floor(as_number(value).value.times(-1)).times(-1), int)
 
 
 def _int(fail: Fail, value: Any, /) -> Any:
@@ -126,7 +126,7 @@ def _int(fail: Fail, value: Any, /) -> Any:
     return (
         make_number(number, int)
         if number.integer
-        else merge(terms.below(number), _ceil(fail, value), _floor(fail, value))
+        else merge(logic.below(number), _ceil(fail, value), _floor(fail, value))
     )
 
 
@@ -194,7 +194,7 @@ def _isinstance(fail: Fail, value: Any, kinds: Any, /) -> Bool:
     if not is_symbolic(value):
         return isinstance(value, kinds)
     if family(value) is frozenset:
-        return terms.choose(mutability(value), issubclass(set, kinds), issubclass(frozenset, kinds))
+        return logic.choose(mutability(value), issubclass(set, kinds), issubclass(frozenset, kinds))
     exact = getattr(value, "kind", family(value))
     possible = (int, Fraction) if exact is None else (exact,)
     if family(value) in (None, Function) or len({issubclass(kind, kinds) for kind in possible}) > 1:

@@ -7,7 +7,17 @@ from enum import Enum
 from fractions import Fraction
 from typing import Any
 
-from proofs.terms import Bool, Symbolic, Term, both, choose, choose_number, conjoin, disjoin, negate
+from proofs.logic.expressions import (
+    Bool,
+    Symbolic,
+    Term,
+    both,
+    choose,
+    choose_number,
+    conjoin,
+    disjoin,
+    negate,
+)
 from proofs.translation.values import (
     Guarded,
     Record,

@@ -7,8 +7,8 @@ from enum import Enum
 from fractions import Fraction
 from typing import Any, TypeAlias
 
-from proofs import terms
-from proofs.terms import ZERO, Bool, Linear, Term, both, conjoin, disjoin, implies, negate, same
+from proofs.logic import expressions as logic
+from proofs.logic.expressions import ZERO, Bool, Linear, Term, both, conjoin, disjoin, implies, negate, same
 from proofs.translation.merging import alternatives, merge, merge_all
 from proofs.translation.values import (
     Dict,
@@ -48,7 +48,7 @@ def truth(value: Any) -> Bool:
         case Term():
             return value
         case Number():
-            return negate(terms.equal_numbers(value.value, ZERO))
+            return negate(logic.equal_numbers(value.value, ZERO))
         case Union():
             return disjoin(both(guard, truth(option)) for guard, option in value.options)
         case Record() if not is_named_tuple(value.kind):
@@ -70,7 +70,7 @@ def equal(left: Any, right: Any) -> Bool:
     if one is other is bool:
         return same(left, right)
     if one in _NUMERIC and other in _NUMERIC:
-        return terms.equal_numbers(as_number(left).value, as_number(right).value)
+        return logic.equal_numbers(as_number(left).value, as_number(right).value)
     if one is not other:
         return False
     if one is frozenset:
@@ -154,7 +154,7 @@ def compare(op: ast.cmpop, left: Any, right: Any) -> Bool:
     strict = isinstance(op, ast.Lt | ast.Gt)
     if family(left) is family(right) is frozenset:
         return both(subset(left, right), negate(subset(right, left)) if strict else True)
-    return (terms.below if strict else terms.at_most)(_operand(left).value, _operand(right).value)
+    return (logic.below if strict else logic.at_most)(_operand(left).value, _operand(right).value)
 
 
 def _identical(left: Any, right: Any) -> Bool:
@@ -212,7 +212,7 @@ def _arithmetic(op: ast.operator, left: Number, right: Number, fail: Fail) -> An
         case ast.Sub():
             return make_number(left.value - right.value, kind)
         case ast.Mult():
-            return make_number(terms.product(left.value, right.value), kind)
+            return make_number(logic.product(left.value, right.value), kind)
         case ast.Div():
             if kind is not Fraction:
                 raise Unsupported(
@@ -220,15 +220,15 @@ def _arithmetic(op: ast.operator, left: Number, right: Number, fail: Fail) -> An
                 )
             return make_number(_quotient(left, right, fail), Fraction)
         case ast.FloorDiv():
-            return make_number(terms.floor(_quotient(left, right, fail)), int)
+            return make_number(logic.floor(_quotient(left, right, fail)), int)
         case ast.Mod():
             return make_number(
-                left.value - terms.product(terms.floor(_quotient(left, right, fail)), right.value), kind
+                left.value - logic.product(logic.floor(_quotient(left, right, fail)), right.value), kind
             )
         case ast.Pow() if not right.value.parts and right.kind is int and 0 <= right.value.constant <= 16:
-            power = terms.ONE
+            power = logic.ONE
             for _ in range(int(right.value.constant)):
-                power = terms.product(power, left.value)
+                power = logic.product(power, left.value)
             return make_number(power, left.kind)
         case ast.Pow():
             raise Unsupported("`**` on a varying number, unless the exponent is a fixed int from 0 to 16")
@@ -237,7 +237,7 @@ def _arithmetic(op: ast.operator, left: Number, right: Number, fail: Fail) -> An
 
 def _quotient(left: Number, right: Number, fail: Fail) -> Linear:
     """The divisor may depend on conditions, but not on a varying number."""
-    guards = [term.args[0] for term in right.value.parts if term.op == "gate" and term.args[1] == terms.ONE]
+    guards = [term.args[0] for term in right.value.parts if term.op == "gate" and term.args[1] == logic.ONE]
     if len(guards) < len(right.value.parts) or len(guards) > 64:
         raise Unsupported("dividing by a number that varies")
     values = {right.value.constant}
@@ -245,13 +245,13 @@ def _quotient(left: Number, right: Number, fail: Fail) -> Linear:
         values |= {value + coefficient for value in values}
         if len(values) > 256:
             raise Unsupported("dividing by a number that varies")
-    fail(terms.equal_numbers(right.value, ZERO) if 0 in values else False, "ZeroDivisionError")
+    fail(logic.equal_numbers(right.value, ZERO) if 0 in values else False, "ZeroDivisionError")
     cases = (
-        (terms.equal_numbers(right.value, Linear(v)), left.value.times(1 / Fraction(v)))
+        (logic.equal_numbers(right.value, Linear(v)), left.value.times(1 / Fraction(v)))
         for v in sorted(values)
         if v
     )
-    return terms.total(terms.gate(guard, value) for guard, value in cases)
+    return logic.total(logic.gate(guard, value) for guard, value in cases)
 
 
 def lookup(mapping: Any, key: Any) -> tuple[Bool, Any]:

@@ -13,7 +13,7 @@ from random import Random
 from types import BuiltinFunctionType, FunctionType, MethodType, ModuleType
 from typing import Any
 
-from proofs.terms import Symbolic
+from proofs.logic.expressions import Symbolic
 
 _UNCHANGING = (int, str, float, bytes, frozenset, range, slice, type, ModuleType, type(None), Enum, Fraction)
 _CHANGING = (Symbolic, list, dict, set)

@@ -6,8 +6,19 @@ from fractions import Fraction
 from itertools import zip_longest
 from typing import Any
 
-from proofs import terms
-from proofs.terms import Bool, Linear, Rational, Term, both, conjoin, disjoin, implies, negate, same
+from proofs.logic import expressions as logic
+from proofs.logic.expressions import (
+    Bool,
+    Linear,
+    Rational,
+    Term,
+    both,
+    conjoin,
+    disjoin,
+    implies,
+    negate,
+    same,
+)
 from proofs.translation import values
 from proofs.translation.values import (
     Dict,
@@ -69,10 +80,10 @@ def generalised(value: Any, name: Hashable, definitions: list[Bool] | None = Non
 
     def fresh(path: tuple[Hashable, ...], formula: Term | Linear) -> Any:
         if isinstance(formula, Term):
-            variable: Any = terms.boolean(path)
-            equation = terms.same
+            variable: Any = logic.boolean(path)
+            equation = logic.same
         else:
-            variable, equation = terms.number(path, formula.integer), terms.equal_numbers  # type: ignore[assignment]
+            variable, equation = logic.number(path, formula.integer), logic.equal_numbers  # type: ignore[assignment]
         if definitions is not None:
             definitions.append(equation(variable, formula))  # type: ignore[arg-type]
         return variable
@@ -161,7 +172,7 @@ def alike(one: Any, other: Any) -> Bool:
         return same(one, other)
     if kind is Fraction:
         left, right = values.as_number(one), values.as_number(other)
-        return left.kind is right.kind and terms.equal_numbers(left.value, right.value)
+        return left.kind is right.kind and logic.equal_numbers(left.value, right.value)
     if kind is frozenset:
         first, second = values.members_of(one), values.members_of(other)
         members = (same(first.get(e, False), second.get(e, False)) for e in first | second)

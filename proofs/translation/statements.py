@@ -9,13 +9,13 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
-from proofs.terms import Bool, both, disjoin, negate
+from proofs.logic.expressions import Bool, both, disjoin, negate
+from proofs.source_code import names_in
 from proofs.translation.expressions import Expressions
+from proofs.translation.frames import Path
 from proofs.translation.library import MUTATORS, ORDER_BLIND, is_mutable
 from proofs.translation.merging import merge_all
 from proofs.translation.operations import updated
-from proofs.translation.scopes import Path
-from proofs.translation.sources import names_in
 from proofs.translation.values import (
     Guarded,
     Raises,

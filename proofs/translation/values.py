@@ -14,13 +14,7 @@ from typing import Any
 
 from learners.errors import InvalidInput
 from learners.protocol import natural_key
-from proofs.terms import (
-    Bool,
-    Linear,
-    Symbolic,
-    Term,
-    gate,
-)
+from proofs.logic.expressions import Bool, Linear, Symbolic, Term, gate
 
 Guarded = list[tuple[Bool, Any]]
 _MOST_PLACES_A_KEY = 200  # merges in a loop could otherwise double them at each turn

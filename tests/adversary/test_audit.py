@@ -3,7 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from adversary import audit, load, replay
+from adversary import load, replay
+from adversary.jobs import audit
 from learners.algorithms import BUILT_IN
 from proofs.catalogue import CATALOGUE, LEMMAS
 

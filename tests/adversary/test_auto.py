@@ -4,7 +4,9 @@ import pytest
 
 from adversary import search
 from adversary.budget import OutOfBudget, Stop
-from adversary.engines import exhaustive, prover, vectorised
+from adversary.engines import prover
+from adversary.engines.exhaustive import compiled
+from adversary.engines.exhaustive.search import Search
 from learners import Game, MonotoneDisjunctions, Winnow, attributes
 
 GAME = Game(Winnow(attributes(8)), targets=MonotoneDisjunctions(2))
@@ -21,8 +23,8 @@ def raising(error):
     "error", [OutOfBudget(Stop.TIME), OutOfBudget(Stop.DEPTH), MemoryError(), KeyError("ours")]
 )
 def test_the_prover_closes_a_game_that_both_searches_gave_up(monkeypatch, error):
-    monkeypatch.setattr(exhaustive.Search, "advance", raising(error))
-    monkeypatch.setattr(vectorised, "settle", raising(error))
+    monkeypatch.setattr(Search, "advance", raising(error))
+    monkeypatch.setattr(compiled, "settle", raising(error))
     result = search(GAME, time=200)
     assert (result.status, result.lower, result.reason) == ("exact", 12, "potential")
     assert len(result.notes) == (0 if getattr(error, "stop", None) is Stop.TIME else 2)
@@ -35,5 +37,5 @@ def test_a_failing_prover_leaves_the_search_to_go_on(monkeypatch):
 
 
 def test_ctrl_c_ends_the_run(monkeypatch):
-    monkeypatch.setattr(exhaustive.Search, "advance", raising(OutOfBudget(Stop.INTERRUPT)))
+    monkeypatch.setattr(Search, "advance", raising(OutOfBudget(Stop.INTERRUPT)))
     assert search(GAME, time=200).reason == "interrupted"

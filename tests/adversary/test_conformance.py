@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from adversary import search
-from adversary.conformance import Examiner
+from adversary.kernel.conformance import Conformance
 from learners import (
     BrokenLearner,
     Elimination,
@@ -17,7 +17,7 @@ from learners import (
     attributes,
     parse_formula,
 )
-from learners.rounds import Position
+from learners.games.rounds import Position
 from proofs import Claim, Invariant
 from tests.support.toys import Countdown
 
@@ -167,10 +167,10 @@ def test_an_invariant_that_wrongly_says_it_is_symmetric():
         symmetric=True,
     )
     with pytest.raises(InvalidInput, match="a renaming changes its value"):
-        examiner = Examiner(Game(Elimination(attributes(4)), target="a1"), symmetric=True)
+        conformance = Conformance(Game(Elimination(attributes(4)), target="a1"), symmetric=True)
         position = Position(frozenset({"a1", "a2"}), parse_formula("a1"))
         for _ in range(100):
-            examiner.examine_invariants([invariant], position, examiner.random_move(position))
+            conformance.examine_invariants([invariant], position, conformance.random_move(position))
 
 
 def test_a_learners_own_k_does_not_replace_the_size_of_the_class():

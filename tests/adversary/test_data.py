@@ -8,10 +8,10 @@ from random import Random
 import pytest
 
 from adversary.data.datasets import read_dataset
-from adversary.data.options import ReadOptions
-from adversary.engines.margins import Margins
+from adversary.data.reader import ReadOptions
+from adversary.engines.guided.margins import Margins
 from learners import Game, InvalidInput, Winnow
-from learners.rounds import COUNTS, Move
+from learners.games.rounds import COUNTS, Move
 from tests.support.reference import SHARED
 
 MAIL = Path(__file__).parents[2] / "examples" / "mail.csv"

@@ -16,7 +16,7 @@ from learners import (
     attributes,
     parse_formula,
 )
-from learners.rounds import COUNTS
+from learners.games.rounds import COUNTS
 from proofs import Claim, Invariant
 from tests.support import toys
 from tests.support.naive import every_example, monotone_disjunctions, naive_search, naive_worst, worst_of

@@ -5,7 +5,7 @@ from random import Random
 
 import pytest
 
-from adversary.engines.graph import Analysis, Graph
+from adversary.engines.exhaustive.graph import Analysis, Graph
 
 GAINS = {"mistakes": (1, 2), "false-positives": (1,), "false-negatives": (2,), "cost": (1, 2, 3)}
 

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from adversary import search
 from adversary.api import begin, conduct, engine_named
 from adversary.budget import Budget
-from adversary.engines import vectorised
-from adversary.engines.pruned import BranchAndBound
+from adversary.engines.exhaustive import compiled
+from adversary.engines.exhaustive.branch_and_bound import BranchAndBound
 from adversary.engines.side_proofs import SideProof
 from learners import Game, MonotoneDisjunctions, Winnow, Winnow1, attributes
 from proofs import Claim, claims_for
@@ -19,7 +19,7 @@ from tests.support.toys import AlwaysNo, Countdown
 
 
 def in_numpy(game):
-    return conduct(begin(game, [], Budget(120)), lambda findings: vectorised.settle(findings, lambda: False))
+    return conduct(begin(game, [], Budget(120)), lambda findings: compiled.settle(findings, lambda: False))
 
 
 def pruned(game, claims=None):
@@ -99,7 +99,7 @@ class Tunable:
 def test_numpy_equals_naive_search(up, down, symmetry):
     learner, names = Tunable(attributes(3), up, down), attributes(3)
     findings = begin(Game(learner, targets=MonotoneDisjunctions(2)), [], Budget(120), symmetry)
-    result = conduct(findings, lambda findings: vectorised.settle(findings, lambda: False))
+    result = conduct(findings, lambda findings: compiled.settle(findings, lambda: False))
     assert worst_of(result) == naive_worst(learner, monotone_disjunctions(names, 2), every_example(names))
 
 
@@ -132,7 +132,7 @@ def test_numpy_leaves_alone_what_it_cannot_do_exactly():
         Tunable(attributes(3), 2, Fraction(1, 2), "a2"),
     ):
         findings = begin(Game(learner, target="a1"), [], Budget(120))
-        vectorised.settle(findings, lambda: False)
+        compiled.settle(findings, lambda: False)
         assert findings.upper("mistakes") is None
 
 
@@ -151,7 +151,7 @@ def test_numpy_does_not_take_an_update_for_symmetric():
             return w if x == {"a4"} and w["a4"] == 2 else Winnow1.update(self, w, x, label)
 
     findings = begin(Game(Stubborn(attributes(4)), targets=MonotoneDisjunctions(1)), [], Budget(120))
-    vectorised.settle(findings, lambda: False)
+    compiled.settle(findings, lambda: False)
     assert (findings.upper("mistakes"), findings.notes) == (None, [])
 
 

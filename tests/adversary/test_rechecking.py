@@ -18,9 +18,9 @@ import pytest
 from adversary import adapt, prove, search
 from adversary.api import begin
 from adversary.budget import Budget
-from adversary.engines.exhaustive import Search
+from adversary.engines.exhaustive.search import Search
 from adversary.engines.translated import symmetry_by_formulas
-from adversary.hash_seeds import FALLING, RISING
+from adversary.workers.hash_seeds import FALLING, RISING
 from learners import BrokenLearner, Elimination, Game, MonotoneDisjunctions, Winnow, Winnow1, attributes
 from proofs import Claim, Invariant
 from proofs.equivariance import Symmetric

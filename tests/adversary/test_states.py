@@ -7,12 +7,13 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from adversary.encoding import differences, encode, identity, patched
-from adversary.interning import interned
-from adversary.states import freeze, rebuilt
-from adversary.symmetry import Symmetry
+from adversary.results.state_json import differences, encode, identity, patched
+from adversary.states.cached_fractions import interned
+from adversary.states.copying import rebuilt
+from adversary.states.freezing import freeze
+from adversary.states.symmetry import Symmetry
 from learners import Clause, Game, attributes, parse_formula
-from learners.rounds import Position
+from learners.games.rounds import Position
 from tests.support.naive import spelled
 from tests.support.toys import AlwaysNo
 

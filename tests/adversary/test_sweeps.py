@@ -11,7 +11,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from adversary.sweeps.grid import cells_of
+from adversary.jobs.sweep.grid import cells_of
 from learners import InvalidInput
 
 LEARNER = """

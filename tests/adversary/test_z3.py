@@ -15,10 +15,10 @@ from learners import (
     attributes,
     parse_formula,
 )
-from learners.thresholds import Inequality
+from learners.concepts.decision_lists import Inequality
 from proofs import Claim, Invariant, claims_for
+from proofs.catalogue.valiant_lists import differing_input_by_solver
 from proofs.solving.solver import Answer, Solver
-from proofs.sources.valiant_lists import differing_input_by_solver
 from tests.support.naive import every_example, naive_search, worst_of
 from tests.support.reference import game_of
 from tests.support.toys import Countdown, Forgetful

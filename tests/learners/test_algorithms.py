@@ -23,9 +23,9 @@ from learners import (
     attributes,
     parse_formula,
 )
-from learners.projective import projection_set
-from learners.thresholds import Inequality, inequality_for
-from proofs.sources.valiant_lists import differing_input
+from learners.concepts.decision_lists import Inequality, inequality_for
+from learners.concepts.projective import projection_set
+from proofs.catalogue.valiant_lists import differing_input
 from tests.support.naive import every_example, naive_worst, worst_of
 from tests.support.reference import game_of
 

@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from learners import InvalidInput, attributes, parse_formula
-from learners.classes import concept_class
-from learners.formulas import Has
-from learners.parsing import parse_examples
+from learners.concepts.registry import concept_class
+from learners.formulas.parsing import parse_examples
+from learners.formulas.syntax import Has
 from tests.support.naive import every_example
 
 NAMES = attributes(3)

@@ -1,8 +1,8 @@
 import pytest
 
 from learners import Game, InvalidInput, MonotoneDisjunction, MonotoneKCNF, Winnow, attributes
-from learners.game import IllegalMove
-from learners.rounds import Move
+from learners.games.game import IllegalMove
+from learners.games.rounds import Move
 from tests.support.toys import AlwaysNo, Prober
 
 A1, A2 = frozenset({"a1"}), frozenset({"a2"})

@@ -10,43 +10,43 @@ from random import Random
 import numpy as np
 import pytest
 
-from proofs import terms
-from proofs.arrays import ArrayEvaluator, Inexact, Scaled
-from proofs.solving import deciding
-from proofs.solving.counting import Counting
+from proofs.logic import expressions as logic
+from proofs.logic.expressions import Linear, Substitution
+from proofs.logic.numpy_backend import ArrayEvaluator, Inexact, Scaled
+from proofs.logic.valuation import Valuation
+from proofs.solving import strategy
+from proofs.solving.counting_abstraction import Counting
 from proofs.solving.solver import Answer, Solver
-from proofs.terms import Linear, Substitution
-from proofs.valuation import Valuation
 
 HALVES = [Fraction(i, 2) for i in range(-3, 4)]
 DOMAINS = {
-    terms.boolean("p"): [False, True],
-    terms.boolean("q"): [False, True],
-    **dict.fromkeys(terms.number("i", integer=True).parts, range(-2, 3)),
-    **dict.fromkeys(terms.number("r", integer=False).parts, HALVES),
+    logic.boolean("p"): [False, True],
+    logic.boolean("q"): [False, True],
+    **dict.fromkeys(logic.number("i", integer=True).parts, range(-2, 3)),
+    **dict.fromkeys(logic.number("r", integer=False).parts, HALVES),
 }
 POINTS = [dict(zip(DOMAINS, values, strict=True)) for values in product(*DOMAINS.values())]
 # Each constructor, the sorts of its operands, and what it means.
 RULES = {
     bool: [
-        (terms.negate, [bool], operator.not_),
-        (terms.both, [bool, bool], operator.and_),
-        (lambda *each: terms.disjoin(each), [bool] * 3, lambda *each: any(each)),
-        (terms.implies, [bool, bool], operator.le),
-        (terms.same, [bool, bool], operator.eq),
-        (terms.choose, [bool] * 3, lambda c, yes, no: yes if c else no),
-        *[(terms.at_most, [int, int], operator.le), (terms.below, [int, int], operator.lt)] * 2,
-        (terms.equal_numbers, [int, int], operator.eq),
+        (logic.negate, [bool], operator.not_),
+        (logic.both, [bool, bool], operator.and_),
+        (lambda *each: logic.disjoin(each), [bool] * 3, lambda *each: any(each)),
+        (logic.implies, [bool, bool], operator.le),
+        (logic.same, [bool, bool], operator.eq),
+        (logic.choose, [bool] * 3, lambda c, yes, no: yes if c else no),
+        *[(logic.at_most, [int, int], operator.le), (logic.below, [int, int], operator.lt)] * 2,
+        (logic.equal_numbers, [int, int], operator.eq),
     ],
     int: [
         (operator.add, [int, int], operator.add),
         (operator.sub, [int, int], operator.sub),
         (lambda value: value.times(Fraction(-2, 3)), [int], lambda value: value * Fraction(-2, 3)),
         (lambda value: value.times(2), [int], lambda value: value * 2),
-        (terms.gate, [bool, int], operator.mul),
-        (terms.choose_number, [bool, int, int], lambda c, yes, no: yes if c else no),
-        (terms.floor, [int], math.floor),
-        (terms.product, [int, int], operator.mul),
+        (logic.gate, [bool, int], operator.mul),
+        (logic.choose_number, [bool, int, int], lambda c, yes, no: yes if c else no),
+        (logic.floor, [int], math.floor),
+        (logic.product, [int, int], operator.mul),
     ],
 }
 
@@ -58,7 +58,7 @@ def random_formula(sort, random, depth):
             constant = random.choice([False, True] if sort is bool else HALVES)
             return constant if sort is bool else Linear(constant), [constant] * len(POINTS)
         variable = random.choice([v for v in DOMAINS if (v.op == "bool") == (sort is bool)])
-        return variable if sort is bool else terms.single(variable), [point[variable] for point in POINTS]
+        return variable if sort is bool else logic.single(variable), [point[variable] for point in POINTS]
     build, sorts, meaning = random.choice(RULES[sort])
     formulas, columns = zip(*(random_formula(each, random, depth - 1) for each in sorts), strict=True)
     return build(*formulas), list(map(meaning, *columns))
@@ -90,10 +90,10 @@ def test_the_solver_reads_formulas_as_they_are_meant():
         solver = Solver(lambda: 60, [formula])
         for index in random.sample(range(len(POINTS)), 6):
             here = [
-                terms.same(value, v) if v.op == "bool" else terms.equal_numbers(terms.single(v), value)
+                logic.same(value, v) if v.op == "bool" else logic.equal_numbers(logic.single(v), value)
                 for v, value in as_formulas(POINTS[index]).items()
             ]
-            answer = solver.check(terms.conjoin(here))
+            answer = solver.check(logic.conjoin(here))
             assert answer is (Answer.SAT if expected[index] else Answer.UNSAT), seed
             answers[answer] += 1
     assert min(answers[Answer.SAT], answers[Answer.UNSAT]) > 200
@@ -102,46 +102,46 @@ def test_the_solver_reads_formulas_as_they_are_meant():
 def test_numpy_never_rounds_or_overflows():
     with pytest.raises(Inexact):
         Scaled(np.array([1]), 3, 1).over(2)
-    (variable,) = terms.number("big", integer=True).parts
+    (variable,) = logic.number("big", integer=True).parts
     big = ArrayEvaluator({variable: Scaled(np.array([2**61]), 1, 2**61)})
     for formula in (
-        terms.single(variable).times(4),
-        terms.product(terms.single(variable), terms.single(variable)),
+        logic.single(variable).times(4),
+        logic.product(logic.single(variable), logic.single(variable)),
     ):
         with pytest.raises(Inexact):
             big(formula)
 
 
 NAMES = ["a1", "a2", "a3", "a4"]
-X = {a: terms.boolean(("x", a)) for a in NAMES}
+X = {a: logic.boolean(("x", a)) for a in NAMES}
 
 
 def round_like(random):
     """Premises about each attribute and about a sum, and a second sum, as an obligation has them."""
     integer = random.random() < 0.5
-    w = {a: terms.number(("w", a), integer) for a in NAMES}
+    w = {a: logic.number(("w", a), integer) for a in NAMES}
     flag, cut, compare = (
-        terms.boolean("shared"),
+        logic.boolean("shared"),
         Linear(random.randint(0, 2)),
-        random.choice([terms.at_most, terms.below]),
+        random.choice([logic.at_most, logic.below]),
     )
 
     def share(kind, a):
         return [
             w[a],
-            terms.gate(X[a], w[a]),
-            terms.gate(X[a]),
-            terms.gate(compare(w[a], cut), w[a] + terms.ONE),
-            terms.gate(terms.both(X[a], compare(cut, w[a]))),
-            terms.gate(terms.both(X[a], flag), w[a].times(2)),
+            logic.gate(X[a], w[a]),
+            logic.gate(X[a]),
+            logic.gate(compare(w[a], cut), w[a] + logic.ONE),
+            logic.gate(logic.both(X[a], compare(cut, w[a]))),
+            logic.gate(logic.both(X[a], flag), w[a].times(2)),
         ][kind]
 
-    first, second = (terms.total(share(kind, a) for a in NAMES) for kind in random.sample(range(6), 2))
+    first, second = (logic.total(share(kind, a) for a in NAMES) for kind in random.sample(range(6), 2))
     top = {a: Linear(2 + (a == "a1" and random.random() < 0.5)) for a in NAMES}
-    premises = [terms.both(terms.at_most(terms.ZERO, w[a]), compare(w[a], top[a])) for a in NAMES]
-    premises.append(random.choice([terms.at_most, terms.below])(first, Linear(random.randint(1, 5))))
-    premises.append(random.choice([True, terms.disjoin(X.values()), terms.negate(terms.conjoin(X.values()))]))
-    return terms.conjoin(premises), second.times(random.choice([1, 1, -1]))
+    premises = [logic.both(logic.at_most(logic.ZERO, w[a]), compare(w[a], top[a])) for a in NAMES]
+    premises.append(random.choice([logic.at_most, logic.below])(first, Linear(random.randint(1, 5))))
+    premises.append(random.choice([True, logic.disjoin(X.values()), logic.negate(logic.conjoin(X.values()))]))
+    return logic.conjoin(premises), second.times(random.choice([1, 1, -1]))
 
 
 def test_counting_refutes_only_what_has_no_model():
@@ -153,12 +153,12 @@ def test_counting_refutes_only_what_has_no_model():
         goals = [
             compare(Linear(limit), total)
             for limit in range(-2, 21)
-            for compare in (terms.at_most, terms.below)
+            for compare in (logic.at_most, logic.below)
         ]
         edge = next(i for i, goal in enumerate(goals) if solver.check(goal) is Answer.UNSAT)
         for goal in goals[max(edge - 2, 0) : edge]:
-            assert not counting.refutes(terms.both(premises, goal), 30_000_000), seed
-        refuted += counting.refutes(terms.both(premises, goals[edge]), 30_000_000)
+            assert not counting.refutes(logic.both(premises, goal), 30_000_000), seed
+        refuted += counting.refutes(logic.both(premises, goals[edge]), 30_000_000)
     assert refuted >= 30
 
 
@@ -166,11 +166,11 @@ def test_counting_refutes_only_what_has_no_model():
 @pytest.mark.parametrize("special", NAMES)
 def test_deciding_by_cases_tries_every_kind_of_example(monkeypatch, size, special):
     """The only examples that satisfy it have `size` attributes, and lack or have one special one."""
-    monkeypatch.setattr(deciding, "_QUICK", 1)
+    monkeypatch.setattr(strategy, "_QUICK", 1)
     monkeypatch.setattr(Counting, "refutes", lambda *arguments: False)
-    sized = terms.equal_numbers(terms.total(map(terms.gate, X.values())), Linear(size))
+    sized = logic.equal_numbers(logic.total(map(logic.gate, X.values())), Linear(size))
     for wanted in (False, True):
-        answer, _ = deciding.Decider(X, 4, lambda: 60).decide(
-            terms.both(sized, terms.same(wanted, X[special]))
+        answer, _ = strategy.Decider(X, 4, lambda: 60).decide(
+            logic.both(sized, logic.same(wanted, X[special]))
         )
         assert (answer is Answer.SAT) == (size > 0 if wanted else size < 4)

@@ -4,18 +4,18 @@ from random import Random
 
 import pytest
 
-from adversary.conformance import Examiner
-from adversary.loading import load_callable
+from adversary.kernel.conformance import Conformance
+from adversary.specs.user_code import load_callable
 from learners.algorithms import BUILT_IN
-from proofs import terms
+from proofs.logic import expressions as logic
+from proofs.logic.expressions import Linear, Substitution
 from proofs.solving.solver import Answer, Solver
-from proofs.symbolic_game import SymbolicGame
-from proofs.terms import Linear, Substitution
+from proofs.system import SymbolicGame
 from proofs.translation.interpreter import Interpreter
 from proofs.translation.operations import equal
 from proofs.translation.shapes import evaluated
+from proofs.translation.translator import Translator
 from proofs.translation.values import Dict, Number, Set, Untranslatable
-from proofs.translator import Translator
 from tests.support.programs import program
 from tests.support.reference import game_of
 
@@ -23,9 +23,9 @@ SIZED = (
     "class Sized(typing.NamedTuple):\n    s: frozenset\n    def __len__(self):\n        return len(self.s)\n"
 )
 ARGUMENTS = (
-    Dict({a: (True, Number(terms.number(("w", a), a != "c"), Fraction if a == "c" else int)) for a in "abc"}),
-    *(Set({a: terms.boolean((name, a)) for a in "abc"}) for name in "xs"),
-    terms.boolean("flag"),
+    Dict({a: (True, Number(logic.number(("w", a), a != "c"), Fraction if a == "c" else int)) for a in "abc"}),
+    *(Set({a: logic.boolean((name, a)) for a in "abc"}) for name in "xs"),
+    logic.boolean("flag"),
 )
 
 
@@ -115,24 +115,28 @@ def test_every_learner_is_listed():
 def test_translated_learners_agree_with_themselves(arguments):
     """z3 is asked whether the translation could give anything but Python's answer in these states."""
     game = game_of(arguments)
-    symbolic, examiner, random = SymbolicGame(game, Translator(lambda: 60)), Examiner(game, False), Random(0)
-    state, x, label = symbolic.any_state, symbolic.example("x").value, terms.boolean("label")
+    symbolic, conformance, random = (
+        SymbolicGame(game, Translator(lambda: 60)),
+        Conformance(game, False),
+        Random(0),
+    )
+    state, x, label = symbolic.any_state, symbolic.example("x").value, logic.boolean("label")
     said, after = symbolic.predict(state, x), symbolic.update(state, x, label)
     solver, targets = Solver(lambda: 60), list(game.candidate_targets())
     for _ in range(3):
         position = game.start(random.choice(targets))
         for _ in range(6):
-            played = game.step(position, move := examiner.random_move(position))
-            here = terms.conjoin(
+            played = game.step(position, move := conformance.random_move(position))
+            here = logic.conjoin(
                 [equal(state, position.state), equal(x, move.example), equal(label, move.label)]
             )
             agrees = [
                 equal(said.value, played.prediction),
                 equal(after.value, played.after.state),
-                terms.negate(after.fails),
+                logic.negate(after.fails),
             ]
             assert solver.check(here) is Answer.SAT
-            assert solver.check(here, terms.negate(terms.conjoin(agrees))) is Answer.UNSAT
+            assert solver.check(here, logic.negate(logic.conjoin(agrees))) is Answer.UNSAT
             position = played.after
     for _ in range(20):
         model = random_model(random)

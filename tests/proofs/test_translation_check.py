@@ -9,13 +9,16 @@ import pytest
 from adversary import prove, search
 from adversary.api import begin, conduct
 from adversary.budget import Budget
-from adversary.engines import auto, vectorised
-from adversary.findings import Findings
-from adversary.recipes import Recipe
+from adversary.engines import auto
+from adversary.engines.exhaustive import compiled
+from adversary.kernel.ledger import Findings
+from adversary.specs.game_spec import GameSpec
 from learners import Game, Winnow1, attributes
-from proofs import Claim, arrays, terms
+from proofs import Claim
+from proofs.logic import expressions as logic
+from proofs.logic import numpy_backend
 from proofs.translation import expressions, merging, operations, values
-from proofs.translator import Translator
+from proofs.translation.translator import Translator
 
 CASES = Path(__file__).parents[1] / "cases"
 
@@ -43,8 +46,8 @@ FAULTS = [
 
 
 def game_and_claims(arguments):
-    recipe = Recipe.parse(f"{CASES}/{arguments}")
-    return (game := recipe.game()), recipe.claims(game)
+    spec = GameSpec.parse(f"{CASES}/{arguments}")
+    return (game := spec.game()), spec.claims(game)
 
 
 def dropped(result):
@@ -72,7 +75,7 @@ def test_the_plain_engines_go_on(monkeypatch, engine):
 
 
 def in_numpy(game):
-    return conduct(begin(game, [], Budget(120)), lambda findings: vectorised.settle(findings, lambda: False))
+    return conduct(begin(game, [], Budget(120)), lambda findings: compiled.settle(findings, lambda: False))
 
 
 def test_the_numpy_search_is_checked_at_each_branch(monkeypatch):
@@ -82,12 +85,12 @@ def test_the_numpy_search_is_checked_at_each_branch(monkeypatch):
 
 
 def test_the_numpy_back_end_is_checked_at_each_depth(monkeypatch):
-    evaluate = arrays.ArrayEvaluator._evaluate
+    evaluate = numpy_backend.ArrayEvaluator._evaluate
 
     def strictly(self, term):
         return self._linear(term.args).values < 0 if term.op == "le" else evaluate(self, term)
 
-    monkeypatch.setattr(arrays.ArrayEvaluator, "_evaluate", strictly)
+    monkeypatch.setattr(numpy_backend.ArrayEvaluator, "_evaluate", strictly)
     result = in_numpy(Game(Winnow1(attributes(5)), target="a1 | a2"))
     assert (result.upper, dropped(result)) == (None, True)
 
@@ -139,7 +142,7 @@ def test_the_solver_reaches_a_branch_that_random_inputs_miss(monkeypatch, learne
 
     def wrong_remainder(op, left, right, fail):
         result = arithmetic(op, left, right, fail)
-        return values.Number(result.value + terms.Linear(5), int) if isinstance(op, ast.Mod) else result
+        return values.Number(result.value + logic.Linear(5), int) if isinstance(op, ast.Mod) else result
 
     monkeypatch.setattr(operations, "_arithmetic", wrong_remainder)
     assert dropped(prove(game, [claim]))
@@ -154,7 +157,8 @@ def test_a_run_above_a_proved_bound_withdraws_it_and_blames_no_learner(monkeypat
     game, claims = game_and_claims("late_binding.py:Patient n=2 k=1")
 
     def prove_then_search(findings):
-        from adversary.engines import exhaustive, prover
+        from adversary.engines import prover
+        from adversary.engines.exhaustive import search as exhaustive
 
         prover.run(findings)
         exhaustive.run(findings)

@@ -4,7 +4,7 @@ import json
 import os
 from pathlib import Path
 
-from adversary.recipes import Recipe
+from adversary.specs.game_spec import GameSpec
 
 SHARED = Path(os.environ.get("MISTAKEBOUND_SHARED", Path(__file__).parents[3] / "shared"))
 
@@ -47,4 +47,4 @@ def large_table():
 
 
 def game_of(arguments):
-    return Recipe.parse(arguments).game()
+    return GameSpec.parse(arguments).game()

@@ -14,10 +14,10 @@ from random import Random
 
 from adversary.api import begin, checker, conduct, engine_named, prover
 from adversary.budget import Budget
-from adversary.engines import vectorised
-from adversary.engines.guided import Guide
-from adversary.engines.pruned import BranchAndBound
-from adversary.loading import load_module
+from adversary.engines.exhaustive import compiled
+from adversary.engines.exhaustive.branch_and_bound import BranchAndBound
+from adversary.engines.guided.search import Guide
+from adversary.specs.user_code import load_module
 from learners import BrokenLearner, Game, MonotoneDisjunctions, attributes
 from proofs import Claim
 from tests.support.naive import every_example, naive_search, spelled
@@ -69,8 +69,8 @@ def prove_then_prune(findings):
 
 
 def in_numpy(findings):
-    if vectorised.suits(findings.game):
-        vectorised.settle(findings, lambda: False)
+    if compiled.suits(findings.game):
+        compiled.settle(findings, lambda: False)
 
 
 ENGINES = {

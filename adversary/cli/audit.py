@@ -1,0 +1,60 @@
+"""`adversary audit`"""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from adversary.cli import exits, options
+
+
+def audit(
+    wanted: Annotated[
+        list[str] | None,
+        Argument(
+            metavar="[FILTER]...",
+            help="Only claims whose id, source, kind or learner has this in it.",
+            show_default=False,
+        ),
+    ] = None,
+    out_dir: Annotated[
+        Path | None, Option(metavar="DIR", help="Save each counterexample here as a trace.")
+    ] = None,
+    workers: options.Workers = None,
+    time: options.Time = 60,
+    memory: options.Memory = options.DEFAULT_MEMORY,
+    form: options.Format = "table",
+    as_json: options.Json = False,
+) -> None:
+    """Try every claim of the two papers."""
+    from collections import Counter
+
+    from adversary.cli import output
+    from adversary.jobs.audit import planned_trials, run_trials
+    from adversary.reports.terminal import widgets
+    from adversary.reports.terminal.audit import audit_json, audit_report
+    from adversary.results import files
+    from adversary.workers.pool import local_pool
+
+    form = output.chosen_format(form, as_json)
+    trials = planned_trials(wanted or ())
+    if out_dir is not None:
+        files.make_folder(out_dir)
+    with output.progress_bar("games") as progress, local_pool(workers) as pool:
+        trials = run_trials(trials, pool, time, memory, progress)
+    saved: Counter[str] = Counter()
+    for trial in trials:
+        if out_dir is not None and trial.result is not None and trial.verdict == "refuted":
+            saved[trial.id] += 1
+            suffix = f"-{saved[trial.id]}" if saved[trial.id] > 1 else ""
+            files.save(trial.result.about(trial.id), out_dir / f"{trial.id}{suffix}.json")
+    if form == "json":
+        sys.stdout.write(files.as_json(audit_json(trials)))
+    else:
+        widgets.emit(audit_report(trials))
+    if any(
+        trial.verdict == "refuted" and trial.judged and trial.judged.kind != "erratum" for trial in trials
+    ):
+        sys.exit(exits.REFUTED)
+    sys.exit(exits.LEFT_OPEN if any(trial.verdict != trial.expected for trial in trials) else 0)

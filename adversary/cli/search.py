@@ -1,0 +1,126 @@
+"""The commands that play a game."""
+
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from adversary.cli import options
+from adversary.cli.run import opened, takes_read_options
+
+if TYPE_CHECKING:
+    from adversary.data.reader import ReadOptions
+    from adversary.specs.game_spec import GameSpec
+
+
+@options.takes_game
+@takes_read_options
+def search(
+    spec: "GameSpec",
+    *,
+    engine: options.Engine = "auto",
+    require_proof: Annotated[bool, Option("--require-proof", help="Exit 3 if a claim is left open.")] = False,
+    optimal: Annotated[
+        bool, Option("--optimal", help="Also find opt(C), the best any learner can do.")
+    ] = False,
+    workers: options.Workers = None,
+    no_symmetry: options.NoSymmetry = False,
+    time: options.Time = 30,
+    memory: options.Memory = options.DEFAULT_MEMORY,
+    seed: options.Seed = 0,
+    out: options.Out = None,
+    form: options.Format = "table",
+    as_json: options.Json = False,
+    data: Annotated[
+        str | None, Option(metavar="FILE", help="Find the worst order of this file's rows.")
+    ] = None,
+    repeat: Annotated[
+        bool, Option("--repeat", help="With --data: a row may be shown again and again.")
+    ] = False,
+    reading: "ReadOptions",
+) -> None:
+    """Find the worst sequence of examples, and judge the claims."""
+    from adversary.api import engine_named
+    from adversary.cli import output
+    from adversary.jobs.search import SearchJob
+    from adversary.workers.pool import usable_cores
+    from learners.errors import InvalidInput
+
+    form = output.chosen_format(form, as_json)
+    if require_proof and engine in ("guided", "hypothesis"):
+        raise InvalidInput(
+            f"the {engine} engine proves nothing, so it cannot meet --require-proof. Drop one of them."
+        )
+    if workers not in (None, 1) and engine != "auto":
+        raise InvalidInput("only the auto engine uses more than one process. Drop --workers or --engine.")
+    job = SearchJob(
+        spec, partial(engine_named, engine), not no_symmetry, seed, optimal, workers or usable_cores()
+    )
+    if data is None:
+        if repeat or reading != type(reading)():
+            raise InvalidInput(
+                "--repeat and the options for reading a file need --data FILE. Add it, or drop them."
+            )
+        output.conclude(output.run_job(job, time, memory, out), form, out, require_proof)
+    from adversary.jobs.orders import OrderJob
+    from adversary.reports.terminal.data import orders_report
+
+    output.require_apart(data, out)
+    with opened(data, reading) as dataset:
+        outcome = output.run_job(OrderJob(job, dataset, repeat), time, memory, out)
+    output.conclude(outcome, form, out, require_proof, orders_report)
+
+
+@options.takes_game
+def prove(
+    spec: "GameSpec",
+    claim: Annotated[list[str] | None, Option(metavar="ID", help="Only this claim. May be repeated.")] = None,
+    smt2: Annotated[Path | None, Option(metavar="DIR", help="Write each obligation here as SMT-LIB.")] = None,
+    time: options.Time = 30,
+    memory: options.Memory = options.DEFAULT_MEMORY,
+    seed: options.Seed = 0,
+    out: options.Out = None,
+    form: options.Format = "table",
+    as_json: options.Json = False,
+) -> None:
+    """Prove invariants by induction, and bounds by potential."""
+    from adversary.api import prover
+    from adversary.cli import output
+    from adversary.jobs.search import SearchJob
+    from adversary.reports.terminal.results import proof_report
+
+    form = output.chosen_format(form, as_json)
+    job = SearchJob(
+        spec,
+        partial(prover, smt2),
+        symmetry=False,
+        seed=seed,
+        claim_ids=frozenset(claim) if claim else None,
+    )
+    output.conclude(
+        output.run_job(job, time, memory, out), form, out, require_proof=True, report=proof_report
+    )
+
+
+@options.takes_game
+def check(
+    spec: "GameSpec",
+    runs: Annotated[int, Option(metavar="N", help="How many random games to play.")] = 100,
+    no_symmetry: options.NoSymmetry = False,
+    time: options.Time = 30,
+    memory: options.Memory = options.DEFAULT_MEMORY,
+    seed: options.Seed = 0,
+    out: options.Out = None,
+    form: options.Format = "table",
+    as_json: options.Json = False,
+) -> None:
+    """Test invariants and bounds on random games, with Hypothesis."""
+    from adversary.api import checker
+    from adversary.cli import output
+    from adversary.jobs.search import SearchJob
+    from adversary.reports.terminal.results import check_report
+
+    form = output.chosen_format(form, as_json)
+    job = SearchJob(spec, partial(checker, runs), not no_symmetry, seed)
+    output.conclude(output.run_job(job, time, memory, out), form, out, report=check_report)

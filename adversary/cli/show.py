@@ -1,0 +1,110 @@
+"""The commands that look at learners and saved traces."""
+
+import io
+import sys
+from functools import partial
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from adversary.cli import options
+from adversary.reports.terminal.results import comparison_report, obligations_report, result_report
+
+OptionalLearner = Annotated[
+    str | None, Argument(metavar="[LEARNER]", help="A built-in learner, or my.py:Name.", show_default=False)
+]
+
+
+def list_learners(
+    learner: OptionalLearner = None, form: options.Format = "table", as_json: options.Json = False
+) -> None:
+    """List the learners, or one learner's parameters and claims."""
+    from adversary.cli import output
+    from adversary.reports.terminal import listing, widgets
+    from adversary.results import files
+    from adversary.results.records import FORMAT
+
+    form = output.chosen_format(form, as_json)
+    learners = listing.descriptions() if learner is None else [listing.description(learner)]
+    if form == "json":
+        sys.stdout.write(files.as_json({"format": FORMAT, "learners": learners}))
+    else:
+        widgets.emit(listing.overview(learners) if learner is None else listing.details(learners[0]))
+
+
+def show(
+    file: options.TraceFile,
+    claim: options.ClaimId = None,
+    step: Annotated[
+        int | None, Option(metavar="N", help="Print the whole state after round N; 0 is the start.")
+    ] = None,
+    out: Annotated[
+        Path | None, Option(metavar="FILE", help="Write to a file, not the terminal.", readable=False)
+    ] = None,
+    form: Annotated[
+        str, Option("--format", metavar="table|json|html|latex|pytest|itf", help="How to print it.")
+    ] = "table",
+    as_json: options.Json = False,
+) -> None:
+    """Print a saved trace."""
+    from adversary.cli import output
+    from adversary.reports.export import html, itf, latex, pytest_file
+    from adversary.reports.terminal import traces, widgets
+    from adversary.results import files
+    from learners.errors import InvalidInput
+
+    writers = {
+        "json": files.as_json,
+        "html": html.html_page,
+        "latex": latex.trace_table,
+        "pytest": pytest_file.regression_test,
+        "itf": itf.itf_trace,
+    }
+    form = output.chosen_format(form, as_json, ["table", *writers])
+    if step is not None and form != "table":
+        raise InvalidInput(f"--step prints a table, so it cannot go with --format {form}. Drop one.")
+    result = files.load(file)
+    result = result if claim is None else result.about(claim)
+    output.require_apart(file, out)
+    stream = sys.stdout if out is None else io.StringIO()
+    if form != "table":
+        stream.write(writers[form](result))
+    elif step is not None:
+        widgets.emit(traces.step_report(result.trace, step), stream)
+    else:
+        widgets.emit([*result_report(result), *obligations_report(result)], stream)
+    if isinstance(stream, io.StringIO) and out is not None:
+        files.write_atomically(out, stream.getvalue())
+
+
+def replay(
+    file: options.TraceFile,
+    learner: OptionalLearner = None,
+    parameters: options.Parameters = None,
+    claim: options.ClaimId = None,
+    bound: options.Bound = None,
+    key: options.Key = None,
+    time: options.Time = 30,
+    memory: options.Memory = options.DEFAULT_MEMORY,
+    out: options.Out = None,
+    form: options.Format = "table",
+    as_json: options.Json = False,
+) -> None:
+    """Run a saved trace again, on its own learner or on another."""
+    from adversary.cli import output
+    from adversary.jobs.replay import ReplayJob
+    from adversary.results import files
+    from adversary.specs.learner_spec import assignments
+
+    form = output.chosen_format(form, as_json)
+    saved = files.load(file)
+    saved = saved if claim is None else saved.about(claim)
+    words = list(parameters or ())
+    if learner is not None and "=" in learner and ":" not in learner.partition("=")[0]:
+        words.insert(0, learner)
+        learner = None
+    outcome = output.run_job(ReplayJob(saved, learner, assignments(words), bound, key), time, memory, out)
+    if learner is None and not words:
+        output.conclude(outcome, form, out)
+    output.conclude(outcome, form, out, report=partial(comparison_report, saved.trace))

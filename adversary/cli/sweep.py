@@ -1,0 +1,84 @@
+"""`adversary sweep`"""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from adversary.cli import exits, options
+
+if TYPE_CHECKING:
+    from adversary.specs.game_spec import GameSpec
+
+
+@options.takes_game
+def sweep(
+    spec: "GameSpec",
+    claim: Annotated[str | None, Option(metavar="ID", help="Compare with this claim's bound.")] = None,
+    engine: options.Engine = "auto",
+    out_dir: Annotated[
+        Path | None, Option(metavar="DIR", help="Save each cell here. A rerun resumes.")
+    ] = None,
+    plot: options.Plot = None,
+    scheduler: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Run the cells on this Dask cluster.")
+    ] = None,
+    workers: options.Workers = None,
+    no_symmetry: options.NoSymmetry = False,
+    time: options.Time = 30,
+    memory: options.Memory = options.DEFAULT_MEMORY,
+    seed: options.Seed = 0,
+    form: Annotated[
+        str, Option("--format", metavar="table|csv|json|latex", help="How to print the result.")
+    ] = "table",
+    as_json: options.Json = False,
+) -> None:
+    """Search a grid of games, such as n=2..16 k=1,2."""
+    from functools import partial
+
+    from adversary.api import engine_named, require_engine
+    from adversary.budget import positive
+    from adversary.cli import output
+    from adversary.jobs.search import SearchJob
+    from adversary.jobs.sweep import cells as running
+    from adversary.jobs.sweep import grid, staleness
+    from adversary.jobs.sweep.cell import CellTask
+    from adversary.reports import plots
+    from adversary.reports import sweeps as reports
+    from adversary.reports.terminal import widgets
+    from adversary.results import files
+
+    writers = {"csv": reports.sweep_csv, "json": reports.sweep_json, "latex": reports.sweep_latex}
+    form = output.chosen_format(form, as_json, ["table", *writers])
+    axes, combinations = grid.cells_of(spec.parameters)
+    require_engine(engine)
+    if plot is not None:
+        plots.require_plottable(plot)
+    if out_dir is not None:
+        files.make_folder(out_dir)
+    cells, interrupted = [running.Cell(values) for values in combinations], False
+    job = SearchJob(spec, partial(engine_named, engine), not no_symmetry, seed)
+    bundle = staleness.bundle_for(
+        spec.users_references(value for values in combinations for value in values.values())
+    )
+    template = CellTask(
+        job, positive("--time", time, "seconds"), positive("--memory", memory, "megabytes"), bundle
+    )
+    try:
+        with output.progress_bar("cells") as progress, running.executor_for(scheduler, workers) as executor:
+            running.run_cells(cells, template, executor, out_dir, progress)
+    except KeyboardInterrupt:
+        interrupted = True
+    summaries = reports.summaries_of(cells, claim, interrupted)
+    title = reports.title_of(spec, axes)
+    if form == "table":
+        widgets.emit(reports.sweep_table(summaries, axes, title))
+    else:
+        sys.stdout.write(writers[form](summaries, axes, title))
+    if reused := sum(cell.reused for cell in cells):
+        print(f"{reused} of {len(cells)} cells were already in {out_dir}.", file=sys.stderr)
+    if plot is not None:
+        reports.sweep_plot(summaries, axes, title, plot)
+    codes = {exits.BAD_INPUT if isinstance(c.outcome, str) else output.exit_code(c.outcome) for c in cells}
+    sys.exit(exits.INTERRUPTED if interrupted else min(codes - {0}, default=0))

@@ -1,0 +1,144 @@
+"""Readers for the formats with one row on each line: LIBSVM, JSON Lines, and labelled text."""
+
+import json
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from adversary.data.reader import (
+    LABEL_NAMES,
+    NEGATIVE,
+    POSITIVE,
+    REAL_FIX,
+    RawRow,
+    ReadOptions,
+    number,
+    plain_label,
+    plain_number,
+)
+from adversary.data.text import TextFile
+from learners.errors import excerpt
+
+
+class _LineReader:
+    description: str
+    label_column: str | None = None
+    declared: frozenset[str] = frozenset()
+
+    def __init__(self, file: TextFile, options: ReadOptions) -> None:
+        self.file, self.options = file, options
+        self.remarks: list[str] = []
+
+    def filled_lines(self) -> Iterator[tuple[int, str]]:
+        return ((line, text.strip()) for line, text in self.file.lines() if not text.isspace() and text)
+
+
+class Libsvm(_LineReader):
+    """Feature 7 is the attribute `a7`."""
+
+    description = "LIBSVM"
+
+    def rows(self) -> Iterator[RawRow]:
+        for line, text in self.filled_lines():
+            if words := text.partition("#")[0].split():
+                if number(words[0].replace("−", "-")) is None or "," in words[0]:
+                    raise self.file.error(
+                        line,
+                        f"it begins with {excerpt(words[0], 30)!r}, not with one numeric label",
+                        f"Mend it, or add --skip {line}",
+                    )
+                names = [
+                    "a" + word[:-2]
+                    if word.endswith(":1") and word[:-2].isdigit() and word[0] != "0"
+                    else self._attribute(line, word)
+                    for word in words[1:]
+                ]
+                yield RawRow(line, frozenset(filter(None, names)), words[0])
+
+    def _attribute(self, line: int, word: str) -> str | None:
+        index, _, text = word.partition(":")
+        value, threshold = number(text), self.options.threshold
+        if index == "qid":
+            return None
+        if not index.isdigit() or value is None:
+            raise self.file.error(
+                line, f"{excerpt(word, 30)!r} is not index:value", f"Mend it, or add --skip {line}"
+            )
+        name = "a" + (index.lstrip("0") or "0")
+        if threshold is not None:
+            return name if value > threshold else None
+        if value not in (0, 1) and self.options.numbers is None:
+            raise self.file.error(line, f"feature {index} has the real value {text}", REAL_FIX)
+        return None if value == 0 else name if value == 1 else f"{name}={plain_number(text)}"
+
+
+class JsonLines(_LineReader):
+    description = "JSON Lines"
+
+    def rows(self) -> Iterator[RawRow]:
+        key = self.label_column = self.options.label or "label"
+        for line, text in self.filled_lines():
+            fix = f'Write {{"example": ["a", "b"], "{key}": true}} on each line, or add --skip {line}'
+            try:
+                row = json.loads(text)
+            except (ValueError, RecursionError) as error:
+                raise self.file.error(line, f"it is not JSON ({excerpt(str(error), 80)})", fix) from None
+            names, label = (row.get("example"), row.get(key)) if isinstance(row, dict) else (None, None)
+            if not isinstance(names, list) or not all(type(name) in (str, int) for name in names):
+                raise self.file.error(line, 'its "example" is not a list of names', fix)
+            if not isinstance(label, str | int | float):
+                raise self.file.error(
+                    line, f'it has no "{key}"', f"Name another key with --label, or add --skip {line}"
+                )
+            yield RawRow(line, frozenset(filter(None, (str(name).strip() for name in names))), str(label))
+
+
+class LabelledText(_LineReader):
+    """`label<TAB>text`, as a bag of lower-case words. Quotes mean nothing here."""
+
+    description = "label<TAB>text, as a bag of words"
+    _WORD = re.compile(r"\w+(?:'\w+)*")
+
+    def __init__(self, file: TextFile, options: ReadOptions) -> None:
+        super().__init__(file, options)
+        head = list(islice(((line, text) for line, text in file.lines() if text.strip()), 200))
+        labels = [self._label(text) for _, text in head]
+        titles = next(
+            (
+                i
+                for i, (_, text) in enumerate(head[:10])
+                if "\t" in text.strip() or labels.count(labels[i]) > 1
+            ),
+            0,
+        )
+        header = (
+            labels[titles] in (*LABEL_NAMES, "category", "sentiment") and labels.count(labels[titles]) == 1
+        )
+        self._usual = {label for label, (_, text) in zip(labels, head, strict=True) if "\t" in text}
+        lone = (
+            labels.count(labels[titles]) == 1
+            and len(self._usual) > 2
+            and labels[titles] not in POSITIVE | NEGATIVE
+        )
+        if lone and not header and options.header is None:
+            raise file.error(head[titles][0], "it could be a header or a row", "Add --header or --no-header")
+        self._above = [
+            line for line, _ in head[: titles + (header if options.header is None else options.header)]
+        ]
+        self.remarks = [f"line {line} is a title or the header" for line in self._above]
+
+    @staticmethod
+    def _label(text: str) -> str:
+        return plain_label(text.partition("\t")[0].strip().strip('"'))
+
+    def rows(self) -> Iterator[RawRow]:
+        for line, text in self.file.lines():
+            if text.strip() and line not in self._above:
+                _, tab, words = text.partition("\t")
+                if not tab and self._label(text) not in self._usual:
+                    raise self.file.error(
+                        line, "it has no tab between the label and the text", f"Mend it, or add --skip {line}"
+                    )
+                yield RawRow(
+                    line, frozenset(self._WORD.findall(words.casefold().replace("’", "'"))), self._label(text)
+                )

@@ -1,0 +1,1 @@
+"""Searches that play every move from every position."""

@@ -1,0 +1,246 @@
+"""The graph of a game's reachable positions, built breadth first, and the longest path in it.
+
+Every legal move is played from every position, on the real learner. So once no position is left, every run
+is a path in the graph, and no run counts more than the longest. Two positions are one node only if their
+keys are equal; what makes that safe is tested by `spot_checks.py`.
+"""
+
+import math
+from collections import deque
+from collections.abc import Callable, Mapping, Sequence
+from itertools import islice
+from random import Random
+from statistics import fmean
+from time import monotonic
+from typing import Any, NoReturn
+
+from adversary.budget import MAX_DEPTH, OutOfBudget, Stop
+from adversary.engines.exhaustive.graph import CODES, Analysis, Graph
+from adversary.engines.exhaustive.position_table import Positions, interned_start
+from adversary.engines.exhaustive.spot_checks import SpotChecks
+from adversary.kernel.ledger import Findings
+from adversary.kernel.replayer import script_of
+from adversary.states.freezing import freeze
+from adversary.states.symmetry import Symmetry
+from learners.games.rounds import Move, Position, Round, Tally
+from proofs.invariants import Invariant, constants, position_values, round_values
+
+_TOO_MANY = 10**9
+
+
+class _Paused(Exception):
+    pass
+
+
+class Exploration:
+    def __init__(
+        self, findings: Findings, symmetric: bool, invariants: Sequence[Invariant], tallied: bool = False
+    ) -> None:
+        self._findings, self._game, self.symmetric = findings, findings.game, symmetric
+        self._tallied = tallied
+        self._of_states = [invariant for invariant in invariants if not invariant.on_rounds]
+        self._of_rounds = [invariant for invariant in invariants if invariant.on_rounds]
+        self._watches_examples = any("x" in invariant.needs for invariant in invariants)
+        self._constants = constants(self._game)
+        self._positions, self._graph = Positions(findings, symmetric, tallied), Graph()
+        self._targets = self._game.candidate_targets(symmetric)
+        self._frontier: deque[tuple[Position, Tally, int]] = deque()
+        self.checks, self._random = SpotChecks(findings, symmetric), Random(findings.seed)
+        self.values: dict[
+            str, int | None
+        ] = {}  # for each count, the most on a path; None if there is a cycle
+        self.transitions = self._merges = self._next_key_test = 0
+        self._reserve = self._seconds_per_edge = 0.0
+        self._next_look = 100
+        self._enough: Callable[[], bool] = lambda: False
+
+    @property
+    def expanded(self) -> int:
+        return self._graph.expanded
+
+    @property
+    def waiting(self) -> float:
+        return len(self._frontier) / max(len(self._positions), 1)
+
+    @property
+    def unbroken(self) -> list[Invariant]:
+        """The invariants that have held in every position and round so far."""
+        return [*self._of_states, *self._of_rounds]
+
+    def size_without_symmetry(self) -> float:
+        """About how many rounds the same search would play with no renaming."""
+        game, names = self._game, self._game.space.attributes
+        if names is None:
+            return math.inf
+        symmetry = Symmetry(game)
+
+        def copies(position: Position) -> int:
+            sizes = [
+                len(group) for group in symmetry.groups(position) if group and symmetry.movable(group[0])
+            ]
+            return math.factorial(sum(sizes)) // math.prod(map(math.factorial, sizes))
+
+        targets = 1 if game.target is None else copies(Position(None, game.target))
+        examples = sum(math.comb(len(names), size) for size in range(game.space.n + 1))
+        if examples > _TOO_MANY:
+            return math.inf
+        each = fmean(min(copies(position) / targets, _TOO_MANY) for position in self.checks.positions)
+        return len(self._positions) * each * examples * (1 + bool(game.fpl or game.fnl))
+
+    def explore(self, enough: Callable[[], bool]) -> bool:
+        """False if it paused because that was `enough`. The graph may be infinite, so look at it as it grows."""
+        findings, graph = self._findings, self._graph
+        overdue, self._enough = (started := monotonic()) + 0.5, enough
+        self._of_states, self._of_rounds = (
+            [i for i in each if i in findings.open_invariants] for each in (self._of_states, self._of_rounds)
+        )
+        try:
+            while self._expand():
+                self._reserve = 1.5 * self._seconds_per_edge * len(graph.edges)
+                if len(graph.edges) >= self._next_look or (
+                    monotonic() > overdue and len(graph.edges) < 20_000
+                ):
+                    began = monotonic()
+                    self._report_worst()
+                    self._next_look, overdue = 3 * len(graph.edges), started + 3 * (monotonic() - started)
+                    self._seconds_per_edge = (monotonic() - began) / max(len(graph.edges), 2000)
+                if findings.unbounded(self._game.count):
+                    return True
+        except _Paused:
+            return False
+        except OutOfBudget:
+            self._frontier.clear()
+            self._report_worst()
+            raise
+        self.values = self._report_worst()
+        return True
+
+    def explore_for_invariants(self, seconds: float) -> bool:
+        """Whether the search came to its end, with some invariant unbroken."""
+        end = monotonic() + seconds
+        while self._expand():
+            if not self.unbroken or monotonic() > end:
+                return False
+        return True
+
+    def _report_worst(self) -> dict[str, int | None]:
+        findings = self._findings
+        self._graph.size = len(self._positions)
+        findings.statistics.update(states=len(self._positions), transitions=self.transitions)
+        if not self._graph.roots:
+            return {}
+        analysis = Analysis(self._graph)
+        if self._game.has_queries and (endless := analysis.endless_queries()):
+            findings.offer(self._positions.script(endless))
+        values = {}
+        for count in findings.counts:
+            value, path = analysis.worst(count)
+            values[count] = value
+            if findings.unbounded(count) or (value is not None and value < findings.lower(count)):
+                continue
+            replayed = findings.offer(self._positions.script(path))
+            if not replayed.unbounded(count) and (value is None or replayed.total(count) < value):
+                raise findings.contradiction(f"a sequence that the search found replays with fewer {count}.")
+        return values
+
+    def _expand(self) -> bool:
+        """Play every move from one more position. False once there is none."""
+        budget, graph, positions = self._findings.budget, self._graph, self._positions
+        # Targets join one at a time, so that neither a huge class nor an endless graph starves the other.
+        for target in self._targets:
+            budget.check(self._reserve)
+            known = len(positions)
+            if self._visit(interned_start(self._game, target), Tally(), 0) == known:
+                graph.roots.append(known)
+                break
+        if not self._frontier:
+            return False
+        node = graph.expanded
+        position, tally, depth = self._frontier[0]
+        if depth >= MAX_DEPTH:
+            raise OutOfBudget(Stop.DEPTH)
+        budget.activity = f"{len(positions):,} states"
+        frozen = freeze(position.state)
+        values = position_values(self._constants, position, tally) if self._of_rounds else {}
+        edges: dict[int, None] = {}
+        idle_labels: set[bool] = set()  # rounds that change nothing differ only in example and label
+        moves = []
+        try:
+            for move in positions.moves(position):
+                moves.append(move)
+                self.transitions += 1
+                budget.check(self._reserve)
+                if self.transitions % 16 == 0 and self._enough():
+                    raise _Paused
+                if move.label in idle_labels and self._game.ignores(position, move):
+                    continue
+                played = self._game.step(position, move)
+                code, after = CODES.get(played.kind, 0), played.after
+                idle = after.state is position.state and not code and after[2:] == position[2:]
+                if self._of_rounds:
+                    self._watch(self._of_rounds, round_values(values, played), node, played)
+                if idle:
+                    if not (
+                        self._watches_examples or self._game.rows or position.fpl_left or position.fnl_left
+                    ):
+                        idle_labels.add(played.label)
+                    continue
+                child = self._visit(
+                    after, tally.plus(played.kind) if self._tallied else tally, depth + 1, node, move
+                )
+                edges[child << 2 | code] = None
+        except OutOfBudget:
+            graph.add_edges(edges)
+            raise
+        # A paused position stays at the head of the frontier, and is played again in full.
+        graph.add_edges(edges)
+        self._frontier.popleft()
+        if freeze(position.state) != frozen:
+            self._blame(node)
+        self.checks.visit(position, frozen, tally, depth, moves, self.unbroken)
+        return True
+
+    def _visit(
+        self, position: Position, tally: Tally, depth: int, parent: int = -1, move: Move | None = None
+    ) -> int:
+        known = len(self._positions)
+        node = self._positions.number(position, tally, parent, move)
+        if node == known:
+            self._frontier.append((position, tally, depth))
+            if self._of_states:
+                self._watch(self._of_states, position_values(self._constants, position, tally), node, None)
+        elif "key" in self._game.assumptions:
+            self._test_key(position, node)
+        return node
+
+    def _test_key(self, position: Position, node: int) -> None:
+        """Ever more rarely, play on from both of two positions that the key merged."""
+        self._merges += 1
+        if self._merges >= self._next_key_test:
+            self._next_key_test += 1 + self._merges // 40
+            start, rounds = self._positions.way_to(node)
+            moves = list(islice(self._game.moves(position), 64))
+            twin = self._positions.aligned(rounds[-1].after if rounds else start, position)
+            self.checks.conformance.examine_key(
+                position.state, twin, self._random.sample(moves, min(len(moves), 8))
+            )
+
+    def _watch(
+        self, invariants: list[Invariant], values: Mapping[str, Any], node: int, last: Round | None
+    ) -> None:
+        applied = self._findings.applied
+        applied.update(i for i in invariants if i not in applied and i.applies(values))
+        for invariant in [invariant for invariant in invariants if invariant.broken(values)]:
+            invariants.remove(invariant)
+            start, rounds = self._positions.way_to(node)
+            self._findings.offer(script_of(start.target, [*rounds, last] if last else rounds))
+            if invariant in self._findings.open_invariants:
+                self._blame(node)
+
+    def _blame(self, node: int) -> NoReturn:
+        """The learner misbehaved on the way to this position or in it. Find the example that shows it."""
+        start, rounds = self._positions.way_to(node)
+        position = rounds[-1].after if rounds else start
+        for move in self._positions.moves(position):
+            self.checks.conformance.examine(position.state, move)
+        raise self._findings.contradiction("a position changed while it was searched.")

@@ -1,0 +1,151 @@
+"""The positions that a search has met, and turning a path among them into a concrete script."""
+
+from array import array
+from collections.abc import Hashable, Iterator
+from typing import Any
+
+from adversary.engines.exhaustive.graph import CODES, Path
+from adversary.kernel.ledger import Findings
+from adversary.kernel.replayer import Script, script_of
+from adversary.states.cached_fractions import interned
+from adversary.states.copying import rebuilt
+from adversary.states.freezing import freeze_position
+from adversary.states.symmetry import Renaming, Symmetry
+from learners.formulas.syntax import Formula
+from learners.games.game import Game
+from learners.games.rounds import Move, Position, Round, Tally
+
+_MAX_UNROLLED_ROUNDS = 1_000_000
+
+
+def interned_start(game: Game, target: Formula | None) -> Position:
+    """Data has too many different sums for remembering them to pay."""
+    start = game.start(target)
+    return start if game.rows else start._replace(state=rebuilt(start.state, number=interned))
+
+
+class Positions:
+    """Numbers positions, up to renaming if `symmetric`.
+
+    Each number stands for the first position that had its key. Only the way there is stored.
+    With `tallied`, positions reached with different counts are kept apart.
+    """
+
+    def __init__(self, findings: Findings, symmetric: bool, tallied: bool = False) -> None:
+        self._findings, self._game, self._tallied = findings, findings.game, tallied
+        self._symmetry = Symmetry(findings.game) if symmetric else None
+        self._numbers: dict[Hashable, int] = {}
+        self._parents = array("i")
+        self._ways: list[Any] = []  # the move from the parent or, for a root, its target
+        self._moves: dict[Move, Move] = {}
+        self._menus: dict[Hashable, list[Move]] = {}
+        self._room = 4_000_000  # for remembered moves, in words of memory
+
+    def __len__(self) -> int:
+        return len(self._ways)
+
+    def key(self, position: Position, tally: Tally) -> Hashable:
+        extra = tally if self._tallied else None
+        return self._symmetry.key(position, extra) if self._symmetry else (freeze_position(position), extra)
+
+    def number(self, position: Position, tally: Tally, parent: int = -1, move: Move | None = None) -> int:
+        """The position's number. A new position gets the next one."""
+        number = self._numbers.setdefault(self.key(position, tally), len(self._ways))
+        if number == len(self._ways):
+            self._parents.append(parent)
+            self._ways.append(position.target if move is None else self._moves.setdefault(move, move))
+        return number
+
+    def moves(self, position: Position) -> Iterator[Move]:
+        """The legal moves. Many positions have the same ones, so short lists of them are remembered."""
+        game, groups = self._game, self._symmetry.groups(position) if self._symmetry else None
+        if game.has_queries or game.rows is not None:
+            yield from game.moves(position, groups)
+            return
+        occasion = position.target, position.fpl_left > 0, position.fnl_left > 0, tuple(groups or ())
+        if occasion in self._menus:
+            yield from self._menus[occasion]
+            return
+        menu = []
+        for move in game.moves(position, groups):
+            if self._room > 0:
+                self._room -= 1 if move in self._moves else 20 + 5 * len(move.example)
+                menu.append(self._moves.setdefault(move, move))
+            yield move
+        if self._room > 0:
+            self._menus[occasion] = menu
+
+    def aligned(self, stored: Position, position: Position) -> Any:
+        """The stored state, renamed to match a position that has the same key."""
+        return (
+            rebuilt(stored.state, self._symmetry.between(stored, position))
+            if self._symmetry
+            else stored.state
+        )
+
+    def way_to(self, node: int) -> tuple[Position, list[Round]]:
+        """The start, and the rounds that lead from it to the position with this number."""
+        moves = []
+        while self._parents[node] >= 0:
+            moves.append(self._ways[node])
+            node = self._parents[node]
+        start = position = self._game.start(self._ways[node])
+        rounds = []
+        for move in reversed(moves):
+            rounds.append(self._game.step(position, move))
+            position = rounds[-1].after
+        return start, rounds
+
+    def _position(self, node: int, known: dict[int, Position]) -> Position:
+        lineage = []
+        while node not in known and self._parents[node] >= 0:
+            lineage.append(node)
+            node = self._parents[node]
+        if node not in known:
+            known[node] = self._game.start(self._ways[node])
+        for child in reversed(lineage):
+            known[child] = self._game.step(known[self._parents[child]], self._ways[child]).after
+        return known[lineage[0] if lineage else node]
+
+    def script(self, path: Path) -> Script:
+        """Concrete moves that follow the path. A cycle is unrolled until the very same position recurs."""
+        known: dict[int, Position] = {}
+        stored = position = self._position(path.root, known)
+        renaming: Renaming = {}  # from the stored position to the one being played
+        rounds: list[Round] = []
+        cycle_start, entry = position, renaming
+        for index, edge in enumerate(path.edges):
+            if index == path.loop:
+                cycle_start, entry = position, renaming
+            played = self._round_along(stored, edge)
+            rounds.append(self._renamed_step(position, played, renaming))
+            position, stored = rounds[-1].after, self._position(edge >> 2, known)
+            if self._symmetry:
+                renaming = _composed(renaming, self._symmetry.between(stored, played.after))
+        if path.loop is not None and self._symmetry:
+            turn = _composed(renaming, {image: a for a, image in entry.items()})
+            lap, goal = rounds[path.loop :], freeze_position(cycle_start)
+            while freeze_position(position) != goal and len(rounds) < _MAX_UNROLLED_ROUNDS:
+                for played in lap:
+                    rounds.append(self._renamed_step(position, played, turn))
+                    position = rounds[-1].after
+                lap = rounds[-len(lap) :]
+        return script_of(position.target, rounds, path.loop)
+
+    def _round_along(self, position: Position, edge: int) -> Round:
+        for move in self.moves(position):
+            played = self._game.step(position, move)
+            if (
+                CODES.get(played.kind, 0) == edge & 3
+                and self._numbers.get(self.key(played.after, Tally())) == edge >> 2
+            ):
+                return played
+        raise self._findings.contradiction("a round that the search played cannot be played again.")
+
+    def _renamed_step(self, position: Position, played: Round, renaming: Renaming) -> Round:
+        x = frozenset(renaming.get(a, a) for a in played.example)
+        return self._game.step(position, self._game.query(position) or Move(x, played.label))
+
+
+def _composed(outer: Renaming, inner: Renaming) -> Renaming:
+    return {a: outer.get(inner.get(a, a), inner.get(a, a)) for a in outer.keys() | inner.keys()}

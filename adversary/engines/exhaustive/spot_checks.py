@@ -1,0 +1,143 @@
+"""Testing, at every depth of a search, what the search assumes of the learner and its invariants.
+
+What is sampled depends only on the positions and the seed, and not on how the search was paused.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from random import Random
+from time import monotonic
+from typing import Any
+
+from adversary.engines.rechecking import HASH_INDEPENDENT
+from adversary.kernel.conformance import Conformance
+from adversary.kernel.ledger import Findings
+from adversary.kernel.replayer import Player, script_of
+from adversary.states.freezing import Frozen, holds_floats
+from adversary.states.opaque import Opaque
+from learners.games.rounds import Move, Position, Tally
+from proofs.invariants import Invariant, constants, position_values, round_values
+
+_POSITIONS = 200  # examined as they come, and again at the end from a sample of all
+_EACH_DEPTH = 3  # positions that are tested at each depth, however large the search
+_MOVES_EACH = 16
+# The second process plays the first rounds (fewer of a foreign model's, which are slow), and a share of the rest.
+_FIRST_ROUNDS, _FIRST_FOREIGN_ROUNDS, _SHARE_OF_THE_REST = 1_000, 200, 0.01
+_MOST_SPARE_ROUNDS = 1_000_000  # kept for it to play if there is time
+_INVARIANT_CASES = 50
+_HIDDEN_RUN = 300
+
+
+class SpotChecks:
+    def __init__(self, findings: Findings, symmetric: bool) -> None:
+        self._findings, self._game = findings, findings.game
+        self.conformance, self._random = (
+            Conformance(self._game, symmetric, findings.seed),
+            Random(findings.seed),
+        )
+        self.positions: list[Position] = []  # a uniform sample
+        self._rounds: list[tuple[Position, Tally, Move]] = []
+        self._kept: dict[Frozen, set[Move]] = {}
+        self._seen, self._at_depth = 0, Counter[int]()
+        self._handed_over = 0
+        self._order_may_matter = findings.recheck.reach.may_see_order
+        self._spare: list[tuple[Any, Move]] = []
+        self._all_kept = True
+
+    def visit(
+        self,
+        position: Position,
+        frozen: Frozen,
+        tally: Tally,
+        depth: int,
+        moves: Sequence[Move],
+        invariants: Sequence[Invariant] = (),
+    ) -> None:
+        """For each position, once all of its moves have been played."""
+        self._seen += 1
+        self._at_depth[depth] += 1
+        early = self._at_depth[depth] <= _EACH_DEPTH
+        if self._seen <= _POSITIONS:
+            self.positions.append(position)
+        elif (slot := self._random.randrange(self._seen)) < _POSITIONS:
+            self.positions[slot] = position
+        if early or self._seen <= _POSITIONS or self._seen % 8 == 0:
+            self._examine(position, invariants)
+        self._order_may_matter = self._order_may_matter or (early and holds_floats(position.state))
+        first = _FIRST_FOREIGN_ROUNDS if isinstance(position.state, Opaque) else _FIRST_ROUNDS
+        takes_all = len(self._rounds) < first and len(moves) <= first
+        keeps_spare = self._order_may_matter and len(self._spare) < _MOST_SPARE_ROUNDS
+        if takes_all or keeps_spare:
+            kept = self._kept.setdefault(frozen, set())  # each target meets many of the same states
+            moves = [move for move in moves if move not in kept]
+            kept.update(moves)
+        if not takes_all:
+            self._all_kept &= keeps_spare
+            self._spare += [(position.state, move) for move in moves] if keeps_spare else []
+            number = _MOVES_EACH if early else int(_SHARE_OF_THE_REST * len(moves) + self._random.random())
+            moves = self._random.sample(moves, min(number, len(moves)))
+        self._rounds += [(position, tally, move) for move in moves]
+
+    def assumptions_left(self, seconds: float) -> tuple[str, ...]:
+        """Where the code can see an order, any one round may depend on it, so all are played again if time allows."""
+        if not self._order_may_matter:
+            return ()
+        end, spare, self._spare = monotonic() + seconds, self._spare, []
+        self._random.shuffle(spare)
+        self._all_kept &= self._findings.recheck.play_while(lambda: monotonic() < end, spare)
+        return () if self._all_kept else (HASH_INDEPENDENT,)
+
+    def before_a_bound(self, invariants: Sequence[Invariant] = ()) -> None:
+        """Test examples that symmetry skipped, and hand the sampled rounds to the second process."""
+        findings = self._findings
+        findings.budget.activity = "testing the learner"
+        if "key" in self._game.assumptions and self.positions:
+            end = monotonic() + min(2.0, findings.budget.remaining / 2)
+            self.conformance.examine_key_in_a_long_run(self.positions[-1], lambda: monotonic() < end)
+        fresh, self._handed_over = self._rounds[self._handed_over :], len(self._rounds)
+        for index in range(min(_POSITIONS, 4 * len(fresh))):
+            findings.budget.check()
+            self._examine(self.positions[index % len(self.positions)], invariants)
+        findings.recheck.add((position.state, move) for position, _, move in fresh)
+        findings.recheck.flush()
+
+    def steady(self, invariants: Sequence[Invariant]) -> list[Invariant]:
+        """Those whose value is the same in all of the states that the search takes for one."""
+        if not invariants:
+            return []
+        findings, fixed = self._findings, constants(self._game)
+        cases = [
+            round_values(position_values(fixed, position, tally), self._game.step(position, move))
+            for position, tally, move in self._rounds[:: -1 - len(self._rounds) // _INVARIANT_CASES]
+        ]
+        steady = []
+        for invariant in invariants:
+            if "key" in self._game.assumptions and invariant.needs & {"state", "after"}:
+                self._try_a_long_run(invariant)
+                why: str | None = (
+                    f"{invariant.name!r} reads the state, and the key may hide what it reads. "
+                    "Only a search without the key can prove it"
+                )
+            else:
+                why = findings.recheck.why_unsteady(invariant, cases)
+            if why is None:
+                steady.append(invariant)
+            else:
+                findings.why_unconfirmed[invariant] = why
+        return steady
+
+    def _try_a_long_run(self, invariant: Invariant) -> None:
+        """The search saw one model for each key. Others may break the invariant."""
+        player = Player(self._game, self.positions[-1].target, [invariant])
+        while len(player.run.rounds) < _HIDDEN_RUN and not player.run.never_predicts:
+            self._findings.budget.check()
+            if player.run.breaches or (move := self.conformance.random_move(player.run.position)) is None:
+                break
+            player.show(move)
+        if player.run.breaches:
+            self._findings.offer(script_of(player.run.start.target, player.run.rounds))
+
+    def _examine(self, position: Position, invariants: Sequence[Invariant]) -> None:
+        if move := self.conformance.random_move(position):
+            self.conformance.examine(position.state, move)
+            self.conformance.examine_invariants(invariants, position, move)

@@ -1,0 +1,1 @@
+"""Whole games played at the learner's decision boundary."""

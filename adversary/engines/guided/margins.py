@@ -1,0 +1,73 @@
+"""How near each row of a data set is to a learner's threshold, read off its translated `predict`.
+
+The margins are floats, and only order the rows. The learner itself says which of them is a mistake.
+"""
+
+from collections.abc import Iterator, Sequence
+from random import Random
+from typing import Any
+
+import numpy as np
+
+from learners.games.game import Game
+from learners.games.rounds import FALSE_NEGATIVE, FALSE_POSITIVE, Move, Position
+from learners.protocol import in_order
+from proofs.logic import expressions as logic
+from proofs.translation.interpreter import Interpreter
+from proofs.translation.values import Set, Untranslatable
+
+_MOST_ATTRIBUTES = 3000
+
+
+class Margins:
+    def __init__(self, game: Game, rows: Sequence[Move]) -> None:
+        names = in_order({a for row in rows for a in row.example})
+        self._game, self._rows, self.usable = game, rows, len(names) <= _MOST_ATTRIBUTES
+        columns = {a: i for i, a in enumerate(names)}
+        self._x = Set({a: logic.boolean((b"row", a)) for a in names[:_MOST_ATTRIBUTES]})
+        self._indicators = {
+            next(iter(logic.gate(flag).parts)): columns[a] for a, flag in self._x.members.items()
+        }
+        self._row_of = np.array([i for i, row in enumerate(rows) for _ in row.example], dtype=int)
+        self._column_of = np.array([columns[a] for row in rows for a in in_order(row.example)], dtype=int)
+        self._labels = np.array([row.label for row in rows])
+
+    def _scores(self, position: Position) -> Any:
+        """Positive where the learner predicts positive, if that is one linear test."""
+        try:
+            said = Interpreter().run(self._game.learner.predict, position.state, self._x).value
+        except Untranslatable:
+            self.usable = False
+            return None
+        positive_above = isinstance(said, logic.Term) and said.op == "not"
+        test = said.args if positive_above else said
+        if not (
+            isinstance(test, logic.Term)
+            and test.op == "le"
+            and test.args.parts.keys() <= self._indicators.keys()
+        ):
+            return None
+        scale, weights = max(map(abs, test.args.parts.values())), np.zeros(len(self._indicators))
+        for indicator, coefficient in test.args.parts.items():
+            weights[self._indicators[indicator]] = coefficient / scale
+        sums = np.bincount(self._row_of, weights[self._column_of], len(self._rows)) + float(
+            test.args.constant / scale
+        )
+        return np.where(sums > 0, 1, -1) * (abs(sums) + 1e-12) * (1 if positive_above else -1)
+
+    def mistakes(
+        self, position: Position, kinds: Sequence[str], noise: float, random: Random
+    ) -> Iterator[Move] | None:
+        """The rows left that look like mistakes, counted ones and the nearest first. None if there is no telling."""
+        if not self.usable or (scores := self._scores(position)) is None:
+            return None
+        size = len(self._rows)
+        shown = np.unpackbits(
+            np.frombuffer(position.rows_shown.to_bytes(size // 8 + 1, "little"), np.uint8), bitorder="little"
+        )
+        (wrong,) = np.nonzero(((scores > 0) != self._labels) & (shown[:size] == 0))
+        distances = abs(scores[wrong]) * np.exp(
+            np.random.default_rng(random.getrandbits(32)).normal(0, noise + 1e-9, len(wrong))
+        )
+        uncounted = np.where(self._labels[wrong], FALSE_NEGATIVE not in kinds, FALSE_POSITIVE not in kinds)
+        return (self._rows[i] for i in wrong[np.lexsort((distances, uncounted))])

@@ -1,0 +1,103 @@
+"""Making a counterexample small: fewer rounds, then fewer attributes."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+from adversary.budget import Budget
+from adversary.kernel.replayer import Run, Script, play, script_of
+from adversary.states.freezing import freeze_position
+from learners.games.game import Game, IllegalMove
+from learners.games.rounds import CORRECT, Move
+from learners.protocol import in_order
+from proofs.invariants import Invariant
+
+# Work is counted, not timed, so that the outcome is repeatable. A unit is an attribute shown once.
+_EFFORT = 400_000
+
+
+def shrink(
+    game: Game,
+    run: Run,
+    interesting: Callable[[Run], bool],
+    budget: Budget,
+    invariants: Sequence[Invariant] = (),
+    rounds_only: bool = False,
+) -> Run:
+    """A run that is still `interesting`, and from which no round or attribute can go (effort permitting)."""
+    effort = _EFFORT
+    improved = True
+    while improved:
+        improved = False
+        for candidates in (_without_rounds, _without_attribute, _without_one_occurrence)[
+            : 1 if rounds_only else None
+        ]:
+            tried = 0
+            pending = candidates(run.script)
+            while (script := next(pending, None)) is not None:
+                effort -= sum(len(move.example) + 3 for move in script.moves)
+                if effort < 0 or budget.remaining < -0.2 or budget.interrupted:
+                    return run
+                try:
+                    smaller = play(game, script, invariants)
+                except IllegalMove:
+                    smaller = None
+                if smaller is not None and interesting(smaller):
+                    run, improved = smaller, True
+                    pending = candidates(run.script)
+                    for _ in range(tried):
+                        next(pending, None)
+                else:
+                    tried += 1
+    return run
+
+
+def without_idle_rounds(game: Game, run: Run, count: str, budget: Budget) -> Run:
+    """The same count or more, with no round that can be left out."""
+    positions = [
+        freeze_position(position) for position in (run.start, *(played.after for played in run.rounds))
+    ]
+    busy = [
+        r
+        for r, before, after in zip(run.rounds, positions, positions[1:], strict=False)
+        if r.kind != CORRECT or before != after
+    ]
+    return shrink(
+        game,
+        play(game, script_of(run.script.target, busy)),
+        lambda smaller: smaller.total(count) >= run.total(count),
+        budget,
+        rounds_only=True,
+    )
+
+
+def _without_rounds(script: Script) -> Iterator[Script]:
+    target, moves, loop = script
+    sizes = {len(moves) >> shift for shift in range(len(moves).bit_length())} | {1, 2}
+    for size in sorted(sizes, reverse=True):
+        for end in range(len(moves), size - 1, -1 if size <= 2 else -size):
+            begin = end - size
+            kept = moves[:begin] + moves[end:]
+            moved = None if loop is None else loop if loop <= begin else max(begin, loop - size)
+            if moved != len(kept):
+                yield Script(target, kept, moved)
+
+
+def _dropping(script: Script, move: Move, attribute: str) -> Move:
+    """The move without that attribute. A true label stays true, and a false one false."""
+    x = move.example - {attribute}
+    if script.target is None:
+        return Move(x, move.label)
+    return Move(x, script.target(x) != (script.target(move.example) != move.label))
+
+
+def _without_attribute(script: Script) -> Iterator[Script]:
+    for attribute in reversed(in_order({a for move in script.moves for a in move.example})):
+        yield script._replace(moves=tuple(_dropping(script, move, attribute) for move in script.moves))
+
+
+def _without_one_occurrence(script: Script) -> Iterator[Script]:
+    moves = script.moves
+    for index, move in enumerate(moves):
+        for attribute in reversed(in_order(move.example)):
+            yield script._replace(
+                moves=(*moves[:index], _dropping(script, move, attribute), *moves[index + 1 :])
+            )

@@ -1,0 +1,1 @@
+"""Random games, played by Hypothesis."""

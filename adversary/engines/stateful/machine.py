@@ -1,0 +1,182 @@
+"""A game as a Hypothesis state machine. The engine and `adversary.testing` both build on it."""
+
+from collections.abc import Sequence
+from itertools import islice
+from random import Random
+from typing import Any, ClassVar
+
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition, rule
+
+from adversary.engines.boundary import at_boundary, attribute_pool, mistaken_example
+from adversary.kernel.replayer import Player, Script, script_of
+from learners.concepts.normal_forms import NormalForms
+from learners.formulas.syntax import Formula, Term
+from learners.games import calls
+from learners.games.game import Game
+from learners.games.rounds import Move
+from learners.protocol import Example, fresh_attributes, in_order
+from proofs.invariants import Invariant
+
+_SEEDS = st.integers(0, 2**16)
+
+
+def target_strategy(game: Game) -> st.SearchStrategy[Formula | None]:
+    concepts = game.targets
+    listed = list(islice(game.candidate_targets(), 2001))
+    if len(listed) <= 2000 or not isinstance(concepts, NormalForms):
+        return st.sampled_from(listed)
+    names = game.space.pool(game.named_attributes, concepts.most_attributes)
+    signs = st.just(True) if concepts.monotone else st.booleans()
+    literals = st.dictionaries(st.sampled_from(names), signs, min_size=1, max_size=concepts.sizes["K"])
+    parts = literals.map(lambda s: Term(frozenset(a for a in s if s[a]), frozenset(a for a in s if not s[a])))
+    most = concepts.sizes["r"]
+    return (st.lists(parts, max_size=most) | st.lists(parts, min_size=min(most, 8), max_size=most)).map(
+        concepts.formula
+    )
+
+
+class GameMachine(RuleBasedStateMachine):
+    """Each rule plays rounds through the replayer, which answers queries and watches the invariants."""
+
+    game: ClassVar[Game]
+    targets: ClassVar[st.SearchStrategy[Formula | None]]
+    player: Player | None = None
+
+    def watched(self) -> Sequence[Invariant]:
+        raise NotImplementedError
+
+    def after_round(self, player: Player) -> None:
+        raise NotImplementedError
+
+    @property
+    def script(self) -> Script:
+        assert self.player is not None
+        return script_of(self.player.run.start.target, self.player.run.rounds)
+
+    @property
+    def _position(self) -> Any:
+        assert self.player is not None
+        return self.player.run.position
+
+    @property
+    def _listed_moves(self) -> list[Move] | None:
+        return None if self.game.space.listed is None else list(self.game.moves(self._position))
+
+    def _show(self, move: Move | None) -> None:
+        assert self.player is not None
+        if move is not None and not self.player.run.never_predicts:
+            self.player.show(move)
+            self.after_round(self.player)
+
+    def _truthful(self, x: Example | None) -> Move | None:
+        return None if x is None else Move(x, self._position.target(x))
+
+    def _drawn(self, data: st.DataObject) -> Move | None:
+        if (moves := self._listed_moves) is not None:
+            return data.draw(st.sampled_from(moves), "move") if moves else None
+        pool = attribute_pool(self.game, self._position)
+        return self._truthful(
+            data.draw(st.frozensets(st.sampled_from(pool), max_size=self.game.space.n), "example")
+        )
+
+    def _mistake(self, truth: bool, grow: bool | None, random: Random) -> Move | None:
+        game, position = self.game, self._position
+        if (moves := self._listed_moves) is not None:
+            wrong = (move for move in random.sample(moves, len(moves)) if move.label == truth)
+            return next(
+                (m for m in wrong if calls.predict(game.learner, position.state, m.example) != truth), None
+            )
+        pool = attribute_pool(game, position)
+        x = mistaken_example(game, position, pool, truth, random)
+        if x is not None and grow is not None:
+            x = at_boundary(game, position, x, [(a,) for a in random.sample(pool, len(pool))], grow, random)
+        return self._truthful(x)
+
+    @initialize(data=st.data())
+    def choose_target(self, data: st.DataObject) -> None:
+        self.player = Player(self.game, data.draw(self.targets.map(_Named), "target").formula, self.watched())
+        self.after_round(self.player)
+
+    @rule(data=st.data())
+    def any_example(self, data: st.DataObject) -> None:
+        self._show(self._drawn(data))
+
+    @rule(truth=st.booleans(), grow=st.sampled_from([None, False, True]), seed=_SEEDS)
+    def mistaken_example(self, truth: bool, grow: bool | None, seed: int) -> None:
+        self._show(self._mistake(truth, grow, Random(seed)))
+
+    @rule(rounds=st.integers(1, 12), truth=st.booleans(), seed=_SEEDS)
+    def mistakes_at_the_boundary(self, rounds: int, truth: bool, seed: int) -> None:
+        """False negatives are grown as large as they can be, and false positives cut as small."""
+        random = Random(seed)
+        for _ in range(rounds):
+            move = self._mistake(truth, truth, random) or self._mistake(not truth, not truth, random)
+            if move is None:
+                break
+            self._show(move)
+
+    @precondition(
+        lambda self: (
+            self.player is not None and self.script.moves and (self.game.rows is None or self.game.repeat)
+        )
+    )
+    @rule(back=st.integers(0, 8), times=st.integers(1, 4))
+    def repeat_example(self, back: int, times: int) -> None:
+        moves = self.script.moves
+        move = moves[-1 - back % len(moves)]
+        for _ in range(times):
+            self._show(move if self._position.target is None else self._truthful(move.example))
+
+    @precondition(lambda self: self.game.space.listed is None)
+    @rule(data=st.data())
+    def fresh_attributes(self, data: st.DataObject) -> None:
+        """Some of the target's attributes, with others that no example has had yet."""
+        space, relevant = self.game.space, self._position.target.attributes
+        used = relevant.union(*(move.example for move in self.script.moves))
+        unused = (
+            fresh_attributes(used)
+            if space.attributes is None
+            else (a for a in space.attributes if a not in used)
+        )
+        core = (
+            data.draw(st.frozensets(st.sampled_from(in_order(relevant)), max_size=space.n), "relevant")
+            if relevant
+            else frozenset()
+        )
+        self._show(
+            self._truthful(
+                core.union(islice(unused, data.draw(st.integers(0, space.n - len(core)), "fresh")))
+            )
+        )
+
+    @precondition(
+        lambda self: self.player is not None and (self._position.fpl_left or self._position.fnl_left)
+    )
+    @rule(data=st.data())
+    def false_label(self, data: st.DataObject) -> None:
+        if (move := self._drawn(data)) is not None:
+            truth = self._position.target(move.example)
+            if self._position.fnl_left if truth else self._position.fpl_left:
+                self._show(Move(move.example, not truth))
+
+    @precondition(
+        lambda self: self.game.has_queries and self.player is not None and self.game.space.listed is None
+    )
+    @rule(back=st.integers(0, 8))
+    def show_a_queried_example(self, back: int) -> None:
+        """Queries are answered as they are asked. This shows one of them again, as an example."""
+        assert self.player is not None
+        asked = [played.example for played in self.player.run.rounds if played.prediction is None]
+        if asked and (x := asked[-1 - back % len(asked)]) in self.game.space:
+            self._show(self._truthful(x))
+
+
+class _Named:
+    """Makes Hypothesis print a target as its formula."""
+
+    def __init__(self, formula: Formula | None) -> None:
+        self.formula = formula
+
+    def __repr__(self) -> str:
+        return str(self.formula)

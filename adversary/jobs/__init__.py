@@ -1,0 +1,1 @@
+"""The work that a command hands to a child process."""

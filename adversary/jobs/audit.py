@@ -1,0 +1,118 @@
+"""Trying every claim in the catalogue on the games that it lists."""
+
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Executor, Future, as_completed
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, cast
+
+from adversary.api import engine_named, prover
+from adversary.jobs.search import SearchJob
+from adversary.results.records import ClaimResult, Kind, Result
+from adversary.specs.game_spec import GameSpec
+from adversary.workers.supervisor import supervise
+from learners.errors import unknown
+from proofs.catalogue import CATALOGUE, LEMMAS, MEASURED
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One claim in one game, or one lemma, or one measurement."""
+
+    id: str
+    source: str
+    game: str
+    expected: str  # "proved", "refuted" or "measured"
+    judged: ClaimResult | None = None
+    result: Result | None = None
+
+    @property
+    def verdict(self) -> str:
+        if self.expected == "measured":
+            return "measured" if self.result and self.result.status != "open" else "open"
+        return self.judged.verdict if self.judged else "open"
+
+
+def planned_trials(wanted: Sequence[str] = ()) -> list[Trial]:
+    """Those whose id, source, kind or learner has one of the wanted words in it. With no words, all."""
+    described = list(_all_trials())
+    for word in wanted:
+        if not any(word.lower() in text for _, text in described):
+            raise unknown("claim, source or learner", word, [trial.id for trial, _ in described])
+    return [trial for trial, text in described if not wanted or any(word.lower() in text for word in wanted)]
+
+
+def _all_trials() -> Iterator[tuple[Trial, str]]:
+    for claim in CATALOGUE:
+        for expected, games in (("refuted", claim.fails_in), ("proved", claim.holds_in)):
+            for game in games:
+                text = f"{claim.id}\n{claim.source}\n{claim.kind}\n{game.partition(' n=')[0]}"
+                yield Trial(claim.id, claim.source, game, expected), text.lower()
+    for lemma in LEMMAS:
+        expected = "refuted" if lemma.kind == "erratum" else "proved"
+        sizes = f"{lemma.size_name}={lemma.sizes[0]}..{lemma.sizes[-1]}"
+        yield (
+            Trial(lemma.id, lemma.source, sizes, expected),
+            f"{lemma.id}\n{lemma.source}\n{lemma.kind}".lower(),
+        )
+    for source, game in MEASURED:
+        yield Trial("valiant-q", source, game, "measured"), f"valiant-q\n{source}\nq-winnow".lower()
+
+
+def run_trials(
+    trials: Sequence[Trial],
+    executor: Executor,
+    time: float,
+    memory: float,
+    progress: Callable[[int, int], None],
+) -> list[Trial]:
+    """Each game is searched once, for all the claims that list it."""
+    lemmas = {lemma.id: lemma for lemma in LEMMAS}
+    futures: dict[str, Future[Any]] = {}
+    for trial in trials:
+        if trial.id in lemmas:
+            futures[trial.id] = executor.submit(judge_lemma, trial.id)
+        elif trial.game not in futures:
+            ids = frozenset(
+                other.id for other in trials if other.game == trial.game and other.expected != "measured"
+            )
+            futures[trial.game] = executor.submit(_search, trial.game, ids, time, memory)
+    for done, _ in enumerate(as_completed(futures.values()), 1):
+        progress(done, len(futures))
+    return [
+        replace(trial, judged=futures[trial.id].result())
+        if trial.id in lemmas
+        else _filled(trial, futures[trial.game].result())
+        for trial in trials
+    ]
+
+
+def _search(game: str, claim_ids: frozenset[str], time: float, memory: float) -> Result:
+    engine = partial(prover, None) if game.startswith("prove ") else partial(engine_named, "auto")
+    job = SearchJob(GameSpec.parse(game.removeprefix("prove ")), engine, claim_ids=claim_ids)
+    return supervise(job, time, memory).result
+
+
+def _filled(trial: Trial, result: Result) -> Trial:
+    return replace(
+        trial, result=result, judged=next((claim for claim in result.claims if claim.id == trial.id), None)
+    )
+
+
+def judge_lemma(lemma_id: str) -> ClaimResult:
+    lemma = next(lemma for lemma in LEMMAS if lemma.id == lemma_id)
+    witness = next(filter(None, map(lemma.counterexample, lemma.sizes)), None)
+    return ClaimResult(
+        id=lemma.id,
+        kind=cast(Kind, lemma.kind),
+        source=lemma.source,
+        statement=lemma.statement,
+        count="mistakes",
+        bound=None,
+        limit=None,
+        found=None,
+        verdict="refuted" if witness else "proved",
+        reason=witness or lemma.method,
+        assumptions=["translation"] * (lemma.method == "z3" and not witness),
+        scope=None,
+    )

@@ -1,0 +1,148 @@
+"""The code that a sweep depends on: what to send to workers, and what makes a saved cell stale."""
+
+import ast
+import hashlib
+import importlib.util
+import os
+import sys
+import threading
+import traceback
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from adversary.specs.user_code import names_a_file
+from adversary.states.reach import PRODUCT, is_installed, users_modules
+from learners.errors import InvalidInput
+
+# For each file or module that the command line names: the user's files, by their paths within its folder.
+Bundle = dict[str, dict[str, bytes]]
+
+
+def bundle_for(references: Iterable[str]) -> Bundle:
+    """Nothing is imported, so a file that hangs or crashes can only do so inside a cell."""
+    bundle = {}
+    for place in sorted({reference.rpartition(":")[0] for reference in references}):
+        if names_a_file(place) and not Path(place).is_file():
+            raise InvalidInput(f"there is no file {place}. Check the path.")
+        folder = Path(place).parent if names_a_file(place) else Path()
+        first = [Path(place)] if names_a_file(place) else _local_files(folder, place.partition(".")[0])
+        bundle[place] = {
+            path.relative_to(folder).as_posix(): path.read_bytes() for path in _with_imports(folder, first)
+        }
+    return bundle
+
+
+def _local_files(folder: Path, module: str) -> list[Path]:
+    single = folder / f"{module}.py"
+    return (
+        [single]
+        if single.is_file()
+        else sorted((folder / module).rglob("*.py"))
+        if module.isidentifier()
+        else []
+    )
+
+
+def _with_imports(folder: Path, first: list[Path]) -> list[Path]:
+    found = list(first)
+    for path in found:
+        found += sorted(
+            {file for module in _imported(path) for file in _local_files(folder, module)}.difference(found)
+        )
+    return found
+
+
+def _imported(path: Path) -> Iterator[str]:
+    try:
+        tree = ast.parse(path.read_bytes())
+    except (SyntaxError, ValueError):
+        return
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            yield from (alias.name.partition(".")[0] for alias in node.names)
+        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
+            yield node.module.partition(".")[0]
+
+
+def code_digest(bundle: Bundle) -> str:
+    """Covers the user's files, any installed package that the command line names, and this product."""
+    digest = hashlib.sha256(repr(bundle).encode())
+    installed = [place.partition(".")[0] for place, files in bundle.items() if not files]
+    for package in (*PRODUCT, *filter(str.isidentifier, installed)):
+        if (spec := importlib.util.find_spec(package)) is not None:
+            inside = [
+                path
+                for folder in spec.submodule_search_locations or ()
+                for path in sorted(Path(folder).rglob("*.py"))
+            ]
+            for path in inside or [Path(spec.origin or "")]:
+                digest.update(path.read_bytes() if path.is_file() else b"")
+    return digest.hexdigest()
+
+
+def file_digest(path: str) -> str | None:
+    """Of a file's bytes, or of the names in a folder. None if there is neither."""
+    try:
+        if Path(path).is_dir():
+            names = sorted(name for name in os.listdir(path) if name != "__pycache__")
+            return hashlib.sha256(repr(names).encode()).hexdigest()
+        return hashlib.sha256(Path(path).read_bytes()).hexdigest() if Path(path).is_file() else None
+    except (OSError, ValueError):
+        return None
+
+
+class FilesRead:
+    """The user's files that this process opens from now on, or tries to, each as it was when first opened.
+
+    An audit hook cannot be removed, so this is for a process that runs one cell.
+    """
+
+    def __init__(self, apart_from: str) -> None:
+        self._ignored = (apart_from, "/dev", "/proc", "/sys")
+        self._digests: dict[str, str | None] = {}
+        sys.addaudithook(self._hear)
+        stat = os.stat
+
+        def noting_absence(path: Any, **keywords: Any) -> os.stat_result:
+            try:
+                return stat(path, **keywords)
+            except FileNotFoundError:
+                self._hear("open", (path, "r", os.O_RDONLY))
+                raise
+
+        os.stat = noting_absence  # `exists()` raises no audit event
+
+    def _hear(self, event: str, arguments: tuple[Any, ...]) -> None:
+        if event == "open":
+            if arguments[2] & (os.O_WRONLY | os.O_TRUNC):
+                return
+        elif event not in ("os.listdir", "os.scandir", "sqlite3.connect"):
+            return
+        if isinstance(arguments[0], str | bytes | os.PathLike) and _called_by_user():
+            self._add(os.fsdecode(arguments[0]))
+
+    def _add(self, path: str) -> None:
+        whole = os.path.abspath(path)
+        if path not in self._digests and not (
+            is_installed(whole) or any(map(Path(whole).is_relative_to, self._ignored))
+        ):
+            self._digests[path] = None  # reading it is heard too
+            self._digests[path] = file_digest(path)
+
+    def digests(self) -> dict[str, str | None]:
+        for module in users_modules():
+            if module.__name__ not in ("__main__", "__mp_main__"):
+                self._add(str(module.__file__))
+        return dict(sorted(self._digests.items()))
+
+
+def _called_by_user() -> bool:
+    """Whether the user's code is on the stack, with no import in between: that lists folders and reads caches."""
+    for frame, _ in traceback.walk_stack(sys._getframe()):
+        filename = frame.f_code.co_filename
+        if filename.startswith("<frozen importlib"):
+            return False
+        if not filename.startswith("<") and not is_installed(filename):
+            return True
+    return threading.current_thread() is not threading.main_thread()  # a pool of the user's

@@ -1,0 +1,1 @@
+"""What every verdict rests on. Engines propose, and this judges."""

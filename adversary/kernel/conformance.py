@@ -1,0 +1,217 @@
+"""Testing what every search assumes of a learner: pure, deterministic, orderless, and symmetric if it says so."""
+
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice, permutations
+from random import Random
+from typing import Any
+
+from adversary.kernel.replayer import Script, script_of
+from adversary.states.copying import rebuilt
+from adversary.states.freezing import Frozen, freeze, rename_frozen, strings_in
+from adversary.states.opaque import Opaque
+from adversary.states.symmetry import Renaming, Symmetry
+from learners.errors import BrokenLearner, InvalidInput, excerpt
+from learners.formulas.syntax import example_text
+from learners.games import calls
+from learners.games.game import Game
+from learners.games.rounds import Move, Position, Round, Tally
+from learners.protocol import Example, in_order
+from proofs.invariants import Invariant, constants, position_values, round_values
+
+_LONG_RUN = 3000
+_MOST_RENAMINGS = 720
+KEY_FIX = "Put everything that the learner's behaviour depends on into the key."
+ORDERLESS = (
+    "Sort a set or a dict before you take its first item, and use min() in place of set.pop(). If it is a sum of floats, use fractions.Fraction: "
+    "sorting makes the rounding repeatable, and leaves it able to decide a round."
+)
+DETERMINISTIC = "Keep all that changes in the state, and use no random numbers, clocks or globals."
+
+
+class Conformance:
+    """Raises BrokenLearner, with the example that shows it, when a learner breaks the protocol."""
+
+    def __init__(self, game: Game, symmetric: bool, seed: int = 0) -> None:
+        self._game, self._random = game, Random(seed)
+        self._symmetry = Symmetry(game) if symmetric else None
+
+    def examine_walks(
+        self, walks: int, length: int, go_on: Callable[[], bool] = lambda: True
+    ) -> Iterator[Script]:
+        """Examine the start, then every round of some random games. Yields each game once it has passed."""
+        game = self._game
+        self._examine_start()
+        targets = list(islice(game.candidate_targets(self._symmetry is not None), 30))
+        seen = []
+        for _ in range(walks):
+            position = game.start(self._random.choice(targets))
+            rounds: list[Round] = []
+            while len(rounds) < length and go_on() and (move := self.random_move(position)):
+                seen.append((position.state, move, self.examine(position.state, move)))
+                rounds.append(game.step(position, move))
+                position = rounds[-1].after
+            yield script_of(position.target, rounds)
+        # A learner that keeps something on itself answers differently once it has played on.
+        for state, move, outcome in seen:
+            if go_on() and self._outcome(state, move) != outcome:
+                raise self._fault(
+                    "is not deterministic: the same call gave another result later",
+                    state,
+                    move,
+                    DETERMINISTIC,
+                )
+
+    def random_move(self, position: Position) -> Move | None:
+        game, random = self._game, self._random
+        if game.space.listed is not None or position.target is None or game.query(position):
+            moves = list(game.moves(position))
+            return random.choice(moves) if moves else None
+        pool = self._pool(position.state, position.target.attributes)
+        x = frozenset(random.sample(pool, random.randint(0, min(game.space.n, len(pool)))))
+        truth = position.target(x)
+        lie = (position.fnl_left if truth else position.fpl_left) > 0 and random.random() < 0.3
+        return Move(x, truth != lie)
+
+    def examine(self, state: Any, move: Move) -> Frozen:
+        """Test one round, on copies of the state."""
+        if isinstance(state, Opaque):
+            freeze(state.view())  # reports NaN
+        before, private = freeze(state), rebuilt(state)
+        outcome = self._outcome(private, move)
+        if freeze(private) != before:
+            fix = "Return a new state and leave the old one as it is: copy it before you write to it."
+            raise self._fault("mutates its state", state, move, fix)
+        if self._outcome(rebuilt(state), move) != outcome:
+            raise self._fault(
+                "is not deterministic: the same call gave two results", state, move, DETERMINISTIC
+            )
+        shuffled = Move(rebuilt(move.example, shuffle=self._random), move.label)
+        if self._outcome(rebuilt(state, shuffle=self._random), shuffled) != outcome:
+            raise self._explained("depends on the order of a set or dict", state, move, ORDERLESS)
+        if self._symmetry is not None:
+            self._examine_renaming(state, move, outcome, self._renaming(state, move.example))
+        return outcome
+
+    def examine_renamings(self, state: Any, move: Move) -> None:
+        """Test a round that is under suspicion: with every renaming, or else with many."""
+        outcome, names = self._outcome(state, move), list(self._renaming(state, move.example))
+        few = math.factorial(len(names)) <= _MOST_RENAMINGS
+        orders = (self._random.sample(names, len(names)) for _ in range(_MOST_RENAMINGS))
+        for order in permutations(names) if few else orders:
+            self._examine_renaming(state, move, outcome, dict(zip(names, order, strict=True)))
+
+    def _examine_renaming(self, state: Any, move: Move, outcome: Frozen, renaming: Renaming) -> None:
+        renamed = Move(rebuilt(move.example, renaming), move.label)
+        if self._outcome(rebuilt(state, renaming), renamed) != rename_frozen(outcome, renaming):
+            image = excerpt(example_text(renamed.example))
+            problem = (
+                f"declares symmetric = True, but acts differently once the example is renamed to {image}"
+            )
+            raise self._explained(problem, state, move, _drop_symmetric(freeze(state)))
+
+    def examine_key(self, state: Any, twin: Any, moves: Iterable[Move]) -> None:
+        """Two states with the same key must predict alike, and go on to the same key."""
+        for move in moves:
+            if self._outcome(state, move) != self._outcome(twin, move):
+                raise self._fault(
+                    "has two states with the same key that behave differently", state, move, KEY_FIX
+                )
+
+    def examine_key_in_a_long_run(self, position: Position, go_on: Callable[[], bool]) -> None:
+        """What a key hides may matter only after many rounds, as a counter that triggers a reset does."""
+        first_with: dict[Frozen, Frozen] = {}
+        for _ in range(_LONG_RUN):
+            if not go_on() or (move := self.random_move(position)) is None:
+                return
+            played = self._game.step(position, move)
+            outcome = played.prediction, freeze(played.after.state)
+            if first_with.setdefault((freeze(position.state), move), outcome) != outcome:
+                raise self._fault(
+                    "has two states with the same key that behave differently", position.state, move, KEY_FIX
+                )
+            position = played.after
+
+    def examine_invariants(self, invariants: Sequence[Invariant], position: Position, move: Move) -> None:
+        """Test that invariants which say they are symmetric do not change with a renaming."""
+        declared = [invariant for invariant in invariants if invariant.symmetric]
+        if self._symmetry is None or position.target is None or not declared:
+            return
+        renaming = self._renaming(position.state, move.example | position.target.attributes)
+        verdicts = []
+        for at, shown in ((position, move), rebuilt((position, move), renaming)):
+            values = position_values(constants(self._game), at, Tally())
+            values = round_values(values, self._game.step(at, shown))
+            verdicts.append([invariant.broken(values) for invariant in declared])
+        for invariant, plain, renamed in zip(declared, *verdicts, strict=True):
+            if plain != renamed:
+                raise InvalidInput(
+                    f"the invariant {invariant.name!r} says symmetric=True, but a renaming changes its value. "
+                    f"Remove symmetric=True from it.{_occasion(position.state, move)}"
+                )
+
+    def _examine_start(self) -> None:
+        state = calls.start(self._game.learner)
+        frozen = freeze(state)
+        if freeze(calls.start(self._game.learner)) != frozen:
+            raise self._fault("is not deterministic: start() gave two states", state, None, DETERMINISTIC)
+        if self._symmetry is not None:
+            groups = self._symmetry.groups(Position(state, None))
+            if sum(bool(group) and self._symmetry.movable(group[0]) for group in groups) > 1:
+                problem = "declares symmetric = True, but start() tells attributes apart"
+                raise self._fault(problem, state, None, _drop_symmetric(frozen))
+
+    def _outcome(self, state: Any, move: Move) -> Frozen:
+        result = outcome_of(self._game.learner, state, move)
+        try:
+            return freeze(result)
+        except BrokenLearner as error:
+            raise BrokenLearner(f"{error}{_occasion(state, move)}") from None
+
+    def _pool(self, state: Any, more: Example) -> Sequence[str]:
+        space = self._game.space
+        if space.attributes is not None:
+            return space.attributes
+        held = filter(self._symmetry.movable, strings_in(freeze(state))) if self._symmetry else ()
+        return space.pool([*held, *more, *self._game.named_attributes], space.n + 1)
+
+    def _renaming(self, state: Any, x: Example) -> Renaming:
+        assert self._symmetry is not None
+        names = in_order(filter(self._symmetry.movable, self._pool(state, x)))
+        if self._game.space.attributes is None:
+            far = f"a{self._random.randint(1, 10 ** self._random.randint(1, 4))}"
+            names = in_order({*names, far} - self._game.named_attributes)
+        return dict(zip(names, self._random.sample(names, len(names)), strict=True))
+
+    def _explained(self, problem: str, state: Any, move: Move, fix: str) -> BrokenLearner:
+        """A random learner fails any comparison, so rule that out before naming another cause."""
+        if len({self._outcome(rebuilt(state), move) for _ in range(30)}) > 1:
+            problem, fix = "is not deterministic: the same call gave two results", DETERMINISTIC
+        return self._fault(problem, state, move, fix)
+
+    def _fault(self, problem: str, state: Any, move: Move | None, fix: str) -> BrokenLearner:
+        return fault(self._game, problem, state, move, fix)
+
+
+def outcome_of(learner: Any, state: Any, move: Move) -> tuple[object, Any]:
+    """The learner's prediction, or the query that it asks instead, and its next state."""
+    asked = calls.query(learner, state) if hasattr(learner, "query") else None
+    if asked is None:
+        return calls.respond(learner, state, *move)
+    return asked, calls.answer(learner, state, asked, move.label)
+
+
+def fault(game: Game, problem: str, state: Any, move: Move | None, fix: str) -> BrokenLearner:
+    return BrokenLearner(f"{game.name} {problem}. {fix}{_occasion(state, move)}")
+
+
+def _occasion(state: Any, move: Move | None) -> str:
+    example = f"\n  example: {excerpt(example_text(move.example))}, label {move.label}" if move else ""
+    return f"{example}\n  state: {excerpt(repr(state))}"
+
+
+def _drop_symmetric(frozen: Frozen) -> str:
+    fix = "Remove the declaration, or pass --no-symmetry."
+    if next(strings_in(frozen), None) is None:
+        return f"A state indexed by position, such as an array, cannot be renamed: key it by name. Or else: {fix}"
+    return fix

@@ -1,0 +1,153 @@
+"""Playing a sequence on the real learner. Every lower bound and refutation is counted here."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from adversary.states.freezing import freeze, freeze_position
+from learners.errors import BrokenLearner
+from learners.formulas.syntax import Formula
+from learners.games.game import Game, IllegalMove
+from learners.games.rounds import COUNTS, QUERY, Move, Position, Round, Tally
+from proofs.invariants import Invariant, constants, position_values, round_values
+
+MAX_QUERIES_IN_A_ROW = 100_000
+
+
+class Script(NamedTuple):
+    """The adversary's choices. Queries are the learner's, so they are not listed."""
+
+    target: Formula | None
+    moves: tuple[Move, ...]
+    loop: int | None = None  # the moves from this index on can be repeated for ever
+
+
+class Breach(NamedTuple):
+    rounds: int  # how many had been played when the invariant broke
+    witness: str | None
+
+
+@dataclass
+class Run:
+    script: Script
+    start: Position
+    rounds: list[Round] = field(default_factory=list)
+    loop: int | None = None  # an index into `rounds`
+    breaches: dict[Invariant, Breach] = field(default_factory=dict)
+    applied: dict[Invariant, int] = field(default_factory=dict)  # how often each watched invariant applied
+
+    @property
+    def position(self) -> Position:
+        return self.rounds[-1].after if self.rounds else self.start
+
+    def transitions(self) -> list[tuple[Any, Move]]:
+        """Each round as the state before it and its move."""
+        states = [self.start.state, *(played.after.state for played in self.rounds)]
+        return [(state, Move(r.example, r.label)) for state, r in zip(states, self.rounds, strict=False)]
+
+    def total(self, count: str) -> int:
+        return sum(played.kind in COUNTS[count] for played in self.rounds)
+
+    def unbounded(self, count: str) -> bool:
+        return self.loop is not None and any(
+            played.kind in COUNTS[count] for played in self.rounds[self.loop :]
+        )
+
+    @property
+    def never_predicts(self) -> bool:
+        return self.loop is not None and all(played.kind == QUERY for played in self.rounds[self.loop :])
+
+
+class Player:
+    """A run in progress, with its invariants watched."""
+
+    def __init__(self, game: Game, target: Formula | None, invariants: Sequence[Invariant] = ()) -> None:
+        self.game, self.run = game, Run(Script(target, ()), game.start(target))
+        self.tally = Tally()
+        self.applied = self.run.applied = dict.fromkeys(invariants, 0)
+        self._constants = constants(game)
+        self._watch(None, self.run.start, self.tally)
+        self._answer_queries()
+
+    def show(self, move: Move) -> None:
+        self._step(move)
+        self._answer_queries()
+
+    def _answer_queries(self) -> None:
+        seen: dict[object, int] = {}
+        while pending := self.game.query(self.run.position):
+            first = seen.setdefault(freeze(self.run.position.state), len(self.run.rounds))
+            if first < len(self.run.rounds):
+                self.run.loop = first
+                return
+            if len(seen) > MAX_QUERIES_IN_A_ROW:
+                raise BrokenLearner(
+                    f"{self.game.name} never predicts: it asked {MAX_QUERIES_IN_A_ROW:,} queries in a row. "
+                    "Make query(state) return None when it is ready for an example."
+                )
+            self._step(pending)
+
+    def _step(self, move: Move) -> None:
+        before, tally = self.run.position, self.tally
+        played = self.game.step(before, move)
+        self.run.rounds.append(played)
+        self.tally = tally.plus(played.kind)
+        self._watch(played, before, tally)
+
+    def _watch(self, played: Round | None, before: Position, tally: Tally) -> None:
+        if not self.applied:
+            return
+        of_state = position_values(self._constants, self.run.position, self.tally)
+        of_round = round_values(position_values(self._constants, before, tally), played) if played else None
+        for invariant in self.applied:
+            values = of_round if invariant.on_rounds else of_state
+            if values is not None and invariant not in self.run.breaches and invariant.applies(values):
+                self.applied[invariant] += 1
+                if invariant.broken(values):
+                    self.run.breaches[invariant] = Breach(len(self.run.rounds), invariant.witness(values))
+
+
+def play(game: Game, script: Script, invariants: Sequence[Invariant] = ()) -> Run:
+    """Raises IllegalMove if a move breaks the rules, or if a cycle does not return to its start."""
+    player = Player(game, script.target, invariants)
+    run = player.run
+    loop, recurring = None, None
+    for index, move in enumerate(script.moves):
+        if run.never_predicts:
+            script = Script(script.target, script.moves[:index])
+            break
+        if index == script.loop:
+            loop, recurring = len(run.rounds), freeze_position(run.position)
+        player.show(move)
+    run.script = script._replace(loop=None) if run.never_predicts else script
+    if run.script.loop is not None:
+        if freeze_position(run.position) != recurring:
+            raise IllegalMove("the cycle does not return to the state where it began.")
+        run.loop = loop
+    return run
+
+
+def script_of(target: Formula | None, rounds: Sequence[Round], loop: int | None = None) -> Script:
+    """The script behind some rounds, where `loop` is an index into them."""
+    moves = tuple(Move(played.example, played.label) for played in rounds if played.kind != QUERY)
+    start = None if loop is None else sum(played.kind != QUERY for played in rounds[:loop])
+    return Script(target, moves, None if start == len(moves) else start)
+
+
+def first_cycle(run: Run, count: str) -> Script | None:
+    """If a position recurs with a counted round in between, the lasso that this makes."""
+    if run.loop is not None:
+        return None
+    seen: dict[object, tuple[int, int]] = {}
+    total, position, frozen = 0, None, None
+    for index, played in enumerate([None, *run.rounds]):
+        after = run.start if played is None else played.after
+        total += played is not None and played.kind in COUNTS[count]
+        if index < len(run.rounds) and run.rounds[index].kind == QUERY:
+            continue
+        if position is None or after.state is not position.state or after[2:] != position[2:]:
+            position, frozen = after, freeze_position(after)
+        first, total_then = seen.setdefault(frozen, (index, total))
+        if total > total_then:
+            return script_of(run.script.target, run.rounds[:index], first)
+    return None

@@ -1,0 +1,61 @@
+"""A trace in the Informal Trace Format of Quint and Apalache."""
+
+import json
+
+from adversary.reports import wording
+from adversary.results.records import Result
+from adversary.results.state_json import Json, tag
+
+
+def itf_value(value: Json) -> Json:
+    """ITF has no null and no floats: None is the variant `None`, and a float is unserializable."""
+    match tag(value):
+        case "#int":
+            return {"#bigint": value["#int"]}
+        case "#fraction":
+            numerator, denominator = value["#fraction"].split("/")
+            return {"numerator": {"#bigint": numerator}, "denominator": {"#bigint": denominator}}
+        case "#set":
+            return {"#set": list(map(itf_value, value["#set"]))}
+        case "#map":
+            return {"#map": [list(map(itf_value, entry)) for entry in value["#map"]]}
+        case "#record":
+            return {name: itf_value(field) for name, field in value["fields"].items()}
+        case str() as other:
+            return {"#unserializable": value[other]}
+    if isinstance(value, list):
+        return {"#tup": list(map(itf_value, value))}
+    if value is None:
+        return {"tag": "None", "value": {"#tup": []}}
+    return value if isinstance(value, bool | str) else {"#bigint": str(value)}
+
+
+def itf_trace(result: Result) -> str:
+    """State i is the one after round i, together with that round."""
+    trace = result.trace
+    rounds = [
+        ("start", [], False, False, False),
+        *((s.kind, s.example, s.label, bool(s.prediction), s.counted) for s in trace.steps),
+    ]
+    states = [
+        {
+            "#meta": {"index": index},
+            "state": itf_value(state),
+            "kind": kind,
+            "example": {"#set": example},
+            "label": label,
+            "prediction": prediction,
+            "counted": counted,
+        }
+        for index, (state, (kind, example, label, prediction, counted)) in enumerate(
+            zip(trace.states(), rounds, strict=True)
+        )
+    ]
+    description = f"{wording.learner_line(trace.scope)}, target {trace.target}. {wording.answer_line(result)}"
+    document = {
+        "#meta": {"format": "ITF", "description": description},
+        "params": [],
+        "vars": list(states[0])[1:],
+        "states": states,
+    }
+    return json.dumps(document | ({} if trace.loop is None else {"loop": trace.loop + 1}), indent=1) + "\n"

@@ -1,0 +1,76 @@
+"""Tables for a paper. They need the booktabs package."""
+
+from collections.abc import Iterable, Sequence
+
+from adversary.reports import wording
+from adversary.reports.trace_rows import rows_of
+from adversary.results.records import Result
+from adversary.results.state_text import printable
+
+_ESCAPES = str.maketrans(
+    {
+        **{character: f"\\{character}" for character in "#$%&_{}"},
+        **{character: f"{{{character}}}" for character in "[]*-`"},
+        "\\": r"\textbackslash{}",
+        "~": r"\textasciitilde{}",
+        "^": r"\textasciicircum{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
+        "'": r"\textquotesingle{}",
+        '"': r"\texttt{\char34}",
+        "−": "$-$",
+        "→": r"$\to$",
+        "≤": r"$\le$",
+        "≥": r"$\ge$",
+        "∞": r"$\infty$",
+        "Φ": r"$\Phi$",
+        "↻": r"$\circ$",
+        "✗": r"$\times$",
+        "…": r"\dots{}",
+        "–": "--",
+    }
+)
+
+
+def escaped(text: object) -> str:
+    return printable(str(text)).translate(_ESCAPES)
+
+
+def booktabs(columns: str, heading: Sequence[str], rows: Iterable[Sequence[object]], caption: str) -> str:
+    def line(cells: Sequence[object]) -> str:
+        return " & ".join(map(escaped, cells)) + r" \\"
+
+    body = [r"\toprule", line(heading), r"\midrule", *map(line, rows), r"\bottomrule"]
+    lines = [
+        r"% Needs \usepackage{booktabs}",
+        r"\begin{table}",
+        r"\centering",
+        rf"\caption{{{escaped(caption)}}}",
+    ]
+    return "\n".join(
+        [*lines, rf"\begin{{tabular}}{{{columns}}}", *body, r"\end{tabular}", r"\end{table}", ""]
+    )
+
+
+def trace_table(result: Result) -> str:
+    trace = result.trace
+    caption = [
+        f"{wording.learner_line(trace.scope)}{f', target {trace.target}' if trace.target else ''}.",
+        wording.answer_line(result),
+    ]
+    caption += [f"↻ {wording.cycle_line(trace)}"] if trace.loop is not None else []
+    caption += [f"✗ This round breaks: {trace.violation.invariant}."] if trace.violation else []
+    rows = (
+        [
+            f"{'✗' * bool(r.broken)}{'↻' * r.in_cycle}{r.number}",
+            r.example,
+            r.label,
+            r.prediction,
+            r.total if r.counted else "",
+            "; ".join(r.changes),
+        ]
+        for r in rows_of(trace, most_names=12, most_changes=8)
+    )
+    heading = ["Round", "Example", "Label", "Pred.", "Count", "Change"]
+    return booktabs(r"rp{0.2\linewidth}ccrp{0.3\linewidth}", heading, rows, " ".join(caption))

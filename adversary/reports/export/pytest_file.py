@@ -1,0 +1,25 @@
+"""A trace as a pytest file. Everything from the trace goes in as a Python literal, never as code."""
+
+from adversary.results.records import Result
+from adversary.specs.from_trace import spec_arguments
+
+_TEMPLATE = '''"""A learner's predictions on one sequence. Written by `adversary show --format pytest`."""
+
+from adversary.testing import assert_rounds
+
+GAME = {arguments!a}
+ATTRIBUTES = {attributes!a}
+# The example, the label shown, and the prediction (None for a query).
+ROUNDS = [
+{rounds}]
+
+
+def test_predictions_are_unchanged():
+    assert_rounds(GAME, ROUNDS, attributes=ATTRIBUTES)
+'''
+
+
+def regression_test(result: Result) -> str:
+    trace = result.trace
+    rounds = "".join(f"    ({step.example!a}, {step.label}, {step.prediction}),\n" for step in trace.steps)
+    return _TEMPLATE.format(arguments=spec_arguments(trace), attributes=trace.attributes, rounds=rounds)

@@ -1,0 +1,87 @@
+"""An audit as one table, or as JSON."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from typing import Any
+
+import msgspec
+from rich.console import RenderableType
+from rich.text import Text
+
+from adversary.jobs.audit import Trial
+from adversary.reports.terminal.widgets import VERDICT_STYLES, plain, table
+from adversary.results.records import FORMAT
+
+
+def _against_bound(trial: Trial) -> str:
+    claim = trial.judged
+    if claim is None:
+        return str(trial.result.lower) if trial.result and trial.expected == "measured" else ""
+    if claim.limit is None or claim.found is None:
+        return ""
+    if claim.found == "unbounded":
+        return f"∞ > {claim.limit}"
+    return f"{claim.found} {'>' if claim.found > claim.limit else '≤'} {claim.limit}"
+
+
+def _heading(trial: Trial) -> Text:
+    claim = trial.judged
+    kind = f" ({claim.kind})" if claim and claim.kind != "theorem" else ""
+    lines = [plain(trial.id + kind, "bold"), plain(trial.source, "dim")]
+    return Text("\n").join([*lines, *([plain(claim.statement)] if claim else [])])
+
+
+def audit_report(trials: Sequence[Trial]) -> Iterator[RenderableType]:
+    grid = table("claim, source", "game", "found", "verdict")
+    grid.columns[2].no_wrap = grid.columns[3].no_wrap = True
+    for _, group in groupby(trials, lambda trial: trial.id):
+        for index, trial in enumerate(group):
+            claim, missed = trial.judged, trial.verdict != trial.expected
+            witness = (
+                [plain(claim.reason, "dim")]
+                if claim and claim.verdict == "refuted" and claim.limit is None
+                else []
+            )
+            verdict = plain(
+                trial.verdict + "!" * missed,
+                "bold reverse" if missed else VERDICT_STYLES.get(trial.verdict, ""),
+            )
+            game = Text("\n").join([plain(trial.game), *witness])
+            grid.add_row("" if index else _heading(trial), game, plain(_against_bound(trial)), verdict)
+        grid.add_section()
+    yield grid
+    totals = Counter(trial.verdict for trial in trials)
+    missed_trials = [trial for trial in trials if trial.verdict != trial.expected]
+    counted = ", ".join(f"{number} {verdict}" for verdict, number in totals.items())
+    yield plain(
+        f"{len({trial.id for trial in trials})} claims, {len(trials)} trials: {counted}. A proof holds in its game only."
+    )
+    for trial in missed_trials:
+        yield plain(
+            f"! {trial.id} should be {trial.expected} in {trial.game}, and is {trial.verdict}.", "bold red"
+        )
+    if not missed_trials:
+        yield plain("Every trial has its expected verdict.", "green")
+
+
+def audit_json(trials: Sequence[Trial]) -> dict[str, Any]:
+    def context(trial: Trial) -> dict[str, str]:
+        return {
+            "id": trial.id,
+            "source": trial.source,
+            "game": trial.game,
+            "expected": trial.expected,
+            "verdict": trial.verdict,
+        }
+
+    measured = [trial for trial in trials if trial.expected == "measured"]
+    return {
+        "format": FORMAT,
+        "claims": [
+            {**msgspec.to_builtins(t.judged or {}), **context(t)} for t in trials if t.expected != "measured"
+        ],
+        "measurements": [
+            {**context(t), "lower": t.result.lower, "upper": t.result.upper} for t in measured if t.result
+        ],
+    }

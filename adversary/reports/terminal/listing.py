@@ -1,0 +1,78 @@
+"""The built-in learners, their parameters and their claims."""
+
+import inspect
+import typing
+from collections.abc import Iterator
+from typing import Any
+
+from rich.console import RenderableType
+
+from adversary.reports.terminal.widgets import facts, plain, table
+from adversary.specs.game_spec import GameSpec
+from adversary.specs.learner_spec import signature_of
+from adversary.specs.user_code import is_users, learner_named, load_module
+from learners.algorithms import BUILT_IN
+from learners.concepts.registry import default_class_name
+from proofs.catalogue import claims_for, declared_claims
+
+
+def description(reference: str) -> dict[str, Any]:
+    factory: Any = learner_named(reference)
+    signature, accepted = signature_of(factory), GameSpec(reference).accepted()
+    claims = claims_for(factory)
+    if is_users(reference) and not isinstance(factory, type):
+        claims = declared_claims(load_module(reference.rpartition(":")[0]), type(None))
+    return {
+        "name": reference,
+        "description": inspect.getdoc(factory) or "",
+        "parameters": [
+            _parameter_text(name, signature.get(name))
+            for name in accepted
+            if name in signature or ("." not in name and not (name == "r" and "k" in accepted))
+        ],
+        "class": default_class_name(factory),
+        "universe": getattr(factory, "universe", "a1..an"),
+        "claims": [{"id": c.id, "kind": c.kind, "source": c.source, "statement": c.text} for c in claims],
+    }
+
+
+def _parameter_text(name: str, parameter: inspect.Parameter | None) -> str:
+    if parameter is None or parameter.default in (parameter.empty, None):
+        return name
+    choices = (
+        typing.get_args(parameter.annotation)
+        if typing.get_origin(parameter.annotation) is typing.Literal
+        else ()
+    )
+    default = getattr(parameter.default, "name", parameter.default)
+    return f"{name}={'|'.join(map(str, dict.fromkeys([default, *choices])))}"
+
+
+def descriptions() -> list[dict[str, Any]]:
+    return [description(name) for name in BUILT_IN]
+
+
+def overview(learners: list[dict[str, Any]]) -> Iterator[RenderableType]:
+    grid = table("learner", "parameters", "what it is")
+    grid.columns[0].no_wrap = True
+    for learner in learners:
+        summary = learner["description"].partition("\n")[0]
+        grid.add_row(plain(learner["name"], "bold"), plain(" ".join(learner["parameters"])), plain(summary))
+    yield from (grid, "", plain("`adversary list LEARNER` shows one learner's claims."))
+
+
+def details(learner: dict[str, Any]) -> Iterator[RenderableType]:
+    yield plain(learner["name"], "bold")
+    yield from (plain(" ".join(paragraph.split())) for paragraph in learner["description"].split("\n\n"))
+    yield ""
+    yield facts(
+        ("parameters", " ".join(learner["parameters"])),
+        ("class", learner["class"]),
+        ("universe", learner["universe"]),
+    )
+    if learner["claims"]:
+        grid = table("claim", "statement", "source", "kind")
+        grid.columns[0].no_wrap = True
+        for claim in learner["claims"]:
+            grid.add_row(*(plain(claim[column]) for column in ("id", "statement", "source", "kind")))
+        yield from ("", grid)

@@ -1,0 +1,47 @@
+"""A trace as rows of text, for every format that prints a table of rounds."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from adversary.results.records import Trace
+from adversary.results.state_text import change_lines, set_text
+
+
+class Row(NamedTuple):
+    number: int
+    example: str
+    label: str
+    prediction: str
+    kind: str
+    total: int
+    counted: bool
+    potential: str
+    changes: list[str]
+    in_cycle: bool
+    broken: list[str]
+
+
+def rows_of(trace: Trace, most_names: int | None = None, most_changes: int | None = None) -> Iterator[Row]:
+    """Long lists of names and of changes are cut to these sizes, with a count of what is left out."""
+    total = 0
+    for index, step in enumerate(trace.steps):
+        total += step.counted
+        changes = change_lines(step.changes, most_names)
+        if most_changes is not None and len(changes) > most_changes:
+            changes[most_changes - 1 :] = [f"and {len(changes) - most_changes + 1} more changes"]
+        broken = [name for name, holds in step.invariants.items() if not holds]
+        if trace.violation and trace.violation.round == index + 1:
+            broken = list(dict.fromkeys([trace.violation.invariant, *broken]))
+        yield Row(
+            index + 1,
+            set_text(step.example, most_names),
+            ("+" if step.label else "−") + ("!" if step.label != step.truth else ""),
+            "?" if step.prediction is None else "+" if step.prediction else "−",
+            step.kind,
+            total,
+            step.counted,
+            step.potential or "",
+            changes,
+            trace.loop is not None and index >= trace.loop,
+            broken,
+        )

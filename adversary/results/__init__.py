@@ -1,0 +1,1 @@
+"""The records that a search returns, and their files."""

@@ -1,0 +1,122 @@
+"""Saving and opening results. A file is data: reading one never runs anything."""
+
+import json
+import math
+import os
+import tempfile
+from collections import deque
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from adversary.results.records import FORMAT, ClaimResult, Result, Trace
+from adversary.results.state_json import require_well_formed
+from adversary.results.state_text import change_lines
+from learners.errors import InvalidInput, excerpt
+from learners.games.rounds import COUNTS
+
+
+def as_json(record: Any) -> str:
+    return json.dumps(msgspec.to_builtins(record)) + "\n"
+
+
+def save(result: Result, path: str | PathLike[str]) -> None:
+    """Write a result, with its traces, as JSON that `load`, `adversary show` and `adversary replay` open."""
+    write_atomically(Path(path), as_json(result))
+
+
+def require_writable(path: Path) -> None:
+    """Fail before the work is done, rather than lose it afterwards."""
+    if path.is_dir():
+        raise InvalidInput(f"cannot write {path}: it is a folder. Name a file.")
+    if not path.parent.is_dir() or not os.access(path.parent, os.W_OK):
+        raise InvalidInput(
+            f"cannot write {path}: {path.parent} is not a writable folder. Create it or pick another."
+        )
+
+
+def make_folder(path: Path) -> None:
+    try:
+        path.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InvalidInput(f"cannot make the folder {path}: {error.strerror}. Pick another place.") from error
+    require_writable(path / "result.json")
+
+
+def write_atomically(path: Path, content: str | bytes) -> None:
+    require_writable(path)
+    data = content.encode(errors="backslashreplace") if isinstance(content, str) else content
+    try:
+        if path.exists() and not path.is_file():  # a device or a pipe must not be replaced
+            path.write_bytes(data)
+            return
+        path = path.resolve()
+        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".writing-") as folder:
+            draft = Path(folder, "draft")
+            with draft.open("wb") as file:
+                file.write(data)
+                os.fsync(file.fileno())
+            draft.replace(path)
+    except OSError as error:
+        raise InvalidInput(f"cannot write {path}: {error.strerror}. Pick another place.") from error
+
+
+def load(path: str | PathLike[str]) -> Result:
+    """Open a result that `save` or `--out` wrote."""
+    again = "Save it again with `adversary search ... --out FILE`."
+    try:
+        document = json.loads(Path(path).read_bytes())
+    except OSError as error:
+        raise InvalidInput(f"cannot read {path}: {error.strerror}. Check the path.") from error
+    except (ValueError, RecursionError) as error:
+        raise InvalidInput(
+            f"{path} is not a trace file, or is damaged: {excerpt(str(error))}. {again}"
+        ) from error
+    version = document.get("format") if isinstance(document, dict) else None
+    if not isinstance(version, int) or version < 1:
+        raise InvalidInput(f"{path} is not a trace file: it has no whole number under 'format'. {again}")
+    if version > FORMAT:
+        raise InvalidInput(
+            f"{path} has format {version}, and this release reads up to {FORMAT}. Upgrade mistakebound."
+        )
+    try:
+        result = msgspec.convert(document, Result)
+        for trace in (result.trace, *(claim.trace for claim in result.claims if claim.trace)):
+            _validate(trace)
+        for claim in result.claims:
+            _validate_verdict(claim)
+        if result.lower != result.trace.total or (result.status == "exact" and result.upper != result.lower):
+            raise ValueError("its count does not match its steps")
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
+        cause = str(error) if isinstance(error, ValueError) else "its states do not fit together"
+        raise InvalidInput(f"{path} is damaged: {excerpt(cause)}. {again}") from error
+    return result
+
+
+def _validate_verdict(claim: ClaimResult) -> None:
+    exceeded = claim.limit is not None and (claim.found == "unbounded" or (claim.found or 0) > claim.limit)
+    if (claim.verdict == "refuted") != (claim.trace is not None) or (exceeded and claim.verdict != "refuted"):
+        raise ValueError(f"the verdict on {claim.id} does not match its evidence")
+    if claim.bound is not None and not math.isfinite(claim.bound):
+        raise ValueError(f"the bound of {claim.id} is not a number")
+
+
+def _validate(trace: Trace) -> None:
+    if trace.target is None and trace.scope.rows is None:
+        raise ValueError("it has neither a target nor rows of data")
+    if trace.loop is not None and not 0 <= trace.loop < len(trace.steps):
+        raise ValueError(f"its cycle starts at step {trace.loop}, and it has {len(trace.steps)} steps")
+    if trace.violation is not None and not 0 <= trace.violation.round <= len(trace.steps):
+        raise ValueError(f"an invariant breaks in round {trace.violation.round}, which it does not have")
+    require_well_formed(trace.start)
+    for number, step in enumerate(trace.steps, 1):
+        for change in step.changes:
+            require_well_formed(
+                [change["path"], *(change[key] for key in ("old", "new", "add", "remove") if key in change)]
+            )
+        change_lines(step.changes)
+        if step.counted != (step.kind in COUNTS[trace.scope.count]):
+            raise ValueError(f"round {number} is marked as {'' if step.counted else 'not '}counted, wrongly")
+    deque(trace.states(), maxlen=0)

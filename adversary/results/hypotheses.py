@@ -1,0 +1,39 @@
+"""What a learner has come to believe, in a few lines."""
+
+from fractions import Fraction
+from typing import Any
+
+from adversary.results.state_json import encode
+from adversary.results.state_text import state_lines
+from learners.errors import InvalidInput, excerpt, raised
+from learners.formulas.syntax import quoted
+from learners.protocol import natural_key
+
+_MOST_WEIGHTS = 12
+
+
+def hypothesis_lines(learner: Any, state: Any) -> list[str]:
+    """A learner's own `describe(state)` if it has one. Otherwise the state, with the heaviest weights first."""
+    try:
+        if described := hasattr(learner, "describe") and learner.describe(state):
+            return str(described).splitlines()
+    except Exception as error:
+        raise InvalidInput(f"describe raised {raised(error)}. Mend it, or remove it.") from error
+    if (
+        isinstance(state, dict)
+        and state
+        and all(isinstance(w, int | float | Fraction) for w in state.values())
+    ):
+        ranked = sorted(state.items(), key=lambda entry: (-entry[1], natural_key(entry[0])))
+        lines = [
+            f"{quoted(key) if isinstance(key, str) else key}: {weight}"
+            for key, weight in ranked[:_MOST_WEIGHTS]
+        ]
+        rest = ranked[_MOST_WEIGHTS:]
+        return lines + (
+            [f"and {len(rest):,} more weights, from {rest[0][1]} down to {rest[-1][1]}"] if rest else []
+        )
+    return [
+        excerpt(f"{place}: {text}" if place not in ("", "state") else text, 2000)
+        for place, text in state_lines(encode(state))
+    ][:40]

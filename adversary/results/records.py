@@ -1,0 +1,169 @@
+"""What a search returns. These records are also the JSON that is printed and saved."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import zip_longest
+from typing import Any, Literal
+
+from adversary.results.state_json import Change, Json, patched
+from learners.errors import InvalidInput, unknown
+from learners.games.rounds import kind_of
+
+FORMAT = 1
+Verdict = Literal["proved", "refuted", "open"]
+Kind = Literal["theorem", "erratum", "conjecture"]
+Count = Literal["mistakes", "false-positives", "false-negatives", "cost"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Scope:
+    """The game that an answer speaks of."""
+
+    learner: str
+    origin: str | None = None  # module:Name of a learner that was built in Python. Never loaded from a file.
+    parameters: dict[str, int | str] = field(default_factory=dict)
+    n: int
+    universe: int | Literal["infinite"]
+    concept_class: str | None  # None when the target is outside the class, or unknown
+    class_parameters: dict[str, int | str] = field(default_factory=dict)
+    target: str | None = None  # None when every member of the class was allowed, and for data
+    examples: list[list[str]] | None = None
+    rows: int | None = None
+    repeat: bool = False
+    fpl: int = 0
+    fnl: int = 0
+    count: Count = "mistakes"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Step:
+    example: list[str]
+    truth: bool
+    label: bool  # as shown to the learner
+    prediction: bool | None  # None for a membership query
+    counted: bool
+    changes: list[Change] = field(default_factory=list)
+    potential: str | None = None  # after the round, as an exact number
+    invariants: dict[str, bool] = field(default_factory=dict)  # those that applied, and whether they held
+
+    @property
+    def kind(self) -> str:
+        return kind_of(self.truth, self.label, self.prediction)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Violation:
+    invariant: str
+    round: int  # counted from 1; 0 is the start
+    witness: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Trace:
+    """One run of a learner, with its states as differences."""
+
+    target: str | None
+    loop: int | None  # the index of the step where a cycle begins
+    steps: list[Step]
+    scope: Scope
+    attributes: list[str] | None = None  # of a finite universe, unless they are a1, a2, …
+    start: Json = None
+    violation: Violation | None = None
+    limit: int | None = None  # of the claim `limit_of`
+    limit_of: str | None = None
+    potential_of: str | None = None
+    start_potential: str | None = None
+    start_invariants: dict[str, bool] = field(default_factory=dict)
+
+    @property
+    def total(self) -> int:
+        return sum(step.counted for step in self.steps)
+
+    def states(self) -> Iterator[Json]:
+        """The start, then the state after each step, as tagged JSON."""
+        state = self.start
+        yield state
+        for step in self.steps:
+            state = patched(state, step.changes)
+            yield state
+
+
+@dataclass(frozen=True, kw_only=True)
+class ClaimResult:
+    id: str
+    kind: Kind
+    source: str
+    statement: str
+    count: Count
+    bound: float | None
+    limit: int | None  # the largest count that the bound allows
+    found: int | Literal["unbounded"] | None  # the largest that a replayed run reached
+    verdict: Verdict
+    reason: str
+    assumptions: list[str] = field(default_factory=list)
+    scope: Scope | None  # None for a statement that has no game
+    trace: Trace | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class ObligationResult:
+    """One step of a proof. A counterexample to it may be unreachable, so it never refutes a claim."""
+
+    name: str
+    verdict: Literal["proved", "open"]
+    reason: str
+    premises: Literal["can be met", "never met", "not known"]
+    counterexample: dict[str, str] | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result:
+    """The worst case lies in [`lower`, `upper`], and `trace` attains `lower`."""
+
+    format: int = FORMAT
+    status: Literal["exact", "open", "unbounded"]
+    lower: int
+    upper: int | None
+    reason: str
+    assumptions: list[str] = field(default_factory=list)
+    scope: Scope
+    claims: list[ClaimResult] = field(default_factory=list)
+    trace: Trace
+    obligations: list[ObligationResult] = field(default_factory=list)
+    optimal: int | None = None  # opt(C), when it was asked for
+    notes: list[str] = field(default_factory=list)
+    statistics: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def refuted(self) -> list[ClaimResult]:
+        """The claims that should have held and did not. An erratum is not among them."""
+        return [claim for claim in self.claims if claim.verdict == "refuted" and claim.kind != "erratum"]
+
+    def about(self, claim_id: str) -> "Result":
+        """The counterexample to one refuted claim, as a result of its own."""
+        refutations = {claim.id: (claim, claim.trace) for claim in self.claims if claim.trace is not None}
+        if not refutations:
+            raise InvalidInput(
+                "this result refutes no claim, so it has no counterexample. Leave --claim out."
+            )
+        if claim_id not in refutations:
+            raise unknown("refuted claim", claim_id, refutations)
+        claim, trace = refutations[claim_id]
+        endless = trace.loop is not None and any(step.counted for step in trace.steps[trace.loop :])
+        return Result(
+            status="unbounded" if endless else "open",
+            lower=trace.total,
+            upper=None,
+            reason="lasso" if endless else "replay",
+            scope=trace.scope,
+            claims=[claim],
+            trace=trace,
+        )
+
+
+def first_difference(one: Trace, other: Trace) -> int | None:
+    """The index of the first step where two runs differ in a prediction or a query."""
+    for index, steps in enumerate(zip_longest(one.steps, other.steps)):
+        if len({step and (tuple(step.example), step.prediction) for step in steps}) > 1:
+            return index
+    return None

@@ -1,0 +1,187 @@
+"""States as tagged JSON, and the differences between them."""
+
+import json
+import re
+from collections import deque
+from collections.abc import Iterator
+from decimal import Decimal
+from enum import Enum
+from fractions import Fraction
+from functools import lru_cache
+from typing import Any, TypeAlias
+
+from adversary.states.freezing import fields_of, is_array
+from adversary.states.opaque import Opaque
+from learners.protocol import natural_key
+
+Json: TypeAlias = Any
+_SCALARS: dict[str | None, str] = {
+    "#int": r"-?\d+",
+    "#fraction": r"-?\d+/[1-9]\d*",
+    "#float": r"[-+.\w]+",
+    "#text": r"[^\0].*",
+}
+_COMPOSITE = ("#set", "#map", "#record")
+Change: TypeAlias = dict[str, Json]
+
+
+def encode(value: Any) -> Json:
+    if type(value) in (str, bool) or value is None:
+        return value
+    if isinstance(value, Fraction):
+        return _fraction(*value.as_integer_ratio())
+    if isinstance(value, Opaque):
+        return encode(value.view())
+    if isinstance(value, Enum):
+        return {"#text": f"{type(value).__name__}.{value.name}"}
+    if is_array(value):
+        return encode(value.tolist())
+    if isinstance(value, str):
+        return str(value)
+    if isinstance(value, int):
+        return value if abs(value) <= 2**53 else {"#int": _digits(value)}
+    if isinstance(value, float):
+        return {"#float": repr(value)}
+    if (fields := fields_of(value)) is not None:
+        return {"#record": type(value).__name__, "fields": {name: encode(v) for name, v in fields.items()}}
+    if isinstance(value, dict):
+        return {
+            "#map": sorted(([encode(k), encode(v)] for k, v in value.items()), key=lambda e: _order(e[0]))
+        }
+    if isinstance(value, frozenset | set):
+        return {"#set": sorted(map(encode, value), key=_order)}
+    if isinstance(value, tuple | list | deque):
+        return [encode(item) for item in value]
+    return {"#text": repr(value)}
+
+
+@lru_cache(maxsize=4096)
+def _fraction(numerator: int, denominator: int) -> Json:
+    return {"#fraction": f"{_digits(numerator)}/{_digits(denominator)}"}
+
+
+def _digits(number: int) -> str:
+    return f"{Decimal(number):f}"  # str() refuses more than 4,300 digits
+
+
+def identity(value: Json) -> str:
+    return _quoted(value) if type(value) is str else json.dumps(value, sort_keys=True, ensure_ascii=False)
+
+
+@lru_cache(maxsize=1 << 17)
+def _quoted(name: str) -> str:
+    return json.dumps(name, ensure_ascii=False)
+
+
+def _order(value: Json) -> Any:
+    return natural_key(identity(value))
+
+
+def tag(value: Json) -> str | None:
+    return next((key for key in value if key.startswith("#")), None) if isinstance(value, dict) else None
+
+
+def entries(value: Json) -> list[tuple[Json, Json]] | None:
+    """The keys and values of a map, a record or a list."""
+    if isinstance(value, list):
+        return list(enumerate(value))
+    if tag(value) == "#record":
+        return list(value["fields"].items())
+    return [(key, item) for key, item in value["#map"]] if tag(value) == "#map" else None
+
+
+def require_well_formed(value: Json) -> None:
+    """Raises ValueError unless `encode` could have written this."""
+    match value:
+        case None | bool() | int() | str():
+            inner = []
+        case list():
+            inner = value
+        case {"#set": list() as inner} if len(value) == 1:
+            pass
+        case {"#map": list() as pairs} if len(value) == 1 and all(
+            isinstance(pair, list) and len(pair) == 2 for pair in pairs
+        ):
+            inner = pairs
+        case {"#record": str(), "fields": dict() as fields} if len(value) == 2:
+            inner = list(fields.values())
+        case dict() if len(value) == 1 and re.fullmatch(
+            _SCALARS.get(tag(value), "(?!)"),
+            text if isinstance(text := value.get(tag(value)), str) else "\0",
+            re.DOTALL,
+        ):
+            inner = []
+        case _:
+            raise ValueError(f"{identity(value)[:60]} is not a saved state")
+    for item in inner:
+        require_well_formed(item)
+
+
+def differences(old: Json, new: Json, path: tuple[Json, ...] = ()) -> Iterator[Change]:
+    """Each change has a `path`, and either `old` and/or `new`, or a set's `add` and `remove`."""
+    if (
+        type(old) is type(new)
+        and old == new
+        and ((tag(old) not in _COMPOSITE and type(old) is not list) or identity(old) == identity(new))
+    ):
+        return
+    if tag(old) == tag(new) == "#set":
+        before, after = ({identity(item): item for item in side["#set"]} for side in (old, new))
+        added = [item for key, item in after.items() if key not in before]
+        yield {
+            "path": list(path),
+            "add": added,
+            "remove": [item for key, item in before.items() if key not in after],
+        }
+    elif _same_frame(old, new):
+        before, after = ({identity(k): (k, v) for k, v in entries(side) or ()} for side in (old, new))
+        for key, (name, item) in before.items():
+            if key in after and item is after[key][1]:
+                continue
+            if key in after:
+                yield from differences(item, after[key][1], (*path, name))
+            else:
+                yield {"path": [*path, name], "old": item}
+        yield from (
+            {"path": [*path, name], "new": item} for key, (name, item) in after.items() if key not in before
+        )
+    else:
+        yield {"path": list(path), "old": old, "new": new}
+
+
+def _same_frame(old: Json, new: Json) -> bool:
+    if isinstance(old, list) and isinstance(new, list):
+        return len(old) == len(new)
+    if tag(old) == tag(new) == "#record":
+        return bool(old["#record"] == new["#record"])
+    return tag(old) == tag(new) == "#map"
+
+
+def patched(value: Json, changes: list[Change], depth: int = 0) -> Json:
+    """`value` after `changes`. Raises LookupError or TypeError if they do not fit it."""
+    if not changes:
+        return value
+    if len(changes[0]["path"]) == depth:
+        (change,) = changes
+        if "add" not in change:
+            return change["new"]
+        removed = set(map(identity, change["remove"]))
+        kept = [item for item in value["#set"] if identity(item) not in removed]
+        return {"#set": sorted([*kept, *change["add"]], key=_order)}
+    current = entries(value)
+    if current is None:
+        raise LookupError("a change leads into a value that has no parts")
+    items = {identity(key): (key, item) for key, item in current}
+    below: dict[str, list[Change]] = {}
+    for change in changes:
+        below.setdefault(identity(change["path"][depth]), []).append(change)
+    for key, inner in below.items():
+        if len(inner[0]["path"]) == depth + 1 and not inner[0].keys() & {"new", "add"}:
+            del items[key]
+        else:
+            items[key] = inner[0]["path"][depth], patched(items.get(key, (None, None))[1], inner, depth + 1)
+    if isinstance(value, list):
+        return [item for _, item in items.values()]
+    if tag(value) == "#record":
+        return {"#record": value["#record"], "fields": dict(items.values())}
+    return {"#map": sorted(map(list, items.values()), key=lambda entry: _order(entry[0]))}

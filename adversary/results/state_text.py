@@ -1,0 +1,147 @@
+"""Saved states and their changes as short text: weights as exact numbers, clauses as formulas."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from adversary.results.state_json import Change, Json, entries, tag
+from learners.formulas.syntax import Clause, Term, quoted
+from learners.protocol import in_order
+
+_PARTS: dict[str, type[Clause] | type[Term]] = {"Clause": Clause, "Term": Term}
+
+
+def printable(text: str) -> str:
+    """Users' text with control characters spelled out, so that it cannot steer a terminal."""
+    return text if text.isprintable() else "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
+
+
+def names_text(names: Iterable[str], most: int | None = None) -> str:
+    """Names in order, with long runs shortened: `a1 a3..a8`. Beyond `most` pieces, the rest are counted."""
+    runs: list[list[str]] = []
+    expected = None
+    for name in in_order(names):
+        if name == expected:
+            runs[-1].append(name)
+        else:
+            runs.append([name])
+        numbered = re.fullmatch(r"([A-Za-z_]+)(0|[1-9][0-9]{0,9})", name)
+        expected = f"{numbered[1]}{int(numbered[2]) + 1}" if numbered else None
+    pieces = [
+        piece
+        for run in runs
+        for piece in ([(f"{run[0]}..{run[-1]}", len(run))] if len(run) > 3 else [(quoted(a), 1) for a in run])
+    ]
+    return _shortened(pieces, most)
+
+
+def _shortened(pieces: list[tuple[str, int]], most: int | None) -> str:
+    if most is not None and len(pieces) > most + 2:
+        pieces = [*pieces[: most // 2], (f"+{sum(size for _, size in pieces[most // 2 :]):,} more", 0)]
+    return " ".join(text for text, _ in pieces)
+
+
+def set_text(names: Iterable[str], most: int | None = None) -> str:
+    return "{" + names_text(names, most) + "}"
+
+
+def value_text(value: Json) -> str:
+    match tag(value):
+        case "#fraction":
+            return str(value["#fraction"].removesuffix("/1"))
+        case "#int" | "#float" | "#text" as kind:
+            return str(value[kind])
+        case "#set":
+            return "{" + keys_text(value["#set"]) + "}"
+        case "#map":
+            return (
+                "{" + ", ".join(f"{keys_text(keys)}: {text}" for text, keys in _by_value(value).items()) + "}"
+            )
+        case "#record":
+            return (
+                f"({part})" if (part := as_part(value)) else _record_text(value["#record"], value["fields"])
+            )
+    if isinstance(value, list):
+        return "[" + ", ".join(map(value_text, value)) + "]"
+    return quoted(value) if isinstance(value, str) else str(value)
+
+
+def _by_value(mapping: Json) -> dict[str, list[Json]]:
+    keys: dict[str, list[Json]] = {}
+    for key, item in entries(mapping) or ():
+        keys.setdefault(value_text(item), []).append(key)
+    return keys
+
+
+def as_part(value: Json) -> Clause | Term | None:
+    """The clause or term that a saved record is, if it is one of ours."""
+    if (
+        tag(value) != "#record"
+        or value["#record"] not in _PARTS
+        or list(value["fields"]) != ["plain", "negated"]
+    ):
+        return None
+    plain, negated = value["fields"].values()
+    if not tag(plain) == tag(negated) == "#set":
+        return None
+    return _PARTS[value["#record"]](frozenset(map(str, plain["#set"])), frozenset(map(str, negated["#set"])))
+
+
+def _record_text(name: str, fields: dict[str, Json]) -> str:
+    if name in ("CNF", "DNF") and [tag(v) for v in fields.values()] == ["#set"]:
+        joint, empty = (" & ", "true") if name == "CNF" else (" | ", "false")
+        return (
+            "("
+            + (joint.join(value_text(v) for parts in fields.values() for v in parts["#set"]) or empty)
+            + ")"
+        )
+    return f"{name}({', '.join(f'{field}={value_text(item)}' for field, item in fields.items())})"
+
+
+def keys_text(items: list[Json], most: int | None = None) -> str:
+    if all(isinstance(item, str) for item in items):
+        return names_text(items, most)
+    return _shortened(
+        [(f"[{item}]" if isinstance(item, int) else value_text(item), 1) for item in items], most and 2 * most
+    )
+
+
+def change_lines(changes: list[Change], most: int | None = None) -> list[str]:
+    """One phrase for each kind of change, with the entries that changed alike put together."""
+    grouped: dict[tuple[str, str], list[Json]] = {}
+    for change in changes:
+        path = change["path"]
+        place = "".join(f"{keys_text([key])}." for key in path[:-1])
+        grouped.setdefault((place, _change_text(change, most)), []).extend(path[-1:])
+    return [
+        f"{place}{keys_text(keys, most)}: {text}" if keys else text for (place, text), keys in grouped.items()
+    ]
+
+
+def _change_text(change: Change, most: int | None) -> str:
+    if "add" in change:
+        signed = (("−", change["remove"]), ("+", change["add"]))
+        return "  ".join(f"{sign} {keys_text(items, most)}" for sign, items in signed if items)
+    if "new" not in change:
+        return "removed"
+    return (
+        f"{value_text(change['old'])}→{value_text(change['new'])}"
+        if "old" in change
+        else f"new {value_text(change['new'])}"
+    )
+
+
+def state_lines(state: Json, place: str = "state") -> Iterator[tuple[str, str]]:
+    """The whole state: a line for each field, and for each value that entries of a dict share."""
+    if tag(state) == "#record" and state["#record"] not in ("Clause", "Term", "CNF", "DNF"):
+        for name, field in entries(state) or ():
+            yield from state_lines(field, name if place == "state" else f"{place}.{name}")
+    elif tag(state) == "#map" and all(isinstance(key, str) for key, _ in state["#map"]) and state["#map"]:
+        names: dict[str, list[str]] = {}
+        for key, item in state["#map"]:
+            names.setdefault(value_text(item), []).append(key)
+        yield from (
+            (place if i == 0 else "", f"{names_text(keys)}: {text}")
+            for i, (text, keys) in enumerate(names.items())
+        )
+    else:
+        yield place, value_text(state)

@@ -1,0 +1,40 @@
+"""From a command line and a data file to a game."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from adversary.data.datasets import Dataset
+from adversary.specs.game_spec import GameSpec
+from learners.errors import InvalidInput
+from learners.formulas.parsing import parse_formula
+from learners.games.rounds import Move
+
+
+def spec_on(spec: GameSpec, data: Dataset, rows: Iterable[Move], repeat: bool = False) -> GameSpec:
+    """`n` and the attributes come from the data."""
+    if (
+        spec.examples is not None
+        or spec.universe is not None
+        or spec.fpl
+        or spec.fnl
+        or "n" in spec.parameters
+    ):
+        raise InvalidInput(
+            "the data sets n, the examples and their labels. Drop n=, --universe, --examples, --fpl and --fnl."
+        )
+    spec = replace(spec, rows=tuple(rows), repeat=repeat)
+    if spec.fixed_space:
+        return replace(spec, attributes=data.all_attributes())
+    return replace(spec, parameters={**spec.parameters, "n": str(data.largest)}, universe="infinite")
+
+
+def with_checked_target(spec: GameSpec, data: Dataset) -> tuple[GameSpec, list[str]]:
+    """The spec without its target if that does not fit the data, and a note that says so."""
+    if spec.target is not None:
+        target = parse_formula(spec.target)
+        line = next((line for line, (x, label) in data.rows() if target(x) != label), None)
+        if line is not None:
+            return replace(spec, target=None), [
+                f"The target disagrees with the label on line {line}, so it is not used."
+            ]
+    return spec, []

@@ -1,0 +1,86 @@
+"""The game that a saved trace was played in."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from adversary.results.records import Trace
+from adversary.specs.game_spec import GameSpec
+from adversary.specs.user_code import is_users
+from learners.errors import InvalidInput
+from learners.formulas.parsing import parse_formula
+from learners.formulas.syntax import example_text
+from learners.games.rounds import Move
+from learners.protocol import attributes, in_order
+
+
+def spec_for(
+    trace: Trace, learner: str | None = None, parameters: Mapping[str, str] | None = None
+) -> GameSpec:
+    """The trace's game, with the learner and parameters that the command line names in place of its own."""
+    scope = trace.scope
+    saved = {name: str(value) for name, value in (scope.parameters | scope.class_parameters).items()}
+    if learner is None and (is_users(scope.learner) or scope.learner[:1].isupper()):
+        raise InvalidInput(
+            f"this trace was made by {scope.learner!r}, and a trace file never loads code. "
+            "Name the learner after the file: adversary replay TRACE my.py:MyLearner."
+        )
+    spec = GameSpec(
+        learner or scope.learner,
+        target=trace.target,
+        concept_class=scope.concept_class,
+        examples=None if scope.examples is None else "; ".join(map(example_text, scope.examples)),
+        rows=rows_of_trace(trace),
+        repeat=scope.repeat,
+        fpl=scope.fpl,
+        fnl=scope.fnl,
+        count=scope.count,
+    )
+    given = dict(parameters or {})
+    spec = replace(spec, parameters=saved | given, from_file=frozenset(saved.keys() - given.keys()))
+    accepted = spec.accepted()
+    replaced = {"k", "r"} if given.keys() & {"k", "r"} else set()
+    kept = {name: value for name, value in saved.items() if name in accepted and name not in replaced}
+    if not spec.fixed_space:
+        universe = "infinite" if trace.attributes else str(scope.universe)
+        return replace(spec, parameters={"n": str(scope.n), **kept, **given}, universe=universe)
+    return replace(spec, parameters=kept | given, attributes=None if "n" in given else _attributes(trace))
+
+
+def spec_arguments(trace: Trace) -> list[str]:
+    """The trace's game as arguments of `adversary search`. Nothing is loaded."""
+    scope = trace.scope
+    sizes = scope.class_parameters if scope.concept_class else {}
+    arguments = [
+        scope.origin or scope.learner,
+        *(f"{k}={v}" for k, v in ({"n": scope.n} | scope.parameters | sizes).items()),
+    ]
+    universe = scope.universe if scope.universe != scope.n else None
+    options = {
+        "class": scope.concept_class,
+        "target": trace.target,
+        "universe": universe,
+        "fpl": scope.fpl,
+        "fnl": scope.fnl,
+    }
+    return arguments + [
+        word for name, value in options.items() if value for word in (f"--{name}", str(value))
+    ]
+
+
+def rows_of_trace(trace: Trace) -> tuple[Move, ...] | None:
+    if trace.scope.rows is None:
+        return None
+    return tuple(
+        Move(frozenset(step.example), step.label) for step in trace.steps if step.prediction is not None
+    )
+
+
+def _attributes(trace: Trace) -> tuple[str, ...]:
+    if trace.attributes is not None:
+        return tuple(trace.attributes)
+    if trace.scope.universe != "infinite":
+        return attributes(trace.scope.universe)
+    named = parse_formula(trace.target).attributes if trace.target else frozenset()
+    return in_order(
+        named.union(*(step.example for step in trace.steps), *trace.scope.examples or ())
+    ) or attributes(1)

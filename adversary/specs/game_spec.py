@@ -1,0 +1,199 @@
+"""A game as the command line describes it: plain text that can cross to another process."""
+
+import re
+import shlex
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+
+from adversary.specs.learner_spec import LearnerSpec, assignments, converted, learner_spec, signature_of
+from adversary.specs.user_code import is_users, learner_named, load_callable, load_module
+from adversary.states.adapters import adapt, is_model
+from learners.concepts.base import ConceptClass
+from learners.concepts.registry import concept_class, default_class_name, family_named
+from learners.errors import InvalidInput, raised, unknown, whole_number
+from learners.formulas.parsing import parse_examples, parse_formula
+from learners.formulas.syntax import Formula
+from learners.games.game import Game
+from learners.games.rounds import Move
+from learners.makers import parameters_of
+from learners.protocol import attributes, in_order
+from proofs.catalogue import claims_for, declared_claims
+from proofs.claims import Claim
+
+
+@dataclass(frozen=True)
+class GameSpec:
+    learner: str
+    parameters: Mapping[str, str] = field(default_factory=dict)
+    target: str | None = None
+    concept_class: str | None = None
+    universe: str | None = None
+    examples: str | None = None
+    fpl: int = 0
+    fnl: int = 0
+    count: str = "mistakes"
+    bound: str | None = None
+    attributes: tuple[str, ...] | None = None  # for a fixed-space learner, in place of a1..an
+    rows: tuple[Move, ...] | None = None
+    repeat: bool = False
+    key: str | None = None
+    from_file: frozenset[str] = frozenset()  # parameters that a trace file supplied
+
+    @classmethod
+    def parse(cls, arguments: str | Sequence[str]) -> Self:
+        """From arguments that are known to be well formed, such as `winnow n=4 --target a1`."""
+        learner, *words = shlex.split(arguments) if isinstance(arguments, str) else arguments
+        given: list[str] = []
+        options: dict[str, Any] = {}
+        while words:
+            word = words.pop(0)
+            if word.startswith("--"):
+                name, value = word[2:].replace("class", "concept_class"), words.pop(0)
+                options[name] = int(value) if name in ("fpl", "fnl") else value
+            else:
+                given.append(word)
+        return cls(learner, assignments(given), **options)
+
+    @property
+    def fixed_space(self) -> bool:
+        factory = learner_named(self.learner)
+        return "attributes" in signature_of(factory) or hasattr(factory, "partial_fit")
+
+    def users_references(self, values: Iterable[str]) -> set[str]:
+        """Whatever names a user's code: the learner, its key, and those of `values` that look like inner learners."""
+        inner = (
+            value
+            for value in values
+            if re.fullmatch(r"[^'\";|&]+:\w+", value) and not value.startswith("list:")
+        )
+        return {reference for reference in (self.learner, self.key or "", *inner) if is_users(reference)}
+
+    def accepted(self) -> list[str]:
+        """The parameters that the learner or its class takes."""
+        plan = self._learner_spec()
+        of_class = family_named(self._class_name(plan)).parameter_names
+        alias = ["r"] if of_class == ("k",) else []
+        return list(dict.fromkeys(["n", *of_class, *alias, *plan.accepted]))
+
+    def game(self) -> Game:
+        plan = self._learner_spec()
+        values = self._values(plan)
+        target = None if self.target is None else parse_formula(self.target)
+        if self.fixed_space:
+            values["attributes"] = self._attributes(values, target.attributes if target else frozenset())
+            values["n"] = len(values["attributes"])
+        elif "n" not in values and "n" in signature_of(plan.factory) and (listed := self._listed()):
+            values["n"] = max(1, *map(len, listed))
+        targets = concept_class(self._class_name(plan), parameters_of(plan.maker) | values)
+        universe = None if self.universe is None else converted("--universe", self.universe, int | str)
+        sized = self._sized(
+            targets, target, universe or getattr(plan.factory, "universe", None) or values.get("n")
+        )
+        learner = self._built(plan, {**sized.sizes, **values, "concepts": sized})
+        if self.key is not None or is_model(learner):
+            learner = self._adapted(learner, values)
+        if self.fixed_space and not hasattr(learner, "attributes"):
+            universe = values["attributes"]
+        return Game(
+            learner,
+            targets=targets,
+            target=target,
+            n=values.get("n"),
+            universe=universe,
+            examples=self.examples,
+            rows=self.rows,
+            repeat=self.repeat,
+            fpl=self.fpl,
+            fnl=self.fnl,
+            count=self.count,
+            name=self.learner,
+            parameters={
+                name: text if name not in plan.values or callable(plan.values[name]) else plan.values[name]
+                for name, text in self.parameters.items()
+                if name in plan.values or (name in plan.accepted and name not in values)
+            },
+        )
+
+    def built_learner(self) -> object:
+        return self.game().learner
+
+    def claims(self, game: Game) -> list[Claim]:
+        claims = claims_for(game.learner)
+        if is_users(self.learner):
+            factory = learner_named(self.learner)
+            kind = factory if isinstance(factory, type) else type(game.learner)
+            beside = declared_claims(load_module(self.learner.rpartition(":")[0]), kind)
+            claims += [replace(claim, learner=None) for claim in beside if claim not in claims]
+        if self.bound is not None:
+            claims.append(
+                Claim("bound", bound=self.bound, count=self.count, source="--bound", any_target=True)
+            )
+        return claims
+
+    def _adapted(self, model: Any, values: Mapping[str, Any]) -> Any:
+        if self.key is not None and not is_users(self.key):
+            raise InvalidInput("--key names a function in a file or module: --key my.py:weights.")
+        names = values.get("attributes") or self.attributes
+        if names is None and hasattr(model, "partial_fit"):
+            names = self._attributes(values, frozenset())
+        return adapt(model, attributes=names, key=None if self.key is None else load_callable(self.key))
+
+    def _learner_spec(self) -> LearnerSpec:
+        return learner_spec(self.learner, self.parameters, self.from_file)
+
+    def _class_name(self, plan: LearnerSpec) -> str:
+        return self.concept_class or default_class_name(plan.maker)
+
+    def _values(self, plan: LearnerSpec) -> dict[str, Any]:
+        """The values for the learner itself and for its class."""
+        accepted, values = self.accepted(), dict(plan.values)
+        of_class = {"n", "r", *family_named(self._class_name(plan)).parameter_names}
+        for name, text in self.parameters.items():
+            if name not in accepted:
+                raise unknown(f"parameter of {self.learner},", name, accepted)
+            if name in of_class and name not in values:
+                values[name] = text if name in ("R", "C") else converted(name, text, int)
+        if "n" in values:
+            whole_number("n", values["n"], least=1)
+        if {"k", "r"} <= values.keys() and values["k"] != values["r"] and not {"k", "r"} & plan.values.keys():
+            raise InvalidInput("k and r are two names for the size of the target. Keep one.")
+        return values
+
+    def _listed(self) -> list[frozenset[str]]:
+        if self.rows is not None:
+            return [row.example for row in self.rows]
+        return [] if self.examples is None else list(parse_examples(self.examples))
+
+    def _attributes(self, values: Mapping[str, Any], named: frozenset[str]) -> tuple[str, ...]:
+        if self.universe is not None:
+            raise InvalidInput(
+                f"{self.learner} has a fixed list of attributes, so it takes no --universe. Set n instead."
+            )
+        if self.attributes is not None:
+            return self.attributes
+        if "n" in values:
+            return attributes(values["n"])
+        if not (listed := self._listed()):
+            raise InvalidInput(f"n, the number of attributes, is missing. Add it: {self.learner} n=4.")
+        return in_order(named.union(*listed)) or attributes(1)
+
+    def _sized(self, targets: ConceptClass, target: Formula | None, universe: object) -> ConceptClass:
+        """The class as the game will see it, for a learner that is told its sizes."""
+        if target is not None:
+            return (targets.fit(target) or (targets,))[0]
+        return targets.over(universe) if isinstance(universe, int) and self.rows is None else targets
+
+    def _built(self, plan: LearnerSpec, available: Mapping[str, Any]) -> Any:
+        signature = signature_of(plan.factory)
+        for name, parameter in signature.items():
+            if name not in available and parameter.default is parameter.empty:
+                raise InvalidInput(f"{self.learner} needs the parameter {name}. Add it: {name}=VALUE.")
+        try:
+            return plan.factory(**{name: available[name] for name in signature if name in available})
+        except (InvalidInput, MemoryError):
+            raise
+        except Exception as error:
+            raise InvalidInput(
+                f"building {self.learner} raised {raised(error)}. Check its parameters."
+            ) from error

@@ -1,0 +1,137 @@
+"""From a learner's name and `name=value` texts to something that builds it, inner learners included."""
+
+import inspect
+import math
+import re
+import types
+import typing
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import partial
+from inspect import Parameter
+from typing import Any, Literal
+
+from adversary.specs.user_code import is_users, learner_named
+from learners.errors import InvalidInput, excerpt, unknown
+from learners.makers import Maker
+
+SUPPLIED = ("attributes", "concepts", "n")
+
+
+@dataclass(frozen=True)
+class LearnerSpec:
+    factory: Maker
+    values: dict[str, Any]  # those that were given, read by their annotations
+    accepted: list[str]  # every name that may be given
+
+    @property
+    def maker(self) -> Maker:
+        return partial(self.factory, **self.values) if self.values else self.factory
+
+
+def takes_learner(parameter: Parameter) -> bool:
+    return bool(parameter.annotation == Maker)
+
+
+def learner_spec(
+    reference: str | Maker, given: Mapping[str, str], from_file: Collection[str] = ()
+) -> LearnerSpec:
+    """`inner.tie=1` goes to the inner learner `inner`; so does `tie=1`, unless the outer one takes it.
+
+    The values named in `from_file` came from a trace, and may not load code.
+    """
+    factory = learner_named(reference) if isinstance(reference, str) else reference
+    signature = {name: p for name, p in signature_of(factory).items() if name not in SUPPLIED}
+    values, accepted = {}, list(signature)
+    for name, parameter in signature.items():
+        if takes_learner(parameter) and (name in given or parameter.default is not parameter.empty):
+            if name in from_file and is_users(given[name]):
+                raise InvalidInput(
+                    f"a trace file never loads code. Give {name}=my.py:MyLearner on the command line."
+                )
+            origins = {
+                key: key for key in given if key.partition(".")[0] not in signature and key not in ("k", "r")
+            }
+            origins |= {key.removeprefix(f"{name}."): key for key in given if key.startswith(f"{name}.")}
+            inner = learner_spec(
+                given.get(name, parameter.default),
+                {key: given[origin] for key, origin in origins.items()},
+                [key for key, origin in origins.items() if origin in from_file],
+            )
+            values[name] = inner.maker
+            accepted += [spelling for key in inner.accepted for spelling in (key, f"{name}.{key}")]
+        elif name in given:
+            values[name] = converted(name, given[name], parameter.annotation, parameter.default)
+    return LearnerSpec(factory, values, list(dict.fromkeys(accepted)))
+
+
+_NUMBER = re.compile(
+    r"[+-]?([0-9]{1,100}/0*[1-9][0-9]{0,100}|([0-9]{1,100}\.?[0-9]{0,100}|\.[0-9]{1,100})([eE][+-]?[0-9]{1,3})?)"
+)
+_BOOLEANS = {"true": True, "false": False, "1": True, "0": False, "yes": True, "no": False}
+
+
+def assignments(words: Iterable[str]) -> dict[str, str]:
+    given: dict[str, str] = {}
+    for word in words:
+        name, equals, value = (part.strip() for part in word.partition("="))
+        if not (equals and value and all(part.isidentifier() for part in name.split("."))):
+            raise InvalidInput(
+                f"cannot read {excerpt(word)!r} as a parameter. Write name=value with no spaces, such as n=8, "
+                "and put a value that has spaces in quotes."
+            )
+        if name in given:
+            raise InvalidInput(f"the parameter {name} is given twice. Keep one.")
+        given[name] = value
+    return given
+
+
+def signature_of(factory: Callable[..., Any]) -> dict[str, inspect.Parameter]:
+    """The parameters that can be passed by name, with annotations resolved where that is possible."""
+    try:
+        signature = inspect.signature(factory, eval_str=True)
+    except Exception:
+        signature = inspect.signature(factory)
+    return {
+        name: p
+        for name, p in signature.parameters.items()
+        if p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY)
+    }
+
+
+def converted(name: str, text: str, annotation: Any = inspect.Parameter.empty, default: Any = None) -> Any:
+    """`text` as the annotated type. Without one, a decimal is a Fraction unless the default is a float."""
+    options = typing.get_args(annotation)
+    if typing.get_origin(annotation) is Literal:
+        choices = {str(option): option for option in options}
+        if text not in choices:
+            raise unknown(f"value of {name},", text, choices)
+        return choices[text]
+    kinds = options if typing.get_origin(annotation) in (typing.Union, types.UnionType) else (annotation,)
+    names = {kind if isinstance(kind, str) else getattr(kind, "__name__", "") for kind in kinds}
+    if "NoneType" in names and text.lower() == "none":
+        return None
+    if not names & {"bool", "int", "float", "Fraction", "str"}:
+        names = {"float"} if isinstance(default, float) else {"int", "Fraction", "word", "str"}
+    number = Fraction(text) if _NUMBER.fullmatch(text) else None
+    if "int" in names and number is not None and number.denominator == 1:
+        return int(number)
+    if "Fraction" in names and number is not None:
+        return number
+    if "float" in names and number is not None and abs(number) < 10**308:
+        return float(number)
+    if "float" in names and text == "inf":
+        return math.inf
+    if names & {"bool", "word"} and text.lower() in (_BOOLEANS if "bool" in names else ("true", "false")):
+        return _BOOLEANS[text.lower()]
+    if "str" in names:
+        return text
+    wanted = (
+        "true or false"
+        if "bool" in names
+        else "a number such as 3/2"
+        if names & {"float", "Fraction"}
+        else "a whole number"
+    )
+    raise InvalidInput(f"{name} must be {wanted}, not {excerpt(text, 40)!r}.")

@@ -1,0 +1,1 @@
+"""Comparing, copying and renaming a learner's states."""

@@ -1,0 +1,56 @@
+"""Deep copies of a state, in which attributes may be renamed and sets and dicts reordered."""
+
+import copy
+from collections import deque
+from collections.abc import Callable, Mapping
+from fractions import Fraction
+from random import Random
+from typing import Any
+
+from adversary.states.freezing import fields_of, is_mapping
+from adversary.states.opaque import Opaque
+from adversary.states.shuffled_sets import shuffled
+
+
+def rebuilt(
+    value: Any,
+    renaming: Mapping[str, str] | None = None,
+    shuffle: Random | None = None,
+    number: Callable[[Any], Any] = lambda value: value,
+    reverse: bool = False,
+) -> Any:
+    """A deep copy, if asked with attributes renamed, sets and dicts shuffled, numbers converted, dicts reversed."""
+
+    def mixed(items: list[Any]) -> list[Any]:
+        return shuffle.sample(items, len(items)) if shuffle else items[::-1] if reverse else items
+
+    def build(value: Any) -> Any:
+        if type(value) is str:
+            return renaming.get(value, value) if renaming else value
+        if isinstance(value, int | float | Fraction | None):
+            return number(value)
+        if isinstance(value, Opaque):
+            return value.renamed(renaming) if renaming else value
+        if type(value) in (set, frozenset) and shuffle:
+            return shuffled(type(value), map(build, value), shuffle)
+        if isinstance(value, dict):
+            items = [(build(k), build(v)) for k, v in value.items()]
+            mapping = copy.copy(value)
+            mapping.clear()
+            for k, v in mixed(items) if is_mapping(value) else items:
+                mapping[k] = v
+            return mapping
+        if (fields := fields_of(value)) is not None:
+            if isinstance(value, tuple):
+                return tuple.__new__(type(value), map(build, value))
+            record = object.__new__(type(value))
+            for name, field in fields.items():
+                object.__setattr__(record, name, build(field))
+            return record
+        if isinstance(value, deque):
+            return deque(map(build, value), value.maxlen)
+        if isinstance(value, frozenset | set | tuple | list):
+            return type(value)(map(build, value))
+        return number(copy.deepcopy(value))
+
+    return build(value)

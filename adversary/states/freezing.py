@@ -1,0 +1,170 @@
+"""Comparing a learner's state, which is plain data of any shape."""
+
+import dataclasses
+import struct
+from collections import Counter, OrderedDict, defaultdict, deque
+from collections.abc import Callable, Iterator, Mapping
+from enum import Enum
+from fractions import Fraction
+from functools import cached_property
+from typing import Any, TypeAlias
+
+from adversary.states.cached_fractions import Interned
+from adversary.states.opaque import Opaque
+from adversary.states.shuffled_sets import PLAIN_TYPES
+from learners.errors import BrokenLearner
+from learners.games.rounds import Position
+
+Frozen: TypeAlias = Any
+
+
+def freeze(value: Any) -> Frozen:
+    """A hashable form that is equal only for states that no method can tell apart.
+
+    It is built of tuples and frozensets, and its only strings are the state's own.
+    """
+    kind = type(value)
+    if kind is str or kind is int:
+        return value
+    freezer = _FREEZERS.get(kind)
+    if freezer is None:
+        freezer = _FREEZERS[kind] = _freezer_for(value)
+    return freezer(value)
+
+
+def require_plain(value: Any) -> None:
+    if type(value) not in _FREEZERS and type(value) is not int:
+        _FREEZERS[type(value)] = _freezer_for(value)
+
+
+def freeze_position(position: Position) -> Frozen:
+    return freeze(position.state), *position[1:]
+
+
+def is_array(value: Any) -> bool:
+    return hasattr(value, "dtype") and hasattr(value, "tobytes")
+
+
+def is_mapping(value: Any) -> bool:
+    return isinstance(value, dict) and not isinstance(value, OrderedDict)
+
+
+def fields_of(value: Any) -> dict[str, Any] | None:
+    """The fields of a named tuple or a dataclass."""
+    if isinstance(value, tuple) and hasattr(value, "_fields"):
+        return dict(zip(value._fields, value, strict=True))
+    if dataclasses.is_dataclass(value) and not isinstance(value, type):
+        declared = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+        extra = getattr(value, "__dict__", {})
+        return declared | {
+            k: v for k, v in extra.items() if not isinstance(getattr(type(value), k, None), cached_property)
+        }
+    return None
+
+
+def _freeze_float(value: float) -> Frozen:
+    if value != value:
+        raise _not_a_number()
+    return type(value), struct.pack("d", value)
+
+
+def _freeze_array(value: Any) -> Frozen:
+    if value.dtype.hasobject:
+        return type(value), value.shape, *map(freeze, value.flat)
+    if value.dtype.kind in "fc" and (value != value).any():
+        raise _not_a_number()
+    return type(value), value.dtype.str.encode(), value.shape, value.tobytes()
+
+
+def _not_a_number() -> BrokenLearner:
+    return BrokenLearner(
+        "the learner's state holds NaN. Look for an overflow, inf - inf or 0/0 in its update."
+    )
+
+
+_FREEZERS: dict[type, Callable[[Any], Frozen]] = {
+    type(None): lambda value: None,
+    bool: lambda value: (bool, value),
+    bytes: lambda value: value,
+    float: _freeze_float,
+    Opaque: lambda value: (Opaque, value.identity),
+    Interned: lambda value: value.frozen,
+    Fraction: lambda value: (Fraction, *value.as_integer_ratio()),
+}
+
+
+def default_of(mapping: Any) -> Frozen:
+    factory = getattr(mapping, "default_factory", None)
+    return factory and (freeze(factory()),)
+
+
+def require_no_hidden_fields(value: Any) -> None:
+    """An instance of a container's subclass could carry state that its items do not show."""
+    kind = type(value)
+    container = isinstance(value, dict | list | set | frozenset | tuple | deque | str) or is_array(value)
+    own_slots = any(vars(base).get("__slots__") for base in kind.__mro__)
+    if container and kind not in (Counter, OrderedDict) and (hasattr(value, "__dict__") or own_slots):
+        raise BrokenLearner(
+            f"the learner's state holds a {kind.__name__}, a subclass that can carry fields beside its items. "
+            "Use the plain container, inside a named tuple or a dataclass if it needs more fields."
+        )
+
+
+def _freezer_for(value: Any) -> Callable[[Any], Frozen]:
+    kind = PLAIN_TYPES.get(type(value), type(value))
+    if isinstance(value, Enum):
+        return lambda member: (kind, repr(member).encode())
+    if kind is type(value):
+        require_no_hidden_fields(value)
+    if isinstance(value, str):
+        return str
+    if isinstance(value, frozenset | set):
+        return lambda items: (kind, frozenset(map(freeze, items)))
+    if isinstance(value, tuple | list):
+        return lambda items: (kind, *map(freeze, items))
+    if isinstance(value, deque):
+        return lambda items: (kind, items.maxlen, *map(freeze, items))
+    if isinstance(value, defaultdict):
+        return lambda mapping: (kind, default_of(mapping), freeze(dict(mapping)))
+    if is_mapping(value):
+        return lambda mapping: (kind, frozenset((freeze(k), freeze(v)) for k, v in mapping.items()))
+    if isinstance(value, OrderedDict):
+        return lambda mapping: (kind, *map(freeze, mapping.items()))
+    if is_array(value):
+        return _freeze_array
+    if fields_of(value) is not None:
+        return lambda record: (kind, *((k.encode(), freeze(v)) for k, v in (fields_of(record) or {}).items()))
+    raise BrokenLearner(
+        f"the learner's state holds a {kind.__name__}, which cannot be compared. Use plain data: numbers, "
+        "names, tuples, lists, sets, dicts, dataclasses or numpy arrays."
+    )
+
+
+def rename_frozen(frozen: Any, renaming: Mapping[str, Any]) -> Any:
+    kind = type(frozen)
+    if kind is str:
+        return renaming.get(frozen, frozen)
+    if kind is tuple or kind is frozenset:
+        return kind([rename_frozen(item, renaming) for item in frozen])
+    return frozen
+
+
+def strings_in(frozen: Any) -> Iterator[str]:
+    if type(frozen) is str:
+        yield frozen
+    elif type(frozen) in (tuple, frozenset):
+        for item in frozen:
+            yield from strings_in(item)
+
+
+def holds_floats(state: Any) -> bool:
+    """Other than inside a foreign model, which is given its attributes in one order."""
+
+    def within(frozen: Frozen) -> bool:
+        if type(frozen) is tuple and frozen[:1] == (Opaque,):
+            return False
+        if type(frozen) in (tuple, frozenset):
+            return any(map(within, frozen))
+        return frozen is float or frozen in (b"<f4", b"<f8")
+
+    return within(freeze(state))

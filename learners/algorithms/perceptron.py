@@ -1,0 +1,35 @@
+"""The perceptron."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from learners.protocol import Example
+
+
+class Hyperplane(NamedTuple):
+    w: dict[str, int]
+    bias: int
+
+
+@dataclass(frozen=True)
+class Perceptron:
+    """The perceptron with a bias: a mistake adds or subtracts the example.
+
+    At most (n+1)(4k+1) mistakes on a monotone disjunction of k attributes, by Novikoff's theorem.
+    """
+
+    attributes: tuple[str, ...]
+    name = "perceptron"
+    symmetric = True
+
+    def start(self) -> Hyperplane:
+        return Hyperplane(dict.fromkeys(self.attributes, 0), 0)
+
+    def predict(self, h: Hyperplane, x: Example) -> bool:
+        return sum(h.w[a] for a in x) + h.bias > 0
+
+    def update(self, h: Hyperplane, x: Example, label: bool) -> Hyperplane:
+        if self.predict(h, x) == label:
+            return h
+        sign = 1 if label else -1
+        return Hyperplane({a: v + sign if a in x else v for a, v in h.w.items()}, h.bias + sign)

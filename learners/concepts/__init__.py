@@ -1,0 +1,1 @@
+"""Concept classes: the sets of targets that an adversary may choose from."""

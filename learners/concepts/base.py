@@ -1,0 +1,54 @@
+"""What every concept class provides."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from typing import ClassVar, Self
+
+from learners.errors import whole_number
+from learners.formulas.syntax import Formula
+
+
+class ConceptClass(ABC):
+    """Formulas up to a size. A size left out is derived from a target, or from a finite universe."""
+
+    name: ClassVar[str]
+    parameter_names: ClassVar[tuple[str, ...]]
+
+    @property
+    @abstractmethod
+    def sizes(self) -> dict[str, int]:
+        """The limits that are known, by the names that bounds use."""
+
+    @abstractmethod
+    def members(self, named: Sequence[str], interchangeable: Sequence[str] = ()) -> Iterator[Formula]:
+        """Every member over these attributes, up to a renaming of the interchangeable ones."""
+
+    @abstractmethod
+    def fit(self, formula: Formula) -> tuple[Self, Formula] | None:
+        """This class with missing sizes derived, and `formula` in its form. None if it is no member."""
+
+    @abstractmethod
+    def over(self, universe: int | None) -> Self:
+        """This class with every size known, in a universe of that many attributes (None: infinite)."""
+
+    @property
+    @abstractmethod
+    def most_attributes(self) -> int:
+        """How many attributes one member can mention."""
+
+    @property
+    def named_attributes(self) -> frozenset[str]:
+        """The attributes that the class treats specially. It is closed under renaming the others."""
+        return frozenset()
+
+    @property
+    def parameters(self) -> dict[str, int | str]:
+        """What builds this class again on the command line."""
+        return {name: self.sizes[name] for name in self.parameter_names if name in self.sizes}
+
+    def __str__(self) -> str:
+        return " ".join([self.name, *(f"{name}={value}" for name, value in self.parameters.items())])
+
+
+def size_limit(name: str, value: int | None, least: int = 0) -> int | None:
+    return None if value is None else whole_number(name, value, least)

@@ -1,0 +1,104 @@
+"""Decision lists, and the inequality that computes one (Valiant 1997, Theorem 5.1)."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
+
+from learners.concepts.base import ConceptClass, size_limit
+from learners.errors import InvalidInput
+from learners.formulas.implicants import MAX_TABLE_ATTRIBUTES
+from learners.formulas.syntax import DecisionList, Formula, Has, Not
+from learners.protocol import in_order
+from learners.subsets import all_subsets
+
+
+class Inequality(NamedTuple):
+    """`constant` plus the weights of the conditions that hold is at least 0."""
+
+    weights: tuple[int, ...]
+    constant: int
+
+    def holds(self, conditions: Sequence[bool]) -> bool:
+        return self.constant + sum(w for w, on in zip(self.weights, conditions, strict=True) if on) >= 0
+
+    @property
+    def weight(self) -> int:
+        return abs(self.constant) + sum(map(abs, self.weights))
+
+
+def inequality_for(leaves: Sequence[bool]) -> Inequality:
+    """For the list that answers `leaves[i]` at the first condition that holds, and false if none does."""
+    weights: list[int] = []
+    lowest = highest = constant = -1
+    for leaf in reversed(leaves):
+        if leaf:
+            weights.append(-lowest)
+            highest -= lowest
+        else:
+            weights.append(-(highest + 1))
+            lowest -= highest + 1
+    return Inequality(tuple(reversed(weights)), constant)
+
+
+def most_weight(m: int, d: int) -> int:
+    """The floor of (2m/d)^d."""
+    return int((2 * m) ** d // d**d)
+
+
+@dataclass(unsafe_hash=True)
+class DecisionLists(ConceptClass):
+    """Decision lists that test at most `k` attributes, one literal a rule. Both constants are members."""
+
+    k: int | None = None
+    name = "decision-list"
+    parameter_names = ("k",)
+
+    def __post_init__(self) -> None:
+        size_limit("k", self.k)
+
+    @property
+    def sizes(self) -> dict[str, int]:
+        return {} if self.k is None else {"k": self.k, "r": self.k}
+
+    @property
+    def most_attributes(self) -> int:
+        return self.sizes["k"]
+
+    def members(self, named: Sequence[str], interchangeable: Sequence[str] = ()) -> Iterator[Formula]:
+        yield from (DecisionList((), False), DecisionList((), True))
+        level: list[tuple[tuple[Formula, bool], ...]] = [()]
+        for _ in range(self.sizes["k"]):
+            grown = []
+            for rules in level:
+                tested = DecisionList(rules).attributes
+                untested = [a for a in named if a not in tested]
+                for a in untested + [a for a in interchangeable if a not in tested][:1]:
+                    for condition in (Has(a), Not(Has(a))):
+                        grown += [(*rules, (condition, False)), (*rules, (condition, True))]
+                        # A last rule that agreed with the default would be idle.
+                        yield DecisionList(grown[-1])
+            level = grown
+
+    def fit(self, formula: Formula) -> tuple[Self, Formula] | None:
+        if len(formula.attributes) > MAX_TABLE_ATTRIBUTES:
+            return None
+        names = in_order(formula.attributes)
+        rows = {x: formula(x) for x in all_subsets(names)}
+        relevant = [a for a in names if any(rows[x] != rows[x ^ {a}] for x in rows)]
+        conditions = [condition for a in relevant for condition in (Has(a), Not(Has(a)))]
+        rules = []
+        while len(set(rows.values())) > 1:
+            decided = ((c, {value for x, value in rows.items() if c(x)}) for c in conditions)
+            rule = next(((c, values.pop()) for c, values in decided if len(values) == 1), None)
+            if rule is None:
+                return None
+            rules.append(rule)
+            rows = {x: value for x, value in rows.items() if not rule[0](x)}
+        k = len(rules) if self.k is None else self.k
+        fitted = DecisionList(tuple(rules), any(rows.values()))
+        return (replace(self, k=k), fitted) if len(rules) <= k else None
+
+    def over(self, universe: int | None) -> Self:
+        if self.k is None and universe is None:
+            raise InvalidInput("decision lists have no end in an infinite universe: add k=2 or a --target.")
+        return replace(self, k=universe) if self.k is None else self

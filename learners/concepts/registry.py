@@ -1,0 +1,66 @@
+"""Finding a concept class by its name, or by the learner that declares it."""
+
+from collections.abc import Mapping
+from fractions import Fraction
+from typing import Any
+
+from learners.concepts import normal_forms
+from learners.concepts.base import ConceptClass
+from learners.concepts.decision_lists import DecisionLists
+from learners.concepts.projective import ProjectiveDisjunctions, projection_set
+from learners.errors import InvalidInput, unknown
+from learners.makers import class_of, parameters_of
+
+CLASSES: dict[str, type[ConceptClass]] = {
+    family.name: family
+    for family in (
+        normal_forms.MonotoneDisjunctions,
+        normal_forms.Disjunctions,
+        normal_forms.MonotoneConjunctions,
+        normal_forms.Conjunctions,
+        DecisionLists,
+        normal_forms.MonotoneKCNFs,
+        normal_forms.KCNFs,
+        normal_forms.MonotoneKDNFs,
+        normal_forms.KDNFs,
+        ProjectiveDisjunctions,
+    )
+}
+
+
+def family_named(name: str) -> type[ConceptClass]:
+    if name not in CLASSES:
+        raise unknown("class", name, CLASSES)
+    return CLASSES[name]
+
+
+def default_class_name(learner: Any) -> str:
+    """Of a learner or its maker. `learns` is a name, or a function from the learner's parameters to one."""
+    name = getattr(class_of(learner), "learns", normal_forms.MonotoneDisjunctions.name)
+    return str(name(parameters_of(learner)) if callable(name) else name)
+
+
+def concept_class(name: str, parameters: Mapping[str, Any]) -> ConceptClass:
+    """The class of that name, with whichever of `parameters` it takes. `r` stands in for `k`."""
+    family = family_named(name)
+    if family is ProjectiveDisjunctions:
+        return _projective(parameters)
+    whole = {name: value for name, value in parameters.items() if not isinstance(value, float | Fraction)}
+    known = {"k": whole.get("r"), **whole}
+    return family(**{name: known[name] for name in family.parameter_names if known.get(name) is not None})
+
+
+def _projective(parameters: Mapping[str, Any]) -> ProjectiveDisjunctions:
+    """Unless `C` names the class of the leaves, it is the one that the learner `A` learns."""
+    if "R" not in parameters:
+        raise InvalidInput(
+            "the class projective needs its projections. Add them: R=literals, or 'R=a1; ~a1'."
+        )
+    lower = parameters.get("A")
+    shared = {name: parameters[name] for name in ("k", "m", "attributes") if name in parameters}
+    own = parameters_of(lower) if callable(lower) else {}
+    name = parameters.get("C") or default_class_name(lower)
+    leaves = concept_class(name, {"R": parameters["R"], **own, **shared})
+    return ProjectiveDisjunctions(
+        projection_set(parameters["R"], parameters.get("attributes")), parameters.get("m"), leaves
+    )

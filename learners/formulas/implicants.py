@@ -1,0 +1,92 @@
+"""Rewriting a formula as a disjunction of short terms."""
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+from math import comb
+
+from learners.errors import InvalidInput
+from learners.formulas.parsing import parse_formula
+from learners.formulas.syntax import DNF, And, Formula, Has, Not, Or, Term
+from learners.protocol import in_order
+from learners.subsets import all_subsets, signed
+
+MAX_TABLE_ATTRIBUTES = 10
+_MAX_COVERS = 50_000
+
+
+def disjunctive_forms(formula: Formula, negate: bool, most_literals: int | None) -> Iterator[frozenset[Term]]:
+    """Sets of terms equal to `formula` (or to its negation): as it is written, then simplified."""
+    if not isinstance(formula, Has | Not | And | Or):
+        formula = parse_formula(str(formula))
+    written = [_as_term(*operand) for operand in _operands(formula, negate, Or)]
+    if None not in written:
+        yield frozenset(term for term in written if term is not None)
+    if len(formula.attributes) <= MAX_TABLE_ATTRIBUTES:
+        yield from _simplified(Not(formula) if negate else formula, most_literals)
+
+
+def _operands(formula: Formula, negate: bool, kind: type[And] | type[Or]) -> list[tuple[Formula, bool]]:
+    """The operands of `formula` read as a `kind`, each with whether it stands negated."""
+    if isinstance(formula, Not):
+        return _operands(formula.operand, not negate, kind)
+    if isinstance(formula, And | Or) and isinstance(formula, kind) != negate:
+        return [inner for operand in formula.operands for inner in _operands(operand, negate, kind)]
+    return [(formula, negate)]
+
+
+def _as_term(formula: Formula, negate: bool) -> Term | None:
+    operands = _operands(formula, negate, And)
+    signs = [(operand.name, negated) for operand, negated in operands if isinstance(operand, Has)]
+    if len(signs) < len(operands):
+        return None
+    return Term(
+        frozenset(a for a, negated in signs if not negated), frozenset(a for a, negated in signs if negated)
+    )
+
+
+def _prime_implicants(
+    formula: Formula, names: Sequence[str], most_literals: int | None
+) -> tuple[dict[Term, int], int]:
+    """Each prime implicant with the rows of the truth table that it covers, and the rows that are true."""
+    rows = list(all_subsets(names))
+    table = sum(formula(x) << i for i, x in enumerate(rows))
+    column = {a: sum((a in x) << i for i, x in enumerate(rows)) for a in names}
+    primes: dict[Term, int] = {}
+    for chosen in all_subsets(names, most_literals):
+        for plain, negated in signed(in_order(chosen)):
+            covered = (1 << len(rows)) - 1
+            for a in chosen:
+                covered &= column[a] if a in plain else ~column[a]
+            if not covered & ~table and all(covered & ~other for other in primes.values()):
+                primes[Term(plain, negated)] = covered
+    return primes, table
+
+
+def canonical(formula: Formula, present: frozenset[str] | None = None) -> DNF:
+    """The disjunction of all prime implicants, which equal functions share. Attributes not `present` are off."""
+    names = formula.attributes if present is None else formula.attributes & present
+    if isinstance(formula, DNF) and not any(term.negated for term in formula.terms):
+        terms = [term for term in formula.terms if term.plain <= names]
+        return DNF(frozenset(term for term in terms if not any(other.plain < term.plain for other in terms)))
+    if len(names) > MAX_TABLE_ATTRIBUTES:
+        raise InvalidInput(
+            f"cannot compare functions of more than {MAX_TABLE_ATTRIBUTES} attributes. Lower the class's size."
+        )
+    return DNF(frozenset(_prime_implicants(formula, in_order(names), None)[0]))
+
+
+def _simplified(formula: Formula, most_literals: int | None) -> Iterator[frozenset[Term]]:
+    """A small cover of the formula's truth table by prime implicants, if there is one."""
+    primes, table = _prime_implicants(formula, in_order(formula.attributes), most_literals)
+
+    def covers(terms: tuple[Term, ...]) -> bool:
+        union = 0
+        for term in terms:
+            union |= primes[term]
+        return union == table
+
+    if covers(tuple(primes)):
+        sizes = (size for size in range(len(primes) + 1) if comb(len(primes), size) <= _MAX_COVERS)
+        yield next(
+            frozenset(terms) for size in sizes for terms in combinations(primes, size) if covers(terms)
+        )

@@ -1,0 +1,1 @@
+"""Games: a learner, the adversary's choices, and what is counted."""

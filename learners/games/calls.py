@@ -1,0 +1,108 @@
+"""Calling a learner's methods, so that its faults are reported as its own."""
+
+from typing import Any
+
+from learners.errors import BrokenLearner, InvalidInput, excerpt, raised
+from learners.formulas.syntax import example_text
+from learners.protocol import Example
+
+_TRUTH_VALUES = {False: False, True: True}  # also finds 0, 1 and numpy's booleans
+
+
+def name_of(learner: Any) -> str:
+    return str(getattr(learner, "display_name", type(learner).__name__))
+
+
+def require_methods(learner: Any) -> None:
+    if isinstance(learner, type):
+        raise BrokenLearner(f"{learner.__name__} is a class: pass an instance, {learner.__name__}(...).")
+    needed = ["start", "predict", "update", *(["answer"] if hasattr(learner, "query") else [])]
+    if missing := [name for name in needed if not callable(getattr(learner, name, None))]:
+        if hasattr(learner, "fit") and not hasattr(learner, "partial_fit"):
+            raise BrokenLearner(
+                f"{type(learner).__name__} cannot learn online: it has no partial_fit. Try one that has, such as SGDClassifier."
+            )
+        if hasattr(learner, "learn_one") or hasattr(learner, "partial_fit"):
+            raise BrokenLearner(
+                f"{type(learner).__name__} is a mutable model. Wrap it: adversary.adapt(model)."
+            )
+        raise BrokenLearner(
+            f"{type(learner).__name__} has no method {' or '.join(missing)}. A learner needs start(), "
+            "predict(state, x) and update(state, x, label); with query(state) it needs answer(state, x, label)."
+        )
+
+
+def start(learner: Any) -> Any:
+    try:
+        return learner.start()
+    except (Exception, SystemExit) as error:
+        raise _failure(learner, "start", error) from error
+
+
+def respond(learner: Any, state: Any, x: Example, label: bool) -> tuple[bool, Any]:
+    """The learner's prediction on `x`, and its state once it has seen the label."""
+    method = "predict"
+    try:
+        prediction = learner.predict(state, x)
+        method = "update"
+        after = learner.update(state, x, label)
+    except (Exception, SystemExit) as error:
+        raise _failure(learner, method, error, state, x, label) from error
+    try:
+        return _TRUTH_VALUES[prediction], after
+    except (KeyError, TypeError):
+        raise BrokenLearner(
+            f"{name_of(learner)}.predict returned {excerpt(repr(prediction))} on the example "
+            f"{excerpt(example_text(x))}. It must return True or False."
+        ) from None
+
+
+def predict(learner: Any, state: Any, x: Example) -> bool:
+    """For choosing examples. A round goes through `respond`, which also checks the value."""
+    try:
+        return bool(learner.predict(state, x))
+    except (Exception, SystemExit) as error:
+        raise _failure(learner, "predict", error, state, x) from error
+
+
+def query(learner: Any, state: Any) -> Example | None:
+    try:
+        asked = learner.query(state)
+    except (Exception, SystemExit) as error:
+        raise _failure(learner, "query", error) from error
+    if asked is None:
+        return None
+    if not isinstance(asked, frozenset | set) or not all(isinstance(a, str) for a in asked):
+        raise BrokenLearner(
+            f"{type(learner).__name__}.query returned {excerpt(repr(asked))}. "
+            "It must return a set of attribute names, or None."
+        )
+    return frozenset(asked)
+
+
+def answer(learner: Any, state: Any, x: Example, label: bool) -> Any:
+    try:
+        return learner.answer(state, x, label)
+    except (Exception, SystemExit) as error:
+        raise _failure(learner, "answer", error, state, x, label) from error
+
+
+def _failure(
+    learner: Any,
+    method: str,
+    error: BaseException,
+    state: Any = None,
+    x: Example | None = None,
+    label: bool | None = None,
+) -> BaseException:
+    if isinstance(error, MemoryError | InvalidInput):
+        return type(error)(*error.args)
+    occasion = ""
+    if x is not None:
+        shown = "" if label is None else f", label {label}"
+        occasion = f"\n  example: {excerpt(example_text(x))}{shown}\n  state: {excerpt(repr(state))}"
+        occasion += " (did start or update forget to return it?)" if state is None else ""
+    return BrokenLearner(
+        f"{name_of(learner)}.{method} raised {raised(error)}. "
+        f"Mend it: a learner must handle every example of the game.{occasion}"
+    )

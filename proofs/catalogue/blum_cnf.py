@@ -1,0 +1,231 @@
+"""Blum 1992, section 3.1: Theorems 1 and 2, with the seeds and the cost of their proofs."""
+
+from functools import partial
+
+from learners.algorithms.cnf import EMPTY_CLAUSE, KCNF, Clauses, MonotoneKCNF, StandardKCNF
+from learners.algorithms.combinators import KDNF
+from learners.concepts.normal_forms import KCNFs, KDNFs, MonotoneKCNFs
+from learners.formulas.syntax import CNF, DNF, Clause
+from proofs.catalogue.conditions import false_negative, false_positive, learning
+from proofs.claims import Claim
+from proofs.invariants import Invariant
+
+
+def has_seed(clause: Clause, h: Clauses) -> bool:
+    return any(c.is_seed_of(clause) for c in h)
+
+
+def unseeded(h: Clauses, target: CNF) -> frozenset[Clause]:
+    return frozenset(clause for clause in target.clauses if not has_seed(clause, h))
+
+
+def cost(h: Clauses, n: int, K: int) -> int:
+    """The empty clause that a learner begins with costs (n+1)^K, which pays for step 1."""
+    return sum((n + 1) ** (K - c.size) for c in h)
+
+
+def monotone_clauses_seeded(state: Clauses, target: CNF) -> bool:
+    return all(bool(clause.negated) for clause in unseeded(state, target))
+
+
+def seeds_kept(state: Clauses, after: Clauses, target: CNF) -> bool:
+    return unseeded(after, target) <= unseeded(state, target)
+
+
+def seed_gained(state: Clauses, after: Clauses, target: CNF) -> bool:
+    return bool(unseeded(state, target) - unseeded(after, target))
+
+
+def cost_falls(state: Clauses, after: Clauses, n: int, K: int) -> bool:
+    return cost(after, n, K) < cost(state, n, K)
+
+
+def cost_rises_little(state: Clauses, after: Clauses, n: int, K: int) -> bool:
+    return bool(cost(after, n, K) - cost(state, n, K) <= K * (n + 1) ** K)
+
+
+def cost_covers_clauses(state: Clauses, target: CNF, n: int, K: int) -> bool:
+    return EMPTY_CLAUSE in state or cost(state, n, K) >= len(target.clauses)
+
+
+def complement_seeds_kept(state: Clauses, after: Clauses, target: DNF) -> bool:
+    return seeds_kept(state, after, complement_of(target))
+
+
+def complement_of(target: DNF) -> CNF:
+    return CNF(frozenset(Clause(term.negated, term.plain) for term in target.terms))
+
+
+def has_targets_clauses(state: Clauses, target: CNF) -> bool:
+    return target.clauses <= state
+
+
+def cost_left(state: Clauses, n: int, K: int) -> int:
+    return cost(state, n, K)
+
+
+def seeds_missing(state: Clauses, target: CNF) -> int:
+    return len(unseeded(state, target))
+
+
+def cost_with_credit(state: Clauses, target: CNF, n: int, K: int) -> int:
+    """The cost alone rises in step 3, so each clause without a seed carries credit for that."""
+    return int(cost(state, n, K) + K * (n + 1) ** K * seeds_missing(state, target))
+
+
+def complement_seeds_missing(state: Clauses, target: DNF) -> int:
+    return seeds_missing(state, complement_of(target))
+
+
+def complement_cost(state: Clauses, target: DNF, n: int, K: int) -> int:
+    return cost_with_credit(state, complement_of(target), n, K)
+
+
+def clauses_left(state: Clauses) -> int:
+    return len(state)
+
+
+def no_seed(clauses: frozenset[Clause]) -> str:
+    return f"clause {min(map(str, clauses))} has no seed in h"
+
+
+def cost_change(state: Clauses, after: Clauses, n: int, K: int) -> str:
+    return f"the cost went from {cost(state, n, K)} to {cost(after, n, K)}"
+
+
+SEEDED = Invariant(
+    "every monotone clause of the target has a seed in h",
+    monotone_clauses_seeded,
+    explain=lambda state, target: no_seed(frozenset(c for c in unseeded(state, target) if not c.negated)),
+    symmetric=True,
+)
+SEEDS_KEPT = Invariant(
+    "a clause that has a seed keeps one",
+    seeds_kept,
+    explain=lambda state, after, target: no_seed(unseeded(after, target) - unseeded(state, target)),
+    symmetric=True,
+)
+SEED_GAINED = Invariant(
+    "a false positive seeds a new clause", seed_gained, when=false_positive, symmetric=True
+)
+COST_FALLS = Invariant(
+    "a false negative lowers the cost", cost_falls, when=false_negative, explain=cost_change, symmetric=True
+)
+COST_RISES_LITTLE = Invariant(
+    "a false positive adds at most K(n+1)^K to the cost",
+    cost_rises_little,
+    when=false_positive,
+    explain=cost_change,
+    symmetric=True,
+)
+COMPLEMENT_SEEDED = Invariant(
+    "every monotone clause of the target's negation has a seed in h",
+    lambda state, target: monotone_clauses_seeded(state, complement_of(target)),
+    symmetric=True,
+)
+COMPLEMENT_SEEDS_KEPT = Invariant(
+    "a clause of the target's negation that has a seed keeps one", complement_seeds_kept, symmetric=True
+)
+CLAUSES_KEPT = Invariant("h holds every clause of the target", has_targets_clauses, symmetric=True)
+COST_AT_LEAST_R = Invariant(
+    "the cost is at least r",
+    cost_covers_clauses,
+    explain=lambda state, target, n, K: f"the cost is {cost(state, n, K)} and r is {len(target.clauses)}",
+    symmetric=True,
+)
+
+theorem_1 = partial(
+    Claim,
+    source="Blum 1992, Theorem 1",
+    learner=MonotoneKCNF,
+    applies=learning(MonotoneKCNFs),
+    holds_in=[
+        "monotone-k-cnf n=3 K=2 r=2",
+        "monotone-k-cnf n=2 K=3 r=1",
+        "prove monotone-k-cnf n=4 K=2 --universe 10",
+    ],
+)
+proof_1 = partial(theorem_1, source="Blum 1992, proof of Theorem 1")
+theorem_2 = partial(
+    Claim,
+    source="Blum 1992, Theorem 2",
+    learner=KCNF,
+    applies=learning(KCNFs),
+    holds_in=["k-cnf n=2 K=2 r=1", "k-cnf n=3 K=1 r=2", "prove k-cnf n=3 K=2 r=2 --universe 6"],
+)
+proof_2 = partial(theorem_2, source="Blum 1992, proof of Theorem 2")
+complement = partial(
+    Claim,
+    source="Blum 1992, §3.1 and Theorem 2",
+    learner=KDNF,
+    applies=learning(KDNFs),
+    holds_in=["k-dnf n=3 K=1 r=2", "k-dnf n=2 K=2 r=1", "prove k-dnf n=3 K=2 r=2 --universe 5"],
+)
+standard = partial(
+    Claim,
+    source="Blum 1992, §3.1",
+    learner=StandardKCNF,
+    applies=learning(KCNFs),
+    holds_in=["standard-k-cnf n=3 K=2 r=2", "prove standard-k-cnf n=4 K=2"],
+)
+
+CLAIMS = [
+    theorem_1("blum-1", bound="(n + 1)^K", potential=cost_left),
+    proof_1("blum-1-fp", bound=0, potential=lambda: 0, count="false-positives"),
+    proof_1("blum-1-seeds", invariants=[SEEDED]),
+    proof_1("blum-1-cost", invariants=[COST_FALLS]),
+    proof_1(
+        "blum-1-strict",
+        kind="erratum",
+        bound="(n + 1)^K",
+        strict=True,
+        holds_in=["monotone-k-cnf n=3 K=2 r=2"],
+        fails_in=["monotone-k-cnf n=1 K=1 r=1"],
+    ),
+    theorem_1(
+        "monotone-cnf-binomial",
+        source="ours",
+        kind="conjecture",
+        bound="comb(n + K, K)",
+        holds_in=[
+            "monotone-k-cnf n=3 K=2 r=2",
+            "monotone-k-cnf n=2 K=3 r=1",
+            "monotone-k-cnf n=4 K=2 r=0",
+        ],
+    ),
+    theorem_2("blum-2", bound="(r*K + 1)*(n + 1)^K", potential=cost_with_credit),
+    proof_2("blum-2-fp", bound="r", potential=seeds_missing, count="false-positives"),
+    proof_2(
+        "blum-2-seeds",
+        statement="each clause gains a seed and keeps one",
+        invariants=[SEEDED, SEEDS_KEPT, SEED_GAINED],
+    ),
+    proof_2(
+        "blum-2-cost",
+        statement="step 2 lowers the cost; step 3 adds at most K(n+1)^K",
+        invariants=[COST_FALLS, COST_RISES_LITTLE],
+    ),
+    proof_2(
+        "blum-2-cost-floor",
+        kind="erratum",
+        invariants=[COST_AT_LEAST_R],
+        holds_in=[],
+        fails_in=["k-cnf n=1 K=1 r=1"],
+    ),
+    complement("blum-2-dnf", bound="(r*K + 1)*(n + 1)^K", potential=complement_cost),
+    complement("blum-2-dnf-fn", bound="r", potential=complement_seeds_missing, count="false-negatives"),
+    complement(
+        "blum-2-dnf-seeds",
+        statement="each clause of the target's negation gains a seed and keeps one",
+        invariants=[COMPLEMENT_SEEDED, COMPLEMENT_SEEDS_KEPT],
+    ),
+    standard("blum-standard-cnf-fp", bound=0, potential=lambda: 0, count="false-positives"),
+    standard("blum-standard-cnf-clauses", invariants=[CLAUSES_KEPT]),
+    standard(
+        "standard-cnf",
+        source="ours",
+        statement="mistakes ≤ the number of clauses",
+        bound=lambda game: len(game.learner.start()),
+        potential=clauses_left,
+    ),
+]

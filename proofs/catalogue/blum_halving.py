@@ -1,0 +1,155 @@
+"""Blum 1992, section 6: the halving algorithm, and Theorem 5."""
+
+from functools import partial
+from typing import Any
+
+from learners.algorithms.halving import SOA, Epoch, Functions, Halving, SequentialHalving, VersionSpace
+from learners.concepts.base import ConceptClass
+from learners.concepts.version_spaces import restrictions
+from learners.formulas.implicants import canonical
+from learners.formulas.syntax import Formula
+from learners.games.game import Game
+from proofs.catalogue.conditions import mistaken, true_labels
+from proofs.claims import Claim
+from proofs.invariants import Invariant
+
+
+def covers(own: ConceptClass, targets: ConceptClass) -> bool:
+    """Whether a learner's class is the game's, at sizes at least as large."""
+    theirs = targets.parameters
+    return (
+        own.name == targets.name
+        and all(
+            value >= int(theirs[name]) if isinstance(value, int) else value == theirs[name]
+            for name, value in own.parameters.items()
+        )
+        and getattr(own, "C", None) == getattr(targets, "C", None)
+    )
+
+
+def knows_class(game: Game) -> bool:
+    learner: Any = game.learner
+    if isinstance(learner, VersionSpace):
+        return true_labels(game) and (
+            (learner.concepts is None and game.targets.name == learner.sized_concepts.name)
+            or covers(learner.sized_concepts, game.targets)
+        )
+    return true_labels(game) and covers(learner.concepts, game.targets)
+
+
+def log_of_class_size(game: Game) -> str | int:
+    learner: Any = game.learner
+    return len(learner.attributes) if learner.concepts is None else f"log2({len(learner.start())})"
+
+
+def epochs_bound(game: Game) -> int:
+    learner: Any = game.learner
+    return int(learner.mistake_bound(game.space.n))
+
+
+def optimum(game: Game) -> int:
+    learner: Any = game.learner
+    return int(learner.trees.optimum)
+
+
+def target_survives(state: Functions, target: Formula) -> bool:
+    return canonical(target) in state
+
+
+def halved(state: Functions, after: Functions) -> bool:
+    return 2 * len(after) <= len(state)
+
+
+def dimension_falls(state: Functions, after: Functions, learner: SOA) -> bool:
+    return learner.dimension(after) < learner.dimension(state)
+
+
+def within_printed(state: Epoch, mistakes: int, learner: SequentialHalving) -> bool:
+    return bool(
+        2**mistakes <= len(restrictions(learner.concepts, state.S)) ** learner.concepts.most_attributes
+    )
+
+
+def within_corrected(state: Epoch, mistakes: int, learner: SequentialHalving) -> bool:
+    r = learner.concepts.most_attributes
+    return mistakes <= (r + 1) * (len(restrictions(learner.concepts, state.S)).bit_length() - 1) + r
+
+
+def so_far(state: Epoch, mistakes: int, learner: SequentialHalving) -> str:
+    return f"{mistakes} mistakes, with |C(r,S)| = {len(restrictions(learner.concepts, state.S))}"
+
+
+def new_epoch(state: Epoch, after: Epoch) -> bool:
+    return not after.H <= state.H or after.S != state.S
+
+
+def gains_relevant(state: Epoch, after: Epoch, target: Formula) -> bool:
+    return bool(target.attributes & (after.S - state.S))
+
+
+SURVIVES = Invariant("the target stays in H", target_survives, symmetric=True)
+FINITE = ["n=4 r=2", "n=3 k=2 --class decision-list"]
+SEQUENTIAL = [
+    "sequential-halving n=2 r=2",
+    "sequential-halving n=2 r=1 tie=1",
+    "sequential-halving n=2 k=1 --class decision-list",
+]
+
+halving = partial(
+    Claim,
+    source="Blum 1992, §6",
+    learner=Halving,
+    applies=knows_class,
+    holds_in=[*(f"halving {game}" for game in FINITE), "halving n=4 r=4 tie=1"],
+)
+soa = partial(halving, source="Littlestone 1988", learner=SOA, holds_in=[f"soa {game}" for game in FINITE])
+theorem_5 = partial(
+    halving, source="Blum 1992, proof of Theorem 5", learner=SequentialHalving, holds_in=SEQUENTIAL
+)
+
+CLAIMS = [
+    halving("blum-halving", statement="mistakes ≤ log|C|", bound=log_of_class_size),
+    halving(
+        "blum-halving-votes",
+        invariants=[SURVIVES, Invariant("a mistake halves H", halved, when=mistaken, symmetric=True)],
+    ),
+    soa("blum-opt", source="Blum 1992, §6", statement="opt(C) ≤ log|C|", bound=log_of_class_size),
+    soa("soa", statement="mistakes ≤ opt(C)", bound=optimum),
+    soa(
+        "soa-dimension",
+        invariants=[
+            SURVIVES,
+            Invariant("a mistake lowers opt(H)", dimension_falls, when=mistaken, symmetric=True),
+        ],
+    ),
+    theorem_5(
+        "blum-5",
+        kind="erratum",
+        statement="O(r² log(rn|C(r)|)), through its proof: mistakes ≤ r log|C(r,S)|",
+        invariants=[Invariant("mistakes ≤ r log|C(r,S)|", within_printed, explain=so_far, symmetric=True)],
+        holds_in=[],
+        fails_in=SEQUENTIAL[1:2],
+    ),
+    theorem_5(
+        "sequential-corrected",
+        source="ours",
+        invariants=[
+            Invariant("mistakes ≤ (r+1)⌊log|C(r,S)|⌋ + r", within_corrected, explain=so_far, symmetric=True)
+        ],
+    ),
+    theorem_5(
+        "sequential-epochs",
+        source="ours",
+        statement="mistakes ≤ r+1 epochs of ⌊log|C(r,S)|⌋ + 1, less one",
+        bound=epochs_bound,
+        applies=lambda game: knows_class(game) and game.targets.most_attributes * game.space.n <= 6,
+    ),
+    theorem_5(
+        "blum-5-relevant",
+        invariants=[
+            Invariant(
+                "each new epoch adds a relevant attribute", gains_relevant, when=new_epoch, symmetric=True
+            )
+        ],
+    ),
+]

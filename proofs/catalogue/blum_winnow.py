@@ -1,0 +1,183 @@
+"""Blum 1992, section 4: Winnow1 and its conversions to the infinite space."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from learners.algorithms.sparse_winnow import EfficientDisjunction, RestartingWinnow, TermWeights, WinnowRun
+from learners.algorithms.winnow import Winnow1
+from learners.concepts.normal_forms import Disjunctions, MonotoneDisjunctions
+from learners.formulas.syntax import DNF
+from learners.games.game import Game
+from proofs.catalogue.conditions import false_negative, false_positive, learning
+from proofs.catalogue.sharp import winnow1_mistakes_left
+from proofs.catalogue.winnow_potentials import doublings_left
+from proofs.claims import Claim
+from proofs.invariants import Invariant
+
+
+def relevant_weights_survive(state: dict[str, int], target: DNF) -> bool:
+    return all(state[a] >= 1 for a in target.attributes)
+
+
+def weights_in_range(state: dict[str, int], n: int) -> bool:
+    return all(0 <= w <= 2 * n for w in state.values())
+
+
+def restarts(rule: str) -> Callable[[Game], bool]:
+    def applies(game: Game) -> bool:
+        learner: Any = game.learner
+        return (
+            learning(MonotoneDisjunctions)(game)
+            and learner.restart == rule
+            and game.targets.sizes["r"] <= learner.r
+        )
+
+    return applies
+
+
+def runs_bound(game: Game) -> int:
+    learner: Any = game.learner
+    return int(learner.mistake_bound(game.space.n))
+
+
+def restarted(state: WinnowRun | None, after: WinnowRun | None) -> bool:
+    return after is not None and after.mistakes == 0 and after != state
+
+
+def gains_relevant(state: WinnowRun | None, after: WinnowRun, target: DNF) -> bool:
+    return any(a in after.w and (state is None or a not in state.w) for a in target.attributes)
+
+
+def told_n(game: Game) -> bool:
+    learner: Any = game.learner
+    return learning(Disjunctions)(game) and learner.n == game.space.n
+
+
+def literals_survive(state: TermWeights | None, target: DNF) -> bool:
+    """A negated literal is in S from step 1 on. A plain one may join later."""
+    return state is None or all(state.get(t, 0 if t.negated else 1) >= 1 for t in target.terms)
+
+
+def total_rises_little(state: TermWeights | None, after: TermWeights, n: int) -> bool:
+    return state is None or sum(after.values()) <= sum(state.values()) + 2 * n
+
+
+def total_falls(state: TermWeights | None, after: TermWeights, n: int) -> bool:
+    return sum(after.values()) <= (n if state is None else sum(state.values()) - n)
+
+
+def weights_not_negative(state: TermWeights | None) -> bool:
+    return state is None or all(w >= 0 for w in state.values())
+
+
+def false_negatives_left(state: TermWeights | None, target: DNF, n: int) -> int:
+    """A literal takes one mistake to join S, and one for each doubling."""
+    most = n.bit_length()
+    if state is None:
+        return (most + 1) * len(target.terms)
+    return sum(doublings_left(state[t], n, most) if t in state else most + 1 for t in target.terms)
+
+
+def false_positives_left(state: TermWeights | None, target: DNF, n: int) -> int:
+    gains = 2 * n * false_negatives_left(state, target, n)
+    return 1 + (n + gains) // (n + 1) if state is None else (sum(state.values()) + gains) // (n + 1)
+
+
+def mistakes_left(state: TermWeights | None, target: DNF, n: int) -> int:
+    return false_negatives_left(state, target, n) + false_positives_left(state, target, n)
+
+
+NOT_NEGATIVE = Invariant("no weight is negative", weights_not_negative, symmetric=True)
+RESTART_GAINS = Invariant(
+    "each restart adds a relevant attribute", gains_relevant, when=restarted, symmetric=True
+)
+LITERALS_SURVIVE = Invariant(
+    "no literal of the target is missing or zeroed", literals_survive, symmetric=True
+)
+TOTAL_RISES_LITTLE = Invariant(
+    "a false negative adds at most 2n to the total weight",
+    total_rises_little,
+    when=false_negative,
+    symmetric=True,
+)
+TOTAL_FALLS = Invariant(
+    "a false positive takes at least n from the total weight",
+    total_falls,
+    when=false_positive,
+    symmetric=True,
+)
+RELEVANT_SURVIVE = Invariant("no relevant weight is zeroed", relevant_weights_survive, symmetric=True)
+IN_RANGE = Invariant("every weight is between 0 and 2n", weights_in_range, symmetric=True)
+
+winnow1 = partial(
+    Claim,
+    learner=Winnow1,
+    applies=learning(MonotoneDisjunctions),
+    holds_in=["winnow1 n=2 r=1", "winnow1 n=7 r=3", "prove winnow1 n=64 r=2"],
+)
+restarting = partial(
+    Claim,
+    source="Blum 1992, §4",
+    learner=RestartingWinnow,
+    applies=restarts("corrected"),
+    holds_in=["restarting-winnow n=3 r=1", "restarting-winnow n=1 r=2"],
+)
+theorem_3 = partial(
+    Claim,
+    source="Blum 1992, proof of Theorem 3",
+    learner=EfficientDisjunction,
+    applies=told_n,
+    holds_in=[
+        "efficient-disjunction n=2 r=2",
+        "efficient-disjunction n=3 r=1",
+        "prove efficient-disjunction n=3 r=2 --universe 5",
+    ],
+)
+
+CLAIMS = [
+    winnow1(
+        "blum-winnow1",
+        source="Blum 1992, §4",
+        kind="erratum",
+        bound="r*log2(n)",
+        holds_in=[],
+        fails_in=["winnow1 n=2 r=1"],
+    ),
+    winnow1(
+        "winnow1-corrected", source="ours", bound="2*r*(floor(log2(n)) + 1)", potential=winnow1_mistakes_left
+    ),
+    winnow1("winnow1-weights", source="ours", invariants=[RELEVANT_SURVIVE, IN_RANGE]),
+    restarting(
+        "blum-restart",
+        kind="erratum",
+        statement="O(r² log(rn)), through its count: r runs of r log|S| + 1 mistakes",
+        bound=runs_bound,
+        applies=restarts("printed"),
+        holds_in=[],
+        fails_in=["restarting-winnow n=1 r=1 restart=printed"],
+    ),
+    restarting(
+        "restart-corrected",
+        source="ours",
+        statement="mistakes ≤ r runs of 2r(⌊log|S|⌋ + 1) + 1",
+        bound=runs_bound,
+    ),
+    restarting("blum-restart-relevant", invariants=[RESTART_GAINS]),
+    theorem_3(
+        "blum-3",
+        source="Blum 1992, Theorem 3",
+        statement="O(r log n), through its proof: mistakes ≤ 1 + 3r(2 + log n)",
+        bound="1 + 3*r*(2 + log2(n))",
+        potential=mistakes_left,
+    ),
+    theorem_3(
+        "blum-3-fp", bound="1 + 2*r*(2 + log2(n))", potential=false_positives_left, count="false-positives"
+    ),
+    theorem_3("blum-3-fn", bound="r*(2 + log2(n))", potential=false_negatives_left, count="false-negatives"),
+    theorem_3(
+        "blum-3-weights",
+        statement="the target's literals keep their weight; mistakes move the total as stated",
+        invariants=[NOT_NEGATIVE, LITERALS_SURVIVE, TOTAL_RISES_LITTLE, TOTAL_FALLS],
+    ),
+]

@@ -1,0 +1,23 @@
+"""Bounds that a combinator takes from the claims about its inner learner."""
+
+from collections.abc import Callable
+from typing import Any
+
+from learners.games.game import Game
+
+
+def best_limit(game: Game, count: str) -> int | None:
+    """The lowest limit that a theorem puts on this count. Without queries, cost is mistakes."""
+    from proofs.catalogue import claims_for  # the catalogue imports the modules that call this
+
+    covering = {count, "cost"} | (set() if game.has_queries and count == "cost" else {"mistakes"})
+    theorems = [
+        claim for claim in claims_for(game.learner) if claim.kind == "theorem" and claim.count in covering
+    ]
+    bounds = [claim.bound_in(game) for claim in theorems if claim.speaks_of(game)]
+    return min((bound.limit for bound in bounds if bound is not None), default=None)
+
+
+def where_known(bound: Callable[[Game], Any]) -> dict[str, Any]:
+    """Arguments for a claim that speaks of just the games where `bound` is not None."""
+    return {"bound": bound, "applies": lambda game: bound(game) is not None}

@@ -1,0 +1,28 @@
+"""Whether two plain functions agree on every tuple of flags."""
+
+import math
+from collections.abc import Callable
+
+from proofs.logic import expressions as logic
+from proofs.solving.solver import Answer, Solver
+from proofs.translation.operations import equal
+from proofs.translation.shapes import evaluated
+from proofs.translation.translator import Translator
+from proofs.translation.values import make_tuple
+
+Flags = tuple[bool, ...]
+
+
+def differing_flags(one: Callable[[Flags], bool], other: Callable[[Flags], bool], size: int) -> Flags | None:
+    flags = make_tuple(*(logic.boolean((b"flag", i)) for i in range(size)))
+    translator = Translator(lambda: math.inf)
+    first, second = translator.translate(one, [flags]), translator.translate(other, [flags])
+    translator.check()
+    solver = Solver(
+        lambda: math.inf,
+        [logic.disjoin([first.fails, second.fails, logic.negate(equal(first.value, second.value))])],
+    )
+    answer = solver.check()
+    if answer is Answer.UNKNOWN:
+        raise RuntimeError("z3 gave no answer on a formula over a few flags")
+    return None if answer is Answer.UNSAT else evaluated(flags, solver.model())

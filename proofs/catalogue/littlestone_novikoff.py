@@ -1,0 +1,61 @@
+"""The classic bounds that the two papers compare themselves with."""
+
+from functools import partial
+
+from learners.algorithms.perceptron import Hyperplane, Perceptron
+from learners.algorithms.tunable_winnow import GeneralWinnow1
+from learners.concepts.normal_forms import MonotoneDisjunctions
+from learners.formulas.syntax import DNF
+from proofs.catalogue.conditions import learning, mistaken
+from proofs.claims import Claim
+from proofs.invariants import Invariant
+
+
+def alignment(h: Hyperplane, target: DNF) -> int:
+    """The product with the separator that has 2 for each relevant attribute and a bias of -1: its margin is 1."""
+    return 2 * sum(h.w[a] for a in target.attributes) - h.bias
+
+
+def squared_norm(h: Hyperplane) -> int:
+    return sum(v * v for v in h.w.values()) + h.bias * h.bias
+
+
+def alignment_rises(state: Hyperplane, after: Hyperplane, target: DNF) -> bool:
+    return alignment(after, target) >= alignment(state, target) + 1
+
+
+def norm_rises_little(state: Hyperplane, after: Hyperplane, n: int) -> bool:
+    return squared_norm(after) <= squared_norm(state) + n + 1
+
+
+novikoff = partial(
+    Claim,
+    source="Novikoff 1962",
+    learner=Perceptron,
+    applies=learning(MonotoneDisjunctions),
+    holds_in=["perceptron n=4 k=2"],
+)
+winnow1 = partial(
+    Claim,
+    source="Littlestone 1988",
+    learner=GeneralWinnow1,
+    applies=learning(MonotoneDisjunctions),
+    holds_in=[
+        "general-winnow1 n=6 k=2",
+        "general-winnow1 n=5 k=2 alpha=3/2 theta=4",
+        "general-winnow1 n=4 k=2 theta=1/2",
+    ],
+)
+
+CLAIMS = [
+    novikoff("novikoff", bound="(n + 1)*(4*k + 1)"),
+    novikoff(
+        "novikoff-steps",
+        statement="each mistake turns w towards the target, and lengthens it little",
+        invariants=[
+            Invariant("a mistake adds at least 1 to w·w*", alignment_rises, when=mistaken, symmetric=True),
+            Invariant("a mistake adds at most n+1 to |w|²", norm_rises_little, when=mistaken, symmetric=True),
+        ],
+    ),
+    winnow1("littlestone-winnow1", bound="alpha*k*(log(theta, alpha) + 1) + n/theta"),
+]

@@ -1,0 +1,87 @@
+"""Potentials of our own for the Winnow family, which often meet the worst case exactly.
+
+They count each doubling that the relevant weights have left, and the mistakes of the other kind that
+the irrelevant weight, present and to come, can pay for.
+"""
+
+import math
+from collections.abc import Callable
+from fractions import Fraction
+from functools import partial
+from typing import Any
+
+from learners.algorithms.combinators import DualWinnow
+from learners.algorithms.winnow import Weights, Winnow, Winnow1
+from learners.concepts.normal_forms import MonotoneConjunctions, MonotoneDisjunctions
+from learners.formulas.syntax import Formula
+from learners.games.game import Game
+from proofs.catalogue.conditions import learning
+from proofs.catalogue.winnow_potentials import irrelevant_weight_to_come, promotions_left
+from proofs.claims import Claim
+
+
+def demotions_paid_for(state: Weights, target: Formula, n: int) -> Fraction:
+    """A demotion needs more than n of irrelevant weight, and takes more than n/2 of it."""
+    return Fraction(2 * (irrelevant_weight_to_come(state, target, n, n.bit_length()) - n), n)
+
+
+def winnow_mistakes_left(state: Weights, target: Formula, n: int) -> int:
+    return promotions_left(state, target, n, n.bit_length()) + max(
+        0, math.ceil(demotions_paid_for(state, target, n))
+    )
+
+
+def winnow_ranking(state: Weights, target: Formula, n: int) -> Fraction:
+    return promotions_left(state, target, n, n.bit_length()) + demotions_paid_for(state, target, n)
+
+
+def winnow1_ranking(state: dict[str, int], target: Formula, n: int) -> Fraction:
+    """A false positive wipes out at least n+1 of irrelevant weight."""
+    most = n.bit_length()
+    return promotions_left(state, target, n, most) + Fraction(
+        irrelevant_weight_to_come(state, target, n, most), n + 1
+    )
+
+
+def winnow1_mistakes_left(state: dict[str, int], target: Formula, n: int) -> int:
+    return math.floor(winnow1_ranking(state, target, n))
+
+
+def at_the_start(potential: Callable[..., int]) -> Callable[[Game], int]:
+    def bound(game: Game) -> int:
+        targets: Any = game.candidate_targets(symmetric=True)
+        return max(potential(game.learner.start(), target, game.space.n) for target in targets)
+
+    return bound
+
+
+sharp = partial(
+    Claim, source="ours", statement="mistakes ≤ the doublings left, and what the irrelevant weight pays for"
+)
+of_winnow = partial(
+    sharp, bound=at_the_start(winnow_mistakes_left), potential=winnow_mistakes_left, ranking=winnow_ranking
+)
+
+CLAIMS = [
+    of_winnow(
+        "winnow-sharp",
+        learner=Winnow,
+        applies=learning(MonotoneDisjunctions),
+        holds_in=["winnow n=6 k=3", "prove winnow n=64 k=2"],
+    ),
+    of_winnow(
+        "dual-winnow-sharp",
+        learner=DualWinnow,
+        applies=learning(MonotoneConjunctions),
+        holds_in=["dual-winnow n=6 k=2", "prove dual-winnow n=32 k=2"],
+    ),
+    sharp(
+        "winnow1-sharp",
+        bound=at_the_start(winnow1_mistakes_left),
+        potential=winnow1_mistakes_left,
+        ranking=winnow1_ranking,
+        learner=Winnow1,
+        applies=learning(MonotoneDisjunctions),
+        holds_in=["winnow1 n=7 r=3", "prove winnow1 n=64 r=2"],
+    ),
+]

@@ -1,0 +1,122 @@
+"""Bounds carried over by expanding the attributes, and by the doubling trick."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from learners.algorithms.combinators import Dual, Expanded, WithNegations
+from learners.algorithms.doubling import DoublingN, DoublingR
+from learners.concepts.normal_forms import MonotoneConjunctions, MonotoneDisjunctions, NormalForms
+from learners.concepts.registry import default_class_name
+from learners.games.game import Game
+from learners.makers import make
+from learners.protocol import attributes
+from proofs.catalogue.conditions import true_labels
+from proofs.catalogue.derived import best_limit, where_known
+from proofs.claims import Claim
+
+
+def over_features(count: str) -> Callable[[Game], int | None]:
+    def bound(game: Game) -> int | None:
+        learner: Any = game.learner
+        targets = game.targets
+        if not isinstance(targets, NormalForms) or len(learner.features) > 100_000:
+            return None
+        if targets.sizes["K"] > (1 if targets.conjunctive else getattr(learner, "K", 1)):
+            return None
+        family = MonotoneConjunctions if targets.conjunctive else MonotoneDisjunctions
+        inner = make(learner.inner, attributes=attributes(len(learner.features)))
+        return best_limit(Game(inner, targets=family(targets.r), fpl=game.fpl, fnl=game.fnl), count)
+
+    return bound
+
+
+def of_dual(game: Game) -> int | None:
+    learner: Any = game.learner
+    targets = game.targets
+    if not isinstance(targets, NormalForms) or targets.K != 1 or not targets.monotone:
+        return None
+    family = MonotoneDisjunctions if targets.conjunctive else MonotoneConjunctions
+    return best_limit(
+        Game(learner.wrapped, targets=family(targets.r), fpl=game.fnl, fnl=game.fpl), "mistakes"
+    )
+
+
+def guesses(truth: int) -> list[int]:
+    return [1 << i for i in range(max(truth - 1, 0).bit_length() + 1)]
+
+
+def doubling_r(game: Game) -> int | None:
+    learner: Any = game.learner
+    if not true_labels(game) or game.targets.name != default_class_name(learner) or game.space.n > learner.n:
+        return None
+    inner = [learner.given(guess) for guess in guesses(game.targets.sizes["r"])]
+    if best_limit(Game(inner[-1], targets=game.targets, n=learner.n), "mistakes") is None:
+        return None
+    return int(sum(each.mistake_bound(learner.n) + 1 for each in inner) - 1)
+
+
+def doubling_n(game: Game) -> int | None:
+    learner: Any = game.learner
+    inner = [
+        Game(learner.given(guess), targets=game.targets, n=guess, universe="infinite")
+        for guess in guesses(game.space.n)
+    ]
+    limits = [best_limit(each, "mistakes") for each in inner]
+    return (
+        sum(limit + 1 for limit in limits if limit is not None) - 1
+        if true_labels(game) and None not in limits
+        else None
+    )
+
+
+negations = partial(
+    Claim,
+    source="Valiant 1997, §3",
+    learner=WithNegations,
+    holds_in=[
+        "with-negations n=3 k=2",
+        "with-negations n=3 k=2 inner=dual-winnow",
+        "with-negations n=3 k=2 inner=elimination",
+    ],
+)
+
+CLAIMS = [
+    Claim(
+        "blum-expanded",
+        source="Blum 1992, §4",
+        statement="mistakes ≤ the inner bound, with an attribute for each term",
+        learner=Expanded,
+        holds_in=["expanded n=2 K=2 r=2"],
+        **where_known(over_features("mistakes")),
+    ),
+    negations(
+        "valiant-negations",
+        statement="mistakes ≤ the inner bound at 2n attributes",
+        **where_known(over_features("mistakes")),
+    ),
+    Claim(
+        "valiant-dual",
+        source="Valiant 1997, §3",
+        statement="mistakes ≤ the inner bound on the dual class",
+        learner=Dual,
+        holds_in=["dual n=4 k=2 inner=winnow1"],
+        **where_known(of_dual),
+    ),
+    Claim(
+        "doubling-r",
+        source="ours",
+        statement="mistakes ≤ the inner bounds at r = 1, 2, 4, …, and one for each restart",
+        learner=DoublingR,
+        holds_in=["doubling-r n=1 r=2", "doubling-r n=1 r=2 inner=sequential-halving"],
+        **where_known(doubling_r),
+    ),
+    Claim(
+        "doubling-n",
+        source="ours",
+        statement="mistakes ≤ the inner bounds at n = 1, 2, 4, …, and one for each restart",
+        learner=DoublingN,
+        holds_in=["doubling-n n=2 r=1"],
+        **where_known(doubling_n),
+    ),
+]

@@ -1,0 +1,24 @@
+"""What the potentials of the Winnow family are made of. `most` limits how many doublings are counted."""
+
+from collections.abc import Mapping
+from fractions import Fraction
+
+from learners.formulas.syntax import Formula
+
+Weight = int | Fraction
+
+
+def doublings_left(weight: Weight, n: int, most: int) -> int:
+    """How often a weight can be promoted: it must be at most n each time."""
+    return sum(1 for j in range(most) if weight * 2**j <= n)
+
+
+def promotions_left(state: Mapping[str, Weight], target: Formula, n: int, most: int) -> int:
+    return sum(doublings_left(state[a], n, most) for a in target.attributes)
+
+
+def irrelevant_weight_to_come(state: Mapping[str, Weight], target: Formula, n: int, most: int) -> Weight:
+    """The irrelevant weights, and what promotions can add to them: n - w when a relevant weight w doubles."""
+    relevant = target.attributes
+    present = sum(w for a, w in state.items() if a not in relevant)
+    return present + sum(n - state[a] * 2**j for a in relevant for j in range(most) if state[a] * 2**j <= n)

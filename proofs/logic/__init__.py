@@ -1,0 +1,1 @@
+"""The expressions that learners are translated into, and the back ends that read them."""

@@ -1,0 +1,120 @@
+"""Formulas as SMT-LIB text."""
+
+from collections.abc import Iterable
+
+from proofs.logic.expressions import (
+    ONE,
+    Bool,
+    Linear,
+    Rational,
+    Term,
+    gate,
+    in_creation_order,
+    single,
+    total,
+    walk,
+)
+
+_MOST_LEMMA_OPERANDS = 4
+
+
+def numeral(number: Rational) -> str:
+    size = (
+        f"{abs(number.numerator)}.0"
+        if number.denominator == 1
+        else f"(/ {abs(number.numerator)}.0 {number.denominator}.0)"
+    )
+    return f"(- {size})" if number < 0 else size
+
+
+class Writer:
+    """Writes each term once, so that further formulas can be added to the same solver.
+
+    An indicator (1 where a guard holds, else 0) is a real constant between 0 and 1, with lemmas that
+    tie a conjunction's indicator to its operands'. They are redundant, and let simplex do the counting.
+    """
+
+    def __init__(self) -> None:
+        self.names: dict[Term, str] = {}
+        self.variables: list[Term] = []
+        self._lines: list[str] = []
+
+    def assertions(self, formulas: Iterable[Bool]) -> str:
+        for formula in formulas:
+            self._lines.append(f"(assert {self._reference(formula)})")
+        text, self._lines = "\n".join(self._lines), []
+        return text + "\n"
+
+    def _reference(self, node: Bool | Linear) -> str:
+        for term in list(walk(node, self.names.__contains__)):
+            if term not in self.names:
+                self._define(term)
+        if isinstance(node, Linear):
+            return self._sum(node)
+        return str(node).lower() if isinstance(node, bool) else self.names[node]
+
+    def _sum(self, value: Linear) -> str:
+        addends = [numeral(value.constant)] if value.constant or not value.parts else []
+        for term, coefficient in value.parts.items():
+            name = f"(to_real {self.names[term]})" if term.op in ("int", "floor") else self.names[term]
+            addends.append(name if coefficient == 1 else f"(* {numeral(coefficient)} {name})")
+        return addends[0] if len(addends) == 1 else f"(+ {' '.join(addends)})"
+
+    def _define(self, term: Term) -> None:
+        name = self.names[term] = f"t{len(self.names)}"
+        match term.op:
+            case "bool" | "int" | "real":
+                self.variables.append(term)
+                self._lines.append(f"(declare-const {name} {term.op.title()}) ; {ascii(term.args)[:200]}")
+                return
+            case "gate" if term.args[1] == ONE:
+                self._define_indicator(name, term)
+                return
+            case "floor":
+                value = self._sum(term.args)
+                self._lines.append(f"(declare-const {name} Int)")
+                self._lines.append(
+                    f"(assert (and (<= (to_real {name}) {value}) (< {value} (+ (to_real {name}) 1.0))))"
+                )
+                return
+            case "not":
+                sort, body = "Bool", f"(not {self.names[term.args]})"
+            case "and":
+                sort, body = (
+                    "Bool",
+                    f"(and {' '.join(self.names[each] for each in in_creation_order(term.args))})",
+                )
+            case "le":
+                sort, body = "Bool", self._comparison(name, term.args)
+            case "gate":
+                sort, body = "Real", f"(ite {self.names[term.args[0]]} {self._sum(term.args[1])} 0.0)"
+            case _:
+                sort, body = "Real", f"(* {self._sum(term.args[0])} {self._sum(term.args[1])})"
+        self._lines.append(f"(define-fun {name} () {sort} {body})")
+
+    def _comparison(self, name: str, value: Linear) -> str:
+        text = self._sum(value)
+        if value.integer:
+            self._lines.append(f"(assert (or (<= {text} 0.0) (>= {text} 1.0)))")
+        return f"(<= {text} 0.0)"
+
+    def _define_indicator(self, name: str, term: Term) -> None:
+        guard = term.args[0]
+        holds = self.names[guard]
+        self._lines.append(f"(declare-const {name} Real)")
+        self._lines.append(
+            f"(assert (and (<= 0.0 {name} 1.0) (= {holds} (>= {name} 1.0)) (or {holds} (<= {name} 0.0))))"
+        )
+        if guard.op == "and" and len(guard.args) <= _MOST_LEMMA_OPERANDS:
+            factors = [gate(operand) for operand in in_creation_order(guard.args)]
+            lemmas = [single(term) - factor for factor in factors]
+            lemmas.append(total([*factors, Linear(1 - len(factors))]) - single(term))
+            for lemma in lemmas:
+                text = self._reference(lemma)
+                self._lines.append(f"(assert (<= {text} 0.0))")
+
+
+def script(formula: Bool, title: str) -> str:
+    """A whole file, which is `unsat` if the formula cannot hold."""
+    comment = "".join(f"; {line}\n" for line in title.splitlines())
+    return f"{comment}(set-logic ALL)\n{Writer().assertions([formula])}(check-sat)\n"
