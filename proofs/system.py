@@ -11,13 +11,13 @@ from learners.games import calls
 from learners.games.game import Game
 from proofs.invariants import Invariant, arguments_for, constants
 from proofs.logic import expressions as logic
-from proofs.logic.expressions import Bool, Linear, Term, both, disjoin, negate
-from proofs.translation.interpreter import Outcome
+from proofs.logic.expressions import Bool, Linear, Proposition, both, disjoin, negate
+from proofs.translation.interpreter import Evaluation
 from proofs.translation.merging import merge
 from proofs.translation.operations import equal, truth
 from proofs.translation.shapes import generalised, outline, remade
 from proofs.translation.translator import Translator
-from proofs.translation.values import Record, Set, Union, Unsupported, Untranslatable, family
+from proofs.translation.values import Record, Set, Union, Unsupported, Untranslatable, Value, as_bool, family
 
 _MOST_TARGETS, _MOST_PARTS, _MOST_SHAPES = 2_000, 20_000, 24
 
@@ -78,21 +78,23 @@ class SymbolicGame:
             raise Untranslatable(f"cannot translate the target: {outcome.failures[0][1]}.")
         return truth(outcome.value)
 
-    def predict(self, state: Any, x: Any) -> Outcome:
+    def predict(self, state: Any, x: Any) -> Evaluation[Bool]:
         outcome = self.translator.translate(self.game.learner.predict, [state, x])
         failures = outcome.failures
         if family(outcome.value) is not bool:
             valid = disjoin(equal(outcome.value, answer) for answer in (False, True))
             failures = [*failures, (negate(valid), "predict returns neither True nor False")]
-        return Outcome(truth(outcome.value), failures)
+        return Evaluation(truth(outcome.value), failures)
 
-    def update(self, state: Any, x: Any, label: Bool, known: Mapping[Bool, bool] | None = None) -> Outcome:
+    def update(
+        self, state: Any, x: Any, label: Bool, known: Mapping[Bool, bool] | None = None
+    ) -> Evaluation[Value]:
         """`known` gives the value of conditions that the caller assumes."""
-        facts = {c: v for c, v in (known or {}).items() if isinstance(c, Term)}
-        facts |= {opposite: not v for c, v in facts.items() if isinstance(opposite := negate(c), Term)}
+        facts = {c: v for c, v in (known or {}).items() if isinstance(c, Proposition)}
+        facts |= {opposite: not v for c, v in facts.items() if isinstance(opposite := negate(c), Proposition)}
         outcome = self.translator.translate(self.game.learner.update, [state, x, label], known=facts)
         # The order of its dicts is no part of a state.
-        return Outcome(state if outcome.value is state else remade(outcome.value), outcome.failures)
+        return Evaluation(state if outcome.value is state else remade(outcome.value), outcome.failures)
 
     @cached_property
     def any_state(self) -> Any:
@@ -124,7 +126,7 @@ class SymbolicGame:
         place = f"{code.co_filename}, line {code.co_firstlineno}" if code else self.game.name
         return Untranslatable(f"{place}: cannot translate {construct}.")
 
-    def call(self, function: Callable[..., Any], values: Mapping[str, Any]) -> Outcome:
+    def call(self, function: Callable[..., Any], values: Mapping[str, Any]) -> Evaluation[Value]:
         """Run an invariant or a potential, which takes what it names."""
         return self.translator.translate(
             function, keywords=arguments_for(function, {**self._constants, **values})
@@ -138,16 +140,16 @@ class SymbolicGame:
         outcome = _verdict(self.call(invariant.holds, values))
         return both(negate(when.fails), logic.implies(when.value, both(outcome.value, negate(outcome.fails))))
 
-    def applies(self, invariant: Invariant, values: Mapping[str, Any]) -> Outcome:
-        return _verdict(self.call(invariant.when, values)) if invariant.when else Outcome(True)
+    def applies(self, invariant: Invariant, values: Mapping[str, Any]) -> Evaluation[Bool]:
+        return _verdict(self.call(invariant.when, values)) if invariant.when else Evaluation(True)
 
 
-def _verdict(outcome: Outcome) -> Outcome:
+def _verdict(outcome: Evaluation[Value]) -> Evaluation[Bool]:
     """As in a search, an invariant must return True or False."""
     options = outcome.value.options if isinstance(outcome.value, Union) else [(True, outcome.value)]
     other = disjoin(guard for guard, option in options if family(option) is not bool)
-    value = disjoin(both(guard, option) for guard, option in options if family(option) is bool)
-    return Outcome(value, [*outcome.failures, (other, "it returns neither True nor False")])
+    value = disjoin(both(guard, as_bool(option)) for guard, option in options if family(option) is bool)
+    return Evaluation(value, [*outcome.failures, (other, "it returns neither True nor False")])
 
 
 def _at_most(chosen: Set, most: int) -> Bool:

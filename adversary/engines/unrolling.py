@@ -183,7 +183,7 @@ class Unrolling:
             ):
                 break
             model = solver.model()
-            moves.append(Move(evaluated(x, model), model(truth)))
+            moves.append(Move(evaluated(x, model), model(truth) is True))
             position = findings.game.step(position, moves[-1]).after
         findings.offer(Script(position.target, tuple(moves)))
 

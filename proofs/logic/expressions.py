@@ -1,18 +1,19 @@
-"""Formulas over booleans and exact numbers, shared so that equal ones are the same object.
+"""Expressions over booleans and exact numbers, shared so that equal ones are the same object.
 
-A choice between numbers is written `old + gate(g, new - old)`. Sums before and after an update
-then share their terms, and most of them cancel before a solver sees them.
+They are made only by the functions here, each of which simplifies and keeps the meaning. A choice between
+numbers is written `old + gate(g, new - old)`. Sums before and after an update then share their terms, and
+most of them cancel before a solver sees them.
 """
 
 import math
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import count
-from typing import Any, NoReturn, TypeAlias
+from typing import NoReturn, TypeAlias, TypeVar, assert_never, cast, overload
 from weakref import WeakValueDictionary
 
 Rational: TypeAlias = int | Fraction
-VARIABLES = ("bool", "int", "real")
 
 
 class Symbolic:
@@ -24,30 +25,73 @@ class Symbolic:
         raise TypeError("a symbolic value has no truth value")
 
 
-class Term(Symbolic):
-    """Booleans: `bool`, `not`, `and`, `le` (a Linear is at most 0).
+@dataclass(frozen=True, eq=False, slots=True, weakref_slot=True)
+class _Node(Symbolic):
+    serial: int = field(default_factory=count().__next__, kw_only=True)
 
-    Numbers: `int`, `real`, `gate` (a Linear where a guard holds, else 0), `floor`, `product`.
-    """
 
-    __slots__ = ("__weakref__", "args", "integer", "op", "serial")
-    op: str
-    args: Any
-    serial: int
+@dataclass(frozen=True, eq=False, slots=True)
+class Flag(_Node):
+    key: Hashable
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Negation(_Node):
+    operand: "Proposition"
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Conjunction(_Node):
+    operands: frozenset["Proposition"]
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class NonPositive(_Node):
+    value: "Linear"
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Unknown(_Node):
+    key: Hashable
     integer: bool
 
 
-Bool: TypeAlias = Term | bool
-_shared: WeakValueDictionary[Hashable, Term] = WeakValueDictionary()
-_serials = count()
+@dataclass(frozen=True, eq=False, slots=True)
+class Gate(_Node):
+    """The value where the guard holds, and 0 elsewhere."""
+
+    guard: "Proposition"
+    value: "Linear"
+    integer: bool
 
 
-def _term(op: str, args: Any, integer: bool = False) -> Term:
-    term = _shared.get((op, args))
-    if term is None:
-        term = _shared[op, args] = Term()
-        term.op, term.args, term.integer, term.serial = op, args, integer, next(_serials)
-    return term
+@dataclass(frozen=True, eq=False, slots=True)
+class Floor(_Node):
+    value: "Linear"
+    integer = True
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Product(_Node):
+    left: "Linear"
+    right: "Linear"
+    integer: bool
+
+
+Proposition: TypeAlias = Flag | Negation | Conjunction | NonPositive
+Quantity: TypeAlias = Unknown | Gate | Floor | Product
+Expr: TypeAlias = Proposition | Quantity
+Variable: TypeAlias = Flag | Unknown
+Bool: TypeAlias = Proposition | bool
+SomeExpr = TypeVar("SomeExpr", bound=Expr)
+_nodes: WeakValueDictionary[Hashable, Expr] = WeakValueDictionary()
+
+
+def _shared(kind: Callable[..., SomeExpr], *fields: Hashable) -> SomeExpr:
+    node = _nodes.get((kind, fields))
+    if node is None:
+        node = _nodes[kind, fields] = kind(*fields)
+    return cast(SomeExpr, node)
 
 
 def _tidy(number: Rational) -> Rational:
@@ -59,7 +103,7 @@ class Linear:
 
     __slots__ = ("_hash", "constant", "parts")
 
-    def __init__(self, constant: Rational = 0, parts: dict[Term, Rational] | None = None) -> None:
+    def __init__(self, constant: Rational = 0, parts: dict[Quantity, Rational] | None = None) -> None:
         self.constant, self.parts, self._hash = _tidy(constant), parts or {}, 0
 
     def __hash__(self) -> int:
@@ -90,7 +134,7 @@ ZERO, ONE = Linear(0), Linear(1)
 
 def total(addends: Iterable[Linear]) -> Linear:
     constant: Rational = 0
-    parts: dict[Term, Rational] = {}
+    parts: dict[Quantity, Rational] = {}
     for addend in addends:
         constant += addend.constant
         if not parts:
@@ -104,39 +148,39 @@ def total(addends: Iterable[Linear]) -> Linear:
     return Linear(constant, parts)
 
 
-def single(term: Term) -> Linear:
+def single(term: Quantity) -> Linear:
     return Linear(0, {term: 1})
 
 
-def boolean(key: Hashable) -> Term:
-    return _term("bool", key)
+def boolean(key: Hashable) -> Flag:
+    return _shared(Flag, key)
 
 
 def number(key: Hashable, integer: bool) -> Linear:
-    return single(_term("int" if integer else "real", key, integer))
+    return single(_shared(Unknown, key, integer))
 
 
 def negate(value: Bool) -> Bool:
     if isinstance(value, bool):
         return not value
-    return value.args if value.op == "not" else _term("not", value)
+    return value.operand if isinstance(value, Negation) else _shared(Negation, value)
 
 
 def conjoin(values: Iterable[Bool]) -> Bool:
-    operands: set[Term] = set()
+    operands: set[Proposition] = set()
     for value in values:
         if value is False:
             return False
         if value is not True:
-            operands.update(value.args if value.op == "and" else (value,))
+            operands.update(value.operands if isinstance(value, Conjunction) else (value,))
     for operand in operands:
-        if operand.op == "not" and (
-            operand.args in operands or (operand.args.op == "and" and operand.args.args <= operands)
-        ):
-            return False
+        if isinstance(operand, Negation):
+            denied = operand.operand
+            if denied in operands or (isinstance(denied, Conjunction) and denied.operands <= operands):
+                return False
     if len(operands) < 2:
         return operands.pop() if operands else True
-    return _term("and", frozenset(operands))
+    return _shared(Conjunction, frozenset(operands))
 
 
 def disjoin(values: Iterable[Bool]) -> Bool:
@@ -165,12 +209,12 @@ def same(one: Bool, other: Bool) -> Bool:
     return True if one is other else choose(one, other, negate(other))
 
 
-def conjuncts(value: Bool) -> list[Bool]:
-    return in_creation_order(value.args) if isinstance(value, Term) and value.op == "and" else [value]  # type: ignore[return-value]
+def conjuncts(value: Bool) -> Iterable[Bool]:
+    return in_creation_order(value.operands) if isinstance(value, Conjunction) else [value]
 
 
-def in_creation_order(terms: Iterable[Term]) -> list[Term]:
-    return sorted(terms, key=lambda term: term.serial)
+def in_creation_order(nodes: Iterable[SomeExpr]) -> list[SomeExpr]:
+    return sorted(nodes, key=lambda node: node.serial)
 
 
 def at_most(left: Linear, right: Linear = ZERO) -> Bool:
@@ -182,14 +226,14 @@ def at_most(left: Linear, right: Linear = ZERO) -> Bool:
         math.lcm(*[c.denominator for c in coefficients]),
         math.gcd(*[c.numerator for c in coefficients]),
     )
-    parts: dict[Term, Rational] = {
+    parts: dict[Quantity, Rational] = {
         t: c.numerator * up // (c.denominator * down) for t, c in difference.parts.items()
     }
     whole, remainder = divmod(difference.constant * up, down)
     scaled = Linear(Fraction(difference.constant * up, down) if remainder else whole, parts)
     if all(term.integer for term in scaled.parts):
         scaled = Linear(math.ceil(scaled.constant), scaled.parts)
-    return _term("le", scaled)
+    return _shared(NonPositive, scaled)
 
 
 def below(left: Linear, right: Linear = ZERO) -> Bool:
@@ -200,21 +244,36 @@ def equal_numbers(left: Linear, right: Linear) -> Bool:
     return both(at_most(left, right), at_most(right, left))
 
 
+def equivalent(one: Bool | Linear, other: Bool | Linear) -> Bool:
+    """Of two numbers, or of two booleans."""
+    if isinstance(one, Linear) or isinstance(other, Linear):
+        return isinstance(one, Linear) and isinstance(other, Linear) and equal_numbers(one, other)
+    return same(one, other)
+
+
 def gate(guard: Bool, value: Linear = ONE) -> Linear:
     """`value` where the guard holds, and 0 elsewhere."""
     if isinstance(guard, bool):
         return value if guard else ZERO
     if len(value.parts) > 32:
-        return single(_term("gate", (guard, value), value.integer))
-    if guard.op == "not":
-        return value - gate(guard.args, value)
-    addends = [single(_term("gate", (guard, ONE), True)).times(value.constant)] if value.constant else []
+        return single(_shared(Gate, guard, value, value.integer))
+    if isinstance(guard, Negation):
+        return value - gate(guard.operand, value)
+    addends = [single(_shared(Gate, guard, ONE, True)).times(value.constant)] if value.constant else []
     for term, coefficient in value.parts.items():
-        if term.op == "gate":
-            addends.append(gate(both(guard, term.args[0]), term.args[1]).times(coefficient))
+        if isinstance(term, Gate):
+            addends.append(gate(both(guard, term.guard), term.value).times(coefficient))
         else:
-            addends.append(Linear(0, {_term("gate", (guard, single(term)), term.integer): coefficient}))
+            addends.append(Linear(0, {_shared(Gate, guard, single(term), term.integer): coefficient}))
     return total(addends)
+
+
+def indicators(value: Linear) -> list[tuple[Proposition, Rational]] | None:
+    """If the value is a constant plus other constants under guards: each guard, with its constant."""
+    found = [
+        (term.guard, c) for term, c in value.parts.items() if isinstance(term, Gate) and term.value == ONE
+    ]
+    return found if len(found) == len(value.parts) else None
 
 
 def choose_number(condition: Bool, yes: Linear, no: Linear) -> Linear:
@@ -224,104 +283,114 @@ def choose_number(condition: Bool, yes: Linear, no: Linear) -> Linear:
 def floor(value: Linear) -> Linear:
     if value.integer or not value.parts:
         return Linear(math.floor(value.constant), value.parts)
-    whole: dict[Term, Rational] = {
+    whole: dict[Quantity, Rational] = {
         term: c for term, c in value.parts.items() if term.integer and type(c) is int
     }
     if len(whole) == len(value.parts):
         return Linear(math.floor(value.constant), whole)
-    return single(_term("floor", value, True))
+    return single(_shared(Floor, value))
 
 
 def product(left: Linear, right: Linear) -> Linear:
     if not left.parts or not right.parts:
         return left.times(right.constant) if left.parts else right.times(left.constant)
     for one, other in ((left, right), (right, left)):
-        if all(term.op == "gate" and term.args[1] == ONE for term in one.parts):
-            gated = (gate(term.args[0], other).times(c) for term, c in one.parts.items())
-            return total([other.times(one.constant), *gated])
-    return single(_term("product", (left, right), left.integer and right.integer))
+        if (guards := indicators(one)) is not None:
+            return total([other.times(one.constant), *(gate(guard, other).times(c) for guard, c in guards)])
+    return single(_shared(Product, left, right, left.integer and right.integer))
 
 
-def operands(node: Term | Linear | bool) -> Iterable[Term]:
-    if not isinstance(node, Term):
-        return () if isinstance(node, bool) else node.parts
-    match node.op:
-        case "not":
-            return (node.args,)
-        case "and":
-            return in_creation_order(node.args)
-        case "le" | "floor":
-            return node.args.parts  # type: ignore[no-any-return]
-        case "gate":
-            return (node.args[0], *node.args[1].parts)
-        case "product":
-            return (*node.args[0].parts, *node.args[1].parts)
-    return ()
+def operands(node: Expr) -> Iterable[Expr]:
+    match node:
+        case Gate():
+            return (node.guard, *node.value.parts)
+        case Flag() | Unknown():
+            return ()
+        case Negation():
+            return (node.operand,)
+        case Conjunction():
+            return in_creation_order(node.operands)
+        case NonPositive() | Floor():
+            return node.value.parts
+        case Product():
+            return (*node.left.parts, *node.right.parts)
+    assert_never(node)
 
 
-def walk(root: Term | Linear | bool, done: Callable[[Term], bool] = lambda term: False) -> Iterator[Term]:
-    """Each term under the root, operands first, skipping what is `done`."""
-    seen: set[Term] = set()
-    stack: list[tuple[Term | None, Iterator[Term]]] = [
-        (None, iter([root] if isinstance(root, Term) else operands(root)))
-    ]
+def walk(root: Bool | Linear, done: Callable[[Expr], bool] = lambda node: False) -> Iterator[Expr]:
+    """Each node under the root, operands first, skipping what is `done`."""
+    seen: set[Expr] = set()
+    top: Iterable[Expr] = (
+        () if isinstance(root, bool) else root.parts if isinstance(root, Linear) else (root,)
+    )
+    stack: list[tuple[Expr | None, Iterator[Expr]]] = [(None, iter(top))]
     while stack:
-        for term in stack[-1][1]:
-            if term not in seen and not done(term):
-                seen.add(term)
-                stack.append((term, iter(operands(term))))
+        for node in stack[-1][1]:
+            if node not in seen and not done(node):
+                seen.add(node)
+                stack.append((node, iter(operands(node))))
                 break
         else:
             if (finished := stack.pop()[0]) is not None:
                 yield finished
 
 
-def variables(root: Term | Linear | bool) -> list[Term]:
-    return [term for term in walk(root) if term.op in VARIABLES]
+def variables(root: Bool | Linear) -> list[Variable]:
+    return [node for node in walk(root) if isinstance(node, Variable)]
 
 
 class Substitution:
-    """Replaces terms: those in `images`, and each other variable by what `variable` makes of it."""
+    """Replaces nodes: those in `fixed`, and each other variable by what `variable` makes of it, if anything."""
 
     def __init__(
-        self, images: dict[Term, Any] | None = None, variable: Callable[[Term], Any] = lambda term: None
+        self,
+        fixed: Mapping[Proposition, bool] | None = None,
+        variable: Callable[[Variable], Bool | Linear | None] = lambda variable: None,
     ) -> None:
-        self._images, self._variable = dict(images or {}), variable
+        self._images: dict[Expr, Bool | Linear] = {node: value for node, value in (fixed or {}).items()}  # noqa: C416
+        self._variable = variable
 
-    def __call__(self, root: Any) -> Any:
-        """A Bool for a Bool, and a Linear for a Linear."""
-        for term in walk(root, self._images.__contains__):
-            self._images[term] = self._image(term)
+    @overload
+    def __call__(self, root: Bool) -> Bool: ...
+    @overload
+    def __call__(self, root: Linear) -> Linear: ...
+    def __call__(self, root: Bool | Linear) -> Bool | Linear:
+        for node in walk(root, self._images.__contains__):
+            self._images[node] = self._image(node)
         return (
             root
             if isinstance(root, bool)
-            else self._images[root]
-            if isinstance(root, Term)
             else self._linear(root)
+            if isinstance(root, Linear)
+            else self._images[root]
         )
+
+    def _bool(self, node: Proposition) -> Bool:
+        return cast("Bool", self._images[node])
 
     def _linear(self, value: Linear) -> Linear:
-        return total(
-            [Linear(value.constant), *(self._images[term].times(c) for term, c in value.parts.items())]
-        )
+        images = cast("dict[Quantity, Linear]", self._images)
+        return total([Linear(value.constant), *(images[term].times(c) for term, c in value.parts.items())])
 
-    def _image(self, term: Term) -> Any:
-        match term.op:
-            case "not":
-                return negate(self._images[term.args])
-            case "and":
-                return conjoin(self._images[operand] for operand in term.args)
-            case "le":
-                return at_most(self._linear(term.args))
-            case "gate":
-                return gate(self._images[term.args[0]], self._linear(term.args[1]))
-            case "floor":
-                return floor(self._linear(term.args))
-            case "product":
-                return product(self._linear(term.args[0]), self._linear(term.args[1]))
-        image = self._variable(term)
-        return image if image is not None else term if term.op == "bool" else single(term)
+    def _image(self, node: Expr) -> Bool | Linear:
+        match node:
+            case Gate():
+                return gate(self._bool(node.guard), self._linear(node.value))
+            case Flag() | Unknown():
+                image = self._variable(node)
+                return renamed_variable(node, node.key) if image is None else image
+            case Negation():
+                return negate(self._bool(node.operand))
+            case Conjunction():
+                return conjoin(map(self._bool, node.operands))
+            case NonPositive():
+                return at_most(self._linear(node.value))
+            case Floor():
+                return floor(self._linear(node.value))
+            case Product():
+                return product(self._linear(node.left), self._linear(node.right))
+        assert_never(node)
 
 
-def renamed_variable(term: Term, key: Hashable) -> Term | Linear:
-    return boolean(key) if term.op == "bool" else number(key, term.integer)
+def renamed_variable(variable: Variable, key: Hashable) -> Flag | Linear:
+    return boolean(key) if isinstance(variable, Flag) else number(key, variable.integer)

@@ -1,13 +1,24 @@
 """Formulas as SMT-LIB text."""
 
 from collections.abc import Iterable
+from typing import assert_never
 
 from proofs.logic.expressions import (
     ONE,
     Bool,
+    Conjunction,
+    Expr,
+    Flag,
+    Floor,
+    Gate,
     Linear,
+    Negation,
+    NonPositive,
+    Product,
+    Proposition,
     Rational,
-    Term,
+    Unknown,
+    Variable,
     gate,
     in_creation_order,
     single,
@@ -27,6 +38,10 @@ def numeral(number: Rational) -> str:
     return f"(- {size})" if number < 0 else size
 
 
+def sort_of(variable: Variable) -> str:
+    return "Bool" if isinstance(variable, Flag) else "Int" if variable.integer else "Real"
+
+
 class Writer:
     """Writes each term once, so that further formulas can be added to the same solver.
 
@@ -35,8 +50,7 @@ class Writer:
     """
 
     def __init__(self) -> None:
-        self.names: dict[Term, str] = {}
-        self.variables: list[Term] = []
+        self.names: dict[Expr, str] = {}
         self._lines: list[str] = []
 
     def assertions(self, formulas: Iterable[Bool]) -> str:
@@ -56,57 +70,61 @@ class Writer:
     def _sum(self, value: Linear) -> str:
         addends = [numeral(value.constant)] if value.constant or not value.parts else []
         for term, coefficient in value.parts.items():
-            name = f"(to_real {self.names[term]})" if term.op in ("int", "floor") else self.names[term]
+            name = (
+                f"(to_real {self.names[term]})"
+                if term.integer and isinstance(term, Unknown | Floor)
+                else self.names[term]
+            )
             addends.append(name if coefficient == 1 else f"(* {numeral(coefficient)} {name})")
         return addends[0] if len(addends) == 1 else f"(+ {' '.join(addends)})"
 
-    def _define(self, term: Term) -> None:
-        name = self.names[term] = f"t{len(self.names)}"
-        match term.op:
-            case "bool" | "int" | "real":
-                self.variables.append(term)
-                self._lines.append(f"(declare-const {name} {term.op.title()}) ; {ascii(term.args)[:200]}")
+    def _define(self, node: Expr) -> None:
+        name = self.names[node] = f"t{len(self.names)}"
+        match node:
+            case Flag() | Unknown():
+                self._lines.append(f"(declare-const {name} {sort_of(node)}) ; {ascii(node.key)[:200]}")
                 return
-            case "gate" if term.args[1] == ONE:
-                self._define_indicator(name, term)
+            case Gate() if node.value == ONE:
+                self._define_indicator(name, node)
                 return
-            case "floor":
-                value = self._sum(term.args)
+            case Floor():
+                value = self._sum(node.value)
                 self._lines.append(f"(declare-const {name} Int)")
                 self._lines.append(
                     f"(assert (and (<= (to_real {name}) {value}) (< {value} (+ (to_real {name}) 1.0))))"
                 )
                 return
-            case "not":
-                sort, body = "Bool", f"(not {self.names[term.args]})"
-            case "and":
-                sort, body = (
-                    "Bool",
-                    f"(and {' '.join(self.names[each] for each in in_creation_order(term.args))})",
-                )
-            case "le":
-                sort, body = "Bool", self._comparison(name, term.args)
-            case "gate":
-                sort, body = "Real", f"(ite {self.names[term.args[0]]} {self._sum(term.args[1])} 0.0)"
+            case Negation():
+                body = f"(not {self.names[node.operand]})"
+            case Conjunction():
+                body = f"(and {' '.join(self.names[each] for each in in_creation_order(node.operands))})"
+            case NonPositive():
+                body = self._comparison(node.value)
+            case Gate():
+                body = f"(ite {self.names[node.guard]} {self._sum(node.value)} 0.0)"
+            case Product():
+                body = f"(* {self._sum(node.left)} {self._sum(node.right)})"
             case _:
-                sort, body = "Real", f"(* {self._sum(term.args[0])} {self._sum(term.args[1])})"
-        self._lines.append(f"(define-fun {name} () {sort} {body})")
+                assert_never(node)
+        self._lines.append(
+            f"(define-fun {name} () {'Bool' if isinstance(node, Proposition) else 'Real'} {body})"
+        )
 
-    def _comparison(self, name: str, value: Linear) -> str:
+    def _comparison(self, value: Linear) -> str:
         text = self._sum(value)
         if value.integer:
             self._lines.append(f"(assert (or (<= {text} 0.0) (>= {text} 1.0)))")
         return f"(<= {text} 0.0)"
 
-    def _define_indicator(self, name: str, term: Term) -> None:
-        guard = term.args[0]
+    def _define_indicator(self, name: str, term: Gate) -> None:
+        guard = term.guard
         holds = self.names[guard]
         self._lines.append(f"(declare-const {name} Real)")
         self._lines.append(
             f"(assert (and (<= 0.0 {name} 1.0) (= {holds} (>= {name} 1.0)) (or {holds} (<= {name} 0.0))))"
         )
-        if guard.op == "and" and len(guard.args) <= _MOST_LEMMA_OPERANDS:
-            factors = [gate(operand) for operand in in_creation_order(guard.args)]
+        if isinstance(guard, Conjunction) and len(guard.operands) <= _MOST_LEMMA_OPERANDS:
+            factors = [gate(operand) for operand in in_creation_order(guard.operands)]
             lemmas = [single(term) - factor for factor in factors]
             lemmas.append(total([*factors, Linear(1 - len(factors))]) - single(term))
             for lemma in lemmas:

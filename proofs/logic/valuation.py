@@ -2,57 +2,74 @@
 
 import math
 from collections.abc import Callable
-from typing import Any
+from typing import assert_never
 
-from proofs.logic.expressions import Linear, Rational, Term, walk
+from proofs.logic.expressions import (
+    Bool,
+    Conjunction,
+    Expr,
+    Flag,
+    Floor,
+    Gate,
+    Linear,
+    Negation,
+    NonPositive,
+    Product,
+    Rational,
+    Unknown,
+    Variable,
+    walk,
+)
 
 
 class Valuation:
-    """`assign` gives each variable its value, the first time that it is needed.
+    """`assign` gives each variable its value.
 
-    It shares no simplification with `terms.py`, and builds no term, so it is quicker than a Substitution.
+    It shares no simplification with `expressions.py`, and builds no node, so it is quicker than a Substitution.
     """
 
-    def __init__(self, assign: Callable[[Term], bool | Rational]) -> None:
+    def __init__(self, assign: Callable[[Variable], Rational]) -> None:
         self._assign = assign
-        self._values: dict[Term, Any] = {}
+        self._values: dict[Expr, Rational] = {}
 
-    def __call__(self, root: Any) -> Any:
-        """A bool for a Bool, and a constant Linear for a Linear."""
+    def __call__(self, root: Bool | Linear) -> bool | Linear:
+        """A bool for a Bool, and a constant for a Linear."""
         if isinstance(root, bool):
             return root
         try:
-            return self.of(root) if isinstance(root, Term) else Linear(self._sum(root))
+            return Linear(self._sum(root)) if isinstance(root, Linear) else bool(self._of(root))
         except RecursionError:
-            for term in walk(root, self._values.__contains__):
-                self.of(term)
+            for node in walk(root, self._values.__contains__):
+                self._of(node)
             return self(root)
 
-    def of(self, term: Term) -> Any:
-        value = self._values.get(term)
+    def _of(self, node: Expr) -> Rational:
+        value = self._values.get(node)
         if value is None:
-            value = self._values[term] = self._evaluate(term)
+            value = self._values[node] = self._evaluate(node)
         return value
 
     def _sum(self, value: Linear) -> Rational:
         total = value.constant
         for term, coefficient in value.parts.items():
-            if part := self.of(term):
+            if part := self._of(term):
                 total += part if coefficient == 1 else part * coefficient
         return total
 
-    def _evaluate(self, term: Term) -> bool | Rational:
-        match term.op:
-            case "gate":
-                return self._sum(term.args[1]) if self.of(term.args[0]) else 0
-            case "not":
-                return not self.of(term.args)
-            case "and":
-                return all(map(self.of, term.args))
-            case "le":
-                return self._sum(term.args) <= 0
-            case "floor":
-                return math.floor(self._sum(term.args))
-            case "product":
-                return self._sum(term.args[0]) * self._sum(term.args[1])
-        return self._assign(term)
+    def _evaluate(self, node: Expr) -> Rational:
+        match node:
+            case Gate():
+                return self._sum(node.value) if self._of(node.guard) else 0
+            case Flag() | Unknown():
+                return self._assign(node)
+            case Negation():
+                return not self._of(node.operand)
+            case Conjunction():
+                return all(map(self._of, node.operands))
+            case NonPositive():
+                return self._sum(node.value) <= 0
+            case Floor():
+                return math.floor(self._sum(node.value))
+            case Product():
+                return self._sum(node.left) * self._sum(node.right)
+        assert_never(node)

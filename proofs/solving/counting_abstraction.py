@@ -7,18 +7,28 @@ of that summary, so if the summary has none, neither has the formula. Its size d
 """
 
 from collections.abc import Hashable, Iterator, Sequence
-from typing import Any
+from typing import Final, assert_never
 
 from learners.protocol import in_order
 from proofs.logic import expressions as logic
 from proofs.logic.expressions import (
     ONE,
-    VARIABLES,
     ZERO,
     Bool,
+    Conjunction,
+    Expr,
+    Flag,
+    Floor,
+    Gate,
     Linear,
+    Negation,
+    NonPositive,
+    Product,
+    Proposition,
+    Quantity,
     Substitution,
-    Term,
+    Unknown,
+    Variable,
     conjoin,
     disjoin,
     negate,
@@ -27,7 +37,7 @@ from proofs.logic.variables import names_in_key, renamed_key
 from proofs.solving.solver import Answer, Clock, Solver
 
 _MOST_KINDS, _MOST_CELLS, _MOST_SHARED_FLAGS = 6, 600, 3
-_MANY: Any = object()
+_MANY: Final = None  # the home of what is about several attributes, or about none
 
 
 class _DoesNotApply(Exception):
@@ -37,9 +47,9 @@ class _DoesNotApply(Exception):
 class Counting:
     def __init__(self, attributes: Sequence[str], clock: Clock) -> None:
         self._attributes, self._clock = frozenset(attributes), clock
-        self._homes: dict[Term, Any] = {}
+        self._homes: dict[Expr, str | None] = {}
         self._blanked = Substitution(variable=self._blank)
-        self._known_cells: dict[Hashable, list[dict[Term, bool]]] = {}
+        self._known_cells: dict[Hashable, list[dict[Proposition, bool]]] = {}
 
     def refutes(self, formula: Bool, effort: int) -> bool:
         """True only if the formula has no model."""
@@ -48,7 +58,9 @@ class Counting:
         if any(self._homes[variable] is _MANY and len(self._names(variable)) > 1 for variable in variables):
             return False
         flags = [
-            variable for variable in variables if variable.op == "bool" and self._homes[variable] is _MANY
+            variable
+            for variable in variables
+            if isinstance(variable, Flag) and self._homes[variable] is _MANY
         ]
         if flags:
             cases = (Substitution({flags[0]: value})(formula) for value in (False, True))
@@ -58,12 +70,12 @@ class Counting:
         except _DoesNotApply:
             return False
 
-    def _names(self, variable: Term) -> frozenset[str]:
-        return self._attributes & names_in_key(variable.args)
+    def _names(self, variable: Variable) -> frozenset[str]:
+        return self._attributes & names_in_key(variable.key)
 
-    def _blank(self, variable: Term) -> Term | Linear:
+    def _blank(self, variable: Variable) -> Flag | Linear:
         return logic.renamed_variable(
-            variable, renamed_key(variable.args, dict.fromkeys(self._names(variable), b"it"))
+            variable, renamed_key(variable.key, dict.fromkeys(self._names(variable), b"it"))
         )
 
     def _locate(self, formula: Bool) -> None:
@@ -71,7 +83,7 @@ class Counting:
         for term in logic.walk(formula, self._homes.__contains__):
             homes = (
                 self._names(term)
-                if term.op in VARIABLES
+                if isinstance(term, Variable)
                 else {self._homes[each] for each in logic.operands(term)}
             )
             self._homes[term] = next(iter(homes)) if len(homes) == 1 else _MANY
@@ -80,8 +92,8 @@ class Counting:
         premises: dict[str, list[Bool]] = {}
         sums = _Sums(self._homes)
         for conjunct in logic.conjuncts(formula):
-            if isinstance(conjunct, Term) and self._homes[conjunct] is not _MANY:
-                premises.setdefault(self._homes[conjunct], []).append(self._blanked(conjunct))
+            if not isinstance(conjunct, bool) and (home := self._homes[conjunct]) is not _MANY:
+                premises.setdefault(home, []).append(self._blanked(conjunct))
             else:
                 yield sums.rewritten(conjunct)
         kinds: dict[tuple[Bool, tuple[Linear, ...]], int] = {}
@@ -104,19 +116,19 @@ class Counting:
         for variable, parts in zip(sums.variables, addends, strict=True):
             yield logic.equal_numbers(variable, logic.total(parts))
 
-    def _cells(self, premise: Bool, shares: tuple[Linear, ...]) -> list[dict[Term, bool]]:
+    def _cells(self, premise: Bool, shares: tuple[Linear, ...]) -> list[dict[Proposition, bool]]:
         """Every way that one attribute's flags and comparisons can turn out."""
         inner = list(dict.fromkeys(term for root in (premise, *shares) for term in logic.walk(root)))
-        if any(term.op in ("floor", "product") for term in inner):
+        if any(isinstance(term, Floor | Product) for term in inner):
             raise _DoesNotApply
-        atoms = [term for term in inner if term.op in ("bool", "le")]
+        atoms = [term for term in inner if isinstance(term, Flag | NonPositive)]
         key = premise, frozenset(atoms)
         if key not in self._known_cells:
             solver = Solver(self._clock, [premise])
-            cells: list[dict[Term, bool]] = []
+            cells: list[dict[Proposition, bool]] = []
             while (answer := solver.check()) is Answer.SAT and len(cells) < _MOST_CELLS:
                 model = solver.model()
-                cells.append({atom: model(atom) for atom in atoms})
+                cells.append({atom: model(atom) is True for atom in atoms})
                 solver.add(negate(conjoin(logic.same(value, atom) for atom, value in cells[-1].items())))
             if answer is not Answer.UNSAT:
                 raise _DoesNotApply
@@ -125,19 +137,20 @@ class Counting:
 
 
 def _within_cell(
-    cell: dict[Term, bool],
+    cell: dict[Proposition, bool],
     count: Linear,
     name: Hashable,
     shares: tuple[Linear, ...],
     addends: list[list[Linear]],
 ) -> Iterator[Bool]:
     """What holds of `count` attributes in one cell, added up. Their shares of each sum go to `addends`."""
-    totals: dict[Term, Linear] = {}
-    resolved = Substitution(dict(cell))
+    totals: dict[Quantity, Linear] = {}
+    resolved = Substitution(cell)
 
     def added_up(value: Linear) -> Linear:
         for variable in value.parts:
-            totals.setdefault(variable, logic.number((b"total", name, variable.args), integer=False))
+            assert isinstance(variable, Unknown)  # the cell has settled every guard
+            totals.setdefault(variable, logic.number((b"total", name, variable.key), integer=False))
         return logic.total(
             [count.times(value.constant), *(totals[v].times(c) for v, c in value.parts.items())]
         )
@@ -146,7 +159,7 @@ def _within_cell(
     yield logic.at_most(ZERO, count)
     yield disjoin((empty, logic.at_most(ONE, count)))
     for value, strict in _tightest(
-        [(resolved(atom.args), holds) for atom, holds in cell.items() if atom.op == "le"]
+        [(resolved(atom.value), holds) for atom, holds in cell.items() if isinstance(atom, NonPositive)]
     ):
         yield logic.at_most(added_up(value))
         if strict:
@@ -160,8 +173,8 @@ def _tightest(comparisons: list[tuple[Linear, bool]]) -> list[tuple[Linear, bool
     """Each as a value that is at most 0, or strictly below it, leaving out those that another implies."""
     bounds: dict[Linear, tuple[logic.Rational, bool]] = {}
     for value, holds in comparisons:
-        if isinstance(normal := logic.at_most(value), Term):
-            bound = normal.args if holds else normal.args.times(-1)
+        if isinstance(normal := logic.at_most(value), NonPositive):
+            bound = normal.value if holds else normal.value.times(-1)
             bound, strict = (bound + ONE, False) if not holds and bound.integer else (bound, not holds)
             direction = Linear(0, bound.parts)
             bounds[direction] = max(bounds.get(direction, (bound.constant, strict)), (bound.constant, strict))
@@ -171,15 +184,19 @@ def _tightest(comparisons: list[tuple[Linear, bool]]) -> list[tuple[Linear, bool
 class _Sums:
     """Rewrites a formula so that each sum over the attributes is one variable."""
 
-    def __init__(self, homes: dict[Term, Any]) -> None:
+    def __init__(self, homes: dict[Expr, str | None]) -> None:
         self._homes = homes
-        self._images: dict[Term, Any] = {}
+        self._truths: dict[Proposition, Bool] = {}
+        self._numbers: dict[Quantity, Linear] = {}
         self.shares: list[dict[str, Linear]] = []  # for each sum, what each attribute adds to it
         self.variables: list[Linear] = []
 
     def rewritten(self, formula: Bool) -> Bool:
-        for term in logic.walk(formula, lambda term: term in self._images or self._homes[term] is not _MANY):
-            self._images[term] = self._image(term)
+        def done(node: Expr) -> bool:
+            return node in self._truths or node in self._numbers or self._homes[node] is not _MANY
+
+        for node in logic.walk(formula, done):
+            self._rewrite(node)
         return formula if isinstance(formula, bool) else self._all([formula])
 
     def _sum(self, shares: dict[str, list[Linear]]) -> Linear:
@@ -193,11 +210,14 @@ class _Sums:
         )
         return self.variables[-1]
 
-    def _all(self, operands: Sequence[Term]) -> Bool:
-        local: dict[str, list[Term]] = {}
+    def _all(self, operands: Sequence[Proposition]) -> Bool:
+        local: dict[str, list[Proposition]] = {}
+        shared = []
         for operand in operands:
-            local.setdefault(self._homes[operand], []).append(operand)
-        shared = [self._images[operand] for operand in local.pop(_MANY, [])]
+            if (home := self._homes[operand]) is _MANY:
+                shared.append(self._truths[operand])
+            else:
+                local.setdefault(home, []).append(operand)
         failing = self._sum({a: [logic.gate(negate(conjoin(own)))] for a, own in local.items()})
         return conjoin([*shared, logic.at_most(failing)])
 
@@ -205,24 +225,27 @@ class _Sums:
         local: dict[str, list[Linear]] = {}
         shared = [Linear(value.constant)]
         for term, coefficient in value.parts.items():
-            if self._homes[term] is _MANY:
-                shared.append(self._images[term].times(coefficient))
+            if (home := self._homes[term]) is _MANY:
+                shared.append(self._numbers[term].times(coefficient))
             else:
-                local.setdefault(self._homes[term], []).append(Linear(0, {term: coefficient}))
+                local.setdefault(home, []).append(Linear(0, {term: coefficient}))
         return logic.total([*shared, self._sum(local)])
 
-    def _image(self, term: Term) -> Any:
-        match term.op:
-            case "not":
-                return negate(self._all([term.args]))
-            case "and":
-                return self._all(logic.in_creation_order(term.args))
-            case "le":
-                return logic.at_most(self._linear(term.args))
-            case "gate":
-                return logic.gate(self._all([term.args[0]]), self._linear(term.args[1]))
-            case "floor":
-                return logic.floor(self._linear(term.args))
-            case "product":
+    def _rewrite(self, node: Expr) -> None:
+        match node:
+            case Negation():
+                self._truths[node] = negate(self._all([node.operand]))
+            case Conjunction():
+                self._truths[node] = self._all(logic.in_creation_order(node.operands))
+            case NonPositive():
+                self._truths[node] = logic.at_most(self._linear(node.value))
+            case Gate():
+                self._numbers[node] = logic.gate(self._all([node.guard]), self._linear(node.value))
+            case Floor():
+                self._numbers[node] = logic.floor(self._linear(node.value))
+            case Unknown():
+                self._numbers[node] = logic.single(node)
+            case Product() | Flag():  # shared flags have been split on
                 raise _DoesNotApply
-        return logic.single(term)
+            case _:
+                assert_never(node)

@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterable
 from enum import Enum
 from fractions import Fraction
 from functools import cache
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import z3
 
-from proofs.logic.expressions import Bool, Linear, Substitution, Term, boolean, implies
-from proofs.logic.smtlib import Writer
+from proofs.logic.expressions import Bool, Flag, Linear, Substitution, Variable, boolean, implies
+from proofs.logic.smtlib import Writer, sort_of
 
 # Returns the seconds left, or raises if there are none.
 Clock: TypeAlias = Callable[[], float]
@@ -23,7 +23,7 @@ class Answer(Enum):
 
 
 @cache
-def _context_of(thread: int) -> Any:
+def _context_of(thread: int) -> z3.Context:
     """A context is slow to make, and must not be shared between threads."""
     return z3.Context()
 
@@ -35,7 +35,7 @@ class Solver:
         self._z3 = z3.SimpleSolver(ctx=self._context)
         # z3 would otherwise catch Ctrl-C itself, and report it as `unknown`.
         self._z3.set(ctrl_c=False, random_seed=seed % 2**31)
-        self._switches: dict[Bool, Any] = {}
+        self._switches: dict[Bool, z3.BoolRef] = {}
         self.add(*formulas)
 
     def add(self, *formulas: Bool) -> None:
@@ -56,14 +56,12 @@ class Solver:
         """After `sat`: gives any formula its value. Variables that the solver never saw are false or 0."""
         found, names = self._z3.model(), self._writer.names
 
-        def value(variable: Term) -> bool | Linear:
+        def value(variable: Variable) -> bool | Linear:
             if variable not in names:
-                return False if variable.op == "bool" else Linear(0)
-            constant = {"bool": z3.Bool, "int": z3.Int, "real": z3.Real}[variable.op](
-                names[variable], self._context
-            )
+                return False if isinstance(variable, Flag) else Linear(0)
+            constant = getattr(z3, sort_of(variable))(names[variable], self._context)
             result = found.eval(constant, model_completion=True)
-            if variable.op == "bool":
+            if isinstance(variable, Flag):
                 return bool(z3.is_true(result))
             return Linear(
                 Fraction((result.approx() if z3.is_algebraic_value(result) else result).as_string())

@@ -5,7 +5,7 @@ from itertools import islice
 
 from learners.subsets import subsets
 from proofs.logic import expressions as logic
-from proofs.logic.expressions import Bool, Substitution, Term
+from proofs.logic.expressions import Bool, Flag, Proposition, Substitution
 from proofs.logic.variables import swap_of
 from proofs.solving.counting_abstraction import Counting
 from proofs.solving.solver import Answer, Clock, Solver
@@ -17,7 +17,9 @@ _MOST_EXAMPLES = 64
 class Decider:
     """`example` maps each attribute to the variable that says whether the round's example has it."""
 
-    def __init__(self, example: Mapping[str, Term], most: int, clock: Clock, patient: bool = True) -> None:
+    def __init__(
+        self, example: Mapping[str, Proposition], most: int, clock: Clock, patient: bool = True
+    ) -> None:
         self._example, self._most, self._clock, self._patient = example, most, clock, patient
         self._counting = Counting(list(example), clock)
 
@@ -34,15 +36,17 @@ class Decider:
             answer = solver.check()
         return answer, self._small_model(solver, formula) if answer is Answer.SAT else None
 
-    def _by_cases(self, formula: Bool, cases: list[dict[Term, bool]]) -> tuple[Answer, Substitution | None]:
+    def _by_cases(
+        self, formula: Bool, cases: list[dict[Proposition, bool]]
+    ) -> tuple[Answer, Substitution | None]:
         for case in cases:
             fixed = [logic.same(value, variable) for variable, value in case.items()]
-            solver = Solver(self._clock, [Substitution(dict(case))(formula), *fixed])
+            solver = Solver(self._clock, [Substitution(case)(formula), *fixed])
             if (answer := solver.check()) is not Answer.UNSAT:
                 return answer, self._small_model(solver, formula) if answer is Answer.SAT else None
         return Answer.UNSAT, None
 
-    def _examples_up_to_symmetry(self, formula: Bool) -> Iterator[dict[Term, bool]]:
+    def _examples_up_to_symmetry(self, formula: Bool) -> Iterator[dict[Proposition, bool]]:
         """Nothing is assumed: two attributes are alike only if swapping them gives the very same formula."""
         groups: list[list[str]] = []
         for a in self._example:
@@ -58,7 +62,7 @@ class Decider:
         """Switch off as many members of sets as will go, in halving batches."""
         model = solver.model()
         off: list[Bool] = []
-        batches = [[logic.negate(v) for v in logic.variables(formula) if v.op == "bool"]]
+        batches = [[logic.negate(v) for v in logic.variables(formula) if isinstance(v, Flag)]]
         for _ in range(40 if self._patient else 0):
             if not batches:
                 break

@@ -14,12 +14,28 @@ from typing import Any, NamedTuple
 
 from learners.errors import excerpt, raised
 from proofs.logic import expressions as logic
-from proofs.logic.expressions import Bool, Linear, Rational, Term, both, conjoin, disjoin, negate, same
+from proofs.logic.expressions import (
+    Bool,
+    Expr,
+    Flag,
+    Linear,
+    Negation,
+    NonPositive,
+    Proposition,
+    Rational,
+    Variable,
+    both,
+    conjoin,
+    disjoin,
+    negate,
+    same,
+)
+from proofs.logic.smtlib import sort_of
 from proofs.logic.valuation import Valuation
 from proofs.translation.expressions import Branch
-from proofs.translation.interpreter import Outcome
-from proofs.translation.shapes import evaluated, mapped
-from proofs.translation.values import Function, fields_of, in_stable_order
+from proofs.translation.interpreter import Evaluation
+from proofs.translation.shapes import MakeNumber, evaluated, mapped
+from proofs.translation.values import Function, Value, fields_of, in_stable_order
 
 # The most inputs for each way of each branch. Every verdict rests on the learner, so it gets more than a claim.
 _INPUTS_FOR_THE_LEARNER, _INPUTS_FOR_A_CLAIM = 80, 16
@@ -37,20 +53,20 @@ class Mistranslation(Exception):
 
 
 class Translation(NamedTuple):
-    function: Callable[..., Any]
-    arguments: Sequence[Any]
-    keywords: Mapping[str, Any]
-    known: Mapping[Term, bool]  # the conditions under which it was made
-    outcome: Outcome
+    function: Callable[..., Value]
+    arguments: Sequence[Value]
+    keywords: Mapping[str, Value]
+    known: Mapping[Proposition, bool]  # the conditions under which it was made
+    outcome: Evaluation[Value]
 
 
 class Call(NamedTuple):
     """A call on plain values, and what CPython returned."""
 
-    function: Callable[..., Any]
-    arguments: Sequence[Any]
-    keywords: Mapping[str, Any]
-    result: Any
+    function: Callable[..., Value]
+    arguments: Sequence[Value]
+    keywords: Mapping[str, Value]
+    result: Value
 
     def __str__(self) -> str:
         given = [*map(repr, self.arguments), *(f"{name}={value!r}" for name, value in self.keywords.items())]
@@ -83,7 +99,7 @@ class TranslationCheck:
         sites: dict[object, list[Branch]] = {}
         for branch in outcome.branches:
             sites.setdefault(branch.site, []).append(branch)
-        if isinstance(outcome.value, Term):
+        if isinstance(outcome.value, Proposition):
             sites["result"] = [Branch("result", (), outcome.value)]
         inputs = _Inputs(translation, self._random, self._clock)
         most = _INPUTS_FOR_A_CLAIM if translation.keywords else _INPUTS_FOR_THE_LEARNER
@@ -117,7 +133,7 @@ class TranslationCheck:
 
 
 class _Input(NamedTuple):
-    values: dict[Term, bool | Rational]
+    values: dict[Variable, Rational]
     valuation: Valuation
 
 
@@ -168,7 +184,12 @@ class _Inputs:
         random = self._random
         numbers = random.sample(self._numbers, random.choice([1, 2, 3, 6]))
         coins: defaultdict[object, float] = defaultdict(lambda: random.choice(_COINS))
-        return _input({v: self._draw(v, numbers, coins[v.args[:-1]]) for v in self._variables})
+        return _input(
+            {
+                v: self._draw(v, numbers, coins[v.key[:-1] if isinstance(v.key, tuple) else None])
+                for v in self._variables
+            }
+        )
 
     def _varied(self, start: _Input) -> _Input:
         random, variables = self._random, self._variables
@@ -177,8 +198,8 @@ class _Inputs:
             start.values | {variable: self._draw(variable, self._numbers, 0.5) for variable in some}
         )
 
-    def _draw(self, variable: Term, numbers: list[Rational], coin: float) -> bool | Rational:
-        if variable.op == "bool":
+    def _draw(self, variable: Variable, numbers: list[Rational], coin: float) -> Rational:
+        if isinstance(variable, Flag):
             return self._random.random() < coin
         number = self._random.choice(numbers)
         return math.floor(number) if variable.integer else number
@@ -193,9 +214,16 @@ class _Inputs:
         answer = solver.check(effort=_EFFORT)
         if answer is Answer.SAT:
             model = solver.model()
-            values = {variable: model(variable) for variable in logic.variables(formula)}
+            values = {
+                variable: model(logic.renamed_variable(variable, variable.key))
+                for variable in logic.variables(formula)
+            }
             found = _input(
-                self._guess().values | {v: getattr(value, "constant", value) for v, value in values.items()}
+                self._guess().values
+                | {
+                    v: value.constant if isinstance(value, Linear) else value is True
+                    for v, value in values.items()
+                }
             )
             if found.valuation(formula):  # an irrational model is only approximated
                 return found
@@ -203,15 +231,15 @@ class _Inputs:
         return None
 
 
-def _input(values: dict[Term, bool | Rational]) -> _Input:
+def _input(values: dict[Variable, Rational]) -> _Input:
     return _Input(values, Valuation(values.__getitem__))
 
 
-def _variables_of(translation: Translation) -> list[Term]:
+def _variables_of(translation: Translation) -> list[Variable]:
     """In an order that is the same in every process, so that the inputs are."""
-    seen: set[Term] = set()
+    seen: set[Expr] = set()
 
-    def collect(path: object, formula: Term | Linear) -> Term | Linear:
+    def collect(path: object, formula: Proposition | Linear) -> Proposition | Linear:
         seen.update(list(logic.walk(formula, seen.__contains__)))
         return formula
 
@@ -222,7 +250,7 @@ def _variables_of(translation: Translation) -> list[Term]:
         *translation.known,
     ):
         mapped(value, collect)
-    by_key = {(term.args, term.op): term for term in seen if term.op in logic.VARIABLES}
+    by_key = {(node.key, sort_of(node)): node for node in seen if isinstance(node, Variable)}
     return [by_key[key] for key in in_stable_order(by_key)]
 
 
@@ -233,8 +261,10 @@ def _numbers_near(translation: Translation) -> list[Rational]:
     """
     branches = translation.outcome.branches
     conditions = (branch.condition for branch in branches[:: 1 + len(branches) // 200])
-    atoms = (atom.args if atom.op == "not" else atom for atom in conditions)
-    limits = sorted({abs(atom.args.constant) for atom in atoms if atom.op == "le"})[-8:]
+    atoms = (atom.operand if isinstance(atom, Negation) else atom for atom in conditions)
+    limits: list[Rational] = sorted(
+        {max(atom.value.constant, -atom.value.constant) for atom in atoms if isinstance(atom, NonPositive)}
+    )[-8:]
     code = getattr(translation.function, "__code__", None)
     literals = [each for each in (code.co_consts if code else ()) if type(each) is int]
     return [*_NUMBERS, *literals, *(limit + step for limit in limits for step in (-1, 0, 1))]
@@ -244,7 +274,7 @@ class EitherKind(Fraction):
     """A number that a translation allows to be an int or a Fraction."""
 
 
-def _compared(translation: Translation, valuation: Valuation, unknown_kind: Callable[[Any], Any]) -> Call:
+def _compared(translation: Translation, valuation: Valuation, unknown_kind: MakeNumber) -> Call:
     arguments = [evaluated(each, valuation, unknown_kind) for each in translation.arguments]
     keywords = {name: evaluated(each, valuation, unknown_kind) for name, each in translation.keywords.items()}
     expected = evaluated(translation.outcome.value, valuation, EitherKind)
@@ -252,7 +282,7 @@ def _compared(translation: Translation, valuation: Valuation, unknown_kind: Call
 
 
 def require_agreement(
-    function: Callable[..., Any], arguments: Sequence[Any], keywords: Mapping[str, Any], expected: Any
+    function: Callable[..., Value], arguments: Sequence[Value], keywords: Mapping[str, Value], expected: Value
 ) -> Call:
     call = Call(function, arguments, keywords, None)
     try:

@@ -7,23 +7,27 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import partial
-from typing import Any, NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from learners.errors import excerpt
-from proofs.logic.expressions import Bool, Term, both, conjoin, negate, same
+from proofs.logic.expressions import Bool, Proposition, both, conjoin, negate, same
 from proofs.source_code import names_in, native_form
 from proofs.translation import operations
-from proofs.translation.frames import Scope
+from proofs.translation.frames import Frame
 from proofs.translation.library import unpacked
 from proofs.translation.merging import merge_all
 from proofs.translation.purity import fingerprint, holds_code, is_inert, is_plain
 from proofs.translation.values import (
+    Arrange,
+    Element,
     Guarded,
+    Pairs,
     Raises,
     Set,
     Union,
     Unsupported,
     Untranslatable,
+    Value,
     describe,
     drained,
     entries_of,
@@ -39,8 +43,7 @@ from proofs.translation.values import (
     storable,
 )
 
-Arrange: TypeAlias = Callable[[list[Any]], list[Any]]
-_NATIVE: dict[type, Callable[[Any, Any], Any]] = {
+_NATIVE: dict[type, Callable[..., Value]] = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
     ast.Mult: operator.mul,
@@ -65,7 +68,7 @@ _NATIVE: dict[type, Callable[[Any, Any], Any]] = {
     ast.In: lambda item, container: item in container,
     ast.NotIn: lambda item, container: item not in container,
 }
-_UNARY: dict[type, Callable[[Any], Any]] = {
+_UNARY: dict[type, Callable[..., Value]] = {
     ast.USub: operator.neg,
     ast.UAdd: operator.pos,
     ast.Invert: operator.invert,
@@ -77,7 +80,7 @@ class Branch(NamedTuple):
 
     site: object
     path: tuple[Bool, ...]  # all of these hold where it is reached
-    condition: Term
+    condition: Proposition
 
 
 @dataclass
@@ -89,7 +92,7 @@ class Effects:
     reads_order: bool = False  # the order of a set or a dict may have reached a value
 
 
-def natively(function: Callable[..., Any], /, *arguments: Any, **keywords: Any) -> Any:
+def natively(function: Callable[..., Element], /, *arguments: Value, **keywords: Value) -> Element:
     try:
         return function(*arguments, **keywords)
     except (MemoryError, Unsupported):
@@ -98,7 +101,7 @@ def natively(function: Callable[..., Any], /, *arguments: Any, **keywords: Any) 
         raise Raises(f"{type(error).__name__}: {error}") from None
 
 
-def purely(function: Callable[..., Any], /, *arguments: Any, **keywords: Any) -> Any:
+def purely(function: Callable[..., Value], /, *arguments: Value, **keywords: Value) -> Value:
     """A native call runs once for all paths, so it must change nothing."""
     given = [function, *arguments, *keywords.values()]
     before = fingerprint(given)
@@ -109,11 +112,11 @@ def purely(function: Callable[..., Any], /, *arguments: Any, **keywords: Any) ->
             raise Unsupported("a call that changes its argument, or the object that it is called on")
 
 
-def native_operator(function: Callable[..., Any], *operands: Any) -> Any:
+def native_operator(function: Callable[..., Value], *operands: Value) -> Value:
     return (natively if all(map(is_plain, operands)) else purely)(function, *operands)
 
 
-def at_once(result: Any) -> Any:
+def at_once(result: Value) -> Value:
     """An iterator that a native call has just made is run to its end."""
     return make_sequence(natively(drained, result), None) if isinstance(result, Iterator) else result
 
@@ -124,11 +127,11 @@ class Expressions:
     `arrange` puts the members of each set in the order in which this translation goes through them.
     """
 
-    scope: Scope
+    frame: Frame
 
     def __init__(
         self,
-        known: dict[Term, bool] | None = None,
+        known: dict[Proposition, bool] | None = None,
         interrupt: Callable[[], None] = lambda: None,
         arrange: Arrange | None = None,
     ) -> None:
@@ -137,24 +140,24 @@ class Expressions:
         self.conditions: list[Bool] = []  # under which the present code runs, within the present call
         self.line = 0
         self.closure_reads: list[frozenset[str]] = []  # for each call of an inner function, its names
-        self._arranged: dict[int, tuple[Any, Set]] = {}
+        self._arranged: dict[int, tuple[Value, Set]] = {}
 
     @property
     def place(self) -> str:
-        return f"{self.scope.function.__code__.co_filename}, line {self.line}"
+        return f"{self.frame.function.__code__.co_filename}, line {self.line}"
 
     def fail(self, condition: Bool, what: str) -> None:
         if condition is not False and (guard := conjoin([*self.conditions, condition])) is not False:
             self.effects.failures.append((guard, f"{what} ({self.place})"))
 
-    def truth(self, value: Any) -> Bool:
+    def truth(self, value: Value) -> Bool:
         condition = operations.truth(value)
-        if isinstance(condition, Term) and self.known:
+        if isinstance(condition, Proposition) and self.known:
             return self.known.get(condition, condition)
         return condition
 
-    def branch(self, site: object, condition: Any) -> None:
-        if isinstance(condition, Term):
+    def branch(self, site: object, condition: Value) -> None:
+        if isinstance(condition, Proposition):
             self.effects.branches.append(Branch(site, tuple(self.conditions), condition))
 
     def test(self, node: ast.expr) -> Bool:
@@ -162,7 +165,7 @@ class Expressions:
         self.branch(node, condition)
         return condition
 
-    def arranged(self, value: Any, order_matters: bool) -> Any:
+    def arranged(self, value: Value, order_matters: bool) -> Value:
         """A value that is about to be gone through. One set is gone through in one order each time."""
         kind = family(value)
         if order_matters and kind in (frozenset, dict, None):
@@ -185,7 +188,7 @@ class Expressions:
         finally:
             self.conditions.pop()
 
-    def branches(self, *options: tuple[Bool, Callable[[], Any]]) -> Any:
+    def branches(self, *options: tuple[Bool, Callable[[], Value]]) -> Value:
         results: Guarded = []
         for guard, compute in options:
             if guard is True:
@@ -197,7 +200,7 @@ class Expressions:
             raise Raises("an exception")
         return merge_all(results)
 
-    def split(self, function: Callable[..., Any], *values: Any) -> Any:
+    def split(self, function: Callable[..., Value], *values: Value) -> Value:
         """Apply a function to each option of any Union among the values."""
         for index, value in enumerate(values):
             if isinstance(value, Union):
@@ -212,11 +215,11 @@ class Expressions:
                 )
         return function(*values)
 
-    def value(self, node: ast.expr) -> Any:
+    def value(self, node: ast.expr) -> Value:
         self.line = node.lineno
         try:
             if (native := native_form(node)) is not None:
-                names = {name: self.scope.find(name) for name in native.names}
+                names = {name: self.frame.find(name) for name in native.names}
                 if all(map(is_inert, names.values())):
                     result = at_once(natively(eval, native.code, names))
                     if not (native.defers and holds_code(result)):
@@ -233,14 +236,14 @@ class Expressions:
         text = ast.unparse(node).partition("\n")[0]
         return Untranslatable(f"{self.place}: cannot translate {construct}, in `{excerpt(text, 80)}`.")
 
-    def peek(self, node: ast.expr) -> Any:
+    def peek(self, node: ast.expr) -> Value:
         """Evaluate for a use that keeps no reference, so that a local container stays changeable."""
-        return self.scope.read(node.id) if isinstance(node, ast.Name) else self.value(node)
+        return self.frame.read(node.id) if isinstance(node, ast.Name) else self.value(node)
 
-    def bind(self, target: ast.expr, value: Any) -> None:
+    def bind(self, target: ast.expr, value: Value) -> None:
         if isinstance(target, ast.Name):
-            self.scope.names[target.id] = storable(value)
-            self.scope.owned.discard(target.id)
+            self.frame.names[target.id] = storable(value)
+            self.frame.owned.discard(target.id)
         elif isinstance(target, ast.Tuple | ast.List):
             size = len(target.elts)
             parts = self.split(lambda each: make_tuple(*unpacked(self.arranged(each, True), size)), value)
@@ -263,7 +266,7 @@ class Expressions:
             self.branch(node, guard)
         return items
 
-    def operate(self, op: ast.operator | ast.cmpop, left: Any, right: Any) -> Any:
+    def operate(self, op: ast.operator | ast.cmpop, left: Value, right: Value) -> Value:
         if not (is_symbolic(left) or is_symbolic(right)):
             if isinstance(op, ast.Is | ast.IsNot) and _is_copied(left) and _is_copied(right):
                 raise Unsupported("`is` with anything but None, True, False or an enum")
@@ -274,20 +277,20 @@ class Expressions:
             return operations.compare(op, left, right)
         return operations.binary(op, left, right, self.fail)
 
-    def item(self, container: Any, index: Any) -> Any:
+    def item(self, container: Value, index: Value) -> Value:
         if is_symbolic(container) or is_symbolic(index):
             return operations.subscript(container, index, self.fail)
         return native_operator(operator.getitem, container, index)
 
-    def _Name(self, node: ast.Name) -> Any:
-        self.scope.disown(node.id)
-        return self.scope.read(node.id)
+    def _Name(self, node: ast.Name) -> Value:
+        self.frame.disown(node.id)
+        return self.frame.read(node.id)
 
-    def _BinOp(self, node: ast.BinOp) -> Any:
+    def _BinOp(self, node: ast.BinOp) -> Value:
         return self.operate(node.op, self.peek(node.left), self.peek(node.right))
 
-    def _UnaryOp(self, node: ast.UnaryOp) -> Any:
-        def signed(value: Any) -> Any:
+    def _UnaryOp(self, node: ast.UnaryOp) -> Value:
+        def signed(value: Value) -> Value:
             if not is_symbolic(value):
                 return native_operator(_UNARY[type(node.op)], value)
             if isinstance(node.op, ast.Invert):
@@ -298,8 +301,8 @@ class Expressions:
             return negate(self.test(node.operand))
         return self.split(signed, self.peek(node.operand))
 
-    def _BoolOp(self, node: ast.BoolOp) -> Any:
-        def from_operand(index: int) -> Any:
+    def _BoolOp(self, node: ast.BoolOp) -> Value:
+        def from_operand(index: int) -> Value:
             value = self.value(node.values[index])
             if index + 1 == len(node.values):
                 return value
@@ -313,14 +316,14 @@ class Expressions:
 
         return from_operand(0)
 
-    def _IfExp(self, node: ast.IfExp) -> Any:
+    def _IfExp(self, node: ast.IfExp) -> Value:
         condition = self.test(node.test)
         return self.branches(
             (condition, lambda: self.value(node.body)), (negate(condition), lambda: self.value(node.orelse))
         )
 
-    def _Compare(self, node: ast.Compare) -> Any:
-        def from_link(index: int, left: Any) -> Any:
+    def _Compare(self, node: ast.Compare) -> Value:
+        def from_link(index: int, left: Value) -> Value:
             right = self.peek(node.comparators[index])
             result = self.operate(node.ops[index], left, right)
             self.branch((node, index), result)
@@ -331,10 +334,10 @@ class Expressions:
 
         return from_link(0, self.peek(node.left))
 
-    def _Subscript(self, node: ast.Subscript) -> Any:
+    def _Subscript(self, node: ast.Subscript) -> Value:
         return self.split(self.item, self.peek(node.value), self.value(node.slice))
 
-    def _Slice(self, node: ast.Slice) -> Any:
+    def _Slice(self, node: ast.Slice) -> Value:
         ends = [part and self.value(part) for part in (node.lower, node.upper, node.step)]
         if any(map(is_symbolic, ends)):
             raise Unsupported("a slice whose ends vary")
@@ -349,17 +352,17 @@ class Expressions:
             )
         ]
 
-    def _Tuple(self, node: ast.Tuple) -> Any:
+    def _Tuple(self, node: ast.Tuple) -> Value:
         return make_sequence(self.elements(node.elts), tuple)
 
-    def _List(self, node: ast.List) -> Any:
+    def _List(self, node: ast.List) -> Value:
         return make_sequence(self.elements(node.elts), list)
 
-    def _Set(self, node: ast.Set) -> Any:
+    def _Set(self, node: ast.Set) -> Value:
         return operations.collected(self.elements(node.elts), mutable=True)
 
-    def _Dict(self, node: ast.Dict) -> Any:
-        pairs: Guarded = []
+    def _Dict(self, node: ast.Dict) -> Value:
+        pairs: Pairs = []
         for key, item in zip(node.keys, node.values, strict=True):
             pairs += (
                 operations.pairs_in(self.split(_only_dict, self.peek(item)))
@@ -369,9 +372,9 @@ class Expressions:
         return operations.updated({}, pairs)
 
     def _comprehend(
-        self, generators: list[ast.comprehension], element: Callable[[], Any], order_matters: bool = False
-    ) -> Guarded:
-        results: Guarded = []
+        self, generators: list[ast.comprehension], element: Callable[[], Element], order_matters: bool = False
+    ) -> list[tuple[Bool, Element]]:
+        results: list[tuple[Bool, Element]] = []
 
         def loop(depth: int, outer: Bool, items: Guarded) -> None:
             for guard, item in items:
@@ -390,28 +393,30 @@ class Expressions:
             else:
                 results.append((guard, element()))
 
-        first, outer_scope = self.iterate(generators[0].iter, order_matters), self.scope
+        first, outer_frame = self.iterate(generators[0].iter, order_matters), self.frame
         declared = frozenset().union(*(names_in(generator.target) for generator in generators))
-        self.scope = Scope(outer_scope.function, declared, outer_scope)
+        self.frame = Frame(outer_frame.function, declared, outer_frame)
         try:
             loop(0, True, first)
         finally:
-            self.scope.ended, self.scope = True, outer_scope
+            self.frame.ended, self.frame = True, outer_frame
         return results
 
-    def _GeneratorExp(self, node: ast.GeneratorExp) -> Any:
+    def _GeneratorExp(self, node: ast.GeneratorExp) -> Value:
         return make_sequence(self._comprehend(node.generators, lambda: self.value(node.elt)), None)
 
-    def _ListComp(self, node: ast.ListComp) -> Any:
+    def _ListComp(self, node: ast.ListComp) -> Value:
         items = self._comprehend(node.generators, lambda: self.value(node.elt), order_matters=True)
         return make_sequence(items, list)
 
-    def _SetComp(self, node: ast.SetComp) -> Any:
+    def _SetComp(self, node: ast.SetComp) -> Value:
         items = self._comprehend(node.generators, lambda: self.value(node.elt))
         return operations.collected(items, mutable=True)
 
-    def _DictComp(self, node: ast.DictComp) -> Any:
-        pairs = self._comprehend(node.generators, lambda: (self.value(node.key), self.value(node.value)))
+    def _DictComp(self, node: ast.DictComp) -> Value:
+        pairs: Pairs = self._comprehend(
+            node.generators, lambda: (self.value(node.key), self.value(node.value))
+        )
         mapping = operations.updated({}, pairs)
         # Of two values for one key, the last stays.
         if any(is_symbolic(key) for _, (key, _) in pairs) or len(entries_of(mapping)) < len(pairs):
@@ -419,7 +424,7 @@ class Expressions:
         return mapping
 
 
-def _only_dict(value: Any) -> Any:
+def _only_dict(value: Value) -> Value:
     if value is None:
         raise Raises("TypeError: None is not a mapping")
     if family(value) is not dict:
@@ -427,7 +432,7 @@ def _only_dict(value: Any) -> Any:
     return value
 
 
-def _is_copied(value: Any) -> bool:
+def _is_copied(value: Value) -> bool:
     """Whether a translation may hold an equal value in its place, so that its identity means nothing."""
     return (
         family(value) in (Fraction, float, str, frozenset, dict, list, tuple) or fields_of(value) is not None

@@ -7,31 +7,26 @@ import inspect
 from collections.abc import Callable, Hashable, Sequence
 from fractions import Fraction
 from types import FunctionType, MethodType
-from typing import Any, NamedTuple
+from typing import Generic, NamedTuple, cast
 
 from learners.errors import InvalidInput, raised
-from proofs.logic.expressions import Bool, Term, conjoin, disjoin
+from proofs.logic.expressions import Bool, Proposition, conjoin, disjoin
 from proofs.source_code import Definition, assigned_in, definition_of, names_in, require_plain_function
-from proofs.translation.expressions import (
-    Arrange,
-    Branch,
-    Effects,
-    at_once,
-    native_operator,
-    natively,
-    purely,
-)
-from proofs.translation.frames import Scope
+from proofs.translation.expressions import Branch, Effects, at_once, native_operator, natively, purely
+from proofs.translation.frames import Frame
 from proofs.translation.library import FUNCTIONS, METHODS, construct, is_mutable
 from proofs.translation.merging import merge_all
 from proofs.translation.statements import Exits, Statements
 from proofs.translation.values import (
+    Arrange,
+    Element,
     Function,
     Raises,
     Record,
     Union,
     Unsupported,
     Untranslatable,
+    Value,
     describe,
     family,
     fixed_items,
@@ -48,10 +43,10 @@ _UNFORESEEN = (ArithmeticError, AttributeError, LookupError, TypeError, ValueErr
 _KEEP_NO_REFERENCE = (dict, list, set, frozenset, tuple, sorted, copy.copy, copy.deepcopy)
 
 
-class Outcome(NamedTuple):
+class Evaluation(NamedTuple, Generic[Element]):
     """Where `fails` holds, Python may raise instead, and `value` means nothing."""
 
-    value: Any
+    value: Element
     failures: Sequence[tuple[Bool, str]] = ()
     branches: Sequence[Branch] = ()
     reads_order: bool = False
@@ -64,15 +59,17 @@ class Outcome(NamedTuple):
 class Interpreter(Statements):
     def __init__(
         self,
-        known: dict[Term, bool] | None = None,
+        known: dict[Proposition, bool] | None = None,
         interrupt: Callable[[], None] = lambda: None,
         arrange: Arrange | None = None,
     ) -> None:
         super().__init__(known, interrupt, arrange)
         self._depth = 0
-        self._remembered: dict[Any, tuple[Outcome, Any]] = {}
+        self._remembered: dict[Value, tuple[Evaluation[Value], Value]] = {}
 
-    def run(self, function: Callable[..., Any], /, *arguments: Any, **keywords: Any) -> Outcome:
+    def run(
+        self, function: Callable[..., Value], /, *arguments: Value, **keywords: Value
+    ) -> Evaluation[Value]:
         """Raises Untranslatable, with file, line and construct, for anything outside the subset."""
         self.effects, self.conditions, self.closure_reads = Effects(), [], []
         try:
@@ -88,10 +85,10 @@ class Interpreter(Statements):
                 f"{getattr(function, '__qualname__', function)}: cannot translate {what}."
             ) from None
 
-    def _outcome(self, value: Any) -> Outcome:
-        return Outcome(value, self.effects.failures, self.effects.branches, self.effects.reads_order)
+    def _outcome(self, value: Value) -> Evaluation[Value]:
+        return Evaluation(value, self.effects.failures, self.effects.branches, self.effects.reads_order)
 
-    def call(self, callee: Any, arguments: list[Any], keywords: dict[str, Any]) -> Any:
+    def call(self, callee: Value, arguments: list[Value], keywords: dict[str, Value]) -> Value:
         if isinstance(callee, Function):
             return callee.call(*arguments, **keywords)
         if isinstance(callee, Record):
@@ -100,7 +97,7 @@ class Interpreter(Statements):
             return self.split(lambda each: self._call_option(each, arguments, keywords), callee)
         given = [*arguments, *keywords.values()]
         if not any(map(is_symbolic, given)):
-            return at_once(purely(callee, *arguments, **keywords))
+            return at_once(purely(cast("Callable[..., Value]", callee), *arguments, **keywords))
         if isinstance(callee, Hashable) and callee in FUNCTIONS:
             return self.modelled(FUNCTIONS, callee, arguments, keywords)
         match callee:
@@ -123,32 +120,34 @@ class Interpreter(Statements):
             return self.call(own_call, [callee, *arguments], keywords)
         raise Unsupported(f"calling {getattr(callee, '__name__', describe(callee))}() on values that vary")
 
-    def _call_option(self, callee: Any, arguments: list[Any], keywords: dict[str, Any]) -> Any:
+    def _call_option(self, callee: Value, arguments: list[Value], keywords: dict[str, Value]) -> Value:
         if is_symbolic(callee) and not isinstance(callee, Record | Function):
             raise Unsupported(f"calling a {describe(callee)}")
         return self.call(callee, arguments, keywords)
 
-    def _call_source(self, function: FunctionType, arguments: list[Any], keywords: dict[str, Any]) -> Any:
+    def _call_source(
+        self, function: FunctionType, arguments: list[Value], keywords: dict[str, Value]
+    ) -> Value:
         given = [*arguments, *keywords.values()]
         key = function, *keywords, *map(id, given)
         if key in self._remembered:
             return self._result_of(self._remembered[key][0])
         definition = definition_of(function.__code__, function.__code__.co_filename)
         signature, calls = inspect.signature(function, follow_wrapped=False), len(self.closure_reads)
-        scope = Scope(function, assigned_in(definition))
-        outcome = self._enter(definition, scope, _bound(signature, arguments, keywords))
+        frame = Frame(function, assigned_in(definition))
+        outcome = self._enter(definition, frame, _bound(signature, arguments, keywords))
         # A closure among the arguments reads variables that may have changed by the next call.
         if len(self.closure_reads) == calls:
             self._remembered[key] = outcome, given
         return self._result_of(outcome)
 
-    def _enter(self, definition: Definition, scope: Scope, names: dict[str, Any]) -> Outcome:
+    def _enter(self, definition: Definition, frame: Frame, names: dict[str, Value]) -> Evaluation[Value]:
         if self._depth >= _MAX_CALL_DEPTH:
             raise Unsupported("recursion on values that vary")
         require_plain_function(definition)
         saved = dict(vars(self))
-        scope.names = {name: storable(value) for name, value in names.items()}
-        self.scope, self.exits, self.effects, self.conditions = scope, Exits(), Effects(), []
+        frame.names = {name: storable(value) for name, value in names.items()}
+        self.frame, self.exits, self.effects, self.conditions = frame, Exits(), Effects(), []
         self._depth += 1
         try:
             body = definition.body if isinstance(definition.body, list) else [_returning(definition.body)]
@@ -157,10 +156,10 @@ class Interpreter(Statements):
             returned = self.exits.returned
             return self._outcome(merge_all(returned) if returned else _NEVER_RETURNS)
         finally:
-            scope.ended = True
+            frame.ended = True
             vars(self).update(saved)
 
-    def _result_of(self, outcome: Outcome) -> Any:
+    def _result_of(self, outcome: Evaluation[Value]) -> Value:
         effects, path = self.effects, tuple(self.conditions)
         effects.failures += [(conjoin([*path, guard]), what) for guard, what in outcome.failures]
         effects.branches += [Branch(site, path + inner, way) for site, inner, way in outcome.branches]
@@ -177,13 +176,13 @@ class Interpreter(Statements):
         kind = inspect.Parameter.POSITIONAL_OR_KEYWORD
         signature, home = (
             inspect.Signature([inspect.Parameter(a.arg, kind) for a in node.args.args]),
-            self.scope,
+            self.frame,
         )
 
-        def call(*arguments: Any, **keywords: Any) -> Any:
-            scope = Scope(home.function, assigned_in(node), home)
-            self.closure_reads.append(names_in(node) - scope.declared)
-            result = self._result_of(self._enter(node, scope, _bound(signature, list(arguments), keywords)))
+        def call(*arguments: Value, **keywords: Value) -> Value:
+            frame = Frame(home.function, assigned_in(node), home)
+            self.closure_reads.append(names_in(node) - frame.declared)
+            result = self._result_of(self._enter(node, frame, _bound(signature, list(arguments), keywords)))
             for name in () if family(result) in _SCALARS else names_in(node):
                 home.disown(name)
             return result
@@ -191,13 +190,13 @@ class Interpreter(Statements):
         return Function(call)
 
     def _run_FunctionDef(self, node: ast.FunctionDef, guard: Bool) -> Bool:
-        self.scope.names[node.name] = self._Lambda(node)
+        self.frame.names[node.name] = self._Lambda(node)
         return guard
 
-    def _Attribute(self, node: ast.Attribute) -> Any:
+    def _Attribute(self, node: ast.Attribute) -> Value:
         return self.split(lambda owner: self._attribute(owner, node.attr), self.value(node.value))
 
-    def _attribute(self, owner: Any, name: str) -> Any:
+    def _attribute(self, owner: Value, name: str) -> Value:
         if is_mutable(owner):
             raise Unsupported(
                 f"`.{name}` of a {describe(owner)} here (call a method directly, and one that changes it as a statement)"
@@ -222,10 +221,10 @@ class Interpreter(Statements):
             raise Unsupported(f"`.{name}` of a {describe(owner)}")
         return member
 
-    def _Call(self, node: ast.Call) -> Any:
+    def _Call(self, node: ast.Call) -> Value:
         if isinstance(node.func, ast.Name) and node.func.id == "super" and not node.args:
             return super(
-                self.scope.find("__class__"), self.scope.find(self.scope.function.__code__.co_varnames[0])
+                self.frame.find("__class__"), self.frame.find(self.frame.function.__code__.co_varnames[0])
             )
         if any(keyword.arg is None for keyword in node.keywords):
             raise Unsupported("a ** argument")
@@ -249,10 +248,12 @@ class Interpreter(Statements):
         ):
             for passed in (*node.args, *(keyword.value for keyword in node.keywords)):
                 if isinstance(passed, ast.Name):
-                    self.scope.disown(passed.id)
+                    self.frame.disown(passed.id)
         return result
 
-    def _call_method(self, owner: Any, name: str, arguments: list[Any], keywords: dict[str, Any]) -> Any:
+    def _call_method(
+        self, owner: Value, name: str, arguments: list[Value], keywords: dict[str, Value]
+    ) -> Value:
         kind = family(owner)
         method = tuple if name == "_replace" and kind and is_named_tuple(kind) else kind, name
         varies = any(map(is_symbolic, (owner, *arguments, *keywords.values())))
@@ -261,7 +262,7 @@ class Interpreter(Statements):
         return self.call(self._attribute(owner, name), arguments, keywords)
 
 
-_NEVER_RETURNS: Any = object()
+_NEVER_RETURNS: Value = object()
 
 
 @functools.lru_cache(maxsize=4096)
@@ -269,7 +270,9 @@ def _returning(value: ast.expr) -> ast.stmt:
     return ast.copy_location(ast.Return(value), value)
 
 
-def _bound(signature: inspect.Signature, arguments: list[Any], keywords: dict[str, Any]) -> dict[str, Any]:
+def _bound(
+    signature: inspect.Signature, arguments: list[Value], keywords: dict[str, Value]
+) -> dict[str, Value]:
     if any(p.kind in (p.VAR_POSITIONAL, p.VAR_KEYWORD) for p in signature.parameters.values()):
         raise Unsupported("a function with starred parameters")
     try:

@@ -12,6 +12,7 @@ import math
 from collections.abc import Callable
 from fractions import Fraction
 from functools import reduce
+from operator import itemgetter
 from typing import Any
 
 from proofs.logic import expressions as logic
@@ -32,10 +33,11 @@ from proofs.translation.operations import (
 )
 from proofs.translation.values import (
     Function,
-    Guarded,
+    Pairs,
     Raises,
     Record,
     Unsupported,
+    Value,
     as_number,
     describe,
     entries_of,
@@ -55,11 +57,11 @@ from proofs.translation.values import (
     places_of,
 )
 
-_MISSING: Any = object()
+_MISSING: Value = object()
 _MAX_COMBINATIONS = 200_000
 
 
-def _sum(fail: Fail, values: Any, /, start: Any = 0) -> Any:
+def _sum(fail: Fail, values: Value, /, start: Value = 0) -> Value:
     if family(start) is bool:
         raise Unsupported("sum() from True or False")
     first, addends = as_number(start), [(guard, as_number(item)) for guard, item in items_of(values)]
@@ -69,21 +71,21 @@ def _sum(fail: Fail, values: Any, /, start: Any = 0) -> Any:
     return make_number(value, Fraction if Fraction in certain else int if only_ints else None)
 
 
-def _len(fail: Fail, values: Any, /) -> Any:
+def _len(fail: Fail, values: Value, /) -> Value:
     if family(values) is None:
         raise Unsupported("len() of an iterator or a dict view")
     return make_number(logic.total(logic.gate(guard) for guard, _ in items_of(values)), int)
 
 
-def _extreme(beats: ast.cmpop) -> Callable[..., Any]:
-    def extreme(fail: Fail, /, *values: Any, default: Any = _MISSING) -> Any:
+def _extreme(beats: ast.cmpop) -> Callable[..., Value]:
+    def extreme(fail: Fail, /, *values: Value, default: Value = _MISSING) -> Value:
         if len(values) > 1 and default is not _MISSING:
             raise Raises("TypeError: min() or max() takes a default only with one iterable")
         best = _MISSING
         seen: Bool = False
         items = items_of(values[0]) if len(values) == 1 else [(True, value) for value in values]
         if names := all(type(item) is str for _, item in items):
-            items = sorted(items, key=lambda pair: pair[1], reverse=isinstance(beats, ast.Gt))
+            items = sorted(items, key=itemgetter(1), reverse=isinstance(beats, ast.Gt))
         for guard, item in items:
             if not names and family(item) is not Fraction:
                 raise Unsupported("min() or max() of anything but names, or ints and Fractions")
@@ -102,26 +104,26 @@ def _extreme(beats: ast.cmpop) -> Callable[..., Any]:
     return extreme
 
 
-def _beats(op: ast.cmpop, one: Any, other: Any) -> Bool:
+def _beats(op: ast.cmpop, one: Value, other: Value) -> Bool:
     return compare(op, as_number(one), as_number(other))
 
 
-def _abs(fail: Fail, value: Any, /) -> Any:
+def _abs(fail: Fail, value: Value, /) -> Value:
     number = as_number(value)
     return make_number(
         logic.choose_number(logic.below(number.value), number.value.times(-1), number.value), number.kind
     )
 
 
-def _floor(fail: Fail, value: Any, /) -> Any:
+def _floor(fail: Fail, value: Value, /) -> Value:
     return make_number(logic.floor(as_number(value).value), int)
 
 
-def _ceil(fail: Fail, value: Any, /) -> Any:
+def _ceil(fail: Fail, value: Value, /) -> Value:
     return make_number(logic.floor(as_number(value).value.times(-1)).times(-1), int)
 
 
-def _int(fail: Fail, value: Any, /) -> Any:
+def _int(fail: Fail, value: Value, /) -> Value:
     number = as_number(value).value
     return (
         make_number(number, int)
@@ -130,38 +132,38 @@ def _int(fail: Fail, value: Any, /) -> Any:
     )
 
 
-def _fraction(fail: Fail, value: Any, /, denominator: Any = 1) -> Any:
+def _fraction(fail: Fail, value: Value, /, denominator: Value = 1) -> Value:
     return binary(ast.Div(), make_number(as_number(value).value, Fraction), denominator, fail)
 
 
-def pairs_of(source: Any) -> Guarded:
+def pairs_of(source: Value) -> Pairs:
     if family(source) is dict:
         return pairs_in(source)
     if hasattr(source, "keys"):
         raise Unsupported(f"a {describe(source)} (use a plain dict)")
-    return [(guard, unpacked(pair, 2)) for guard, pair in items_of(source)]
+    return [(guard, (key, item)) for guard, pair in items_of(source) for key, item in [unpacked(pair, 2)]]
 
 
-def unpacked(value: Any, size: int) -> list[Any]:
+def unpacked(value: Value, size: int) -> list[Value]:
     items = fixed_items(value)
     if len(items) != size:
         raise Raises("ValueError: the wrong number of values to unpack")
     return items
 
 
-def _sorted(fail: Fail, values: Any, /, *, key: Any = None, reverse: Any = False) -> Any:
+def _sorted(fail: Fail, values: Value, /, *, key: Value = None, reverse: Value = False) -> Value:
     items = items_of(values)
     if any(map(is_symbolic, (key, reverse, *(item for _, item in items)))):
         raise Unsupported("sorting by values that vary")
     kinds = {type(item) for _, item in items}
     if key is not None or not (kinds <= {str} or kinds <= {int, Fraction}):
         raise Unsupported("sorting anything but names, or numbers")
-    return make_sequence(sorted(items, key=lambda pair: pair[1], reverse=reverse), list)
+    return make_sequence(sorted(items, key=itemgetter(1), reverse=bool(reverse)), list)
 
 
-def _combinations(fail: Fail, values: Any, size: Any, /) -> Any:
+def _combinations(fail: Fail, values: Value, size: Value, /) -> Value:
     items = items_of(values)
-    if is_symbolic(size) or math.comb(len(items), size) > _MAX_COMBINATIONS:
+    if not isinstance(size, int) or math.comb(len(items), size) > _MAX_COMBINATIONS:
         raise Unsupported("combinations of a varying size, or too many of them")
     chosen = itertools.combinations(items, size)
     return make_sequence(
@@ -169,20 +171,20 @@ def _combinations(fail: Fail, values: Any, size: Any, /) -> Any:
     )
 
 
-def _zip(fail: Fail, /, *sources: Any, strict: bool = False) -> Any:
+def _zip(fail: Fail, /, *sources: Value, strict: bool = False) -> Value:
     columns = [fixed_items(source) for source in sources]
     if strict and len(set(map(len, columns))) > 1:
         raise Raises("ValueError: zip() of different lengths")
     return make_sequence([(True, make_tuple(*row)) for row in zip(*columns, strict=False)], None)
 
 
-def _enumerate(fail: Fail, values: Any, /, start: Any = 0) -> Any:
-    if is_symbolic(start):
+def _enumerate(fail: Fail, values: Value, /, start: Value = 0) -> Value:
+    if not isinstance(start, int):
         raise Unsupported("enumerate() from a number that varies")
     return _zip(fail, range(start, start + len(items_of(values))), values)
 
 
-def _reversed(fail: Fail, values: Any, /) -> Any:
+def _reversed(fail: Fail, values: Value, /) -> Value:
     if family(values) is frozenset:
         raise Raises("TypeError: a set is not reversible")
     if family(values) is None:
@@ -190,7 +192,7 @@ def _reversed(fail: Fail, values: Any, /) -> Any:
     return make_sequence(items_of(values)[::-1], None)
 
 
-def _isinstance(fail: Fail, value: Any, kinds: Any, /) -> Bool:
+def _isinstance(fail: Fail, value: Value, kinds: type, /) -> Bool:
     if not is_symbolic(value):
         return isinstance(value, kinds)
     if family(value) is frozenset:
@@ -202,15 +204,15 @@ def _isinstance(fail: Fail, value: Any, kinds: Any, /) -> Bool:
     return issubclass(possible[0], kinds)
 
 
-def _copy(fail: Fail, value: Any, /) -> Any:
+def _copy(fail: Fail, value: Value, /) -> Value:
     """Nothing here is changed in place, so a value serves as its own copy."""
     if isinstance(value, Record) and any(hasattr(value.kind, name) for name in ("__copy__", "__deepcopy__")):
         raise Unsupported(f"copying a {describe(value)}, which copies itself in its own way")
     return value
 
 
-def _replacing(of_tuples: bool) -> Callable[..., Any]:
-    def replace(fail: Fail, record: Any, /, **changes: Any) -> Any:
+def _replacing(of_tuples: bool) -> Callable[..., Value]:
+    def replace(fail: Fail, record: Value, /, **changes: Value) -> Value:
         fields = fields_of(record)
         if fields is None or is_named_tuple(family(record)) != of_tuples:
             raise Unsupported(f"replacing fields of a {describe(record)} in this way")
@@ -219,7 +221,7 @@ def _replacing(of_tuples: bool) -> Callable[..., Any]:
     return replace
 
 
-def construct(kind: Any, arguments: list[Any], keywords: dict[str, Any]) -> Any:
+def construct(kind: Any, arguments: list[Value], keywords: dict[str, Value]) -> Value:
     """A named tuple, or a dataclass that runs no code of its own when it is built."""
     if is_named_tuple(kind):
         names, plain = kind._fields, "_fields" in vars(kind)
@@ -254,7 +256,7 @@ def _stores_fields_as_given(kind: Any) -> bool:
     )
 
 
-FUNCTIONS: dict[Any, Callable[..., Any]] = {
+FUNCTIONS: dict[Value, Callable[..., Value]] = {
     any: lambda fail, values, /: disjoin(both(guard, truth(item)) for guard, item in items_of(values)),
     all: lambda fail, values, /: conjoin(implies(guard, truth(item)) for guard, item in items_of(values)),
     sum: _sum,
@@ -287,17 +289,17 @@ FUNCTIONS: dict[Any, Callable[..., Any]] = {
 }
 
 
-def _setwise(op: type) -> Callable[..., Any]:
+def _setwise(op: type) -> Callable[..., Value]:
     return lambda fail, own, /, *others: reduce(
         lambda a, b: combine_sets(op, a, collected(items_of(b))), others, own
     )
 
 
-def _symmetric_difference(fail: Fail, own: Any, other: Any, /) -> Any:
+def _symmetric_difference(fail: Fail, own: Value, other: Value, /) -> Value:
     return combine_sets(ast.BitXor, own, collected(items_of(other)))
 
 
-def _disjoint(fail: Fail, own: Any, other: Any, /) -> Bool:
+def _disjoint(fail: Fail, own: Value, other: Value, /) -> Bool:
     if is_symbolic(own) and family(other) is frozenset and not is_symbolic(other):
         own, other = other, own
     others = other if family(other) is frozenset else collected(items_of(other))
@@ -306,11 +308,11 @@ def _disjoint(fail: Fail, own: Any, other: Any, /) -> Bool:
     )
 
 
-def _get(fail: Fail, mapping: Any, key: Any, default: Any = None, /) -> Any:
+def _get(fail: Fail, mapping: Value, key: Value, default: Value = None, /) -> Value:
     return merge(*lookup(mapping, key), default)
 
 
-METHODS: dict[tuple[Any, str], Callable[..., Any]] = {
+METHODS: dict[Value, Callable[..., Value]] = {
     (frozenset, "union"): _setwise(ast.BitOr),
     (frozenset, "intersection"): _setwise(ast.BitAnd),
     (frozenset, "difference"): _setwise(ast.Sub),
@@ -329,12 +331,12 @@ METHODS: dict[tuple[Any, str], Callable[..., Any]] = {
 }
 
 
-def _without(fail: Fail, mapping: Any, key: Any, default: Any = _MISSING) -> Any:
+def _without(fail: Fail, mapping: Value, key: Value, default: Value = _MISSING) -> Value:
     if default is _MISSING:
         fail(negate(contains(mapping, key)), "KeyError")
     gone = members_of(collected([(True, key)]))
 
-    def stays(guard: Bool, key: Any) -> Bool:
+    def stays(guard: Bool, key: Value) -> Bool:
         return both(guard, negate(gone.get(key, False)))
 
     return make_dict(
@@ -343,13 +345,13 @@ def _without(fail: Fail, mapping: Any, key: Any, default: Any = _MISSING) -> Any
     )
 
 
-def _remove(fail: Fail, own: Any, element: Any) -> Any:
+def _remove(fail: Fail, own: Value, element: Value) -> Value:
     fail(negate(contains(own, element)), "KeyError")
     return combine_sets(ast.Sub, own, collected([(True, element)]))
 
 
 # Each returns the new value of the container that Python would have changed in place.
-MUTATORS: dict[tuple[Any, str], Callable[..., Any]] = {
+MUTATORS: dict[Value, Callable[..., Value]] = {
     (frozenset, "add"): lambda fail, own, element, /: combine_sets(
         ast.BitOr, own, collected([(True, element)])
     ),
@@ -386,12 +388,12 @@ ORDER_BLIND = frozenset(
             (dict, "setdefault"),
         ),
         *METHODS,
-        *(method for method in MUTATORS if method[0] is frozenset),
+        *(method for method in MUTATORS if isinstance(method, tuple) and method[0] is frozenset),
     }
 )
 
 
-def is_mutable(value: Any) -> bool:
+def is_mutable(value: Value) -> bool:
     """Whether it is a dict or a list, or on some path a set."""
     kind = family(value)
     return kind in (dict, list) or (kind is frozenset and mutability(value) is not False)

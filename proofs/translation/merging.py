@@ -9,8 +9,8 @@ from typing import Any
 
 from proofs.logic.expressions import (
     Bool,
+    Proposition,
     Symbolic,
-    Term,
     both,
     choose,
     choose_number,
@@ -25,6 +25,8 @@ from proofs.translation.values import (
     Set,
     Union,
     Unsupported,
+    Value,
+    as_bool,
     as_number,
     describe,
     entries_of,
@@ -46,7 +48,7 @@ from proofs.translation.values import (
 MAX_ALTERNATIVES = 4096
 
 
-def merge(condition: Bool, yes: Any, no: Any) -> Any:
+def merge(condition: Bool, yes: Value, no: Value) -> Value:
     """The value of `yes if condition else no`."""
     if isinstance(condition, bool) or yes is no:
         return no if condition is False else yes
@@ -54,7 +56,7 @@ def merge(condition: Bool, yes: Any, no: Any) -> Any:
         return _union([*_options(condition, yes), *_options(negate(condition), no)])
     kind = family(yes)
     if kind is bool:
-        return choose(condition, yes, no)
+        return choose(condition, as_bool(yes), as_bool(no))
     if kind is Fraction:
         one, other = as_number(yes), as_number(no)
         return make_number(
@@ -77,7 +79,7 @@ def merge(condition: Bool, yes: Any, no: Any) -> Any:
     return yes
 
 
-def _mergeable(one: Any, other: Any) -> bool:
+def _mergeable(one: Value, other: Value) -> bool:
     kind = family(one)
     if kind is not family(other):
         return False
@@ -91,7 +93,7 @@ def _mergeable(one: Any, other: Any) -> bool:
     return one is other or (isinstance(one, str | bytes | Enum) and one == other)
 
 
-def _merged_dicts(condition: Term, if_so: Any, if_not: Any) -> Any:
+def _merged_dicts(condition: Proposition, if_so: Value, if_not: Value) -> Value:
     first, second, entries = entries_of(if_so), entries_of(if_not), {}
     require_one_type_each(first, second)
     for key in first | second:
@@ -103,7 +105,7 @@ def _merged_dicts(condition: Term, if_so: Any, if_not: Any) -> Any:
     return make_dict(entries, _merged_places(condition, places_of(if_so), places_of(if_not)))
 
 
-def _merged_places(condition: Term, first: Guarded, second: Guarded) -> Guarded:
+def _merged_places(condition: Proposition, first: Guarded, second: Guarded) -> Guarded:
     """Any interleaving of the two orders is exact. This one lets them share a place wherever they agree."""
     merged: Guarded = []
     pending, to_come = second[::-1], Counter(key for _, key in second)
@@ -120,7 +122,7 @@ def _merged_places(condition: Term, first: Guarded, second: Guarded) -> Guarded:
     return merged + [(both(negate(condition), guard), key) for guard, key in reversed(pending)]
 
 
-def _merged_sequences(condition: Term, first: Guarded, second: Guarded, kind: type | None) -> Any:
+def _merged_sequences(condition: Proposition, first: Guarded, second: Guarded, kind: type | None) -> Value:
     shared = [
         (choose(condition, one, other), merge(condition, yes, no))
         for (one, yes), (other, no) in zip(first, second, strict=False)
@@ -130,12 +132,12 @@ def _merged_sequences(condition: Term, first: Guarded, second: Guarded, kind: ty
     return make_sequence(shared + rest, kind)
 
 
-def _options(guard: Bool, value: Any) -> Guarded:
+def _options(guard: Bool, value: Value) -> Guarded:
     options = value.options if isinstance(value, Union) else [(True, storable(value))]
     return [(both(guard, inner), option) for inner, option in options]
 
 
-def _union(options: Guarded) -> Any:
+def _union(options: Guarded) -> Value:
     kept: Guarded = []
     for guard, option in options:
         if guard is False:
@@ -148,7 +150,7 @@ def _union(options: Guarded) -> Any:
     return kept[0][1] if len(kept) == 1 else Union(kept)
 
 
-def merge_all(options: Guarded) -> Any:
+def merge_all(options: Guarded) -> Value:
     """The value whose guard holds. The last one needs none."""
     value = options[-1][1]
     for guard, option in reversed(options[:-1]):
@@ -156,10 +158,10 @@ def merge_all(options: Guarded) -> Any:
     return value
 
 
-def alternatives(value: Any) -> Guarded:
+def alternatives(value: Value) -> Guarded:
     """Each concrete value that this one can be, for use as a member of a set or a key."""
     match value:
-        case Term():
+        case _ if isinstance(value, Proposition):
             return [(value, True), (negate(value), False)]
         case Union():
             return [
@@ -199,7 +201,7 @@ def _hashed_by_value(kind: Any) -> bool:
     return kind.__hash__ not in (None, object.__hash__)
 
 
-def _combined(choices: list[Guarded], build: Callable[[list[Any]], Any]) -> Guarded:
+def _combined(choices: list[Guarded], build: Callable[[list[Any]], Value]) -> Guarded:
     combinations = list(itertools.islice(itertools.product(*choices), MAX_ALTERNATIVES + 1))
     if len(combinations) > MAX_ALTERNATIVES:
         raise Unsupported(f"a key or a member of a set with more than {MAX_ALTERNATIVES} possible values")

@@ -2,22 +2,38 @@
 
 import ast
 import dataclasses
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from enum import Enum
 from fractions import Fraction
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 from proofs.logic import expressions as logic
-from proofs.logic.expressions import ZERO, Bool, Linear, Term, both, conjoin, disjoin, implies, negate, same
+from proofs.logic.expressions import (
+    ZERO,
+    Bool,
+    Linear,
+    Proposition,
+    both,
+    conjoin,
+    disjoin,
+    implies,
+    negate,
+    same,
+)
 from proofs.translation.merging import alternatives, merge, merge_all
 from proofs.translation.values import (
     Dict,
+    Entries,
     Guarded,
     Number,
+    Pairs,
     Raises,
     Record,
+    Set,
     Union,
     Unsupported,
+    Value,
+    as_bool,
     as_number,
     describe,
     entries_of,
@@ -43,9 +59,9 @@ Fail: TypeAlias = Callable[[Bool, str], None]
 _NUMERIC = (bool, Fraction)
 
 
-def truth(value: Any) -> Bool:
+def truth(value: Value) -> Bool:
     match value:
-        case Term():
+        case _ if isinstance(value, Proposition):
             return value
         case Number():
             return negate(logic.equal_numbers(value.value, ZERO))
@@ -60,15 +76,15 @@ def truth(value: Any) -> Bool:
     return disjoin(guard for guard, _ in items_of(storable(value)))
 
 
-def equal(left: Any, right: Any) -> Bool:
+def equal(left: Value, right: Value) -> Bool:
     if not (is_symbolic(left) or is_symbolic(right)):
         return bool(left == right)
-    if isinstance(left, Union) or isinstance(right, Union):
-        union, other = (left, right) if isinstance(left, Union) else (right, left)
-        return disjoin(both(guard, equal(option, other)) for guard, option in union.options)
+    for union, rest in ((left, right), (right, left)):
+        if isinstance(union, Union):
+            return disjoin(both(guard, equal(option, rest)) for guard, option in union.options)
     one, other = _comparable_family(left), _comparable_family(right)
     if one is other is bool:
-        return same(left, right)
+        return same(as_bool(left), as_bool(right))
     if one in _NUMERIC and other in _NUMERIC:
         return logic.equal_numbers(as_number(left).value, as_number(right).value)
     if one is not other:
@@ -85,7 +101,7 @@ def equal(left: Any, right: Any) -> Bool:
     return len(ours) == len(theirs) and conjoin(map(equal, ours, theirs))
 
 
-def _comparable_family(value: Any) -> Any:
+def _comparable_family(value: Value) -> Value:
     kind = family(storable(value))
     if is_named_tuple(kind) and kind.__eq__ is tuple.__eq__:
         return tuple
@@ -106,7 +122,7 @@ def _compares_every_field(kind: Any) -> bool:
     return plain and all(f.compare for f in dataclasses.fields(kind))
 
 
-def _equal_dicts(first: dict[Any, Any], second: dict[Any, Any]) -> Bool:
+def _equal_dicts(first: Entries, second: Entries) -> Bool:
     conditions = []
     for key in first | second:
         (one, ours), (other, theirs) = first.get(key, (False, None)), second.get(key, (False, None))
@@ -116,15 +132,11 @@ def _equal_dicts(first: dict[Any, Any], second: dict[Any, Any]) -> Bool:
     return conjoin(conditions)
 
 
-def subset(left: Any, right: Any) -> Bool:
-    if isinstance(right, frozenset | set):
-        return conjoin(negate(guard) for element, guard in members_of(left).items() if element not in right)
-    return conjoin(
-        implies(guard, right.members.get(element, False)) for element, guard in members_of(left).items()
-    )
+def subset(left: Value, right: Value) -> Bool:
+    return conjoin(implies(guard, _has_key(right, element)) for element, guard in members_of(left).items())
 
 
-def contains(container: Any, item: Any) -> Bool:
+def contains(container: Value, item: Value) -> Bool:
     kind = family(container)
     if kind is frozenset or kind is dict:
         return disjoin(both(guard, _has_key(container, key)) for guard, key in alternatives(item))
@@ -133,15 +145,15 @@ def contains(container: Any, item: Any) -> Bool:
     return disjoin(both(guard, equal(member, item)) for guard, member in items_of(container))
 
 
-def _has_key(container: Any, key: Any) -> Bool:
-    if not is_symbolic(container):
-        return key in container
+def _has_key(container: Value, key: Value) -> Bool:
+    if isinstance(container, Set):
+        return container.members.get(key, False)
     if isinstance(container, Dict):
         return container.entries.get(key, (False,))[0]
-    return container.members.get(key, False)  # type: ignore[no-any-return]
+    return key in cast("Container[Value]", container)
 
 
-def compare(op: ast.cmpop, left: Any, right: Any) -> Bool:
+def compare(op: ast.cmpop, left: Value, right: Value) -> Bool:
     match op:
         case ast.Eq() | ast.NotEq():
             return same(isinstance(op, ast.Eq), equal(left, right))
@@ -157,26 +169,26 @@ def compare(op: ast.cmpop, left: Any, right: Any) -> Bool:
     return (logic.below if strict else logic.at_most)(_operand(left).value, _operand(right).value)
 
 
-def _identical(left: Any, right: Any) -> Bool:
+def _identical(left: Value, right: Value) -> Bool:
     if family(left) is family(right) is bool:
-        return same(left, right)
+        return same(as_bool(left), as_bool(right))
     if any(side is None or isinstance(side, bool | Enum) for side in (left, right)):
         return False
     raise Unsupported("`is` with anything but None, True, False or an enum")
 
 
-def _operand(value: Any) -> Number:
+def _operand(value: Value) -> Number:
     if value is None:
         raise Raises("TypeError: None is not a number")
     return as_number(value)
 
 
-def binary(op: ast.operator, left: Any, right: Any, fail: Fail) -> Any:
+def binary(op: ast.operator, left: Value, right: Value, fail: Fail) -> Value:
     one, other = family(left), family(right)
     if one is other is frozenset and type(op) in _ON_GUARDS:
         return combine_sets(type(op), left, right)
     if one is other is bool and isinstance(op, ast.BitAnd | ast.BitOr | ast.BitXor):
-        return _ON_GUARDS[type(op)](left, right)
+        return _ON_GUARDS[type(op)](as_bool(left), as_bool(right))
     if one is other is dict and isinstance(op, ast.BitOr):
         return updated(left, pairs_in(right))
     if one is other and one in (list, tuple) and isinstance(op, ast.Add):
@@ -194,7 +206,7 @@ _ON_GUARDS: dict[type, Callable[[Bool, Bool], Bool]] = {
 }
 
 
-def combine_sets(op: type, left: Any, right: Any) -> Any:
+def combine_sets(op: type, left: Value, right: Value) -> Value:
     first, second = members_of(left), members_of(right)
     require_one_type_each(first, second)
     elements = first if op in (ast.BitAnd, ast.Sub) else first | second
@@ -203,7 +215,7 @@ def combine_sets(op: type, left: Any, right: Any) -> Any:
     )
 
 
-def _arithmetic(op: ast.operator, left: Number, right: Number, fail: Fail) -> Any:
+def _arithmetic(op: ast.operator, left: Number, right: Number, fail: Fail) -> Value:
     kinds = (left.kind, right.kind)
     kind = Fraction if Fraction in kinds else None if None in kinds else int
     match op:
@@ -237,8 +249,8 @@ def _arithmetic(op: ast.operator, left: Number, right: Number, fail: Fail) -> An
 
 def _quotient(left: Number, right: Number, fail: Fail) -> Linear:
     """The divisor may depend on conditions, but not on a varying number."""
-    guards = [term.args[0] for term in right.value.parts if term.op == "gate" and term.args[1] == logic.ONE]
-    if len(guards) < len(right.value.parts) or len(guards) > 64:
+    guards = logic.indicators(right.value)
+    if guards is None or len(guards) > 64:
         raise Unsupported("dividing by a number that varies")
     values = {right.value.constant}
     for coefficient in right.value.parts.values():
@@ -254,24 +266,20 @@ def _quotient(left: Number, right: Number, fail: Fail) -> Linear:
     return logic.total(logic.gate(guard, value) for guard, value in cases)
 
 
-def lookup(mapping: Any, key: Any) -> tuple[Bool, Any]:
+def lookup(mapping: Value, key: Value) -> tuple[Bool, Value]:
     """Whether the key is there, and its value if so."""
-    found = []
-    for guard, concrete in alternatives(key):
-        if (present := both(guard, _has_key(mapping, concrete))) is not False:
-            found.append(
-                (
-                    guard,
-                    present,
-                    mapping.entries[concrete][1] if isinstance(mapping, Dict) else mapping[concrete],
-                )
-            )
+    assert isinstance(mapping, Dict | dict)
+    found = [
+        (guard, present, mapping.entries[concrete][1] if isinstance(mapping, Dict) else mapping[concrete])
+        for guard, concrete in alternatives(key)
+        if (present := both(guard, _has_key(mapping, concrete))) is not False
+    ]
     if not found:
         return False, None
     return disjoin(present for _, present, _ in found), merge_all([(guard, item) for guard, _, item in found])
 
 
-def subscript(container: Any, index: Any, fail: Fail) -> Any:
+def subscript(container: Value, index: Value, fail: Fail) -> Value:
     kind = family(container)
     if kind is dict:
         present, value = lookup(container, index)
@@ -295,13 +303,13 @@ def subscript(container: Any, index: Any, fail: Fail) -> Any:
     return merge_all(options)
 
 
-def pairs_in(mapping: Any) -> Guarded:
+def pairs_in(mapping: Value) -> Pairs:
     """A dict's keys with their values, in its order."""
     entries = entries_of(mapping)
     return [(guard, (key, entries[key][1])) for guard, key in places_of(mapping)]
 
 
-def updated(mapping: Any, pairs: Guarded) -> Any:
+def updated(mapping: Value, pairs: Pairs) -> Value:
     """The dict with each guarded (key, value) pair stored in it, in order."""
     entries, places = dict(entries_of(mapping)), list(places_of(mapping))
     for outer, (key, item) in pairs:
@@ -317,10 +325,10 @@ def updated(mapping: Any, pairs: Guarded) -> Any:
     return make_dict(entries, places)
 
 
-def collected(items: Guarded, mutable: bool = False) -> Any:
+def collected(items: Guarded, mutable: bool = False) -> Value:
     ways = [(both(outer, inner), element) for outer, item in items for inner, element in alternatives(item)]
     require_one_type_each(element for _, element in ways)
-    guards: dict[Any, list[Bool]] = {}
+    guards: dict[Value, list[Bool]] = {}
     for guard, element in ways:
         guards.setdefault(element, []).append(guard)
     return make_set({element: disjoin(each) for element, each in guards.items()}, mutable)

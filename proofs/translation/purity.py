@@ -11,17 +11,17 @@ from fractions import Fraction
 from functools import cached_property, partial
 from random import Random
 from types import BuiltinFunctionType, FunctionType, MethodType, ModuleType
-from typing import Any
 
 from proofs.logic.expressions import Symbolic
+from proofs.translation.values import Value
 
 _UNCHANGING = (int, str, float, bytes, frozenset, range, slice, type, ModuleType, type(None), Enum, Fraction)
 _CHANGING = (Symbolic, list, dict, set)
 _SIZED = (tuple, list, dict, set, deque)
-_verdicts: dict[int, tuple[Any, bool]] = {}
+_verdicts: dict[int, tuple[Value, bool]] = {}
 
 
-def is_inert(value: Any) -> bool:
+def is_inert(value: Value) -> bool:
     """Whether the value is concrete, and nothing can change it or anything in it."""
     if isinstance(value, _CHANGING):
         return False
@@ -37,7 +37,7 @@ def is_inert(value: Any) -> bool:
     return _verdicts[id(value)][1]
 
 
-def _contents(value: Any) -> list[Any]:
+def _contents(value: Value) -> list[Value]:
     if isinstance(value, dict):
         return [*value, *value.values()]
     if isinstance(value, tuple | list | set | deque):
@@ -66,9 +66,9 @@ def _contents(value: Any) -> list[Any]:
     ]
 
 
-def _parts(value: Any, is_leaf: Callable[[Any], bool]) -> Iterator[Any]:
+def _parts(value: Value, is_leaf: Callable[[Value], bool]) -> Iterator[Value]:
     """The value and all that is in it, each once. Objects may refer to each other in cycles."""
-    seen: dict[int, Any] = {}
+    seen: dict[int, Value] = {}
     pending = [value]
     while pending:
         yield (part := pending.pop())
@@ -77,13 +77,13 @@ def _parts(value: Any, is_leaf: Callable[[Any], bool]) -> Iterator[Any]:
             pending += part if isinstance(part, frozenset) else _contents(part)
 
 
-def holds_code(value: Any) -> bool:
+def holds_code(value: Value) -> bool:
     """Whether a function or an iterator is in it, which has yet to run."""
     parts = _parts(value, lambda part: isinstance(part, _UNCHANGING) and not isinstance(part, frozenset))
     return any(isinstance(part, FunctionType | Iterator) for part in parts)
 
 
-def fingerprint(value: Any) -> list[object]:
+def fingerprint(value: Value) -> list[object]:
     """Differs before and after a call that changes the value."""
     return [
         (type(part), part)
@@ -93,6 +93,6 @@ def fingerprint(value: Any) -> list[object]:
     ]
 
 
-def is_plain(value: Any) -> bool:
+def is_plain(value: Value) -> bool:
     """Whether operators and attribute look-ups surely leave it as it is. On a defaultdict, even `d[k]` does not."""
     return type(value) in (dict, list, set) or is_inert(value)

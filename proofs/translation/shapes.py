@@ -4,14 +4,14 @@ from collections.abc import Callable, Hashable, Mapping
 from enum import Enum
 from fractions import Fraction
 from itertools import zip_longest
-from typing import Any
+from typing import Any, TypeAlias, cast
 
 from proofs.logic import expressions as logic
 from proofs.logic.expressions import (
     Bool,
     Linear,
+    Proposition,
     Rational,
-    Term,
     both,
     conjoin,
     disjoin,
@@ -21,6 +21,7 @@ from proofs.logic.expressions import (
 )
 from proofs.translation import values
 from proofs.translation.values import (
+    Arrange,
     Dict,
     Number,
     Record,
@@ -28,35 +29,47 @@ from proofs.translation.values import (
     Set,
     Union,
     Unsupported,
+    Value,
     describe,
     family,
     is_symbolic,
 )
 
-Leaf = Callable[[tuple[Hashable, ...], Term | Linear], Any]
+Model: TypeAlias = Callable[..., Bool | Linear]  # from a Bool to a Bool, and from a Linear to a Linear
+MakeNumber: TypeAlias = Callable[[Rational], Rational]
+Leaf: TypeAlias = Callable[[tuple[Hashable, ...], Proposition | Linear], Bool | Linear]
 
 
-def mapped(value: Any, leaf: Leaf, path: tuple[Hashable, ...] = (), unknown_kind: Any = None) -> Any:
+def mapped(
+    value: Value, leaf: Leaf, path: tuple[Hashable, ...] = (), unknown_kind: MakeNumber | None = None
+) -> Value:
     """The value with each of its formulas replaced by `leaf(path, formula)`. Its dicts lose their order."""
 
-    def at(step: Hashable, inner: Any) -> Any:
+    def at(step: Hashable, inner: Value) -> Value:
         return mapped(inner, leaf, (*path, step), unknown_kind)
 
+    def guard_at(step: Hashable, guard: Bool) -> Bool:
+        return values.as_bool(at(step, guard))
+
     match value:
-        case Term():
+        case _ if isinstance(value, Proposition):
             return leaf(path, value)
         case Number():
-            return values.make_number(leaf(path, value.value), value.kind or unknown_kind)
+            number = cast("Linear", leaf(path, value.value))
+            if unknown_kind and not value.kind:
+                return unknown_kind(number.constant)
+            return values.make_number(number, value.kind)
         case Set():
-            members = {element: at(element, guard) for element, guard in value.members.items()}
-            return values.make_set(members, at(b"mutable", value.mutable))
+            members = {element: guard_at(element, guard) for element, guard in value.members.items()}
+            return values.make_set(members, guard_at(b"mutable", value.mutable))
         case Dict():
             return values.make_dict(
-                {k: (at((b"has", k), g), at(k, item)) for k, (g, item) in value.entries.items()}
+                {k: (guard_at((b"has", k), g), at(k, item)) for k, (g, item) in value.entries.items()}
             )
         case Sequence():
             return values.make_sequence(
-                [(at((b"has", i), g), at(i, item)) for i, (g, item) in enumerate(value.items)], value.kind
+                [(guard_at((b"has", i), g), at(i, item)) for i, (g, item) in enumerate(value.items)],
+                value.kind,
             )
         case Record():
             return values.make_record(
@@ -64,7 +77,7 @@ def mapped(value: Any, leaf: Leaf, path: tuple[Hashable, ...] = (), unknown_kind
             )
         case Union():
             # The guards are rebuilt as a chain, so that exactly one holds whatever replaces them.
-            guards = [at((b"is", i), guard) for i, (guard, _) in enumerate(value.options[:-1])]
+            guards = [guard_at((b"is", i), guard) for i, (guard, _) in enumerate(value.options[:-1])]
             chain = [conjoin([*map(negate, guards[:i]), guard]) for i, guard in enumerate([*guards, True])]
             options = [
                 (g, at(i, option))
@@ -75,26 +88,22 @@ def mapped(value: Any, leaf: Leaf, path: tuple[Hashable, ...] = (), unknown_kind
     return value
 
 
-def generalised(value: Any, name: Hashable, definitions: list[Bool] | None = None) -> Any:
+def generalised(value: Value, name: Hashable, definitions: list[Bool] | None = None) -> Value:
     """Any value of the same shape. `definitions` receives the equations that make it this very value."""
 
-    def fresh(path: tuple[Hashable, ...], formula: Term | Linear) -> Any:
-        if isinstance(formula, Term):
-            variable: Any = logic.boolean(path)
-            equation = logic.same
-        else:
-            variable, equation = logic.number(path, formula.integer), logic.equal_numbers  # type: ignore[assignment]
+    def fresh(path: tuple[Hashable, ...], formula: Proposition | Linear) -> Bool | Linear:
+        variable = logic.number(path, formula.integer) if isinstance(formula, Linear) else logic.boolean(path)
         if definitions is not None:
-            definitions.append(equation(variable, formula))  # type: ignore[arg-type]
+            definitions.append(logic.equivalent(variable, formula))
         return variable
 
     return mapped(value, fresh, (name,))
 
 
-def outline(value: Any) -> object:
+def outline(value: Value) -> object:
     """Equal for two values if `generalised` makes the same of them. Refuses what a state cannot hold."""
     match value:
-        case Term():
+        case _ if isinstance(value, Proposition):
             return bool
         case Number():
             return Number, value.kind, value.value.integer
@@ -122,23 +131,23 @@ def outline(value: Any) -> object:
     return type(value), value
 
 
-def evaluated(
-    value: Any, model: Callable[[Any], Any], unknown_kind: Callable[[Rational], Rational] = Fraction
-) -> Any:
+def evaluated(value: Value, model: Model, unknown_kind: MakeNumber = Fraction) -> Any:
     """The plain Python value, given every variable's. `unknown_kind` makes a number whose type is not known."""
     return mapped(value, lambda path, formula: model(formula), unknown_kind=unknown_kind)
 
 
 def remade(
-    value: Any, renaming: Mapping[str, str] | None = None, arrange: Callable[[list[Any]], list[Any]] = list
-) -> Any:
+    value: Value,
+    renaming: Mapping[str, str] | None = None,
+    arrange: Arrange = list,
+) -> Value:
     """The value with attributes renamed, and each dict in one fixed order, which `arrange` chooses."""
 
-    def inner(each: Any) -> Any:
+    def inner(each: Value) -> Value:
         return remade(each, renaming, arrange)
 
     kind = family(value)
-    if kind is str:
+    if type(value) is str:
         return renaming.get(value, value) if renaming else value
     if isinstance(value, Union):
         return Union([(guard, inner(option)) for guard, option in value.options])
@@ -155,21 +164,21 @@ def remade(
     return value
 
 
-def alike(one: Any, other: Any) -> Bool:
+def alike(one: Value, other: Value) -> Bool:
     """Holds only where two values are the same state. Unlike `==`, it tells 1 from True, and a set from a frozenset.
 
     It may fail to hold of two equal lists whose items are in different places.
     """
     if one is other:
         return True
-    if isinstance(one, Union) or isinstance(other, Union):
-        union, rest = (one, other) if isinstance(one, Union) else (other, one)
-        return disjoin(both(guard, alike(option, rest)) for guard, option in union.options)
+    for union, rest in ((one, other), (other, one)):
+        if isinstance(union, Union):
+            return disjoin(both(guard, alike(option, rest)) for guard, option in union.options)
     kind = family(one)
     if kind is not family(other):
         return False
     if kind is bool:
-        return same(one, other)
+        return same(values.as_bool(one), values.as_bool(other))
     if kind is Fraction:
         left, right = values.as_number(one), values.as_number(other)
         return left.kind is right.kind and logic.equal_numbers(left.value, right.value)
@@ -188,8 +197,8 @@ def alike(one: Any, other: Any) -> Bool:
     return bool(one == other)
 
 
-_ABSENT: tuple[Bool, Any] = False, None
+_ABSENT: tuple[Bool, Value] = False, None
 
 
-def _alike_parts(one: tuple[Bool, Any], other: tuple[Bool, Any]) -> Bool:
+def _alike_parts(one: tuple[Bool, Value], other: tuple[Bool, Value]) -> Bool:
     return both(same(one[0], other[0]), implies(one[0], alike(one[1], other[1])))

@@ -7,12 +7,11 @@ import operator
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any
 
 from proofs.logic.expressions import Bool, both, disjoin, negate
 from proofs.source_code import names_in
 from proofs.translation.expressions import Expressions
-from proofs.translation.frames import Path
+from proofs.translation.frames import Arm
 from proofs.translation.library import MUTATORS, ORDER_BLIND, is_mutable
 from proofs.translation.merging import merge_all
 from proofs.translation.operations import updated
@@ -21,6 +20,7 @@ from proofs.translation.values import (
     Raises,
     Union,
     Unsupported,
+    Value,
     family,
     fixed_items,
     is_symbolic,
@@ -40,8 +40,8 @@ class Exits:
     """The paths that have left the present function, or the present turn of a loop, early."""
 
     returned: Guarded = field(default_factory=list)
-    broken: list[Path] = field(default_factory=list)
-    continued: list[Path] = field(default_factory=list)
+    broken: list[Arm] = field(default_factory=list)
+    continued: list[Arm] = field(default_factory=list)
     # For each container that a loop is going through, the key of the entry that may be changed.
     iterating: list[tuple[str, str | None]] = field(default_factory=list)
 
@@ -69,18 +69,18 @@ class Statements(Expressions):
                     raise self.refusal(construct, node) from None
         return guard
 
-    def _path(self, guard: Bool) -> Path:
-        return Path(guard, dict(self.scope.names), set(self.scope.owned))
+    def _path(self, guard: Bool) -> Arm:
+        return Arm(guard, dict(self.frame.names), set(self.frame.owned))
 
-    def _join(self, paths: list[Path]) -> Bool:
+    def _join(self, paths: list[Arm]) -> Bool:
         """Go on from all of these paths at once."""
         paths = [path for path in paths if path.guard is not False]
         if paths:
             shared = [name for name in paths[0].names if all(name in path.names for path in paths)]
-            self.scope.names = {
+            self.frame.names = {
                 name: merge_all([(path.guard, path.names[name]) for path in paths]) for name in shared
             }
-            self.scope.owned = set.intersection(*(path.owned for path in paths))
+            self.frame.owned = set.intersection(*(path.owned for path in paths))
         return disjoin(path.guard for path in paths)
 
     def _either(
@@ -90,7 +90,7 @@ class Statements(Expressions):
             return yes(guard) if condition else no(guard)
         start, exits = self._path(guard), len(self.exits)
         first = self._path(yes(both(guard, condition)))
-        self.scope.names, self.scope.owned = start.names, start.owned
+        self.frame.names, self.frame.owned = start.names, start.owned
         second = self._path(no(both(guard, negate(condition))))
         if first.guard is False or second.guard is False:
             return self._join([first, second])
@@ -112,7 +112,7 @@ class Statements(Expressions):
         self.exits = exits = Exits(outer.returned, iterating=outer.iterating + live)
         entry, returned = guard, len(outer.returned)
 
-        def turn(item: Any, guard: Bool) -> Bool:
+        def turn(item: Value, guard: Bool) -> Bool:
             self.bind(node.target, item)
             left = len(exits.returned) + len(exits.broken)
             end = self.block(node.body, guard)
@@ -201,7 +201,7 @@ class Statements(Expressions):
             ]
             for target in targets:
                 self._store(target, value)
-            self.scope.owned.update(
+            self.frame.owned.update(
                 name for name in fresh if [ast.unparse(t) for t, _ in pairs].count(name) == 1
             )
         return guard
@@ -219,10 +219,10 @@ class Statements(Expressions):
                 return self._copies(node, (frozenset,))
         return isinstance(node, _FRESH)
 
-    def _copies(self, node: ast.Call, others: tuple[Any, ...] = ()) -> bool:
+    def _copies(self, node: ast.Call, others: tuple[Value, ...] = ()) -> bool:
         callee = node.func
         if isinstance(callee, ast.Name):
-            return any(self.scope.find(callee.id) is copier for copier in (*_COPIERS, *others))
+            return any(self.frame.find(callee.id) is copier for copier in (*_COPIERS, *others))
         if not isinstance(callee, ast.Attribute):
             return False
         if callee.attr not in ("copy", "deepcopy", "fromkeys", "union", "intersection", "difference"):
@@ -232,7 +232,7 @@ class Statements(Expressions):
             return is_mutable(owner) or owner is dict or owner is copy
         return False
 
-    def _store(self, target: ast.expr, value: Any) -> None:
+    def _store(self, target: ast.expr, value: Value) -> None:
         if isinstance(target, ast.Subscript):
             key = self.value(target.slice)
             self._change(
@@ -241,18 +241,18 @@ class Statements(Expressions):
         else:
             self.bind(target, value)
 
-    def _change(self, node: ast.expr, change: Callable[[Any], Any], key: str | None = None) -> None:
-        if not (isinstance(node, ast.Name) and node.id in self.scope.owned):
+    def _change(self, node: ast.expr, change: Callable[[Value], Value], key: str | None = None) -> None:
+        if not (isinstance(node, ast.Name) and node.id in self.frame.owned):
             raise Unsupported(
                 f"changing `{ast.unparse(node)}` in place (copy it to a local name first, and keep no other reference)"
             )
-        container = self.scope.read(node.id)
+        container = self.frame.read(node.id)
         if not is_mutable(container):
             raise Unsupported(f"changing `{node.id}`, which may not be a dict, a set or a list")
         for name, free_key in self.exits.iterating:
             if name == node.id and (key is None or key != free_key or family(container) is not dict):
                 raise Unsupported(f"changing `{name}` while a loop goes through it")
-        self.scope.names[node.id] = change(container)
+        self.frame.names[node.id] = change(container)
 
     def _run_AugAssign(self, node: ast.AugAssign, guard: Bool) -> Bool:
         target = node.target
@@ -278,8 +278,8 @@ class Statements(Expressions):
             self._mutate(target.value, "pop", [self.value(target.slice)])
         return guard
 
-    def _mutate(self, node: ast.expr, method: str, arguments: list[Any]) -> None:
-        def change(container: Any) -> Any:
+    def _mutate(self, node: ast.expr, method: str, arguments: list[Value]) -> None:
+        def change(container: Value) -> Value:
             if (family(container), method) not in MUTATORS:
                 raise Unsupported(f"the method {method}")
             if family(container) is frozenset:
@@ -292,11 +292,11 @@ class Statements(Expressions):
 
     def modelled(
         self,
-        models: Mapping[Any, Callable[..., Any]],
-        name: Any,
-        arguments: list[Any],
-        keywords: dict[str, Any],
-    ) -> Any:
+        models: Mapping[Value, Callable[..., Value]],
+        name: Value,
+        arguments: list[Value],
+        keywords: dict[str, Value],
+    ) -> Value:
         """Call one of the library's models of a built-in."""
         model, order_matters = models[name], name not in ORDER_BLIND
         try:
@@ -310,7 +310,7 @@ class Statements(Expressions):
         ):
             raise Unsupported("a keyword argument that varies")
 
-        def call(*options: Any) -> Any:
+        def call(*options: Value) -> Value:
             return model(self.fail, *(self.arranged(each, order_matters) for each in options), **keywords)
 
         return self.split(call, *arguments)
@@ -346,11 +346,11 @@ def _read_lazily(node: ast.expr, by_closures: frozenset[str]) -> frozenset[str]:
     return frozenset().union(*(_read_lazily(child, by_closures) for child in inner))
 
 
-def _has_in_place_operators(value: Any) -> bool:
+def _has_in_place_operators(value: Value) -> bool:
     return any(hasattr(family(value), name) for name in _IN_PLACE)
 
 
-def _stored(container: Any, key: Any, value: Any) -> Any:
+def _stored(container: Value, key: Value, value: Value) -> Value:
     if family(container) is dict:
         return updated(container, [(True, (key, value))])
     if family(container) is not list or type(key) is not int:

@@ -7,13 +7,12 @@ just as where it raises. Whoever shows that the code never fails then shows this
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from random import Random
-from typing import Any
 
-from proofs.logic.expressions import Term, both, disjoin, negate
+from proofs.logic.expressions import Proposition, both, disjoin, negate
 from proofs.translation.checking import Call, Translation, TranslationCheck
-from proofs.translation.expressions import Arrange
-from proofs.translation.interpreter import Interpreter, Outcome
+from proofs.translation.interpreter import Evaluation, Interpreter
 from proofs.translation.shapes import alike, remade
+from proofs.translation.values import Arrange, Value
 
 DEPENDS_ON_ORDER = "the result depends on the order of a set or dict"
 _SHUFFLES = 2  # beside the reversed order, which shows any dependence on which of two items comes first
@@ -32,23 +31,25 @@ class Translator:
         self._unchecked: list[Translation] = []
         self._check = TranslationCheck(clock)
 
-    def _new_interpreter(self, known: Mapping[Term, bool], arrange: Arrange | None = None) -> Interpreter:
+    def _new_interpreter(
+        self, known: Mapping[Proposition, bool], arrange: Arrange | None = None
+    ) -> Interpreter:
         def interrupt() -> None:
             self._clock()
 
         return Interpreter(dict(known), interrupt, arrange)
 
-    def draft(self, function: Callable[..., Any], *arguments: Any) -> Outcome:
+    def draft(self, function: Callable[..., Value], *arguments: Value) -> Evaluation[Value]:
         """A translation that nothing will rest on."""
         return self._interpreter.run(function, *arguments)
 
     def translate(
         self,
-        function: Callable[..., Any],
-        arguments: Sequence[Any] = (),
-        keywords: Mapping[str, Any] | None = None,
-        known: Mapping[Term, bool] | None = None,
-    ) -> Outcome:
+        function: Callable[..., Value],
+        arguments: Sequence[Value] = (),
+        keywords: Mapping[str, Value] | None = None,
+        known: Mapping[Proposition, bool] | None = None,
+    ) -> Evaluation[Value]:
         """`known` gives the value of conditions that the caller assumes."""
         keywords, known = keywords or {}, known or {}
         key = function, *map(id, (*arguments, *keywords.values())), *keywords, *known.items()

@@ -10,13 +10,19 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
-from typing import Any
+from typing import Any, Protocol, TypeAlias, TypeVar, get_args
 
 from learners.errors import InvalidInput
 from learners.protocol import natural_key
-from proofs.logic.expressions import Bool, Linear, Symbolic, Term, gate
+from proofs.logic.expressions import Bool, Linear, Proposition, Symbolic, gate
 
-Guarded = list[tuple[Bool, Any]]
+# One of the Symbolic classes here, a Proposition, or any concrete Python object. `family` says which it acts as,
+# and `members_of`, `entries_of`, `items_of`, `fields_of` and `as_number` read both forms of each.
+Value: TypeAlias = object
+Guarded: TypeAlias = list[tuple[Bool, Value]]
+Pairs: TypeAlias = list[tuple[Bool, tuple[Value, Value]]]
+Entries: TypeAlias = dict[Value, tuple[Bool, Value]]
+Element = TypeVar("Element")
 _MOST_PLACES_A_KEY = 200  # merges in a loop could otherwise double them at each turn
 
 
@@ -40,7 +46,7 @@ class Number(Symbolic):
 
 @dataclass(eq=False)
 class Set(Symbolic):
-    members: dict[Any, Bool]
+    members: dict[Value, Bool]
     mutable: Bool = False  # a set rather than a frozenset
 
 
@@ -51,7 +57,7 @@ class Dict(Symbolic):
     Then `places` lists a key wherever it may have been inserted, under guards that exclude each other.
     """
 
-    entries: dict[Any, tuple[Bool, Any]]
+    entries: Entries
     places: Guarded | None = None
 
 
@@ -64,7 +70,7 @@ class Sequence(Symbolic):
 @dataclass(eq=False)
 class Record(Symbolic):
     kind: type
-    fields: dict[str, Any]
+    fields: dict[str, Value]
 
 
 @dataclass(eq=False)
@@ -78,15 +84,15 @@ class Union(Symbolic):
 class Function(Symbolic):
     """A lambda, a nested function or a method. It reads outer variables when it is called, as Python does."""
 
-    call: Callable[..., Any]
+    call: Callable[..., Value]
 
 
-def is_symbolic(value: Any) -> bool:
+def is_symbolic(value: Value) -> bool:
     return isinstance(value, Symbolic)
 
 
 @lru_cache(maxsize=1024)
-def is_named_tuple(kind: Any) -> bool:
+def is_named_tuple(kind: type) -> bool:
     """One that gives itself a length, a truth value or operators does not count: it is not a plain tuple."""
     if not (issubclass(kind, tuple) and hasattr(kind, "_fields")):
         return False
@@ -110,8 +116,8 @@ _HARMLESS_METHODS = {
 }
 
 
-def family(value: Any) -> Any:
-    """Values of one family merge piece by piece."""
+def family(value: Value) -> Any:
+    """A class, or None for an iterator. Values of one family merge piece by piece."""
     kind = type(value)
     if kind in _FAMILIES:
         return _FAMILIES[kind]
@@ -120,10 +126,17 @@ def family(value: Any) -> Any:
     return kind
 
 
-_FAMILIES = {Term: bool, Number: Fraction, int: Fraction, Set: frozenset, set: frozenset, Dict: dict}
+_FAMILIES = {
+    **dict.fromkeys(get_args(Proposition), bool),
+    Number: Fraction,
+    int: Fraction,
+    Set: frozenset,
+    set: frozenset,
+    Dict: dict,
+}
 
 
-def describe(value: Any) -> str:
+def describe(value: Value) -> str:
     kind = family(value)
     return {Fraction: "number", frozenset: "set", None: "iterator", Function: "function"}.get(kind) or str(
         kind.__name__
@@ -131,23 +144,28 @@ def describe(value: Any) -> str:
 
 
 @lru_cache(maxsize=1 << 16)
-def _stable_text(element: Any) -> str:
+def _stable_text(element: Value) -> str:
     if isinstance(element, frozenset):
         return "{" + ",".join(sorted(map(_stable_text, element))) + "}"
     return "(" + ",".join(map(_stable_text, element)) + ")" if isinstance(element, tuple) else str(element)
 
 
-def in_stable_order(elements: Iterable[Any]) -> list[Any]:
+def in_stable_order(elements: Iterable[Element]) -> list[Element]:
     """The same order in every process, so that the solver behaves the same."""
     return sorted(elements, key=lambda element: natural_key(_stable_text(element)))
 
 
-def as_number(value: Any) -> Number:
+def as_bool(value: Value) -> Bool:
+    assert isinstance(value, bool | Proposition)
+    return value
+
+
+def as_number(value: Value) -> Number:
     if isinstance(value, Number):
         return value
-    if isinstance(value, Term):
+    if isinstance(value, Proposition):
         return Number(gate(value), int)
-    if type(value) in (int, bool, Fraction):
+    if isinstance(value, int | Fraction) and type(value) in (int, bool, Fraction):
         return Number(Linear(value + 0), type(value + 0))
     raise Unsupported(
         "a float (use fractions.Fraction)"
@@ -156,29 +174,32 @@ def as_number(value: Any) -> Number:
     )
 
 
-def make_number(value: Linear, kind: type | None) -> Any:
+def make_number(value: Linear, kind: type | None) -> Value:
     return Number(value, kind) if value.parts or kind is None else kind(value.constant)
 
 
-def members_of(value: Any) -> dict[Any, Bool]:
-    return value.members if isinstance(value, Set) else dict.fromkeys(in_stable_order(value), True)
+def members_of(value: Value) -> dict[Value, Bool]:
+    if isinstance(value, Set):
+        return value.members
+    assert isinstance(value, set | frozenset)
+    return dict.fromkeys(in_stable_order(value), True)
 
 
-def mutability(value: Any) -> Bool:
+def mutability(value: Value) -> Bool:
     """Where a value of the set family is a `set` and not a `frozenset`."""
     return value.mutable if isinstance(value, Set) else type(value) is set
 
 
-def make_set(members: dict[Any, Bool], mutable: Bool = False) -> Any:
+def make_set(members: dict[Value, Bool], mutable: Bool = False) -> Value:
     members = {element: guard for element, guard in members.items() if guard is not False}
     if isinstance(mutable, bool) and all(guard is True for guard in members.values()):
         return set(members) if mutable else frozenset(members)
     return Set(members, mutable)
 
 
-def require_one_type_each(*groups: Iterable[Any]) -> None:
+def require_one_type_each(*groups: Iterable[Value]) -> None:
     """Of equal keys, such as 1 and True, Python keeps whichever came first, and that depends on the path."""
-    first: dict[Any, Any] = {}
+    first: dict[Value, Value] = {}
     for key in itertools.chain(*groups):
         if type(key) is not str:
             other = first.setdefault(key, key)
@@ -188,25 +209,28 @@ def require_one_type_each(*groups: Iterable[Any]) -> None:
                 )
 
 
-def _typed(key: Any) -> object:
+def _typed(key: Value) -> object:
     if isinstance(key, frozenset):
         return frozenset(member if type(member) is str else _typed(member) for member in key)
     fields = key if isinstance(key, tuple) else (fields_of(key) or {}).values()
     return type(key), key, *map(_typed, fields)
 
 
-def entries_of(value: Any) -> dict[Any, tuple[Bool, Any]]:
-    return value.entries if isinstance(value, Dict) else {key: (True, item) for key, item in value.items()}
+def entries_of(value: Value) -> Entries:
+    if isinstance(value, Dict):
+        return value.entries
+    assert isinstance(value, dict)
+    return {key: (True, item) for key, item in value.items()}
 
 
-def places_of(value: Any) -> Guarded:
+def places_of(value: Value) -> Guarded:
     """A dict's keys in their order of insertion."""
     if isinstance(value, Dict) and value.places is not None:
         return value.places
     return [(guard, key) for key, (guard, _) in entries_of(value).items()]
 
 
-def make_dict(entries: dict[Any, tuple[Bool, Any]], places: Guarded | None = None) -> Any:
+def make_dict(entries: Entries, places: Guarded | None = None) -> Value:
     entries = {key: entry for key, entry in entries.items() if entry[0] is not False}
     if places is not None:
         places = [(guard, key) for guard, key in places if guard is not False and key in entries]
@@ -220,47 +244,47 @@ def make_dict(entries: dict[Any, tuple[Bool, Any]], places: Guarded | None = Non
     return Dict(entries)
 
 
-def storable(value: Any) -> Any:
+def storable(value: Value) -> Value:
     """Lazy values are evaluated eagerly here, which is only right if they are used at once."""
     if isinstance(value, Sequence) and value.kind is None:
         raise Unsupported("keeping an iterator or a dict view for later (wrap it in list())")
     return value
 
 
-def make_sequence(items: Guarded, kind: type | None) -> Any:
+def make_sequence(items: Guarded, kind: type | None) -> Value:
     items = [(guard, storable(item)) for guard, item in items if guard is not False]
     if kind is not None and all(guard is True and not is_symbolic(item) for guard, item in items):
         return kind(item for _, item in items)
     return Sequence(items, kind)
 
 
-def make_tuple(*items: Any) -> Any:
+def make_tuple(*items: Value) -> Value:
     return make_sequence([(True, item) for item in items], tuple)
 
 
-def fields_of(value: Any) -> dict[str, Any] | None:
+def fields_of(value: Value) -> dict[str, Value] | None:
     if isinstance(value, Record):
         return value.fields
-    if is_named_tuple(value.__class__):
-        return dict(zip(value._fields, value, strict=True))
+    if isinstance(value, tuple) and is_named_tuple(kind := family(value)):
+        return dict(zip(kind._fields, value, strict=True))
     if not is_symbolic(value) and dataclasses.is_dataclass(value) and not isinstance(value, type):
         fields = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
         return fields if fields.keys() >= getattr(value, "__dict__", {}).keys() else None
     return None
 
 
-def make_record(kind: type, fields: dict[str, Any]) -> Any:
+def make_record(kind: type, fields: dict[str, Value]) -> Value:
     if any(is_symbolic(storable(field)) for field in fields.values()):
         return Record(kind, fields)
     if is_named_tuple(kind):
         return tuple.__new__(kind, fields.values())
-    record: Any = object.__new__(kind)
+    record: Value = object.__new__(kind)
     for name, field in fields.items():
         object.__setattr__(record, name, field)
     return record
 
 
-def items_of(value: Any) -> Guarded:
+def items_of(value: Value) -> Guarded:
     """What iterating over the value yields."""
     match value:
         case Sequence():
@@ -280,15 +304,21 @@ def items_of(value: Any) -> Guarded:
     return drained(value)
 
 
-def drained(iterable: Iterable[Any]) -> Guarded:
+def drained(iterable: Iterable[Value]) -> Guarded:
     items = list(itertools.islice(iterable, 1_000_001))
     if len(items) > 1_000_000:
         raise Unsupported("a loop of more than a million steps")
     return [(True, item) for item in items]
 
 
-def fixed_items(value: Any) -> list[Any]:
+def fixed_items(value: Value) -> list[Value]:
     items = items_of(value)
     if any(guard is not True for guard, _ in items):
         raise Unsupported("positions in a collection whose length varies")
     return [item for _, item in items]
+
+
+class Arrange(Protocol):
+    """Puts the members of a set, or the entries of a dict, in some order."""
+
+    def __call__(self, items: list[Element], /) -> list[Element]: ...

@@ -57,7 +57,7 @@ def random_formula(sort, random, depth):
         if random.random() < 0.25:
             constant = random.choice([False, True] if sort is bool else HALVES)
             return constant if sort is bool else Linear(constant), [constant] * len(POINTS)
-        variable = random.choice([v for v in DOMAINS if (v.op == "bool") == (sort is bool)])
+        variable = random.choice([v for v in DOMAINS if isinstance(v, logic.Flag) == (sort is bool)])
         return variable if sort is bool else logic.single(variable), [point[variable] for point in POINTS]
     build, sorts, meaning = random.choice(RULES[sort])
     formulas, columns = zip(*(random_formula(each, random, depth - 1) for each in sorts), strict=True)
@@ -65,21 +65,28 @@ def random_formula(sort, random, depth):
 
 
 def as_formulas(point):
-    return {variable: value if variable.op == "bool" else Linear(value) for variable, value in point.items()}
+    return {
+        variable: value if isinstance(variable, logic.Flag) else Linear(value)
+        for variable, value in point.items()
+    }
 
 
 def test_constructors_substitution_and_numpy_keep_the_meaning():
     columns = {
-        v: np.array([point[v] if v.op == "bool" else int(2 * point[v]) for point in POINTS]) for v in DOMAINS
+        v: np.array([point[v] if isinstance(v, logic.Flag) else int(2 * point[v]) for point in POINTS])
+        for v in DOMAINS
     }
-    arrays = {v: column if v.op == "bool" else Scaled(column, 2, 4) for v, column in columns.items()}
+    flags = {v: column for v, column in columns.items() if isinstance(v, logic.Flag)}
+    numbers = {v: Scaled(column, 2, 4) for v, column in columns.items() if v not in flags}
     for seed in range(300):
         random = Random(seed)
         formula, expected = random_formula(bool, random, 4)
         assert [Valuation(point.get)(formula) for point in POINTS] == expected, seed
-        assert np.broadcast_to(ArrayEvaluator(arrays)(formula), len(POINTS)).tolist() == expected, seed
+        assert (
+            np.broadcast_to(ArrayEvaluator(flags, numbers).truth(formula), len(POINTS)).tolist() == expected
+        ), seed
         for index in random.sample(range(len(POINTS)), 5):
-            assert Substitution(as_formulas(POINTS[index]))(formula) == expected[index], seed
+            assert Substitution(variable=as_formulas(POINTS[index]).get)(formula) == expected[index], seed
 
 
 def test_the_solver_reads_formulas_as_they_are_meant():
@@ -90,7 +97,9 @@ def test_the_solver_reads_formulas_as_they_are_meant():
         solver = Solver(lambda: 60, [formula])
         for index in random.sample(range(len(POINTS)), 6):
             here = [
-                logic.same(value, v) if v.op == "bool" else logic.equal_numbers(logic.single(v), value)
+                logic.same(value, v)
+                if isinstance(v, logic.Flag)
+                else logic.equal_numbers(logic.single(v), value)
                 for v, value in as_formulas(POINTS[index]).items()
             ]
             answer = solver.check(logic.conjoin(here))
@@ -103,13 +112,13 @@ def test_numpy_never_rounds_or_overflows():
     with pytest.raises(Inexact):
         Scaled(np.array([1]), 3, 1).over(2)
     (variable,) = logic.number("big", integer=True).parts
-    big = ArrayEvaluator({variable: Scaled(np.array([2**61]), 1, 2**61)})
+    big = ArrayEvaluator({}, {variable: Scaled(np.array([2**61]), 1, 2**61)})
     for formula in (
         logic.single(variable).times(4),
         logic.product(logic.single(variable), logic.single(variable)),
     ):
         with pytest.raises(Inexact):
-            big(formula)
+            big.number(formula)
 
 
 NAMES = ["a1", "a2", "a3", "a4"]

@@ -37,7 +37,7 @@ def loaded(tmp_path, source):
 
 def random_model(random):
     def value(variable):
-        if variable.op == "bool":
+        if isinstance(variable, logic.Flag):
             return random.random() < 0.5
         return Linear(Fraction(random.randint(-4, 4), 1 if variable.integer else 2))
 

@@ -88,7 +88,11 @@ def test_the_numpy_back_end_is_checked_at_each_depth(monkeypatch):
     evaluate = numpy_backend.ArrayEvaluator._evaluate
 
     def strictly(self, term):
-        return self._linear(term.args).values < 0 if term.op == "le" else evaluate(self, term)
+        return (
+            self.number(term.value).values < 0
+            if isinstance(term, logic.NonPositive)
+            else evaluate(self, term)
+        )
 
     monkeypatch.setattr(numpy_backend.ArrayEvaluator, "_evaluate", strictly)
     result = in_numpy(Game(Winnow1(attributes(5)), target="a1 | a2"))

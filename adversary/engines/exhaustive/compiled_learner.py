@@ -10,7 +10,7 @@ import numpy as np
 
 from learners.games.rounds import CORRECT, Move, kind_of
 from proofs.logic import expressions as logic
-from proofs.logic.expressions import Linear, Substitution, Term
+from proofs.logic.expressions import Flag, Linear, Substitution
 from proofs.logic.numpy_backend import ArrayEvaluator, Scaled
 from proofs.logic.valuation import Valuation
 from proofs.logic.variables import names_in_key, renamed_key, swap_of
@@ -34,7 +34,7 @@ class RowLearner:
         leaves = _leaves(self._state)
         self._paths = list(leaves)
         self.variables = [
-            leaf if isinstance(leaf, Term) else next(iter(leaf.parts)) for leaf in leaves.values()
+            leaf if isinstance(leaf, Flag) else next(iter(leaf.parts)) for leaf in leaves.values()
         ]
         self._said = game.predict(self._state, self._x)
         self._fails = {}
@@ -44,7 +44,7 @@ class RowLearner:
             self._updates[label, said] = None if update.value is self._state else self._columns(update.value)
             self._fails[label, said] = logic.disjoin((self._said.fails, update.fails))
         # An entry that the start lacks has no value yet, and any will do.
-        unset = Substitution(variable=lambda variable: False if variable.op == "bool" else logic.ZERO)
+        unset = Substitution(variable=lambda variable: False if isinstance(variable, Flag) else logic.ZERO)
         self._start = [unset(leaf) for leaf in self._columns(game.start)]
         outputs = [
             leaf
@@ -56,7 +56,9 @@ class RowLearner:
             *(number.denominator for leaf in outputs for number in (leaf.constant, *leaf.parts.values()))
         )
         fine = base ** max(int(40 / math.log2(base)), 1) if base > 1 else 1
-        self.denominators = [fine if variable.op == "real" else 1 for variable in self.variables]
+        self.denominators = [
+            1 if isinstance(variable, Flag) or variable.integer else fine for variable in self.variables
+        ]
         game.translator.check()
 
     def _columns(self, value: Any) -> list[Any]:
@@ -68,38 +70,39 @@ class RowLearner:
         return [chosen(leaves[path]) for path in self._paths]
 
     def start(self) -> Any:
-        return self._rows(self._start, ArrayEvaluator({}), 1)
+        return self._rows(self._start, ArrayEvaluator({}, {}), 1)
 
     def _rows(self, columns: list[Any], evaluate: ArrayEvaluator, size: int) -> Any:
         rows = np.empty((size, len(columns)), dtype=np.int64)
         for index, leaf in enumerate(columns):
             rows[:, index] = (
-                evaluate(leaf).over(self.denominators[index]) if isinstance(leaf, Linear) else evaluate(leaf)
+                evaluate.number(leaf).over(self.denominators[index])
+                if isinstance(leaf, Linear)
+                else evaluate.truth(leaf)
             )
         return rows
 
     def _evaluator(self, rows: Any, sources: Any, examples: Any) -> ArrayEvaluator:
-        values: dict[Term, Any] = {
-            flag: examples >> i & 1 == 1 for i, flag in enumerate(self._x.members.values())
-        }
+        flags = {flag: examples >> i & 1 == 1 for i, flag in enumerate(self._x.members.values())}
+        numbers = {}
         for column, variable, denominator in zip(rows.T, self.variables, self.denominators, strict=True):
-            taken = column[sources]
-            values[variable] = (
-                taken != 0 if variable.op == "bool" else Scaled(taken, denominator, int(np.abs(column).max()))
-            )
-        return ArrayEvaluator(values)
+            if isinstance(variable, Flag):
+                flags[variable] = column[sources] != 0
+            else:
+                numbers[variable] = Scaled(column[sources], denominator, int(np.abs(column).max()))
+        return ArrayEvaluator(flags, numbers)
 
     def rounds(self, rows: Any, sources: Any, examples: Any, truths: Any) -> Iterator[tuple[Any, str, Any]]:
         """Play `examples[i]` (a bit mask) in `rows[sources[i]]`. Yields places i, their kind and the next rows."""
         evaluate = self._evaluator(rows, sources, examples)
-        predictions = evaluate(self._said.value)
+        predictions = evaluate.truth(self._said.value)
         for (label, said), columns in self._updates.items():
             if label == said and columns is None and self._fails[label, said] is False:
                 continue
             (places,) = np.nonzero((truths == label) & (predictions == said))
             if len(places):
                 evaluate = self._evaluator(rows, sources[places], examples[places])
-                if np.any(evaluate(self._fails[label, said])):
+                if np.any(evaluate.truth(self._fails[label, said])):
                     raise Unsuited
                 after = (
                     rows[sources[places]] if columns is None else self._rows(columns, evaluate, len(places))
@@ -111,7 +114,7 @@ class RowLearner:
 
     def state(self, row: Any, unknown_kind: type = Fraction) -> Any:
         values = {
-            variable: bool(value) if variable.op == "bool" else Fraction(value, denominator)
+            variable: bool(value) if isinstance(variable, Flag) else Fraction(value, denominator)
             for variable, value, denominator in zip(
                 self.variables, row.tolist(), self.denominators, strict=True
             )
@@ -142,7 +145,7 @@ class RowLearner:
 
     def columns_of_attributes(self, movable: Sequence[str]) -> dict[str, list[int]]:
         """Each attribute's columns, in matching order. Raises Unsuited unless the formulas prove the symmetry."""
-        index = {variable.args: i for i, variable in enumerate(self.variables)}
+        index = {variable.key: i for i, variable in enumerate(self.variables)}
         if len(index) < len(self.variables) or any(
             len(names_in_key(key).intersection(movable)) > 1 for key in index
         ):

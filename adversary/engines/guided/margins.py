@@ -13,6 +13,7 @@ from learners.games.game import Game
 from learners.games.rounds import FALSE_NEGATIVE, FALSE_POSITIVE, Move, Position
 from learners.protocol import in_order
 from proofs.logic import expressions as logic
+from proofs.logic.expressions import Negation, NonPositive
 from proofs.translation.interpreter import Interpreter
 from proofs.translation.values import Set, Untranslatable
 
@@ -26,7 +27,7 @@ class Margins:
         columns = {a: i for i, a in enumerate(names)}
         self._x = Set({a: logic.boolean((b"row", a)) for a in names[:_MOST_ATTRIBUTES]})
         self._indicators = {
-            next(iter(logic.gate(flag).parts)): columns[a] for a, flag in self._x.members.items()
+            next(iter(logic.gate(flag).parts)): columns[str(a)] for a, flag in self._x.members.items()
         }
         self._row_of = np.array([i for i, row in enumerate(rows) for _ in row.example], dtype=int)
         self._column_of = np.array([columns[a] for row in rows for a in in_order(row.example)], dtype=int)
@@ -39,19 +40,15 @@ class Margins:
         except Untranslatable:
             self.usable = False
             return None
-        positive_above = isinstance(said, logic.Term) and said.op == "not"
-        test = said.args if positive_above else said
-        if not (
-            isinstance(test, logic.Term)
-            and test.op == "le"
-            and test.args.parts.keys() <= self._indicators.keys()
-        ):
+        positive_above = isinstance(said, Negation)
+        test = said.operand if isinstance(said, Negation) else said
+        if not (isinstance(test, NonPositive) and test.value.parts.keys() <= self._indicators.keys()):
             return None
-        scale, weights = max(map(abs, test.args.parts.values())), np.zeros(len(self._indicators))
-        for indicator, coefficient in test.args.parts.items():
+        scale, weights = max(max(c, -c) for c in test.value.parts.values()), np.zeros(len(self._indicators))
+        for indicator, coefficient in test.value.parts.items():
             weights[self._indicators[indicator]] = coefficient / scale
         sums = np.bincount(self._row_of, weights[self._column_of], len(self._rows)) + float(
-            test.args.constant / scale
+            test.value.constant / scale
         )
         return np.where(sums > 0, 1, -1) * (abs(sums) + 1e-12) * (1 if positive_above else -1)
 
