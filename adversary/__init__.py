@@ -4,12 +4,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from adversary.api import check, prove, replay, search
+    from adversary.api import check, prove, replay, search, verify
     from adversary.results.files import load, save
     from adversary.results.records import Result, Trace
     from adversary.states.adapters import adapt
 
-__all__ = ["Result", "Trace", "adapt", "check", "load", "prove", "replay", "save", "search"]
+__all__ = ["Result", "Trace", "adapt", "check", "load", "prove", "replay", "save", "search", "verify"]
 
 # Loaded on first use, so that the command line starts quickly.
 _HOMES = {
@@ -22,6 +22,7 @@ _HOMES = {
     "replay": "api",
     "save": "results.files",
     "search": "api",
+    "verify": "api",
 }
 
 

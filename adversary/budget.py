@@ -45,7 +45,7 @@ class Budget:
     """`time` is in seconds and `memory` in megabytes. None is no limit."""
 
     def __init__(self, time: float | None = None, memory: float | None = None) -> None:
-        self.deadline = monotonic() + positive("time", time, "seconds")
+        self.renew(time)
         self.interrupted = False
         self.activity = ""
         self.on_tick: Callable[[str], None] = lambda activity: None
@@ -56,21 +56,12 @@ class Budget:
     def remaining(self) -> float:
         return self.deadline - monotonic()
 
+    def renew(self, time: float | None) -> None:
+        self.deadline = monotonic() + positive("time", time, "seconds")
+
     def seconds_left(self) -> float:
         self.check()
         return max(self.remaining, 0.0)
-
-    def clock_for(self, seconds: float) -> Callable[[], float]:
-        """Like `seconds_left`, for a step that raises ShareSpent once it has taken this long."""
-        end = monotonic() + seconds
-
-        def clock() -> float:
-            left = self.seconds_left()
-            if monotonic() >= end:
-                raise ShareSpent
-            return min(left, max(end - monotonic(), 0.0))
-
-        return clock
 
     def check(self, reserve: float = 0.0) -> None:
         """Raise OutOfBudget if no more than `reserve` seconds are left, or no memory."""

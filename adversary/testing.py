@@ -18,16 +18,17 @@ from pathlib import Path
 import hypothesis
 from hypothesis.stateful import RuleBasedStateMachine, run_state_machine_as_test
 
-from adversary.api import begin, replay, search
+from adversary.api import replay, search, session_for
 from adversary.budget import Budget
+from adversary.engines.session import Session
 from adversary.engines.stateful.machine import GameMachine, target_strategy
 from adversary.kernel.conformance import Conformance
 from adversary.kernel.replayer import Player, Script, play
 from adversary.reports import wording
 from adversary.reports.terminal import traces, widgets
-from adversary.results.building import scope_of
 from adversary.results.files import load, make_folder, save
 from adversary.results.records import ClaimResult, Result, Trace, first_difference
+from adversary.results.traces import scope_of
 from adversary.specs.game_spec import GameSpec
 from adversary.states.symmetry import uses_symmetry
 from learners.errors import BrokenLearner, InvalidInput
@@ -89,11 +90,14 @@ def state_machine(game: Game, claims: Sequence[Claim] | None = None) -> type[Rul
 
     By default the claims are the learner's own, errata apart.
     """
-    judged = begin(game, claims, Budget())
+    session = session_for(game, claims, Budget())
+    judged = session.ledger
     wanted = [claim for claim in judged.claims if claims is not None or claim.kind != "erratum"]
     if not wanted:
         raise InvalidInput(
-            " ".join([*judged.notes, "There is no claim to test. Pass some: [Claim('mine', bound=20)]."])
+            " ".join(
+                [*session.remarks.notes, "There is no claim to test. Pass some: [Claim('mine', bound=20)]."]
+            )
         )
     limits = [(claim.count, judged.limit(claim)) for claim in wanted if claim.bound is not None]
     invariants = list(dict.fromkeys(invariant for claim in wanted for invariant in claim.invariants))
@@ -109,11 +113,13 @@ def state_machine(game: Game, claims: Sequence[Claim] | None = None) -> type[Rul
             if run.breaches or run.never_predicts or any(run.total(count) > limit for count, limit in limits):
                 # Hypothesis fails many times while it shrinks, and most of those add nothing.
                 if not shortest or len(run.rounds) < len(shortest[0].result.trace.steps):
-                    findings = begin(game, wanted, Budget())
-                    findings.offer(self.script)
-                    if not any(claim.trace for claim in findings.result().claims):
-                        raise findings.contradiction("a failing run does not fail when it is played again.")
-                    shortest[:] = [_refuted(findings.result())]
+                    failing = Session(game, wanted, Budget())
+                    failing.offer(self.script)
+                    if not any(claim.trace for claim in failing.result().claims):
+                        raise failing.ledger.contradiction(
+                            "a failing run does not fail when it is played again."
+                        )
+                    shortest[:] = [_refuted(failing.result())]
                 raise ClaimRefuted(str(shortest[0]), shortest[0].result, shortest[0].path)
 
     Machine.game, Machine.targets = game, target_strategy(game)

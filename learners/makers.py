@@ -1,7 +1,8 @@
 """Learners as parameters of other learners."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from fractions import Fraction
 from functools import lru_cache, partial
 from typing import Any, TypeAlias
 
@@ -48,3 +49,21 @@ def make(maker: Maker, **offered: Any) -> Any:
             )
             raise InvalidInput(f"{name} needs `{p.name}` to serve as an inner learner here. {fix}")
     return maker(**{name: value for name, value in offered.items() if name in parameters})
+
+
+def settings_of(learner: object) -> dict[str, Any]:
+    """The numbers, choices and inner learners that the learner was built with, such as `K` or `tie`."""
+    kind = type(learner)
+    declared = inspect.signature(kind.__init__).parameters
+    return _flattened({name: value for name, value in parameters_of(learner).items() if name in declared})
+
+
+def _flattened(values: Mapping[str, Any]) -> dict[str, Any]:
+    settings = {}
+    for name, value in values.items():
+        if isinstance(value, int | Fraction | float | str):
+            settings[name] = value
+        elif isinstance(inner := class_of(value), type):
+            settings[name] = vars(inner).get("name") or f"{inner.__module__}:{inner.__name__}"
+            settings |= {f"{name}.{key}": v for key, v in _flattened(getattr(value, "keywords", {})).items()}
+    return settings

@@ -1,6 +1,6 @@
 """Claims about learners, with their invariants and potentials."""
 
-from proofs.catalogue import claims_for
+from proofs.catalogue.lookup import claims_for
 from proofs.claims import Claim
 from proofs.invariants import Invariant
 

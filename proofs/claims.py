@@ -9,7 +9,7 @@ from learners.errors import InvalidInput, raised, unknown
 from learners.games.game import Game
 from learners.games.rounds import COUNTS
 from proofs.bounds import Bound, evaluate
-from proofs.invariants import Invariant
+from proofs.invariants import Invariant, parameter_names, require_known
 
 KINDS = ("theorem", "erratum", "conjecture")
 BoundValue: TypeAlias = str | int | float | Fraction
@@ -73,6 +73,17 @@ class Claim:
         if not (game.in_class or self.any_target) or self.learner not in (None, type(game.learner)):
             return False
         return self.applies is None or bool(self._ask(self.applies, game))
+
+    def require_known_names(self, game: Game) -> None:
+        if self.potential is not None:
+            require_known(
+                frozenset(parameter_names(self.potential)),
+                game,
+                f"the potential of {self.id}",
+                of_rounds=False,
+            )
+        for invariant in self.invariants:
+            require_known(invariant.needs, game, f"the invariant {invariant.name!r}")
 
     def bound_in(self, game: Game) -> Bound | None:
         if self.bound is None:

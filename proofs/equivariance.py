@@ -7,14 +7,13 @@ examples. That is all that a search up to renaming needs.
 
 from collections.abc import Callable, Mapping
 from enum import Enum, auto
-from itertools import product
-from typing import Any
 
 from proofs.invariants import Invariant
 from proofs.logic import expressions as logic
 from proofs.logic.expressions import Bool, conjoin, disjoin, negate, same
-from proofs.system import SymbolicGame
+from proofs.system import TransitionSystem
 from proofs.translation.shapes import alike, evaluated, remade
+from proofs.translation.values import Value
 
 _EFFORT = 3_000_000  # z3's steps. Most symmetric code gives the very same formulas, and needs none.
 
@@ -26,12 +25,12 @@ class Symmetric(Enum):
 
 
 class Equivariance:
-    def __init__(self, game: SymbolicGame, clock: Callable[[], float]) -> None:
+    def __init__(self, game: TransitionSystem, clock: Callable[[], float]) -> None:
         self._game, self._clock = game, clock
         names = [a for a in game.attributes if a not in game.game.named_attributes]
         images = [[*names[1::-1], *names[2:]], [*names[1:], *names[:1]]]
         self._generators = [dict(zip(names, image, strict=True)) for image in images]
-        self._x = game.example(b"renamed")
+        self._x = game.any_example
 
     def of_learner(self) -> Symmetric:
         game, state, x, label = self._game, self._game.any_state, self._x.value, logic.boolean(b"label")
@@ -58,18 +57,16 @@ class Equivariance:
         """Whether no renaming changes the invariant's value, in any position or round."""
         if invariant.on_counters:
             return False
-        game, state, x = self._game, self._game.any_state, self._x.value
-        flags = {name: logic.boolean((b"round", name.encode())) for name in ("truth", "label", "prediction")}
-        after = game.update(state, x, flags["label"]).value
-        for (target, _), fpl_left, fnl_left in product(
-            game.targets(), range(game.game.fpl + 1), range(game.game.fnl + 1)
-        ):
-            values = {"state": state, "target": target, "x": x, "after": after}
-            values |= {"fpl_left": fpl_left, "fnl_left": fnl_left, **flags}
-            holds = game.holds(invariant, values)
-            for renaming in self._generators:
-                if not self._never(negate(same(holds, game.holds(invariant, _renamed(values, renaming))))):
-                    return False
+        game = self._game
+        for _, position in game.positions:
+            for where in game.cases(position, self._x) if invariant.on_rounds else [position]:
+                values = where.values
+                holds = game.holds(invariant, values)
+                for renaming in self._generators:
+                    if not self._never(
+                        negate(same(holds, game.holds(invariant, _renamed(values, renaming))))
+                    ):
+                        return False
         return True
 
     def _never(self, formula: Bool) -> bool:
@@ -86,5 +83,5 @@ class Equivariance:
         return answer is Answer.UNSAT, solver.model() if answer is Answer.SAT else None
 
 
-def _renamed(values: Mapping[str, Any], renaming: Mapping[str, str]) -> dict[str, Any]:
+def _renamed(values: Mapping[str, Value], renaming: Mapping[str, str]) -> dict[str, Value]:
     return {name: remade(value, renaming) for name, value in values.items()}

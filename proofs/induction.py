@@ -1,51 +1,62 @@
-"""Proofs for sequences of any length: invariants by induction, and bounds by a potential."""
+"""Proofs for sequences of any length: invariants by induction, and bounds by a potential.
+
+An invariant that holds at the start and is kept by every round holds in every reachable position. A potential that
+is never negative, rises in no round and falls by at least 1 in each counted one is a ranking function: no run counts
+more than its value at the start. Each obligation is proved only if the solver finds its negation unsatisfiable.
+"""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import product
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from learners.games.rounds import COUNTS, kind_of
-from proofs.invariants import Invariant
+from learners.games.rounds import COUNTS
+from proofs.invariants import Invariant, Potential
 from proofs.logic import expressions as logic
-from proofs.logic.expressions import ONE, ZERO, Bool, Linear, both, conjoin, disjoin, negate, same
+from proofs.logic.expressions import (
+    ONE,
+    ZERO,
+    Bool,
+    Flag,
+    Linear,
+    Substitution,
+    both,
+    conjoin,
+    disjoin,
+    negate,
+)
 from proofs.solving.solver import Answer, Clock, Solver
 from proofs.solving.strategy import Decider
-from proofs.system import SymbolicGame
+from proofs.source_code import Unsupported
+from proofs.system import Case, SymbolicPosition, TransitionSystem, Values
 from proofs.translation.shapes import evaluated
 from proofs.translation.translator import DEPENDS_ON_ORDER
-from proofs.translation.values import Unsupported, Untranslatable, as_number
+from proofs.translation.values import Untranslatable, as_number, members_of
 
-Values = dict[str, Any]
-_SHOWN = ("state", "target", "fpl_left", "fnl_left", "x", "truth", "label", "prediction", "after")
-
-
-class Case(NamedTuple):
-    """A start, a position or a round: the values that invariants may name, and what is assumed of them."""
-
-    values: Values
-    premise: Bool
-    before: Values  # the position whose invariants may be assumed; empty for the start
-    after: Values  # the position that a round leads to
-    failures: Sequence[tuple[Bool, str]] = ()
+_EFFORT_FOR_PREMISES = 2_000_000  # z3's steps
 
 
 class Goal(NamedTuple):
-    case: Case
+    """What must hold of a start, a position or a round, given that it is `possible`."""
+
+    possible: Bool
+    where: SymbolicPosition | Case
     holds: Bool
-    relevant: Bool = True  # the case is one that the obligation speaks of
+    relevant: Bool = True  # it is one that the obligation speaks of
+    is_start: bool = False  # so no invariant may be assumed
 
 
 @dataclass
 class Obligation:
     name: str
+    subject: Invariant | Potential | None  # None for one about the learner
     answer: Answer = Answer.UNSAT
-    formulas: list[Bool] = field(default_factory=list)  # one for each case, each to be refuted
+    formulas: list[Bool] = field(default_factory=list)  # one for each goal, each to be refuted
+    refuted: list[Bool] = field(default_factory=list)  # what the solver really refuted in their place
     premises: list[Bool] = field(default_factory=list)
     witness: Values | None = None  # plain values, from a state that may be unreachable
-    detail: str | None = None
-    invariant: Invariant | None = None  # the one that it is about
+    witness_after: Values | None = None  # of the position that the witness's round leads to
+    failure: str | None = None  # how the learner fails there
 
     @property
     def proved(self) -> bool:
@@ -56,216 +67,181 @@ class Induction:
     """`report` receives each obligation once it is decided."""
 
     def __init__(
-        self, game: SymbolicGame, clock: Clock, report: Callable[[Obligation], None], patient: bool = True
+        self,
+        system: TransitionSystem,
+        clock: Clock,
+        report: Callable[[Obligation], None],
+        patient: bool = True,
     ) -> None:
-        self._game, self._clock, self._report = game, clock, report
-        self._x = game.example(b"round")
-        self._targets = game.targets()
-        self._decider = Decider(self._x.value.members, game.game.space.n, clock, patient)
-        self.inductive: list[Invariant] = []
-        self._holds: dict[tuple[Invariant, int], Bool] = {}
-
-    @cached_property
-    def _starts(self) -> list[Case]:
-        game = self._game.game
-        position = {"state": self._game.start, "fpl_left": game.fpl, "fnl_left": game.fnl}
-        return [Case({**position, "target": target}, legal, {}, {}) for target, legal in self._targets]
-
-    @cached_property
-    def _positions(self) -> list[Case]:
-        game, cases = self._game.game, []
-        for (target, legal), fpl_left, fnl_left in product(
-            self._targets, range(game.fpl + 1), range(game.fnl + 1)
-        ):
-            self._clock()
-            position = {
-                "state": self._game.any_state,
-                "target": target,
-                "fpl_left": fpl_left,
-                "fnl_left": fnl_left,
-            }
-            cases.append(Case(position, legal, position, {}))
-        return cases
-
-    @cached_property
-    def _rounds(self) -> list[Case]:
-        """Splitting on the truth, the label and the prediction leaves `update` with few branches."""
-        game, x, state = self._game, self._x.value, self._game.any_state
-        predicted = game.predict(state, x)
-        flags = (False, True)
-        updates = {
-            (label, said): game.update(state, x, label, {predicted.value: said})
-            for label, said in product(flags, flags)
+        self._system, self._clock, self._report = system, clock, report
+        example = {
+            str(a): flag for a, flag in members_of(system.any_example.value).items() if isinstance(flag, Flag)
         }
-        cases = []
-        for position, truth, label, said in product(self._positions, flags, flags, flags):
-            before, update = position.values, updates[label, said]
-            left = {
-                "fpl_left": before["fpl_left"] - (label > truth),
-                "fnl_left": before["fnl_left"] - (label < truth),
-            }
-            premise = conjoin(
-                [
-                    position.premise,
-                    self._x.legal,
-                    same(truth, game.label_of(before["target"], x)),
-                    same(said, predicted.value),
-                ]
-            )
-            if min(left.values()) >= 0 and premise is not False:
-                values = {
-                    **before,
-                    "x": x,
-                    "truth": truth,
-                    "label": label,
-                    "prediction": said,
-                    "after": update.value,
-                }
-                after = (
-                    before
-                    if update.value is state and label == truth
-                    else {**before, **left, "state": update.value}
-                )
-                cases.append(Case(values, premise, before, after, [*predicted.failures, *update.failures]))
-        return cases
+        self._decider = Decider(example, system.game.space.n, clock, patient)
+        self.inductive: list[Invariant] = []
 
-    def _invariant(self, invariant: Invariant, values: Values) -> Bool:
-        key = invariant, id(values)
-        if key not in self._holds:
-            self._holds[key] = self._game.holds(invariant, values)
-        return self._holds[key]
+    @cached_property
+    def _rounds(self) -> list[tuple[Bool, Case]]:
+        system = self._system
+        return [
+            (both(legal, case.guard), case)
+            for legal, position in system.positions
+            for case in system.cases(position, system.any_example)
+        ]
 
-    def _goals(self, invariant: Invariant, cases: Iterable[Case], after: bool = False) -> Iterator[Goal]:
-        for case in cases:
-            values = case.after if after else case.values
-            yield Goal(case, self._invariant(invariant, values), self._game.applies(invariant, values).value)
-
-    def _discharge(self, name: str, goals: Iterable[Goal], invariant: Invariant | None = None) -> Obligation:
-        obligation = Obligation(name, invariant=invariant)
-        for case, holds, relevant in goals:
-            assumed = (
-                [self._invariant(invariant, case.before) for invariant in self.inductive]
-                if case.before
-                else []
-            )
-            premise = conjoin([case.premise, *assumed])
+    def _discharge(
+        self, name: str, subject: Invariant | Potential | None, goals: Iterable[Goal]
+    ) -> Obligation:
+        obligation = Obligation(name, subject)
+        for possible, where, holds, relevant, is_start in goals:
+            before = (where.before if isinstance(where, Case) else where).values
+            assumed = () if is_start else [self._system.holds(each, before) for each in self.inductive]
+            premise = conjoin([possible, *assumed])
             obligation.premises.append(both(premise, relevant))
             obligation.formulas.append(both(premise, negate(holds)))
             if obligation.proved:
-                obligation.answer, model = self._decider.decide(obligation.formulas[-1])
+                obligation.answer, model, refuted = self._decider.decide(obligation.formulas[-1])
+                obligation.refuted += refuted
                 if model is not None:
-                    obligation.witness = {
-                        k: evaluated(case.values[k], model) for k in _SHOWN if k in case.values
-                    }
-                    obligation.detail = next((what for guard, what in case.failures if model(guard)), None)
-        self._game.translator.check()
+                    _explain(obligation, where, model)
+        self._system.translator.check()
         return obligation
 
-    def _settled(self, name: str, goals: Iterable[Goal], invariant: Invariant | None = None) -> bool:
-        obligation = self._discharge(name, goals, invariant)
-        self._report(obligation)
+    def _settled(self, name: str, subject: Invariant | Potential | None, goals: Iterable[Goal]) -> bool:
+        self._report(obligation := self._discharge(name, subject, goals))
         return obligation.proved
 
-    def translate_learner(self) -> None:
-        """Raises Untranslatable if the learner is outside the subset."""
-        _ = self._rounds
+    def _goals(
+        self,
+        invariant: Invariant,
+        places: Iterable[tuple[Bool, SymbolicPosition | Case]],
+        is_start: bool = False,
+    ) -> Iterator[Goal]:
+        """In a round, an invariant of states speaks of the position after it."""
+        for possible, where in places:
+            values = (where.after if isinstance(where, Case) and not invariant.on_rounds else where).values
+            applies = self._system.applies(invariant, values).value
+            yield Goal(possible, where, self._system.holds(invariant, values), applies, is_start)
 
-    def translate(self, invariant: Invariant) -> None:
-        """Raises Untranslatable if the invariant is outside the subset."""
-        positions = [*(c.values for c in (*self._starts, *self._positions)), *(c.after for c in self._rounds)]
-        for values in (c.values for c in self._rounds) if invariant.on_rounds else positions:
-            self._invariant(invariant, values)
+    def translate(self, invariant: Invariant | None = None) -> None:
+        """Raises Untranslatable if the learner, or the invariant, is outside the subset."""
+        rounds = self._rounds
+        if invariant is not None:
+            system = self._system
+            list(
+                self._goals(
+                    invariant, rounds if invariant.on_rounds else [*rounds, *system.starts, *system.positions]
+                )
+            )
 
     def establish(self, invariants: Sequence[Invariant]) -> None:
-        """Find the largest subset of these state invariants that is inductive, if the learner never fails."""
+        """Houdini: find the largest subset of these state invariants that is inductive, if the learner never fails."""
         self.inductive = [
-            invariant
-            for invariant in invariants
+            each
+            for each in invariants
             if self._settled(
-                f"at the start: {invariant.name}", self._goals(invariant, self._starts), invariant
+                f"at the start: {each.name}", each, self._goals(each, self._system.starts, is_start=True)
             )
         ]
         while True:
-            kept = {
-                invariant: self._discharge(
-                    f"kept by each round: {invariant.name}",
-                    self._goals(invariant, self._rounds, after=True),
-                    invariant,
-                )
-                for invariant in self.inductive
-            }
-            failed = [invariant for invariant, obligation in kept.items() if not obligation.proved]
-            for invariant in failed or kept:
-                self._report(kept[invariant])
+            kept = [
+                self._discharge(f"kept by each round: {each.name}", each, self._goals(each, self._rounds))
+                for each in self.inductive
+            ]
+            failed = [obligation for obligation in kept if not obligation.proved]
+            for obligation in failed or kept:
+                self._report(obligation)
             if not failed:
-                break
-            self.inductive = [invariant for invariant in self.inductive if invariant not in failed]
+                return
+            self.inductive = [
+                each for each, obligation in zip(self.inductive, kept, strict=True) if obligation.proved
+            ]
 
     def never_raises(self) -> bool:
-        return self._settled("the learner raises no exception", self._without_failures(by_order=False))
+        return self._settled("the learner raises no exception", None, self._without_failures(by_order=False))
 
     def ignores_order(self) -> bool:
         goals = list(self._without_failures(by_order=True))
         trivial = all(goal.holds is True for goal in goals)
-        return trivial or self._settled("the learner does not depend on the order of a set or dict", goals)
+        return trivial or self._settled(
+            "the learner does not depend on the order of a set or dict", None, goals
+        )
 
     def _without_failures(self, by_order: bool) -> Iterator[Goal]:
-        for case in self._rounds:
-            failures = [each for each in case.failures if (each[1] == DEPENDS_ON_ORDER) == by_order]
-            yield Goal(case, negate(disjoin(guard for guard, _ in failures)))
+        for possible, case in self._rounds:
+            guards = [
+                guard for guard, what in case.response.failures if (what is DEPENDS_ON_ORDER) == by_order
+            ]
+            yield Goal(possible, case, negate(disjoin(guards)))
 
     def prove_of_rounds(self, invariant: Invariant) -> bool:
         return self._settled(
-            f"in each round: {invariant.name}", self._goals(invariant, self._rounds), invariant
+            f"in each round: {invariant.name}", invariant, self._goals(invariant, self._rounds)
         )
 
-    def prove_potential(self, potential: Callable[..., Any], count: str, limit: int, subject: str) -> bool:
-        """Then no run counts more than `limit`, and none counts more than Φ from any reachable position."""
+    def prove_potential(self, potential: Potential) -> bool:
+        """Then no run counts more than its limit, and none counts more than Φ from any reachable position."""
+        system = self._system
 
-        def goal(case: Case, holds: Callable[..., Bool], *positions: Values) -> Goal:
-            outcomes = [self._game.call(potential, position) for position in positions]
+        def of_values(holds: Callable[..., Bool], *positions: SymbolicPosition) -> Bool:
+            outcomes = [system.call(potential.function, position.values) for position in positions]
             fails = disjoin(outcome.fails for outcome in outcomes)
             try:
-                return Goal(
-                    case,
-                    fails is not True
-                    and both(negate(fails), holds(*(as_number(o.value).value for o in outcomes))),
+                return fails is not True and both(
+                    negate(fails), holds(*(as_number(o.value).value for o in outcomes))
                 )
             except Unsupported as construct:
                 raise Untranslatable(
-                    f"the potential of {subject} must be an int or a Fraction: cannot translate {construct}."
+                    f"the potential of {potential.name} must be an int or a Fraction: cannot translate {construct}."
                 ) from None
 
-        def drops(counted: bool) -> Iterator[Goal]:
-            for case in self._rounds:
-                kind = kind_of(case.values["truth"], case.values["label"], case.values["prediction"])
-                if (kind in COUNTS[count]) == counted:
-                    yield goal(
+        def drops(by: Linear) -> Iterator[Goal]:
+            for possible, case in self._rounds:
+                if (case.kind in COUNTS[potential.count]) == (by is ONE):
+                    yield Goal(
+                        possible,
                         case,
-                        lambda old, new: logic.at_most(new + (ONE if counted else ZERO), old),
-                        case.before,
-                        case.after,
+                        of_values(lambda old, new: logic.at_most(new + by, old), case.before, case.after),
                     )
 
+        above = Linear(potential.limit + 1)
         obligations = {
-            f"Φ at the start is within {limit}": (
-                goal(c, lambda phi: logic.below(phi, Linear(limit + 1)), c.values) for c in self._starts
+            f"Φ at the start is within {potential.limit}": (
+                Goal(legal, start, of_values(lambda phi: logic.below(phi, above), start), is_start=True)
+                for legal, start in system.starts
             ),
             "Φ is never negative": (
-                goal(c, lambda phi: logic.at_most(ZERO, phi), c.values) for c in self._positions
+                Goal(legal, position, of_values(lambda phi: logic.at_most(ZERO, phi), position))
+                for legal, position in system.positions
             ),
-            "no other round raises Φ": drops(counted=False),
-            "each counted round lowers Φ by at least 1": drops(counted=True),
+            "no other round raises Φ": drops(by=ZERO),
+            "each counted round lowers Φ by at least 1": drops(by=ONE),
         }
-        return all([self._settled(f"{subject}: {name}", goals) for name, goals in obligations.items()])  # noqa: C419
+        settled = [
+            self._settled(f"{potential.name}: {name}", potential, goals)
+            for name, goals in obligations.items()
+        ]
+        return all(settled)
 
     def premises_can_be_met(self, obligation: Obligation) -> bool | None:
         """None if the solver cannot tell quickly."""
         answers = set()
         for premise in obligation.premises:
             answers.add(
-                Answer.UNSAT if premise is False else Solver(self._clock, [premise]).check(effort=2_000_000)
+                Answer.UNSAT
+                if premise is False
+                else Solver(self._clock, [premise]).check(effort=_EFFORT_FOR_PREMISES)
             )
             if Answer.SAT in answers:
                 return True
         return None if Answer.UNKNOWN in answers else False
+
+
+def _explain(obligation: Obligation, where: SymbolicPosition | Case, model: Substitution) -> None:
+    def plain(values: Values) -> Values:
+        return {name: evaluated(value, model) for name, value in values.items()}
+
+    obligation.witness = plain(where.values)
+    if isinstance(where, Case):
+        obligation.witness_after = plain(where.after.values)
+        obligation.failure = next((what for guard, what in where.response.failures if model(guard)), None)

@@ -4,14 +4,14 @@ import ast
 import inspect
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass
+from fractions import Fraction
 from functools import cache, cached_property, partial
 from typing import Any
 
 from learners.errors import InvalidInput, excerpt, raised, unknown
 from learners.games.game import Game
 from learners.games.rounds import Position, Round, Tally
-from proofs.source_code import definition_of
-from proofs.translation.values import Unsupported
+from proofs.source_code import Unsupported, definition_of
 
 POSITION_NAMES = ("state", "target", "fpl_left", "fnl_left")
 ROUND_NAMES = ("after", "x", "truth", "label", "prediction")
@@ -77,6 +77,16 @@ class Invariant:
         )
 
 
+@dataclass(frozen=True)
+class Potential:
+    """At most how much of the count can still come from a position. At the start it is within the limit."""
+
+    name: str
+    function: Callable[..., int | Fraction]
+    count: str
+    limit: int
+
+
 @cache
 def _parameters(function: Callable[..., Any]) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """The names that must be given, and those that have a default which a game's value replaces."""
@@ -126,7 +136,8 @@ def arguments_for(function: Callable[..., Any], values: Mapping[str, Any]) -> di
 
 
 def require_known(names: frozenset[str], game: Game, subject: str, of_rounds: bool = True) -> None:
-    known = [*POSITION_NAMES, *((*ROUND_NAMES, *COUNTER_NAMES) if of_rounds else ()), *constants(game)]
+    env = game.rules.start(game.target)._asdict()
+    known = ["state", *env, *((*ROUND_NAMES, *COUNTER_NAMES) if of_rounds else ()), *constants(game)]
     for name in sorted(names.difference(known)):
         raise unknown(f"parameter of {subject},", name, known)
 
@@ -144,13 +155,21 @@ def call(function: Callable[..., Any], values: Mapping[str, Any], subject: str) 
 
 
 def constants(game: Game) -> dict[str, Any]:
-    return {**game.parameters, "learner": game.learner, "concepts": game.targets}
+    """Under rules with no budgets of false labels, none are left."""
+    return {
+        **game.parameters,
+        "learner": game.learner,
+        "concepts": game.targets,
+        "fpl_left": 0,
+        "fnl_left": 0,
+    }
 
 
 def position_values(fixed: Mapping[str, Any], position: Position, tally: Tally) -> dict[str, Any]:
     return {
         **fixed,
-        **dict(zip(POSITION_NAMES, position, strict=False)),
+        "state": position.state,
+        **position.env._asdict(),
         **tally._asdict(),
         "mistakes": tally.false_positives + tally.false_negatives,
     }

@@ -7,8 +7,6 @@ from functools import lru_cache
 from types import CodeType
 from typing import NamedTuple
 
-from proofs.translation.values import Unsupported
-
 Definition = ast.FunctionDef | ast.Lambda
 
 
@@ -115,3 +113,7 @@ def _asks_identity(node: ast.Compare) -> bool:
         isinstance(op, ast.Is | ast.IsNot) and not isinstance(other, ast.Constant)
         for op, other in zip(node.ops, node.comparators, strict=True)
     )
+
+
+class Unsupported(Exception):
+    """Names a construct that cannot be translated. The interpreter adds the file and the line."""

@@ -1,47 +1,113 @@
-"""A game's rules as formulas: any target, any example, and the learner's own source for the rest."""
+"""A game as a transition system: one round, as formulas, from the source of the learner and of the rules.
 
-from collections.abc import Callable, Hashable, Mapping
+Induction, unrolling, the numpy search and the check of symmetry all read their rounds here. The cases of a round
+cover every legal move, and `positions` covers every reachable position, because its shapes hold the start and are
+closed under a round. So what holds of these holds of every run.
+"""
+
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from functools import cached_property
-from itertools import islice
-from typing import Any, NamedTuple
+from itertools import islice, product
+from typing import NamedTuple, TypeAlias, cast
 
 from learners.concepts.normal_forms import NormalForms
 from learners.formulas.syntax import CNF, DNF, Clause
 from learners.games import calls
 from learners.games.game import Game
+from learners.games.rounds import Move
 from proofs.invariants import Invariant, arguments_for, constants
 from proofs.logic import expressions as logic
-from proofs.logic.expressions import Bool, Linear, Proposition, both, disjoin, negate
+from proofs.logic.expressions import Bool, Linear, Proposition, both, conjoin, disjoin, negate, same
+from proofs.source_code import Unsupported
 from proofs.translation.interpreter import Evaluation
-from proofs.translation.merging import merge
+from proofs.translation.merging import alternatives, merge
 from proofs.translation.operations import equal, truth
-from proofs.translation.shapes import generalised, outline, remade
+from proofs.translation.shapes import alike, generalised, outline, remade
 from proofs.translation.translator import Translator
-from proofs.translation.values import Record, Set, Union, Unsupported, Untranslatable, Value, as_bool, family
+from proofs.translation.values import (
+    Record,
+    Set,
+    Union,
+    Untranslatable,
+    Value,
+    as_bool,
+    family,
+    fields_of,
+    fixed_items,
+    is_symbolic,
+    make_record,
+    make_tuple,
+)
 
-_MOST_TARGETS, _MOST_PARTS, _MOST_SHAPES = 2_000, 20_000, 24
+_MOST_TARGETS, _MOST_PARTS, _MOST_SHAPES, _MOST_ENVS = 2_000, 20_000, 24, 2_000
+_FLAGS = (False, True)
+Values: TypeAlias = dict[str, Value]
 
 
 class Choice(NamedTuple):
     """A value that the adversary picks, and the rule that it must keep to."""
 
-    value: Any
+    value: Value
     legal: Bool
 
 
-class SymbolicGame:
+class SymbolicPosition(NamedTuple):
+    state: Value
+    env: Value
+
+    @property
+    def values(self) -> Values:
+        """What invariants and potentials may name."""
+        return {"state": self.state, **(fields_of(self.env) or {})}
+
+
+class Response(NamedTuple):
+    """The learner's part of a round, for one label and one prediction."""
+
+    label: bool
+    prediction: bool
+    guard: Bool
+    after: Value
+    failures: Sequence[tuple[Bool, str]]
+
+
+class Case(NamedTuple):
+    """One way that a round can go. Splitting on the truth, the label and the prediction keeps formulas small."""
+
+    guard: Bool  # the move is legal, and the round goes this way
+    before: SymbolicPosition
+    after: SymbolicPosition
+    x: Value
+    truth: bool
+    kind: str
+    response: Response
+
+    @property
+    def values(self) -> Values:
+        label, prediction = self.response[:2]
+        round_ = {"x": self.x, "truth": self.truth, "label": label, "prediction": prediction}
+        return {**self.before.values, **round_, "after": self.after.state}
+
+
+class TransitionSystem:
     def __init__(self, game: Game, translator: Translator) -> None:
-        if game.has_queries or game.rows is not None:
-            raise Untranslatable(
-                "z3 handles neither membership queries nor rows of data. Use another engine."
-            )
+        if (why := self.unsuited(game)) is not None:
+            raise Untranslatable(why)
         self.game, self.translator = game, translator
         named = game.target.attributes if game.target else game.named_attributes
         spare = 2 * game.space.n + (0 if game.target else game.targets.most_attributes)
         self.attributes = game.space.pool(named, spare)
         self.start = calls.start(game.learner)
         self._constants = constants(game)
+        self._states: dict[int, Value] = {}
+        self._moves: dict[tuple[int, bool], Value] = {}
         self._outline(self.start)
+
+    @staticmethod
+    def unsuited(game: Game) -> str | None:
+        if game.has_queries or game.rules.data:
+            return "z3 handles neither membership queries nor rows of data. Use another engine."
+        return None
 
     def example(self, name: Hashable) -> Choice:
         x = Set({a: logic.boolean((b"x", name, a)) for a in self.attributes})
@@ -50,7 +116,7 @@ class SymbolicGame:
             return Choice(x, disjoin(equal(x, listed) for listed in space.listed))
         return Choice(x, _at_most(x, space.n))
 
-    def targets(self) -> list[Choice]:
+    def _targets(self) -> list[Choice]:
         """Between them, these cover every target. A class of clauses or terms is one guarded set."""
         game, targets = self.game, self.game.targets
         if game.target is None and isinstance(targets, NormalForms):
@@ -72,50 +138,127 @@ class SymbolicGame:
             )
         return [Choice(member, True) for member in members]
 
-    def label_of(self, target: Any, x: Any) -> Bool:
-        outcome = self.translator.translate(target, [x])
-        if outcome.fails is not False:
-            raise Untranslatable(f"cannot translate the target: {outcome.failures[0][1]}.")
-        return truth(outcome.value)
-
-    def predict(self, state: Any, x: Any) -> Evaluation[Bool]:
-        outcome = self.translator.translate(self.game.learner.predict, [state, x])
-        failures = outcome.failures
-        if family(outcome.value) is not bool:
-            valid = disjoin(equal(outcome.value, answer) for answer in (False, True))
-            failures = [*failures, (negate(valid), "predict returns neither True nor False")]
-        return Evaluation(truth(outcome.value), failures)
-
-    def update(
-        self, state: Any, x: Any, label: Bool, known: Mapping[Bool, bool] | None = None
-    ) -> Evaluation[Value]:
-        """`known` gives the value of conditions that the caller assumes."""
-        facts = {c: v for c, v in (known or {}).items() if isinstance(c, Proposition)}
-        facts |= {opposite: not v for c, v in facts.items() if isinstance(opposite := negate(c), Proposition)}
-        outcome = self.translator.translate(self.game.learner.update, [state, x, label], known=facts)
-        # The order of its dicts is no part of a state.
-        return Evaluation(state if outcome.value is state else remade(outcome.value), outcome.failures)
+    @cached_property
+    def starts(self) -> list[tuple[Bool, SymbolicPosition]]:
+        """Each with the condition that its target is a member of the class."""
+        return [
+            (legal, SymbolicPosition(self.start, self._of_rules(self.game.rules.start, target)))
+            for target, legal in self._targets()
+        ]
 
     @cached_property
-    def any_state(self) -> Any:
-        """The smallest shape that holds the start and is closed under `update`, with a variable for each leaf."""
-        x, label = self.example(b"shape").value, logic.boolean(b"label")
-        state = self.start
+    def positions(self) -> list[tuple[Bool, SymbolicPosition]]:
+        return [
+            (legal, SymbolicPosition(self.any_state, env))
+            for legal, start in self.starts
+            for env in self._envs(start.env)
+        ]
+
+    def cases(self, position: SymbolicPosition, example: Choice) -> list[Case]:
+        x, env, cases = example.value, position.env, []
+        true = self.label_of(position.values["target"], x)
+        responses = self.responses(position.state, x)
+        for label, is_true, legal, then in self._steps(env, x):
+            for response in (each for each in responses if each.label == label):
+                guard = conjoin([example.legal, legal, same(is_true, true), response.guard])
+                kinds = self._of_rules(
+                    self.game.rules.counts, env, self._move(x, label), is_true, response.prediction
+                )
+                after = SymbolicPosition(response.after, then)
+                cases += [
+                    Case(both(guard, when), position, after, x, is_true, str(kind), response)
+                    for when, kind in alternatives(kinds)
+                ]
+        return [case for case in cases if case.guard is not False]
+
+    def label_of(self, target: Value, x: Value) -> Bool:
+        return truth(self._of_rules(target, x))
+
+    def responses(self, state: Value, x: Value) -> list[Response]:
+        said = self.predict(state, x)
+        return [
+            Response(label, prediction, guard, update.value, [*said.failures, *update.failures])
+            for label, prediction in product(_FLAGS, _FLAGS)
+            if (guard := same(prediction, said.value)) is not False
+            for update in [self.update(state, x, label, {said.value: prediction})]
+        ]
+
+    def _steps(self, env: Value, x: Value) -> Iterator[tuple[bool, bool, Bool, Value]]:
+        """For each label and truth that the rules may allow: when they do, and the next env."""
+        rules = self.game.rules
+        for is_true, label in product(_FLAGS, _FLAGS):
+            if (legal := truth(self._of_rules(rules.legal, env, self._move(x, label), is_true))) is not False:
+                yield label, is_true, legal, self._of_rules(rules.advance, env, self._move(x, label), is_true)
+
+    def _move(self, x: Value, label: bool) -> Value:
+        """The same object each time, so that the translator knows it again."""
+        return self._moves.setdefault((id(x), label), make_record(Move, {"example": x, "label": label}))
+
+    def _of_rules(self, function: Value, *arguments: Value) -> Value:
+        outcome = self.translator.translate(cast("Callable[..., Value]", function), arguments)
+        if outcome.fails is not False:
+            raise Untranslatable(f"cannot translate the game's rules: {outcome.failures[0][1]}.")
+        return outcome.value
+
+    def _envs(self, start: Value) -> list[Value]:
+        """Every env that follows from this one: one by one if they are few and fixed, as budgets are, or else a shape."""
+        fields, x = fields_of(start) or {}, self.any_example.value
+        names = [name for name in fields if name != "target"]
+
+        def env_with(rest: Value) -> Value:
+            return make_record(family(start), fields | dict(zip(names, fixed_items(rest), strict=True)))
+
+        def rest_of(env: Value) -> Value:
+            own = fields_of(env) or {}
+            if alike(own.get("target"), fields["target"]) is not True:
+                raise Untranslatable("cannot translate rules that change the target.")
+            return make_tuple(*(own[name] for name in names))
+
+        def following(rest: Value) -> list[Value]:
+            return [
+                rest_of(then) for *_, then in self._steps(envs[rest] if rest in envs else env_with(rest), x)
+            ]
+
+        envs, pending = {rest_of(start): start}, [rest_of(start)]
+        for rest in pending:
+            for then in following(rest):
+                if is_symbolic(then) or len(envs) > _MOST_ENVS:
+                    return [env_with(self._closed_shape(pending[0], following, b"env"))]
+                if then not in envs:
+                    envs[then] = env_with(then)
+                    pending.append(then)
+        return list(envs.values())
+
+    @cached_property
+    def any_example(self) -> Choice:
+        return self.example(b"round")
+
+    @cached_property
+    def any_state(self) -> Value:
+        x, label, update = self.example(b"shape").value, logic.boolean(b"label"), self.game.learner.update
+        state = self._closed_shape(
+            self.start, lambda s: [self.translator.draft(update, s, x, label).value], b"state"
+        )
+        self.update(state, x, label)  # that the shape is closed rests on this translation, so it is checked
+        return state
+
+    def _closed_shape(self, value: Value, following: Callable[[Value], list[Value]], name: bytes) -> Value:
+        """The smallest shape that holds the value and all that follows from it, with a variable for each leaf."""
         for _ in range(_MOST_SHAPES):
-            after = self.translator.draft(self.game.learner.update, state, x, label).value
+            grown = value
             try:
-                grown = merge(logic.boolean(b"grown"), state, remade(after))
+                for index, then in enumerate(following(value)):
+                    grown = merge(logic.boolean((b"grown", index)), grown, remade(then))
             except Unsupported as construct:
                 raise self._refusal(construct) from None
-            if self._outline(grown) == self._outline(state):
-                self.update(state, x, label)  # that the shape is closed rests on this one
-                return state
-            state = generalised(grown, b"state")
+            if self._outline(grown) == self._outline(value):
+                return value
+            value = generalised(grown, name)
         raise Untranslatable(
-            f"the state of {self.game.name} keeps growing, so it has no fixed shape. Use sets and dicts in place of growing lists."
+            f"the {name.decode()} of {self.game.name} keeps growing, so it has no fixed shape. Use sets and dicts in place of growing lists."
         )
 
-    def _outline(self, state: Any) -> object:
+    def _outline(self, state: Value) -> object:
         try:
             return outline(state)
         except Unsupported as construct:
@@ -126,13 +269,33 @@ class SymbolicGame:
         place = f"{code.co_filename}, line {code.co_firstlineno}" if code else self.game.name
         return Untranslatable(f"{place}: cannot translate {construct}.")
 
-    def call(self, function: Callable[..., Any], values: Mapping[str, Any]) -> Evaluation[Value]:
+    def predict(self, state: Value, x: Value) -> Evaluation[Bool]:
+        outcome = self.translator.translate(self.game.learner.predict, [state, x])
+        failures = outcome.failures
+        if family(outcome.value) is not bool:
+            valid = disjoin(equal(outcome.value, answer) for answer in (False, True))
+            failures = [*failures, (negate(valid), "predict returns neither True nor False")]
+        return Evaluation(truth(outcome.value), failures)
+
+    def update(
+        self, state: Value, x: Value, label: Bool, known: Mapping[Bool, bool] | None = None
+    ) -> Evaluation[Value]:
+        """`known` gives the value of conditions that the caller assumes."""
+        facts = {c: v for c, v in (known or {}).items() if isinstance(c, Proposition)}
+        facts |= {opposite: not v for c, v in facts.items() if isinstance(opposite := negate(c), Proposition)}
+        outcome = self.translator.translate(self.game.learner.update, [state, x, label], known=facts)
+        # The order of its dicts is no part of a state.
+        if id(outcome.value) not in self._states:
+            self._states[id(outcome.value)] = state if outcome.value is state else remade(outcome.value)
+        return Evaluation(self._states[id(outcome.value)], outcome.failures)
+
+    def call(self, function: Callable[..., Value], values: Mapping[str, Value]) -> Evaluation[Value]:
         """Run an invariant or a potential, which takes what it names."""
         return self.translator.translate(
             function, keywords=arguments_for(function, {**self._constants, **values})
         )
 
-    def holds(self, invariant: Invariant, values: Mapping[str, Any]) -> Bool:
+    def holds(self, invariant: Invariant, values: Mapping[str, Value]) -> Bool:
         """An invariant that may raise does not hold."""
         when = self.applies(invariant, values)
         if when.value is False:
@@ -140,7 +303,7 @@ class SymbolicGame:
         outcome = _verdict(self.call(invariant.holds, values))
         return both(negate(when.fails), logic.implies(when.value, both(outcome.value, negate(outcome.fails))))
 
-    def applies(self, invariant: Invariant, values: Mapping[str, Any]) -> Evaluation[Bool]:
+    def applies(self, invariant: Invariant, values: Mapping[str, Value]) -> Evaluation[Bool]:
         return _verdict(self.call(invariant.when, values)) if invariant.when else Evaluation(True)
 
 

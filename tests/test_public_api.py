@@ -19,10 +19,11 @@ API = {
         "adapt": "model attributes key predict learn",
         "check": "game claims runs time memory seed",
         "load": "path",
-        "prove": "game claims time memory seed smt2",
+        "prove": "game claims time memory seed smt2 certificate",
         "replay": "trace learner claims",
         "save": "result path",
-        "search": "game claims engine time memory symmetry seed optimal",
+        "search": "game claims engine time memory symmetry seed optimal certificate",
+        "verify": "certificate learner claims solver time memory",
     },
     testing: {
         "ClaimRefuted": "",
@@ -90,9 +91,10 @@ API = {
 }
 FLAGS = {
     "list": "--format --json",
-    "search": "--target --class --universe --examples --fpl --fnl --count --bound --key --engine --require-proof --optimal --workers --no-symmetry --time --memory --seed --out --format --json --data --repeat --label --positive --input --header --no-header --delimiter --encoding --numbers --ignore --skip --allow-conflicts --multiline",
+    "search": "--target --class --universe --examples --fpl --fnl --count --bound --key --engine --certificate --require-proof --optimal --workers --no-symmetry --time --memory --seed --out --format --json --data --repeat --label --positive --input --header --no-header --delimiter --encoding --numbers --ignore --skip --allow-conflicts --multiline",
     "check": "--target --class --universe --examples --fpl --fnl --count --bound --key --runs --no-symmetry --time --memory --seed --out --format --json",
-    "prove": "--target --class --universe --examples --fpl --fnl --count --bound --key --claim --smt2 --time --memory --seed --out --format --json",
+    "prove": "--target --class --universe --examples --fpl --fnl --count --bound --key --claim --certificate --smt2 --time --memory --seed --out --format --json",
+    "verify": "--solver --key --time --memory --format --json",
     "audit": "--out-dir --workers --time --memory --format --json",
     "show": "--claim --step --out --format --json",
     "replay": "--claim --bound --key --time --memory --out --format --json",

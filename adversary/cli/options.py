@@ -48,6 +48,14 @@ NoSymmetry = Annotated[bool, Option("--no-symmetry", help="Ignore the learner's 
 Out = Annotated[
     Path | None, Option(metavar="FILE", help="Save the result and its traces as JSON.", readable=False)
 ]
+Certificate = Annotated[
+    Path | None,
+    Option(
+        metavar="FILE",
+        help="Save the evidence for `adversary verify`. That may take --time again.",
+        readable=False,
+    ),
+]
 Json = Annotated[bool, Option("--json", help="Short for --format json.")]
 Format = Annotated[str, Option("--format", metavar="table|json", help="How to print the result.")]
 ClaimId = Annotated[str | None, Option("--claim", metavar="ID", help="Use this claim's counterexample.")]

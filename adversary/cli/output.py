@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from time import monotonic
 from typing import NoReturn
@@ -10,12 +11,13 @@ from typing import NoReturn
 from rich.console import RenderableType
 
 from adversary.cli.exits import INTERRUPTED, LEFT_OPEN, REFUTED
+from adversary.jobs.search import SearchJob
 from adversary.reports import wording
 from adversary.reports.terminal import widgets
 from adversary.reports.terminal.results import result_report
 from adversary.results.files import as_json, require_writable, save
-from adversary.results.records import Result
-from adversary.workers.supervisor import Job, Outcome, Progress, supervise
+from adversary.results.records import CERTIFIED, NOT_JUDGED, Result
+from adversary.workers.supervisor import GRACE, Found, Job, Outcome, Progress, supervise
 from learners.errors import InvalidInput, unknown
 
 MOST_ROUNDS = 120
@@ -87,15 +89,25 @@ def require_apart(source: str | Path, *outputs: Path | None) -> None:
             raise InvalidInput(f"writing {output} would replace the file that is being read. Name another.")
 
 
-def run_job(job: Job, time: float | None, memory: float | None, out: Path | None) -> Outcome:
+def run_job(job: Job[Found], time: float | None, memory: float | None, out: Path | None) -> Outcome[Found]:
     if out is not None:
         require_writable(out)
     with progress_display(time) as progress:
         return supervise(job, time, memory, progress)
 
 
+def run_search(
+    job: SearchJob, time: float, memory: float, out: Path | None, certificate: Path | None
+) -> Outcome[Result]:
+    if certificate is None:
+        return run_job(job, time, memory, out)
+    if out is not None and out.resolve() == certificate.resolve():
+        raise InvalidInput("--out and --certificate name the same file. Name two.")
+    return run_job(replace(job, certificate=certificate, seconds=time), 2 * time + GRACE, memory, out)
+
+
 def conclude(
-    outcome: Outcome,
+    outcome: Outcome[Result],
     form: str,
     out: Path | None,
     require_proof: bool = False,
@@ -116,11 +128,12 @@ def conclude(
 def exit_code(result: Result, require_proof: bool = False) -> int:
     if result.refuted:
         return REFUTED
+    if result.statistics.get(CERTIFIED) is False:
+        return LEFT_OPEN
     wanted = (
         [claim for claim in result.claims if claim.kind == "theorem"]
         or [claim for claim in result.claims if claim.kind != "erratum"]
         or result.claims
     )
     unproved = any(claim.verdict == "open" for claim in wanted) if wanted else result.status != "exact"
-    unjudged = any(note.startswith("No claim is judged") for note in result.notes)
-    return LEFT_OPEN if require_proof and (unproved or unjudged) else 0
+    return LEFT_OPEN if require_proof and (unproved or NOT_JUDGED in result.statistics) else 0

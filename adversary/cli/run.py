@@ -131,7 +131,9 @@ def run(
         plots.require_plottable(plot)
     output.require_apart(files[0], out, plot)
     with opened(files[0], reading) as dataset:
-        outcome = output.run_job(RunJob(spec, dataset, passes, traced=out is not None), time, memory, out)
+        outcome = output.run_job(
+            RunJob(spec, dataset, passes, traced=out is not None, printed=form == "json"), time, memory, out
+        )
     if plot is not None:
         data.mistake_curve(outcome.result, plot)
     output.conclude(outcome, form, out, report=data.run_report)

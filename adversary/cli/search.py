@@ -1,6 +1,5 @@
 """The commands that play a game."""
 
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -30,6 +29,7 @@ def search(
     memory: options.Memory = options.DEFAULT_MEMORY,
     seed: options.Seed = 0,
     out: options.Out = None,
+    certificate: options.Certificate = None,
     form: options.Format = "table",
     as_json: options.Json = False,
     data: Annotated[
@@ -41,8 +41,8 @@ def search(
     reading: "ReadOptions",
 ) -> None:
     """Find the worst sequence of examples, and judge the claims."""
-    from adversary.api import engine_named
     from adversary.cli import output
+    from adversary.engines import require_engine
     from adversary.jobs.search import SearchJob
     from adversary.workers.pool import usable_cores
     from learners.errors import InvalidInput
@@ -52,17 +52,17 @@ def search(
         raise InvalidInput(
             f"the {engine} engine proves nothing, so it cannot meet --require-proof. Drop one of them."
         )
+    if certificate is not None and data is not None:
+        raise InvalidInput("a certificate does not cover rows of data. Drop --certificate or --data.")
     if workers not in (None, 1) and engine != "auto":
         raise InvalidInput("only the auto engine uses more than one process. Drop --workers or --engine.")
-    job = SearchJob(
-        spec, partial(engine_named, engine), not no_symmetry, seed, optimal, workers or usable_cores()
-    )
+    job = SearchJob(spec, require_engine(engine), not no_symmetry, seed, optimal, workers or usable_cores())
     if data is None:
         if repeat or reading != type(reading)():
             raise InvalidInput(
                 "--repeat and the options for reading a file need --data FILE. Add it, or drop them."
             )
-        output.conclude(output.run_job(job, time, memory, out), form, out, require_proof)
+        output.conclude(output.run_search(job, time, memory, out, certificate), form, out, require_proof)
     from adversary.jobs.orders import OrderJob
     from adversary.reports.terminal.data import orders_report
 
@@ -81,11 +81,11 @@ def prove(
     memory: options.Memory = options.DEFAULT_MEMORY,
     seed: options.Seed = 0,
     out: options.Out = None,
+    certificate: options.Certificate = None,
     form: options.Format = "table",
     as_json: options.Json = False,
 ) -> None:
     """Prove invariants by induction, and bounds by potential."""
-    from adversary.api import prover
     from adversary.cli import output
     from adversary.jobs.search import SearchJob
     from adversary.reports.terminal.results import proof_report
@@ -93,13 +93,18 @@ def prove(
     form = output.chosen_format(form, as_json)
     job = SearchJob(
         spec,
-        partial(prover, smt2),
+        "prove",
         symmetry=False,
         seed=seed,
         claim_ids=frozenset(claim) if claim else None,
+        options={"smt2": smt2},
     )
     output.conclude(
-        output.run_job(job, time, memory, out), form, out, require_proof=True, report=proof_report
+        output.run_search(job, time, memory, out, certificate),
+        form,
+        out,
+        require_proof=True,
+        report=proof_report,
     )
 
 
@@ -116,11 +121,14 @@ def check(
     as_json: options.Json = False,
 ) -> None:
     """Test invariants and bounds on random games, with Hypothesis."""
-    from adversary.api import checker
     from adversary.cli import output
+    from adversary.engines import MOST_RUNS
     from adversary.jobs.search import SearchJob
     from adversary.reports.terminal.results import check_report
+    from learners.errors import whole_number
 
     form = output.chosen_format(form, as_json)
-    job = SearchJob(spec, partial(checker, runs), not no_symmetry, seed)
+    job = SearchJob(
+        spec, "check", not no_symmetry, seed, options={"runs": whole_number("runs", runs, 1, MOST_RUNS)}
+    )
     output.conclude(output.run_job(job, time, memory, out), form, out, report=check_report)

@@ -35,11 +35,10 @@ def sweep(
     as_json: options.Json = False,
 ) -> None:
     """Search a grid of games, such as n=2..16 k=1,2."""
-    from functools import partial
 
-    from adversary.api import engine_named, require_engine
     from adversary.budget import positive
     from adversary.cli import output
+    from adversary.engines import require_engine
     from adversary.jobs.search import SearchJob
     from adversary.jobs.sweep import cells as running
     from adversary.jobs.sweep import grid, staleness
@@ -58,7 +57,7 @@ def sweep(
     if out_dir is not None:
         files.make_folder(out_dir)
     cells, interrupted = [running.Cell(values) for values in combinations], False
-    job = SearchJob(spec, partial(engine_named, engine), not no_symmetry, seed)
+    job = SearchJob(spec, engine, not no_symmetry, seed)
     bundle = staleness.bundle_for(
         spec.users_references(value for values in combinations for value in values.values())
     )

@@ -1,163 +1,218 @@
-"""The default engine: the others in turn, cheapest first, sharing bounds until those meet.
+"""The default engine: a table of the others, cheapest first, which share their bounds until those meet.
 
-A step that gives up or fails hands its time to the next. Only the end of the time, Ctrl-C or a fault of the
-learner ends the run early. Guided games go on beside every long step, since that may end with nothing.
+A stage that gives up or fails hands its time to the next. Only the end of the time, Ctrl-C or a fault of the
+learner ends the run early.
 """
 
-import gc
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from functools import cached_property
+import math
+from collections.abc import Callable
 from time import monotonic
+from typing import NamedTuple, cast
 
 from adversary.budget import OutOfBudget, Stop
-from adversary.engines.exhaustive import approximate
+from adversary.engines import engine_named
+from adversary.engines.base import Effort, Engine
 from adversary.engines.exhaustive.search import Search
 from adversary.engines.guided.search import Guide
-from adversary.engines.side_proofs import SideProof
-from adversary.kernel.ledger import Findings
+from adversary.engines.session import Session
 from learners.errors import InvalidInput, raised
 
-_SMALL_GAME, _LARGE_GAME = 10_000, 1_000  # transitions to try first, by how the frontier looks
-_FEW_ATTRIBUTES = 8  # up to here, searching in numpy is quicker than proving a potential
 _HORIZON = 600  # seconds to plan for when there is no limit
-_FIRST_GAMES, _SHORT_SEARCH = 30, 300  # guided games: before any long step, and before the run may end open
-_GUIDED_SHARE, _HEAD_START = 0.2, 2.0  # of the time of a long step, once that has had these seconds
+_QUICK_ATTRIBUTES, _QUICK_ROWS = 64, 500  # beyond these, one position has too many moves for a quick search
+_QUICK_ROUNDS, _HOPELESS_ROUNDS = 10_000, 1_000  # that it gets, and gets if its frontier is growing fast
+_FEW_ATTRIBUTES = 8  # up to here, searching in numpy is quicker than proving a potential
+_MANY_ROWS = 30  # on more data than this, only guided games find much
+_FIRST_GAMES, _LAST_GAMES = 30, 300
+_GUIDED_SHARE, _HEAD_START = 0.2, 2.0  # of the time of a long stage, once that has had these seconds
+_FIRST_TURN, _LONGEST_TURN = 0.01, 0.2  # shares of the time
 
 
-def run(findings: Findings) -> None:
-    _Schedule(findings).run()
+class Stage(NamedTuple):
+    engine: str
+    share: float  # of the whole time, at most
+    why: str
+    when: Callable[["Auto"], bool] = lambda auto: True
+    until: Callable[["Auto", int], bool] = lambda auto, games: False  # given the guided games played in it
+    beside_guided_games: bool = False  # it cannot be paused, and may end with nothing
 
 
-class _Schedule:
-    def __init__(self, findings: Findings) -> None:
-        self._findings, self._game = findings, findings.game
-        self._horizon = min(findings.budget.remaining, _HORIZON)
-        self._plain: Search | None = Search(findings)  # None once it has ended
-        self._searched_all = False
+def _few_games(auto: "Auto", games: int) -> bool:
+    return games >= _FIRST_GAMES or auto.guide.met_potential
 
-    def _settled(self) -> bool:
-        return self._findings.settled
 
-    def _share(self, fraction: float, done: Callable[[], bool] = lambda: False) -> Callable[[], bool]:
-        end = monotonic() + fraction * self._horizon
-        return lambda: monotonic() > end or done()
+STAGES = (
+    Stage(
+        "plain",
+        0.1,
+        "Most small games end at once, and then every claim is settled.",
+        when=lambda auto: auto.game.space.n <= _QUICK_ATTRIBUTES and len(auto.game.rules.data) <= _QUICK_ROWS,
+        until=lambda auto, games: (
+            auto.rounds_searched > (_HOPELESS_ROUNDS if auto.overwhelmed else _QUICK_ROUNDS)
+        ),
+    ),
+    Stage(
+        "guided",
+        0.1,
+        "A good lower bound before any long stage.",
+        when=lambda auto: auto.few_attributes and not auto.searched_all,
+        until=lambda auto, games: games >= _FIRST_GAMES,
+    ),
+    Stage(
+        "numpy",
+        0.5,
+        "With few attributes it is quicker than a proof.",
+        when=lambda auto: auto.few_attributes and auto.wants_a_bound,
+        beside_guided_games=True,
+    ),
+    Stage(
+        "approximate",
+        0.7,
+        "A foreign model with no key has no end of states.",
+        when=lambda auto: not auto.searched_all,
+        beside_guided_games=True,
+    ),
+    Stage("side proof", 0, "A large proof begins now, on another core.", when=lambda auto: auto.provable),
+    Stage(
+        "guided", 0.5, "A run that meets the potential.", when=lambda auto: auto.provable, until=_few_games
+    ),
+    Stage(
+        "guided",
+        1,
+        "On data, nothing else finds much.",
+        when=lambda auto: len(auto.game.rules.data) > _MANY_ROWS,
+        until=_few_games,
+    ),
+    Stage(
+        "guided",
+        0.1,
+        "A lower bound for a larger game.",
+        when=lambda auto: not auto.provable,
+        until=_few_games,
+    ),
+    Stage("side proof", 0.8, "A potential caps the count, and can prune.", when=lambda auto: auto.provable),
+    Stage(
+        "numpy",
+        0.7,
+        "Up to 16 attributes it is far quicker than the plain search.",
+        when=lambda auto: auto.wants_a_bound,
+        beside_guided_games=True,
+    ),
+)
+_LAST = Stage(
+    "guided", 0.1, "The search may have covered only a part.", until=lambda auto, games: games >= _LAST_GAMES
+)
 
-    @cached_property
-    def _guide(self) -> Guide:
-        return Guide(self._findings)
 
-    def _beside_guided_games(self, fraction: float) -> Callable[[], bool]:
-        """A share for a step that cannot be paused. The games are played whenever it asks whether to stop."""
-        guide, over = self._guide, self._share(fraction)
-        begin, before = monotonic() + min(_HEAD_START, 0.05 * self._horizon), guide.seconds
+class Auto(Engine):
+    title = "The default engine"
+    searched_all: bool = False
 
-        def enough() -> bool:
-            owed = _GUIDED_SHARE * (monotonic() - begin) - (guide.seconds - before)
-            if owed > 0:
-                guide.improve(self._share(owed / self._horizon), overdue=over)
-            return over()
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._horizon = min(session.budget.remaining, _HORIZON)
+        self._engines: dict[str, Engine] = {}
+        self._ended: set[str] = set()
+        self._stages, self._turn = list(STAGES), _FIRST_TURN
 
-        return enough
+    def advance(self, effort: Effort) -> bool:
+        """After the table, turns that double in length, so that whichever engine would finish soonest is not held up."""
+        while self._stages and not self.ledger.settled:
+            if effort.spent():
+                return False
+            self._run(self._stages.pop(0))
+        while not (self.ledger.settled or self.searched_all):
+            if effort.spent():
+                return False
+            prunes = self.ledger.potentials(self.game.count) and not self.ledger.known(self.game.count)
+            search = "branch and bound" if prunes and "branch and bound" not in self._ended else "plain"
+            if search in self._ended and (
+                self.ledger.known(self.game.count) or self.session.budget.remaining == math.inf
+            ):
+                break  # guided games alone would never end
+            self._run(Stage(search, self._turn, "An upper bound."))
+            promising = search == "plain" and search not in self._ended and not self.overwhelmed
+            if not self.searched_all:
+                self._run(
+                    Stage("guided", self._turn * (_GUIDED_SHARE if promising else 1), "A lower bound."),
+                    _LONGEST_TURN,
+                )
+            self._turn = min(2 * self._turn, _LONGEST_TURN)
+        self._run(_LAST)
+        return True
 
-    @contextmanager
-    def _step(self, name: str) -> Iterator[None]:
-        findings = self._findings
+    def close(self) -> None:
+        for engine in self._engines.values():
+            engine.close()
+
+    def _run(self, stage: Stage, grace: float = 0.0) -> None:
+        name, session = stage.engine, self.session
+        if name in self._ended or self.ledger.settled or not stage.when(self):
+            return
+        kind = engine_named(name)
         try:
-            yield
+            if name not in self._engines and kind.suits(self.game) is None:
+                self._engines[name] = kind(session)
+            if name in self._engines and not (
+                stage.share and self._engines[name].advance(self._effort(stage, grace))
+            ):
+                return
+            self.searched_all |= name == "plain"
         except InvalidInput:
             raise
         except (OutOfBudget, MemoryError) as error:
             stop = error.stop if isinstance(error, OutOfBudget) else Stop.MEMORY
-            if stop is Stop.INTERRUPT or findings.budget.remaining <= 0:
+            if stop is Stop.INTERRUPT or session.budget.remaining <= 0 or name == "guided":
                 raise
             if stop is not Stop.TIME:
-                findings.why_open = stop.value
-                findings.note(f"{name} stopped early: {stop.value}.")
+                session.remarks.why_open = stop.value
+                session.remarks.note(f"{kind.title} stopped early: {stop.value}.")
         except Exception as error:
-            findings.note(
-                f"{name} failed, and the other engines went on: {raised(error)}. Please report this."
+            session.remarks.note(
+                f"{kind.title} failed, and the other engines went on: {raised(error)}. Please report this."
             )
+        self._ended.add(name)
+        if name != "guided" and name in self._engines:
+            self._engines.pop(name).close()
 
-    def run(self) -> None:
-        findings, game = self._findings, self._game
-        rows, names = len(game.rows or ()), game.space.attributes
-        if game.space.n <= 64 and rows <= 500:
-            self._search_plainly(self._share(0.1, self._tried_enough))
-        if self._settled():
-            return
-        guide = self._guide
-        few_examples = names is not None and len(names) <= _FEW_ATTRIBUTES
-        if not self._searched_all and (few_examples or approximate.suits(game)):
-            guide.improve(self._share(0.1), games=_FIRST_GAMES)
-            if few_examples:
-                self._search_in_numpy(0.5)
-            if approximate.suits(game):
-                with self._step("The search of similar models"):
-                    approximate.improve(findings, self._beside_guided_games(0.7))
-        self._prove_while_guiding(rows)
-        if not (self._searched_all or self._settled()):
-            if not few_examples:
-                self._search_in_numpy(0.7)
-            self._take_turns()
-        guide.improve(self._share(0.1, self._settled), games=_SHORT_SEARCH)
+    def _effort(self, stage: Stage, grace: float) -> Effort:
+        seconds, guide = stage.share * self._horizon, self.guide
+        games, played, end = guide.games, guide.seconds, monotonic() + seconds
+        begin = monotonic() + min(_HEAD_START, self._horizon / 20)
 
-    def _tried_enough(self) -> bool:
-        assert self._plain is not None
-        return self._plain.transitions > (_LARGE_GAME if self._plain.overwhelmed else _SMALL_GAME)
+        def done() -> bool:
+            owed = _GUIDED_SHARE * (monotonic() - begin) - (guide.seconds - played)
+            if stage.beside_guided_games and owed > 0:
+                guide.advance(Effort(owed, grace=end - monotonic()))
+            return stage.until(self, guide.games - games)
 
-    def _search_plainly(self, enough: Callable[[], bool]) -> None:
-        paused = False
-        with self._step("The exhaustive search"):
-            assert self._plain is not None
-            self._searched_all = self._plain.advance(enough)
-            paused = not self._searched_all
-        if not paused:
-            self._plain = None
-            if not self._searched_all:
-                gc.collect()  # its memory is needed for the other engines
+        return Effort(seconds, done, grace * self._horizon)
 
-    def _search_in_numpy(self, fraction: float) -> None:
-        findings = self._findings
-        if not findings.known(self._game.count) or any(
-            claim.bound is not None for claim in findings.open_claims
-        ):
-            from adversary.engines.exhaustive import compiled
+    @property
+    def guide(self) -> Guide:
+        if "guided" not in self._engines:
+            self._engines["guided"] = Guide(self.session)
+        return cast("Guide", self._engines["guided"])
 
-            if compiled.suits(self._game):
-                with self._step("The search in numpy"):
-                    compiled.settle(findings, self._beside_guided_games(fraction))
+    @property
+    def few_attributes(self) -> bool:
+        return self.game.space.attributes is not None and len(self.game.space.attributes) <= _FEW_ATTRIBUTES
 
-    def _prove_while_guiding(self, rows: int) -> None:
-        guide = self._guide
-        with SideProof(self._findings, self._share(0.8)) as proof:
-            # On data of any size, nothing but guided games will find much.
-            fraction = 1.0 if rows > 30 else 0.5 if proof.worthwhile else 0.1
-            guide.improve(self._share(fraction, lambda: guide.met_potential), games=_FIRST_GAMES)
-            with self._step("The prover"):
-                proof.finish()
+    @property
+    def wants_a_bound(self) -> bool:
+        unknown = not self.ledger.known(self.game.count) or any(
+            c.bound is not None for c in self.ledger.open_claims
+        )
+        return unknown and not self.searched_all and self.game.space.attributes is not None
 
-    def _take_turns(self) -> None:
-        """Turns double in length, so that whichever engine would finish soonest is not held up for long."""
-        findings, pruned, turn = self._findings, None, 0.005
-        if findings.potentials(self._game.count) and not findings.known(self._game.count):
-            from adversary.engines.exhaustive.branch_and_bound import BranchAndBound
+    @property
+    def provable(self) -> bool:
+        has_work = self.ledger.open_invariants or any(claim.potential for claim in self.ledger.open_claims)
+        return bool(has_work) and "side proof" not in self._ended
 
-            with self._step("Branch and bound"):
-                pruned = BranchAndBound(findings)
-        while not (self._settled() or self._searched_all):
-            turn = min(2 * turn, 0.2)
-            if pruned is not None and pruned.of_use:
-                working, pruned = pruned, None
-                with self._step("Branch and bound"):
-                    working.close(self._share(turn))
-                    pruned = working
-                del working
-            elif self._plain is not None:
-                self._search_plainly(self._share(turn, self._settled))
-            elif findings.known(self._game.count) or findings.budget.remaining == float("inf"):
-                return  # guided games alone would never end
-            promising = self._plain is not None and not self._plain.overwhelmed and pruned is None
-            if not self._searched_all:
-                share = self._share(turn * _GUIDED_SHARE if promising else turn, self._settled)
-                self._guide.improve(share, overdue=self._share(0.2, self._settled))
+    @property
+    def rounds_searched(self) -> int:
+        return search.transitions if isinstance(search := self._engines.get("plain"), Search) else 0
+
+    @property
+    def overwhelmed(self) -> bool:
+        return isinstance(search := self._engines.get("plain"), Search) and search.overwhelmed

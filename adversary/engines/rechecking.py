@@ -6,10 +6,10 @@ round depends on the hash seed or on an order. This tests it before any upper bo
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
-from typing import Any
 
 from adversary.budget import Budget
 from adversary.kernel.conformance import DETERMINISTIC, ORDERLESS, fault, outcome_of
+from adversary.kernel.evidence import HASH_INDEPENDENT, KEY, PURE
 from adversary.states.freezing import freeze
 from adversary.states.opaque import Opaque
 from adversary.states.reach import Reach
@@ -19,10 +19,10 @@ from learners.errors import BrokenLearner
 from learners.games.calls import start as start_of
 from learners.games.game import Game
 from learners.games.rounds import Move
+from learners.protocol import Learner
 from proofs.invariants import Invariant, arguments_for
 from proofs.translation.checking import Call, Mistranslation
 
-HASH_INDEPENDENT = "hash-independent"
 _BATCH = 500  # calls, so that the budget is looked at between batches
 _SUSPECTS = {
     "hash": "hash(), which gives a string another value in each process. Use zlib.crc32(name.encode()) instead.",
@@ -49,11 +49,11 @@ class Recheck:
         self._process: SecondProcess | None = SecondProcess(game.learner, build, seeds)
         self._process.prepare()
         self._at_first = self.reach.snapshot()
-        self._rounds: list[tuple[Any, Move]] = []
+        self._rounds: list[tuple[object, Move]] = []
         self._fault: BrokenLearner | None = None
         self._started = False
 
-    def add(self, rounds: Iterable[tuple[Any, Move]]) -> None:
+    def add(self, rounds: Iterable[tuple[object, Move]]) -> None:
         """States, each with a move to play in it."""
         self._rounds += rounds
 
@@ -80,7 +80,7 @@ class Recheck:
         if self._fault is not None:
             raise self._fault
 
-    def play_while(self, go_on: Callable[[], bool], rounds: Sequence[tuple[Any, Move]]) -> bool:
+    def play_while(self, go_on: Callable[[], bool], rounds: Sequence[tuple[object, Move]]) -> bool:
         """Whether there was time for all of them."""
         for begin in range(0, len(rounds), _BATCH):
             if not go_on():
@@ -96,7 +96,7 @@ class Recheck:
             problem, fix = self._explained(difference.change)
             raise Mistranslation(f"{calls[difference.place]} {problem}. {fix}".rstrip("."))
 
-    def why_unsteady(self, invariant: Invariant, cases: Sequence[Mapping[str, Any]]) -> str | None:
+    def is_steady(self, invariant: Invariant, cases: Sequence[Mapping[str, object]]) -> bool:
         """A search evaluates an invariant in one order only, too."""
         calls = []
         for values in cases:
@@ -107,9 +107,7 @@ class Recheck:
                 if function is not None:
                     arguments = arguments_for(function, values)
                     calls.append(Call(function, (), arguments, function(**arguments)))
-        if calls and self._first_difference(calls) is not None:
-            return f"{invariant.name!r} depends on the hash seed or on the order of a set or dict"
-        return None
+        return not calls or self._first_difference(calls) is None
 
     @property
     def assumptions(self) -> tuple[str, ...]:
@@ -122,7 +120,7 @@ class Recheck:
                 f"{self._game.name} changes `{changed[0]}` as it plays, which is outside its state. "
                 "The upper bounds assume that this never affects a round."
             )
-        return ("pure",) * bool(changed) + (HASH_INDEPENDENT,) * (self._process is None)
+        return (PURE,) * bool(changed) + (HASH_INDEPENDENT,) * (self._process is None)
 
     def _first_difference(
         self, calls: Sequence[Call], check: Callable[[], None] | None = None
@@ -150,18 +148,18 @@ class Recheck:
         return problem, f"The likely cause is the order of a set. {ORDERLESS}"
 
 
-def _comparable_start(learner: Any) -> object:
+def _comparable_start(learner: Learner) -> object:
     return _comparable(learner, start_of(learner))
 
 
-def _comparable_outcome(learner: Any, state: Any, move: Move) -> object:
+def _comparable_outcome(learner: Learner, state: object, move: Move) -> object:
     said, after = outcome_of(learner, state, move)
     return said, _comparable(learner, after)
 
 
-def _comparable(learner: Any, state: Any) -> object:
+def _comparable(learner: Learner, state: object) -> object:
     """A model with no key is known by its pickle, which differs between processes, so its fields stand in."""
-    if not isinstance(state, Opaque) or learner.assumptions:
+    if not isinstance(state, Opaque) or KEY in getattr(learner, "assumptions", ()):
         return state
     model = state.model
     try:

@@ -4,43 +4,49 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 
 from adversary.budget import ShareSpent
-from adversary.kernel.ledger import Findings
+from adversary.engines.base import Effort
+from adversary.engines.session import Session
 from proofs.equivariance import Equivariance, Symmetric
 from proofs.invariants import Invariant
-from proofs.system import SymbolicGame
+from proofs.system import TransitionSystem
 from proofs.translation.checking import Mistranslation
 from proofs.translation.translator import Translator
 from proofs.translation.values import Untranslatable
 
+DROPPED = "the translation was dropped"
+
 
 @contextmanager
-def translated(findings: Findings, clock: Callable[[], float]) -> Iterator[SymbolicGame]:
+def translated(session: Session, clock: Callable[[], float]) -> Iterator[TransitionSystem]:
     """The game as formulas. If CPython disagrees with them, they are dropped and the block ends early."""
-    if findings.why_untranslated is not None:
-        raise Untranslatable(findings.why_untranslated)
-    translator = Translator(clock, findings.recheck.of_translation)
+    if session.ledger.why_untranslated is not None:
+        raise Untranslatable(DROPPED)
+    translator = Translator(clock, session.recheck.of_translation)
     try:
-        yield SymbolicGame(findings.game, translator)
+        yield TransitionSystem(session.game, translator)
     except Mistranslation as mismatch:
-        findings.drop_translation(str(mismatch))
+        session.ledger.drop_translation(str(mismatch))
+        session.on_change()
     finally:
         if translator.untested_branches:
-            findings.note("The solver found no input for some branch, so the translation is untested there.")
+            session.remarks.note(
+                "The solver found no input for some branch, so the translation is untested there."
+            )
 
 
 def symmetry_by_formulas(
-    findings: Findings, seconds: float, invariants: Sequence[Invariant] = ()
+    session: Session, seconds: float, invariants: Sequence[Invariant] = ()
 ) -> tuple[Symmetric, list[Invariant]]:
     """Whether the learner is symmetric, and which of the invariants are. Doubt turns symmetry off."""
     answer: Symmetric = Symmetric.NOT_KNOWN
     proved: list[Invariant] = []
-    if not findings.symmetric:
+    if not session.symmetric:
         return Symmetric.DOUBTED, proved
-    if findings.game.space.attributes is None:
+    if session.game.space.attributes is None:
         return answer, proved
-    clock = findings.budget.clock_for(seconds)
-    findings.budget.activity = "checking symmetry"
-    with suppress(Untranslatable, ShareSpent), translated(findings, clock) as game:
+    clock = Effort(seconds).clock(session.budget)
+    session.budget.activity = "checking symmetry"
+    with suppress(Untranslatable, ShareSpent), translated(session, clock) as game:
         equivariance = Equivariance(game, clock)
         unchecked = equivariance.of_learner()
         game.translator.check()
@@ -50,12 +56,12 @@ def symmetry_by_formulas(
                 if equivariance.proves(invariant):
                     game.translator.check()
                     proved.append(invariant)
-    if findings.why_untranslated is not None:
+    if session.ledger.why_untranslated is not None:
         return Symmetric.NOT_KNOWN, []
     if answer is Symmetric.DOUBTED:
-        findings.symmetric = False
-        findings.note(
-            f"{findings.game.name} declares symmetric = True, but its code tells attributes apart in some state, "
+        session.symmetric = False
+        session.remarks.note(
+            f"{session.game.name} declares symmetric = True, but its code tells attributes apart in some state, "
             "which may be unreachable. The declaration is not relied on."
         )
     return answer, proved

@@ -1,225 +1,245 @@
-"""The z3 engine: the game unrolled round by round, with the solver choosing target and examples.
+"""The z3 engine: bounded model checking, with the solver choosing the target and the examples.
 
-Only rounds that are mistakes or change the state are unrolled. Once no run has one more such
-round, the depth covers every run, and only then does `unsat` give an upper bound.
+Only rounds that are mistakes or change the position are unrolled, and a run counts the same without its others. So
+once no run has one more such round the depth covers every run, and only then does `unsat` give an upper bound.
 """
 
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable
+from contextlib import closing, suppress
+from functools import partial
+from typing import NamedTuple
 
-from adversary.engines.exhaustive import search as exhaustive
+from adversary.budget import ShareSpent
+from adversary.engines.base import Effort, Engine
+from adversary.engines.exhaustive.shortest import ShortestFirst
+from adversary.engines.session import Session
 from adversary.engines.translated import translated
-from adversary.kernel.ledger import TRANSLATION, Findings, Reason
+from adversary.kernel.evidence import AtMost, Holds, Unrolled
 from adversary.kernel.replayer import Run, Script, play
-from learners.games.rounds import COUNTS, FALSE_NEGATIVE, FALSE_POSITIVE, Move
+from learners.games.rounds import COUNTS, Move, kind_of
 from proofs.invariants import Invariant
 from proofs.logic import expressions as logic
-from proofs.logic.expressions import Bool, Linear, both, conjoin, disjoin, gate, negate
-from proofs.solving.solver import Answer, Solver
-from proofs.system import Choice, SymbolicGame
+from proofs.logic.expressions import Bool, Linear, both, conjoin, disjoin, gate, negate, same
+from proofs.solving.solver import Answer, Clock, Solver
+from proofs.system import Case, SymbolicPosition, TransitionSystem, Values
 from proofs.translation.checking import Mistranslation
+from proofs.translation.merging import merge_all
 from proofs.translation.shapes import alike, evaluated, generalised
-from proofs.translation.values import Untranslatable, make_number
+from proofs.translation.values import Untranslatable, Value, family, fields_of, make_record, members_of
 
-_REASON = Reason("z3", (TRANSLATION,))
 _MOST_ADDED, _EFFORT_FOR_ONE_ROUND = 100, 1_000_000  # rounds, and z3's steps
 
 
-def run(findings: Findings) -> None:
-    with translated(findings, findings.budget.seconds_left) as game:
-        _search(findings, game)
-    if findings.why_untranslated is not None:
-        findings.note("The exhaustive engine went on in place of z3.")
-        exhaustive.run(findings)
+class Unroller(Engine):
+    title = "z3"
+    suits = staticmethod(TransitionSystem.unsuited)
 
+    def advance(self, effort: Effort) -> bool:
+        session = self.session
+        clock = effort.clock(session.budget)
+        with suppress(ShareSpent), translated(session, clock) as system:
+            self._search([_Unrolling(session, system, clock, *start) for start in system.starts], system)
+        if self.ledger.why_untranslated is not None:
+            session.remarks.note("The exhaustive engine went on in place of z3.")
+            with closing(ShortestFirst(session)) as plain:
+                plain.advance(effort)
+        return True
 
-def _search(findings: Findings, game: SymbolicGame) -> None:
-    unrollings = [Unrolling(findings, game, target) for target in game.targets()]
-    count = findings.game.count
-    growing = unrollings
-    while growing:
-        growing = [unrolling for unrolling in growing if unrolling.deepen()]
-        game.translator.check()
-        if findings.unbounded(count):
-            findings.why_open = "the search stopped at the cycle"
+    def _search(self, unrollings: list["_Unrolling"], system: TransitionSystem) -> None:
+        session, ledger, growing = self.session, self.ledger, unrollings
+        while growing:
+            growing = [unrolling for unrolling in growing if unrolling.deepen()]
+            system.translator.check()
+            if ledger.unbounded(self.game.count):
+                session.remarks.why_open = "the search stopped at the cycle"
+                return
+        if self.game.space.attributes is None:
+            session.remarks.why_open = "z3 searches a finite part of the infinite universe"
             return
-    if findings.game.space.attributes is None:
-        findings.why_open = "z3 searches a finite part of the infinite universe"
-        return
-    findings.why_open = "the solver gave up"
-    if not all(unrolling.covers_every_run() for unrolling in unrollings):
-        return
-    for other in findings.counts:
-        if all(unrolling.maximise(other) for unrolling in unrollings):
-            findings.cap(other, findings.lower(other), _REASON)
-    for invariant in findings.open_invariants:
-        if not invariant.on_counters and all(each.keeps(invariant) for each in unrollings):
-            unseen = invariant.when is not None and invariant not in findings.applied
-            if unseen and all(each.never_applies(invariant) for each in unrollings):
-                findings.vacuous.add(invariant)
-            game.translator.check()
-            findings.confirm([invariant], _REASON)
+        session.remarks.why_open = "the solver gave up"
+        if not all(unrolling.covers_every_run() for unrolling in unrollings):
+            return
+        evidence = Unrolled(depth=max(unrolling.depth for unrolling in unrollings))
+        for count in ledger.counts:
+            if all(unrolling.maximise(count) for unrolling in unrollings):
+                session.submit([AtMost(count, ledger.lower(count))], evidence)
+        for invariant in ledger.open_invariants:
+            if not invariant.on_counters and all(each.keeps(invariant) for each in unrollings):
+                unseen = invariant.when is not None and not session.has_applied(invariant)
+                vacuous = unseen and all(each.never_applies(invariant) for each in unrollings)
+                system.translator.check()
+                session.submit([Holds(ledger.key_of(invariant), vacuous)], evidence)
 
 
-@dataclass
-class _Round:
-    values: dict[str, Any]  # what invariants may name
-    legal: Bool
-    active: Bool
-    fails: Bool
-    failures: list[tuple[Bool, str]]
-    kinds: dict[str, Bool]
+class _Round(NamedTuple):
+    before: SymbolicPosition
+    x: Value
+    cases: list[Case]  # whose guards exclude each other
+    label: Bool
+    goes_on: Bool  # it is legal, is a mistake or changes something, and does not fail
+
+    def where(self, condition: Callable[[Case], Bool]) -> Bool:
+        return disjoin(both(case.guard, condition(case)) for case in self.cases)
 
 
-def _kinds(said: Bool, truth: Bool, label: Bool) -> dict[str, Bool]:
-    return {
-        FALSE_POSITIVE: conjoin([said, negate(truth), negate(label)]),
-        FALSE_NEGATIVE: conjoin([negate(said), truth, label]),
-    }
+class _Unrolling:
+    """The runs from one start."""
 
-
-class Unrolling:
-    def __init__(self, findings: Findings, game: SymbolicGame, target: Choice) -> None:
-        self._findings, self._game, self._target = findings, game, target.value
-        self._solver = Solver(findings.budget.seconds_left, [target.legal], findings.seed)
+    def __init__(
+        self, session: Session, system: TransitionSystem, clock: Clock, legal: Bool, start: SymbolicPosition
+    ) -> None:
+        self._session, self._ledger, self._system, self._clock = session, session.ledger, system, clock
+        self._solver = Solver(clock, [legal], session.seed)
         self._rounds: list[_Round] = []
-        self._state, self._fpl_left, self._fnl_left = game.start, Linear(game.game.fpl), Linear(game.game.fnl)
+        self._position, self._target = start, start.values["target"]
         self._exhausted = False
         self._maximised: set[tuple[str, int]] = set()
 
+    @property
+    def depth(self) -> int:
+        return len(self._rounds)
+
     def _unroll(self) -> None:
-        game, depth = self._game, len(self._rounds)
-        x, legal = game.example(depth)
-        truth = game.label_of(self._target, x)
-        label = logic.boolean((b"label", depth)) if game.game.fpl or game.game.fnl else truth
-        said, update = game.predict(self._state, x), game.update(self._state, x, label)
-        values = {"state": self._state, "target": self._target, "x": x, "truth": truth, "label": label}
-        values |= {"fpl_left": make_number(self._fpl_left, int), "fnl_left": make_number(self._fnl_left, int)}
-        self._fpl_left -= gate(both(label, negate(truth)))
-        self._fnl_left -= gate(both(negate(label), truth))
-        kinds = _kinds(said.value, truth, label)
-        definitions: list[Bool] = []
-        before, self._state = self._state, generalised(update.value, (b"after", depth), definitions)
-        self._solver.add(*definitions)
-        self._rounds.append(
-            _Round(
-                values | {"prediction": said.value, "after": self._state},
-                conjoin(
-                    [
-                        legal,
-                        logic.at_most(logic.ZERO, self._fpl_left),
-                        logic.at_most(logic.ZERO, self._fnl_left),
-                    ]
-                ),
-                disjoin([*kinds.values(), negate(alike(before, update.value))]),
-                disjoin((said.fails, update.fails)),
-                [*said.failures, *update.failures],
-                kinds,
+        before, example = self._position, self._system.example(self.depth)
+        cases = self._system.cases(before, example)
+        if len({(case.truth, case.response.label) for case in cases}) > len({case.truth for case in cases}):
+            chosen = logic.boolean((b"label", self.depth))
+            cases = [
+                case._replace(guard=both(case.guard, same(case.response.label, chosen))) for case in cases
+            ]
+
+        def goes_on(case: Case) -> Bool:
+            idle = case.kind not in COUNTS["cost"] and conjoin(map(alike, before, case.after))
+            return conjoin(
+                [case.guard, negate(idle), *(negate(guard) for guard, _ in case.response.failures)]
             )
-        )
 
-    def _reaching(self, depth: int) -> list[Bool]:
-        return [conjoin([each.legal, each.active, negate(each.fails)]) for each in self._rounds[:depth]]
+        label = disjoin(case.guard for case in cases if case.response.label)
+        self._rounds.append(_Round(before, example.value, cases, label, disjoin(map(goes_on, cases))))
+        # The position matters only after a round that goes on.
+        if active := [case for case in cases if goes_on(case) is not False]:
+            state, env = (merge_all([(case.guard, case.after[part]) for case in active]) for part in (0, 1))
+            old, definitions = fields_of(before.env) or {}, list[Bool]()
+            fields = {
+                name: value
+                if value is old[name]
+                else generalised(value, (b"env", place, self.depth), definitions)
+                for place, (name, value) in enumerate((fields_of(env) or {}).items())
+            }
+            state = generalised(state, (b"after", self.depth), definitions)
+            self._position = SymbolicPosition(state, make_record(family(env), fields))
+            self._solver.add(*definitions)
 
-    def _ask(self, depth: int, *conditions: Bool) -> tuple[Answer, Run | None]:
-        """A model is never believed: its first `depth` rounds are replayed."""
-        answer = self._solver.check(*conditions)
+    def _ask(self, reached: int, played: int, *conditions: Bool) -> tuple[Answer, Run | None]:
+        """Of runs that go on for `reached` rounds. A model is never believed: its first `played` rounds are replayed."""
+        answer = self._solver.check(*(each.goes_on for each in self._rounds[:reached]), *conditions)
         if answer is not Answer.SAT:
             return answer, None
         model = self._solver.model()
-        moves = (
-            Move(*(evaluated(each.values[name], model) for name in ("x", "label")))
-            for each in self._rounds[:depth]
-        )
-        return answer, self._findings.offer(Script(evaluated(self._target, model), tuple(moves)))
+        moves = (Move(evaluated(each.x, model), model(each.label) is True) for each in self._rounds[:played])
+        return answer, self._session.offer(Script(evaluated(self._target, model), tuple(moves)))
 
     def deepen(self) -> bool:
         """Unroll one more round, and look for a better run. False once there is no run that long."""
         self._unroll()
-        depth = len(self._rounds)
-        self._findings.budget.activity = f"depth {depth}"
-        self._findings.statistics["depth"] = max(depth, self._findings.statistics.get("depth", 0))
-        count = self._findings.game.count
-        before = self._findings.lower(count)
-        self._improve(count, depth)
-        if self._findings.lower(count) > before:
+        session, depth = self._session, self.depth
+        session.budget.activity = f"depth {depth}"
+        session.remarks.statistics["depth"] = max(depth, session.remarks.statistics.get("depth", 0))
+        before = self._ledger.lower(session.game.count)
+        self._improve(session.game.count, depth)
+        if self._ledger.lower(session.game.count) > before:
             return True
-        answer, _ = self._ask(depth, *self._reaching(depth))
+        answer, _ = self._ask(depth, depth)
         self._exhausted = answer is Answer.UNSAT
         return answer is Answer.SAT
 
     def _improve(self, count: str, depth: int) -> bool:
         """Raise the lower bound with runs of this depth. True if none of them counts more."""
-        findings = self._findings
+        ledger = self._ledger
         if (count, depth) in self._maximised:
             return True
         counted = logic.total(
-            gate(each.kinds[k]) for each in self._rounds[:depth] for k in COUNTS[count] if k in each.kinds
+            gate(case.guard)
+            for each in self._rounds[:depth]
+            for case in each.cases
+            if case.kind in COUNTS[count]
         )
-        while (goal := findings.lower(count) + 1) <= depth and not findings.unbounded(count):
-            answer, run = self._ask(depth, *self._reaching(depth), logic.at_most(Linear(goal), counted))
+        while (goal := ledger.lower(count) + 1) <= depth and not ledger.unbounded(count):
+            answer, run = self._ask(depth, depth, logic.at_most(Linear(goal), counted))
             if answer is Answer.UNSAT:
                 self._maximised.add((count, depth))
             if run is None:
                 return answer is Answer.UNSAT
             if run.total(count) < goal:
                 raise Mistranslation(f"a sequence that it gave replays with fewer {count}")
-            for begun in (run, play(findings.game, run.script._replace(moves=()))):
+            for begun in (run, play(self._session.game, run.script._replace(moves=()))):
                 self._go_on(begun, count)
-        return not findings.unbounded(count)
+        return not ledger.unbounded(count)
 
     def _go_on(self, run: Run, count: str) -> None:
         """Add one mistake at a time to a run. That is far easier for z3 than finding a whole longer one."""
-        findings, game, position = self._findings, self._game, run.position
-        x, legal = game.example(b"next")
-        truth, moves = game.label_of(position.target, x), list(run.script.moves)
-        small = logic.at_most(logic.total(map(gate, x.members.values())), logic.ONE)  # it teaches the least
+        game, system, position = self._session.game, self._system, run.position
+        x, legal = system.example(b"next")
+        truth, moves = system.label_of(position.target, x), list(run.script.moves)
+        small = logic.at_most(
+            logic.total(map(gate, members_of(x).values())), logic.ONE
+        )  # it teaches the least
+        wanted = disjoin(
+            same(label, truth) for label in (False, True) if kind_of(label, label, not label) in COUNTS[count]
+        )
         for _ in range(_MOST_ADDED):
-            kinds = _kinds(game.predict(position.state, x).value, truth, truth)
-            counted = disjoin(kinds[kind] for kind in COUNTS[count] if kind in kinds)
-            solver = Solver(findings.budget.seconds_left, [legal, counted], findings.seed)
+            wrong = negate(same(system.predict(position.state, x).value, truth))
+            solver = Solver(self._clock, [legal, wanted, wrong], self._session.seed)
             if not any(
                 solver.check(size, effort=_EFFORT_FOR_ONE_ROUND) is Answer.SAT for size in (small, True)
             ):
                 break
             model = solver.model()
-            moves.append(Move(evaluated(x, model), model(truth) is True))
-            position = findings.game.step(position, moves[-1]).after
-        findings.offer(Script(position.target, tuple(moves)))
+            if not game.allows(position, move := Move(evaluated(x, model), model(truth) is True)):
+                break
+            moves.append(move)
+            position = game.step(position, move).after
+        self._session.offer(Script(position.target, tuple(moves)))
 
     def maximise(self, count: str) -> bool:
-        return all(self._improve(count, depth) for depth in range(len(self._rounds)))
+        return all(self._improve(count, depth) for depth in range(self.depth))
 
-    def _never(self, conditions: list[Bool]) -> bool:
-        """Whether no run reaches any depth and then plays a legal round with that depth's condition."""
+    def _never(self, condition: Callable[[_Round], Bool], in_the_round: bool = True) -> bool:
+        """Whether the condition holds at no depth that a run reaches."""
         return all(
-            condition is False
-            or self._ask(depth + 1, *self._reaching(depth), self._rounds[depth].legal, condition)[0]
-            is Answer.UNSAT
-            for depth, condition in enumerate(conditions)
+            (formula := condition(each)) is False
+            or self._ask(depth, depth + in_the_round, formula)[0] is Answer.UNSAT
+            for depth, each in enumerate(self._rounds)
         )
 
     def covers_every_run(self) -> bool:
         if not self._exhausted:
             return False
-        for what in dict.fromkeys(what for each in self._rounds for _, what in each.failures):
-            if not self._never(
-                [disjoin(g for g, other in each.failures if other == what) for each in self._rounds]
-            ):
-                self._findings.why_open = f"z3 could not rule this out: {what}"
+        for what in dict.fromkeys(
+            what for each in self._rounds for case in each.cases for _, what in case.response.failures
+        ):
+            if not self._never(partial(_failing, what)):
+                self._session.remarks.why_open = f"z3 could not rule this out: {what}"
                 return False
         return True
 
+    def _never_of(self, invariant: Invariant, condition: Callable[[Values], Bool]) -> bool:
+        if invariant.on_rounds:
+            return self._never(lambda each: each.where(lambda case: condition(case.values)))
+        return self._never(lambda each: condition(each.before.values), in_the_round=False)
+
     def never_applies(self, invariant: Invariant) -> bool:
-        return self._never([self._game.applies(invariant, each.values).value for each in self._rounds])
+        return self._never_of(invariant, lambda values: self._system.applies(invariant, values).value)
 
     def keeps(self, invariant: Invariant) -> bool:
-        """A false label that changes nothing is not unrolled, so an invariant about budgets stays open."""
-        game = self._game.game
-        if (game.fpl or game.fnl) and invariant.needs & {"fpl_left", "fnl_left"}:
-            return False
         try:
-            return self._never([negate(self._game.holds(invariant, each.values)) for each in self._rounds])
+            return self._never_of(invariant, lambda values: negate(self._system.holds(invariant, values)))
         except Untranslatable as refusal:
-            self._findings.why_unconfirmed[invariant] = str(refusal).rstrip(".")
+            self._session.leave_open(invariant, str(refusal))
             return False
+
+
+def _failing(what: str, round_: _Round) -> Bool:
+    return round_.where(
+        lambda case: disjoin(guard for guard, other in case.response.failures if other == what)
+    )

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, cast
 
-from adversary.api import engine_named, prover
 from adversary.jobs.search import SearchJob
 from adversary.results.records import ClaimResult, Kind, Result
 from adversary.specs.game_spec import GameSpec
@@ -71,7 +70,9 @@ def run_trials(
     futures: dict[str, Future[Any]] = {}
     for trial in trials:
         if trial.id in lemmas:
-            futures[trial.id] = executor.submit(judge_lemma, trial.id)
+            futures[trial.id] = executor.submit(
+                supervise, partial(judge_lemma, trial.id), None, memory, fresh=True
+            )
         elif trial.game not in futures:
             ids = frozenset(
                 other.id for other in trials if other.game == trial.game and other.expected != "measured"
@@ -80,7 +81,7 @@ def run_trials(
     for done, _ in enumerate(as_completed(futures.values()), 1):
         progress(done, len(futures))
     return [
-        replace(trial, judged=futures[trial.id].result())
+        replace(trial, judged=futures[trial.id].result().result)
         if trial.id in lemmas
         else _filled(trial, futures[trial.game].result())
         for trial in trials
@@ -88,9 +89,9 @@ def run_trials(
 
 
 def _search(game: str, claim_ids: frozenset[str], time: float, memory: float) -> Result:
-    engine = partial(prover, None) if game.startswith("prove ") else partial(engine_named, "auto")
+    engine = "prove" if game.startswith("prove ") else "auto"
     job = SearchJob(GameSpec.parse(game.removeprefix("prove ")), engine, claim_ids=claim_ids)
-    return supervise(job, time, memory).result
+    return supervise(job, time, memory, fresh=True).result
 
 
 def _filled(trial: Trial, result: Result) -> Trial:
@@ -99,7 +100,7 @@ def _filled(trial: Trial, result: Result) -> Trial:
     )
 
 
-def judge_lemma(lemma_id: str) -> ClaimResult:
+def judge_lemma(lemma_id: str, *supervision: object) -> ClaimResult:
     lemma = next(lemma for lemma in LEMMAS if lemma.id == lemma_id)
     witness = next(filter(None, map(lemma.counterexample, lemma.sizes)), None)
     return ClaimResult(

@@ -3,8 +3,9 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from adversary.api import replay_in
 from adversary.budget import Budget
+from adversary.engines.replay import replay_in
+from adversary.engines.session import Session
 from adversary.results.records import Result, first_difference
 from adversary.specs.from_trace import spec_for
 
@@ -29,7 +30,7 @@ class ReplayJob:
             key=self.key,
         )
         game = spec.game()
-        result = replay_in(game, trace, spec.claims(game))
+        result = replay_in(Session(game, spec.claims(game), Budget(), symmetry=False), trace)
         differs = first_difference(trace, result.trace)
         note = (
             "Every round goes as it does in the saved trace."

@@ -1,11 +1,12 @@
 """Searching, checking or proving one game."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
 
-from adversary.api import begin, conduct
+from adversary.api import conduct
 from adversary.budget import Budget
-from adversary.kernel.ledger import Findings
+from adversary.engines.session import Session
 from adversary.results.records import Result
 from adversary.specs.game_spec import GameSpec
 
@@ -13,16 +14,23 @@ from adversary.specs.game_spec import GameSpec
 @dataclass(frozen=True)
 class SearchJob:
     spec: GameSpec
-    engine: Callable[[], Callable[[Findings], None]]  # called in the child, which does the heavy imports
+    engine: str = "auto"
     symmetry: bool = True
     seed: int = 0
     optimal: bool = False
     workers: int = 1
     claim_ids: frozenset[str] | None = None
+    options: Mapping[str, object] = field(default_factory=dict)  # the engine's own
+    certificate: Path | None = None
+    seconds: float | None = None  # with a certificate: for the search, and again for writing that
 
     def __call__(self, budget: Budget, publish: Callable[[Result], None]) -> Result:
-        engine, game = self.engine(), self.spec.game()
-        findings = begin(game, self.spec.claims(game), budget, self.symmetry, self.seed, self.claim_ids)
-        findings.workers, findings.build_learner = self.workers, self.spec.built_learner
-        findings.on_change = lambda: publish(findings.result())
-        return conduct(findings, engine, self.optimal)
+        session = self.session(budget, publish)
+        return conduct(session, self.engine, self.options, self.optimal, self.certificate, self.seconds)
+
+    def session(self, budget: Budget, publish: Callable[[Result], None]) -> Session:
+        game = self.spec.game()
+        session = Session(game, self.spec.claims(game), budget, self.symmetry, self.seed, self.claim_ids)
+        session.workers, session.build_learner = self.workers, self.spec.built_learner
+        session.on_change = lambda: publish(session.result())
+        return session

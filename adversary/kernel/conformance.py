@@ -16,6 +16,7 @@ from learners.formulas.syntax import example_text
 from learners.games import calls
 from learners.games.game import Game
 from learners.games.rounds import Move, Position, Round, Tally
+from learners.games.rules import Targeted
 from learners.protocol import Example, in_order
 from proofs.invariants import Invariant, constants, position_values, round_values
 
@@ -63,15 +64,12 @@ class Conformance:
                 )
 
     def random_move(self, position: Position) -> Move | None:
-        game, random = self._game, self._random
-        if game.space.listed is not None or position.target is None or game.query(position):
-            moves = list(game.moves(position))
-            return random.choice(moves) if moves else None
-        pool = self._pool(position.state, position.target.attributes)
-        x = frozenset(random.sample(pool, random.randint(0, min(game.space.n, len(pool)))))
-        truth = position.target(x)
-        lie = (position.fnl_left if truth else position.fpl_left) > 0 and random.random() < 0.3
-        return Move(x, truth != lie)
+        relevant = position.target.attributes if position.target else frozenset()
+        return self._game.sample(
+            position,
+            self._pool(position.state, relevant) if self._game.rules.any_example else (),
+            self._random,
+        )
 
     def examine(self, state: Any, move: Move) -> Frozen:
         """Test one round, on copies of the state."""
@@ -156,7 +154,7 @@ class Conformance:
         if freeze(calls.start(self._game.learner)) != frozen:
             raise self._fault("is not deterministic: start() gave two states", state, None, DETERMINISTIC)
         if self._symmetry is not None:
-            groups = self._symmetry.groups(Position(state, None))
+            groups = self._symmetry.groups(Position(state, Targeted(None)))
             if sum(bool(group) and self._symmetry.movable(group[0]) for group in groups) > 1:
                 problem = "declares symmetric = True, but start() tells attributes apart"
                 raise self._fault(problem, state, None, _drop_symmetric(frozen))

@@ -1,432 +1,330 @@
-"""What is known about a game so far. Engines report here, and nowhere else."""
+"""What is known about a game. It is the only source of a status or a verdict.
 
-import copy
-from collections.abc import Callable, Collection, Iterator, Sequence
-from functools import cached_property
-from typing import Any, Literal, NamedTuple, cast
+A lower bound or a refutation is a run that was replayed here on the real learner. An upper bound or a proof is a
+statement that came with evidence of a kind that can support it in this game. Whenever a run and a statement disagree
+the run is right: the translation is dropped if the statement rested on that, and otherwise the learner is at fault.
+"""
 
-from adversary.budget import Budget
-from adversary.engines.rechecking import Recheck
-from adversary.engines.shrinking import shrink
+from collections.abc import Collection, Sequence
+from typing import Literal
+
 from adversary.kernel.conformance import KEY_FIX
-from adversary.kernel.replayer import Run, Script, first_cycle, play
-from adversary.results.building import annotated, scope_of, trace_of
-from adversary.results.records import (
-    ClaimResult,
-    Count,
-    Kind,
-    ObligationResult,
-    Result,
-    Trace,
-    Verdict,
-    Violation,
+from adversary.kernel.evidence import (
+    KEY,
+    SYMMETRIC,
+    TRANSLATION,
+    AtMost,
+    ClosedGraph,
+    Evidence,
+    Holds,
+    Inductive,
+    Pruned,
+    Ranked,
+    Statement,
+    Unrolled,
 )
+from adversary.kernel.replayer import Run, Script, first_cycle, play
 from adversary.states.symmetry import uses_symmetry
 from learners.errors import BrokenLearner, InvalidInput, unknown
 from learners.formulas.syntax import example_text
 from learners.games.game import Game, IllegalMove
 from learners.games.rounds import COUNTS
+from proofs.bounds import Bound
 from proofs.claims import Claim
-from proofs.invariants import Invariant, parameter_names, replaced_defaults, require_known
+from proofs.invariants import Invariant
 
-TRANSLATION, SYMMETRIC = "translation", "symmetric"
-
-
-class Reason(NamedTuple):
-    """Why an upper bound or an invariant holds."""
-
-    method: str
-    assumptions: tuple[str, ...] = ()
-
-    @property
-    def doubt(self) -> tuple[bool, int]:
-        """Of two reasons for one statement, the one with less is given."""
-        return SYMMETRIC in self.assumptions, len(self.assumptions)
+_FEWEST_LAPS, _MOST_ROUNDS = 20, 2000  # for which a cycle under a key is played
 
 
-class Findings:
-    """Lower bounds and refutations come only from replayed runs; upper bounds only with a reason."""
+class Unfounded(RuntimeError):
+    """An engine proposed what the game does not allow, or what its evidence cannot support."""
 
-    def __init__(
-        self,
-        game: Game,
-        claims: Sequence[Claim],
-        budget: Budget,
-        symmetry: bool = True,
-        seed: int = 0,
-        only: Collection[str] | None = None,
-    ) -> None:
+
+class Ledger:
+    def __init__(self, game: Game, claims: Sequence[Claim], only: Collection[str] | None = None) -> None:
         """With `only`, just those claims are judged. The invariants of the others still support proofs."""
-        self.game, self.budget, self.seed = game, budget, seed
-        self.symmetric = symmetry and uses_symmetry(game)
-        self.support = [claim for claim in claims if claim.speaks_of(game)]
-        self.claims = [claim for claim in self.support if only is None or claim.id in only]
-        for missing in set(only or ()).difference(claim.id for claim in self.claims):
-            raise unknown("claim about this game,", missing, (claim.id for claim in self.support))
-        self.bounds = {claim.id: claim.bound_in(game) for claim in self.support}
-        if len(self.bounds) < len(self.support):
+        self._game = game
+        self._support = tuple(claim for claim in claims if claim.speaks_of(game))
+        self._claims = tuple(claim for claim in self._support if only is None or claim.id in only)
+        for missing in set(only or ()).difference(claim.id for claim in self._claims):
+            raise unknown("claim about this game,", missing, (claim.id for claim in self._support))
+        self._bounds = {claim.id: claim.bound_in(game) for claim in self._support}
+        if len(self._bounds) < len(self._support):
             raise InvalidInput("two claims about this game have the same id. Give each its own.")
-        for claim in self.support:
-            require_known(
-                frozenset(parameter_names(claim.potential) if claim.potential else ()),
-                game,
-                f"the potential of {claim.id}",
-                of_rounds=False,
-            )
-            for invariant in claim.invariants:
-                require_known(invariant.needs, game, f"the invariant {invariant.name!r}")
-        self.notes = [
-            *_unjudged(game, claims, self.claims),
-            *dict.fromkeys(_replaced_defaults(game, self.claims)),
-        ]
-        self.statistics: dict[str, Any] = {}
-        self.optimal: int | None = None
-        self.why_open = "not finished"
-        self.why_unconfirmed: dict[Invariant, str] = {}
-        self.why_unproved: dict[str, str] = {}
-        self.untranslated_potentials: set[str] = set()
-        self.obligations: list[ObligationResult] = []
-        self.proved_potentials: dict[str, Claim] = {}
-        self.applied: set[Invariant] = set()  # those that have been seen to apply
-        self.vacuous: set[Invariant] = set()  # those that were shown never to
-        self.why_untranslated: str | None = None  # set once the translation has been dropped
-        self.workers = 1
-        self.build_learner: Callable[[], object] | None = None
+        self._keys: dict[Invariant, str] = {}
+        for claim in self._support:
+            claim.require_known_names(game)
+            for place, invariant in enumerate(claim.invariants):
+                self._keys.setdefault(invariant, f"{claim.id}#{place}")
         self._only_claims = only is not None
-        self.on_change: Callable[[], None] = lambda: None
-        self.best: dict[str, Run] = {}
-        self.counterexamples: dict[str, Run] = {}
-        self._all_caps: list[tuple[str, int, Reason]] = []
-        self._all_confirmed: list[tuple[Invariant, Reason]] = []
-        self._caps: dict[str, tuple[int, Reason]] = {}
-        self._confirmed: dict[Invariant, Reason] = {}
-        self._refutations: dict[str, tuple[Trace, str]] = {}
-        self._recorded: tuple[Run, Trace] | None = None
+        self._best: dict[str, Run] = {}
+        self._counterexamples: dict[str, Run] = {}
+        self._applied: set[Invariant] = set()
+        self._entries: list[tuple[Statement, Evidence]] = []  # the strongest first
+        self._why_untranslated: str | None = None
 
-    @cached_property
-    def recheck(self) -> Recheck:
-        return Recheck(self.game, self.budget, self.note, self.build_learner)
+    def replay(self, script: Script) -> Run:
+        """Play a sequence on the real learner, and keep whatever it shows."""
+        run = self._played(script, self._watched)
+        self._applied.update(invariant for invariant, times in run.applied.items() if times)
+        if (lasso := first_cycle(run, self._game.count)) is not None:
+            self.replay(lasso)
+        for count in COUNTS:
+            if count not in self._best or _merit(run, count) > _merit(self._best[count], count):
+                self._best[count] = run
+        self._counterexamples |= {claim.id: run for claim in self._standing if self.refutes(run, claim)}
+        self._require_consistent()
+        return run
 
-    def potentials(self, count: str) -> list[Callable[..., Any]]:
-        """Those that have been proved in this game."""
-        return [c.potential for c in self.proved_potentials.values() if c.count == count and c.potential]
+    def feature(self, script: Script) -> None:
+        """Show this run as the worst sequence, such as a tidier one than was found."""
+        self._best[self._game.count] = self._played(script, ())
+        self._require_consistent()
+
+    def feature_against(self, claim: Claim, script: Script, invariants: Sequence[Invariant]) -> None:
+        """Show this run as the counterexample to a claim: to one of these invariants, or else to its bound."""
+        if not self.refutes(run := self._played(script, invariants), claim):
+            raise Unfounded(f"a sequence that should refute {claim.id} does not")
+        self._counterexamples[claim.id] = run
+        self._require_consistent()
+
+    def submit(self, statement: Statement, evidence: Evidence) -> None:
+        if (why := self._why_unfounded(statement, evidence)) is not None:
+            raise Unfounded(f"{evidence} does not support {statement}: {why}")
+        dropped = self._why_untranslated is not None and TRANSLATION in evidence.assumptions
+        if not dropped and (statement, evidence) not in self._entries:
+            self._entries = sorted([*self._entries, (statement, evidence)], key=_weakness)
+            self._require_consistent()
+
+    def drop_translation(self, why: str) -> None:
+        """Withdraw whatever rests on the translation, and accept nothing more that does."""
+        self._why_untranslated = self._why_untranslated or why
+        self._entries = [entry for entry in self._entries if TRANSLATION not in entry[1].assumptions]
+
+    def _why_unfounded(self, statement: Statement, evidence: Evidence) -> str | None:
+        game = self._game
+        invariant = self.invariant(statement.invariant) if isinstance(statement, Holds) else None
+        renamed = isinstance(evidence, ClosedGraph | Pruned) and evidence.up_to_renaming
+        if not isinstance(evidence, ClosedGraph) and TRANSLATION not in evidence.assumptions:
+            return "it does not say that it rests on the translation"
+        if not covers_game(game, renamed) or (
+            TRANSLATION in evidence.assumptions and game.space.attributes is None
+        ):
+            return "it is about a finite part of an infinite universe"
+        if renamed and not {SYMMETRIC, TRANSLATION} & set(evidence.assumptions):
+            return "the symmetry is neither assumed nor proved"
+        if not set(game.assumptions) <= set(evidence.assumptions):
+            return "it leaves out what the learner assumes"
+        match statement, evidence:
+            case Holds(), ClosedGraph() if invariant is not None:
+                if renamed and not invariant.symmetric:
+                    return "the invariant tells attributes apart"
+                return "a key may hide what the invariant reads" if hides(game, invariant) else None
+            case AtMost(count, limit), Ranked(potential=name):
+                claim = next(claim for claim in self._support if claim.id == name)
+                return None if (count, limit) == (claim.count, self.limit(claim)) else "the claim is another"
+            case AtMost(count), Pruned(potentials=potentials):
+                proved = self._why_untranslated or (
+                    potentials and set(potentials) <= set(self.potentials(count))
+                )
+                return None if proved else "its potentials have not been proved"
+            case Holds(key), Inductive(invariants=inductive) if (
+                invariant is not None and not invariant.on_counters
+            ):
+                return None if invariant.on_rounds or key in inductive else "the invariant is not among those"
+            case (AtMost(), ClosedGraph()) | (_, Unrolled()):
+                return None
+        return "it is of another kind"
+
+    def _played(self, script: Script, invariants: Sequence[Invariant]) -> Run:
+        game = self._game
+        if not game.admits(script.target):
+            raise Unfounded(f"the game does not allow the target {script.target}")
+        try:
+            run = play(game, script, invariants)
+        except IllegalMove as error:
+            raise self.contradiction(f"a sequence that the search found does not replay: {error}") from error
+        if run.never_predicts and game.count != "cost":
+            fix = "Make query(state) return None when it is ready for an example."
+            raise BrokenLearner(f"{endless_queries(game, run)} {fix}")
+        if run.script.loop is not None and KEY in game.assumptions:
+            self._require_lasting_cycle(run, run.script.loop)
+        return run
+
+    def _require_lasting_cycle(self, run: Run, loop: int) -> None:
+        """A cycle under a key is only assumed to recur, so play it for real until it has passed every bound."""
+        target, moves, _ = run.script
+        lap = [played.kind for played in run.rounds[run.loop :]]
+        limits = [bound.limit + 1 for bound in self._bounds.values() if bound]
+        laps = min(max([_FEWEST_LAPS, *limits]), 1 + _MOST_ROUNDS // len(lap))
+        rounds = play(self._game, Script(target, moves + moves[loop:] * laps)).rounds
+        if [played.kind for played in rounds[len(run.rounds) :]] != lap * laps:
+            raise BrokenLearner(
+                f"{self._game.name} has a cycle by its key that ends when it is played. {KEY_FIX}"
+            )
+
+    def _require_consistent(self) -> None:
+        broken = {self._keys[i]: i for run in self._counterexamples.values() for i in run.breaches}
+        for statement, evidence in self._entries:
+            if isinstance(statement, Holds):
+                if statement.invariant not in broken:
+                    continue
+                what = f"breaks the invariant {broken[statement.invariant].name!r}, which had been proved"
+            elif self.unbounded(statement.count) or self.lower(statement.count) > statement.limit:
+                what = f"exceeds the bound of {statement.limit} that was found for {statement.count}"
+            else:
+                continue
+            if TRANSLATION not in evidence.assumptions:
+                raise self.contradiction(f"a run {what}.")
+            self.drop_translation(f"a run on the real learner {what}")
+
+    def contradiction(self, what: str) -> BrokenLearner:
+        suspects = "is not symmetric (try --no-symmetry), " if uses_symmetry(self._game) else ""
+        return BrokenLearner(
+            f"{what} So {self._game.name} {suspects}is not deterministic, or depends on the order of a set or dict."
+        )
 
     @property
-    def counts(self) -> list[str]:
-        """The game's count, then those of the bounds that are not refuted."""
-        bounded = (claim.count for claim in self._standing if claim.bound is not None)
-        return list(dict.fromkeys([self.game.count, *bounded]))
+    def game(self) -> Game:
+        return self._game
 
     @property
-    def open_invariants(self) -> list[Invariant]:
-        return [invariant for invariant in self._watched if invariant not in self._confirmed]
+    def claims(self) -> tuple[Claim, ...]:
+        """Those that are judged."""
+        return self._claims
 
     @property
-    def open_claims(self) -> list[Claim]:
-        return [claim for claim in self._standing if self._proof_of(claim) is None]
+    def support(self) -> tuple[Claim, ...]:
+        """All that speak of this game."""
+        return self._support
 
     @property
-    def _standing(self) -> list[Claim]:
-        return [claim for claim in self.claims if claim.id not in self._refutations]
+    def entries(self) -> tuple[tuple[Statement, Evidence], ...]:
+        return tuple(self._entries)
 
     @property
-    def _watched(self) -> list[Invariant]:
-        return list(dict.fromkeys(invariant for claim in self._standing for invariant in claim.invariants))
+    def why_untranslated(self) -> str | None:
+        return self._why_untranslated
 
-    @property
-    def witnesses(self) -> list[Run]:
-        """The runs that a result shows."""
-        return [self.best[self.game.count], *self.counterexamples.values()]
+    def key_of(self, invariant: Invariant) -> str:
+        return self._keys[invariant]
+
+    def invariant(self, key: str) -> Invariant:
+        return next(invariant for invariant, own in self._keys.items() if own == key)
+
+    def bound(self, claim: Claim) -> Bound | None:
+        return self._bounds[claim.id]
 
     def limit(self, claim: Claim) -> int:
-        bound = self.bounds[claim.id]
+        bound = self._bounds[claim.id]
         assert bound is not None
         return bound.limit
 
-    def lower(self, count: str) -> int:
-        return self.best[count].total(count) if count in self.best else 0
+    def best(self, count: str) -> Run:
+        return self._best[count]
 
-    def upper(self, count: str) -> int | None:
-        return self._caps[count][0] if count in self._caps else None
+    def counterexample(self, claim: Claim) -> Run | None:
+        return self._counterexamples.get(claim.id)
+
+    def refutes(self, run: Run, claim: Claim) -> bool:
+        bound = self._bounds[claim.id]
+        exceeds = bound is not None and (run.unbounded(claim.count) or run.total(claim.count) > bound.limit)
+        return exceeds or any(invariant in run.breaches for invariant in claim.invariants)
+
+    def has_applied(self, invariant: Invariant) -> bool:
+        return invariant in self._applied
+
+    def lower(self, count: str) -> int:
+        return self._best[count].total(count) if count in self._best else 0
 
     def unbounded(self, count: str) -> bool:
-        return count in self.best and self.best[count].unbounded(count)
+        return count in self._best and self._best[count].unbounded(count)
+
+    def cap(self, count: str) -> tuple[int, Evidence] | None:
+        """The lowest upper bound, with the evidence that assumes least."""
+        return next(
+            ((s.limit, e) for s, e in self._entries if isinstance(s, AtMost) and s.count == count), None
+        )
+
+    def upper(self, count: str) -> int | None:
+        return cap[0] if (cap := self.cap(count)) else None
+
+    def proof(self, invariant: Invariant) -> tuple[Holds, Evidence] | None:
+        key = self._keys[invariant]
+        return next(((s, e) for s, e in self._entries if isinstance(s, Holds) and s.invariant == key), None)
+
+    def potentials(self, count: str) -> list[Ranked]:
+        return [
+            e
+            for s, e in self._entries
+            if isinstance(e, Ranked) and isinstance(s, AtMost) and s.count == count
+        ]
 
     def known(self, count: str) -> bool:
         return self.unbounded(count) or self.lower(count) == self.upper(count)
 
     @property
+    def status(self) -> Literal["exact", "open", "unbounded"]:
+        count = self._game.count
+        return "unbounded" if self.unbounded(count) else "exact" if self.known(count) else "open"
+
+    def verdict(self, claim: Claim) -> tuple[Literal["proved", "refuted", "open"], list[Evidence]]:
+        if claim.id in self._counterexamples:
+            return "refuted", []
+        parts: list[tuple[object, Evidence] | None] = [
+            self.proof(invariant) for invariant in claim.invariants
+        ]
+        if (bound := self._bounds[claim.id]) is not None:
+            cap = self.cap(claim.count)
+            parts.append(cap if cap is not None and cap[0] <= bound.limit else None)
+        return ("open", []) if None in parts else ("proved", [part[1] for part in parts if part])
+
+    @property
+    def counts(self) -> list[str]:
+        """The game's count, then those of the bounds that are not refuted."""
+        bounded = (claim.count for claim in self._standing if claim.bound is not None)
+        return list(dict.fromkeys([self._game.count, *bounded]))
+
+    @property
+    def open_invariants(self) -> list[Invariant]:
+        return [invariant for invariant in self._watched if self.proof(invariant) is None]
+
+    @property
+    def open_claims(self) -> list[Claim]:
+        return [claim for claim in self._claims if self.verdict(claim)[0] == "open"]
+
+    @property
     def settled(self) -> bool:
         """Whether nothing that was asked for is still open."""
-        count = self.game.count
-        if self._only_claims and self.claims and not self._standing:
+        if self._only_claims and self._claims and not self._standing:
             return True
-        return self.unbounded(count) or (self.known(count) and not self.open_claims)
+        return self.status == "unbounded" or (self.status == "exact" and not self.open_claims)
 
-    def offer(self, script: Script) -> Run:
-        """Replay a sequence that an engine proposes, and keep whatever it shows."""
-        game = self.game
-        if not game.admits(script.target):
-            raise RuntimeError(
-                f"an engine proposed the target {script.target}, which the game does not allow"
-            )
-        try:
-            run = play(game, script, self._watched)
-        except IllegalMove as error:
-            raise self.contradiction(f"a sequence that the search found does not replay: {error}") from error
-        self.applied.update(invariant for invariant, times in run.applied.items() if times)
-        if run.never_predicts:
-            self._report_endless_queries(run)
-        self._require_lasting_cycle(run)
-        changed = False
-        if (lasso := first_cycle(run, game.count)) is not None:
-            self.offer(lasso)
-        for count in COUNTS:
-            if count not in self.best or _merit(run, count) > _merit(self.best[count], count):
-                self.best[count], changed = self._tidied(run, count), True
-                self._require_consistent(count)
-        for claim in self._standing:
-            if self._refutes(claim, run):
-                self._refute(claim, run)
-                changed = True
-        if changed:
-            self.on_change()
-        return run
+    @property
+    def _standing(self) -> list[Claim]:
+        return [claim for claim in self._claims if claim.id not in self._counterexamples]
 
-    def offer_shorter(self, claim: Claim, script: Script) -> None:
-        """A sequence that breaks one of a refuted claim's invariants sooner."""
-        run = play(self.game, script, claim.invariants)
-        if run.breaches and len(run.rounds) < len(self.counterexamples[claim.id].rounds):
-            self._refute(claim, run)
-            self.on_change()
+    @property
+    def _watched(self) -> list[Invariant]:
+        return list(dict.fromkeys(invariant for claim in self._standing for invariant in claim.invariants))
 
-    def cap(self, count: str, upper: int, reason: Reason) -> None:
-        if count not in self._caps or (upper, reason.doubt) < (
-            self._caps[count][0],
-            self._caps[count][1].doubt,
-        ):
-            self._all_caps.append((count, upper, self._rechecked(reason)))
-            self._choose_reasons()
-            self._require_consistent(count)
-            self.on_change()
 
-    def accept_potential(self, claim: Claim) -> None:
-        """For a potential whose obligations z3 has proved in this very game."""
-        if claim.id not in self.proved_potentials and self.why_untranslated is None:
-            self.recheck.flush()
-            self.proved_potentials[claim.id] = claim
-            self.cap(claim.count, self.limit(claim), Reason("potential", (TRANSLATION,)))
-            self.on_change()
+def covers_game(game: Game, up_to_renaming: bool) -> bool:
+    """Whether the moves and targets that a search tries stand for all of the game's."""
+    if up_to_renaming or game.space.attributes is not None:
+        return True
+    return not game.rules.any_example and (game.target is not None or not game.has_queries)
 
-    def confirm(self, invariants: Sequence[Invariant], reason: Reason) -> None:
-        if invariants:
-            reason = self._rechecked(reason)
-            self._all_confirmed += [(invariant, reason) for invariant in invariants]
-            self._choose_reasons()
-            for run in self.counterexamples.values():
-                for invariant in run.breaches:
-                    self._require_unconfirmed(invariant)
-            self.on_change()
 
-    def drop_translation(self, why: str) -> None:
-        """Withdraw whatever rests on the translation, and accept nothing more that does."""
-        if self.why_untranslated is None:
-            self.why_untranslated = "the translation was dropped"
-            self.note(
-                f"The translation into formulas was dropped, because {why}. No verdict here rests on it. "
-                "This need not be a fault of the learner."
-            )
-        self.proved_potentials.clear()
-        self.obligations.clear()
-        self._choose_reasons()
-        self.on_change()
+def hides(game: Game, invariant: Invariant) -> bool:
+    """Whether states are compared by a key, which may hide what the invariant reads."""
+    return KEY in game.assumptions and bool(invariant.needs & {"state", "after"})
 
-    def _rechecked(self, reason: Reason) -> Reason:
-        self.recheck.flush()
-        return reason._replace(
-            assumptions=tuple(dict.fromkeys([*reason.assumptions, *self.recheck.assumptions]))
-        )
 
-    def _choose_reasons(self) -> None:
-        def stands(reason: Reason) -> bool:
-            return self.why_untranslated is None or TRANSLATION not in reason.assumptions
-
-        caps = sorted(self._all_caps, key=lambda cap: (cap[1], cap[2].doubt))
-        self._caps = {count: (upper, reason) for count, upper, reason in reversed(caps) if stands(reason)}
-        confirmed = sorted(self._all_confirmed, key=lambda pair: pair[1].doubt)
-        self._confirmed = {invariant: reason for invariant, reason in reversed(confirmed) if stands(reason)}
-
-    def note(self, text: str) -> None:
-        if text not in self.notes:
-            self.notes.append(text)
-
-    def contradiction(self, what: str) -> BrokenLearner:
-        suspects = "is not symmetric (try --no-symmetry), " if self.symmetric else ""
-        return BrokenLearner(
-            f"{what} So {self.game.name} {suspects}is not deterministic, or depends on the order of a set or dict."
-        )
-
-    def _require_consistent(self, count: str) -> None:
-        while (upper := self.upper(count)) is not None and (
-            self.unbounded(count) or self.lower(count) > upper
-        ):
-            if TRANSLATION not in self._caps[count][1].assumptions:
-                raise self.contradiction(
-                    f"a run exceeds the upper bound of {upper} that was found for {count}."
-                )
-            self.drop_translation(f"a run on the real learner exceeds the bound of {upper} that it gave")
-
-    def _require_unconfirmed(self, broken: Invariant) -> None:
-        while broken in self._confirmed:
-            if TRANSLATION not in self._confirmed[broken].assumptions:
-                raise self.contradiction(
-                    f"a run breaks the invariant {broken.name!r}, which had been proved."
-                )
-            self.drop_translation(f"a run on the real learner breaks {broken.name!r}, which it proved")
-
-    def _require_lasting_cycle(self, run: Run) -> None:
-        """A cycle under a key is only assumed to recur, so play it for real until it has passed every bound."""
-        target, moves, loop = run.script
-        if loop is None or not self.game.assumptions:
-            return
-        lap = [played.kind for played in run.rounds[run.loop :]]
-        laps = min(
-            max([20, *(bound.limit + 1 for bound in self.bounds.values() if bound)]), 1 + 2000 // len(lap)
-        )
-        rounds = play(self.game, Script(target, moves + moves[loop:] * laps)).rounds
-        if [played.kind for played in rounds[len(run.rounds) :]] != lap * laps:
-            raise BrokenLearner(
-                f"{self.game.name} has a cycle by its key that ends when it is played. {KEY_FIX}"
-            )
-
-    def _report_endless_queries(self, run: Run) -> None:
-        shown = " ".join(example_text(move.example) for move in run.script.moves[-10:])
-        when = f"after {shown}" if shown else "at the start"
-        asked = example_text(run.rounds[-1].example)
-        text = f"{self.game.name} never predicts: {when} it asks about {asked} again and again."
-        if self.game.count != "cost":
-            raise BrokenLearner(f"{text} Make query(state) return None when it is ready for an example.")
-        self.note(text)
-
-    def _tidied(self, run: Run, count: str) -> Run:
-        if count == self.game.count and run.unbounded(count):
-            run = shrink(self.game, run, lambda smaller: smaller.unbounded(count), self.budget)
-            self._require_lasting_cycle(run)
-        return run
-
-    def _exceeds(self, claim: Claim, run: Run) -> bool:
-        bound = self.bounds[claim.id]
-        return bound is not None and (run.unbounded(claim.count) or run.total(claim.count) > bound.limit)
-
-    def _refutes(self, claim: Claim, run: Run) -> bool:
-        return self._exceeds(claim, run) or any(invariant in run.breaches for invariant in claim.invariants)
-
-    def _refute(self, claim: Claim, run: Run) -> None:
-        broken = [invariant for invariant in claim.invariants if invariant in run.breaches]
-        if broken:
-            first = min(broken, key=lambda invariant: run.breaches[invariant].rounds)
-            self._require_unconfirmed(first)
-            run = play(self.game, run.script._replace(loop=None), [first])
-            run = shrink(self.game, run, lambda smaller: first in smaller.breaches, self.budget, [first])
-            rounds, witness = run.breaches[first]
-            violation = Violation(invariant=first.name, round=rounds, witness=witness)
-            why = f"broken: {first.name}" + (f" ({witness})" if witness else "")
-        else:
-            run = shrink(self.game, run, lambda smaller: self._exceeds(claim, smaller), self.budget)
-            self._require_lasting_cycle(run)
-            violation = None
-            why = "a cycle repeats for ever" if run.unbounded(claim.count) else "counterexample"
-        self.counterexamples[claim.id] = run
-        self._refutations[claim.id] = self._trace(run, claim.count, [claim], violation), why
-
-    def _trace(
-        self, run: Run, count: str, claims: Sequence[Claim], violation: Violation | None = None
-    ) -> Trace:
-        bounded = [
-            (self.limit(claim), claim) for claim in claims if claim.bound is not None and claim.count == count
-        ]
-        invariants = list(dict.fromkeys(invariant for claim in claims for invariant in claim.invariants))
-        return annotated(trace_of(self.game, run, count, violation), self.game, run, bounded, invariants)
-
-    def _proof_of(self, claim: Claim) -> Reason | None:
-        reasons = [self._confirmed.get(invariant) for invariant in claim.invariants]
-        if (bound := self.bounds[claim.id]) is not None:
-            upper, reason = self._caps.get(claim.count, (0, None))
-            reasons.append(reason if upper <= bound.limit else None)
-        given = [reason for reason in reasons if reason is not None]
-        if len(given) < len(reasons):
-            return None
-        assumptions = dict.fromkeys(assumption for reason in given for assumption in reason.assumptions)
-        return Reason(", ".join(dict.fromkeys(reason.method for reason in given)), tuple(assumptions))
-
-    def _verdict_on(self, claim: Claim) -> tuple[Verdict, Reason, Trace | None]:
-        if claim.id in self._refutations:
-            trace, why = self._refutations[claim.id]
-            return "refuted", Reason(why, () if trace.loop is None else self.game.assumptions), trace
-        if proof := self._proof_of(claim):
-            return "proved", proof, None
-        causes = [self.why_unconfirmed.get(invariant) for invariant in claim.invariants]
-        return (
-            "open",
-            Reason(next(filter(None, causes), self.why_unproved.get(claim.id, self.why_open))),
-            None,
-        )
-
-    def _judged(self, claim: Claim) -> ClaimResult:
-        bound, (verdict, reason, trace) = self.bounds[claim.id], self._verdict_on(claim)
-        found: int | Literal["unbounded"] = (
-            "unbounded" if self.unbounded(claim.count) else self.lower(claim.count)
-        )
-        return ClaimResult(
-            id=claim.id,
-            kind=cast(Kind, claim.kind),
-            source=claim.source,
-            statement=claim.text,
-            count=cast(Count, claim.count),
-            bound=bound.value if bound else None,
-            limit=bound.limit if bound else None,
-            found=found if bound else None,
-            verdict=verdict,
-            reason=reason.method,
-            assumptions=list(reason.assumptions),
-            scope=scope_of(self.game),
-            trace=trace,
-        )
-
-    def _idle_invariants(self) -> Iterator[str]:
-        for invariant in self._watched:
-            if invariant in self._confirmed and invariant.when is not None and invariant not in self.applied:
-                if invariant in self.vacuous:
-                    yield f"The invariant {invariant.name!r} never applies in this game, so its proof says nothing."
-                else:
-                    yield f"The invariant {invariant.name!r} never applied in the runs that were played, so its proof may say nothing."
-
-    def _unused_potentials(self) -> Iterator[str]:
-        """An open claim gives this as its reason. Another has been settled by other means."""
-        for claim in self.claims:
-            if claim.id in self.untranslated_potentials and claim not in self.open_claims:
-                yield f"The potential of {claim.id} was not used: {self.why_unproved[claim.id]}."
-
-    def result(self) -> Result:
-        count = self.game.count
-        if self._recorded is None or self._recorded[0] is not self.best[count]:
-            theorems = [claim for claim in self.claims if claim.kind == "theorem"]
-            self._recorded = self.best[count], self._trace(self.best[count], count, theorems)
-        upper, reason = self._caps.get(count, (None, Reason(self.why_open)))
-        return Result(
-            status="unbounded" if self.unbounded(count) else "exact" if self.known(count) else "open",
-            lower=self.lower(count),
-            upper=upper,
-            reason="lasso" if self.unbounded(count) else reason.method,
-            assumptions=list(self.game.assumptions if self.unbounded(count) else reason.assumptions),
-            scope=scope_of(self.game),
-            claims=[self._judged(claim) for claim in self.claims],
-            trace=self._recorded[1],
-            obligations=list(self.obligations),
-            optimal=self.optimal,
-            notes=[*self.notes, *self._idle_invariants(), *self._unused_potentials()],
-            statistics=copy.deepcopy(self.statistics),
-        )
+def endless_queries(game: Game, run: Run) -> str:
+    shown = " ".join(example_text(move.example) for move in run.script.moves[-10:])
+    when = f"after {shown}" if shown else "at the start"
+    return f"{game.name} never predicts: {when} it asks about {example_text(run.rounds[-1].example)} again and again."
 
 
 def _merit(run: Run, count: str) -> tuple[bool, int, int]:
@@ -434,22 +332,7 @@ def _merit(run: Run, count: str) -> tuple[bool, int, int]:
     return unbounded, 0 if unbounded else run.total(count), -len(run.rounds)
 
 
-def _replaced_defaults(game: Game, claims: Sequence[Claim]) -> Iterator[str]:
-    for claim in claims:
-        functions = [claim.potential, *(each for i in claim.invariants for each in (i.holds, i.when))]
-        for name in (
-            name for each in filter(None, functions) for name in replaced_defaults(each, game.parameters)
-        ):
-            yield f"The claim {claim.id} is given the game's {name}={game.parameters[name]} in place of its default. To keep that, rename it."
-
-
-def _unjudged(game: Game, offered: Sequence[Claim], judged: Sequence[Claim]) -> list[str]:
-    if all(claim.any_target for claim in offered) or not all(claim.any_target for claim in judged):
-        return []
-    if game.target is None and game.rows is not None:
-        why = "the data is not known to fit a class. Give a --target that agrees with every label"
-    elif not game.in_class:
-        why = f"the target is outside the class {game.targets}. Search with a larger size, or another --class"
-    else:
-        why = f"none speaks of {game.targets}{' with false labels' if game.fpl or game.fnl else ''} for this learner"
-    return [f"No {'other ' * bool(judged)}claim is judged: {why}."]
+def _weakness(entry: tuple[Statement, Evidence]) -> tuple[int, bool, int]:
+    statement, evidence = entry
+    limit = statement.limit if isinstance(statement, AtMost) else 0
+    return limit, SYMMETRIC in evidence.assumptions, len(evidence.assumptions)

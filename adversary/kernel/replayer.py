@@ -1,14 +1,18 @@
-"""Playing a sequence on the real learner. Every lower bound and refutation is counted here."""
+"""Playing a sequence on the real learner. Every lower bound and refutation is counted here.
 
-from collections.abc import Sequence
+Each round goes through `Game.step`, which refuses an illegal move, and a cycle counts only if the very same
+position recurs. So what a run shows is true of the learner, whoever proposed it.
+"""
+
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from adversary.states.freezing import freeze, freeze_position
 from learners.errors import BrokenLearner
 from learners.formulas.syntax import Formula
 from learners.games.game import Game, IllegalMove
-from learners.games.rounds import COUNTS, QUERY, Move, Position, Round, Tally
+from learners.games.rounds import CORRECT, COUNTS, QUERY, Move, Position, Round, Tally
 from proofs.invariants import Invariant, constants, position_values, round_values
 
 MAX_QUERIES_IN_A_ROW = 100_000
@@ -40,10 +44,14 @@ class Run:
     def position(self) -> Position:
         return self.rounds[-1].after if self.rounds else self.start
 
-    def transitions(self) -> list[tuple[Any, Move]]:
+    def transitions(self) -> list[tuple[object, Move]]:
         """Each round as the state before it and its move."""
         states = [self.start.state, *(played.after.state for played in self.rounds)]
         return [(state, Move(r.example, r.label)) for state, r in zip(states, self.rounds, strict=False)]
+
+    def first_broken(self, invariants: Sequence[Invariant]) -> Invariant | None:
+        broken = [invariant for invariant in invariants if invariant in self.breaches]
+        return min(broken, key=lambda invariant: self.breaches[invariant].rounds, default=None)
 
     def total(self, count: str) -> int:
         return sum(played.kind in COUNTS[count] for played in self.rounds)
@@ -59,27 +67,34 @@ class Run:
 
 
 class Player:
-    """A run in progress, with its invariants watched."""
+    """A run in progress, with its invariants watched. On a long stream, `keeps` says which rounds the run holds."""
 
-    def __init__(self, game: Game, target: Formula | None, invariants: Sequence[Invariant] = ()) -> None:
-        self.game, self.run = game, Run(Script(target, ()), game.start(target))
-        self.tally = Tally()
-        self.applied = self.run.applied = dict.fromkeys(invariants, 0)
+    def __init__(
+        self,
+        game: Game,
+        target: Formula | None,
+        invariants: Sequence[Invariant] = (),
+        keeps: Callable[[Position, Round], bool] | None = None,
+    ) -> None:
+        self.game, self.run, self._keeps = game, Run(Script(target, ()), game.start(target)), keeps
+        self.position, self.tally = self.run.start, Tally()
+        self.run.applied = dict.fromkeys(invariants, 0)
         self._constants = constants(game)
-        self._watch(None, self.run.start, self.tally)
+        self._watch(None, self.position, self.tally)
         self._answer_queries()
 
-    def show(self, move: Move) -> None:
-        self._step(move)
+    def show(self, move: Move) -> Round:
+        played = self._step(move)
         self._answer_queries()
+        return played
 
     def _answer_queries(self) -> None:
         seen: dict[object, int] = {}
-        while pending := self.game.query(self.run.position):
-            first = seen.setdefault(freeze(self.run.position.state), len(self.run.rounds))
-            if first < len(self.run.rounds):
-                self.run.loop = first
+        while pending := self.game.query(self.position):
+            if (frozen := freeze(self.position.state)) in seen:
+                self.run.loop = seen[frozen]
                 return
+            seen[frozen] = len(self.run.rounds)
             if len(seen) > MAX_QUERIES_IN_A_ROW:
                 raise BrokenLearner(
                     f"{self.game.name} never predicts: it asked {MAX_QUERIES_IN_A_ROW:,} queries in a row. "
@@ -87,24 +102,32 @@ class Player:
                 )
             self._step(pending)
 
-    def _step(self, move: Move) -> None:
-        before, tally = self.run.position, self.tally
+    def _step(self, move: Move) -> Round:
+        before, tally = self.position, self.tally
         played = self.game.step(before, move)
-        self.run.rounds.append(played)
-        self.tally = tally.plus(played.kind)
+        if self._keeps is None or played.kind == QUERY or self._keeps(before, played):
+            self.run.rounds.append(played)
+        self.position, self.tally = played.after, tally.plus(played.kind)
         self._watch(played, before, tally)
+        return played
 
     def _watch(self, played: Round | None, before: Position, tally: Tally) -> None:
-        if not self.applied:
+        applied = self.run.applied
+        if not applied:
             return
-        of_state = position_values(self._constants, self.run.position, self.tally)
+        of_state = position_values(self._constants, self.position, self.tally)
         of_round = round_values(position_values(self._constants, before, tally), played) if played else None
-        for invariant in self.applied:
+        for invariant in applied:
             values = of_round if invariant.on_rounds else of_state
             if values is not None and invariant not in self.run.breaches and invariant.applies(values):
-                self.applied[invariant] += 1
+                applied[invariant] += 1
                 if invariant.broken(values):
                     self.run.breaches[invariant] = Breach(len(self.run.rounds), invariant.witness(values))
+
+
+def did_something(before: Position, played: Round) -> bool:
+    """A run counts the same without its other rounds."""
+    return played.kind != CORRECT or played.after.state is not before.state
 
 
 def play(game: Game, script: Script, invariants: Sequence[Invariant] = ()) -> Run:
@@ -145,7 +168,7 @@ def first_cycle(run: Run, count: str) -> Script | None:
         total += played is not None and played.kind in COUNTS[count]
         if index < len(run.rounds) and run.rounds[index].kind == QUERY:
             continue
-        if position is None or after.state is not position.state or after[2:] != position[2:]:
+        if position is None or after.state is not position.state or after.env != position.env:
             position, frozen = after, freeze_position(after)
         first, total_then = seen.setdefault(frozen, (index, total))
         if total > total_then:

@@ -1,125 +1,183 @@
-"""Turning games and runs into the records that outlive them."""
+"""A result, from what the ledger knows and what the engines have remarked."""
 
+import copy
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, field
 from typing import Any, cast
 
+from adversary.kernel.ledger import Ledger
 from adversary.kernel.replayer import Run
-from adversary.results.records import Count, Scope, Step, Trace, Violation
-from adversary.results.state_json import differences, encode
-from learners.errors import InvalidInput
+from adversary.results.records import (
+    NOT_JUDGED,
+    ClaimResult,
+    Kind,
+    ObligationResult,
+    Result,
+    Trace,
+    Violation,
+)
+from adversary.results.traces import annotated, scope_of, trace_of
 from learners.games.game import Game
-from learners.games.rounds import COUNTS, Tally
-from learners.protocol import in_order
+from learners.games.rounds import Count
 from proofs.claims import Claim
-from proofs.invariants import Invariant, call, constants, position_values, round_values
+from proofs.invariants import replaced_defaults
 
 
-def scope_of(game: Game) -> Scope:
-    space, kind = game.space, type(game.learner)
-    listed = space.listed if game.rows is None else None
-    return Scope(
-        learner=game.name,
-        origin=f"{kind.__module__}:{kind.__qualname__}" if game.name == kind.__name__ else None,
-        parameters={name: _written(value) for name, value in game.settings.items()},
-        n=space.n,
-        universe="infinite" if space.attributes is None else len(space.attributes),
-        concept_class=game.targets.name if game.in_class else None,
-        class_parameters=game.targets.parameters,
-        target=None if game.target is None else str(game.target),
-        examples=None if listed is None else [list(in_order(x)) for x in listed],
-        rows=None if game.rows is None else len(game.rows),
-        repeat=game.repeat,
-        fpl=game.fpl,
-        fnl=game.fnl,
-        count=cast(Count, game.count),
-    )
+@dataclass
+class Remarks:
+    """What a result says beside its verdicts. Claims go by their ids, and invariants by their keys."""
+
+    notes: list[str] = field(default_factory=list)
+    statistics: dict[str, Any] = field(default_factory=dict)
+    obligations: list[ObligationResult] = field(default_factory=list)
+    why_open: str = "not finished"
+    why_unproved: dict[str, str] = field(default_factory=dict)  # for a claim or an invariant
+    untranslated_potentials: set[str] = field(default_factory=set)
+    seen_to_apply: set[str] = field(default_factory=set)
+    optimal: int | None = None
+
+    def note(self, text: str) -> None:
+        if text not in self.notes:
+            self.notes.append(text)
 
 
-def _written(value: Any) -> int | str:
-    """A parameter as the command line would spell it."""
-    if isinstance(value, bool):
-        return str(value).lower()
-    return value if isinstance(value, int) else str(value)
+class ResultBuilder:
+    def __init__(self, ledger: Ledger, remarks: Remarks) -> None:
+        self._ledger, self._remarks = ledger, remarks
+        self._traces: dict[
+            str | None, tuple[Run, Trace]
+        ] = {}  # results are built often, and traces are slow to
 
-
-def trace_of(game: Game, run: Run, count: str, violation: Violation | None = None) -> Trace:
-    state = run.start.state
-    start = encoded = encode(state)
-    steps = []
-    for played in run.rounds:
-        changes = []
-        if played.after.state is not state:
-            state, previous = played.after.state, encoded
-            encoded = encode(state)
-            changes = list(differences(previous, encoded))
-        steps.append(
-            Step(
-                example=list(in_order(played.example)),
-                truth=played.truth,
-                label=played.label,
-                prediction=played.prediction,
-                counted=played.kind in COUNTS[count],
-                changes=changes,
-            )
+    def result(self) -> Result:
+        ledger, remarks, game = self._ledger, self._remarks, self._ledger.game
+        upper, evidence = ledger.cap(game.count) or (None, None)
+        reason, assumptions = (evidence.method, evidence.assumptions) if evidence else (remarks.why_open, ())
+        if ledger.status == "unbounded":
+            reason, assumptions = "lasso", game.assumptions
+        theorems = [claim for claim in ledger.claims if claim.kind == "theorem"]
+        return Result(
+            status=ledger.status,
+            lower=ledger.lower(game.count),
+            upper=upper,
+            reason=reason,
+            assumptions=list(assumptions),
+            scope=scope_of(game),
+            claims=[self._judged(claim) for claim in ledger.claims],
+            trace=self._trace(None, ledger.best(game.count), game.count, theorems),
+            obligations=[] if ledger.why_untranslated else list(remarks.obligations),
+            optimal=remarks.optimal,
+            notes=list(dict.fromkeys(self._notes())),
+            statistics=copy.deepcopy(remarks.statistics),
         )
-    names = game.space.attributes or ()
-    return Trace(
-        target=None if run.script.target is None else str(run.script.target),
-        loop=run.loop,
-        steps=steps,
-        scope=replace(scope_of(game), count=cast(Count, count)),
-        attributes=None if all(a == f"a{i}" for i, a in enumerate(names, 1)) else list(names),
-        start=start,
-        violation=violation,
-    )
 
-
-def annotated(
-    trace: Trace, game: Game, run: Run, bounded: Sequence[tuple[int, Claim]], invariants: Sequence[Invariant]
-) -> Trace:
-    """With the lowest of these limits, the sharpest potential, and the invariants in each round."""
-    ordered = sorted(bounded, key=lambda pair: pair[0])
-    guide = next((claim for _, claim in ordered if claim.potential is not None), None)
-    if ordered:
-        trace = replace(trace, limit=ordered[0][0], limit_of=ordered[0][1].id)
-    if guide is None and not invariants:
-        return trace
-    (start_potential, at_start), *marks = _marks(game, run, guide, invariants)
-    return replace(
-        trace,
-        steps=[
-            replace(step, potential=value, invariants=held)
-            for step, (value, held) in zip(trace.steps, marks, strict=True)
-        ],
-        potential_of=None if guide is None else guide.id,
-        start_potential=start_potential,
-        start_invariants=at_start,
-    )
-
-
-def _marks(
-    game: Game, run: Run, guide: Claim | None, invariants: Sequence[Invariant]
-) -> Iterator[tuple[str | None, dict[str, bool]]]:
-    fixed, tally = constants(game), Tally()
-    of_state = position_values(fixed, run.start, tally)
-    for played in (None, *run.rounds):
-        of_round = None
-        if played is not None:
-            tally = tally.plus(played.kind)
-            of_round, of_state = round_values(of_state, played), position_values(fixed, played.after, tally)
-        held, value = {}, None
-        # Once something has broken, the rest need not make sense of the state.
-        with suppress(InvalidInput):
-            for invariant in invariants:
-                if (
-                    values := of_round if invariant.on_rounds else of_state
-                ) is not None and invariant.applies(values):
-                    held[invariant.name] = not invariant.broken(values)
-            value = (
-                None
-                if guide is None or guide.potential is None
-                else str(call(guide.potential, of_state, guide.id))
+    def _judged(self, claim: Claim) -> ClaimResult:
+        ledger = self._ledger
+        (verdict, evidence), bound, trace = ledger.verdict(claim), ledger.bound(claim), None
+        reason = ", ".join(dict.fromkeys(each.method for each in evidence))
+        assumptions = [assumption for each in evidence for assumption in each.assumptions]
+        if (run := ledger.counterexample(claim)) is not None:
+            trace = self._trace(claim.id, run, claim.count, [claim])
+            reason, assumptions = (
+                _why_refuted(run, trace),
+                list(ledger.game.assumptions) * (trace.loop is not None),
             )
-        yield value, held
+        elif verdict == "open":
+            unproved = [ledger.key_of(each) for each in claim.invariants if ledger.proof(each) is None]
+            reasons = map(self._remarks.why_unproved.get, [*unproved, claim.id])
+            reason = next(filter(None, reasons), self._remarks.why_open)
+        return ClaimResult(
+            id=claim.id,
+            kind=cast(Kind, claim.kind),
+            source=claim.source,
+            statement=claim.text,
+            count=cast(Count, claim.count),
+            bound=bound.value if bound else None,
+            limit=bound.limit if bound else None,
+            found=None
+            if not bound
+            else "unbounded"
+            if ledger.unbounded(claim.count)
+            else ledger.lower(claim.count),
+            verdict=verdict,
+            reason=reason,
+            assumptions=list(dict.fromkeys(assumptions)),
+            scope=scope_of(ledger.game),
+            trace=trace,
+        )
+
+    def _trace(self, refuted: str | None, run: Run, count: str, claims: Sequence[Claim]) -> Trace:
+        if refuted not in self._traces or self._traces[refuted][0] is not run:
+            ledger = self._ledger
+            invariants = list(dict.fromkeys(invariant for claim in claims for invariant in claim.invariants))
+            violation = None
+            if refuted is not None and (first := run.first_broken(invariants)) is not None:
+                violation = Violation(
+                    invariant=first.name,
+                    round=run.breaches[first].rounds,
+                    witness=run.breaches[first].witness,
+                )
+            bounded = [
+                (ledger.limit(claim), claim)
+                for claim in claims
+                if claim.bound is not None and claim.count == count
+            ]
+            trace = trace_of(ledger.game, run, count, violation)
+            self._traces[refuted] = run, annotated(trace, ledger.game, run, bounded, invariants)
+        return self._traces[refuted][1]
+
+    def _notes(self) -> Iterator[str]:
+        ledger, remarks = self._ledger, self._remarks
+        if ledger.why_untranslated is not None:
+            yield (
+                f"The translation into formulas was dropped, because {ledger.why_untranslated}. "
+                "No verdict here rests on it. This need not be a fault of the learner."
+            )
+        yield from remarks.notes
+        for claim in ledger.claims:
+            verdict = ledger.verdict(claim)[0]
+            if claim.id in remarks.untranslated_potentials and verdict != "open":
+                yield f"The potential of {claim.id} was not used: {remarks.why_unproved[claim.id]}."
+            for invariant in claim.invariants if verdict != "refuted" else ():
+                proof, subject = ledger.proof(invariant), f"The invariant {invariant.name!r}"
+                seen = ledger.has_applied(invariant) or ledger.key_of(invariant) in remarks.seen_to_apply
+                if proof and invariant.when is not None and not seen:
+                    yield (
+                        f"{subject} never applies in this game, so its proof says nothing."
+                        if proof[0].vacuous
+                        else f"{subject} never applied in the runs that were played, so its proof may say nothing."
+                    )
+
+
+def _why_refuted(run: Run, trace: Trace) -> str:
+    if (violation := trace.violation) is not None:
+        return f"broken: {violation.invariant}" + (f" ({violation.witness})" if violation.witness else "")
+    return "a cycle repeats for ever" if run.unbounded(trace.scope.count) else "counterexample"
+
+
+def remarks_on(ledger: Ledger, offered: Sequence[Claim]) -> Remarks:
+    """What there is to say of the claims before any search."""
+    remarks, game = Remarks(), ledger.game
+    if not all(claim.any_target for claim in offered) and all(claim.any_target for claim in ledger.claims):
+        remarks.note(f"No {'other ' * bool(ledger.claims)}claim is judged: {_why_unjudged(game)}.")
+        if not ledger.claims:
+            remarks.statistics[NOT_JUDGED] = len(offered)
+    for claim in ledger.claims:
+        for function in filter(
+            None, [claim.potential, *(each for i in claim.invariants for each in (i.holds, i.when))]
+        ):
+            for name in replaced_defaults(function, game.parameters):
+                given = f"the game's {name}={game.parameters[name]}"
+                remarks.note(
+                    f"The claim {claim.id} is given {given} in place of its default. To keep that, rename it."
+                )
+    return remarks
+
+
+def _why_unjudged(game: Game) -> str:
+    if game.target is None and game.rows is not None:
+        return "the data is not known to fit a class. Give a --target that agrees with every label"
+    if not game.in_class:
+        return (
+            f"the target is outside the class {game.targets}. Search with a larger size, or another --class"
+        )
+    return f"none speaks of {game.targets}{' with false labels' if game.fpl or game.fnl else ''} for this learner"

@@ -7,7 +7,6 @@ import tempfile
 from collections import deque
 from os import PathLike
 from pathlib import Path
-from typing import Any
 
 import msgspec
 
@@ -18,7 +17,7 @@ from learners.errors import InvalidInput, excerpt
 from learners.games.rounds import COUNTS
 
 
-def as_json(record: Any) -> str:
+def as_json(record: object) -> str:
     return json.dumps(msgspec.to_builtins(record)) + "\n"
 
 
@@ -63,24 +62,30 @@ def write_atomically(path: Path, content: str | bytes) -> None:
         raise InvalidInput(f"cannot write {path}: {error.strerror}. Pick another place.") from error
 
 
-def load(path: str | PathLike[str]) -> Result:
-    """Open a result that `save` or `--out` wrote."""
-    again = "Save it again with `adversary search ... --out FILE`."
+def read_document(path: str | PathLike[str], what: str, version_key: str, newest: int, again: str) -> object:
+    """A JSON file whose format this release can read."""
     try:
         document = json.loads(Path(path).read_bytes())
     except OSError as error:
         raise InvalidInput(f"cannot read {path}: {error.strerror}. Check the path.") from error
     except (ValueError, RecursionError) as error:
         raise InvalidInput(
-            f"{path} is not a trace file, or is damaged: {excerpt(str(error))}. {again}"
+            f"{path} is not a {what}, or is damaged: {excerpt(str(error))}. {again}"
         ) from error
-    version = document.get("format") if isinstance(document, dict) else None
+    version = document.get(version_key) if isinstance(document, dict) else None
     if not isinstance(version, int) or version < 1:
-        raise InvalidInput(f"{path} is not a trace file: it has no whole number under 'format'. {again}")
-    if version > FORMAT:
+        raise InvalidInput(f"{path} is not a {what}: it has no whole number under '{version_key}'. {again}")
+    if version > newest:
         raise InvalidInput(
-            f"{path} has format {version}, and this release reads up to {FORMAT}. Upgrade mistakebound."
+            f"{path} has format {version}, and this release reads up to {newest}. Upgrade mistakebound."
         )
+    return document
+
+
+def load(path: str | PathLike[str]) -> Result:
+    """Open a result that `save` or `--out` wrote."""
+    again = "Save it again with `adversary search ... --out FILE`."
+    document = read_document(path, "trace file", "format", FORMAT, again)
     try:
         result = msgspec.convert(document, Result)
         for trace in (result.trace, *(claim.trace for claim in result.claims if claim.trace)):

@@ -7,12 +7,15 @@ from typing import Any, Literal
 
 from adversary.results.state_json import Change, Json, patched
 from learners.errors import InvalidInput, unknown
-from learners.games.rounds import kind_of
+from learners.games.rounds import Count, kind_of
 
 FORMAT = 1
+CERTIFIED = "certified"  # in a result's statistics, if a certificate was asked for: whether one was written
+NOT_JUDGED = (
+    "claims_not_judged"  # in a result's statistics, if it has claims to offer and none speaks of the game
+)
 Verdict = Literal["proved", "refuted", "open"]
 Kind = Literal["theorem", "erratum", "conjecture"]
-Count = Literal["mistakes", "false-positives", "false-negatives", "cost"]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -3,14 +3,17 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
+from adversary.results.certificates import Certificate
 from adversary.results.records import Trace
 from adversary.specs.game_spec import GameSpec
 from adversary.specs.user_code import is_users
+from learners.concepts.registry import concept_class
 from learners.errors import InvalidInput
 from learners.formulas.parsing import parse_formula
 from learners.formulas.syntax import example_text
+from learners.games.game import Game
 from learners.games.rounds import Move
-from learners.protocol import attributes, in_order
+from learners.protocol import Learner, attributes, in_order
 
 
 def spec_for(
@@ -21,15 +24,15 @@ def spec_for(
     saved = {name: str(value) for name, value in (scope.parameters | scope.class_parameters).items()}
     if learner is None and (is_users(scope.learner) or scope.learner[:1].isupper()):
         raise InvalidInput(
-            f"this trace was made by {scope.learner!r}, and a trace file never loads code. "
-            "Name the learner after the file: adversary replay TRACE my.py:MyLearner."
+            f"this file was made by {scope.learner!r}, and such a file never loads code. "
+            "Name the learner after the file, as in: my.py:MyLearner."
         )
     spec = GameSpec(
         learner or scope.learner,
         target=trace.target,
         concept_class=scope.concept_class,
         examples=None if scope.examples is None else "; ".join(map(example_text, scope.examples)),
-        rows=rows_of_trace(trace),
+        rows=_rows(trace),
         repeat=scope.repeat,
         fpl=scope.fpl,
         fnl=scope.fnl,
@@ -67,7 +70,7 @@ def spec_arguments(trace: Trace) -> list[str]:
     ]
 
 
-def rows_of_trace(trace: Trace) -> tuple[Move, ...] | None:
+def _rows(trace: Trace) -> tuple[Move, ...] | None:
     if trace.scope.rows is None:
         return None
     return tuple(
@@ -84,3 +87,31 @@ def _attributes(trace: Trace) -> tuple[str, ...]:
     return in_order(
         named.union(*(step.example for step in trace.steps), *trace.scope.examples or ())
     ) or attributes(1)
+
+
+def game_for(trace: Trace, learner: Learner | None) -> Game:
+    """The trace's game with this learner, or else with the built-in one that made it."""
+    if learner is None:
+        return spec_for(trace).game()
+    scope = trace.scope
+    fixed_space = hasattr(learner, "attributes")
+    return Game(
+        learner,
+        targets=concept_class(scope.concept_class, scope.class_parameters) if scope.concept_class else None,
+        target=trace.target,
+        n=None if fixed_space else scope.n,
+        universe=None if fixed_space else "infinite" if trace.attributes else scope.universe,
+        examples=scope.examples,
+        rows=_rows(trace),
+        repeat=scope.repeat,
+        fpl=scope.fpl,
+        fnl=scope.fnl,
+        count=scope.count,
+    )
+
+
+def setting_of(certificate: Certificate) -> Trace:
+    """A trace of no rounds, whose game is the certificate's."""
+    scope, names = certificate.scope, certificate.game["attributes"]
+    usual = names is None or tuple(names) == attributes(len(names))
+    return Trace(target=scope.target, loop=None, steps=[], scope=scope, attributes=None if usual else names)

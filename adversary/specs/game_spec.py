@@ -18,7 +18,7 @@ from learners.games.game import Game
 from learners.games.rounds import Move
 from learners.makers import parameters_of
 from learners.protocol import attributes, in_order
-from proofs.catalogue import claims_for, declared_claims
+from proofs.catalogue.lookup import claims_for, declared_claims
 from proofs.claims import Claim
 
 

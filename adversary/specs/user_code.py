@@ -2,6 +2,8 @@
 
 import hashlib
 import importlib
+import json
+import os
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -11,8 +13,9 @@ from typing import Any
 from learners.algorithms import BUILT_IN
 from learners.errors import InvalidInput, raised, unknown
 
-# On a worker that was sent copies of a user's files: the folder that has them.
-RELOCATED: dict[str, Path] = {}
+# On a worker that was sent copies of a user's files, this variable gives their folders as JSON. It is in the
+# environment so that the worker's own child processes find them too.
+RELOCATED = "MISTAKEBOUND_RELOCATED"
 
 
 def names_a_file(place: str) -> bool:
@@ -54,8 +57,8 @@ def load_callable(reference: str) -> Callable[..., Any]:
 def load_module(place: str) -> ModuleType:
     if not place:
         raise InvalidInput("name a file or module before the colon: my.py:MyLearner.")
-    is_file, elsewhere = names_a_file(place), RELOCATED.get(place)
-    path = Path(place) if elsewhere is None else elsewhere / Path(place).name
+    is_file, elsewhere = names_a_file(place), json.loads(os.environ.get(RELOCATED, "{}")).get(place)
+    path = Path(place) if elsewhere is None else Path(elsewhere, Path(place).name)
     if is_file and not path.is_file():
         raise InvalidInput(f"there is no file {place}. Check the path.")
     # Appended, so that a user's learners.py or proofs.py cannot hide our packages.

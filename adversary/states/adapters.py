@@ -114,7 +114,7 @@ class _Foreign:
     """A state remembers the rounds that led to it: renaming it means playing them again, renamed."""
 
     def __init__(self, subject: Any, key: Key | None) -> None:
-        self._key = key
+        self._key, self.subject_type = key, type(subject)
         self.display_name = type(subject).__name__
         self.assumptions = () if key is None else ("key",)
         self.symmetric = getattr(key, "symmetric", False) is True

@@ -38,7 +38,7 @@ def require_plain(value: Any) -> None:
 
 
 def freeze_position(position: Position) -> Frozen:
-    return freeze(position.state), *position[1:]
+    return freeze(position.state), position.env
 
 
 def is_array(value: Any) -> bool:

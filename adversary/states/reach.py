@@ -13,8 +13,7 @@ from random import Random
 from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
 
-from proofs.source_code import definition_of
-from proofs.translation.values import Unsupported
+from proofs.source_code import Unsupported, definition_of
 
 _UNSET = object()
 _ORDER_SENSITIVE = {

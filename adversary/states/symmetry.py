@@ -1,4 +1,4 @@
-"""Positions up to a renaming of attributes.
+"""PositionTable up to a renaming of attributes.
 
 A position is taken apart into facts: one for each member of a set and each entry of a dict.
 Its key is all of those facts after a renaming, so equal keys always mean the same position
@@ -22,7 +22,7 @@ from adversary.states.freezing import (
 )
 from adversary.states.opaque import Opaque
 from learners.games.game import Game
-from learners.games.rounds import Position
+from learners.games.rounds import Env, Position
 from learners.protocol import fresh_attributes, in_order, natural_key
 
 Renaming = dict[str, str]
@@ -31,7 +31,7 @@ _THIS, _OTHER = b"this", b"other"
 
 def uses_symmetry(game: Game) -> bool:
     """A list of examples tells attributes apart, so it rules renaming out."""
-    return getattr(game.learner, "symmetric", False) is True and game.space.listed is None
+    return getattr(game.learner, "symmetric", False) is True and game.rules.any_example
 
 
 class _Fact(NamedTuple):
@@ -54,7 +54,7 @@ class Symmetry:
         self._extra = game.target.attributes if game.target else frozenset()
         self._numbers: dict[Hashable, int] = {}
         self._tables: dict[Hashable, dict[Hashable, _Fact]] = {}
-        self._target_facts: dict[Any, list[_Fact]] = {}
+        self._env_facts: dict[Env, list[_Fact]] = {}
 
     def movable(self, name: str) -> bool:
         if name in self._named:
@@ -140,13 +140,13 @@ class Symmetry:
             yield fact.placed[places]
 
     def _parts(self, position: Position, extra: Hashable = None) -> _Parts:
-        facts = self._target_facts.get(position.target)
+        facts = self._env_facts.get(position.env)
         if facts is None:
-            facts = self._target_facts[position.target] = []
-            self._collect(position.target, (0,), facts)
+            facts = self._env_facts[position.env] = []
+            self._collect(position.env, (0,), facts)
         facts = list(facts)
         self._collect(position.state, (1,), facts)
-        parts = _Parts([self._number((Position, position[2:], extra))], {}, [])
+        parts = _Parts([self._number((Position, extra))], {}, [])
         for fact in facts:
             if len(fact.names) == 1:
                 parts.single.setdefault(fact.names[0], []).append(fact)

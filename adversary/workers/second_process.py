@@ -1,24 +1,21 @@
 """A Python process with another hash seed, in which calls are made again and their results compared.
 
-One for each seed is started on first use and kept for later searches. It ends when its standard input is closed.
+One for each seed is started on first use and kept for later searches.
 
 The copy of a learner that it plays may be imperfect. So another result there is put down to the hash seed only
 if two fresh copies, under the two opposite seeds, also differ from each other.
 """
 
-import atexit
 import io
 import os
 import pickle
 import random
-import subprocess
 import sys
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from enum import Enum, auto
 from functools import cache, cached_property, lru_cache
-from queue import SimpleQueue
 from typing import Any, NamedTuple
 
 import cloudpickle
@@ -27,11 +24,12 @@ from adversary.results.state_json import encode, identity
 from adversary.states.copying import rebuilt
 from adversary.states.freezing import freeze
 from adversary.states.reach import is_installed, users_modules
+from adversary.workers.child import Channel, Child, Closed
 from adversary.workers.hash_seeds import FALLING, RISING
 from learners.errors import excerpt
 
 # A function, its arguments and keywords, and the result that it had here.
-Call = tuple[Callable[..., Any], Sequence[Any], Any, Any]
+Call = tuple[Callable[..., object], Sequence[object], Mapping[str, object], object]
 _UNORDERED_NAMES = ("state", "after", "x")
 
 
@@ -77,11 +75,11 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
         return super().reducer_override(value)
 
 
-def _cached_function(function: Callable[..., Any], parameters: dict[str, Any]) -> Any:
+def _cached_function(function: Callable[..., object], parameters: dict[str, Any]) -> object:
     return lru_cache(**parameters)(function)
 
 
-def _cached_property(function: Callable[..., Any], name: str) -> Any:
+def _cached_property(function: Callable[..., object], name: str) -> object:
     member = cached_property(function)
     member.attrname = name
     return member
@@ -144,111 +142,51 @@ class SecondProcess:
 
     def _ask(self, seed: str, calls: bytes | None, check: Callable[[], None], describe: bool = False) -> Any:
         """With `describe`, a fresh process answers with every result."""
-        request = _Request(_path(), os.getcwd(), dict(os.environ), self._build, calls, describe)
-        answers: list[Any] = []
-        with _lock:
-            if describe:
-                _stop(seed)
-            process = _running(seed)
-            talk = threading.Thread(target=_exchange, args=(process, request, answers), daemon=True)
-            talk.start()
+        children: dict[str, Child] = vars(_kept).setdefault("children", {})
+        if describe or seed not in children or not children[seed].of_use:
             try:
-                while talk.is_alive():
-                    check()
-                    talk.join(0.05)
-            finally:
-                if talk.is_alive():
-                    process.kill()
-                    talk.join()
-                    _stop(seed)
-        if isinstance(answers[0], str):
-            raise Unavailable(answers[0])
-        return answers[0]
-
-
-_lock = threading.Lock()
-_started: dict[tuple[int, str], subprocess.Popen[bytes]] = {}  # a fork needs its own, so by process and seed
-
-
-def _path() -> list[str]:
-    return list(map(str, sys.path))
-
-
-def _running(seed: str) -> subprocess.Popen[bytes]:
-    key = os.getpid(), seed
-    if key not in _started or _started[key].poll() is not None:
-        _stop(seed)
+                children[seed] = Child(_serve, seed, quiet=True)
+            except OSError as error:
+                raise Unavailable(str(error)) from None
+        child, answer = children[seed], None
+        child.send(
+            _Request(list(map(str, sys.path)), os.getcwd(), dict(os.environ), self._build, calls, describe)
+        )
         try:
-            _started[key] = subprocess.Popen(
-                [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.DEVNULL,
-                env=os.environ | {"PYTHONHASHSEED": seed, "PYTHONPATH": os.pathsep.join(_path())},
-                start_new_session=True,  # Ctrl-C is for the search to handle
-            )
-        except OSError as error:
-            raise Unavailable(str(error)) from None
-    return _started[key]
+            while calls is not None and (answer := child.receive(0.05)) is None:
+                check()
+        except BaseException as error:
+            child.kill()
+            raise Unavailable("the process ended") if isinstance(error, Closed) else error from None
+        if isinstance(answer, Unavailable):
+            raise answer
+        return answer or None
 
 
-def _stop(seed: str) -> None:
-    if (process := _started.pop((os.getpid(), seed), None)) is not None:
-        process.kill()
-        process.communicate()
+_kept = threading.local()  # a child ends with the thread that started it
 
 
-for _seed in (RISING, FALLING):
-    atexit.register(_stop, _seed)
-
-
-def _exchange(process: subprocess.Popen[bytes], request: _Request, answers: list[Any]) -> None:
-    assert process.stdin is not None and process.stdout is not None
-    try:
-        pickle.dump(request, process.stdin)
-        process.stdin.flush()
-        answers.append(request.calls and pickle.load(process.stdout))
-    except (OSError, EOFError, pickle.UnpicklingError):
-        answers.append("the process ended")
-
-
-def serve() -> None:
-    """The other side."""
-    requests: SimpleQueue[_Request] = SimpleQueue()
-    incoming, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    for stream in (0, 1):
-        os.dup2(os.open(os.devnull, os.O_RDWR), stream)  # a learner may print
-
-    def listen() -> None:
-        try:
-            while True:
-                requests.put(pickle.load(incoming))
-        finally:
-            os._exit(0)
-
-    threading.Thread(target=listen, daemon=True).start()
+def _serve(parent: Channel) -> None:
     learners: dict[bytes | None, object] = {None: None}
-    while True:
-        request = requests.get()
+    while request := parent.receive():
         try:
             sys.path[:] = request.path
             os.chdir(request.folder)
             os.environ.clear()
             os.environ.update(request.environment)
-            if request.build is not None and request.build not in learners:
+            if request.build not in learners:
                 learners[request.build] = pickle.loads(request.build)()
             respond = _results if request.describe else _first_difference
-            answer: Any = request.calls and respond(_loaded(request.calls, learners[request.build]))
+            answer = request.calls and respond(_loaded(request.calls, learners[request.build]))
         except (Exception, SystemExit) as error:
-            answer = f"{type(error).__name__}: {error}"
+            answer = Unavailable(f"{type(error).__name__}: {error}")
         if request.calls is not None:
-            pickle.dump(answer, answers)
-            answers.flush()
+            parent.send(answer or False)
 
 
 def _loaded(calls: bytes, learner: object) -> Any:
     class Unpickler(pickle.Unpickler):
-        def persistent_load(self, name: Any) -> object:
+        def persistent_load(self, name: object) -> object:
             return learner
 
     return Unpickler(io.BytesIO(calls)).load()
@@ -268,7 +206,7 @@ def _results(calls: Sequence[Call]) -> list[str]:
 def _first_difference(calls: Sequence[Call]) -> Difference | None:
     shuffle, chance = random.Random(0), random.getstate()
     # Reversing a dict, like the opposite seed for a set, shows any dependence on which of two items comes first.
-    variants: list[tuple[Change, Callable[[Any], Any]]] = [
+    variants: list[tuple[Change, Callable[[object], object]]] = [
         (Change.HASH_SEED, lambda value: value),
         (Change.ORDER, lambda value: rebuilt(value, reverse=True)),
         (Change.ORDER, lambda value: rebuilt(value, shuffle=shuffle)),

@@ -1,8 +1,8 @@
 """A learner against an adversary: the one interface that every engine plays through."""
 
-import inspect
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from fractions import Fraction
+import copy
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from random import Random
 from typing import Any
 
 from learners.concepts.base import ConceptClass
@@ -11,9 +11,12 @@ from learners.errors import BrokenLearner, InvalidInput, excerpt, unknown, whole
 from learners.formulas.parsing import parse_examples, parse_formula
 from learners.formulas.syntax import Formula, example_text
 from learners.games import calls
-from learners.games.rounds import COUNTS, QUERY, Move, Position, Round, kind_of
+from learners.games.realizable import Realizable
+from learners.games.rounds import COUNTS, QUERY, Move, Offer, Position, Round
+from learners.games.rows import Rows
+from learners.games.rules import Board, Groups, Rules
 from learners.games.spaces import Universe, space_for
-from learners.makers import class_of, parameters_of
+from learners.makers import parameters_of, settings_of
 from learners.protocol import Example, Learner
 
 
@@ -71,13 +74,13 @@ class Game:
         spelled = {key.rpartition(".")[2] for key in given}
         own = {
             key: v
-            for key, v in _settings_of(learner).items()
+            for key, v in settings_of(learner).items()
             if "." not in key or key.rpartition(".")[2] not in spelled
         }
         self.settings = own | given
         self.target = parse_formula(target) if isinstance(target, str) else target
         self.rows = None if rows is None else tuple(Move(_example(x), bool(label)) for x, label in rows)
-        self._row_bits = self._index_rows(examples)
+        self._require_coherent_rows(examples)
         listed = _listed(examples if self.rows is None else [row.example for row in self.rows])
         named = self.target.attributes if self.target else frozenset()
         self.space = space_for(learner, n, universe, listed, named)
@@ -88,26 +91,27 @@ class Game:
         )
         self.in_class = self._settle_class()
         self.space.require(self.named_attributes, "a parameter")
+        board = Board(self.space, self.targets, self.target, self.named_attributes)
+        self.rules: Rules[Any] = (
+            Realizable(board, self.fpl, self.fnl) if self.rows is None else Rows(board, self.rows, repeat)
+        )
 
-    def _index_rows(self, examples: object) -> dict[Move, int]:
-        bits: dict[Move, int] = {}
+    def under(self, rules: Callable[[Board], Rules[Any]]) -> "Game":
+        """The same learner, examples and targets, with other rules."""
+        game = copy.copy(self)
+        game.rules = rules(self.rules.board)
+        return game
+
+    def _require_coherent_rows(self, examples: object) -> None:
         if self.rows is None:
             if self.repeat:
                 raise InvalidInput("repeat= is for rows of data. Other examples may always repeat.")
-            return bits
-        if examples is not None or self.fpl or self.fnl:
+        elif examples is not None or self.fpl or self.fnl:
             raise InvalidInput(
                 "rows of data bring their own examples and labels: drop examples, fpl and fnl."
             )
-        if self.has_queries and self.target is None:
+        elif self.has_queries and self.target is None:
             raise InvalidInput("rows of data cannot answer this learner's queries: give a target too.")
-        for index, row in enumerate(self.rows):
-            if self.target is not None and self.target(row.example) != row.label:
-                raise InvalidInput(
-                    f"the target disagrees with the label of row {index + 1}. Mend it or drop it."
-                )
-            bits[row] = bits.get(row, 0) | 1 << index
-        return bits
 
     def _settle_class(self) -> bool:
         """Fill in the class's sizes, and say whether every target is known to be a member."""
@@ -137,25 +141,13 @@ class Game:
         return self.targets.named_attributes.union(getattr(self.learner, "named_attributes", ()))
 
     def candidate_targets(self, symmetric: bool = False) -> Iterator[Formula | None]:
-        """Every target, or with `symmetric` every target up to renaming.
-
-        In an infinite universe only the second covers the whole class.
-        """
-        if self.target is not None or self.rows is not None:
-            return iter([self.target])
-        named = self.named_attributes
-        pool = self.space.pool(named, self.targets.most_attributes)
-        if not symmetric:
-            return self.targets.members(pool)
-        return self.targets.members([a for a in pool if a in named], [a for a in pool if a not in named])
+        return self.rules.targets(symmetric)
 
     def admits(self, target: Formula | None) -> bool:
-        if self.target is not None or self.rows is not None or target is None:
-            return target == self.target and (target is not None or self.rows is not None)
-        return self.space.has_attributes(target.attributes) and self.targets.fit(target) is not None
+        return self.rules.admits(target)
 
     def start(self, target: Formula | None) -> Position:
-        return Position(calls.start(self.learner), target, self.fpl, self.fnl)
+        return Position(calls.start(self.learner), self.rules.start(target))
 
     def query(self, position: Position) -> Move | None:
         """The membership query that the learner asks here, with its true answer."""
@@ -169,58 +161,50 @@ class Game:
             )
         return Move(asked, position.target(asked))
 
-    def moves(self, position: Position, groups: Sequence[Sequence[str]] | None = None) -> Iterator[Move]:
-        """The legal moves. A pending query is the only one.
+    def moves(self, position: Position, groups: Groups | None = None) -> Iterator[Move]:
+        """The legal moves. A pending query is the only one."""
+        pending = self.query(position)
+        return iter([pending]) if pending else self.rules.moves(position.env, groups)
 
-        Attributes within one of `groups` are only counted, and those in none are left out.
-        """
-        target = position.target
-        if pending := self.query(position):
-            yield pending
-        elif self.rows is not None or target is None:
-            yield from (row for row, bits in self._row_bits.items() if bits & ~position.rows_shown)
-        else:
-            if groups is None:
-                groups = [(a,) for a in self.space.pool(target.attributes, 2 * self.space.n)]
-            for x in self.space.examples(groups):
-                truth = target(x)
-                yield Move(x, truth)
-                if position.fnl_left if truth else position.fpl_left:
-                    yield Move(x, not truth)
+    def sample(self, position: Position, pool: Sequence[str], random: Random) -> Move | None:
+        return self.query(position) or self.rules.sample(position.env, pool, random)
 
-    def ignores(self, position: Position, move: Move) -> bool:
-        """Whether the learner predicts this move's label and keeps its state. Quicker than `step`."""
-        prediction, after = calls.respond(self.learner, position.state, *move)
-        return after is position.state and prediction == move.label
-
-    def step(self, position: Position, move: Move) -> Round:
-        """Play one round. Raises IllegalMove if the rules forbid it."""
-        state, target, fpl_left, fnl_left, rows_shown = position
-        x, label = move
+    def offer(self, position: Position, move: Move) -> Offer:
+        """Raises IllegalMove if the rules forbid the move."""
+        env, rules, (x, label) = position.env, self.rules, move
         if self.has_queries and (pending := self.query(position)):
             if move != pending:
                 raise IllegalMove(
                     f"the learner's query {excerpt(example_text(pending.example))} comes first."
                 )
-            answered = position._replace(state=calls.answer(self.learner, state, x, label))
-            return Round(x, label, label, None, QUERY, answered)
-        if x not in self.space:
+            return Offer(move, label, env, (QUERY, QUERY))
+        if not rules.has_example(x):
             raise IllegalMove(f"the example {excerpt(example_text(x))} is not one of this game's examples.")
-        truth = label if target is None else target(x)
-        if self.rows is not None:
-            unshown = self._row_bits.get(move, 0) & ~rows_shown
-            if not unshown:
-                raise IllegalMove(f"no row {excerpt(example_text(x))} with the label {label} is left.")
-            rows_shown |= 0 if self.repeat else unshown & -unshown
-        elif label != truth:
-            fpl_left, fnl_left = fpl_left - label, fnl_left - truth
-            if fpl_left < 0 or fnl_left < 0:
-                raise IllegalMove(
-                    f"the label of {excerpt(example_text(x))} is false, and no false label is left."
-                )
+        truth = label if env.target is None else env.target(x)
+        if not rules.legal(env, move, truth):
+            raise IllegalMove(rules.why_illegal(env, move))
+        kinds = rules.counts(env, move, truth, False), rules.counts(env, move, truth, True)
+        return Offer(move, truth, rules.advance(env, move, truth), kinds)
+
+    def play(self, state: object, offer: Offer) -> Round:
+        """The learner's part of a round."""
+        (x, label), truth, env, kinds = offer
+        if kinds[0] is QUERY:
+            return Round(
+                x, truth, label, None, QUERY, Position(calls.answer(self.learner, state, x, label), env)
+            )
         prediction, state = calls.respond(self.learner, state, x, label)
-        after = Position(state, target, fpl_left, fnl_left, rows_shown)
-        return Round(x, truth, label, prediction, kind_of(truth, label, prediction), after)
+        return Round(x, truth, label, prediction, kinds[prediction], Position(state, env))
+
+    def step(self, position: Position, move: Move) -> Round:
+        return self.play(position.state, self.offer(position, move))
+
+    def allows(self, position: Position, move: Move) -> bool:
+        try:
+            self.offer(position, move)
+        except IllegalMove:
+            return False
+        return True
 
 
 def _example(names: Iterable[str]) -> Example:
@@ -238,21 +222,3 @@ def _listed(examples: Iterable[Iterable[str]] | str | None) -> tuple[Example, ..
     return tuple(
         dict.fromkeys(parse_examples(examples) if isinstance(examples, str) else map(_example, examples))
     )
-
-
-def _settings_of(learner: object) -> dict[str, Any]:
-    """The numbers, choices and inner learners that the learner was built with, such as `K` or `tie`."""
-    kind = type(learner)
-    declared = inspect.signature(kind.__init__).parameters
-    return _flattened({name: value for name, value in parameters_of(learner).items() if name in declared})
-
-
-def _flattened(values: Mapping[str, Any]) -> dict[str, Any]:
-    settings = {}
-    for name, value in values.items():
-        if isinstance(value, int | Fraction | float | str):
-            settings[name] = value
-        elif isinstance(inner := class_of(value), type):
-            settings[name] = vars(inner).get("name") or f"{inner.__module__}:{inner.__name__}"
-            settings |= {f"{name}.{key}": v for key, v in _flattened(getattr(value, "keywords", {})).items()}
-    return settings

@@ -1,6 +1,7 @@
 """The pieces of a game: positions, moves, rounds, and what is counted."""
 
-from typing import Any, Final, NamedTuple
+from collections.abc import Mapping
+from typing import Final, Literal, NamedTuple, Protocol, TypeAlias
 
 from learners.formulas.syntax import Formula
 from learners.protocol import Example
@@ -19,14 +20,29 @@ COUNTS: Final = {
 }
 
 
+Count: TypeAlias = Literal["mistakes", "false-positives", "false-negatives", "cost"]
+
+
+class Env(Protocol):
+    """The adversary's side of a position: a named tuple of plain data. Invariants may name its fields."""
+
+    @property
+    def target(self) -> Formula | None: ...
+
+    def _asdict(self) -> Mapping[str, object]: ...
+
+    def __hash__(self) -> int: ...
+
+
 class Position(NamedTuple):
     """Everything that decides how a game can go on."""
 
-    state: Any
-    target: Formula | None
-    fpl_left: int = 0
-    fnl_left: int = 0
-    rows_shown: int = 0  # one bit for each row of data
+    state: object
+    env: Env
+
+    @property
+    def target(self) -> Formula | None:
+        return self.env.target
 
 
 class Move(NamedTuple):
@@ -34,6 +50,15 @@ class Move(NamedTuple):
 
     example: Example
     label: bool
+
+
+class Offer(NamedTuple):
+    """A legal move, with all that the rules say of it."""
+
+    move: Move
+    truth: bool
+    env: Env  # after the round
+    kinds: tuple[str, str]  # of the round, if the learner predicts False and if it predicts True
 
 
 class Round(NamedTuple):

@@ -1,8 +1,5 @@
-"""Finding the claims that belong to a learner."""
+"""What the literature claims of the built-in learners, a module for each source."""
 
-import sys
-
-from learners.errors import InvalidInput
 from proofs.catalogue import (
     blum_cnf,
     blum_disjunctions,
@@ -16,7 +13,10 @@ from proofs.catalogue import (
     valiant_projection,
     valiant_winnow,
 )
+from proofs.catalogue.lookup import BUILT_IN_CLAIMS, claims_for, declared_claims
 from proofs.claims import Claim
+
+__all__ = ["CATALOGUE", "LEMMAS", "MEASURED", "claims_for", "declared_claims"]
 
 _SOURCES = (
     blum_disjunctions,
@@ -32,24 +32,6 @@ _SOURCES = (
     sharp,
 )
 CATALOGUE: tuple[Claim, ...] = tuple(claim for source in _SOURCES for claim in source.CLAIMS)
+BUILT_IN_CLAIMS += CATALOGUE
 LEMMAS = valiant_lists.LEMMAS
 MEASURED = valiant_winnow.MEASURED
-
-
-def claims_for(learner: object) -> list[Claim]:
-    """A built-in learner's claims, or the `CLAIMS` of the module that defines a user's.
-
-    Takes a learner or its class. A subclass of a built-in learner inherits none.
-    """
-    kind = learner if isinstance(learner, type) else type(learner)
-    built_in = [claim for claim in CATALOGUE if claim.learner is kind]
-    return built_in + declared_claims(sys.modules.get(kind.__module__), kind)
-
-
-def declared_claims(module: object, kind: type) -> list[Claim]:
-    declared = getattr(module, "CLAIMS", ())
-    if not isinstance(declared, list | tuple) or not all(isinstance(claim, Claim) for claim in declared):
-        raise InvalidInput(
-            f"CLAIMS beside {kind.__name__} must be a list of Claim objects: [Claim('mine', ...)]."
-        )
-    return [claim for claim in declared if claim.learner in (None, kind)]

@@ -4,12 +4,11 @@ from collections.abc import Callable
 from typing import Any
 
 from learners.games.game import Game
+from proofs.catalogue.lookup import claims_for
 
 
 def best_limit(game: Game, count: str) -> int | None:
     """The lowest limit that a theorem puts on this count. Without queries, cost is mistakes."""
-    from proofs.catalogue import claims_for  # the catalogue imports the modules that call this
-
     covering = {count, "cost"} | (set() if game.has_queries and count == "cost" else {"mistakes"})
     theorems = [
         claim for claim in claims_for(game.learner) if claim.kind == "theorem" and claim.count in covering

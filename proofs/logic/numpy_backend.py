@@ -25,7 +25,7 @@ from proofs.logic.expressions import (
 )
 
 _LARGEST = 2**62
-Integers: TypeAlias = NDArray[np.int64]
+Integers: TypeAlias = NDArray[np.signedinteger]
 Booleans: TypeAlias = NDArray[np.bool_]
 
 

@@ -7,7 +7,7 @@ of that summary, so if the summary has none, neither has the formula. Its size d
 """
 
 from collections.abc import Hashable, Iterator, Sequence
-from typing import Final, assert_never
+from typing import Final, TypeAlias, assert_never
 
 from learners.protocol import in_order
 from proofs.logic import expressions as logic
@@ -38,6 +38,7 @@ from proofs.solving.solver import Answer, Clock, Solver
 
 _MOST_KINDS, _MOST_CELLS, _MOST_SHARED_FLAGS = 6, 600, 3
 _MANY: Final = None  # the home of what is about several attributes, or about none
+Cell: TypeAlias = dict[Proposition, bool]
 
 
 class _DoesNotApply(Exception):
@@ -49,26 +50,34 @@ class Counting:
         self._attributes, self._clock = frozenset(attributes), clock
         self._homes: dict[Expr, str | None] = {}
         self._blanked = Substitution(variable=self._blank)
-        self._known_cells: dict[Hashable, list[dict[Proposition, bool]]] = {}
+        self._known_cells: dict[Hashable, tuple[list[Cell], Bool]] = {}
 
-    def refutes(self, formula: Bool, effort: int) -> bool:
-        """True only if the formula has no model."""
+    def refutation(self, formula: Bool, effort: int) -> list[Bool] | None:
+        """If the formula was shown to have no model, the formulas that the solver refuted to show it."""
         self._locate(formula)
         variables = logic.variables(formula)
         if any(self._homes[variable] is _MANY and len(self._names(variable)) > 1 for variable in variables):
-            return False
+            return None
         flags = [
             variable
             for variable in variables
             if isinstance(variable, Flag) and self._homes[variable] is _MANY
         ]
+        if len(flags) > _MOST_SHARED_FLAGS:
+            return None
+        refuted: list[Bool] = []
         if flags:
-            cases = (Substitution({flags[0]: value})(formula) for value in (False, True))
-            return len(flags) <= _MOST_SHARED_FLAGS and all(self.refutes(case, effort) for case in cases)
+            for value in (False, True):
+                if (part := self.refutation(Substitution({flags[0]: value})(formula), effort)) is None:
+                    return None
+                refuted += part
+            return refuted
         try:
-            return Solver(self._clock, list(self._summary(formula))).check(effort=effort) is Answer.UNSAT
+            summary = list(self._summary(formula, refuted))
         except _DoesNotApply:
-            return False
+            return None
+        unsat = Solver(self._clock, summary).check(effort=effort) is Answer.UNSAT
+        return [*refuted, conjoin(summary)] if unsat else None
 
     def _names(self, variable: Variable) -> frozenset[str]:
         return self._attributes & names_in_key(variable.key)
@@ -88,7 +97,8 @@ class Counting:
             )
             self._homes[term] = next(iter(homes)) if len(homes) == 1 else _MANY
 
-    def _summary(self, formula: Bool) -> Iterator[Bool]:
+    def _summary(self, formula: Bool, refuted: list[Bool]) -> Iterator[Bool]:
+        """`refuted` receives, for each kind of attribute, the formula that says that it lies in none of its cells."""
         premises: dict[str, list[Bool]] = {}
         sums = _Sums(self._homes)
         for conjunct in logic.conjuncts(formula):
@@ -109,14 +119,16 @@ class Counting:
         addends: list[list[Linear]] = [[] for _ in sums.shares]
         for index, ((premise, shares), size) in enumerate(kinds.items()):
             counts = []
-            for place, cell in enumerate(self._cells(premise, shares)):
+            cells, elsewhere = self._cells(premise, shares)
+            refuted.append(elsewhere)
+            for place, cell in enumerate(cells):
                 counts.append(logic.number((b"count", index, place), integer=False))
                 yield from _within_cell(cell, counts[-1], (index, place), shares, addends)
             yield logic.equal_numbers(logic.total(counts), Linear(size))
         for variable, parts in zip(sums.variables, addends, strict=True):
             yield logic.equal_numbers(variable, logic.total(parts))
 
-    def _cells(self, premise: Bool, shares: tuple[Linear, ...]) -> list[dict[Proposition, bool]]:
+    def _cells(self, premise: Bool, shares: tuple[Linear, ...]) -> tuple[list[Cell], Bool]:
         """Every way that one attribute's flags and comparisons can turn out."""
         inner = list(dict.fromkeys(term for root in (premise, *shares) for term in logic.walk(root)))
         if any(isinstance(term, Floor | Product) for term in inner):
@@ -125,19 +137,23 @@ class Counting:
         key = premise, frozenset(atoms)
         if key not in self._known_cells:
             solver = Solver(self._clock, [premise])
-            cells: list[dict[Proposition, bool]] = []
+            cells: list[Cell] = []
+            elsewhere = [premise]
             while (answer := solver.check()) is Answer.SAT and len(cells) < _MOST_CELLS:
                 model = solver.model()
                 cells.append({atom: model(atom) is True for atom in atoms})
-                solver.add(negate(conjoin(logic.same(value, atom) for atom, value in cells[-1].items())))
+                elsewhere.append(
+                    negate(conjoin(logic.same(value, atom) for atom, value in cells[-1].items()))
+                )
+                solver.add(elsewhere[-1])
             if answer is not Answer.UNSAT:
                 raise _DoesNotApply
-            self._known_cells[key] = cells
+            self._known_cells[key] = cells, conjoin(elsewhere)
         return self._known_cells[key]
 
 
 def _within_cell(
-    cell: dict[Proposition, bool],
+    cell: Cell,
     count: Linear,
     name: Hashable,
     shares: tuple[Linear, ...],

@@ -1,7 +1,12 @@
-"""Deciding one formula about a round, by whichever exact reduction suits it."""
+"""Deciding one formula about a round, by whichever reduction suits it.
 
-from collections.abc import Iterator, Mapping
+Each is sound for refutation: a model of the formula gives a model of its summary by counting, and, with attributes
+swapped that the formula cannot tell apart, a model of one of its cases. Step limits only choose what is tried next.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
+from typing import NamedTuple
 
 from learners.subsets import subsets
 from proofs.logic import expressions as logic
@@ -12,6 +17,13 @@ from proofs.solving.solver import Answer, Clock, Solver
 
 _QUICK, _THOROUGH = 300_000, 30_000_000
 _MOST_EXAMPLES = 64
+_COUNT_FROM = 4  # attributes
+
+
+class Decision(NamedTuple):
+    answer: Answer
+    model: Substitution | None = None
+    refuted: Sequence[Bool] = ()  # for `unsat`, the reduced formulas whose refutation it rests on
 
 
 class Decider:
@@ -23,10 +35,14 @@ class Decider:
         self._example, self._most, self._clock, self._patient = example, most, clock, patient
         self._counting = Counting(list(example), clock)
 
-    def decide(self, formula: Bool) -> tuple[Answer, Substitution | None]:
-        """The answer, with a model if there is one."""
-        if formula is False or (len(self._example) > 3 and self._counting.refutes(formula, _THOROUGH)):
-            return Answer.UNSAT, None
+    def decide(self, formula: Bool) -> Decision:
+        if formula is False:
+            return Decision(Answer.UNSAT)
+        if (
+            len(self._example) >= _COUNT_FROM
+            and (refuted := self._counting.refutation(formula, _THOROUGH)) is not None
+        ):
+            return Decision(Answer.UNSAT, refuted=refuted)
         solver = Solver(self._clock, [formula])
         answer = solver.check(effort=_QUICK)
         if answer is Answer.UNKNOWN and self._patient:
@@ -34,17 +50,19 @@ class Decider:
             if len(cases) <= _MOST_EXAMPLES:
                 return self._by_cases(formula, cases)
             answer = solver.check()
-        return answer, self._small_model(solver, formula) if answer is Answer.SAT else None
+        return Decision(
+            answer, self._small_model(solver, formula) if answer is Answer.SAT else None, [formula]
+        )
 
-    def _by_cases(
-        self, formula: Bool, cases: list[dict[Proposition, bool]]
-    ) -> tuple[Answer, Substitution | None]:
+    def _by_cases(self, formula: Bool, cases: list[dict[Proposition, bool]]) -> Decision:
+        refuted = []
         for case in cases:
             fixed = [logic.same(value, variable) for variable, value in case.items()]
-            solver = Solver(self._clock, [Substitution(case)(formula), *fixed])
+            refuted.append(logic.conjoin([Substitution(case)(formula), *fixed]))
+            solver = Solver(self._clock, refuted[-1:])
             if (answer := solver.check()) is not Answer.UNSAT:
-                return answer, self._small_model(solver, formula) if answer is Answer.SAT else None
-        return Answer.UNSAT, None
+                return Decision(answer, self._small_model(solver, formula) if answer is Answer.SAT else None)
+        return Decision(Answer.UNSAT, refuted=refuted)
 
     def _examples_up_to_symmetry(self, formula: Bool) -> Iterator[dict[Proposition, bool]]:
         """Nothing is assumed: two attributes are alike only if swapping them gives the very same formula."""

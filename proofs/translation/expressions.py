@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from learners.errors import excerpt
 from proofs.logic.expressions import Bool, Proposition, both, conjoin, negate, same
-from proofs.source_code import names_in, native_form
+from proofs.source_code import Unsupported, names_in, native_form
 from proofs.translation import operations
 from proofs.translation.frames import Frame
 from proofs.translation.library import unpacked
@@ -25,7 +25,6 @@ from proofs.translation.values import (
     Raises,
     Set,
     Union,
-    Unsupported,
     Untranslatable,
     Value,
     describe,

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from types import FunctionType
 
 from proofs.logic.expressions import Bool
-from proofs.translation.values import Raises, Unsupported, Value
+from proofs.source_code import Unsupported
+from proofs.translation.values import Raises, Value
 
 UNBOUND: Value = object()
 

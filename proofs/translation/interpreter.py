@@ -11,7 +11,14 @@ from typing import Generic, NamedTuple, cast
 
 from learners.errors import InvalidInput, raised
 from proofs.logic.expressions import Bool, Proposition, conjoin, disjoin
-from proofs.source_code import Definition, assigned_in, definition_of, names_in, require_plain_function
+from proofs.source_code import (
+    Definition,
+    Unsupported,
+    assigned_in,
+    definition_of,
+    names_in,
+    require_plain_function,
+)
 from proofs.translation.expressions import Branch, Effects, at_once, native_operator, natively, purely
 from proofs.translation.frames import Frame
 from proofs.translation.library import FUNCTIONS, METHODS, construct, is_mutable
@@ -24,7 +31,6 @@ from proofs.translation.values import (
     Raises,
     Record,
     Union,
-    Unsupported,
     Untranslatable,
     Value,
     describe,

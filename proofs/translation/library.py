@@ -17,6 +17,7 @@ from typing import Any
 
 from proofs.logic import expressions as logic
 from proofs.logic.expressions import Bool, both, conjoin, disjoin, implies, negate
+from proofs.source_code import Unsupported
 from proofs.translation.merging import merge
 from proofs.translation.operations import (
     Fail,
@@ -36,7 +37,6 @@ from proofs.translation.values import (
     Pairs,
     Raises,
     Record,
-    Unsupported,
     Value,
     as_number,
     describe,

@@ -18,13 +18,13 @@ from proofs.logic.expressions import (
     disjoin,
     negate,
 )
+from proofs.source_code import Unsupported
 from proofs.translation.values import (
     Guarded,
     Record,
     Sequence,
     Set,
     Union,
-    Unsupported,
     Value,
     as_bool,
     as_number,

@@ -20,6 +20,7 @@ from proofs.logic.expressions import (
     negate,
     same,
 )
+from proofs.source_code import Unsupported
 from proofs.translation.merging import alternatives, merge, merge_all
 from proofs.translation.values import (
     Dict,
@@ -31,7 +32,6 @@ from proofs.translation.values import (
     Record,
     Set,
     Union,
-    Unsupported,
     Value,
     as_bool,
     as_number,

@@ -19,6 +19,7 @@ from proofs.logic.expressions import (
     negate,
     same,
 )
+from proofs.source_code import Unsupported
 from proofs.translation import values
 from proofs.translation.values import (
     Arrange,
@@ -28,7 +29,6 @@ from proofs.translation.values import (
     Sequence,
     Set,
     Union,
-    Unsupported,
     Value,
     describe,
     family,

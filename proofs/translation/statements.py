@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from proofs.logic.expressions import Bool, both, disjoin, negate
-from proofs.source_code import names_in
+from proofs.source_code import Unsupported, names_in
 from proofs.translation.expressions import Expressions
 from proofs.translation.frames import Arm
 from proofs.translation.library import MUTATORS, ORDER_BLIND, is_mutable
@@ -19,7 +19,6 @@ from proofs.translation.values import (
     Guarded,
     Raises,
     Union,
-    Unsupported,
     Value,
     family,
     fixed_items,

@@ -15,6 +15,7 @@ from typing import Any, Protocol, TypeAlias, TypeVar, get_args
 from learners.errors import InvalidInput
 from learners.protocol import natural_key
 from proofs.logic.expressions import Bool, Linear, Proposition, Symbolic, gate
+from proofs.source_code import Unsupported
 
 # One of the Symbolic classes here, a Proposition, or any concrete Python object. `family` says which it acts as,
 # and `members_of`, `entries_of`, `items_of`, `fields_of` and `as_number` read both forms of each.
@@ -28,10 +29,6 @@ _MOST_PLACES_A_KEY = 200  # merges in a loop could otherwise double them at each
 
 class Untranslatable(InvalidInput):
     """The source is outside the subset that can be turned into formulas exactly."""
-
-
-class Unsupported(Exception):
-    """Names a construct. The interpreter adds the file and the line."""
 
 
 class Raises(Exception):

@@ -5,9 +5,9 @@ from river import linear_model
 from sklearn.linear_model import Perceptron
 
 from adversary import adapt, replay, search
-from adversary.api import begin
 from adversary.budget import Budget
-from adversary.engines.exhaustive import approximate
+from adversary.engines import alone
+from adversary.engines.session import Session
 from learners import (
     BrokenLearner,
     Game,
@@ -167,7 +167,7 @@ def test_a_model_must_be_wrapped():
 
 
 def test_without_a_key_models_with_equal_floats_are_merged_for_a_lower_bound():
-    findings = begin(Game(adapt(linear_model.Perceptron()), n=2, target="a1"), [], Budget())
-    approximate.improve(findings, lambda: False)
+    session = Session(Game(adapt(linear_model.Perceptron()), n=2, target="a1"), [], Budget())
+    alone("approximate")(session)
     worst, _ = naive_search(Textbook(), parse_formula("a1"), every_example(attributes(2)))
-    assert (findings.lower("mistakes"), findings.upper("mistakes")) == (worst, None)
+    assert (session.ledger.lower("mistakes"), session.ledger.upper("mistakes")) == (worst, None)

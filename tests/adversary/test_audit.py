@@ -5,6 +5,7 @@ import pytest
 
 from adversary import load, replay
 from adversary.jobs import audit
+from adversary.workers.supervisor import supervise
 from learners.algorithms import BUILT_IN
 from proofs.catalogue import CATALOGUE, LEMMAS
 
@@ -38,7 +39,8 @@ def test_a_filter(cli):
 @pytest.mark.parametrize(("change", "code"), [({"kind": "theorem"}, 1), ({"bound": 99}, 3)])
 def test_an_unexpected_verdict_fails_the_audit(cli, monkeypatch, change, code):
     erratum = replace(next(claim for claim in CATALOGUE if claim.id == "blum-winnow1"), **change)
-    monkeypatch.setattr("proofs.catalogue.CATALOGUE", (erratum,))
+    monkeypatch.setattr("proofs.catalogue.lookup.BUILT_IN_CLAIMS", [erratum])
+    monkeypatch.setattr(audit, "supervise", lambda *job, fresh: supervise(*job))  # a fork sees the change
     monkeypatch.setattr(audit, "CATALOGUE", (erratum,))
     assert cli("audit", "blum-winnow1").code == code
 

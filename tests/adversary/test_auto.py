@@ -4,9 +4,9 @@ import pytest
 
 from adversary import search
 from adversary.budget import OutOfBudget, Stop
-from adversary.engines import prover
-from adversary.engines.exhaustive import compiled
+from adversary.engines.exhaustive.compiled import CompiledSearch
 from adversary.engines.exhaustive.search import Search
+from adversary.engines.prover import Prover
 from learners import Game, MonotoneDisjunctions, Winnow, attributes
 
 GAME = Game(Winnow(attributes(8)), targets=MonotoneDisjunctions(2))
@@ -24,14 +24,14 @@ def raising(error):
 )
 def test_the_prover_closes_a_game_that_both_searches_gave_up(monkeypatch, error):
     monkeypatch.setattr(Search, "advance", raising(error))
-    monkeypatch.setattr(compiled, "settle", raising(error))
+    monkeypatch.setattr(CompiledSearch, "advance", raising(error))
     result = search(GAME, time=200)
     assert (result.status, result.lower, result.reason) == ("exact", 12, "potential")
     assert len(result.notes) == (0 if getattr(error, "stop", None) is Stop.TIME else 2)
 
 
 def test_a_failing_prover_leaves_the_search_to_go_on(monkeypatch):
-    monkeypatch.setattr(prover, "prove", raising(RuntimeError("z3 broke")))
+    monkeypatch.setattr(Prover, "prove", raising(RuntimeError("z3 broke")))
     result = search(Game(Winnow(attributes(9)), target="a1"), time=200)
     assert (result.status, "The prover failed" in result.notes[0]) == ("exact", True)
 

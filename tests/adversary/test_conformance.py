@@ -17,6 +17,7 @@ from learners import (
     attributes,
     parse_formula,
 )
+from learners.games.realizable import Budgets
 from learners.games.rounds import Position
 from proofs import Claim, Invariant
 from tests.support.toys import Countdown
@@ -168,7 +169,7 @@ def test_an_invariant_that_wrongly_says_it_is_symmetric():
     )
     with pytest.raises(InvalidInput, match="a renaming changes its value"):
         conformance = Conformance(Game(Elimination(attributes(4)), target="a1"), symmetric=True)
-        position = Position(frozenset({"a1", "a2"}), parse_formula("a1"))
+        position = Position(frozenset({"a1", "a2"}), Budgets(parse_formula("a1"), 0, 0))
         for _ in range(100):
             conformance.examine_invariants([invariant], position, conformance.random_move(position))
 

@@ -1,5 +1,6 @@
 import gzip
 import json
+import os
 from fractions import Fraction
 from itertools import permutations
 from pathlib import Path
@@ -12,7 +13,6 @@ from adversary.data.reader import ReadOptions
 from adversary.engines.guided.margins import Margins
 from learners import Game, InvalidInput, Winnow
 from learners.games.rounds import COUNTS, Move
-from tests.support.reference import SHARED
 
 MAIL = Path(__file__).parents[2] / "examples" / "mail.csv"
 TARGET = "'sender=unknown' | 'greeting=winner'"
@@ -172,6 +172,9 @@ def test_an_unclear_file_names_the_line_the_cause_and_the_option_that_settles_it
 def test_files_with_no_data(read, content):
     with pytest.raises(InvalidInput):
         read(content)
+
+
+SHARED = Path(os.environ.get("MISTAKEBOUND_SHARED", Path(__file__).parents[3] / "shared"))
 
 
 @pytest.mark.skipif(

@@ -6,11 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from adversary import search
-from adversary.api import begin, conduct, engine_named
 from adversary.budget import Budget
-from adversary.engines.exhaustive import compiled
-from adversary.engines.exhaustive.branch_and_bound import BranchAndBound
-from adversary.engines.side_proofs import SideProof
+from adversary.engines import alone
+from adversary.engines.session import Session
 from learners import Game, MonotoneDisjunctions, Winnow, Winnow1, attributes
 from proofs import Claim, claims_for
 from tests.support.naive import every_example, monotone_disjunctions, naive_worst, worst_of
@@ -19,15 +17,15 @@ from tests.support.toys import AlwaysNo, Countdown
 
 
 def in_numpy(game):
-    return conduct(begin(game, [], Budget(120)), lambda findings: compiled.settle(findings, lambda: False))
+    return Session(game, [], Budget(120)).conduct(alone("numpy"))
 
 
 def pruned(game, claims=None):
-    def engine(findings):
-        SideProof(findings, lambda: False).finish()
-        BranchAndBound(findings).close(lambda: False)
+    def engine(session):
+        alone("side proof")(session)
+        alone("branch and bound")(session)
 
-    return conduct(begin(game, claims, Budget(120)), engine)
+    return Session(game, claims, Budget(120)).conduct(engine)
 
 
 @pytest.mark.parametrize(
@@ -45,11 +43,11 @@ def test_every_engine_agrees_on_small_reference_games(arguments, worst):
     for result in (search(game), search(game, engine="exhaustive"), pruned(game)):
         assert worst_of(result) == worst
     for engine in ("guided", "hypothesis", "z3"):
-        findings = begin(game, [], Budget(120))
-        findings.on_change = lambda findings=findings: setattr(
-            findings.budget, "interrupted", findings.lower("mistakes") >= worst
+        session = Session(game, [], Budget(120))
+        session.on_change = lambda session=session: setattr(
+            session.budget, "interrupted", session.ledger.lower("mistakes") >= worst
         )
-        assert conduct(findings, engine_named(engine)).lower == worst
+        assert session.conduct(alone(engine)).lower == worst
 
 
 @pytest.mark.parametrize(
@@ -98,8 +96,8 @@ class Tunable:
 @given(st.integers(2, 3), st.sampled_from([Fraction(1, 2), Fraction(2, 3), Fraction(0)]), st.booleans())
 def test_numpy_equals_naive_search(up, down, symmetry):
     learner, names = Tunable(attributes(3), up, down), attributes(3)
-    findings = begin(Game(learner, targets=MonotoneDisjunctions(2)), [], Budget(120), symmetry)
-    result = conduct(findings, lambda findings: compiled.settle(findings, lambda: False))
+    session = Session(Game(learner, targets=MonotoneDisjunctions(2)), [], Budget(120), symmetry)
+    result = session.conduct(alone("numpy"))
     assert worst_of(result) == naive_worst(learner, monotone_disjunctions(names, 2), every_example(names))
 
 
@@ -131,9 +129,9 @@ def test_numpy_leaves_alone_what_it_cannot_do_exactly():
         Shrinks(attributes(2)),
         Tunable(attributes(3), 2, Fraction(1, 2), "a2"),
     ):
-        findings = begin(Game(learner, target="a1"), [], Budget(120))
-        compiled.settle(findings, lambda: False)
-        assert findings.upper("mistakes") is None
+        session = Session(Game(learner, target="a1"), [], Budget(120))
+        alone("numpy")(session)
+        assert session.ledger.upper("mistakes") is None
 
 
 @pytest.mark.parametrize(("n", "universe", "size"), [(3, 3, 3), (2, 4, 2), (2, 4, 0)])
@@ -150,9 +148,9 @@ def test_numpy_does_not_take_an_update_for_symmetric():
         def update(self, w, x, label):
             return w if x == {"a4"} and w["a4"] == 2 else Winnow1.update(self, w, x, label)
 
-    findings = begin(Game(Stubborn(attributes(4)), targets=MonotoneDisjunctions(1)), [], Budget(120))
-    compiled.settle(findings, lambda: False)
-    assert (findings.upper("mistakes"), findings.notes) == (None, [])
+    session = Session(Game(Stubborn(attributes(4)), targets=MonotoneDisjunctions(1)), [], Budget(120))
+    alone("numpy")(session)
+    assert (session.ledger.upper("mistakes"), session.remarks.notes) == (None, [])
 
 
 def test_branch_and_bound_keeps_the_better_of_two_ways_to_a_position():

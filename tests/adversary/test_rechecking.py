@@ -16,9 +16,9 @@ from typing import NamedTuple
 import pytest
 
 from adversary import adapt, prove, search
-from adversary.api import begin
 from adversary.budget import Budget
 from adversary.engines.exhaustive.search import Search
+from adversary.engines.session import Session
 from adversary.engines.translated import symmetry_by_formulas
 from adversary.workers.hash_seeds import FALLING, RISING
 from learners import BrokenLearner, Elimination, Game, MonotoneDisjunctions, Winnow, Winnow1, attributes
@@ -190,14 +190,14 @@ def test_a_mutable_model_that_pops_from_a_set():
         search(Game(adapt(set(), predict=lambda m, x: bool(m & set(x)), learn=learn), n=2, target="a1 | a2"))
 
 
-def test_the_command_line_also_tests_what_the_file_computes_as_it_loads(cli):
-    Path("my.py").write_text(
+def test_the_command_line_also_tests_what_the_file_computes_as_it_loads(spawn, tmp_path):
+    (tmp_path / "my.py").write_text(
         "from learners import Elimination\nSPARED = {'a1', 'a2'}.pop()\n"
         "class Mine(Elimination):\n    symmetric = False\n"
         "    def update(self, h, x, label): return h if label else h - (x - {SPARED})\n"
     )
-    output = cli("search", "my.py:Mine", "n=2", "k=1")
-    assert (output.code, "another hash seed" in output.err) == (2, True)
+    process = spawn("search", "my.py:Mine", "n=2", "k=1")
+    assert ("another hash seed" in process.communicate()[1], process.returncode) == (True, 2)
 
 
 def test_an_invariant_that_depends_on_order_stays_open():
@@ -268,8 +268,8 @@ def test_the_formulas_tell_any_one_attribute_apart(special):
         def predict(self, w, x):
             return w[special] == 3 or Winnow1.predict(self, w, x)
 
-    findings = begin(Game(Favours(attributes(6)), target="a1"), [], Budget(120))
-    assert symmetry_by_formulas(findings, 120)[0] is Symmetric.DOUBTED
+    session = Session(Game(Favours(attributes(6)), target="a1"), [], Budget(120))
+    assert symmetry_by_formulas(session, 120)[0] is Symmetric.DOUBTED
 
 
 def test_an_asymmetry_in_unreachable_states_costs_only_time():

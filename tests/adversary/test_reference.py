@@ -18,9 +18,9 @@ def test_small_table(arguments, worst):
     result = search(game_of(arguments), time=120)
     assert worst_of(result) == worst
     assert not result.refuted
+    assert not [note for note in result.notes if "Please report" in note or "was dropped" in note]
 
 
-@pytest.mark.skipif(not GAMES, reason="the large reference table is not beside this checkout")
 @pytest.mark.parametrize("part", range(20))
 def test_large_table(part):
     """One search settles all of a game's rows: a count is exact if it is found and proved as a bound."""

@@ -14,6 +14,7 @@ from adversary.states.freezing import freeze
 from adversary.states.symmetry import Symmetry
 from learners import Clause, Game, attributes, parse_formula
 from learners.games.rounds import Position
+from learners.games.rules import Targeted
 from tests.support.naive import spelled
 from tests.support.toys import AlwaysNo
 
@@ -59,7 +60,11 @@ def test_values_that_python_calls_equal_are_told_apart():
 
 @given(states, st.sampled_from(RENAMINGS))
 def test_a_renamed_state_has_the_same_key_and_the_renaming_is_recovered(state, renaming):
-    keyed, one, other = symmetry(), Position(state, None), Position(rebuilt(state, renaming), None)
+    keyed, one, other = (
+        symmetry(),
+        Position(state, Targeted(None)),
+        Position(rebuilt(state, renaming), Targeted(None)),
+    )
     assert keyed.key(one) == keyed.key(other)
     assert spelled(rebuilt(state, keyed.between(one, other))) == spelled(other.state)
 
@@ -68,20 +73,20 @@ def test_a_renamed_state_has_the_same_key_and_the_renaming_is_recovered(state, r
 def test_equal_keys_mean_equal_up_to_renaming(sample):
     keyed, first_with = symmetry(), {}
     for state in sample:
-        first = first_with.setdefault(keyed.key(Position(state, None)), state)
+        first = first_with.setdefault(keyed.key(Position(state, Targeted(None))), state)
         assert spelled(first) in {spelled(rebuilt(state, renaming)) for renaming in RENAMINGS}
 
 
 @given(states)
 def test_groups_are_exactly_the_swaps_that_change_nothing(state):
-    groups = symmetry().groups(Position(state, None))
+    groups = symmetry().groups(Position(state, Targeted(None)))
     for a, b in permutations(NAMES, 2):
         unchanged = spelled(rebuilt(state, {a: b, b: a})) == spelled(state)
         assert unchanged == any({a, b} <= set(group) for group in groups)
 
 
 def test_attributes_that_look_alike_need_not_be_interchangeable():
-    groups = symmetry().groups(Position(None, parse_formula("(a1|a2) & (a3|a4)")))
+    groups = symmetry().groups(Position(None, Targeted(parse_formula("(a1|a2) & (a3|a4)"))))
     assert groups == [("a1", "a2"), ("a3", "a4"), ()]
 
 

@@ -166,8 +166,8 @@ def test_counting_refutes_only_what_has_no_model():
         ]
         edge = next(i for i, goal in enumerate(goals) if solver.check(goal) is Answer.UNSAT)
         for goal in goals[max(edge - 2, 0) : edge]:
-            assert not counting.refutes(logic.both(premises, goal), 30_000_000), seed
-        refuted += counting.refutes(logic.both(premises, goals[edge]), 30_000_000)
+            assert counting.refutation(logic.both(premises, goal), 30_000_000) is None, seed
+        refuted += counting.refutation(logic.both(premises, goals[edge]), 30_000_000) is not None
     assert refuted >= 30
 
 
@@ -176,10 +176,10 @@ def test_counting_refutes_only_what_has_no_model():
 def test_deciding_by_cases_tries_every_kind_of_example(monkeypatch, size, special):
     """The only examples that satisfy it have `size` attributes, and lack or have one special one."""
     monkeypatch.setattr(strategy, "_QUICK", 1)
-    monkeypatch.setattr(Counting, "refutes", lambda *arguments: False)
+    monkeypatch.setattr(Counting, "refutation", lambda *arguments: None)
     sized = logic.equal_numbers(logic.total(map(logic.gate, X.values())), Linear(size))
     for wanted in (False, True):
-        answer, _ = strategy.Decider(X, 4, lambda: 60).decide(
+        answer, *_ = strategy.Decider(X, 4, lambda: 60).decide(
             logic.both(sized, logic.same(wanted, X[special]))
         )
         assert (answer is Answer.SAT) == (size > 0 if wanted else size < 4)

@@ -10,7 +10,7 @@ from learners.algorithms import BUILT_IN
 from proofs.logic import expressions as logic
 from proofs.logic.expressions import Linear, Substitution
 from proofs.solving.solver import Answer, Solver
-from proofs.system import SymbolicGame
+from proofs.system import TransitionSystem
 from proofs.translation.interpreter import Interpreter
 from proofs.translation.operations import equal
 from proofs.translation.shapes import evaluated
@@ -116,7 +116,7 @@ def test_translated_learners_agree_with_themselves(arguments):
     """z3 is asked whether the translation could give anything but Python's answer in these states."""
     game = game_of(arguments)
     symbolic, conformance, random = (
-        SymbolicGame(game, Translator(lambda: 60)),
+        TransitionSystem(game, Translator(lambda: 60)),
         Conformance(game, False),
         Random(0),
     )
@@ -149,7 +149,7 @@ def test_translated_learners_agree_with_themselves(arguments):
 @pytest.mark.parametrize("arguments", UNTRANSLATABLE)
 def test_the_other_learners_are_refused(arguments):
     with pytest.raises(Untranslatable):
-        _ = SymbolicGame(game_of(arguments), Translator(lambda: 60)).any_state
+        _ = TransitionSystem(game_of(arguments), Translator(lambda: 60)).any_state
 
 
 @pytest.mark.parametrize(

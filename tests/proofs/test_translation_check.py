@@ -7,11 +7,9 @@ from pathlib import Path
 import pytest
 
 from adversary import prove, search
-from adversary.api import begin, conduct
 from adversary.budget import Budget
-from adversary.engines import auto
-from adversary.engines.exhaustive import compiled
-from adversary.kernel.ledger import Findings
+from adversary.engines import alone, auto
+from adversary.engines.session import Session
 from adversary.specs.game_spec import GameSpec
 from learners import Game, Winnow1, attributes
 from proofs import Claim
@@ -66,7 +64,7 @@ def test_with_a_mend_undone_only_the_check_prevents_a_proof(monkeypatch, fault, 
 @pytest.mark.parametrize("engine", ["auto", "z3"])
 def test_the_plain_engines_go_on(monkeypatch, engine):
     monkeypatch.setattr(
-        auto, "_SMALL_GAME", 0
+        auto, "_QUICK_ROUNDS", 0
     )  # or the plain search would be done before anything is translated
     put_each_key_at_its_first_place(monkeypatch)
     result = search(*game_and_claims("dict_order.py:Familiar n=4 --target a1"), engine=engine, time=200)
@@ -75,7 +73,7 @@ def test_the_plain_engines_go_on(monkeypatch, engine):
 
 
 def in_numpy(game):
-    return conduct(begin(game, [], Budget(120)), lambda findings: compiled.settle(findings, lambda: False))
+    return Session(game, [], Budget(120)).conduct(alone("numpy"))
 
 
 def test_the_numpy_search_is_checked_at_each_branch(monkeypatch):
@@ -155,18 +153,13 @@ def test_the_solver_reaches_a_branch_that_random_inputs_miss(monkeypatch, learne
 def test_a_run_above_a_proved_bound_withdraws_it_and_blames_no_learner(monkeypatch):
     run_lambdas_on_a_snapshot(monkeypatch)
     monkeypatch.setattr(Translator, "check", lambda self: None)
-    caps = []
-    cap = Findings.cap
-    monkeypatch.setattr(Findings, "cap", lambda self, *given: (caps.append(given[1]), cap(self, *given)))
     game, claims = game_and_claims("late_binding.py:Patient n=2 k=1")
 
-    def prove_then_search(findings):
-        from adversary.engines import prover
-        from adversary.engines.exhaustive import search as exhaustive
+    def prove_then_search(session):
+        alone("prove")(session)
+        assert session.ledger.upper("mistakes") == 25
+        alone("exhaustive")(session)
 
-        prover.run(findings)
-        exhaustive.run(findings)
-
-    result = conduct(begin(game, claims, Budget(120)), prove_then_search)
-    assert (caps[0], result.lower, result.upper, result.claims[0].verdict) == (25, 80, 80, "refuted")
+    result = Session(game, claims, Budget(120)).conduct(prove_then_search)
+    assert (result.lower, result.upper, result.claims[0].verdict) == (80, 80, "refuted")
     assert "exceeds the bound of 25" in result.notes[0]

@@ -1,14 +1,10 @@
-"""Reference games: a small table of our own, and a large one when it lies beside the checkout."""
+"""Reference games, whose worst cases were computed by a separate exhaustive program."""
 
 import json
-import os
 from pathlib import Path
 
 from adversary.specs.game_spec import GameSpec
 
-SHARED = Path(os.environ.get("MISTAKEBOUND_SHARED", Path(__file__).parents[3] / "shared"))
-
-# Computed by a separate exhaustive program.
 SMALL_TABLE = [
     ("elimination n=4 --target 'a1 | a2 | a3'", 1),
     ("monotone-disjunction n=1 --target 'a1 | a2 | a3'", 3),
@@ -42,8 +38,8 @@ SMALL_TABLE = [
 
 
 def large_table():
-    path = SHARED / "reference" / "worst_cases.jsonl"
-    return [json.loads(line) for line in path.read_text().splitlines()] if path.exists() else []
+    path = Path(__file__).parents[1] / "data" / "worst_cases.jsonl"
+    return [json.loads(line) for line in path.read_text().splitlines()]
 
 
 def game_of(arguments):

@@ -12,11 +12,11 @@ from itertools import permutations
 from pathlib import Path
 from random import Random
 
-from adversary.api import begin, checker, conduct, engine_named, prover
 from adversary.budget import Budget
-from adversary.engines.exhaustive import compiled
-from adversary.engines.exhaustive.branch_and_bound import BranchAndBound
+from adversary.engines import alone, engine_named
+from adversary.engines.base import Effort
 from adversary.engines.guided.search import Guide
+from adversary.engines.session import Session
 from adversary.specs.user_code import load_module
 from learners import BrokenLearner, Game, MonotoneDisjunctions, attributes
 from proofs import Claim
@@ -62,26 +62,31 @@ def is_symmetric(learner, states, examples):
     return True
 
 
-def prove_then_prune(findings):
-    prover(None)(findings)
-    if findings.potentials(findings.game.count):
-        BranchAndBound(findings).close(lambda: False)
+def prove_then_prune(session):
+    alone("prove")(session)
+    if session.ledger.potentials(session.game.count):
+        alone("branch and bound")(session)
 
 
-def in_numpy(findings):
-    if compiled.suits(findings.game):
-        compiled.settle(findings, lambda: False)
+def in_numpy(session):
+    if engine_named("numpy").suits(session.game) is None:
+        alone("numpy")(session)
+
+
+def ten_guided_games(session):
+    guide = Guide(session)
+    guide.advance(Effort(done=lambda: guide.games >= 10))
 
 
 ENGINES = {
-    "auto": engine_named("auto"),
-    "exhaustive": engine_named("exhaustive"),
+    "auto": alone("auto"),
+    "exhaustive": alone("exhaustive"),
     "numpy": in_numpy,
-    "prover": prover(None),
+    "prover": alone("prove"),
     "branch and bound": prove_then_prune,
-    "z3": engine_named("z3"),
-    "guided": lambda findings: Guide(findings).improve(lambda: False, games=10),
-    "hypothesis": checker(3),
+    "z3": alone("z3"),
+    "guided": ten_guided_games,
+    "hypothesis": alone("check", runs=3),
 }
 
 
@@ -127,7 +132,7 @@ def judge(seed, folder):
         # z3 may never finish, so it gets little time where brute force shows that the game is deep.
         seconds = 120 if name != "z3" else 3 if worst < 8 and len(states) <= SHALLOW else 0.3
         try:
-            result = conduct(begin(game, claims, Budget(seconds), seed=seed), engine)
+            result = Session(game, claims, Budget(seconds), seed=seed).conduct(engine)
         except BrokenLearner as fault:
             assert "symmetric" in str(fault) and not is_symmetric(learner, states, examples), (
                 seed,

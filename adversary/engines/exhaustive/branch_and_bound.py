@@ -1,18 +1,20 @@
 """Branch and bound: the exhaustive search, less every position that a proved potential rules out.
 
-A position's promise is its count so far plus its potential, and no round raises it. Positions are
+A position's promise is its count so far plus its potential, and no round raises it. PositionTable are
 taken by falling promise, so each promise that runs out lowers the upper bound by one. A round that does
 raise a promise shows that the potential's proof was wrong, and ends the translation.
 """
 
 import math
-from collections.abc import Callable, Hashable
-from typing import Any, NamedTuple
+from collections.abc import Hashable
+from typing import NamedTuple
 
-from adversary.engines.exhaustive.position_table import Positions, interned_start
+from adversary.engines.base import Effort, Engine
+from adversary.engines.exhaustive.position_table import PositionTable, interned_start
 from adversary.engines.exhaustive.spot_checks import SpotChecks
+from adversary.engines.session import Session
 from adversary.engines.translated import symmetry_by_formulas
-from adversary.kernel.ledger import SYMMETRIC, TRANSLATION, Findings, Reason
+from adversary.kernel.evidence import SYMMETRIC, TRANSLATION, AtMost, Pruned
 from adversary.kernel.replayer import script_of
 from adversary.states.freezing import freeze
 from learners.games.rounds import COUNTS, Position, Round, Tally
@@ -26,78 +28,83 @@ class _Node(NamedTuple):
     position: Position
     total: int
     depth: int
-    way: Any  # the previous node and the round from it, or None at a start
+    way: "tuple[_Node, Round] | None"  # the previous node and the round from it, or None at a start
 
 
-class BranchAndBound:
-    def __init__(self, findings: Findings) -> None:
-        self._findings, self._game, self._count = findings, findings.game, findings.game.count
-        self._potentials = findings.potentials(self._count)
-        self._constants = constants(self._game)
-        proved = symmetry_by_formulas(findings, _SECONDS_FOR_SYMMETRY)[0] is Symmetric.PROVED
-        self._reason = Reason(
-            "branch and bound", (TRANSLATION, *[SYMMETRIC] * (findings.symmetric and not proved))
+class BranchAndBound(Engine):
+    title = "Branch and bound"
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._count, self._constants = self.game.count, constants(self.game)
+        ranked = self.ledger.potentials(self._count)
+        names = {each.potential for each in ranked}
+        self._potentials = [c.potential for c in self.ledger.support if c.id in names and c.potential]
+        proved = symmetry_by_formulas(session, _SECONDS_FOR_SYMMETRY)[0] is Symmetric.PROVED
+        assumed = (TRANSLATION, *[SYMMETRIC] * (session.symmetric and not proved))
+        self._evidence = Pruned(
+            potentials=tuple(ranked), up_to_renaming=session.symmetric, assumptions=assumed
         )
-        self._positions = Positions(findings, findings.symmetric)
-        self._checks = SpotChecks(findings, findings.symmetric)
+        self._positions = PositionTable(session, session.symmetric)
+        self._checks = SpotChecks(session, session.symmetric)
         self._totals: dict[Hashable, int] = {}
         self._by_promise: dict[int, list[tuple[Hashable, _Node]]] = {}
-        self._targets = self._game.candidate_targets(findings.symmetric)
+        self._targets = self.game.candidate_targets(session.symmetric)
 
     @property
-    def of_use(self) -> bool:
-        return self._findings.why_untranslated is None and not self._findings.known(self._count)
+    def _of_use(self) -> bool:
+        return self.ledger.why_untranslated is None and not self.ledger.known(self._count)
 
-    def close(self, enough: Callable[[], bool]) -> None:
-        findings = self._findings
+    def advance(self, effort: Effort) -> bool:
+        session, ledger = self.session, self.ledger
         for target in self._targets:
-            findings.budget.check()
-            self._add(_Node(interned_start(self._game, target), 0, 0, None), math.inf)
-        while self.of_use:
-            findings.statistics["states"] = len(self._totals)
+            session.budget.check()
+            self._add(_Node(interned_start(self.game, target), 0, 0, None), math.inf)
+        while self._of_use:
+            session.remarks.statistics["states"] = len(self._totals)
             promise = max((promise for promise, nodes in self._by_promise.items() if nodes), default=0)
-            upper = findings.upper(self._count)
+            upper = ledger.upper(self._count)
             if upper is None or promise < upper:
                 self._checks.before_a_bound()
-                findings.cap(self._count, max(promise, findings.lower(self._count)), self._reason)
+                session.submit([AtMost(self._count, max(promise, ledger.lower(self._count)))], self._evidence)
             nodes = self._by_promise.get(promise, [])
-            while nodes and self.of_use:
+            while nodes and self._of_use:
                 key, node = nodes.pop()
-                findings.budget.activity = f"{len(self._totals):,} states within reach of {promise}"
-                if self._totals[key] == node.total and not self._expand(node, promise, enough):
+                session.budget.activity = f"{len(self._totals):,} states within reach of {promise}"
+                if self._totals[key] == node.total and not self._expand(node, promise, effort):
                     nodes.append((key, node))
-                    return
+                    return False
+        return True
 
-    def _expand(self, node: _Node, promise: int, enough: Callable[[], bool]) -> bool:
+    def _expand(self, node: _Node, promise: int, effort: Effort) -> bool:
         """False if it was cut short."""
-        game, position, moves = self._game, node.position, []
-        truthful, frozen = not (position.fpl_left or position.fnl_left), freeze(position.state)
-        for move in self._positions.moves(position):
-            self._findings.budget.check()
-            if enough():
+        position, moves, frozen = node.position, [], freeze(node.position.state)
+        for offer in self._positions.offers(position):
+            self.session.budget.check()
+            if effort.spent():
                 return False
-            moves.append(move)
-            if not (truthful and game.ignores(position, move)):
-                played = game.step(position, move)
-                total = node.total + (played.kind in COUNTS[self._count])
-                self._add(_Node(played.after, total, node.depth + 1, (node, played)), promise)
+            moves.append(offer.move)
+            played = self.game.play(position.state, offer)
+            counted = played.kind in COUNTS[self._count]
+            if counted or played.after.state is not position.state or played.after.env != position.env:
+                self._add(_Node(played.after, node.total + counted, node.depth + 1, (node, played)), promise)
         self._checks.visit(position, frozen, Tally(), node.depth, moves)
         return True
 
     def _add(self, node: _Node, most: float) -> None:
-        findings, key = self._findings, self._positions.key(node.position, Tally())
+        ledger, key = self.ledger, self._positions.key(node.position, Tally())
         if self._totals.get(key, -1) >= node.total:
             return
         self._totals[key] = node.total
-        if node.total > findings.lower(self._count):
-            findings.offer(script_of(node.position.target, _rounds_to(node)))
+        if node.total > ledger.lower(self._count):
+            self.session.offer(script_of(node.position.target, _rounds_to(node)))
         values = position_values(self._constants, node.position, Tally())
         promise = node.total + min(
-            math.floor(call(potential, values, "the potential")) for potential in self._potentials
+            math.floor(call(each, values, "the potential")) for each in self._potentials
         )
         if not node.total <= promise <= most:
-            findings.drop_translation("a round of the real learner breaks a potential that it proved")
-        if promise > findings.lower(self._count):
+            ledger.drop_translation("a round of the real learner breaks a potential that it proved")
+        if promise > ledger.lower(self._count):
             self._by_promise.setdefault(promise, []).append((key, node))
 
 

@@ -7,25 +7,26 @@ It rests on the translation, which is checked against CPython at every branch, a
 every depth of the search.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 
 from adversary.budget import ShareSpent
-from adversary.engines.exhaustive.compiled_learner import RowLearner, Unsuited
+from adversary.engines.base import Effort, Engine
+from adversary.engines.exhaustive.compiled_learner import CompiledLearner, Unsuited
 from adversary.engines.exhaustive.graph import CODES, Analysis, Graph
-from adversary.engines.exhaustive.position_table import Positions
+from adversary.engines.exhaustive.position_table import PositionTable
+from adversary.engines.session import Session
 from adversary.engines.translated import translated
-from adversary.kernel.ledger import TRANSLATION, Findings, Reason
+from adversary.kernel.evidence import TRANSLATION, AtMost, ClosedGraph
 from adversary.kernel.replayer import Script
 from adversary.states.symmetry import Symmetry
-from learners.formulas.syntax import Formula
 from learners.games.game import Game
 from learners.games.rounds import Move, Position, Tally
-from proofs.logic.numpy_backend import Inexact
+from proofs.logic.numpy_backend import Inexact, Integers
+from proofs.system import TransitionSystem
 from proofs.translation.checking import Mistranslation
 from proofs.translation.values import Untranslatable
 
@@ -34,59 +35,69 @@ _COMPARED = 3  # rounds of each kind, from each batch, that Python plays too
 _SECONDS_AN_EDGE = 2e-6  # that finding the longest path takes
 
 
-def suits(game: Game) -> bool:
-    names = game.space.attributes
-    plain_rounds = not (game.fpl or game.fnl or game.has_queries) and game.space.listed is None
-    return plain_rounds and names is not None and len(names) <= _MOST_ATTRIBUTES
+class CompiledSearch(Engine):
+    title = "The search in numpy"
 
+    @staticmethod
+    def suits(game: Game) -> str | None:
+        names = game.space.attributes
+        small = names is not None and len(names) <= _MOST_ATTRIBUTES and game.rules.true_labels
+        return TransitionSystem.unsuited(game) if small else "it is for few attributes and true labels"
 
-def settle(findings: Findings, enough: Callable[[], bool]) -> None:
-    """Find the worst case of every count, unless the game turns out not to suit."""
+    def advance(self, effort: Effort) -> bool:
+        """Find the worst case of every count. It has one try, since what it has found is too large to keep."""
+        session, named = self.session, self.game.named_attributes
+        with (
+            suppress(Unsuited, Untranslatable, Inexact, ShareSpent),
+            translated(session, effort.clock(session.budget)) as system,
+        ):
+            learner = CompiledLearner(system)
+            columns = learner.columns_of_attributes(
+                [a for a in learner.attributes if a not in named] * session.symmetric
+            )
+            worst, states = dict.fromkeys(self.ledger.counts, 0), 0
+            for start in self._distinct_starts():
+                search = _Search(session, learner, start, columns)
+                search.explore(effort, states)
+                states += search.size
+                worst = {count: max(value, search.worst(count)) for count, value in worst.items()}
+                session.recheck.add(search.sample)
+            session.remarks.statistics["states"] = states
+            session.remarks.statistics.pop("transitions", None)
+            evidence = ClosedGraph(up_to_renaming=session.symmetric, assumptions=(TRANSLATION,))
+            session.submit([AtMost(*each) for each in worst.items()], evidence)
+        return True
 
-    def clock() -> float:
-        if enough():
-            raise ShareSpent
-        return findings.budget.seconds_left()
-
-    with suppress(Unsuited, Untranslatable, Inexact, ShareSpent), translated(findings, clock) as game:
-        learner, named = RowLearner(game), findings.game.named_attributes
-        columns = learner.columns_of_attributes(
-            [a for a in learner.attributes if a not in named] * findings.symmetric
-        )
-        worst, states = dict.fromkeys(findings.counts, 0), 0
-        for target in _distinct_targets(findings):
-            search = _Search(findings, learner, target, columns)
-            if not search.explore(enough, states):
-                return
-            states += search.size
-            worst = {count: max(value, search.worst(count)) for count, value in worst.items()}
-            findings.recheck.add(search.sample)
-        findings.recheck.flush()
-        findings.statistics = {**findings.statistics, "states": states}
-        findings.statistics.pop("transitions", None)
-        for count, value in worst.items():
-            findings.cap(count, value, Reason("exhaustive", (TRANSLATION,)))
-
-
-def _distinct_targets(findings: Findings) -> Iterator[Formula]:
-    positions = Positions(findings, findings.symmetric)
-    for target in findings.game.candidate_targets(findings.symmetric):
-        findings.budget.check()
-        if len(positions) == positions.number(Position(None, target), Tally()):
-            assert target is not None
-            yield target
+    def _distinct_starts(self) -> Iterator[Position]:
+        """With no state, which the compiled learner has."""
+        positions = PositionTable(self.session, self.session.symmetric)
+        for target in self.game.candidate_targets(self.session.symmetric):
+            self.session.budget.check()
+            if len(positions) == positions.number(
+                start := Position(None, self.game.rules.start(target)), Tally()
+            ):
+                yield start
 
 
 class _Search:
     def __init__(
-        self, findings: Findings, learner: RowLearner, target: Formula, columns: dict[str, list[int]]
+        self, session: Session, learner: CompiledLearner, start: Position, columns: dict[str, list[int]]
     ) -> None:
-        self._findings, self._learner, self._target = findings, learner, target
-        names = learner.attributes
-        masks = [mask for mask in range(1 << len(names)) if mask.bit_count() <= findings.game.space.n]
-        self._examples = np.array(masks, dtype=np.int32)
-        self._truths = np.array([target(self._learner.example(mask)) for mask in masks])
-        alike = Symmetry(findings.game).groups(Position(None, target)) if columns else []
+        self._session, self._learner, self._target = session, learner, start.target
+        game, names = session.game, learner.attributes
+        offers = [game.offer(start, move) for move in game.moves(start)]
+        if not offers or any(
+            each.env != start.env or each.kinds[each.move.label] in CODES for each in offers
+        ):
+            raise Unsuited  # a row holds no env, and a right prediction is taken not to count
+        masks = {a: 1 << place for place, a in enumerate(names)}
+        self._moves = [offer.move for offer in offers]
+        self._examples = np.array([sum(map(masks.__getitem__, x)) for x, _ in self._moves], dtype=np.int32)
+        self._labels = np.array([move.label for move in self._moves])
+        self._codes = np.array(
+            [[CODES.get(offer.kinds[said], 0) for offer in offers] for said in (False, True)]
+        )
+        alike = Symmetry(game).groups(start) if columns else []
         groups = [group for group in alike if len(group) > 1]
         self._blocks = [np.array([columns[a] for a in group]).T for group in groups if columns[group[0]]]
         # Of two neighbours with equal columns, an example need not have the second without the first.
@@ -96,8 +107,8 @@ class _Search:
             ((~self._examples >> a & self._examples >> b & 1) << i for i, (a, b) in enumerate(bits)),
             0 * self._examples,
         )
-        self._random = np.random.default_rng(findings.seed)
-        self.sample: list[tuple[Any, Move]] = []
+        self._random = np.random.default_rng(session.seed)
+        self.sample: list[tuple[object, Move]] = []
         self._numbers: dict[bytes, int] = {}
         self._graph = Graph()
         self._graph.roots.append(0)
@@ -106,7 +117,7 @@ class _Search:
     def size(self) -> int:
         return len(self._numbers)
 
-    def _keys(self, rows: Any) -> list[bytes]:
+    def _keys(self, rows: Integers) -> list[bytes]:
         """Interchangeable attributes are sorted by their columns."""
         rows = (
             np.column_stack((rows, np.zeros(len(rows), dtype=np.int64))) if not rows.shape[1] else rows.copy()
@@ -121,16 +132,15 @@ class _Search:
                     rows[:, slot] = np.take_along_axis(values, order, axis=1)
         return np.ascontiguousarray(rows).view(f"V{8 * rows.shape[1]}").ravel().tolist()  # type: ignore[no-any-return]
 
-    def explore(self, enough: Callable[[], bool], states_before: int) -> bool:
-        graph, numbers, budget = self._graph, self._numbers, self._findings.budget
+    def explore(self, effort: Effort, states_before: int) -> None:
+        graph, numbers, budget = self._graph, self._numbers, self._session.budget
         (start,) = pending = self._keys(self._learner.start())
         numbers[start] = 0
         while graph.expanded < len(pending):
             budget.check()
-            if enough() or budget.remaining < len(graph.edges) * _SECONDS_AN_EDGE * len(
-                self._findings.counts
-            ):
-                return False
+            reserve = len(graph.edges) * _SECONDS_AN_EDGE * len(self._session.ledger.counts)
+            if effort.spent() or budget.remaining < reserve:
+                raise ShareSpent
             budget.activity = f"{states_before + len(numbers):,} states"
             batch = pending[graph.expanded : graph.expanded + max(1, 4 * _BATCH // len(self._examples))]
             rows = np.frombuffer(b"".join(batch), dtype=np.int64).reshape(len(batch), -1)[
@@ -142,47 +152,43 @@ class _Search:
             )
             sources, chosen = np.nonzero(equal.astype(np.int32)[:, None] & self._out_of_turn == 0)
             found = [np.zeros(0, dtype=np.int64)]
-            examples, truths = self._examples[chosen], self._truths[chosen]
+            examples, labels = self._examples[chosen], self._labels[chosen]
             compared = [self._random.integers(len(sources), size=_COMPARED)]
-            for places, kind, after in self._learner.rounds(rows, sources, examples, truths):
+            for places, said, after in self._learner.rounds(rows, sources, examples, labels):
                 compared.append(self._random.choice(places, _COMPARED))
                 keys = self._keys(after)
                 for key in dict.fromkeys(keys):
                     if numbers.setdefault(key, len(pending)) == len(pending):
                         pending.append(key)
                 children = np.fromiter(map(numbers.__getitem__, keys), dtype=np.int64, count=len(keys))
-                found.append(sources[places] << 32 | children << 2 | CODES.get(kind, 0))
+                found.append(sources[places] << 32 | children << 2 | self._codes[int(said), chosen[places]])
             some = np.unique(np.concatenate(compared))
             self.sample += self._learner.compare_with_python(
-                rows, sources[some], examples[some], truths[some]
+                rows, sources[some], examples[some], labels[some]
             )
             edges = np.unique(np.concatenate(found))
             for own in np.split(edges & 0xFFFFFFFF, np.searchsorted(edges >> 32, np.arange(1, len(rows)))):
                 graph.add_edges(own.tolist())
         graph.size = len(numbers)
         self._analysis = Analysis(graph)
-        return True
 
     def worst(self, count: str) -> int:
         value, path = self._analysis.worst(count)
         if value is None:
             raise Unsuited  # the plain search unrolls cycles
-        if value >= self._findings.lower(count):
+        if value >= self._session.ledger.lower(count):
             row, moves = self._learner.start(), []
             for edge in path.edges:
                 row, move = self._along(row, edge)
                 moves.append(move)
-            if self._findings.offer(Script(self._target, tuple(moves))).total(count) != value:
+            if self._session.offer(Script(self._target, tuple(moves))).total(count) != value:
                 raise Mistranslation(f"a sequence that it gave replays with other {count}")
         return value
 
-    def _along(self, row: Any, edge: int) -> tuple[Any, Move]:
+    def _along(self, row: Integers, edge: int) -> tuple[Integers, Move]:
         sources = np.zeros(len(self._examples), dtype=np.int64)
-        for places, kind, after in self._learner.rounds(row, sources, self._examples, self._truths):
-            for index, key in enumerate(self._keys(after) if CODES.get(kind, 0) == edge & 3 else ()):
-                if self._numbers.get(key) == edge >> 2:
-                    place = places[index]
-                    return after[index : index + 1], Move(
-                        self._learner.example(int(self._examples[place])), bool(self._truths[place])
-                    )
+        for places, said, after in self._learner.rounds(row, sources, self._examples, self._labels):
+            for index, (place, key) in enumerate(zip(places, self._keys(after), strict=True)):
+                if (self._numbers.get(key), self._codes[int(said), place]) == (edge >> 2, edge & 3):
+                    return after[index : index + 1], self._moves[place]
         raise Unsuited

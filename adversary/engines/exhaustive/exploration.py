@@ -12,13 +12,14 @@ from itertools import islice
 from random import Random
 from statistics import fmean
 from time import monotonic
-from typing import Any, NoReturn
+from typing import NoReturn
 
 from adversary.budget import MAX_DEPTH, OutOfBudget, Stop
 from adversary.engines.exhaustive.graph import CODES, Analysis, Graph
-from adversary.engines.exhaustive.position_table import Positions, interned_start
+from adversary.engines.exhaustive.position_table import PositionTable, interned_start
 from adversary.engines.exhaustive.spot_checks import SpotChecks
-from adversary.kernel.ledger import Findings
+from adversary.engines.session import Session
+from adversary.kernel.evidence import KEY
 from adversary.kernel.replayer import script_of
 from adversary.states.freezing import freeze
 from adversary.states.symmetry import Symmetry
@@ -34,21 +35,21 @@ class _Paused(Exception):
 
 class Exploration:
     def __init__(
-        self, findings: Findings, symmetric: bool, invariants: Sequence[Invariant], tallied: bool = False
+        self, session: Session, symmetric: bool, invariants: Sequence[Invariant], tallied: bool = False
     ) -> None:
-        self._findings, self._game, self.symmetric = findings, findings.game, symmetric
+        self._session, self._game, self.symmetric = session, session.game, symmetric
         self._tallied = tallied
         self._of_states = [invariant for invariant in invariants if not invariant.on_rounds]
         self._of_rounds = [invariant for invariant in invariants if invariant.on_rounds]
+        self._unapplied = [invariant for invariant in invariants if invariant.when is not None]
         self._watches_examples = any("x" in invariant.needs for invariant in invariants)
         self._constants = constants(self._game)
-        self._positions, self._graph = Positions(findings, symmetric, tallied), Graph()
+        self._positions, self._graph = PositionTable(session, symmetric, tallied), Graph()
         self._targets = self._game.candidate_targets(symmetric)
         self._frontier: deque[tuple[Position, Tally, int]] = deque()
-        self.checks, self._random = SpotChecks(findings, symmetric), Random(findings.seed)
-        self.values: dict[
-            str, int | None
-        ] = {}  # for each count, the most on a path; None if there is a cycle
+        self.checks, self._random = SpotChecks(session, symmetric), Random(session.seed)
+        # For each count, the most on any path, or None if a cycle has some.
+        self.values: dict[str, int | None] = {}
         self.transitions = self._merges = self._next_key_test = 0
         self._reserve = self._seconds_per_edge = 0.0
         self._next_look = 100
@@ -80,19 +81,20 @@ class Exploration:
             ]
             return math.factorial(sum(sizes)) // math.prod(map(math.factorial, sizes))
 
-        targets = 1 if game.target is None else copies(Position(None, game.target))
+        targets = 1 if game.target is None else copies(Position(None, game.rules.start(game.target)))
         examples = sum(math.comb(len(names), size) for size in range(game.space.n + 1))
         if examples > _TOO_MANY:
             return math.inf
         each = fmean(min(copies(position) / targets, _TOO_MANY) for position in self.checks.positions)
-        return len(self._positions) * each * examples * (1 + bool(game.fpl or game.fnl))
+        return len(self._positions) * each * examples * (1 if game.rules.true_labels else 2)
 
     def explore(self, enough: Callable[[], bool]) -> bool:
         """False if it paused because that was `enough`. The graph may be infinite, so look at it as it grows."""
-        findings, graph = self._findings, self._graph
+        session, graph = self._session, self._graph
         overdue, self._enough = (started := monotonic()) + 0.5, enough
         self._of_states, self._of_rounds = (
-            [i for i in each if i in findings.open_invariants] for each in (self._of_states, self._of_rounds)
+            [i for i in each if i in session.ledger.open_invariants]
+            for each in (self._of_states, self._of_rounds)
         )
         try:
             while self._expand():
@@ -104,7 +106,7 @@ class Exploration:
                     self._report_worst()
                     self._next_look, overdue = 3 * len(graph.edges), started + 3 * (monotonic() - started)
                     self._seconds_per_edge = (monotonic() - began) / max(len(graph.edges), 2000)
-                if findings.unbounded(self._game.count):
+                if session.ledger.unbounded(self._game.count):
                     return True
         except _Paused:
             return False
@@ -124,28 +126,30 @@ class Exploration:
         return True
 
     def _report_worst(self) -> dict[str, int | None]:
-        findings = self._findings
+        session = self._session
         self._graph.size = len(self._positions)
-        findings.statistics.update(states=len(self._positions), transitions=self.transitions)
+        session.remarks.statistics.update(states=len(self._positions), transitions=self.transitions)
         if not self._graph.roots:
             return {}
         analysis = Analysis(self._graph)
         if self._game.has_queries and (endless := analysis.endless_queries()):
-            findings.offer(self._positions.script(endless))
+            session.offer(self._positions.script(endless))
         values = {}
-        for count in findings.counts:
+        for count in session.ledger.counts:
             value, path = analysis.worst(count)
             values[count] = value
-            if findings.unbounded(count) or (value is not None and value < findings.lower(count)):
+            if session.ledger.unbounded(count) or (value is not None and value < session.ledger.lower(count)):
                 continue
-            replayed = findings.offer(self._positions.script(path))
+            replayed = session.offer(self._positions.script(path))
             if not replayed.unbounded(count) and (value is None or replayed.total(count) < value):
-                raise findings.contradiction(f"a sequence that the search found replays with fewer {count}.")
+                raise session.ledger.contradiction(
+                    f"a sequence that the search found replays with fewer {count}."
+                )
         return values
 
     def _expand(self) -> bool:
         """Play every move from one more position. False once there is none."""
-        budget, graph, positions = self._findings.budget, self._graph, self._positions
+        budget, graph, positions = self._session.budget, self._graph, self._positions
         # Targets join one at a time, so that neither a huge class nor an endless graph starves the other.
         for target in self._targets:
             budget.check(self._reserve)
@@ -163,27 +167,27 @@ class Exploration:
         frozen = freeze(position.state)
         values = position_values(self._constants, position, tally) if self._of_rounds else {}
         edges: dict[int, None] = {}
-        idle_labels: set[bool] = set()  # rounds that change nothing differ only in example and label
+        idle_rounds: set[tuple[bool, bool, bool | None]] = (
+            set()
+        )  # to most invariants, those of one kind are alike
         moves = []
         try:
-            for move in positions.moves(position):
-                moves.append(move)
+            for offer in positions.offers(position):
+                moves.append(move := offer.move)
                 self.transitions += 1
                 budget.check(self._reserve)
                 if self.transitions % 16 == 0 and self._enough():
                     raise _Paused
-                if move.label in idle_labels and self._game.ignores(position, move):
-                    continue
-                played = self._game.step(position, move)
+                played = self._game.play(position.state, offer)
                 code, after = CODES.get(played.kind, 0), played.after
-                idle = after.state is position.state and not code and after[2:] == position[2:]
-                if self._of_rounds:
+                idle = after.state is position.state and not code and after.env == position.env
+                if self._of_rounds and not (
+                    idle and (played.truth, played.label, played.prediction) in idle_rounds
+                ):
                     self._watch(self._of_rounds, round_values(values, played), node, played)
+                    if idle and not self._watches_examples:
+                        idle_rounds.add((played.truth, played.label, played.prediction))
                 if idle:
-                    if not (
-                        self._watches_examples or self._game.rows or position.fpl_left or position.fnl_left
-                    ):
-                        idle_labels.add(played.label)
                     continue
                 child = self._visit(
                     after, tally.plus(played.kind) if self._tallied else tally, depth + 1, node, move
@@ -209,7 +213,7 @@ class Exploration:
             self._frontier.append((position, tally, depth))
             if self._of_states:
                 self._watch(self._of_states, position_values(self._constants, position, tally), node, None)
-        elif "key" in self._game.assumptions:
+        elif KEY in self._game.assumptions:
             self._test_key(position, node)
         return node
 
@@ -226,21 +230,22 @@ class Exploration:
             )
 
     def _watch(
-        self, invariants: list[Invariant], values: Mapping[str, Any], node: int, last: Round | None
+        self, invariants: list[Invariant], values: Mapping[str, object], node: int, last: Round | None
     ) -> None:
-        applied = self._findings.applied
-        applied.update(i for i in invariants if i not in applied and i.applies(values))
+        for invariant in [each for each in self._unapplied if each in invariants and each.applies(values)]:
+            self._unapplied.remove(invariant)
+            self._session.remarks.seen_to_apply.add(self._session.ledger.key_of(invariant))
         for invariant in [invariant for invariant in invariants if invariant.broken(values)]:
             invariants.remove(invariant)
             start, rounds = self._positions.way_to(node)
-            self._findings.offer(script_of(start.target, [*rounds, last] if last else rounds))
-            if invariant in self._findings.open_invariants:
+            self._session.offer(script_of(start.target, [*rounds, last] if last else rounds))
+            if invariant in self._session.ledger.open_invariants:
                 self._blame(node)
 
     def _blame(self, node: int) -> NoReturn:
         """The learner misbehaved on the way to this position or in it. Find the example that shows it."""
         start, rounds = self._positions.way_to(node)
         position = rounds[-1].after if rounds else start
-        for move in self._positions.moves(position):
-            self.checks.conformance.examine(position.state, move)
-        raise self._findings.contradiction("a position changed while it was searched.")
+        for offer in self._positions.offers(position):
+            self.checks.conformance.examine(position.state, offer.move)
+        raise self._session.ledger.contradiction("a position changed while it was searched.")

@@ -2,10 +2,9 @@
 
 from array import array
 from collections.abc import Hashable, Iterator
-from typing import Any
 
 from adversary.engines.exhaustive.graph import CODES, Path
-from adversary.kernel.ledger import Findings
+from adversary.engines.session import Session
 from adversary.kernel.replayer import Script, script_of
 from adversary.states.cached_fractions import interned
 from adversary.states.copying import rebuilt
@@ -13,7 +12,7 @@ from adversary.states.freezing import freeze_position
 from adversary.states.symmetry import Renaming, Symmetry
 from learners.formulas.syntax import Formula
 from learners.games.game import Game
-from learners.games.rounds import Move, Position, Round, Tally
+from learners.games.rounds import Move, Offer, Position, Round, Tally
 
 _MAX_UNROLLED_ROUNDS = 1_000_000
 
@@ -21,24 +20,24 @@ _MAX_UNROLLED_ROUNDS = 1_000_000
 def interned_start(game: Game, target: Formula | None) -> Position:
     """Data has too many different sums for remembering them to pay."""
     start = game.start(target)
-    return start if game.rows else start._replace(state=rebuilt(start.state, number=interned))
+    return start if game.rules.data else start._replace(state=rebuilt(start.state, number=interned))
 
 
-class Positions:
+class PositionTable:
     """Numbers positions, up to renaming if `symmetric`.
 
     Each number stands for the first position that had its key. Only the way there is stored.
     With `tallied`, positions reached with different counts are kept apart.
     """
 
-    def __init__(self, findings: Findings, symmetric: bool, tallied: bool = False) -> None:
-        self._findings, self._game, self._tallied = findings, findings.game, tallied
-        self._symmetry = Symmetry(findings.game) if symmetric else None
+    def __init__(self, session: Session, symmetric: bool, tallied: bool = False) -> None:
+        self._session, self._game, self._tallied = session, session.game, tallied
+        self._symmetry = Symmetry(session.game) if symmetric else None
         self._numbers: dict[Hashable, int] = {}
         self._parents = array("i")
-        self._ways: list[Any] = []  # the move from the parent or, for a root, its target
-        self._moves: dict[Move, Move] = {}
-        self._menus: dict[Hashable, list[Move]] = {}
+        self._ways: list[Move | Formula | None] = []  # the move from the parent or, for a root, its target
+        self._offers: dict[Offer, Offer] = {}
+        self._menus: dict[Hashable, list[Offer]] = {}
         self._room = 4_000_000  # for remembered moves, in words of memory
 
     def __len__(self) -> int:
@@ -53,29 +52,27 @@ class Positions:
         number = self._numbers.setdefault(self.key(position, tally), len(self._ways))
         if number == len(self._ways):
             self._parents.append(parent)
-            self._ways.append(position.target if move is None else self._moves.setdefault(move, move))
+            self._ways.append(position.target if move is None else move)
         return number
 
-    def moves(self, position: Position) -> Iterator[Move]:
+    def offers(self, position: Position) -> Iterator[Offer]:
         """The legal moves. Many positions have the same ones, so short lists of them are remembered."""
         game, groups = self._game, self._symmetry.groups(position) if self._symmetry else None
-        if game.has_queries or game.rows is not None:
-            yield from game.moves(position, groups)
-            return
-        occasion = position.target, position.fpl_left > 0, position.fnl_left > 0, tuple(groups or ())
-        if occasion in self._menus:
+        occasion = position.env, tuple(groups or ())
+        if occasion in self._menus and not game.query(position):
             yield from self._menus[occasion]
             return
-        menu = []
+        menu: list[Offer] = []
         for move in game.moves(position, groups):
+            offer = game.offer(position, move)
             if self._room > 0:
-                self._room -= 1 if move in self._moves else 20 + 5 * len(move.example)
-                menu.append(self._moves.setdefault(move, move))
-            yield move
-        if self._room > 0:
+                self._room -= 1 if offer in self._offers else 40 + 5 * len(move.example)
+                menu.append(offer := self._offers.setdefault(offer, offer))
+            yield offer
+        if self._room > 0 and not game.query(position):
             self._menus[occasion] = menu
 
-    def aligned(self, stored: Position, position: Position) -> Any:
+    def aligned(self, stored: Position, position: Position) -> object:
         """The stored state, renamed to match a position that has the same key."""
         return (
             rebuilt(stored.state, self._symmetry.between(stored, position))
@@ -86,10 +83,10 @@ class Positions:
     def way_to(self, node: int) -> tuple[Position, list[Round]]:
         """The start, and the rounds that lead from it to the position with this number."""
         moves = []
-        while self._parents[node] >= 0:
-            moves.append(self._ways[node])
+        while isinstance(way := self._ways[node], Move):
+            moves.append(way)
             node = self._parents[node]
-        start = position = self._game.start(self._ways[node])
+        start = position = self._game.start(way)
         rounds = []
         for move in reversed(moves):
             rounds.append(self._game.step(position, move))
@@ -98,14 +95,15 @@ class Positions:
 
     def _position(self, node: int, known: dict[int, Position]) -> Position:
         lineage = []
-        while node not in known and self._parents[node] >= 0:
-            lineage.append(node)
-            node = self._parents[node]
-        if node not in known:
-            known[node] = self._game.start(self._ways[node])
-        for child in reversed(lineage):
-            known[child] = self._game.step(known[self._parents[child]], self._ways[child]).after
-        return known[lineage[0] if lineage else node]
+        while node not in known:
+            if isinstance(way := self._ways[node], Move):
+                lineage.append((node, way))
+                node = self._parents[node]
+            else:
+                known[node] = self._game.start(way)
+        for child, move in reversed(lineage):
+            known[child], node = self._game.step(known[node], move).after, child
+        return known[node]
 
     def script(self, path: Path) -> Script:
         """Concrete moves that follow the path. A cycle is unrolled until the very same position recurs."""
@@ -133,14 +131,14 @@ class Positions:
         return script_of(position.target, rounds, path.loop)
 
     def _round_along(self, position: Position, edge: int) -> Round:
-        for move in self.moves(position):
-            played = self._game.step(position, move)
+        for offer in self.offers(position):
+            played = self._game.play(position.state, offer)
             if (
                 CODES.get(played.kind, 0) == edge & 3
                 and self._numbers.get(self.key(played.after, Tally())) == edge >> 2
             ):
                 return played
-        raise self._findings.contradiction("a round that the search played cannot be played again.")
+        raise self._session.ledger.contradiction("a round that the search played cannot be played again.")
 
     def _renamed_step(self, position: Position, played: Round, renaming: Renaming) -> Round:
         x = frozenset(renaming.get(a, a) for a in played.example)

@@ -6,14 +6,16 @@ Failing both, it stays an assumption, which has been tested at every depth.
 """
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from time import monotonic
 
+from adversary.engines.base import Effort, Engine
 from adversary.engines.exhaustive.exploration import Exploration
-from adversary.engines.exhaustive.shortest import Shortener
+from adversary.engines.session import Session
 from adversary.engines.translated import symmetry_by_formulas
 from adversary.kernel.conformance import Conformance
-from adversary.kernel.ledger import SYMMETRIC, TRANSLATION, Findings, Reason
+from adversary.kernel.evidence import SYMMETRIC, TRANSLATION, AtMost, ClosedGraph, Holds, Statement
+from adversary.kernel.ledger import covers_game
 from learners.errors import BrokenLearner
 from proofs.equivariance import Symmetric
 from proofs.invariants import Invariant
@@ -22,29 +24,20 @@ _SMALL = 3_000  # rounds without renaming. Playing them is quicker than translat
 _SECONDS_FOR_A_CHECK, _SECONDS_FOR_INVARIANTS = 5.0, 3.0  # or a few times as long as the search took
 
 
-def run(findings: Findings) -> None:
-    search, shortener = Search(findings), Shortener(findings)
-    try:
-        while not search.advance(shortener.has_work):
-            shortener.work()
-        shortener.work()
-    finally:
-        shortener.note_the_rest()
+class Search(Engine):
+    title = "The exhaustive search"
 
-
-class Search:
-    """The whole search, which can be paused."""
-
-    def __init__(self, findings: Findings) -> None:
-        self._findings, self._seconds = findings, 0.0
-        self._exploration = self._new_exploration(findings.symmetric)
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._seconds = 0.0
+        self._exploration = self._new_exploration(session.symmetric)
         self._up_to_renaming: dict[
             str, int | None
         ] = {}  # the values that no run of a symmetric learner exceeds
 
     def _new_exploration(self, symmetric: bool) -> Exploration:
-        watched = [invariant for invariant in self._findings.open_invariants if not invariant.on_counters]
-        return Exploration(self._findings, symmetric, watched)
+        watched = [invariant for invariant in self.ledger.open_invariants if not invariant.on_counters]
+        return Exploration(self.session, symmetric, watched)
 
     @property
     def transitions(self) -> int:
@@ -58,49 +51,55 @@ class Search:
     @property
     def _seconds_for_a_check(self) -> float:
         """For settling one assumption in full."""
-        return min(max(_SECONDS_FOR_A_CHECK, 3 * self._seconds), self._findings.budget.remaining / 3)
+        return min(max(_SECONDS_FOR_A_CHECK, 3 * self._seconds), self.session.budget.remaining / 3)
 
-    def advance(self, enough: Callable[[], bool]) -> bool:
-        """False if it paused because that was `enough`."""
-        findings, exploration, began = self._findings, self._exploration, monotonic()
-        finished = self._explore(exploration, enough)
+    def advance(self, effort: Effort) -> bool:
+        session, exploration, began = self.session, self._exploration, monotonic()
+        finished = self._explore(exploration, effort)
         self._seconds += monotonic() - began
         if not finished:
             return False
-        if findings.unbounded(findings.game.count):
-            findings.why_open = "the search stopped at the cycle"
-        elif not covers_game(findings, exploration.symmetric):
-            findings.why_open = "without symmetry, only a finite part of the infinite universe is searched"
+        if self.ledger.unbounded(self.game.count):
+            session.remarks.why_open = "the search stopped at the cycle"
+        elif not covers_game(self.game, exploration.symmetric):
+            session.remarks.why_open = (
+                "without symmetry, only a finite part of the infinite universe is searched"
+            )
         elif exploration.symmetric and not self._conclude_up_to_renaming(exploration):
             self._exploration = self._new_exploration(symmetric=False)
-            return self.advance(enough)
+            return self.advance(effort)
         else:
             if not exploration.symmetric:
                 self._conclude(exploration)
-            _settle_other_invariants(findings, exploration, max(_SECONDS_FOR_INVARIANTS, 3 * self._seconds))
+            self._settle_other_invariants(exploration)
         return True
 
-    def _explore(self, exploration: Exploration, enough: Callable[[], bool]) -> bool:
-        finished = exploration.explore(lambda: enough() or self._exceeded_count() is not None)
+    def _explore(self, exploration: Exploration, effort: Effort) -> bool:
+        finished = exploration.explore(lambda: effort.spent() or self._exceeded_count() is not None)
         self._require_symmetric_runs()
         return finished
 
-    def _conclude(self, exploration: Exploration) -> None:
+    def _conclude(self, exploration: Exploration, *assumed: str) -> None:
         exploration.checks.before_a_bound(exploration.unbroken)
-        self._submit(exploration, exploration.checks.steady(exploration.unbroken))
+        self._submit(exploration, exploration.checks.steady(exploration.unbroken), *assumed)
 
     def _submit(self, exploration: Exploration, invariants: Sequence[Invariant], *assumed: str) -> None:
-        findings = self._findings
-        untested = exploration.checks.assumptions_left(self._seconds_for_a_check)
-        reason = Reason("exhaustive", (*assumed, *findings.game.assumptions, *untested))
-        for count, value in exploration.values.items():
-            if value is not None:
-                findings.cap(count, value, reason)
-        _confirm(findings, invariants, reason)
+        """A search that saw every round also knows which invariants never applied."""
+        session, untested = self.session, exploration.checks.assumptions_left(self._seconds_for_a_check)
+        statements: list[Statement] = [
+            AtMost(count, value) for count, value in exploration.values.items() if value is not None
+        ]
+        statements += [
+            Holds(self.ledger.key_of(each), not (each.when is None or session.has_applied(each)))
+            for each in invariants
+        ]
+        session.submit(
+            statements, ClosedGraph(up_to_renaming=exploration.symmetric, assumptions=(*assumed, *untested))
+        )
 
     def _conclude_up_to_renaming(self, reduced: Exploration) -> bool:
         """False if there is reason to doubt the symmetry, so that nothing follows."""
-        findings = self._findings
+        session = self.session
         self._up_to_renaming = reduced.values
         self._require_symmetric_runs()
         reduced.checks.before_a_bound(reduced.unbroken)
@@ -109,8 +108,8 @@ class Search:
         if size <= _SMALL and self._conclude_without_renaming(seconds):
             return True
         invariants = reduced.checks.steady([each for each in reduced.unbroken if each.symmetric])
-        if findings.game.space.attributes is not None:
-            answer, proved = symmetry_by_formulas(findings, seconds, invariants)
+        if self.game.space.attributes is not None:
+            answer, proved = symmetry_by_formulas(session, seconds, invariants)
             if answer is Symmetric.DOUBTED:
                 return False
             if answer is Symmetric.PROVED:
@@ -123,73 +122,57 @@ class Search:
         return True
 
     def _conclude_without_renaming(self, seconds: float) -> bool:
-        findings, end = self._findings, monotonic() + seconds
-        statistics, whole = dict(findings.statistics), self._new_exploration(symmetric=False)
-        finished = self._explore(whole, lambda: monotonic() > end)
-        findings.statistics.update(statistics)
+        session = self.session
+        statistics, whole = dict(session.remarks.statistics), self._new_exploration(symmetric=False)
+        finished = self._explore(whole, Effort(seconds))
+        session.remarks.statistics.update(statistics)
         if finished:
             self._conclude(whole)
         return finished
 
     def _exceeded_count(self) -> str | None:
-        findings = self._findings
         for count, value in self._up_to_renaming.items():
-            if value is not None and (findings.unbounded(count) or findings.lower(count) > value):
+            if value is not None and (self.ledger.unbounded(count) or self.ledger.lower(count) > value):
                 return count
         return None
 
     def _require_symmetric_runs(self) -> None:
         if (count := self._exceeded_count()) is None:
             return
-        findings, run = self._findings, self._findings.best[count]
+        session, run = self.session, self.ledger.best(count)
         found = "is unbounded" if run.unbounded(count) else f"has a run that counts {run.total(count)}"
         what = f"Up to renaming the most {count} are {self._up_to_renaming[count]}, but the game {found}."
-        findings.recheck.add(run.transitions())
-        findings.recheck.flush()
-        conformance = Conformance(findings.game, symmetric=True, seed=findings.seed)
+        session.recheck.add(run.transitions())
+        session.recheck.flush()
+        conformance = Conformance(self.game, symmetric=True, seed=session.seed)
         try:
             for state, move in run.transitions():
                 conformance.examine_renamings(state, move)
         except BrokenLearner as fault:
             raise BrokenLearner(f"{fault}\n{what}") from None
-        raise findings.contradiction(what)
+        raise self.ledger.contradiction(what)
 
-
-def _confirm(findings: Findings, invariants: Sequence[Invariant], reason: Reason) -> None:
-    """A search that saw every round also knows which invariants never applied."""
-    findings.vacuous.update(invariant for invariant in invariants if invariant not in findings.applied)
-    findings.confirm(invariants, reason)
-
-
-def _settle_other_invariants(findings: Findings, done: Exploration, seconds: float) -> None:
-    """Search again, keeping apart the positions that these invariants can tell apart."""
-    for symmetric in dict.fromkeys([findings.symmetric, False]):
-        invariants = [
-            i
-            for i in findings.open_invariants
-            if (i.symmetric or not symmetric) and (i.on_counters or (done.symmetric and not i.symmetric))
-        ]
-        if not invariants or not covers_game(findings, symmetric):
-            continue
-        exploration = Exploration(
-            findings, symmetric, invariants, tallied=any(i.on_counters for i in invariants)
-        )
-        if exploration.explore_for_invariants(seconds if findings.symmetric and not symmetric else math.inf):
-            exploration.checks.before_a_bound(exploration.unbroken)
-            untested = exploration.checks.assumptions_left(min(seconds, findings.budget.remaining / 3))
-            reason = Reason("exhaustive", (SYMMETRIC,) * symmetric + findings.game.assumptions + untested)
-            _confirm(findings, exploration.checks.steady(exploration.unbroken), reason)
-    for invariant in findings.open_invariants:
-        if findings.symmetric and not invariant.symmetric:
-            findings.why_unconfirmed.setdefault(
-                invariant,
-                f"{invariant.name!r} held up to renaming; if it treats attributes alike, give it symmetric=True",
+    def _settle_other_invariants(self, done: Exploration) -> None:
+        """Search again, keeping apart the positions that these invariants can tell apart."""
+        session = self.session
+        for symmetric in dict.fromkeys([session.symmetric, False]):
+            invariants = [
+                each
+                for each in self.ledger.open_invariants
+                if (each.symmetric or not symmetric)
+                and (each.on_counters or (done.symmetric and not each.symmetric))
+            ]
+            if not invariants or not covers_game(self.game, symmetric):
+                continue
+            exploration = Exploration(
+                session, symmetric, invariants, tallied=any(i.on_counters for i in invariants)
             )
-
-
-def covers_game(findings: Findings, symmetric: bool) -> bool:
-    """Whether the moves and targets that a search tries stand for all of the game's."""
-    game = findings.game
-    if symmetric or game.space.attributes is not None:
-        return True
-    return game.space.listed is not None and (game.target is not None or not game.has_queries)
+            far_larger = session.symmetric and not symmetric
+            if exploration.explore_for_invariants(
+                max(_SECONDS_FOR_INVARIANTS, 3 * self._seconds) if far_larger else math.inf
+            ):
+                self._conclude(exploration, *[SYMMETRIC] * symmetric)
+        for invariant in self.ledger.open_invariants:
+            if session.symmetric and not invariant.symmetric:
+                advice = "if it treats attributes alike, give it symmetric=True"
+                session.leave_open(invariant, f"{invariant.name!r} held up to renaming; {advice}")

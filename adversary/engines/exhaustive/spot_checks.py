@@ -7,11 +7,11 @@ from collections import Counter
 from collections.abc import Sequence
 from random import Random
 from time import monotonic
-from typing import Any
 
-from adversary.engines.rechecking import HASH_INDEPENDENT
+from adversary.engines.session import Session
 from adversary.kernel.conformance import Conformance
-from adversary.kernel.ledger import Findings
+from adversary.kernel.evidence import HASH_INDEPENDENT, KEY
+from adversary.kernel.ledger import hides
 from adversary.kernel.replayer import Player, script_of
 from adversary.states.freezing import Frozen, holds_floats
 from adversary.states.opaque import Opaque
@@ -29,19 +29,19 @@ _HIDDEN_RUN = 300
 
 
 class SpotChecks:
-    def __init__(self, findings: Findings, symmetric: bool) -> None:
-        self._findings, self._game = findings, findings.game
+    def __init__(self, session: Session, symmetric: bool) -> None:
+        self._session, self._game = session, session.game
         self.conformance, self._random = (
-            Conformance(self._game, symmetric, findings.seed),
-            Random(findings.seed),
+            Conformance(self._game, symmetric, session.seed),
+            Random(session.seed),
         )
         self.positions: list[Position] = []  # a uniform sample
         self._rounds: list[tuple[Position, Tally, Move]] = []
         self._kept: dict[Frozen, set[Move]] = {}
         self._seen, self._at_depth = 0, Counter[int]()
         self._handed_over = 0
-        self._order_may_matter = findings.recheck.reach.may_see_order
-        self._spare: list[tuple[Any, Move]] = []
+        self._order_may_matter = session.recheck.reach.may_see_order
+        self._spare: list[tuple[object, Move]] = []
         self._all_kept = True
 
     def visit(
@@ -84,58 +84,55 @@ class SpotChecks:
             return ()
         end, spare, self._spare = monotonic() + seconds, self._spare, []
         self._random.shuffle(spare)
-        self._all_kept &= self._findings.recheck.play_while(lambda: monotonic() < end, spare)
+        self._all_kept &= self._session.recheck.play_while(lambda: monotonic() < end, spare)
         return () if self._all_kept else (HASH_INDEPENDENT,)
 
     def before_a_bound(self, invariants: Sequence[Invariant] = ()) -> None:
         """Test examples that symmetry skipped, and hand the sampled rounds to the second process."""
-        findings = self._findings
-        findings.budget.activity = "testing the learner"
-        if "key" in self._game.assumptions and self.positions:
-            end = monotonic() + min(2.0, findings.budget.remaining / 2)
+        session = self._session
+        session.budget.activity = "testing the learner"
+        if KEY in self._game.assumptions and self.positions:
+            end = monotonic() + min(2.0, session.budget.remaining / 2)
             self.conformance.examine_key_in_a_long_run(self.positions[-1], lambda: monotonic() < end)
         fresh, self._handed_over = self._rounds[self._handed_over :], len(self._rounds)
         for index in range(min(_POSITIONS, 4 * len(fresh))):
-            findings.budget.check()
+            session.budget.check()
             self._examine(self.positions[index % len(self.positions)], invariants)
-        findings.recheck.add((position.state, move) for position, _, move in fresh)
-        findings.recheck.flush()
+        session.recheck.add((position.state, move) for position, _, move in fresh)
+        session.recheck.flush()
 
     def steady(self, invariants: Sequence[Invariant]) -> list[Invariant]:
         """Those whose value is the same in all of the states that the search takes for one."""
         if not invariants:
             return []
-        findings, fixed = self._findings, constants(self._game)
+        session, fixed = self._session, constants(self._game)
         cases = [
             round_values(position_values(fixed, position, tally), self._game.step(position, move))
             for position, tally, move in self._rounds[:: -1 - len(self._rounds) // _INVARIANT_CASES]
         ]
         steady = []
         for invariant in invariants:
-            if "key" in self._game.assumptions and invariant.needs & {"state", "after"}:
+            if hides(self._game, invariant):
                 self._try_a_long_run(invariant)
-                why: str | None = (
-                    f"{invariant.name!r} reads the state, and the key may hide what it reads. "
-                    "Only a search without the key can prove it"
-                )
+                why = "reads the state, and the key may hide what it reads. Only a search without the key can prove it"
+            elif not session.recheck.is_steady(invariant, cases):
+                why = "depends on the hash seed or on the order of a set or dict"
             else:
-                why = findings.recheck.why_unsteady(invariant, cases)
-            if why is None:
                 steady.append(invariant)
-            else:
-                findings.why_unconfirmed[invariant] = why
+                continue
+            session.leave_open(invariant, f"{invariant.name!r} {why}")
         return steady
 
     def _try_a_long_run(self, invariant: Invariant) -> None:
         """The search saw one model for each key. Others may break the invariant."""
         player = Player(self._game, self.positions[-1].target, [invariant])
         while len(player.run.rounds) < _HIDDEN_RUN and not player.run.never_predicts:
-            self._findings.budget.check()
-            if player.run.breaches or (move := self.conformance.random_move(player.run.position)) is None:
+            self._session.budget.check()
+            if player.run.breaches or (move := self.conformance.random_move(player.position)) is None:
                 break
             player.show(move)
         if player.run.breaches:
-            self._findings.offer(script_of(player.run.start.target, player.run.rounds))
+            self._session.offer(script_of(player.run.start.target, player.run.rounds))
 
     def _examine(self, position: Position, invariants: Sequence[Invariant]) -> None:
         if move := self.conformance.random_move(position):

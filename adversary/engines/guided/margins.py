@@ -5,12 +5,13 @@ The margins are floats, and only order the rows. The learner itself says which o
 
 from collections.abc import Iterator, Sequence
 from random import Random
-from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from learners.games.game import Game
 from learners.games.rounds import FALSE_NEGATIVE, FALSE_POSITIVE, Move, Position
+from learners.games.rows import Shown
 from learners.protocol import in_order
 from proofs.logic import expressions as logic
 from proofs.logic.expressions import Negation, NonPositive
@@ -33,7 +34,7 @@ class Margins:
         self._column_of = np.array([columns[a] for row in rows for a in in_order(row.example)], dtype=int)
         self._labels = np.array([row.label for row in rows])
 
-    def _scores(self, position: Position) -> Any:
+    def _scores(self, position: Position) -> NDArray[np.float64] | None:
         """Positive where the learner predicts positive, if that is one linear test."""
         try:
             said = Interpreter().run(self._game.learner.predict, position.state, self._x).value
@@ -50,7 +51,9 @@ class Margins:
         sums = np.bincount(self._row_of, weights[self._column_of], len(self._rows)) + float(
             test.value.constant / scale
         )
-        return np.where(sums > 0, 1, -1) * (abs(sums) + 1e-12) * (1 if positive_above else -1)
+        return np.copysign(
+            abs(sums) + 1e-12, np.where((sums > 0) == positive_above, 1.0, -1.0), dtype=np.float64
+        )
 
     def mistakes(
         self, position: Position, kinds: Sequence[str], noise: float, random: Random
@@ -58,9 +61,11 @@ class Margins:
         """The rows left that look like mistakes, counted ones and the nearest first. None if there is no telling."""
         if not self.usable or (scores := self._scores(position)) is None:
             return None
+        assert isinstance(position.env, Shown)
         size = len(self._rows)
         shown = np.unpackbits(
-            np.frombuffer(position.rows_shown.to_bytes(size // 8 + 1, "little"), np.uint8), bitorder="little"
+            np.frombuffer(position.env.rows_shown.to_bytes(size // 8 + 1, "little"), np.uint8),
+            bitorder="little",
         )
         (wrong,) = np.nonzero(((scores > 0) != self._labels) & (shown[:size] == 0))
         distances = abs(scores[wrong]) * np.exp(

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import islice
 from random import Random
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition, rule
@@ -14,7 +14,7 @@ from learners.concepts.normal_forms import NormalForms
 from learners.formulas.syntax import Formula, Term
 from learners.games import calls
 from learners.games.game import Game
-from learners.games.rounds import Move
+from learners.games.rounds import Move, Position
 from learners.protocol import Example, fresh_attributes, in_order
 from proofs.invariants import Invariant
 
@@ -55,22 +55,23 @@ class GameMachine(RuleBasedStateMachine):
         return script_of(self.player.run.start.target, self.player.run.rounds)
 
     @property
-    def _position(self) -> Any:
+    def _position(self) -> Position:
         assert self.player is not None
-        return self.player.run.position
+        return self.player.position
 
     @property
     def _listed_moves(self) -> list[Move] | None:
-        return None if self.game.space.listed is None else list(self.game.moves(self._position))
+        return None if self.game.rules.any_example else list(self.game.moves(self._position))
 
     def _show(self, move: Move | None) -> None:
         assert self.player is not None
-        if move is not None and not self.player.run.never_predicts:
+        if move is not None and not self.player.run.never_predicts and self.game.allows(self._position, move):
             self.player.show(move)
             self.after_round(self.player)
 
     def _truthful(self, x: Example | None) -> Move | None:
-        return None if x is None else Move(x, self._position.target(x))
+        target = self._position.target
+        return None if x is None or target is None else Move(x, target(x))
 
     def _drawn(self, data: st.DataObject) -> Move | None:
         if (moves := self._listed_moves) is not None:
@@ -117,9 +118,7 @@ class GameMachine(RuleBasedStateMachine):
             self._show(move)
 
     @precondition(
-        lambda self: (
-            self.player is not None and self.script.moves and (self.game.rows is None or self.game.repeat)
-        )
+        lambda self: self.player is not None and self.script.moves and self.game.rules.longest_run is None
     )
     @rule(back=st.integers(0, 8), times=st.integers(1, 4))
     def repeat_example(self, back: int, times: int) -> None:
@@ -128,11 +127,12 @@ class GameMachine(RuleBasedStateMachine):
         for _ in range(times):
             self._show(move if self._position.target is None else self._truthful(move.example))
 
-    @precondition(lambda self: self.game.space.listed is None)
+    @precondition(lambda self: self.game.rules.any_example)
     @rule(data=st.data())
     def fresh_attributes(self, data: st.DataObject) -> None:
         """Some of the target's attributes, with others that no example has had yet."""
-        space, relevant = self.game.space, self._position.target.attributes
+        space, target = self.game.space, self._position.target
+        relevant = target.attributes if target else frozenset()
         used = relevant.union(*(move.example for move in self.script.moves))
         unused = (
             fresh_attributes(used)
@@ -150,18 +150,14 @@ class GameMachine(RuleBasedStateMachine):
             )
         )
 
-    @precondition(
-        lambda self: self.player is not None and (self._position.fpl_left or self._position.fnl_left)
-    )
+    @precondition(lambda self: not self.game.rules.true_labels)
     @rule(data=st.data())
     def false_label(self, data: st.DataObject) -> None:
-        if (move := self._drawn(data)) is not None:
-            truth = self._position.target(move.example)
-            if self._position.fnl_left if truth else self._position.fpl_left:
-                self._show(Move(move.example, not truth))
+        if (move := self._drawn(data)) is not None and (move := self._truthful(move.example)) is not None:
+            self._show(Move(move.example, not move.label))
 
     @precondition(
-        lambda self: self.game.has_queries and self.player is not None and self.game.space.listed is None
+        lambda self: self.game.has_queries and self.player is not None and self.game.rules.any_example
     )
     @rule(back=st.integers(0, 8))
     def show_a_queried_example(self, back: int) -> None:

@@ -77,7 +77,7 @@ def run_cells(
 def _file_name(cell: Cell, task: CellTask, code: str) -> str:
     job = task.job
     spec = replace(job.spec, parameters=dict(sorted(cell.parameters.items())))
-    key = hashlib.sha256(repr((spec, getattr(job.engine, "args", ()), job.symmetry, job.seed, code)).encode())
+    key = hashlib.sha256(repr((spec, job.engine, job.symmetry, job.seed, code)).encode())
     label = re.sub(
         r"[^\w=,.]+", "-", ",".join(f"{k}={v}" for k, v in spec.parameters.items()), flags=re.ASCII
     )

@@ -13,7 +13,7 @@ from adversary.specs.learner_spec import signature_of
 from adversary.specs.user_code import is_users, learner_named, load_module
 from learners.algorithms import BUILT_IN
 from learners.concepts.registry import default_class_name
-from proofs.catalogue import claims_for, declared_claims
+from proofs.catalogue.lookup import claims_for, declared_claims
 
 
 def description(reference: str) -> dict[str, Any]:

@@ -9,6 +9,7 @@ from rich.text import Text
 from adversary.reports import wording
 from adversary.reports.terminal.traces import side_by_side, trace_report
 from adversary.reports.terminal.widgets import VERDICT_STYLES, facts, plain, table
+from adversary.results.certificates import Verification
 from adversary.results.records import ClaimResult, Result, Trace
 from learners.errors import excerpt
 
@@ -172,3 +173,19 @@ def obligations_report(result: Result) -> Iterator[RenderableType]:
                 yield plain(
                     "This state may be unreachable, so it refutes nothing. If it is, add an invariant that excludes it."
                 )
+
+
+def verification_report(verification: Verification) -> Iterator[RenderableType]:
+    heading, style = {
+        "holds": (f"The certificate holds: {next(iter(verification.statements), '')}.", "bold"),
+        "fails": (f"The certificate does not hold: {verification.reason}.", "bold red"),
+        "open": (f"The certificate was not checked to the end: {verification.reason}.", "bold yellow"),
+    }[verification.status]
+    yield plain(heading, style)
+    rows = wording.scope_lines(verification.scope)
+    if verification.status == "holds":
+        rows += [("" if place else "also", text) for place, text in enumerate(verification.statements[1:])]
+        assumed = ["the learner keeps to the protocol", *verification.assumptions]
+        rows += [("checked", verification.reason), ("assumes", f"{', '.join(assumed)} (tested, not proved)")]
+    yield facts(*rows)
+    yield from (plain(note, "yellow") for note in verification.notes)

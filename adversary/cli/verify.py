@@ -1,0 +1,42 @@
+"""`adversary verify`"""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from adversary.cli import exits, options
+
+
+def verify(
+    file: Annotated[Path, Argument(metavar="FILE", help="A file that --certificate wrote.", readable=False)],
+    learner: Annotated[
+        str | None, Argument(metavar="[LEARNER]", help="By default, the built-in one that the file names.")
+    ] = None,
+    solver: Annotated[
+        str, Option(metavar="z3|cvc5", help="With cvc5, it decides each obligation too.")
+    ] = "z3",
+    key: options.Key = None,
+    time: options.Time = 120,
+    memory: options.Memory = options.DEFAULT_MEMORY,
+    form: options.Format = "table",
+    as_json: options.Json = False,
+) -> None:
+    """Check a certificate's evidence against a learner."""
+    from adversary.cli import output
+    from adversary.engines.certificates.verifying import require_solver
+    from adversary.jobs.verify import VerifyJob
+    from adversary.reports.terminal import results, widgets
+    from adversary.results import files
+    from adversary.results.certificates import load_certificate
+
+    form = output.chosen_format(form, as_json)
+    require_solver(solver)
+    outcome = output.run_job(VerifyJob(load_certificate(file), learner, key, solver), time, memory, None)
+    if form == "json":
+        sys.stdout.write(files.as_json(outcome.result))
+    else:
+        widgets.emit(results.verification_report(outcome.result))
+    codes = {"holds": 0, "fails": exits.REFUTED, "open": exits.LEFT_OPEN}
+    sys.exit(exits.INTERRUPTED if outcome.interrupted else codes[outcome.result.status])

@@ -1,0 +1,59 @@
+"""What an engine is: it proposes sequences and submits evidence, a share of the time at a go."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from time import monotonic
+from typing import ClassVar
+
+from adversary.budget import Budget, ShareSpent
+from adversary.engines.session import Session
+from learners.games.game import Game
+
+
+class Effort:
+    """How long an engine may go on: for some seconds, or until something is `done`.
+
+    Work that is best done whole, such as a guided game, may take `grace` seconds more.
+    """
+
+    def __init__(
+        self, seconds: float = math.inf, done: Callable[[], bool] = lambda: False, grace: float = 0.0
+    ) -> None:
+        self._end, self._done, self._grace = monotonic() + seconds, done, grace
+
+    def spent(self) -> bool:
+        return monotonic() > self._end or self._done()
+
+    def overdue(self) -> bool:
+        return monotonic() > self._end + self._grace
+
+    def clock(self, budget: Budget, most: float = math.inf) -> Callable[[], float]:
+        """For the translator and the solver: the seconds that one query may take. Raises ShareSpent once none may."""
+
+        def seconds_left() -> float:
+            if self.spent():
+                raise ShareSpent
+            return min(budget.seconds_left(), max(self._end - monotonic(), 0.0), most)
+
+        return seconds_left
+
+
+class Engine(ABC):
+    title: ClassVar[str]  # how a note names it
+    proves_nothing: ClassVar[str | None] = None  # why its answers are open, if it gives lower bounds only
+
+    def __init__(self, session: Session) -> None:
+        self.session, self.ledger, self.game = session, session.ledger, session.game
+
+    @staticmethod
+    def suits(game: Game) -> str | None:
+        """Why it cannot play this game, or None if it can."""
+        return None
+
+    @abstractmethod
+    def advance(self, effort: Effort) -> bool:
+        """Make progress, and return whether it has no more to give. It can be called again to go on."""
+
+    def close(self) -> None:  # noqa: B027
+        """Release what it holds."""

@@ -1,0 +1,170 @@
+"""What writing and verifying share: a game as the checker reads it, and a proof made again from the learner."""
+
+import hashlib
+import math
+import sys
+from collections.abc import Callable, Sequence
+from functools import cache, partial
+from pathlib import Path
+
+from adversary.engines.session import Session
+from adversary.engines.translated import DROPPED, translated
+from adversary.kernel import checker
+from adversary.kernel.evidence import KEY
+from adversary.kernel.ledger import Ledger
+from adversary.results.certificates import Proof
+from adversary.results.state_json import Json
+from adversary.states.opaque import Opaque
+from learners.concepts.normal_forms import NormalForms
+from learners.errors import InvalidInput
+from learners.formulas.parsing import parse_formula
+from learners.formulas.syntax import And, Formula, Has, Not, Or
+from learners.games.game import Game
+from learners.games.realizable import Realizable
+from learners.protocol import in_order
+from proofs.induction import Induction, Obligation
+from proofs.invariants import Potential, call, constants
+from proofs.solving.solver import Answer
+from proofs.translation.values import Untranslatable
+
+
+class Unproved(Exception):
+    """Says which part of a proof does not follow."""
+
+    def __init__(self, why: str, undecided: bool = False) -> None:
+        super().__init__(why)
+        self.undecided = undecided
+
+
+def require_certifiable(game: Game) -> None:
+    if game.has_queries or type(game.rules) is not Realizable:
+        raise InvalidInput(
+            "a certificate covers neither membership queries nor rows of data. Do without one."
+        )
+
+
+def formula_json(formula: Formula | None) -> Json:
+    match formula:
+        case Has():
+            return ["has", formula.name]
+        case Not():
+            return ["not", formula_json(formula.operand)]
+        case And() | Or():
+            return [type(formula).__name__.lower(), sorted(map(formula_json, formula.operands), key=str)]
+    return formula_json(parse_formula(str(formula)))
+
+
+def formula_of(frozen: checker.Formula) -> Formula:
+    kind, inner = frozen
+    if kind in (b"has", b"not"):
+        return Has(inner) if kind == b"has" else Not(formula_of(inner))
+    return (And if kind == b"and" else Or)(frozenset(map(formula_of, inner)))
+
+
+def in_own_form(game: Game, frozen: checker.Formula) -> Formula | None:
+    """A target as the game holds it, with the terms or clauses that invariants read. None if it is not the game's."""
+    if game.target is not None:
+        return game.target if checker.formula_from(formula_json(game.target)) == frozen else None
+    fitted = game.targets.fit(formula := formula_of(frozen))
+    return fitted[1] if fitted and game.space.has_attributes(formula.attributes) else None
+
+
+def checkers_game(game: Game, symmetric: bool, witness_target: Json) -> checker.Game:
+    """The checker lists a class of CNFs or DNFs itself. It is given the members of any other."""
+    concepts, listed = game.targets, game.space.listed
+    form, targets = None, []
+    if game.target is None and isinstance(concepts, NormalForms):
+        sizes = {name: concepts.sizes[name] for name in ("K", "r")}
+        form = {"conjunctive": concepts.conjunctive, "monotone": concepts.monotone, **sizes}
+    else:
+        targets = list(map(formula_json, game.candidate_targets(symmetric)))
+        if witness_target not in targets and in_own_form(game, checker.formula_from(witness_target)):
+            targets.append(witness_target)
+    rules = {
+        "attributes": game.space.attributes,
+        "n": game.space.n,
+        "examples": listed and [in_order(x) for x in listed],
+        "named": in_order(game.named_attributes),
+        "class": form,
+        "targets": targets,
+        "fpl": game.fpl,
+        "fnl": game.fnl,
+        "count": game.count,
+    }
+
+    def plain(state: object) -> object:
+        return (
+            state
+            if not isinstance(state, Opaque)
+            else state.view()
+            if KEY in game.assumptions
+            else state.identity
+        )
+
+    return checker.Game(rules, game.learner, symmetric, plain)
+
+
+def digest_of(game: Game) -> str | None:
+    kind = getattr(game.learner, "subject_type", type(game.learner))
+    path = getattr(sys.modules.get(kind.__module__), "__file__", None)
+    return hashlib.sha256(Path(path).read_bytes()).hexdigest() if path and Path(path).is_file() else None
+
+
+def potentials_in(proof: Proof, ledger: Ledger) -> list[Potential]:
+    functions = {claim.id: claim.potential for claim in ledger.support}
+    potentials = []
+    for each in proof.potentials:
+        if (function := functions.get(each.claim)) is None:
+            raise Unproved(f"the learner has no claim {each.claim!r} with a potential in this game")
+        potentials.append(Potential(each.claim, function, each.count, each.limit))
+    return potentials
+
+
+def bound_by(potentials: Sequence[Potential], game: Game) -> Callable[[checker.Position], int] | None:
+    """The most that proved potentials allow from a position of the checker's."""
+    functions, fixed = [each.function for each in potentials if each.count == game.count], constants(game)
+    own_form = cache(partial(in_own_form, game))
+
+    def most(position: checker.Position) -> int:
+        values = {**fixed, **position._asdict(), "target": own_form(position.target)}
+        return int(min(math.floor(call(function, values, "the potential")) for function in functions))
+
+    return most if functions else None
+
+
+def prove_again(proof: Proof, session: Session) -> list[Obligation]:
+    """From the learner's source and its claims. Raises Unproved unless every obligation is proved."""
+    ledger, clock, obligations = session.ledger, session.budget.seconds_left, list[Obligation]()
+    known = {
+        ledger.key_of(invariant): invariant for claim in ledger.support for invariant in claim.invariants
+    }
+    for each in proof.invariants:
+        if each.key not in known or known[each.key].name != each.name or known[each.key].on_counters:
+            raise Unproved(f"the learner's claims have no invariant {each.name!r} in this game")
+    if session.game.space.attributes is None:
+        raise Unproved("a proof says nothing of an infinite universe")
+
+    def record(obligation: Obligation) -> None:
+        obligations.append(obligation)
+        session.budget.activity = f"{len(obligations)} obligations"
+        if not obligation.proved:
+            raise Unproved(
+                f"this does not follow: {obligation.name}", undecided=obligation.answer is Answer.UNKNOWN
+            )
+
+    invariants = [known[each.key] for each in proof.invariants]
+    try:
+        with translated(session, clock) as system:
+            induction = Induction(system, clock, record)
+            induction.establish([invariant for invariant in invariants if not invariant.on_rounds])
+            induction.never_raises()
+            induction.ignores_order()
+            for invariant in (each for each in invariants if each.on_rounds):
+                induction.prove_of_rounds(invariant)
+            for potential in potentials_in(proof, ledger):
+                induction.prove_potential(potential)
+    except Untranslatable as refusal:
+        raise Unproved(str(refusal).rstrip(".")) from None
+    if ledger.why_untranslated is not None:
+        raise Unproved(f"{DROPPED}, because {ledger.why_untranslated}", undecided=True)
+    return obligations

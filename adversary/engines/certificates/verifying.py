@@ -1,0 +1,139 @@
+"""Checking a certificate against a learner.
+
+Only the evidence is taken from the file. The game is built again from its scope, the sequence and the table are
+played by `checker.py`, and a proof's obligations are built again from the learner's source and decided afresh.
+"""
+
+import importlib.util
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+
+from adversary.budget import Budget, OutOfBudget
+from adversary.engines.certificates.bridge import (
+    Unproved,
+    bound_by,
+    checkers_game,
+    digest_of,
+    potentials_in,
+    prove_again,
+    require_certifiable,
+)
+from adversary.engines.session import Session
+from adversary.kernel import checker
+from adversary.kernel.evidence import SYMMETRIC, TRANSLATION
+from adversary.results.certificates import Certificate, Verification
+from adversary.results.traces import scope_of
+from learners.errors import InvalidInput, missing_extra, raised, unknown
+from proofs.induction import Obligation
+from proofs.logic.smtlib import script
+
+SOLVERS = ("z3", "cvc5")
+
+
+def verify_in(session: Session, certificate: Certificate, solver: str) -> Verification:
+    game = session.game
+    require_certifiable(game)
+    answer = partial(Verification, scope=scope_of(game), notes=session.remarks.notes)
+    if certificate.digest != digest_of(game):
+        session.remarks.note("The learner's file is not the one that the certificate was written for.")
+    try:
+        methods, assumed = _check(session, certificate, solver)
+    except (checker.Rejected, Unproved) as why:
+        return answer(status="open" if getattr(why, "undecided", False) else "fails", reason=str(why))
+    except OutOfBudget as stop:
+        return answer(status="open", reason=str(stop))
+    assumptions = list(dict.fromkeys([*assumed, *game.assumptions, *session.recheck.assumptions]))
+    return answer(
+        status="holds",
+        reason="; ".join(methods),
+        statements=_statements(certificate),
+        assumptions=assumptions,
+    )
+
+
+def _check(session: Session, certificate: Certificate, solver: str) -> tuple[list[str], list[str]]:
+    """How it was checked, and what that assumes."""
+    game, table, proof, upper = session.game, certificate.table, certificate.proof, certificate.upper
+    rules = checkers_game(game, table is not None and table.symmetric, certificate.witness.target)
+    methods, assumed, potentials = ["the sequence was played"], [SYMMETRIC] * rules.symmetric, []
+    with _as_the_learners_fault():
+        checker.check_witness(rules, vars(certificate.witness), certificate.lower)
+    session.test_learner()
+    if proof is not None:
+        obligations, potentials = prove_again(proof, session), potentials_in(proof, session.ledger)
+        if solver == "cvc5":
+            _decide_with_cvc5(obligations, session.budget)
+        methods.append(
+            f"{len(obligations)} obligations were built again and decided by {' and '.join(dict.fromkeys(['z3', solver]))}"
+        )
+        assumed.append(TRANSLATION)
+    if upper is not None and table is not None:
+        session.budget.activity = "checking the table"
+        with _as_the_learners_fault():
+            checked = 0
+            for _ in checker.check_table(rules, table.left, upper, bound_by(potentials, game)):
+                checked += 1
+                session.budget.check()
+        methods.append(f"every move was played from {checked:,} positions")
+    elif upper is not None and not any(
+        each.count == game.count and each.limit <= upper for each in potentials
+    ):
+        raise Unproved(f"nothing in it supports the upper bound of {upper}")
+    return methods, assumed
+
+
+@contextmanager
+def _as_the_learners_fault() -> Iterator[None]:
+    try:
+        yield
+    except (checker.Rejected, OutOfBudget, InvalidInput, MemoryError):
+        raise
+    except Exception as error:
+        raise checker.Rejected(f"the learner raises {raised(error)}") from None
+
+
+def _decide_with_cvc5(obligations: Sequence[Obligation], budget: Budget) -> None:
+    import cvc5
+
+    for obligation in obligations:
+        for formula in dict.fromkeys(obligation.refuted):
+            terms = cvc5.TermManager()
+            solver, symbols = cvc5.Solver(terms), cvc5.SymbolManager(terms)
+            solver.setOption("tlimit-per", str(int(1000 * min(budget.seconds_left(), 10**6)) + 1))
+            parser, printed = cvc5.InputParser(solver, symbols), ""
+            parser.setStringInput(cvc5.InputLanguage.SMT_LIB_2_6, script(formula, ""), "obligation")
+            while not (command := parser.nextCommand()).isNull():
+                printed += command.invoke(solver, symbols)
+            if (said := printed.split()[0]) != "unsat":
+                budget.check()
+                raise Unproved(f"cvc5 answers {said} for: {obligation.name}", undecided=said != "sat")
+
+
+def require_solver(name: str) -> None:
+    if name not in SOLVERS:
+        raise unknown("solver", str(name), SOLVERS)
+    if name == "cvc5" and importlib.util.find_spec("cvc5") is None:
+        raise missing_extra("the solver cvc5", "cvc5")
+
+
+def _statements(certificate: Certificate) -> list[str]:
+    count, lower, upper, proof = (
+        certificate.scope.count,
+        certificate.lower,
+        certificate.upper,
+        certificate.proof,
+    )
+    if certificate.witness.loop is not None:
+        statements = [f"{count} are unbounded"]
+    else:
+        most = "" if upper is None else f" and at most {upper}"
+        statements = [
+            f"the most {count} are {'exactly' if lower == upper else 'at least'} {lower}{most * (lower != upper)}"
+        ]
+    if proof is not None:
+        statements += [
+            f"{each.count} ≤ {each.limit}, by the potential of {each.claim}" for each in proof.potentials
+        ]
+        statements += [f"the invariant {each.name!r}" for each in proof.invariants]
+    return statements

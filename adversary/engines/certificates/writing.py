@@ -1,0 +1,189 @@
+"""Turning what a session has established into a certificate. None of this is trusted: `verify` checks it all."""
+
+import inspect
+import platform
+from collections import deque
+from collections.abc import Callable
+from dataclasses import replace
+from fractions import Fraction
+from importlib import metadata
+from pathlib import Path
+from typing import cast
+
+from adversary.budget import OutOfBudget
+from adversary.engines.certificates.bridge import (
+    Unproved,
+    bound_by,
+    checkers_game,
+    digest_of,
+    formula_json,
+    potentials_in,
+    prove_again,
+)
+from adversary.engines.session import Session
+from adversary.kernel import checker
+from adversary.kernel.evidence import AtMost, Evidence, Holds, Inductive, Pruned, Ranked, Statement
+from adversary.results.certificates import (
+    Certificate,
+    Proof,
+    ProvedInvariant,
+    ProvedPotential,
+    Table,
+    Witness,
+)
+from adversary.results.files import as_json, write_atomically
+from adversary.results.records import CERTIFIED, Result
+from adversary.results.traces import scope_of
+from adversary.states.cached_fractions import interned
+from adversary.states.copying import rebuilt
+from learners.games.rounds import Count
+from learners.protocol import in_order
+from proofs.logic.smtlib import script
+
+
+def certify(session: Session, path: Path, seconds: float | None, every_proof: bool = False) -> Result:
+    """Write the certificate, in a time of its own. The result says if it could not be written.
+
+    With `every_proof` it has all that induction proved, and otherwise what the worst case rests on.
+    """
+    remarks, budget = session.remarks, session.budget
+    budget.renew(seconds)
+    budget.activity = "writing the certificate"
+    try:
+        write_atomically(path, as_json(_certificate(session, every_proof)))
+        remarks.statistics[CERTIFIED] = True
+    except (Unproved, OutOfBudget, checker.Rejected) as why:
+        remarks.note(f"No certificate was written: {why}.")
+    return session.result()
+
+
+def _certificate(session: Session, every_proof: bool) -> Certificate:
+    game, ledger = session.game, session.ledger
+    run, (upper, evidence) = ledger.best(game.count), ledger.cap(game.count) or (None, None)
+    endless = ledger.status == "unbounded"
+    needed = [evidence] if not isinstance(evidence, Pruned) else evidence.potentials
+    entries = [
+        entry
+        for entry in ledger.entries
+        if isinstance(entry[1], Inductive) and (every_proof or entry[1] in needed)
+    ]
+    if not (endless or entries or evidence):
+        raise Unproved("nothing was proved")
+    proof = _proof(session, entries) if entries else None
+    witness = Witness(
+        target=formula_json(run.script.target),
+        moves=[(list(in_order(x)), label) for x, label in run.script.moves],
+        loop=run.script.loop if endless else None,
+    )
+    searched = evidence is not None and not isinstance(evidence, Ranked)
+    symmetric = searched and getattr(evidence, "up_to_renaming", session.symmetric)
+    rules = checkers_game(game, symmetric, witness.target)
+    checker.check_witness(rules, vars(witness), run.total(game.count))
+    table = None
+    if searched and upper is not None:
+        potential = bound_by(potentials_in(proof, ledger) if proof else [], game)
+        table = Table(symmetric=symmetric, left=_left(session, rules, upper, potential))
+    return Certificate(
+        versions={
+            "python": platform.python_version(),
+            **{name: _version(name) for name in ("mistakebound", "z3-solver")},
+        },
+        digest=digest_of(game),
+        scope=scope_of(game),
+        game=dict(rules.rules),
+        arguments={
+            k: v.as_integer_ratio() if isinstance(v, Fraction) else v
+            for k, v in (game.parameters | game.settings).items()
+        },
+        lower=run.total(game.count),
+        upper=upper,
+        witness=witness,
+        proof=proof,
+        table=table,
+    )
+
+
+def _version(package: str) -> str:
+    try:
+        return metadata.version(package)
+    except metadata.PackageNotFoundError:
+        return "not installed"
+
+
+def _source(function: Callable[..., object] | None) -> str:
+    try:
+        return inspect.getsource(function) if function else ""
+    except (OSError, TypeError):
+        return ""
+
+
+def _proof(session: Session, entries: list[tuple[Statement, Evidence]]) -> Proof:
+    ledger, functions = session.ledger, {claim.id: claim.potential for claim in session.ledger.support}
+    keys = [key for _, evidence in entries if isinstance(evidence, Inductive) for key in evidence.invariants]
+    keys += [statement.invariant for statement, _ in entries if isinstance(statement, Holds)]
+    invariants = {key: ledger.invariant(key) for key in keys}
+    proof = Proof(
+        invariants=[
+            ProvedInvariant(key=key, name=each.name, source=_source(each.holds))
+            for key, each in invariants.items()
+        ],
+        potentials=[
+            ProvedPotential(
+                claim=e.potential,
+                count=cast(Count, s.count),
+                limit=s.limit,
+                source=_source(functions[e.potential]),
+            )
+            for s, e in entries
+            if isinstance(s, AtMost) and isinstance(e, Ranked)
+        ],
+    )
+    obligations = prove_again(proof, session)
+    problems = [
+        (each.name, [script(formula, ascii(each.name)) for formula in dict.fromkeys(each.refuted)])
+        for each in obligations
+    ]
+    return replace(proof, obligations=problems)
+
+
+def _left(
+    session: Session, game: checker.Game, upper: int, potential: Callable[[checker.Position], int] | None
+) -> dict[str, int]:
+    """Search again in the checker's own terms, leaving out the positions where the potential is low enough."""
+    nodes: dict[str, checker.Node] = {}
+    totals: dict[str, int] = {}
+    edges: dict[str, set[tuple[int, str]]] = {}
+    pending: deque[str] = deque()
+
+    def reach(key: str, total: int) -> None:
+        if key not in totals or (potential and totals[key] < total <= upper):
+            totals[key] = total
+            pending.append(key)
+
+    def known(node: checker.Node) -> str:
+        session.budget.check()
+        return nodes.setdefault(node.key, node).key
+
+    for target in game.targets():
+        start = game.start(target)
+        reach(known(game.node(start._replace(state=rebuilt(start.state, number=interned)))), 0)
+    while pending:
+        key = pending.popleft()
+        if potential is None or totals[key] + potential(nodes[key].position) > upper:
+            if key not in edges:
+                edges[key] = {(gain, known(after)) for gain, after in game.rounds(nodes[key])}
+            for gain, after in sorted(edges[key]):
+                reach(after, totals[key] + gain)
+    left = {
+        key: 0 if key in edges or not potential else potential(node.position) for key, node in nodes.items()
+    }
+    rising = True
+    while rising:
+        session.budget.check()
+        rising = False
+        for key in reversed(edges):
+            most = max((gain + left[after] for gain, after in edges[key]), default=0)
+            rising, left[key] = rising or most > left[key], max(most, left[key])
+            if most > upper:
+                raise Unproved(f"a second search allows more than {upper}")
+    return {key: left[key] for key in edges}

@@ -1,0 +1,179 @@
+"""One search of one game: the ledger, and beside it the budget, the seed and the remarks.
+
+Engines go through the session to reach the ledger. It shrinks counterexamples, and has the learner played again in
+a second process before anything is submitted.
+"""
+
+from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property
+
+from adversary.budget import Budget, OutOfBudget, ShareSpent, Stop
+from adversary.engines.rechecking import Recheck
+from adversary.engines.rounding import rounding_remark
+from adversary.engines.shrinking import shrink
+from adversary.kernel.conformance import Conformance
+from adversary.kernel.evidence import Evidence, Statement
+from adversary.kernel.ledger import Ledger, endless_queries
+from adversary.kernel.replayer import Run, Script, play
+from adversary.results.building import ResultBuilder, remarks_on
+from adversary.results.records import Result
+from adversary.states.symmetry import uses_symmetry
+from learners.concepts.version_spaces import MistakeTrees, listed_members
+from learners.errors import InvalidInput, whole_number
+from learners.games.game import Game
+from learners.games.rounds import COUNTS
+from proofs.claims import Claim
+from proofs.invariants import Invariant
+
+_OVERTIME = 0.5  # seconds for testing the witnesses; less than the supervisor's grace
+_WITNESS_ROUNDS = 100
+_SHARE_FOR_WALKS = 0.15  # of the time; a slow learner gets fewer tests
+_MOST_WALKS, _WALK_ROUNDS, _WALK_ATTRIBUTES = 6, 8, 400  # with many attributes there are fewer walks
+
+
+class Session:
+    def __init__(
+        self,
+        game: Game,
+        claims: Sequence[Claim],
+        budget: Budget,
+        symmetry: bool = True,
+        seed: int = 0,
+        only: Collection[str] | None = None,
+    ) -> None:
+        self.game, self.budget, self.seed = game, budget, whole_number("seed", seed, most=2**63)
+        self.symmetric = symmetry and uses_symmetry(game)
+        self.ledger = Ledger(game, claims, only)
+        self.remarks = remarks_on(self.ledger, claims)
+        self.result = ResultBuilder(self.ledger, self.remarks).result
+        self.workers = 1
+        self.build_learner: Callable[[], object] | None = None
+        self.on_change: Callable[[], None] = lambda: None
+        self._shrunk: dict[str | None, Run] = {}  # for each refuted claim, and for the worst sequence
+
+    @cached_property
+    def recheck(self) -> Recheck:
+        return Recheck(self.game, self.budget, self.remarks.note, self.build_learner)
+
+    def offer(self, script: Script) -> Run:
+        """Have a sequence replayed and judged."""
+        ledger, count = self.ledger, self.game.count
+        before = [ledger.lower(each) for each in COUNTS], dict(self._shrunk)
+        run = ledger.replay(script)
+        if run.never_predicts:
+            self.remarks.note(endless_queries(self.game, run))
+        if self._shrunk.get(None) is not (best := ledger.best(count)):
+            if best.unbounded(count):
+                ledger.feature(
+                    shrink(self.game, best, lambda smaller: smaller.unbounded(count), self.budget).script
+                )
+            self._shrunk[None] = ledger.best(count)
+        for claim in ledger.claims:
+            if claim.id not in self._shrunk and (found := ledger.counterexample(claim)) is not None:
+                self.refute(claim, found)
+        if before[0] != [ledger.lower(each) for each in COUNTS] or _differ(before[1], self._shrunk):
+            self.on_change()
+        return run
+
+    def refute(self, claim: Claim, run: Run) -> None:
+        """Make a run that refutes the claim its counterexample, shrunk. A broken invariant says more than a count."""
+        ledger, first = self.ledger, run.first_broken(claim.invariants)
+        watched = [] if first is None else [first]
+        if first is not None:
+            run = play(self.game, run.script._replace(loop=None), watched)
+
+        def still_refutes(smaller: Run) -> bool:
+            return first in smaller.breaches if first else ledger.refutes(smaller, claim)
+
+        self._shrunk[claim.id] = shrink(self.game, run, still_refutes, self.budget, watched)
+        ledger.feature_against(claim, self._shrunk[claim.id].script, watched)
+
+    def submit(self, statements: Sequence[Statement], evidence: Evidence) -> None:
+        if statements:
+            self.recheck.flush()
+            assumed = dict.fromkeys(
+                [*evidence.assumptions, *self.game.assumptions, *self.recheck.assumptions]
+            )
+            for statement in statements:
+                self.ledger.submit(statement, replace(evidence, assumptions=tuple(assumed)))
+            self.on_change()
+
+    def has_applied(self, invariant: Invariant) -> bool:
+        return (
+            self.ledger.has_applied(invariant) or self.ledger.key_of(invariant) in self.remarks.seen_to_apply
+        )
+
+    def leave_open(self, invariant: Invariant, why: str) -> None:
+        """The first reason stands."""
+        self.remarks.why_unproved.setdefault(self.ledger.key_of(invariant), why.rstrip("."))
+
+    def conduct(self, work: Callable[["Session"], None], optimal: bool = False) -> Result:
+        """Test the learner, then do the work for as long as the budget lasts."""
+        game, remarks = self.game, self.remarks
+        self.offer(Script(next(game.candidate_targets(self.symmetric)), ()))
+        recheck = self.recheck  # its process starts now, beside the work
+        try:
+            if optimal:
+                remarks.optimal = optimum_of(game)
+            self._walk()
+            work(self)
+        except (OutOfBudget, MemoryError) as stop:
+            remarks.why_open = (stop.stop if isinstance(stop, OutOfBudget) else Stop.MEMORY).value
+            remarks.note(f"The search stopped early: {remarks.why_open}.")
+        witnesses = [
+            self.ledger.best(game.count),
+            *filter(None, map(self.ledger.counterexample, self.ledger.claims)),
+        ]
+        for run in witnesses:  # one that goes another way in another process is no answer either
+            recheck.add(run.transitions()[:: 1 + len(run.rounds) // _WITNESS_ROUNDS])
+        with suppress(ShareSpent):
+            recheck.flush(self._check_overtime)
+        if (remark := rounding_remark(game, witnesses)) is not None:
+            remarks.note(remark)
+        return self.result()
+
+    def test_learner(self) -> None:
+        """On random games, here and in the second process."""
+        self._walk()
+        self.recheck.flush()
+
+    def _walk(self) -> None:
+        budget = self.budget
+        budget.activity, kept = "testing the learner", (1 - _SHARE_FOR_WALKS) * budget.remaining
+
+        def go_on() -> bool:
+            budget.check()
+            return budget.remaining >= kept
+
+        walks = max(1, min(_MOST_WALKS, _WALK_ATTRIBUTES // self.game.space.n))
+        for script in list(
+            Conformance(self.game, self.symmetric, self.seed).examine_walks(walks, _WALK_ROUNDS, go_on)
+        ):
+            self.recheck.add(self.offer(script).transitions())
+
+    def _check_overtime(self) -> None:
+        if self.budget.interrupted or self.budget.remaining < -_OVERTIME:
+            raise ShareSpent
+
+
+def _differ(one: dict[str | None, Run], other: dict[str | None, Run]) -> bool:
+    return any(one.get(key) is not run for key, run in other.items())
+
+
+def optimum_of(game: Game) -> int:
+    names = game.space.attributes
+    if (
+        names is None
+        or not game.in_class
+        or not game.rules.true_labels
+        or game.count != "mistakes"
+        or game.rules.data
+    ):
+        raise InvalidInput(
+            "--optimal counts mistakes over a whole class, with true labels in a finite universe. "
+            "Give a --universe, and drop --fpl, --fnl, --count and any target outside the class."
+        )
+    members = dict.fromkeys(listed_members(game.targets, names))
+    return MistakeTrees(members, game.space.examples([(a,) for a in names])).optimum

@@ -1,0 +1,87 @@
+"""The prover as a helper of the default engine: on another core where that pays, and never an error."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from adversary.budget import OutOfBudget, ShareSpent
+from adversary.engines.base import Effort, Engine
+from adversary.engines.session import Session
+from adversary.kernel.evidence import Evidence, Statement
+from adversary.results.building import Remarks
+from adversary.workers.child import CAN_FORK, Channel, Child, Closed
+from learners.errors import InvalidInput
+from learners.games.game import Game
+from proofs.system import TransitionSystem
+from proofs.translation.values import Untranslatable
+
+_LARGE = 64  # attributes; below this a proof is over before a second process would help
+_SECONDS_A_QUERY = 10  # so that one hard obligation leaves time for the others
+
+
+class SideProof(Engine):
+    """A proof on another core begins when this is made. `advance` waits for it."""
+
+    title = "The prover"
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        apart = CAN_FORK and session.workers > 1 and len(self.game.space.attributes or ()) >= _LARGE
+        self._helper = Child(self._prove_apart) if apart else None
+
+    @staticmethod
+    def suits(game: Game) -> str | None:
+        return (
+            "it needs a finite universe" if game.space.attributes is None else TransitionSystem.unsuited(game)
+        )
+
+    def advance(self, effort: Effort) -> bool:
+        self.session.budget.activity = "proving"
+        if self._helper is None:
+            self._prove(effort)
+            return True
+        with suppress(Closed):
+            while (report := self._helper.receive(0.05)) is not None or not effort.spent():
+                if report is not None:
+                    self._accept(*report)
+                self.session.budget.check()
+        self.close()
+        return True
+
+    def close(self) -> None:
+        if self._helper is not None:
+            self._helper.kill()
+
+    def _prove(self, effort: Effort) -> None:
+        from adversary.engines.prover import Prover
+
+        try:
+            with suppress(ShareSpent):
+                Prover(self.session, explain=False).prove(effort.clock(self.session.budget, _SECONDS_A_QUERY))
+        except Untranslatable as refusal:
+            for claim in self.ledger.open_claims:
+                if claim.potential is not None:
+                    self.session.remarks.why_unproved.setdefault(claim.id, str(refusal).rstrip("."))
+
+    def _prove_apart(self, parent: Channel) -> None:
+        """Runs in the fork. A fault of the learner is left for the parent to find and report."""
+        session = self.session
+        session.on_change = lambda: parent.send(
+            (self.ledger.entries, self.ledger.why_untranslated, session.remarks)
+        )
+        session.budget.on_tick = lambda activity: None
+        with suppress(OutOfBudget, InvalidInput):
+            self._prove(Effort())
+            session.on_change()
+
+    def _accept(
+        self, entries: Sequence[tuple[Statement, Evidence]], why_untranslated: str | None, theirs: Remarks
+    ) -> None:
+        ours = self.session.remarks
+        ours.notes += [note for note in theirs.notes if note not in ours.notes]
+        ours.why_unproved |= theirs.why_unproved
+        ours.untranslated_potentials |= theirs.untranslated_potentials
+        if why_untranslated is not None:
+            self.ledger.drop_translation(why_untranslated)
+        for statement, evidence in entries:
+            if (statement, evidence) not in self.ledger.entries:
+                self.session.submit([statement], evidence)

@@ -1,0 +1,26 @@
+"""Verifying a certificate against the learner that the command line names."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from adversary.budget import Budget
+from adversary.engines.certificates.verifying import verify_in
+from adversary.engines.session import Session
+from adversary.results.certificates import Certificate, Verification
+from adversary.specs.from_trace import setting_of, spec_for
+
+
+@dataclass(frozen=True)
+class VerifyJob:
+    certificate: Certificate
+    learner: str | None
+    key: str | None
+    solver: str
+
+    def __call__(self, budget: Budget, publish: Callable[[Verification], None]) -> Verification:
+        publish(Verification(status="open", reason="out of time or memory", scope=self.certificate.scope))
+        spec = replace(spec_for(setting_of(self.certificate), self.learner), key=self.key)
+        game = spec.game()
+        session = Session(game, spec.claims(game), budget)
+        session.build_learner = spec.built_learner
+        return verify_in(session, self.certificate, self.solver)

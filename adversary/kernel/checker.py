@@ -1,0 +1,381 @@
+"""Checks a mistakebound certificate with Python 3.11 alone: python checker.py FILE my.py:MyLearner
+
+Exit 0: it holds. 1: it does not. 2: bad input. 3: it rests on a proof, which `adversary verify` checks.
+
+The lower bound is a sequence, which is played. The upper bound is a table of the mistakes left from each
+position. Every move is played from every position that is reached, and must not gain more than the table
+falls, so by induction no run counts more than the entry of its start. With `symmetric`, a position's key is
+the whole position after some renaming. Which renaming affects only the size of the table.
+"""
+
+import copy
+import dataclasses
+import inspect
+import json
+import random
+import re
+import runpy
+import sys
+from collections import OrderedDict, deque
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from enum import Enum
+from fractions import Fraction
+from functools import cache, cached_property
+from itertools import combinations, count, islice, pairwise, product
+from pathlib import Path
+from typing import Any, NamedTuple
+
+Formula = tuple[Any, ...]  # (b"has", name), (b"not", formula), or (b"and" or b"or", a frozenset of formulas)
+Names = tuple[str, ...]
+Json = Mapping[str, Any]
+Plain = Callable[[Any], object]
+Potential = Callable[["Position"], int] | None
+
+
+class Rejected(Exception):
+    """The certificate does not hold of this learner."""
+
+
+class Position(NamedTuple):
+    state: object
+    target: Formula
+    fpl_left: int
+    fnl_left: int
+
+
+def formula_from(data: Any) -> Formula:
+    kind, inner = data
+    if kind in ("has", "not"):
+        return kind.encode(), inner if kind == "has" else formula_from(inner)
+    return joined({"and": b"and", "or": b"or"}[kind], map(formula_from, inner))
+
+
+def joined(kind: bytes, operands: Iterable[Formula]) -> Formula:
+    parts = frozenset(operands)
+    return next(iter(parts)) if len(parts) == 1 else (kind, parts)
+
+
+def label(formula: Formula, x: frozenset[str]) -> bool:
+    kind, inner = formula
+    if kind in (b"has", b"not"):
+        return inner in x if kind == b"has" else not label(inner, x)
+    return (all if kind == b"and" else any)(label(each, x) for each in inner)
+
+
+def members(form: Mapping[str, int], names: Sequence[str]) -> Iterator[Formula]:
+    """The CNFs or DNFs of at most r parts, each of 1 to K literals."""
+    outer, inner = (b"and", b"or") if form["conjunctive"] else (b"or", b"and")
+    signed = [[(b"has", a)] if form["monotone"] else [(b"has", a), (b"not", (b"has", a))] for a in names]
+    sizes = range(1, form["K"] + 1)
+    parts = [
+        joined(inner, each)
+        for size in sizes
+        for some in combinations(signed, size)
+        for each in product(*some)
+    ]
+    return (joined(outer, some) for size in range(form["r"] + 1) for some in combinations(parts, size))
+
+
+def fields_of(value: Any) -> dict[object, object] | None:
+    """The parts of a value whose parts have fixed places."""
+    if dataclasses.is_dataclass(value):
+        names = dict.fromkeys(
+            [*(field.name for field in dataclasses.fields(value)), *getattr(value, "__dict__", ())]
+        )
+        return {
+            n: getattr(value, n)
+            for n in names
+            if not isinstance(getattr(type(value), n, None), cached_property)
+        }
+    if isinstance(value, tuple | list | deque | OrderedDict):
+        return dict(enumerate(value.items() if isinstance(value, dict) else value))
+    return None
+
+
+def kind_of(value: object) -> bytes:
+    """Its type, and whatever else a container holds beside its items."""
+    factory = getattr(value, "default_factory", None)
+    extra = [getattr(value, "maxlen", None), factory and factory()]
+    extra += [] if dataclasses.is_dataclass(value) else [getattr(value, "__dict__", None) or None]
+    return (type(value).__name__ + "".join(repr(each) for each in extra if each is not None)).encode()
+
+
+def freeze(value: Any) -> Hashable:
+    """Tuples and frozensets of bytes and the value's own strings. Equal only for values that no code tells apart."""
+    if type(value) is str:
+        return value
+    if isinstance(value, Fraction):
+        return f"{value.numerator}/{value.denominator}".encode()
+    if isinstance(value, int | float | bytes | Enum | None):
+        return repr(value).encode()
+    if (fields := fields_of(value)) is not None:
+        return kind_of(value), *map(freeze, fields.values())
+    if isinstance(value, set | frozenset | dict):
+        return kind_of(value), frozenset(map(freeze, value.items() if isinstance(value, dict) else value))
+    if hasattr(value, "dtype"):
+        return f"{type(value).__name__} {value.dtype} {value.shape}".encode(), freeze(value.tolist())
+    raise Rejected(f"the learner's state holds a {type(value).__name__}, which cannot be compared")
+
+
+def renamed(value: Any, image: Mapping[str, str]) -> Any:
+    """A deep copy with other names. A foreign model's state renames itself."""
+    if type(value) is str or hasattr(value, "renamed"):
+        return image.get(value, value) if type(value) is str else value.renamed(image)
+    twin = copy.copy(value)
+    if isinstance(value, dict):
+        twin.clear()
+        twin.update(dict(renamed(entry, image) for entry in value.items()))
+    elif dataclasses.is_dataclass(value):
+        twin = object.__new__(type(value))
+        for name, field in (fields_of(value) or {}).items():
+            object.__setattr__(twin, str(name), renamed(field, image))
+    elif isinstance(value, tuple | list | set | frozenset | deque):
+        items, build = [renamed(item, image) for item in value], getattr(value, "_make", type(value))
+        return deque(items, value.maxlen) if isinstance(value, deque) else build(items)
+    return twin
+
+
+def strings_of(frozen: Hashable) -> list[str]:
+    if isinstance(frozen, tuple | frozenset):
+        return [name for part in frozen for name in strings_of(part)]
+    return [frozen] if isinstance(frozen, str) else []
+
+
+@cache
+def spelled(frozen: Hashable, names: Names, labels: tuple[object, ...]) -> str:
+    """As text, with each of the names replaced by its label."""
+    if isinstance(frozen, tuple | frozenset):
+        parts = [spelled(part, names, labels) for part in frozen]
+        return f"({' '.join(parts)})" if isinstance(frozen, tuple) else f"{{{' '.join(sorted(parts))}}}"
+    if isinstance(frozen, bytes):
+        return frozen.decode()
+    return f"#{labels[names.index(frozen)]}" if frozen in names else repr(frozen)
+
+
+class Node(NamedTuple):
+    """A position with its name in the table."""
+
+    position: Position
+    key: str
+    order: Names  # the attributes that it holds and that may be renamed, as its key numbers them
+    facts: Mapping[Hashable, Names]
+
+
+class Game:
+    """`rules` is a certificate's "game". `plain` gives the data of a state that is not itself plain data."""
+
+    def __init__(self, rules: Json, learner: Any, symmetric: bool, plain: Plain = lambda state: state):
+        self.rules, self.learner, self.symmetric, self.plain = rules, learner, symmetric, plain
+        self.n, self.universe = rules["n"], tuple(rules["attributes"] or ())  # empty if it is infinite
+        self.listed = [frozenset(x) for x in rules["examples"] or ()]
+        self.named = sorted({*rules["named"], *getattr(learner, "named_attributes", ())})
+        self.given = tuple(map(formula_from, rules["targets"]))
+        self.movable = cache(self._movable)
+        if hasattr(learner, "query"):
+            raise Rejected("the learner asks queries, which a certificate does not cover")
+        if symmetric and (getattr(learner, "symmetric", False) is not True or self.listed):
+            raise Rejected("the table is up to renaming, and this learner or game is not symmetric")
+
+    def _movable(self, frozen: Hashable) -> Names:
+        names = {*strings_of(frozen)}.difference(self.named) if self.symmetric else set()
+        usual = [a for a in names if re.fullmatch("a[1-9][0-9]*", a)]
+        return tuple(sorted(names.intersection(self.universe or [*usual, *strings_of(self.given)])))
+
+    def spare(self, held: Iterable[str], most: int | None) -> Names:
+        taken, names = {*held, *self.named}, self.universe or (f"a{i}" for i in count(1))
+        return tuple(islice((a for a in names if a not in taken), most))
+
+    def targets(self) -> Iterable[Formula]:
+        if (form := self.rules["class"]) is None:
+            return self.given
+        listed = sorted({a for x in self.listed for a in x}.difference(self.named))
+        spare = self.spare(listed, None if self.universe and not self.symmetric else form["K"] * form["r"])
+        return members(form, [*self.named, *listed, *spare])
+
+    def start(self, target: Formula) -> Position:
+        return Position(self.learner.start(), target, self.rules["fpl"], self.rules["fnl"])
+
+    def play(self, position: Position, x: frozenset[str], shown: bool) -> tuple[bool, Position] | None:
+        """Whether the round counts, and the next position. None if no false label is left for it."""
+        state, target, fpl_left, fnl_left = position
+        truth = label(target, x)
+        fpl_left, fnl_left = fpl_left - (shown > truth), fnl_left - (shown < truth)
+        if min(fpl_left, fnl_left) < 0:
+            return None
+        if (said := self.learner.predict(state, x)) not in (False, True):
+            raise Rejected(f"the learner predicts {said!r}")
+        ignored = self.rules["count"] == ("false-positives" if truth else "false-negatives")
+        after = Position(self.learner.update(state, x, shown), target, fpl_left, fnl_left)
+        return shown == truth != bool(said) and not ignored, after
+
+    def rounds(self, node: Node) -> Iterator[tuple[bool, Node]]:
+        """Of attributes that can be swapped without changing the position, an example takes the first few."""
+        if not (self.universe or self.symmetric or self.listed):
+            raise Rejected("an infinite universe can be covered only up to renaming")
+        spare = self.spare(node.order, self.n if self.symmetric or self.listed else None)
+        groups = {a: [a] for a in self.named} | (
+            {"": [*spare]} if self.symmetric else {a: [a] for a in spare}
+        )
+        for place, a in enumerate(node.order):
+            first = next((b for b in node.order[:place] if b in groups and swap_keeps(node, a, b)), a)
+            groups.setdefault(first, []).append(a)
+        examples = [frozenset[str]()]
+        for group in () if self.listed else groups.values():
+            sizes = range(len(group) + 1)
+            examples = [x.union(group[:size]) for x in examples for size in sizes if len(x) + size <= self.n]
+        for x, shown in product(self.listed or examples, (False, True)):
+            if (played := self.play(node.position, x, shown)) is not None:
+                counted, after = played
+                unchanged = after.state is node.position.state and after[2:] == node.position[2:]
+                yield counted, node if unchanged else self.node(after, (*node.order, *spare))
+
+    def facts(self, value: Any, path: tuple[Hashable, ...] = ()) -> Iterator[Hashable]:
+        """The value taken apart, so that no fact names many attributes. Together they say what it is."""
+        if (fields := fields_of(value)) is None and not isinstance(value, dict | set | frozenset):
+            yield *path, b"=", freeze(value)
+            return
+        yield *path, b"is", kind_of(value)
+        for place, part in enumerate((fields or {}).values()):
+            yield from self.facts(part, (*path, place))
+        for item in value if fields is None else ():
+            if not isinstance(value, dict):
+                yield *path, b"has", freeze(item)
+            elif self.movable(key := freeze(item)):
+                yield *path, b"maps", key, freeze(value[item])
+            else:
+                yield from self.facts(value[item], (*path, (key,)))
+
+    def node(self, position: Position, ties: Names = ()) -> Node:
+        """Colour refinement numbers the attributes. Those that it cannot tell apart keep their order in `ties`."""
+        facts = {fact: self.movable(fact) for fact in self.facts((self.plain(position.state), *position[1:]))}
+        held = {a for names in facts.values() for a in names}
+        order = [a for a in ties if a in held] + sorted(held.difference(ties))
+        colours, linked = dict.fromkeys(order, 0), any(len(names) > 1 for names in facts.values())
+        while True:
+            roles: dict[str, list[str]] = {a: [] for a in order}
+            for fact, names in facts.items():
+                for a in names:
+                    roles[a].append(spelled(fact, names, tuple("*" if b == a else colours[b] for b in names)))
+            marks = {a: (colours[a], *sorted(roles[a])) for a in order}
+            distinct, before = sorted(set(marks.values())), len(set(colours.values()))
+            colours = {a: 2 * distinct.index(marks[a]) for a in order}
+            order.sort(key=colours.__getitem__)
+            if not linked or len(distinct) == len(order):
+                break
+            if len(distinct) == before:  # single one out, and refine again
+                colours[next(a for a, b in pairwise(order) if colours[a] == colours[b])] -= 1
+        lines = (spelled(fact, names, tuple(map(order.index, names))) for fact, names in facts.items())
+        return Node(position, "".join(sorted(lines)), tuple(order), facts)
+
+    def test_renaming(self, node: Node, chance: random.Random) -> None:
+        """The one thing that the table cannot show: that a renamed round is the round renamed."""
+        names, learner = [*node.order, *self.spare(node.order, self.n + 1)], self.learner
+        image, pool = dict(zip(names, chance.sample(names, len(names)), strict=True)), names + self.named
+        state, twin = node.position.state, renamed(node.position.state, image)
+        for size in chance.choices(range(min(len(pool), self.n) + 1), k=3):
+            x = frozenset(chance.sample(pool, size))
+            shown, y = label(node.position.target, x), renamed(x, image)
+            ours = learner.predict(state, x), renamed(self.plain(learner.update(state, x, shown)), image)
+            if freeze(ours) != freeze((learner.predict(twin, y), self.plain(learner.update(twin, y, shown)))):
+                raise Rejected(f"the learner is not symmetric: it tells {sorted(x)} from {sorted(y)}")
+
+
+def swap_keeps(node: Node, a: str, b: str) -> bool:
+    touched, swap = [item for item in node.facts.items() if a in item[1] or b in item[1]], {a: b, b: a}
+    swapped = {spelled(fact, names, tuple(swap.get(c, c) for c in names)) for fact, names in touched}
+    return swapped == {spelled(fact, names, names) for fact, names in touched}
+
+
+def check_witness(game: Game, witness: Json, lower: int) -> None:
+    """With a `loop`, the moves from there on return to the very same position, so they can go on for ever."""
+    target, form, loop = formula_from(witness["target"]), game.rules["class"], witness["loop"]
+    relevant = [a for a in sorted({*strings_of(target)}) if a in (game.universe or [a])]
+    if target not in (game.given if form is None else members(form, relevant)):
+        raise Rejected("the sequence is for a target that is not in the game")
+    positions, counted = [game.start(target)], []
+    for x, shown in ((frozenset(names), bool(shown)) for names, shown in witness["moves"]):
+        legal = x in game.listed if game.listed else len(x) <= game.n and x.issubset(game.universe or x)
+        if not legal or (played := game.play(positions[-1], x, shown)) is None:
+            raise Rejected(f"round {len(positions)} of the sequence is not allowed")
+        counted.append(played[0])
+        positions.append(played[1])
+    if sum(counted) < lower:
+        raise Rejected(f"the sequence counts {sum(counted)}, not {lower}")
+    ends = {freeze((game.plain(each.state), *each[1:])) for each in (positions[loop or 0], positions[-1])}
+    if loop is not None and (len(ends) > 1 or not any(counted[loop:])):
+        raise Rejected("the sequence does not end in a cycle that counts")
+
+
+def check_table(
+    game: Game, left: Mapping[str, int], upper: int, potential: Potential = None
+) -> Iterator[str]:
+    """Yields each position as it is checked. A proved `potential` bounds those that the table leaves out."""
+    pending: dict[str, Node] = {}
+    done: set[str] = set()
+
+    def most_from(node: Node) -> int:
+        if node.key not in left and potential is not None:
+            return potential(node.position)
+        if type(left.get(node.key)) is not int or left[node.key] < 0:
+            raise Rejected(
+                f"the learner reaches a position that is not in the table: {node.position.state!r:.300}"
+            )
+        if node.key not in done:
+            pending.setdefault(node.key, node)
+        return left[node.key]
+
+    for target in game.targets():
+        if (most := most_from(game.node(game.start(target)))) > upper:
+            raise Rejected(f"the table allows {most} from a start, which is more than {upper}")
+    chance = random.Random(0)
+    while pending:
+        key, node = pending.popitem()
+        done.add(key)
+        for counted, after in game.rounds(node):
+            if counted + most_from(after) > left[key]:
+                raise Rejected(
+                    f"more than {left[key]} can follow from the state {node.position.state!r:.300}"
+                )
+        if game.symmetric:
+            game.test_renaming(node, chance)
+        if game.node(node.position, node.order).facts != node.facts:
+            raise Rejected("the learner changes its state in place")
+        yield key
+
+
+def main(certificate: Json, reference: str) -> int:
+    rules, table, witness = (certificate[key] for key in ("game", "table", "witness"))
+    path, _, name = reference.rpartition(":")
+    sys.path.append(str(Path(path).resolve().parent))
+    factory = runpy.run_path(path)[name]
+    offered = {k: Fraction(*v) if isinstance(v, list) else v for k, v in certificate["arguments"].items()}
+    offered["attributes"] = tuple(rules["attributes"] or ())
+    learner = factory(
+        **{name: offered[name] for name in inspect.signature(factory).parameters if name in offered}
+    )
+    game = Game(rules, learner, bool(table and table["symmetric"]))
+    print("Game:", json.dumps({key: value for key, value in rules.items() if value}))
+    check_witness(game, witness, certificate["lower"])
+    print(
+        f"Holds: {rules['count']} at least {certificate['lower']}{', for ever' * (witness['loop'] is not None)}."
+    )
+    if witness["loop"] is None and (certificate["proof"] or not table):
+        print("The upper bound rests on a proof. Check that with `adversary verify`.")
+        return 3
+    if witness["loop"] is None:
+        checked = len([*check_table(game, table["left"], certificate["upper"])])
+        print(f"Holds: {rules['count']} at most {certificate['upper']}, from {checked:,} positions.")
+    print("Assumes: the learner is deterministic, and ignores the order of sets and dicts.")
+    print("Assumes: the learner is symmetric, which was tested in each position.\n" * game.symmetric, end="")
+    print("Assumes: the listed targets are the whole class.\n" * (len(game.given) > 1), end="")
+    return 0
+
+
+if __name__ == "__main__":
+    try:
+        sys.exit(main(json.loads(Path(sys.argv[1]).read_bytes()), sys.argv[2]))
+    except Rejected as why:
+        sys.exit(f"Does not hold: {why}.")
+    except Exception as error:
+        print(f"error: {error!r}\n{(__doc__ or '').splitlines()[0]}", file=sys.stderr)
+        sys.exit(2)

@@ -1,0 +1,94 @@
+"""Certificates and their files. A certificate is data: opening one runs nothing."""
+
+from dataclasses import dataclass, field
+from os import PathLike
+from typing import Literal
+
+import msgspec
+
+from adversary.kernel.checker import formula_from
+from adversary.results.files import read_document
+from adversary.results.records import Scope
+from adversary.results.state_json import Json
+from learners.errors import InvalidInput, excerpt
+from learners.games.rounds import Count
+
+CERTIFICATE_FORMAT = 1
+
+
+@dataclass(frozen=True, kw_only=True)
+class Witness:
+    target: Json
+    moves: list[tuple[list[str], bool]]
+    loop: int | None  # the moves from this index on can be repeated for ever
+
+
+@dataclass(frozen=True, kw_only=True)
+class Table:
+    symmetric: bool
+    left: dict[str, int]  # for each position, the most that can still be counted
+
+
+@dataclass(frozen=True, kw_only=True)
+class ProvedInvariant:
+    key: str  # a claim's id, and the invariant's place in it
+    name: str
+    source: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class ProvedPotential:
+    claim: str
+    count: Count
+    limit: int
+    source: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Proof:
+    invariants: list[ProvedInvariant]
+    potentials: list[ProvedPotential]
+    # For each obligation, the SMT-LIB problems that were refuted to prove it. They are there to be read.
+    obligations: list[tuple[str, list[str]]] = field(default_factory=list)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Certificate:
+    certificate: int = CERTIFICATE_FORMAT
+    versions: dict[str, str]
+    digest: str | None  # of the file that defines the learner
+    scope: Scope
+    game: dict[str, Json]  # the same, as `checker.py` reads it
+    arguments: dict[str, Json]
+    lower: int
+    upper: int | None
+    witness: Witness
+    proof: Proof | None
+    table: Table | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Verification:
+    """What `verify` found. It is `open` if the time ran out, or a solver gave up."""
+
+    status: Literal["holds", "fails", "open"]
+    reason: str
+    scope: Scope
+    statements: list[str] = field(default_factory=list)  # what was verified
+    assumptions: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+def load_certificate(path: str | PathLike[str]) -> Certificate:
+    again = "Write it again with `adversary search ... --certificate FILE`."
+    document = read_document(path, "certificate", "certificate", CERTIFICATE_FORMAT, again)
+    try:
+        certificate = msgspec.convert(document, Certificate)
+        formula_from(certificate.witness.target)
+        loop = certificate.witness.loop
+        if loop is not None and not 0 <= loop < len(certificate.witness.moves):
+            raise ValueError(f"its cycle starts at move {loop}, which it does not have")
+        msgspec.convert(certificate.game["attributes"], list[str] | None)
+    except (ValueError, LookupError, TypeError, RecursionError) as error:
+        raise InvalidInput(f"{path} is damaged: {excerpt(str(error))}. {again}") from error
+    return certificate

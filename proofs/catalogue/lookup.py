@@ -1,0 +1,28 @@
+"""Finding the claims that belong to a learner."""
+
+import sys
+
+from learners.errors import InvalidInput
+from proofs.claims import Claim
+
+# The package fills this once it has read every source, since a combinator's claims look up those of its inner learner.
+BUILT_IN_CLAIMS: list[Claim] = []
+
+
+def claims_for(learner: object) -> list[Claim]:
+    """A built-in learner's claims, or the `CLAIMS` of the module that defines a user's.
+
+    Takes a learner or its class. A subclass of a built-in learner inherits none.
+    """
+    kind = learner if isinstance(learner, type) else type(learner)
+    built_in = [claim for claim in BUILT_IN_CLAIMS if claim.learner is kind]
+    return built_in + declared_claims(sys.modules.get(kind.__module__), kind)
+
+
+def declared_claims(module: object, kind: type) -> list[Claim]:
+    declared = getattr(module, "CLAIMS", ())
+    if not isinstance(declared, list | tuple) or not all(isinstance(claim, Claim) for claim in declared):
+        raise InvalidInput(
+            f"CLAIMS beside {kind.__name__} must be a list of Claim objects: [Claim('mine', ...)]."
+        )
+    return [claim for claim in declared if claim.learner in (None, kind)]
