@@ -57,3 +57,10 @@ def test_links_lead_somewhere(page):
             assert anchor in [
                 re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings
             ]
+
+
+def test_the_files_that_the_architecture_names_exist():
+    named = re.findall(
+        r"`((?:adversary|proofs|learners|tests)/[\w/.]*)`", (ROOT / "docs/architecture.md").read_text()
+    )
+    assert named and [path for path in named if not (ROOT / path).exists()] == []

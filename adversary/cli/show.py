@@ -9,7 +9,6 @@ from typing import Annotated
 from typer import Argument, Option
 
 from adversary.cli import options
-from adversary.reports.terminal.results import comparison_report, obligations_report, result_report
 
 OptionalLearner = Annotated[
     str | None, Argument(metavar="[LEARNER]", help="A built-in learner, or my.py:Name.", show_default=False)
@@ -51,6 +50,7 @@ def show(
     from adversary.cli import output
     from adversary.reports.export import html, itf, latex, pytest_file
     from adversary.reports.terminal import traces, widgets
+    from adversary.reports.terminal.results import obligations_report, result_report
     from adversary.results import files
     from learners.errors import InvalidInput
 
@@ -94,6 +94,7 @@ def replay(
     """Run a saved trace again, on its own learner or on another."""
     from adversary.cli import output
     from adversary.jobs.replay import ReplayJob
+    from adversary.reports.terminal.results import comparison_report
     from adversary.results import files
     from adversary.specs.learner_spec import assignments
 

@@ -1,4 +1,4 @@
-"""PositionTable up to a renaming of attributes.
+"""Positions up to a renaming of attributes.
 
 A position is taken apart into facts: one for each member of a set and each entry of a dict.
 Its key is all of those facts after a renaming, so equal keys always mean the same position

@@ -1,7 +1,7 @@
 """Blum 1992, section 6: the halving algorithm, and Theorem 5."""
 
 from functools import partial
-from typing import Any
+from typing import cast
 
 from learners.algorithms.halving import SOA, Epoch, Functions, Halving, SequentialHalving, VersionSpace
 from learners.concepts.base import ConceptClass
@@ -28,7 +28,7 @@ def covers(own: ConceptClass, targets: ConceptClass) -> bool:
 
 
 def knows_class(game: Game) -> bool:
-    learner: Any = game.learner
+    learner = cast(VersionSpace | SequentialHalving, game.learner)
     if isinstance(learner, VersionSpace):
         return true_labels(game) and (
             (learner.concepts is None and game.targets.name == learner.sized_concepts.name)
@@ -38,18 +38,18 @@ def knows_class(game: Game) -> bool:
 
 
 def log_of_class_size(game: Game) -> str | int:
-    learner: Any = game.learner
+    learner = cast(VersionSpace, game.learner)
     return len(learner.attributes) if learner.concepts is None else f"log2({len(learner.start())})"
 
 
 def epochs_bound(game: Game) -> int:
-    learner: Any = game.learner
-    return int(learner.mistake_bound(game.space.n))
+    learner = cast(SequentialHalving, game.learner)
+    return learner.mistake_bound(game.space.n)
 
 
 def optimum(game: Game) -> int:
-    learner: Any = game.learner
-    return int(learner.trees.optimum)
+    learner = cast(SOA, game.learner)
+    return learner.trees.optimum
 
 
 def target_survives(state: Functions, target: Formula) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import cast
 
 from learners.algorithms.sparse_winnow import EfficientDisjunction, RestartingWinnow, TermWeights, WinnowRun
 from learners.algorithms.winnow import Winnow1
@@ -26,7 +26,7 @@ def weights_in_range(state: dict[str, int], n: int) -> bool:
 
 def restarts(rule: str) -> Callable[[Game], bool]:
     def applies(game: Game) -> bool:
-        learner: Any = game.learner
+        learner = cast(RestartingWinnow, game.learner)
         return (
             learning(MonotoneDisjunctions)(game)
             and learner.restart == rule
@@ -37,8 +37,8 @@ def restarts(rule: str) -> Callable[[Game], bool]:
 
 
 def runs_bound(game: Game) -> int:
-    learner: Any = game.learner
-    return int(learner.mistake_bound(game.space.n))
+    learner = cast(RestartingWinnow, game.learner)
+    return learner.mistake_bound(game.space.n)
 
 
 def restarted(state: WinnowRun | None, after: WinnowRun | None) -> bool:
@@ -50,7 +50,7 @@ def gains_relevant(state: WinnowRun | None, after: WinnowRun, target: DNF) -> bo
 
 
 def told_n(game: Game) -> bool:
-    learner: Any = game.learner
+    learner = cast(EfficientDisjunction, game.learner)
     return learning(Disjunctions)(game) and learner.n == game.space.n
 
 

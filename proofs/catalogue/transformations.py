@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import cast
 
-from learners.algorithms.combinators import Dual, Expanded, WithNegations
+from learners.algorithms.combinators import Dual, Expanded, Expansion, WithNegations
 from learners.algorithms.doubling import DoublingN, DoublingR
 from learners.concepts.normal_forms import MonotoneConjunctions, MonotoneDisjunctions, NormalForms
 from learners.concepts.registry import default_class_name
@@ -18,7 +18,7 @@ from proofs.claims import Claim
 
 def over_features(count: str) -> Callable[[Game], int | None]:
     def bound(game: Game) -> int | None:
-        learner: Any = game.learner
+        learner = cast(Expansion, game.learner)
         targets = game.targets
         if not isinstance(targets, NormalForms) or len(learner.features) > 100_000:
             return None
@@ -32,7 +32,7 @@ def over_features(count: str) -> Callable[[Game], int | None]:
 
 
 def of_dual(game: Game) -> int | None:
-    learner: Any = game.learner
+    learner = cast(Dual, game.learner)
     targets = game.targets
     if not isinstance(targets, NormalForms) or targets.K != 1 or not targets.monotone:
         return None
@@ -47,7 +47,7 @@ def guesses(truth: int) -> list[int]:
 
 
 def doubling_r(game: Game) -> int | None:
-    learner: Any = game.learner
+    learner = cast(DoublingR, game.learner)
     if not true_labels(game) or game.targets.name != default_class_name(learner) or game.space.n > learner.n:
         return None
     inner = [learner.given(guess) for guess in guesses(game.targets.sizes["r"])]
@@ -57,7 +57,7 @@ def doubling_r(game: Game) -> int | None:
 
 
 def doubling_n(game: Game) -> int | None:
-    learner: Any = game.learner
+    learner = cast(DoublingN, game.learner)
     inner = [
         Game(learner.given(guess), targets=game.targets, n=guess, universe="infinite")
         for guess in guesses(game.space.n)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import product
-from typing import Any
+from typing import cast
 
 from learners.algorithms.tunable_winnow import ListWinnow
 from learners.concepts.decision_lists import DecisionLists, Inequality, inequality_for, most_weight
@@ -88,7 +88,7 @@ def list_outside_class(m: int) -> str | None:
 
 
 def short_enough(game: Game) -> bool:
-    learner: Any = game.learner
+    learner = cast(ListWinnow, game.learner)
     if not (
         true_labels(game) and isinstance(game.targets, DecisionLists) and game.targets.sizes["k"] <= learner.k
     ):
@@ -106,7 +106,7 @@ def winnow_bound(game: Game) -> str:
     The total weight gives v ≤ αu + 2W + 1. The target's weighted logarithms give
     u - (1 - 1/W)v ≤ W(log_α N + 1). Together, u ≤ 2W(2W + W(log_α N + 1)).
     """
-    learner: Any = game.learner
+    learner = cast(ListWinnow, game.learner)
     W = learner.weight
     alpha = f"(1 + 1/{2 * W})"
     return f"(1 + {alpha})*{2 * W}*({2 * W} + {W}*(log(2*n + 1, {alpha}) + 1)) + {2 * W + 1}"

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 from learners.algorithms.combinators import DualWinnow
 from learners.algorithms.projection import Layers, Projection
@@ -21,7 +21,7 @@ from proofs.invariants import Invariant
 
 def lower_limits(game: Game) -> tuple[int, int] | None:
     """π and ν of A on the leaves' class, if B is Algorithm W and R has the class's projections."""
-    learner: Any = game.learner
+    learner = cast(Projection, game.learner)
     targets = game.targets
     if not (
         isinstance(targets, ProjectiveDisjunctions) and true_labels(game) and type(learner.upper) is Winnow
@@ -44,7 +44,7 @@ def through_A(template: str, order: str | None = None) -> dict[str, Any]:
 
 def with_A(*kinds: type, order: str | None = None) -> Callable[[Game], bool]:
     def applies(game: Game) -> bool:
-        learner: Any = game.learner
+        learner = cast(Projection, game.learner)
         return (
             type(learner.lower) in kinds and order in (None, learner.order) and lower_limits(game) is not None
         )

@@ -215,6 +215,15 @@ def test_run_counts_what_a_plain_loop_counts(cli):
     assert "16" in cli("show", "t.json").text
 
 
+def test_what_run_prints_opens_as_a_trace(cli):
+    Path("printed.json").write_text(cli("run", "winnow", MAIL, "--json").out)
+    shown = cli("show", "printed.json", "--json")
+    assert (shown.code, shown.json["lower"]) == (
+        0,
+        sum(step["counted"] for step in shown.json["trace"]["steps"]),
+    )
+
+
 def test_bounds_are_judged_only_where_the_data_fits(cli):
     run = ("run", "monotone-disjunction", MAIL)
     assert "not known to fit" in cli(*run).text

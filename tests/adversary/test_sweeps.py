@@ -184,7 +184,9 @@ def test_a_dask_cluster_gives_the_same_values_when_a_worker_dies(spawn, tmp_path
         wait_for(lambda: os.path.exists(f"{gate}.waiting") and psutil.Process(cluster[1].pid).children())
         cluster[1].kill()
         gate.touch()
-        assert values(process.communicate(timeout=120)[0]) == [("exact", n) for n in range(1, 5)]
+        printed = process.communicate(timeout=120)[0]
+        assert values(printed) == [("exact", n) for n in range(1, 5)]
+        assert "hash-independent" not in printed  # the second process found the learner's files too
     finally:
         for member in cluster:
             member.kill()
