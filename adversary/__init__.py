@@ -1,7 +1,7 @@
 """Find the sequences that force an online learner's worst case."""
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from adversary.api import check, prove, replay, search, verify
@@ -26,7 +26,7 @@ _HOMES = {
 }
 
 
-def __getattr__(name: str) -> Any:
+def __getattr__(name: str) -> object:
     if name not in _HOMES:
         raise AttributeError(f"module 'adversary' has no attribute {name!r}")
     return getattr(import_module(f"adversary.{_HOMES[name]}"), name)

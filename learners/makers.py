@@ -12,11 +12,11 @@ from learners.errors import InvalidInput
 Maker: TypeAlias = Callable[..., Any]
 
 
-def class_of(maker: Maker) -> Any:
+def class_of(maker: Maker) -> object:
     return maker.func if isinstance(maker, partial) else maker
 
 
-def parameters_of(maker: Any) -> dict[str, Any]:
+def parameters_of(maker: object) -> dict[str, object]:
     """The values that a learner, or a maker, has fixed: its defaults included."""
     if not (isinstance(maker, partial | type) or inspect.isfunction(maker)):
         return dict(getattr(maker, "__dict__", {}))

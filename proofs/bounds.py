@@ -26,7 +26,7 @@ class _Undefined(Exception):
 
 
 def evaluate(
-    bound: str | int | float | Fraction, parameters: Mapping[str, Any], strict: bool = False
+    bound: str | int | float | Fraction, parameters: Mapping[str, object], strict: bool = False
 ) -> Bound:
     """`strict` reads the bound as "fewer than" rather than "at most"."""
     text = str(bound).strip().replace("^", "**")
@@ -51,7 +51,7 @@ def evaluate(
 
 
 class _Evaluator:
-    def __init__(self, text: str, parameters: Mapping[str, Any]) -> None:
+    def __init__(self, text: str, parameters: Mapping[str, object]) -> None:
         self.text = text
         self.numbers = {
             name: Fraction(str(value) if isinstance(value, float) else value)

@@ -91,7 +91,7 @@ class Claim:
         bound = self._ask(self.bound, game) if callable(self.bound) else self.bound
         return evaluate(bound, game.parameters, self.strict)
 
-    def _ask(self, function: Callable[[Game], Any], game: Game) -> Any:
+    def _ask(self, function: Callable[[Game], object], game: Game) -> Any:
         try:
             return function(game)
         except InvalidInput:

@@ -59,16 +59,16 @@ class Invariant:
     def on_counters(self) -> bool:
         return not self.needs.isdisjoint(COUNTER_NAMES)
 
-    def applies(self, values: Mapping[str, Any]) -> bool:
+    def applies(self, values: Mapping[str, object]) -> bool:
         return self.when is None or self._verdict(self.when, values)
 
-    def broken(self, values: Mapping[str, Any]) -> bool:
+    def broken(self, values: Mapping[str, object]) -> bool:
         return self.applies(values) and not self._verdict(self.holds, values)
 
-    def witness(self, values: Mapping[str, Any]) -> str | None:
+    def witness(self, values: Mapping[str, object]) -> str | None:
         return None if self.explain is None else str(call(self.explain, values, self.name))
 
-    def _verdict(self, function: Callable[..., bool], values: Mapping[str, Any]) -> bool:
+    def _verdict(self, function: Callable[..., bool], values: Mapping[str, object]) -> bool:
         verdict = call(function, values, self.name)
         if verdict is True or verdict is False or type(verdict).__name__ in ("bool", "bool_"):
             return bool(verdict)
@@ -88,7 +88,7 @@ class Potential:
 
 
 @cache
-def _parameters(function: Callable[..., Any]) -> tuple[tuple[str, ...], tuple[str, ...]]:
+def _parameters(function: Callable[..., object]) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """The names that must be given, and those that have a default which a game's value replaces."""
     reserved = (*POSITION_NAMES, *ROUND_NAMES, *COUNTER_NAMES, "learner")
     parameters = inspect.signature(function).parameters.values()
@@ -97,7 +97,7 @@ def _parameters(function: Callable[..., Any]) -> tuple[tuple[str, ...], tuple[st
     return required, tuple(p.name for p in parameters if p.name not in settled)
 
 
-def _captured(function: Callable[..., Any]) -> Iterable[str]:
+def _captured(function: Callable[..., object]) -> Iterable[str]:
     """The parameters that were fixed on purpose: by a `partial`, or by the idiom `k=k` in a loop."""
     if isinstance(function, partial):
         return function.keywords
@@ -114,7 +114,7 @@ def _captured(function: Callable[..., Any]) -> Iterable[str]:
     return [each.arg for each, default in pairs if isinstance(default, ast.Name) and default.id == each.arg]
 
 
-def replaced_defaults(function: Callable[..., Any], values: Mapping[str, Any]) -> list[str]:
+def replaced_defaults(function: Callable[..., object], values: Mapping[str, object]) -> list[str]:
     """The parameters whose default, other than None, gives way to another value."""
     parameters = inspect.signature(function).parameters
     return [
@@ -124,11 +124,11 @@ def replaced_defaults(function: Callable[..., Any], values: Mapping[str, Any]) -
     ]
 
 
-def parameter_names(function: Callable[..., Any]) -> tuple[str, ...]:
+def parameter_names(function: Callable[..., object]) -> tuple[str, ...]:
     return _parameters(function)[0]
 
 
-def arguments_for(function: Callable[..., Any], values: Mapping[str, Any]) -> dict[str, Any]:
+def arguments_for(function: Callable[..., object], values: Mapping[str, object]) -> dict[str, object]:
     """Whichever of the values the function names. A default serves only where the game has no such value."""
     required, optional = _parameters(function)
     arguments = {name: values[name] for name in required}
@@ -142,7 +142,7 @@ def require_known(names: frozenset[str], game: Game, subject: str, of_rounds: bo
         raise unknown(f"parameter of {subject},", name, known)
 
 
-def call(function: Callable[..., Any], values: Mapping[str, Any], subject: str) -> Any:
+def call(function: Callable[..., object], values: Mapping[str, object], subject: str) -> Any:
     try:
         return function(**arguments_for(function, values))
     except MemoryError:
@@ -154,7 +154,7 @@ def call(function: Callable[..., Any], values: Mapping[str, Any], subject: str) 
         ) from error
 
 
-def constants(game: Game) -> dict[str, Any]:
+def constants(game: Game) -> dict[str, object]:
     """Under rules with no budgets of false labels, none are left."""
     return {
         **game.parameters,
@@ -165,7 +165,7 @@ def constants(game: Game) -> dict[str, Any]:
     }
 
 
-def position_values(fixed: Mapping[str, Any], position: Position, tally: Tally) -> dict[str, Any]:
+def position_values(fixed: Mapping[str, object], position: Position, tally: Tally) -> dict[str, object]:
     return {
         **fixed,
         "state": position.state,
@@ -175,7 +175,7 @@ def position_values(fixed: Mapping[str, Any], position: Position, tally: Tally) 
     }
 
 
-def round_values(before: Mapping[str, Any], played: Round) -> dict[str, Any]:
+def round_values(before: Mapping[str, object], played: Round) -> dict[str, object]:
     return {
         **before,
         "after": played.after.state,

@@ -4,7 +4,7 @@ import functools
 import inspect
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
@@ -101,13 +101,13 @@ def _spec(
     )
 
 
-def grouping(build: Callable[..., Any], name: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+def grouping(build: Callable[..., object], name: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
     """A decorator: the command's parameter `name` is made by `build`, whose own parameters take its place."""
     shared = inspect.signature(build).parameters
 
     def decorate(command: Callable[..., None]) -> Callable[..., None]:
         @functools.wraps(command)
-        def grouped(**arguments: Any) -> None:
+        def grouped(**arguments: object) -> None:
             command(**{name: build(**{each: arguments.pop(each) for each in shared})}, **arguments)
 
         own = inspect.signature(command).parameters.values()

@@ -48,7 +48,7 @@ class Dataset:
             self.reader.declared.union(*(move.example for _, move in self.rows()))
         )
 
-    def summary(self) -> dict[str, Any]:
+    def summary(self) -> dict[str, object]:
         positives = sum(times for label, times in self.classes.items() if label in self.positive)
         return {
             "file": self.name,

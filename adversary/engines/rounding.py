@@ -35,8 +35,8 @@ def _exact(number: Any) -> Any:
     return number
 
 
-def _absorbing(name: str) -> Callable[..., Any]:
-    def operate(*operands: Any) -> Any:
+def _absorbing(name: str) -> Callable[..., object]:
+    def operate(*operands: object) -> object:
         result = getattr(Fraction, name)(*map(_exact, operands))
         return _Exact(result) if type(result) is Fraction else result
 

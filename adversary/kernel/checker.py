@@ -76,7 +76,7 @@ def members(form: Mapping[str, int], names: Sequence[str]) -> Iterator[Formula]:
     return (joined(outer, some) for size in range(form["r"] + 1) for some in combinations(parts, size))
 
 
-def fields_of(value: Any) -> dict[object, object] | None:
+def fields_of(value: object) -> dict[object, object] | None:
     """The parts of a value whose parts have fixed places."""
     if dataclasses.is_dataclass(value):
         names = dict.fromkeys(

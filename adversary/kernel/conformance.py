@@ -4,7 +4,6 @@ import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice, permutations
 from random import Random
-from typing import Any
 
 from adversary.kernel.replayer import Script, script_of
 from adversary.states.copying import rebuilt
@@ -17,7 +16,7 @@ from learners.games import calls
 from learners.games.game import Game
 from learners.games.rounds import Move, Position, Round, Tally
 from learners.games.rules import Targeted
-from learners.protocol import Example, in_order
+from learners.protocol import Example, Learner, in_order
 from proofs.invariants import Invariant, constants, position_values, round_values
 
 _LONG_RUN = 3000
@@ -71,7 +70,7 @@ class Conformance:
             self._random,
         )
 
-    def examine(self, state: Any, move: Move) -> Frozen:
+    def examine(self, state: object, move: Move) -> Frozen:
         """Test one round, on copies of the state."""
         if isinstance(state, Opaque):
             freeze(state.view())  # reports NaN
@@ -91,7 +90,7 @@ class Conformance:
             self._examine_renaming(state, move, outcome, self._renaming(state, move.example))
         return outcome
 
-    def examine_renamings(self, state: Any, move: Move) -> None:
+    def examine_renamings(self, state: object, move: Move) -> None:
         """Test a round that is under suspicion: with every renaming, or else with many."""
         outcome, names = self._outcome(state, move), list(self._renaming(state, move.example))
         few = math.factorial(len(names)) <= _MOST_RENAMINGS
@@ -99,7 +98,7 @@ class Conformance:
         for order in permutations(names) if few else orders:
             self._examine_renaming(state, move, outcome, dict(zip(names, order, strict=True)))
 
-    def _examine_renaming(self, state: Any, move: Move, outcome: Frozen, renaming: Renaming) -> None:
+    def _examine_renaming(self, state: object, move: Move, outcome: Frozen, renaming: Renaming) -> None:
         renamed = Move(rebuilt(move.example, renaming), move.label)
         if self._outcome(rebuilt(state, renaming), renamed) != rename_frozen(outcome, renaming):
             image = excerpt(example_text(renamed.example))
@@ -108,7 +107,7 @@ class Conformance:
             )
             raise self._explained(problem, state, move, _drop_symmetric(freeze(state)))
 
-    def examine_key(self, state: Any, twin: Any, moves: Iterable[Move]) -> None:
+    def examine_key(self, state: object, twin: object, moves: Iterable[Move]) -> None:
         """Two states with the same key must predict alike, and go on to the same key."""
         for move in moves:
             if self._outcome(state, move) != self._outcome(twin, move):
@@ -159,21 +158,21 @@ class Conformance:
                 problem = "declares symmetric = True, but start() tells attributes apart"
                 raise self._fault(problem, state, None, _drop_symmetric(frozen))
 
-    def _outcome(self, state: Any, move: Move) -> Frozen:
+    def _outcome(self, state: object, move: Move) -> Frozen:
         result = outcome_of(self._game.learner, state, move)
         try:
             return freeze(result)
         except BrokenLearner as error:
             raise BrokenLearner(f"{error}{_occasion(state, move)}") from None
 
-    def _pool(self, state: Any, more: Example) -> Sequence[str]:
+    def _pool(self, state: object, more: Example) -> Sequence[str]:
         space = self._game.space
         if space.attributes is not None:
             return space.attributes
         held = filter(self._symmetry.movable, strings_in(freeze(state))) if self._symmetry else ()
         return space.pool([*held, *more, *self._game.named_attributes], space.n + 1)
 
-    def _renaming(self, state: Any, x: Example) -> Renaming:
+    def _renaming(self, state: object, x: Example) -> Renaming:
         assert self._symmetry is not None
         names = in_order(filter(self._symmetry.movable, self._pool(state, x)))
         if self._game.space.attributes is None:
@@ -181,17 +180,17 @@ class Conformance:
             names = in_order({*names, far} - self._game.named_attributes)
         return dict(zip(names, self._random.sample(names, len(names)), strict=True))
 
-    def _explained(self, problem: str, state: Any, move: Move, fix: str) -> BrokenLearner:
+    def _explained(self, problem: str, state: object, move: Move, fix: str) -> BrokenLearner:
         """A random learner fails any comparison, so rule that out before naming another cause."""
         if len({self._outcome(rebuilt(state), move) for _ in range(30)}) > 1:
             problem, fix = "is not deterministic: the same call gave two results", DETERMINISTIC
         return self._fault(problem, state, move, fix)
 
-    def _fault(self, problem: str, state: Any, move: Move | None, fix: str) -> BrokenLearner:
+    def _fault(self, problem: str, state: object, move: Move | None, fix: str) -> BrokenLearner:
         return fault(self._game, problem, state, move, fix)
 
 
-def outcome_of(learner: Any, state: Any, move: Move) -> tuple[object, Any]:
+def outcome_of(learner: Learner, state: object, move: Move) -> tuple[object, object]:
     """The learner's prediction, or the query that it asks instead, and its next state."""
     asked = calls.query(learner, state) if hasattr(learner, "query") else None
     if asked is None:
@@ -199,11 +198,11 @@ def outcome_of(learner: Any, state: Any, move: Move) -> tuple[object, Any]:
     return asked, calls.answer(learner, state, asked, move.label)
 
 
-def fault(game: Game, problem: str, state: Any, move: Move | None, fix: str) -> BrokenLearner:
+def fault(game: Game, problem: str, state: object, move: Move | None, fix: str) -> BrokenLearner:
     return BrokenLearner(f"{game.name} {problem}. {fix}{_occasion(state, move)}")
 
 
-def _occasion(state: Any, move: Move | None) -> str:
+def _occasion(state: object, move: Move | None) -> str:
     example = f"\n  example: {excerpt(example_text(move.example))}, label {move.label}" if move else ""
     return f"{example}\n  state: {excerpt(repr(state))}"
 

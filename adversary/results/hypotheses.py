@@ -1,18 +1,17 @@
 """What a learner has come to believe, in a few lines."""
 
 from fractions import Fraction
-from typing import Any
 
 from adversary.results.state_json import encode
 from adversary.results.state_text import state_lines
 from learners.errors import InvalidInput, excerpt, raised
 from learners.formulas.syntax import quoted
-from learners.protocol import natural_key
+from learners.protocol import Learner, natural_key
 
 _MOST_WEIGHTS = 12
 
 
-def hypothesis_lines(learner: Any, state: Any) -> list[str]:
+def hypothesis_lines(learner: Learner, state: object) -> list[str]:
     """A learner's own `describe(state)` if it has one. Otherwise the state, with the heaviest weights first."""
     try:
         if described := hasattr(learner, "describe") and learner.describe(state):

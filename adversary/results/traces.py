@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any, cast
+from typing import cast
 
 from adversary.kernel.replayer import Run
 from adversary.results.records import Scope, Step, Trace, Violation
@@ -37,7 +37,7 @@ def scope_of(game: Game) -> Scope:
     )
 
 
-def _written(value: Any) -> int | str:
+def _written(value: object) -> int | str:
     """A parameter as the command line would spell it."""
     if isinstance(value, bool):
         return str(value).lower()

@@ -17,7 +17,7 @@ from learners.formulas.syntax import Formula
 from learners.games.game import Game
 from learners.games.rounds import Move
 from learners.makers import parameters_of
-from learners.protocol import attributes, in_order
+from learners.protocol import Learner, attributes, in_order
 from proofs.catalogue.lookup import claims_for, declared_claims
 from proofs.claims import Claim
 
@@ -131,7 +131,7 @@ class GameSpec:
             )
         return claims
 
-    def _adapted(self, model: Any, values: Mapping[str, Any]) -> Any:
+    def _adapted(self, model: Any, values: Mapping[str, Any]) -> Learner:
         if self.key is not None and not is_users(self.key):
             raise InvalidInput("--key names a function in a file or module: --key my.py:weights.")
         names = values.get("attributes") or self.attributes
@@ -184,7 +184,7 @@ class GameSpec:
             return (targets.fit(target) or (targets,))[0]
         return targets.over(universe) if isinstance(universe, int) and self.rows is None else targets
 
-    def _built(self, plan: LearnerSpec, available: Mapping[str, Any]) -> Any:
+    def _built(self, plan: LearnerSpec, available: Mapping[str, object]) -> Any:
         signature = signature_of(plan.factory)
         for name, parameter in signature.items():
             if name not in available and parameter.default is parameter.empty:

@@ -100,7 +100,9 @@ def signature_of(factory: Callable[..., Any]) -> dict[str, inspect.Parameter]:
     }
 
 
-def converted(name: str, text: str, annotation: Any = inspect.Parameter.empty, default: Any = None) -> Any:
+def converted(
+    name: str, text: str, annotation: object = inspect.Parameter.empty, default: object = None
+) -> Any:
     """`text` as the annotated type. Without one, a decimal is a Fraction unless the default is a float."""
     options = typing.get_args(annotation)
     if typing.get_origin(annotation) is Literal:

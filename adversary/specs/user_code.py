@@ -8,7 +8,6 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 from types import ModuleType
-from typing import Any
 
 from learners.algorithms import BUILT_IN
 from learners.errors import InvalidInput, raised, unknown
@@ -26,7 +25,7 @@ def is_users(reference: str) -> bool:
     return ":" in reference
 
 
-def learner_named(reference: str) -> Callable[..., Any]:
+def learner_named(reference: str) -> Callable[..., object]:
     """The class (or function) that builds a learner."""
     if is_users(reference):
         return load_callable(reference)
@@ -37,7 +36,7 @@ def learner_named(reference: str) -> Callable[..., Any]:
     return BUILT_IN[reference]
 
 
-def load_callable(reference: str) -> Callable[..., Any]:
+def load_callable(reference: str) -> Callable[..., object]:
     """What `my.py:name` or `package.module:name` refers to."""
     place, _, name = reference.rpartition(":")
     module = load_module(place)
@@ -50,7 +49,7 @@ def load_callable(reference: str) -> Callable[..., Any]:
         ]
         public = [n for n in dir(module) if not n.startswith("_") and callable(getattr(module, n, None))]
         raise unknown(f"class or function in {place},", name, own or public)
-    loaded: Callable[..., Any] = found
+    loaded: Callable[..., object] = found
     return loaded
 
 

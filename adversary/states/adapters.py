@@ -17,7 +17,7 @@ from learners.protocol import Example, Learner, in_order
 Key = Callable[[Any], Any]
 
 
-def is_model(candidate: Any) -> bool:
+def is_model(candidate: object) -> bool:
     """Whether a class or object has river's methods or scikit-learn's, rather than ours."""
     return not hasattr(candidate, "start") and (
         hasattr(candidate, "learn_one") or hasattr(candidate, "partial_fit")
@@ -25,12 +25,12 @@ def is_model(candidate: Any) -> bool:
 
 
 def adapt(
-    model: Any,
+    model: object,
     *,
     attributes: Iterable[str] | None = None,
     key: Key | None = None,
-    predict: Callable[[Any, tuple[str, ...]], Any] | None = None,
-    learn: Callable[[Any, tuple[str, ...], bool], Any] | None = None,
+    predict: Callable[[Any, tuple[str, ...]], object] | None = None,
+    learn: Callable[[Any, tuple[str, ...], bool], object] | None = None,
 ) -> Learner:
     """A learner made of a mutable model, which is copied and never changed itself.
 
@@ -74,14 +74,14 @@ def _learn_one(model: Any, x: tuple[str, ...], label: bool) -> None:
     model.learn_one(dict.fromkeys(x, 1), label)
 
 
-def _row(names: tuple[str, ...], x: tuple[str, ...]) -> Any:
+def _row(names: tuple[str, ...], x: tuple[str, ...]) -> object:
     import numpy
 
     present = set(x)
     return numpy.array([[a in present for a in names]], dtype=float)
 
 
-def _predict_row(names: tuple[str, ...], model: Any, x: tuple[str, ...]) -> Any:
+def _predict_row(names: tuple[str, ...], model: Any, x: tuple[str, ...]) -> object:
     try:
         return model.predict(_row(names, x))[0]
     except (ValueError, AttributeError) as error:
@@ -101,7 +101,7 @@ def _fit_row(names: tuple[str, ...], model: Any, x: tuple[str, ...], label: bool
     model.partial_fit(_row(names, x), numpy.array([int(label)]), **classes)
 
 
-def _keyed(key: Key, value: Any) -> Any:
+def _keyed(key: Key, value: Any) -> object:
     try:
         return key(value)
     except Exception as error:
@@ -113,7 +113,7 @@ def _keyed(key: Key, value: Any) -> Any:
 class _Foreign:
     """A state remembers the rounds that led to it: renaming it means playing them again, renamed."""
 
-    def __init__(self, subject: Any, key: Key | None) -> None:
+    def __init__(self, subject: object, key: Key | None) -> None:
         self._key, self.subject_type = key, type(subject)
         self.display_name = type(subject).__name__
         self.assumptions = () if key is None else ("key",)
@@ -141,9 +141,9 @@ class Adapted(_Foreign):
 
     def __init__(
         self,
-        model: Any,
+        model: object,
         predict: Callable[..., Any],
-        learn: Callable[..., Any],
+        learn: Callable[..., object],
         names: tuple[str, ...] | None,
         key: Key | None,
     ) -> None:
@@ -151,10 +151,10 @@ class Adapted(_Foreign):
         self._predict, self._learn = predict, learn
         if names is not None:
             self.attributes = names
-        self._predicted: tuple[Opaque, Example, Any] | None = None
+        self._predicted: tuple[Opaque, Example, object] | None = None
         self._start = self._snapshot(pickle.loads(_pickled(model)), None)
 
-    def _snapshot(self, model: Any, history: History) -> Opaque:
+    def _snapshot(self, model: object, history: History) -> Opaque:
         frozen = _Frozen(model)
         if self._key is None:
             return Opaque(
@@ -185,7 +185,7 @@ class Adapted(_Foreign):
 class _Frozen:
     """A model that will not change again. Most are never copied, so it is pickled only when needed."""
 
-    def __init__(self, model: Any) -> None:
+    def __init__(self, model: object) -> None:
         self._model, self._bytes = model, b""
 
     def pickled(self) -> bytes:
@@ -193,15 +193,15 @@ class _Frozen:
             self._model, self._bytes = None, _pickled(self._model)
         return self._bytes
 
-    def copy(self) -> Any:
+    def copy(self) -> object:
         return pickle.loads(self.pickled())
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         """The model itself, since another process may not find the classes that its bytes name."""
         return _Frozen, (self.copy(),)
 
 
-def _pickled(model: Any) -> bytes:
+def _pickled(model: object) -> bytes:
     try:
         return pickle.dumps(model)
     except (pickle.PicklingError, AttributeError, TypeError):
@@ -223,7 +223,7 @@ class Keyed(_Foreign):
             if hasattr(learner, name):
                 setattr(self, name, getattr(learner, name))
 
-    def _wrapped(self, state: Any, history: History) -> Opaque:
+    def _wrapped(self, state: object, history: History) -> Opaque:
         key = self._key_of(state)
         return Opaque(freeze(key), partial(rebuilt, state), lambda: key, history, self._renamed)
 

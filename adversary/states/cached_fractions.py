@@ -1,4 +1,4 @@
-"""Fractions that remember their arithmetic.
+"""Fractions whose arithmetic is cached.
 
 A search does the same few sums millions of times, and a lookup is several times faster than
 `Fraction`'s own operators. Only searches use these; the replayer runs on plain Fractions.
@@ -29,7 +29,7 @@ _OPERATORS = [
 
 class Interned(Fraction):
     __slots__ = ("frozen", "index")
-    frozen: tuple[Any, ...]
+    frozen: tuple[object, ...]
     index: int
 
     def __new__(cls, *arguments: Any) -> Any:
@@ -42,8 +42,8 @@ class Interned(Fraction):
 _values: dict[tuple[int, int], Interned] = {}
 
 
-def interned(value: Any) -> Any:
-    """The remembering twin of a Fraction. Anything else, or one too many, is returned as it is."""
+def interned(value: object) -> object:
+    """The `Interned` that equals a Fraction. Any other value is returned as it is, and so is a Fraction once the table is full."""
     if type(value) is not Fraction:
         return value
     ratio = value.as_integer_ratio()
@@ -55,10 +55,10 @@ def interned(value: Any) -> Any:
     return _values[ratio]
 
 
-def _remembering(operator: Callable[[Any, Any], Any]) -> Callable[[Interned, Any], Any]:
-    results: dict[int, Any] = {}
+def _cached(operator: Callable[[Any, Any], object]) -> Callable[[Interned, Any], object]:
+    results: dict[int, object] = {}
 
-    def remembered(left: Interned, right: Any) -> Any:
+    def cached(left: Interned, right: object) -> object:
         if type(right) is Interned:
             key = right.index << 17 | left.index << 1
         elif type(right) is int:
@@ -73,8 +73,8 @@ def _remembering(operator: Callable[[Any, Any], Any]) -> Callable[[Interned, Any
                 results[key] = result
             return result
 
-    return remembered
+    return cached
 
 
 for _name in _OPERATORS:
-    setattr(Interned, f"__{_name}__", _remembering(getattr(Fraction, f"__{_name}__")))
+    setattr(Interned, f"__{_name}__", _cached(getattr(Fraction, f"__{_name}__")))

@@ -13,10 +13,10 @@ from adversary.states.shuffled_sets import shuffled
 
 
 def rebuilt(
-    value: Any,
+    value: object,
     renaming: Mapping[str, str] | None = None,
     shuffle: Random | None = None,
-    number: Callable[[Any], Any] = lambda value: value,
+    number: Callable[[Any], object] = lambda value: value,
     reverse: bool = False,
 ) -> Any:
     """A deep copy, if asked with attributes renamed, sets and dicts shuffled, numbers converted, dicts reversed."""

@@ -15,10 +15,10 @@ from adversary.states.shuffled_sets import PLAIN_TYPES
 from learners.errors import BrokenLearner
 from learners.games.rounds import Position
 
-Frozen: TypeAlias = Any
+Frozen: TypeAlias = object  # only compared and hashed
 
 
-def freeze(value: Any) -> Frozen:
+def freeze(value: object) -> Frozen:
     """A hashable form that is equal only for states that no method can tell apart.
 
     It is built of tuples and frozensets, and its only strings are the state's own.
@@ -32,7 +32,7 @@ def freeze(value: Any) -> Frozen:
     return freezer(value)
 
 
-def require_plain(value: Any) -> None:
+def require_plain(value: object) -> None:
     if type(value) not in _FREEZERS and type(value) is not int:
         _FREEZERS[type(value)] = _freezer_for(value)
 
@@ -41,15 +41,15 @@ def freeze_position(position: Position) -> Frozen:
     return freeze(position.state), position.env
 
 
-def is_array(value: Any) -> bool:
+def is_array(value: object) -> bool:
     return hasattr(value, "dtype") and hasattr(value, "tobytes")
 
 
-def is_mapping(value: Any) -> bool:
+def is_mapping(value: object) -> bool:
     return isinstance(value, dict) and not isinstance(value, OrderedDict)
 
 
-def fields_of(value: Any) -> dict[str, Any] | None:
+def fields_of(value: object) -> dict[str, object] | None:
     """The fields of a named tuple or a dataclass."""
     if isinstance(value, tuple) and hasattr(value, "_fields"):
         return dict(zip(value._fields, value, strict=True))
@@ -93,12 +93,12 @@ _FREEZERS: dict[type, Callable[[Any], Frozen]] = {
 }
 
 
-def default_of(mapping: Any) -> Frozen:
+def default_of(mapping: object) -> Frozen:
     factory = getattr(mapping, "default_factory", None)
     return factory and (freeze(factory()),)
 
 
-def require_no_hidden_fields(value: Any) -> None:
+def require_no_hidden_fields(value: object) -> None:
     """An instance of a container's subclass could carry state that its items do not show."""
     kind = type(value)
     container = isinstance(value, dict | list | set | frozenset | tuple | deque | str) or is_array(value)
@@ -110,7 +110,7 @@ def require_no_hidden_fields(value: Any) -> None:
         )
 
 
-def _freezer_for(value: Any) -> Callable[[Any], Frozen]:
+def _freezer_for(value: object) -> Callable[[Any], Frozen]:
     kind = PLAIN_TYPES.get(type(value), type(value))
     if isinstance(value, Enum):
         return lambda member: (kind, repr(member).encode())
@@ -140,7 +140,7 @@ def _freezer_for(value: Any) -> Callable[[Any], Frozen]:
     )
 
 
-def rename_frozen(frozen: Any, renaming: Mapping[str, Any]) -> Any:
+def rename_frozen(frozen: Any, renaming: Mapping[str, object]) -> object:
     kind = type(frozen)
     if kind is str:
         return renaming.get(frozen, frozen)
@@ -157,13 +157,13 @@ def strings_in(frozen: Any) -> Iterator[str]:
             yield from strings_in(item)
 
 
-def holds_floats(state: Any) -> bool:
+def holds_floats(state: object) -> bool:
     """Other than inside a foreign model, which is given its attributes in one order."""
 
     def within(frozen: Frozen) -> bool:
         if type(frozen) is tuple and frozen[:1] == (Opaque,):
             return False
-        if type(frozen) in (tuple, frozenset):
+        if isinstance(frozen, tuple | frozenset):
             return any(map(within, frozen))
         return frozen is float or frozen in (b"<f4", b"<f8")
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from fractions import Fraction
 from types import BuiltinFunctionType, FunctionType, MethodType, ModuleType
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 History: TypeAlias = "tuple[History, frozenset[str], bool] | None"
 _MAX_DEPTH = 12
@@ -17,9 +17,9 @@ class Opaque:
 
     def __init__(
         self,
-        identity: Any,
-        copy: Callable[[], Any],
-        view: Callable[[], Any],
+        identity: object,
+        copy: Callable[[], object],
+        view: Callable[[], object],
         history: History,
         replay: Callable[[History, Mapping[str, str]], "Opaque"],
     ) -> None:
@@ -35,11 +35,11 @@ class Opaque:
         return self._replay(self.history, renaming)
 
     @property
-    def model(self) -> Any:
+    def model(self) -> object:
         """A private copy, which may be changed."""
         return self._copy()
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         """Without its history, which may be too deep for pickle."""
         return Opaque, (self.identity, self._copy, self.view, None, self._replay)
 
@@ -47,7 +47,7 @@ class Opaque:
         return repr(self.view())
 
 
-def model_view(value: Any, above: tuple[int, ...] = ()) -> Any:
+def model_view(value: object, above: tuple[int, ...] = ()) -> object:
     """The numbers and names inside an object, as plain data. For showing only: it leaves things out."""
     if isinstance(value, int | float | str | Fraction | None):
         return value

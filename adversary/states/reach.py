@@ -92,7 +92,7 @@ class Reach:
         self.may_see_order = False  # it has floats, or code that can tell the order of a set or dict
         self._divides = False
         self._variables: list[tuple[Any, str]] = []  # each as a namespace and a name in it
-        seen: dict[int, Any] = {}
+        seen: dict[int, object] = {}
         pending = [learner]
         while pending:
             if id(value := pending.pop()) not in seen:
@@ -104,7 +104,7 @@ class Reach:
         )
         self.may_see_order |= (self._divides and not exact) or not self.names.isdisjoint(_ORDER_SENSITIVE)
 
-    def _within(self, value: Any) -> Iterator[Any]:
+    def _within(self, value: Any) -> Iterator[object]:
         kind = type(value)
         if issubclass(kind, float):
             self.may_see_order = True
@@ -128,7 +128,7 @@ class Reach:
         elif kind.__module__.partition(".")[0] in PRODUCT:
             yield from _fields(value).values()  # a wrapper, with the user's learner inside
 
-    def _read_by(self, function: FunctionType) -> Iterator[Any]:
+    def _read_by(self, function: FunctionType) -> Iterator[object]:
         names = sorted(Reach(function.__code__).names)
         try:
             nodes = list(ast.walk(definition_of(function.__code__, function.__code__.co_filename)))
@@ -143,14 +143,14 @@ class Reach:
             )
         yield from self._held(_Cells(function), list(function.__code__.co_freevars))
 
-    def _held(self, namespace: Any, names: list[str]) -> Iterator[Any]:
+    def _held(self, namespace: Any, names: list[str]) -> Iterator[object]:
         for name in names:
             if (value := namespace.get(name, _UNSET)) is not _UNSET:
                 if not name.startswith("__"):
                     self._variables.append((namespace, name))
                 yield value
 
-    def snapshot(self) -> list[tuple[str, Any]]:
+    def snapshot(self) -> list[tuple[str, object]]:
         """Each variable's name and contents, to tell later whether the learner has changed one."""
         return [(name, _contents(namespace.get(name))) for namespace, name in self._variables]
 
@@ -177,7 +177,7 @@ def _contents(value: Any) -> list[object]:
     return found
 
 
-def _fields(value: object) -> dict[str, Any]:
+def _fields(value: object) -> dict[str, object]:
     try:
         return object.__getattribute__(value, "__dict__")  # type: ignore[no-any-return]
     except AttributeError:
@@ -208,7 +208,7 @@ class _Cells:
     def __init__(self, function: FunctionType) -> None:
         self._cells = dict(zip(function.__code__.co_freevars, function.__closure__ or (), strict=True))
 
-    def get(self, name: str, default: Any = None) -> Any:
+    def get(self, name: str, default: object = None) -> object:
         try:
             return self._cells[name].cell_contents
         except ValueError:  # not assigned yet

@@ -7,12 +7,12 @@ from typing import Any
 _DERIVING = "__and__ __rand__ __or__ __ror__ __sub__ __rsub__ __xor__ __rxor__ intersection union difference symmetric_difference copy"
 
 
-def _shuffled_twin(base: Any) -> Any:
-    def iterate(self: Any) -> Iterator[Any]:
+def _shuffled_twin(base: Any) -> object:
+    def iterate(self: Any) -> Iterator[object]:
         return iter(sorted(base.__iter__(self), key=lambda item: hash((self.salt, item))))
 
-    def deriving(name: str) -> Callable[..., Any]:
-        def derive(self: Any, *others: Any) -> Any:
+    def deriving(name: str) -> Callable[..., object]:
+        def derive(self: Any, *others: object) -> object:
             result = getattr(base, name)(self, *others)
             return result if result is NotImplemented else _salted(base, result, self.salt)
 
@@ -30,12 +30,12 @@ _TWINS: dict[type, Any] = {base: _shuffled_twin(base) for base in (set, frozense
 PLAIN_TYPES = {twin: base for base, twin in _TWINS.items()}
 
 
-def _salted(base: type, items: Iterable[Any], salt: int) -> Any:
+def _salted(base: type, items: Iterable[object], salt: int) -> object:
     twin = _TWINS[base](items)
     twin.salt = salt
     return twin
 
 
-def shuffled(base: type, items: Iterable[Any], random: Random) -> Any:
+def shuffled(base: type, items: Iterable[object], random: Random) -> object:
     """Equal to `base(items)`. The sets that are derived from it are shuffled too."""
     return _salted(base, items, random.getrandbits(60))

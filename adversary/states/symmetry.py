@@ -158,7 +158,7 @@ class Symmetry:
 
     def _collect(self, value: Any, path: tuple[Hashable, ...], facts: list[_Fact]) -> None:
         """Add the facts that describe `value`, which stands at `path` in the position."""
-        found: list[Any] = []
+        found: list[object] = []
         value = value.view() if isinstance(value, Opaque) else value
         require_plain(value)
         if is_mapping(value):
@@ -218,7 +218,7 @@ def _refined(colours: dict[str, int], links: list[_Fact]) -> dict[str, int]:
     return colours
 
 
-def _stable_hash(frozen: Any) -> int:
+def _stable_hash(frozen: object) -> int:
     """The same in every process, unlike the hash of a string, so that searches are repeatable."""
     if type(frozen) is tuple:
         return hash(tuple(map(_stable_hash, frozen)))

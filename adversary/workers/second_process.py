@@ -67,7 +67,7 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
         if rebuilt_learner is not None:
             self.persistent_id = lambda value: "learner" if value is rebuilt_learner else None
 
-    def reducer_override(self, value: Any) -> Any:
+    def reducer_override(self, value: object) -> object:
         if type(value) is cached_property:  # before Python 3.12 it holds a lock
             return _cached_property, (value.func, value.attrname)
         if type(value) is type(cache(abs)) and not is_installed(value.__wrapped__.__code__.co_filename):

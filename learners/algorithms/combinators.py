@@ -12,7 +12,7 @@ from learners.concepts.registry import default_class_name
 from learners.errors import InvalidInput, whole_number
 from learners.formulas.syntax import Term, listed_parts
 from learners.makers import Maker, make
-from learners.protocol import Example
+from learners.protocol import Example, Learner
 
 _DUALS = {
     "monotone-disjunction": "monotone-conjunction",
@@ -35,7 +35,7 @@ class Wrapper:
                 "this learner cannot wrap one that asks queries. Choose another inner learner."
             )
 
-    def seen(self, x: Example) -> frozenset[Any]:
+    def seen(self, x: Example) -> frozenset[object]:
         return x
 
     @property
@@ -46,13 +46,13 @@ class Wrapper:
     def named_attributes(self) -> frozenset[str]:
         return frozenset(getattr(self.wrapped, "named_attributes", ()))
 
-    def start(self) -> Any:
+    def start(self) -> object:
         return self.wrapped.start()
 
-    def predict(self, state: Any, x: Example) -> bool:
+    def predict(self, state: object, x: Example) -> bool:
         return bool(self.wrapped.predict(state, self.seen(x)) != self.flipped)
 
-    def update(self, state: Any, x: Example, label: bool) -> Any:
+    def update(self, state: object, x: Example, label: bool) -> object:
         return self.wrapped.update(state, self.seen(x), label != self.flipped)
 
 
@@ -60,10 +60,10 @@ class Wrapper:
 class Complement(Wrapper):
     """Learns a function by having `wrapped` learn its negation."""
 
-    wrapped: Any
+    wrapped: Learner
     flipped = True
 
-    def __getattr__(self, name: str) -> Any:
+    def __getattr__(self, name: str) -> object:
         if name not in ("attributes", "universe"):
             raise AttributeError(name)
         return getattr(self.wrapped, name)
@@ -100,7 +100,7 @@ class Dual(Wrapper):
     flipped = True
 
     @staticmethod
-    def learns(parameters: Mapping[str, Any]) -> str:
+    def learns(parameters: Mapping[str, object]) -> str:
         own = default_class_name(parameters["inner"])
         return _DUALS.get(own, own)
 
@@ -151,7 +151,7 @@ class WithNegations(Expansion):
     name = "with-negations"
 
     @staticmethod
-    def learns(parameters: Mapping[str, Any]) -> str:
+    def learns(parameters: Mapping[str, object]) -> str:
         return default_class_name(parameters["inner"]).removeprefix("monotone-")
 
     @cached_property

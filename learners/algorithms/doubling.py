@@ -9,12 +9,12 @@ from learners.algorithms.sparse_winnow import EfficientDisjunction, RestartingWi
 from learners.concepts.registry import concept_class, default_class_name
 from learners.errors import InvalidInput
 from learners.makers import Maker, make
-from learners.protocol import Example
+from learners.protocol import Example, Learner
 
 
 class Guess(NamedTuple):
     guess: int
-    inner: Any
+    inner: object
     mistakes: int = 0
 
 
@@ -31,7 +31,7 @@ class Doubling:
             )
 
     @staticmethod
-    def learns(parameters: Mapping[str, Any]) -> str:
+    def learns(parameters: Mapping[str, object]) -> str:
         return default_class_name(parameters["inner"])
 
     @property
@@ -40,7 +40,7 @@ class Doubling:
             self.given(1), "named_attributes", ()
         )
 
-    def given(self, guess: int) -> Any:
+    def given(self, guess: int) -> Learner:
         raise NotImplementedError
 
     def start(self) -> Guess:

@@ -62,7 +62,7 @@ class Projection:
         own = frozenset(a for rho in self.projections.values() for a in rho.attributes)
         return own.union(getattr(self.lower, "named_attributes", ()))
 
-    def votes(self, copies: dict[str, Any], x: Example) -> Example:
+    def votes(self, copies: dict[str, object], x: Example) -> Example:
         return frozenset(
             name for name, rho in self.projections.items() if rho(x) and self.lower.predict(copies[name], x)
         )

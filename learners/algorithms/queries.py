@@ -52,7 +52,7 @@ def _minimising(h: frozenset[Term], candidate: Example, untested: Example) -> Mi
 
 class Lifted(NamedTuple):
     S: frozenset[str]
-    inner: Any
+    inner: object
     mistaken: tuple[Example, bool] | None = None  # the example that the next query is about
 
 
@@ -73,7 +73,7 @@ class QueryLift:
             raise InvalidInput("query-lift takes a learner with a fixed list of attributes: inner=winnow1.")
 
     @staticmethod
-    def learns(parameters: Mapping[str, Any]) -> str:
+    def learns(parameters: Mapping[str, object]) -> str:
         return default_class_name(parameters["inner"])
 
     @property

@@ -24,13 +24,13 @@ class Multiplicative:
     demotion: Fraction
     symmetric = True
 
-    def start(self) -> dict[Any, Fraction]:
+    def start(self) -> dict[object, Fraction]:
         return dict.fromkeys(self.attributes, self.initial)
 
-    def predict(self, w: dict[Any, Fraction], x: frozenset[Any]) -> bool:
+    def predict(self, w: dict[object, Fraction], x: frozenset[object]) -> bool:
         return sum(w[a] for a in x) > self.threshold
 
-    def update(self, w: dict[Any, Fraction], x: frozenset[Any], label: bool) -> dict[Any, Fraction]:
+    def update(self, w: dict[object, Fraction], x: frozenset[object], label: bool) -> dict[object, Fraction]:
         if self.predict(w, x) == label:
             return w
         return {

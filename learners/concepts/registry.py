@@ -40,7 +40,7 @@ def default_class_name(learner: Any) -> str:
     return str(name(parameters_of(learner)) if callable(name) else name)
 
 
-def concept_class(name: str, parameters: Mapping[str, Any]) -> ConceptClass:
+def concept_class(name: str, parameters: Mapping[str, object]) -> ConceptClass:
     """The class of that name, with whichever of `parameters` it takes. `r` stands in for `k`."""
     family = family_named(name)
     if family is ProjectiveDisjunctions:

@@ -4,16 +4,16 @@ from typing import Any
 
 from learners.errors import BrokenLearner, InvalidInput, excerpt, raised
 from learners.formulas.syntax import example_text
-from learners.protocol import Example
+from learners.protocol import Example, Learner
 
 _TRUTH_VALUES = {False: False, True: True}  # also finds 0, 1 and numpy's booleans
 
 
-def name_of(learner: Any) -> str:
+def name_of(learner: Learner) -> str:
     return str(getattr(learner, "display_name", type(learner).__name__))
 
 
-def require_methods(learner: Any) -> None:
+def require_methods(learner: Learner) -> None:
     if isinstance(learner, type):
         raise BrokenLearner(f"{learner.__name__} is a class: pass an instance, {learner.__name__}(...).")
     needed = ["start", "predict", "update", *(["answer"] if hasattr(learner, "query") else [])]
@@ -32,14 +32,14 @@ def require_methods(learner: Any) -> None:
         )
 
 
-def start(learner: Any) -> Any:
+def start(learner: Learner) -> object:
     try:
         return learner.start()
     except (Exception, SystemExit) as error:
         raise _failure(learner, "start", error) from error
 
 
-def respond(learner: Any, state: Any, x: Example, label: bool) -> tuple[bool, Any]:
+def respond(learner: Learner, state: object, x: Example, label: bool) -> tuple[bool, object]:
     """The learner's prediction on `x`, and its state once it has seen the label."""
     method = "predict"
     try:
@@ -57,7 +57,7 @@ def respond(learner: Any, state: Any, x: Example, label: bool) -> tuple[bool, An
         ) from None
 
 
-def predict(learner: Any, state: Any, x: Example) -> bool:
+def predict(learner: Learner, state: object, x: Example) -> bool:
     """For choosing examples. A round goes through `respond`, which also checks the value."""
     try:
         return bool(learner.predict(state, x))
@@ -65,7 +65,7 @@ def predict(learner: Any, state: Any, x: Example) -> bool:
         raise _failure(learner, "predict", error, state, x) from error
 
 
-def query(learner: Any, state: Any) -> Example | None:
+def query(learner: Any, state: object) -> Example | None:
     try:
         asked = learner.query(state)
     except (Exception, SystemExit) as error:
@@ -80,7 +80,7 @@ def query(learner: Any, state: Any) -> Example | None:
     return frozenset(asked)
 
 
-def answer(learner: Any, state: Any, x: Example, label: bool) -> Any:
+def answer(learner: Any, state: object, x: Example, label: bool) -> object:
     try:
         return learner.answer(state, x, label)
     except (Exception, SystemExit) as error:
@@ -88,10 +88,10 @@ def answer(learner: Any, state: Any, x: Example, label: bool) -> Any:
 
 
 def _failure(
-    learner: Any,
+    learner: Learner,
     method: str,
     error: BaseException,
-    state: Any = None,
+    state: object = None,
     x: Example | None = None,
     label: bool | None = None,
 ) -> BaseException:

@@ -54,7 +54,7 @@ class Game:
         fnl: int = 0,
         count: str = "mistakes",
         name: str | None = None,
-        parameters: Mapping[str, Any] | None = None,
+        parameters: Mapping[str, object] | None = None,
     ) -> None:
         calls.require_methods(learner)
         if count not in COUNTS:

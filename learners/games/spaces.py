@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 from learners.errors import InvalidInput, excerpt, whole_number
 from learners.formulas.syntax import example_text, quoted
-from learners.protocol import Example, attributes, fresh_attributes, in_order
+from learners.protocol import Example, Learner, attributes, fresh_attributes, in_order
 from learners.subsets import subsets
 
 Universe: TypeAlias = int | str | tuple[str, ...] | None
@@ -62,7 +62,7 @@ class Space:
 
 
 def space_for(
-    learner: Any,
+    learner: Learner,
     n: int | None,
     universe: Universe,
     listed: tuple[Example, ...] | None,

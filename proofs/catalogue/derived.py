@@ -17,6 +17,6 @@ def best_limit(game: Game, count: str) -> int | None:
     return min((bound.limit for bound in bounds if bound is not None), default=None)
 
 
-def where_known(bound: Callable[[Game], Any]) -> dict[str, Any]:
+def where_known(bound: Callable[[Game], object]) -> dict[str, Any]:
     """Arguments for a claim that speaks of just the games where `bound` is not None."""
     return {"bound": bound, "applies": lambda game: bound(game) is not None}

@@ -4,7 +4,6 @@ import json
 from collections.abc import Iterator
 from fractions import Fraction
 from importlib.resources import files
-from typing import Any
 
 from adversary.reports import wording
 from adversary.reports.trace_rows import Row, rows_of
@@ -30,7 +29,7 @@ def html_page(result: Result) -> str:
     )
 
 
-def _page_data(result: Result) -> dict[str, Any]:
+def _page_data(result: Result) -> dict[str, object]:
     trace = result.trace
     rows: list[Row | None] = [None, *rows_of(trace, most_names=40, most_changes=30)]
     shown = list(range(len(rows)))
@@ -70,7 +69,7 @@ def _page_data(result: Result) -> dict[str, Any]:
     }
 
 
-def _frame(trace: Trace, row: Row | None, state: Json) -> dict[str, Any]:
+def _frame(trace: Trace, row: Row | None, state: Json) -> dict[str, object]:
     step = None if row is None else trace.steps[row.number - 1]
     potential = trace.start_potential if step is None else step.potential
     return {
@@ -105,7 +104,7 @@ def _numbers(state: Json, place: str = "") -> Iterator[tuple[str, Json, Json]]:
             yield from _numbers(item, f"{place}{keys_text([key])}.")
 
 
-def _weights(states: list[Json]) -> dict[str, Any] | None:
+def _weights(states: list[Json]) -> dict[str, object] | None:
     """One row for the keys that have the same value at every step."""
     keys: dict[tuple[str, str], Json] = {}
     histories: dict[tuple[str, str], list[Json]] = {}
@@ -144,7 +143,7 @@ def _target_clauses(trace: Trace) -> list[Clause]:
     return sorted(fitted[1].clauses, key=str) if fitted and isinstance(fitted[1], CNF) else []
 
 
-def _clauses(trace: Trace, states: list[Json]) -> dict[str, Any] | None:
+def _clauses(trace: Trace, states: list[Json]) -> dict[str, object] | None:
     sets = [_clause_set(state) for state in states]
     if None in sets or not any(sets):
         return None
@@ -162,7 +161,7 @@ def _clauses(trace: Trace, states: list[Json]) -> dict[str, Any] | None:
     return {"targets": [printable(str(clause)) for clause in targets], "frames": frames}
 
 
-def _chip(clause: Clause, status: str, gone: list[Clause], targets: list[Clause]) -> dict[str, Any]:
+def _chip(clause: Clause, status: str, gone: list[Clause], targets: list[Clause]) -> dict[str, object]:
     parent = next((c for c in gone if status == "new" and c.size and c.is_seed_of(clause)), None)
     return {
         "text": printable(str(clause)),

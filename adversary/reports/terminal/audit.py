@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby
-from typing import Any
 
 import msgspec
 from rich.console import RenderableType
@@ -65,7 +64,7 @@ def audit_report(trials: Sequence[Trial]) -> Iterator[RenderableType]:
         yield plain("Every trial has its expected verdict.", "green")
 
 
-def audit_json(trials: Sequence[Trial]) -> dict[str, Any]:
+def audit_json(trials: Sequence[Trial]) -> dict[str, object]:
     def context(trial: Trial) -> dict[str, str]:
         return {
             "id": trial.id,

@@ -16,7 +16,7 @@ from learners.concepts.registry import default_class_name
 from proofs.catalogue.lookup import claims_for, declared_claims
 
 
-def description(reference: str) -> dict[str, Any]:
+def description(reference: str) -> dict[str, object]:
     factory: Any = learner_named(reference)
     signature, accepted = signature_of(factory), GameSpec(reference).accepted()
     claims = claims_for(factory)
@@ -48,7 +48,7 @@ def _parameter_text(name: str, parameter: inspect.Parameter | None) -> str:
     return f"{name}={'|'.join(map(str, dict.fromkeys([default, *choices])))}"
 
 
-def descriptions() -> list[dict[str, Any]]:
+def descriptions() -> list[dict[str, object]]:
     return [description(name) for name in BUILT_IN]
 
 
