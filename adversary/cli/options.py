@@ -41,8 +41,8 @@ Engine = Annotated[str, Option(metavar="NAME", help="auto, exhaustive, guided, z
 Plot = Annotated[
     Path | None, Option(metavar="FILE", help="Draw a chart: .png, .svg or .pdf.", readable=False)
 ]
-Time = Annotated[float, Option(metavar="SECONDS", help="Stop after this long, with the best so far.")]
-Memory = Annotated[float, Option(metavar="MB", help="Stop at this much memory, with the best so far.")]
+Time = Annotated[float, Option(metavar="SECONDS", help="Stop after this long, with what is known.")]
+Memory = Annotated[float, Option(metavar="MB", help="Stop at this much memory, with what is known.")]
 Seed = Annotated[int, Option(help="Makes random choices repeatable.")]
 NoSymmetry = Annotated[bool, Option("--no-symmetry", help="Ignore the learner's symmetric = True.")]
 Out = Annotated[

@@ -96,16 +96,13 @@ def replay(
     from adversary.jobs.replay import ReplayJob
     from adversary.reports.terminal.results import comparison_report
     from adversary.results import files
-    from adversary.specs.learner_spec import assignments
+    from adversary.specs.learner_spec import learner_and_assignments
 
     form = output.chosen_format(form, as_json)
     saved = files.load(file)
     saved = saved if claim is None else saved.about(claim)
-    words = list(parameters or ())
-    if learner is not None and "=" in learner and ":" not in learner.partition("=")[0]:
-        words.insert(0, learner)
-        learner = None
-    outcome = output.run_job(ReplayJob(saved, learner, assignments(words), bound, key), time, memory, out)
-    if learner is None and not words:
+    learner, given = learner_and_assignments(learner, parameters or ())
+    outcome = output.run_job(ReplayJob(saved, learner, given, bound, key), time, memory, out)
+    if learner is None and not given:
         output.conclude(outcome, form, out)
     output.conclude(outcome, form, out, report=partial(comparison_report, saved.trace))

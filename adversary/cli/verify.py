@@ -14,6 +14,7 @@ def verify(
     learner: Annotated[
         str | None, Argument(metavar="[LEARNER]", help="By default, the built-in one that the file names.")
     ] = None,
+    parameters: options.Parameters = None,
     solver: Annotated[
         str, Option(metavar="z3|cvc5", help="With cvc5, it decides each obligation too.")
     ] = "z3",
@@ -30,10 +31,14 @@ def verify(
     from adversary.reports.terminal import results, widgets
     from adversary.results import files
     from adversary.results.certificates import load_certificate
+    from adversary.specs.learner_spec import learner_and_assignments
 
     form = output.chosen_format(form, as_json)
     require_solver(solver)
-    outcome = output.run_job(VerifyJob(load_certificate(file), learner, key, solver), time, memory, None)
+    learner, given = learner_and_assignments(learner, parameters or ())
+    outcome = output.run_job(
+        VerifyJob(load_certificate(file), learner, given, key, solver), time, memory, None
+    )
     if form == "json":
         sys.stdout.write(files.as_json(outcome.result))
     else:

@@ -7,6 +7,7 @@ from adversary.budget import Budget
 from adversary.engines.certificates.verifying import verify_in
 from adversary.engines.session import Session
 from adversary.results.certificates import Certificate, Verification
+from adversary.results.traces import scope_of
 from adversary.specs.from_trace import setting_of, spec_for
 
 
@@ -14,13 +15,14 @@ from adversary.specs.from_trace import setting_of, spec_for
 class VerifyJob:
     certificate: Certificate
     learner: str | None
+    parameters: dict[str, str]
     key: str | None
     solver: str
 
     def __call__(self, budget: Budget, publish: Callable[[Verification], None]) -> Verification:
-        publish(Verification(status="open", reason="out of time or memory", scope=self.certificate.scope))
-        spec = replace(spec_for(setting_of(self.certificate), self.learner), key=self.key)
+        spec = replace(spec_for(setting_of(self.certificate), self.learner, self.parameters), key=self.key)
         game = spec.game()
+        publish(Verification(status="open", reason="out of time or memory", scope=scope_of(game)))
         session = Session(game, spec.claims(game), budget)
         session.build_learner = spec.built_learner
         return verify_in(session, self.certificate, self.solver)

@@ -24,12 +24,16 @@ from functools import cache, cached_property
 from itertools import combinations, count, islice, pairwise, product
 from pathlib import Path
 from typing import Any, NamedTuple
+from unittest.mock import MagicMock
 
 Formula = tuple[Any, ...]  # (b"has", name), (b"not", formula), or (b"and" or b"or", a frozenset of formulas)
 Names = tuple[str, ...]
 Json = Mapping[str, Any]
 Plain = Callable[[Any], object]
 Potential = Callable[["Position"], int] | None
+RATIONALS: set[type] = {Fraction}
+IGNORED = {"mistakes": None, "cost": None, "false-positives": True, "false-negatives": False}  # the truth
+_kinds: dict[str, type] = {}
 
 
 class Rejected(Exception):
@@ -79,14 +83,11 @@ def members(form: Mapping[str, int], names: Sequence[str]) -> Iterator[Formula]:
 def fields_of(value: object) -> dict[object, object] | None:
     """The parts of a value whose parts have fixed places."""
     if dataclasses.is_dataclass(value):
-        names = dict.fromkeys(
-            [*(field.name for field in dataclasses.fields(value)), *getattr(value, "__dict__", ())]
-        )
-        return {
-            n: getattr(value, n)
-            for n in names
-            if not isinstance(getattr(type(value), n, None), cached_property)
-        }
+        names = [field.name for field in dataclasses.fields(value)]
+        more = {*getattr(value, "__dict__", ())}.difference(names)
+        if any(not isinstance(getattr(type(value), name, None), cached_property) for name in more):
+            raise Rejected(f"the learner's state holds a {type(value).__name__} with undeclared fields")
+        return {name: getattr(value, name) for name in names}
     if isinstance(value, tuple | list | deque | OrderedDict):
         return dict(enumerate(value.items() if isinstance(value, dict) else value))
     return None
@@ -94,26 +95,32 @@ def fields_of(value: object) -> dict[object, object] | None:
 
 def kind_of(value: object) -> bytes:
     """Its type, and whatever else a container holds beside its items."""
-    factory = getattr(value, "default_factory", None)
-    extra = [getattr(value, "maxlen", None), factory and factory()]
-    extra += [] if dataclasses.is_dataclass(value) else [getattr(value, "__dict__", None) or None]
-    return (type(value).__name__ + "".join(repr(each) for each in extra if each is not None)).encode()
+    kind, factory = type(value), getattr(value, "default_factory", None)
+    if _kinds.setdefault(kind.__qualname__, kind) is not kind:
+        raise Rejected(f"the learner's states hold two types that are both named {kind.__qualname__}")
+    hidden = getattr(value, "__dict__", None) or any(vars(base).get("__slots__") for base in kind.__mro__)
+    if hidden and isinstance(value, dict | list | set | frozenset | tuple | deque):
+        raise Rejected(f"the learner's state holds a {kind.__name__} with fields beside its items")
+    extra = getattr(value, "maxlen", None), factory and spelled(freeze(factory()), (), ())
+    return " ".join([kind.__qualname__, *(str(each) for each in extra if each is not None)]).encode()
 
 
 def freeze(value: Any) -> Hashable:
     """Tuples and frozensets of bytes and the value's own strings. Equal only for values that no code tells apart."""
     if type(value) is str:
         return value
-    if isinstance(value, Fraction):
+    if type(value) in RATIONALS:
         return f"{value.numerator}/{value.denominator}".encode()
-    if isinstance(value, int | float | bytes | Enum | None):
+    if value is None or type(value) in (bool, int, float, bytes):
         return repr(value).encode()
+    if isinstance(value, Enum):
+        return kind_of(value), repr(value._name_ or value._value_).encode()
     if (fields := fields_of(value)) is not None:
         return kind_of(value), *map(freeze, fields.values())
     if isinstance(value, set | frozenset | dict):
         return kind_of(value), frozenset(map(freeze, value.items() if isinstance(value, dict) else value))
-    if hasattr(value, "dtype"):
-        return f"{type(value).__name__} {value.dtype} {value.shape}".encode(), freeze(value.tolist())
+    if hasattr(value, "dtype") and value.dtype.char not in "gG":  # `tolist` leaves a long double as it is
+        return kind_of(value), f"{value.dtype} {value.shape}".encode(), freeze(value.tolist())
     raise Rejected(f"the learner's state holds a {type(value).__name__}, which cannot be compared")
 
 
@@ -170,16 +177,22 @@ class Game:
         self.listed = [frozenset(x) for x in rules["examples"] or ()]
         self.named = sorted({*rules["named"], *getattr(learner, "named_attributes", ())})
         self.given = tuple(map(formula_from, rules["targets"]))
-        self.movable = cache(self._movable)
+        self.movable, self.ignored = cache(self._movable), IGNORED[rules["count"]]
+        self.others = {*self.named, *strings_of(self.given)}.union(*self.listed)
+        _kinds.clear()
         if hasattr(learner, "query"):
             raise Rejected("the learner asks queries, which a certificate does not cover")
         if symmetric and (getattr(learner, "symmetric", False) is not True or self.listed):
             raise Rejected("the table is up to renaming, and this learner or game is not symmetric")
 
+    def has(self, a: str) -> bool:
+        return (
+            a in self.universe if self.universe else a in self.others or bool(re.fullmatch("a[1-9][0-9]*", a))
+        )
+
     def _movable(self, frozen: Hashable) -> Names:
         names = {*strings_of(frozen)}.difference(self.named) if self.symmetric else set()
-        usual = [a for a in names if re.fullmatch("a[1-9][0-9]*", a)]
-        return tuple(sorted(names.intersection(self.universe or [*usual, *strings_of(self.given)])))
+        return tuple(sorted(filter(self.has, names)))
 
     def spare(self, held: Iterable[str], most: int | None) -> Names:
         taken, names = {*held, *self.named}, self.universe or (f"a{i}" for i in count(1))
@@ -204,9 +217,8 @@ class Game:
             return None
         if (said := self.learner.predict(state, x)) not in (False, True):
             raise Rejected(f"the learner predicts {said!r}")
-        ignored = self.rules["count"] == ("false-positives" if truth else "false-negatives")
         after = Position(self.learner.update(state, x, shown), target, fpl_left, fnl_left)
-        return shown == truth != bool(said) and not ignored, after
+        return shown == truth != bool(said) and truth != self.ignored, after
 
     def rounds(self, node: Node) -> Iterator[tuple[bool, Node]]:
         """Of attributes that can be swapped without changing the position, an example takes the first few."""
@@ -286,23 +298,25 @@ def swap_keeps(node: Node, a: str, b: str) -> bool:
     return swapped == {spelled(fact, names, names) for fact, names in touched}
 
 
-def check_witness(game: Game, witness: Json, lower: int) -> None:
+def check_witness(game: Game, witness: Json, lower: int, upper: int | None) -> None:
     """With a `loop`, the moves from there on return to the very same position, so they can go on for ever."""
     target, form, loop = formula_from(witness["target"]), game.rules["class"], witness["loop"]
-    relevant = [a for a in sorted({*strings_of(target)}) if a in (game.universe or [a])]
+    relevant = sorted(filter(game.has, {*strings_of(target)}))
     if target not in (game.given if form is None else members(form, relevant)):
         raise Rejected("the sequence is for a target that is not in the game")
     positions, counted = [game.start(target)], []
     for x, shown in ((frozenset(names), bool(shown)) for names, shown in witness["moves"]):
-        legal = x in game.listed if game.listed else len(x) <= game.n and x.issubset(game.universe or x)
+        legal = x in game.listed if game.listed else len(x) <= game.n and all(map(game.has, x))
         if not legal or (played := game.play(positions[-1], x, shown)) is None:
             raise Rejected(f"round {len(positions)} of the sequence is not allowed")
         counted.append(played[0])
         positions.append(played[1])
     if sum(counted) < lower:
         raise Rejected(f"the sequence counts {sum(counted)}, not {lower}")
+    if upper is not None and (loop is not None or sum(counted) > upper):
+        raise Rejected(f"the sequence counts more than {upper}")
     ends = {freeze((game.plain(each.state), *each[1:])) for each in (positions[loop or 0], positions[-1])}
-    if loop is not None and (len(ends) > 1 or not any(counted[loop:])):
+    if loop is not None and (loop < 0 or len(ends) > 1 or not any(counted[loop:])):
         raise Rejected("the sequence does not end in a cycle that counts")
 
 
@@ -344,27 +358,25 @@ def check_table(
 
 
 def main(certificate: Json, reference: str) -> int:
-    rules, table, witness = (certificate[key] for key in ("game", "table", "witness"))
+    rules, table, witness, upper = (certificate[key] for key in ("game", "table", "witness", "upper"))
     path, _, name = reference.rpartition(":")
     sys.path.append(str(Path(path).resolve().parent))
+    sys.modules["proofs"] = MagicMock()  # claims beside the learner play no part here
     factory = runpy.run_path(path)[name]
     offered = {k: Fraction(*v) if isinstance(v, list) else v for k, v in certificate["arguments"].items()}
     offered["attributes"] = tuple(rules["attributes"] or ())
-    learner = factory(
-        **{name: offered[name] for name in inspect.signature(factory).parameters if name in offered}
-    )
-    game = Game(rules, learner, bool(table and table["symmetric"]))
-    print("Game:", json.dumps({key: value for key, value in rules.items() if value}))
-    check_witness(game, witness, certificate["lower"])
-    print(
-        f"Holds: {rules['count']} at least {certificate['lower']}{', for ever' * (witness['loop'] is not None)}."
-    )
-    if witness["loop"] is None and (certificate["proof"] or not table):
-        print("The upper bound rests on a proof. Check that with `adversary verify`.")
+    arguments = {key: offered[key] for key in inspect.signature(factory).parameters if key in offered}
+    game = Game(rules, factory(**arguments), bool(table and table["symmetric"]))
+    print(f"Learner: {name}, with {arguments}\nGame: {json.dumps(rules)}")
+    check_witness(game, witness, certificate["lower"], upper)
+    endless = witness["loop"] is not None
+    print(f"Holds: {rules['count']}", "unbounded." if endless else f"at least {certificate['lower']}.")
+    if not endless and (certificate["proof"] or not table):
+        print("No table gives the upper bound by itself. `adversary verify` checks a proof.")
         return 3
-    if witness["loop"] is None:
-        checked = len([*check_table(game, table["left"], certificate["upper"])])
-        print(f"Holds: {rules['count']} at most {certificate['upper']}, from {checked:,} positions.")
+    if not endless:
+        checked = len([*check_table(game, table["left"], upper)])
+        print(f"Holds: {rules['count']} at most {upper}, from {checked:,} positions.")
     print("Assumes: the learner is deterministic, and ignores the order of sets and dicts.")
     print("Assumes: the learner is symmetric, which was tested in each position.\n" * game.symmetric, end="")
     print("Assumes: the listed targets are the whole class.\n" * (len(game.given) > 1), end="")
@@ -373,9 +385,10 @@ def main(certificate: Json, reference: str) -> int:
 
 if __name__ == "__main__":
     try:
-        sys.exit(main(json.loads(Path(sys.argv[1]).read_bytes()), sys.argv[2]))
+        code = main(json.loads(Path(sys.argv[1]).read_bytes()), sys.argv[2])
     except Rejected as why:
         sys.exit(f"Does not hold: {why}.")
-    except Exception as error:
-        print(f"error: {error!r}\n{(__doc__ or '').splitlines()[0]}", file=sys.stderr)
-        sys.exit(2)
+    except (Exception, SystemExit) as error:
+        print(f"error: {type(error).__name__}: {error}\n{(__doc__ or '').splitlines()[0]}", file=sys.stderr)
+        code = 2
+    sys.exit(code)

@@ -57,6 +57,7 @@ class Certificate:
     certificate: int = CERTIFICATE_FORMAT
     versions: dict[str, str]
     digest: str | None  # of the file that defines the learner
+    keyed: bool  # whether a key stood for each state
     scope: Scope
     game: dict[str, Json]  # the same, as `checker.py` reads it
     arguments: dict[str, Json]

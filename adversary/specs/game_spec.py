@@ -4,6 +4,7 @@ import re
 import shlex
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from fractions import Fraction
 from typing import Any, Self
 
 from adversary.specs.learner_spec import LearnerSpec, assignments, converted, learner_spec, signature_of
@@ -16,7 +17,7 @@ from learners.formulas.parsing import parse_examples, parse_formula
 from learners.formulas.syntax import Formula
 from learners.games.game import Game
 from learners.games.rounds import Move
-from learners.makers import parameters_of
+from learners.makers import parameters_of, settings_of
 from learners.protocol import Learner, attributes, in_order
 from proofs.catalogue.lookup import claims_for, declared_claims
 from proofs.claims import Claim
@@ -90,7 +91,16 @@ class GameSpec:
         sized = self._sized(
             targets, target, universe or getattr(plan.factory, "universe", None) or values.get("n")
         )
-        learner = self._built(plan, {**sized.sizes, **values, "concepts": sized})
+        offered = {**sized.sizes, **values, "concepts": sized}
+        learner = self._built(plan, offered)
+        # A constructor may store something else under a parameter's name, so what it was given is recorded.
+        stored = settings_of(learner)
+        arguments = {
+            name: value
+            for name, parameter in signature_of(plan.factory).items()
+            if name in stored
+            and isinstance(value := offered.get(name, parameter.default), int | Fraction | float | str)
+        }
         if self.key is not None or is_model(learner):
             learner = self._adapted(learner, values)
         if self.fixed_space and not hasattr(learner, "attributes"):
@@ -108,7 +118,8 @@ class GameSpec:
             fnl=self.fnl,
             count=self.count,
             name=self.learner,
-            parameters={
+            parameters=arguments
+            | {
                 name: text if name not in plan.values or callable(plan.values[name]) else plan.values[name]
                 for name, text in self.parameters.items()
                 if name in plan.values or (name in plan.accepted and name not in values)

@@ -31,7 +31,7 @@ class LearnerSpec:
 
 
 def takes_learner(parameter: Parameter) -> bool:
-    return bool(parameter.annotation == Maker)
+    return parameter.annotation in (Maker, typing.Callable[..., Any])
 
 
 def learner_spec(
@@ -48,7 +48,7 @@ def learner_spec(
         if takes_learner(parameter) and (name in given or parameter.default is not parameter.empty):
             if name in from_file and is_users(given[name]):
                 raise InvalidInput(
-                    f"a trace file never loads code. Give {name}=my.py:MyLearner on the command line."
+                    f"a saved file never loads code. Give {name}=my.py:MyLearner on the command line."
                 )
             origins = {
                 key: key for key in given if key.partition(".")[0] not in signature and key not in ("k", "r")
@@ -85,6 +85,13 @@ def assignments(words: Iterable[str]) -> dict[str, str]:
             raise InvalidInput(f"the parameter {name} is given twice. Keep one.")
         given[name] = value
     return given
+
+
+def learner_and_assignments(first: str | None, rest: Iterable[str]) -> tuple[str | None, dict[str, str]]:
+    """For a command whose learner may be left out, so that the first word may be a parameter."""
+    if first is not None and "=" in first and ":" not in first.partition("=")[0]:
+        return None, assignments([first, *rest])
+    return first, assignments(rest)
 
 
 def signature_of(factory: Callable[..., Any]) -> dict[str, inspect.Parameter]:

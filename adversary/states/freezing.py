@@ -71,6 +71,10 @@ def _freeze_float(value: float) -> Frozen:
 def _freeze_array(value: Any) -> Frozen:
     if value.dtype.hasobject:
         return type(value), value.shape, *map(freeze, value.flat)
+    if value.dtype.char in "gG":  # its bytes include padding
+        raise BrokenLearner(
+            "the learner's state holds a long double, which cannot be compared. Use float64 or Fraction."
+        )
     if value.dtype.kind in "fc" and (value != value).any():
         raise _not_a_number()
     return type(value), value.dtype.str.encode(), value.shape, value.tobytes()
@@ -113,7 +117,7 @@ def require_no_hidden_fields(value: object) -> None:
 def _freezer_for(value: object) -> Callable[[Any], Frozen]:
     kind = PLAIN_TYPES.get(type(value), type(value))
     if isinstance(value, Enum):
-        return lambda member: (kind, repr(member).encode())
+        return lambda member: (kind, repr(member._name_ or member._value_).encode())
     if kind is type(value):
         require_no_hidden_fields(value)
     if isinstance(value, str):

@@ -20,6 +20,9 @@ from tests.support.reference import game_of
 
 LEARNERS = """
 from dataclasses import dataclass
+from enum import Enum
+from typing import NamedTuple
+from proofs import Claim
 
 @dataclass(frozen=True)
 class Good:
@@ -39,6 +42,51 @@ class Better(Good):
 
 class Favours(Good):
     def predict(self, h, x): return bool(h & x) and x != {"a4"}
+
+class Trusting:
+    class State(NamedTuple): h: frozenset
+class Sulking:
+    class State(NamedTuple): h: frozenset
+
+class Phased(Good):
+    def start(self): return Trusting.State(super().start())
+    def predict(self, s, x): return bool(s.h & x)
+    def update(self, s, x, label): return type(s)(super().update(s.h, x, label))
+
+class Sulks(Phased):
+    "After the empty example it learns no more. Only the type of its state says so."
+    def update(self, s, x, label): return super().update(s, x, label) if x and type(s) is Trusting.State else Sulking.State(s.h)
+
+class Mood(Enum):
+    KEEN, TIRED = 1, 2
+    def __repr__(self): return "a mood"
+
+class Keen(Good):
+    def start(self): return Mood.KEEN, super().start()
+    def predict(self, s, x): return bool(s[1] & x)
+    def update(self, s, x, label): return s[0], super().update(s[1], x, label)
+
+class Tires(Keen):
+    def update(self, s, x, label): return super().update(s, x, label) if x and s[0] is Mood.KEEN else (Mood.TIRED, s[1])
+
+class Strikes:
+    def __init__(self, attributes, forgiven=1): self.attributes, self.forgiven = attributes, forgiven + 1
+    def start(self): return dict.fromkeys(self.attributes, self.forgiven)
+    def predict(self, s, x): return any(s[a] for a in x)
+    def update(self, s, x, label): return s if label else {a: max(v - (a in x), 0) for a, v in s.items()}
+
+class Biased:
+    symmetric, universe = True, "infinite"
+    def start(self): return frozenset({"bias"})
+    def predict(self, h, x): return bool(h & x)
+    def update(self, h, x, label): return h | x if label and len(x) == 1 else h
+
+class Exits(Good):
+    def start(self): raise SystemExit(0)
+
+def members(h): return h
+
+CLAIMS = [Claim("few", bound=1000, learner=Good)]
 
 class Infinite:
     "Blum's learner of monotone disjunctions."
@@ -107,12 +155,23 @@ def test_every_change_to_a_table_is_rejected(written, verdict, learner, game, sy
     ("change", "reason"),
     [
         ({"upper": 2}, "more than 2"),
+        (
+            {"upper": 2, "lower": 0, "witness": {"target": ["has", "a1"], "moves": [], "loop": None}},
+            "from a start",
+        ),
         ({"lower": 4}, "counts 3, not 4"),
         ({"table": None}, "nothing in it supports"),
         ({"witness": {"target": ["has", "a2"], "moves": [], "loop": None}}, "not in the game"),
         ({"witness": {"target": ["has", "a1"], "moves": [[["a9"], False]], "loop": None}}, "not allowed"),
         ({"witness": {"target": ["has", "a1"], "moves": [[["a2"], True]], "loop": None}}, "not allowed"),
-        ({"lower": 1, "witness": {"target": ["has", "a1"], "moves": [[["a2"], False]], "loop": 0}}, "cycle"),
+        (
+            {
+                "lower": 1,
+                "upper": None,
+                "witness": {"target": ["has", "a1"], "moves": [[["a2"], False]], "loop": 0},
+            },
+            "cycle",
+        ),
     ],
 )
 def test_a_false_statement_is_rejected(written, verdict, change, reason):
@@ -125,6 +184,42 @@ def test_another_learner_in_the_same_file_is_rejected(written, verdict, learner,
     code, why = verdict(written("my.py:Good", "n=4", "--target", "a1"), f"my.py:{learner}")
     assert (code, reason in why) == (1, True), why
     assert alone("c.json", f"my.py:{learner}").returncode == 1
+
+
+@pytest.mark.parametrize(("good", "bad"), [("Phased", "Sulks"), ("Keen", "Tires")])
+def test_states_that_print_alike_are_kept_apart(written, verdict, cli, good, bad):
+    certificate = written(f"my.py:{good}", "n=3", "k=1")
+    assert [verdict(certificate, f"my.py:{name}")[0] for name in (good, bad)] == [0, 1]
+    assert [alone("c.json", f"my.py:{name}").returncode for name in (good, bad)] == [0, 1]
+    assert cli("search", f"my.py:{bad}", "n=3", "k=1", "--json").json["status"] == "unbounded"
+
+
+def test_a_witness_keeps_to_the_names_of_an_infinite_universe(written, verdict):
+    certificate = written("my.py:Biased", "n=1", "--target", "a1")
+    witness = certificate["witness"] | {"moves": [[["bias"], False]], "loop": 0}
+    code, why = verdict(certificate | {"witness": witness, "upper": None, "table": None}, "my.py:Biased")
+    assert (certificate["upper"], code, "not allowed" in why) == (1, 1, True)
+
+
+def test_the_checker_alone_trusts_no_part_of_the_file(written):
+    certificate = written("my.py:Strikes", "n=2", "k=1")
+
+    def checked(learner="Strikes", **change):
+        Path("changed.json").write_text(json.dumps(certificate | change))
+        return alone("changed.json", f"my.py:{learner}")
+
+    assert (certificate["upper"], checked().returncode, "'forgiven': 1" in checked().stdout) == (4, 0, True)
+    assert checked(upper=None, witness=certificate["witness"] | {"loop": -1}).returncode == 1
+    assert checked(game=certificate["game"] | {"count": "false negatives"}).returncode == 2
+    assert checked("Exits").returncode == 2
+
+
+def test_an_inner_learner_and_a_key_are_named_again(written, verdict):
+    certificate = written("dual", "n=2", "k=1", "inner=my.py:Good")
+    assert [verdict(certificate, *words)[0] for words in ([], ["inner=my.py:Good"])] == [2, 0]
+    certificate = written("my.py:Good", "n=2", "k=1", "--key", "my.py:members")
+    assert "--key" in verdict(certificate, "my.py:Good")[1]
+    assert verdict(certificate, "my.py:Good", "--key", "my.py:members")[0] == 0
 
 
 def test_a_learner_that_is_not_symmetric_is_rejected(written, verdict):
@@ -216,7 +311,7 @@ def test_from_python(tmp_path):
     found = verify(tmp_path / "c.json", Elimination(attributes(3)))
     assert (found.status, found.statements) == (
         "holds",
-        ["the most mistakes are exactly 3"],
+        ["the worst case for mistakes is exactly 3"],
     )
     with pytest.raises(InvalidInput, match="solver"):
         verify(tmp_path / "c.json", solver="yices")

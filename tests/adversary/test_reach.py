@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from adversary import search
+from adversary.api import session_for
 from adversary.budget import Budget
 from adversary.engines import alone
 from adversary.engines.session import Session
@@ -25,7 +26,7 @@ def pruned(game, claims=None):
         alone("side proof")(session)
         alone("branch and bound")(session)
 
-    return Session(game, claims, Budget(120)).conduct(engine)
+    return session_for(game, claims, Budget(120)).conduct(engine)
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ from fractions import Fraction
 from itertools import permutations
 
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -13,6 +14,7 @@ from adversary.states.copying import rebuilt
 from adversary.states.freezing import freeze
 from adversary.states.symmetry import Symmetry
 from learners import Clause, Game, attributes, parse_formula
+from learners.errors import BrokenLearner
 from learners.games.rounds import Position
 from learners.games.rules import Targeted
 from tests.support.naive import spelled
@@ -101,3 +103,8 @@ def test_interned_arithmetic_is_plain_arithmetic(left, right):
     for function in (operator.add, operator.sub, operator.mul, operator.lt, operator.ge, operator.eq):
         assert freeze(function(interned(left), interned(right))) == freeze(function(left, right))
         assert freeze(function(interned(right), interned(left))) == freeze(function(right, left))
+
+
+def test_a_long_double_is_refused():
+    with pytest.raises(BrokenLearner, match="long double"):
+        freeze(np.ones(2, dtype=np.longdouble))

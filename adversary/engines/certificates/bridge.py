@@ -78,8 +78,6 @@ def checkers_game(game: Game, symmetric: bool, witness_target: Json) -> checker.
         form = {"conjunctive": concepts.conjunctive, "monotone": concepts.monotone, **sizes}
     else:
         targets = list(map(formula_json, game.candidate_targets(symmetric)))
-        if witness_target not in targets and in_own_form(game, checker.formula_from(witness_target)):
-            targets.append(witness_target)
     rules = {
         "attributes": game.space.attributes,
         "n": game.space.n,
@@ -101,7 +99,15 @@ def checkers_game(game: Game, symmetric: bool, witness_target: Json) -> checker.
             else state.identity
         )
 
-    return checker.Game(rules, game.learner, symmetric, plain)
+    built = checker.Game(rules, game.learner, symmetric, plain)
+    frozen = checker.formula_from(witness_target)
+    if (
+        form
+        or frozen in built.given
+        or not (in_own_form(game, frozen) and all(map(built.has, checker.strings_of(frozen))))
+    ):
+        return built
+    return checker.Game(rules | {"targets": [*targets, witness_target]}, game.learner, symmetric, plain)
 
 
 def digest_of(game: Game) -> str | None:

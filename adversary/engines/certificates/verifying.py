@@ -21,7 +21,7 @@ from adversary.engines.certificates.bridge import (
 )
 from adversary.engines.session import Session
 from adversary.kernel import checker
-from adversary.kernel.evidence import SYMMETRIC, TRANSLATION
+from adversary.kernel.evidence import KEY, SYMMETRIC, TRANSLATION
 from adversary.results.certificates import Certificate, Verification
 from adversary.results.traces import scope_of
 from learners.errors import InvalidInput, missing_extra, raised, unknown
@@ -34,6 +34,10 @@ SOLVERS = ("z3", "cvc5")
 def verify_in(session: Session, certificate: Certificate, solver: str) -> Verification:
     game = session.game
     require_certifiable(game)
+    if certificate.keyed != (KEY in game.assumptions):
+        raise InvalidInput(
+            f"the certificate was written with {'a' if certificate.keyed else 'no'} key. Give `verify` the same --key as the search."
+        )
     answer = partial(Verification, scope=scope_of(game), notes=session.remarks.notes)
     if certificate.digest != digest_of(game):
         session.remarks.note("The learner's file is not the one that the certificate was written for.")
@@ -58,7 +62,7 @@ def _check(session: Session, certificate: Certificate, solver: str) -> tuple[lis
     rules = checkers_game(game, table is not None and table.symmetric, certificate.witness.target)
     methods, assumed, potentials = ["the sequence was played"], [SYMMETRIC] * rules.symmetric, []
     with _as_the_learners_fault():
-        checker.check_witness(rules, vars(certificate.witness), certificate.lower)
+        checker.check_witness(rules, vars(certificate.witness), certificate.lower, upper)
     session.test_learner()
     if proof is not None:
         obligations, potentials = prove_again(proof, session), potentials_in(proof, session.ledger)
@@ -118,19 +122,15 @@ def require_solver(name: str) -> None:
 
 
 def _statements(certificate: Certificate) -> list[str]:
-    count, lower, upper, proof = (
-        certificate.scope.count,
-        certificate.lower,
-        certificate.upper,
-        certificate.proof,
+    lower, upper, proof = certificate.lower, certificate.upper, certificate.proof
+    value = (
+        f"exactly {lower}"
+        if lower == upper
+        else f"at least {lower}" + f" and at most {upper}" * (upper is not None)
     )
-    if certificate.witness.loop is not None:
-        statements = [f"{count} are unbounded"]
-    else:
-        most = "" if upper is None else f" and at most {upper}"
-        statements = [
-            f"the most {count} are {'exactly' if lower == upper else 'at least'} {lower}{most * (lower != upper)}"
-        ]
+    statements = [
+        f"the worst case for {certificate.scope.count} is {value if certificate.witness.loop is None else 'unbounded'}"
+    ]
     if proof is not None:
         statements += [
             f"{each.count} ≤ {each.limit}, by the potential of {each.claim}" for each in proof.potentials

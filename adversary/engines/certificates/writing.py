@@ -22,7 +22,7 @@ from adversary.engines.certificates.bridge import (
 )
 from adversary.engines.session import Session
 from adversary.kernel import checker
-from adversary.kernel.evidence import AtMost, Evidence, Holds, Inductive, Pruned, Ranked, Statement
+from adversary.kernel.evidence import KEY, AtMost, Evidence, Holds, Inductive, Pruned, Ranked, Statement
 from adversary.results.certificates import (
     Certificate,
     Proof,
@@ -34,7 +34,7 @@ from adversary.results.certificates import (
 from adversary.results.files import as_json, write_atomically
 from adversary.results.records import CERTIFIED, Result
 from adversary.results.traces import scope_of
-from adversary.states.cached_fractions import interned
+from adversary.states.cached_fractions import Interned, interned
 from adversary.states.copying import rebuilt
 from learners.games.rounds import Count
 from learners.protocol import in_order
@@ -78,7 +78,7 @@ def _certificate(session: Session, every_proof: bool) -> Certificate:
     searched = evidence is not None and not isinstance(evidence, Ranked)
     symmetric = searched and getattr(evidence, "up_to_renaming", session.symmetric)
     rules = checkers_game(game, symmetric, witness.target)
-    checker.check_witness(rules, vars(witness), run.total(game.count))
+    checker.check_witness(rules, vars(witness), run.total(game.count), upper)
     table = None
     if searched and upper is not None:
         potential = bound_by(potentials_in(proof, ledger) if proof else [], game)
@@ -89,6 +89,7 @@ def _certificate(session: Session, every_proof: bool) -> Certificate:
             **{name: _version(name) for name in ("mistakebound", "z3-solver")},
         },
         digest=digest_of(game),
+        keyed=KEY in game.assumptions,
         scope=scope_of(game),
         game=dict(rules.rules),
         arguments={
@@ -150,6 +151,7 @@ def _left(
     session: Session, game: checker.Game, upper: int, potential: Callable[[checker.Position], int] | None
 ) -> dict[str, int]:
     """Search again in the checker's own terms, leaving out the positions where the potential is low enough."""
+    checker.RATIONALS.add(Interned)  # it only caches
     nodes: dict[str, checker.Node] = {}
     totals: dict[str, int] = {}
     edges: dict[str, set[tuple[int, str]]] = {}
