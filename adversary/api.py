@@ -1,20 +1,23 @@
 """The Python API. It runs in the caller's process."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
 from adversary.budget import Budget
 from adversary.engines import MOST_RUNS, alone, require_engine
+from adversary.engines.in_floats import with_floats_tried
 from adversary.engines.replay import replay_in
 from adversary.engines.session import Session
 from adversary.results.certificates import Verification, load_certificate
 from adversary.results.comparisons import Comparison
-from adversary.results.files import make_folder, require_writable
+from adversary.results.files import keeping, make_folder, require_writable
 from adversary.results.records import CERTIFIED, Result, Trace
 from adversary.results.theorems import Theorems, TheoremsCertificate
 from adversary.specs.from_trace import game_for, setting_of
+from adversary.states.watching import held
 from learners.errors import InvalidInput, whole_number
 from learners.games.game import Game
 from learners.protocol import Learner
@@ -63,9 +66,8 @@ def check(
 
     `result.statistics` counts the rounds of each kind, and how often each invariant applied.
     """
-    return session_for(game, claims, Budget(time, memory), seed=seed).conduct(
-        alone("check", runs=whole_number("runs", runs, least=1, most=MOST_RUNS))
-    )
+    session = session_for(game, claims, Budget(time, memory), seed=seed)
+    return session.conduct(alone("check", runs=whole_number("runs", runs, least=1, most=MOST_RUNS)))
 
 
 def prove(
@@ -130,10 +132,11 @@ def conduct_for_every_n(
     if certificate is not None:
         require_writable(Path(certificate))
     prover.run()
-    if smt2 is not None:
-        prover.write_smt2(Path(smt2))
-    if certificate is not None and not certify(prover, Path(certificate)):
-        prover.notes.append(f"{certificate} was not written, since nothing was proved.")
+    with keeping(prover.result):
+        if smt2 is not None:
+            prover.write_smt2(Path(smt2))
+        if certificate is not None and not certify(prover, Path(certificate)):
+            prover.notes.append(f"{certificate} was not written, since nothing was proved.")
     return prover.result()
 
 
@@ -146,15 +149,17 @@ def conduct(
     seconds: float | None,
 ) -> Result:
     if certificate is None:
-        return session.conduct(alone(engine, **options), optimal)
+        return with_floats_tried(session, session.conduct(alone(engine, **options), optimal))
     from adversary.engines.certificates import bridge, writing
 
     bridge.require_certifiable(session.game)
     require_writable(Path(certificate))
     session.remarks.statistics[CERTIFIED] = False
     session.budget.renew(seconds)
-    session.conduct(alone(engine, **options), optimal)
-    return writing.certify(session, Path(certificate), seconds, every_proof=engine == "prove")
+    found = with_floats_tried(session, session.conduct(alone(engine, **options), optimal))
+    with keeping(lambda: found), session.borrowing():
+        certified = writing.certify(session, Path(certificate), seconds, every_proof=engine == "prove")
+    return replace(certified, in_floats=found.in_floats)
 
 
 def diff(
@@ -185,7 +190,7 @@ def diff(
         count=game.count,
         **game.budgets,
     )
-    return compare(game, theirs, Budget(time, memory), symmetry, seed)
+    return compare(held(game), held(theirs), Budget(time, memory), symmetry, seed)
 
 
 def verify(
@@ -235,7 +240,7 @@ def session_for(
         raise InvalidInput(
             "the first argument must be a Game: Game(learner, targets=MonotoneDisjunctions(2))."
         )
-    return Session(game, _claims(game.learner, claims), budget, symmetry, seed)
+    return Session(held(game), _claims(game.learner, claims), budget, symmetry, seed)
 
 
 def _claims(learner: object, claims: Sequence[Claim] | None) -> Sequence[Claim]:

@@ -50,6 +50,7 @@ class Budget:
         self.interrupted = False
         self.activity = ""
         self.on_tick: Callable[[str], None] = lambda activity: None
+        self.ask_for_time: Callable[[float], None] = lambda seconds: None  # to save what has been done
         self._bytes = positive("memory", memory, "megabytes") * MEGABYTE
         self._next_tick = 0.0
 

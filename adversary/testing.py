@@ -93,7 +93,7 @@ def state_machine(game: Game, claims: Sequence[Claim] | None = None) -> type[Rul
     By default the claims are the learner's own, errata apart.
     """
     session = session_for(game, claims, Budget())
-    judged = session.ledger
+    game, judged = session.game, session.ledger
     wanted = [claim for claim in judged.claims if claims is not None or claim.kind != "erratum"]
     if not wanted:
         raise InvalidInput(

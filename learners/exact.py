@@ -8,11 +8,12 @@ import ast
 import linecache
 import math
 import sys
-import sysconfig
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from enum import Enum
 from fractions import Fraction
 from functools import lru_cache
+from importlib import import_module
+from numbers import Number
 from types import (
     CellType,
     CodeType,
@@ -25,6 +26,7 @@ from types import (
 from typing import Any, TypeVar
 
 from learners.errors import BrokenLearner, InvalidInput
+from learners.origins import is_users
 
 MARK = " (exact)"  # ends the file name of rewritten code
 Made = TypeVar("Made")
@@ -32,42 +34,72 @@ _LARGEST_DENOMINATOR = 10**6
 _NUMPY = ("np", "numpy")
 _MAKE_ARRAYS = ("ones", "zeros", "full", "array", "asarray", "ones_like", "zeros_like")
 _FLOAT_TYPES = ("float", "'float'", "'float64'", "np.float64", "numpy.float64")
-_LIBRARY = sysconfig.get_path("stdlib")
+
+
+class Float64(Fraction):
+    """The exact number that stands for one of numpy's floats. Like that, it gives numpy's boolean when it is compared."""
+
+    __slots__ = ()
+
+
+def _as_numpy_does(name: str) -> Callable[..., object]:
+    def operate(*operands: object) -> object:
+        result = getattr(Fraction, name)(
+            *[exact_number(each) if type(each) is float else each for each in operands]
+        )
+        if type(result) is bool:
+            return import_module("numpy").bool_(result)
+        return Float64(result) if type(result) is Fraction else result
+
+    return operate
+
+
+for _name in "add radd sub rsub mul rmul truediv rtruediv pow neg abs lt le gt ge eq hash".split():  # noqa: SIM905
+    setattr(Float64, f"__{_name}__", _as_numpy_does(f"__{_name}__"))
+Float64.__ne__ = lambda self, other: (self == other) ^ True if isinstance(other, Number) else NotImplemented  # type: ignore[method-assign]
 
 
 def exact_number(value: Any) -> Any:
-    """A float as the simple fraction that it stands for, and an array of floats as one of those."""
-    if isinstance(value, float) and math.isfinite(value):
+    """A float as the simple fraction that it stands for, and an array of floats as one of those. Ints stay as they are."""
+    if type(value) is float and math.isfinite(value):
         simple = Fraction(value).limit_denominator(_LARGEST_DENOMINATOR)
-        return simple if float(simple) == value else Fraction(repr(float(value)))
-    if type(value).__module__ != "numpy" or not hasattr(value, "dtype"):
+        return simple if float(simple) == value else Fraction(repr(value))
+    if type(value).__module__ != "numpy" or getattr(getattr(value, "dtype", None), "kind", None) not in (
+        "f",
+        "O",
+    ):
         return value
     if not value.shape:
-        return (
-            value if value.dtype.kind == "b" else exact_number(value.item())
-        )  # `~` differs on Python's bool
-    if value.dtype.kind != "f":
-        return value
-    cells = value.astype(object)
-    cells.flat = list(map(exact_number, cells.flat))
+        return _cell(value.item())
+    cells = value.astype(object, copy=False)
+    for place, cell in enumerate(cells.flat):
+        if type(cell) is not Float64:
+            cells.flat[place] = _cell(cell)
     return cells
 
 
-def as_divisor(value: object) -> Any:
-    if type(value).__name__ == "ndarray":
-        return exact_number(value).astype(object) * Fraction(1)
+def _cell(value: object) -> object:
     number = exact_number(value)
-    return Fraction(number) if isinstance(number, int) else number
+    return Float64(number) if type(number) in (int, bool, Fraction) else number
+
+
+def as_divisor(value: Any) -> Any:
+    if type(value).__module__ == "numpy":
+        return exact_number(value * 1.0 if value.dtype.kind in "biu" else value)
+    return Fraction(value) if isinstance(value, int) else exact_number(value)
 
 
 def as_float(value: object) -> object:
-    return exact_number(float(value)) if isinstance(value, str) else as_divisor(value)
+    number = exact_number(float(value)) if isinstance(value, str) else as_divisor(value)
+    return Fraction(number) if isinstance(number, Fraction) else number
 
 
 def power(base: object, exponent: Any) -> object:
     """An int to a negative power would be a float."""
     if "ndarray" in (type(base).__name__, type(exponent).__name__):
-        return sys.modules["numpy"].frompyfunc(power, 2, 1)(base, exponent)
+        if all(type(each) is int or getattr(each, "dtype", None) == "int64" for each in (base, exponent)):
+            return base**exponent
+        return exact_number(sys.modules["numpy"].frompyfunc(power, 2, 1)(base, exponent))
     return (as_divisor(base) if exponent < 0 else base) ** exact_number(exponent)
 
 
@@ -170,19 +202,11 @@ def exact_version(subject: Any) -> Any:
     return _Converter().converted(subject, always=True)
 
 
-def is_users(value: object) -> bool:
-    module = value if isinstance(value, ModuleType) else sys.modules.get(value.__module__)
-    path = getattr(module, "__file__", None)
-    if path is None:
-        return getattr(module, "__name__", "__main__") == "__main__"
-    ours = getattr(module, "__name__", "").partition(".")[0] in ("adversary", "learners", "proofs")
-    return not (ours or "site-packages" in path or path.startswith(_LIBRARY))
-
-
 class _Converter:
     def __init__(self) -> None:
         self._done: dict[int, tuple[object, object]] = {}  # the original too, so that its id stays its own
         self._globals: dict[int, dict[str, object]] = {}
+        self._memories: set[int] = set()
 
     def converted(self, value: Any, always: bool = False) -> Any:
         if id(value) in self._done:
@@ -224,7 +248,17 @@ class _Converter:
             made = self._remember(value, object.__new__(self.converted(kind, always)))
             vars(made).update({name: self.converted(field) for name, field in vars(value).items()})
             return made
-        return self._remember(value, exact_number(value))
+        if kind.__name__ == "ndarray":
+            self._require_no_view(value)
+        return self._remember(value, exact_number(value.copy() if kind.__name__ == "ndarray" else value))
+
+    def _require_no_view(self, cells: Any) -> None:
+        if (memory := id(cells if cells.base is None else cells.base)) in self._memories:
+            raise InvalidInput(
+                "exact numbers cannot be put into two views of one array that exist already. Make the views in the "
+                "constructor, and name the class on the command line."
+            )
+        self._memories.add(memory)
 
     def _remember(self, original: object, made: Made) -> Made:
         self._done[id(original)] = original, made

@@ -25,6 +25,24 @@ def parameters_of(maker: object) -> dict[str, object]:
     }
 
 
+def arguments_from(
+    takes: Mapping[str, inspect.Parameter], stated: Mapping[str, Any], derived: Mapping[str, Any]
+) -> dict[str, Any]:
+    """A parameter gets what was stated under its own name. A size or a budget goes only to one that has no default."""
+    needed = {name: derived[name] for name, p in takes.items() if name in derived and p.default is p.empty}
+    return needed | {name: stated[name] for name in takes if name in stated}
+
+
+def written(value: object) -> int | str:
+    """A parameter as the command line would spell it, or else a name for it that is the same in every process."""
+    if isinstance(value, bool | None):
+        return str(value).lower()
+    if isinstance(value, int):
+        return value
+    name = getattr(value, "name", None) or getattr(value, "__name__", None) or str(value)
+    return type(value).__name__ if " at 0x" in str(name) else str(name)
+
+
 @lru_cache(maxsize=4096, typed=True)
 def make(maker: Maker, **offered: Any) -> Any:
     """Build a learner, with whichever of the offered values it takes."""
@@ -53,6 +71,8 @@ def make(maker: Maker, **offered: Any) -> Any:
 
 def settings_of(learner: object) -> dict[str, Any]:
     """The numbers, choices and inner learners that the learner was built with, such as `K` or `tie`."""
+    if isinstance(stated := getattr(learner, "model_settings", None), dict):
+        return stated
     kind = type(learner)
     declared = inspect.signature(kind.__init__).parameters
     return _flattened({name: value for name, value in parameters_of(learner).items() if name in declared})

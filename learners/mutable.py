@@ -1,103 +1,59 @@
-"""Calling code that changes its object or its argument, as a pure function from one state to the next.
-
-The translator knows these functions, and reads the code that they call. A state holds no two references to one
-container (see `sharing.py`), so copying it field by field changes nothing that the code could see.
-"""
+"""A model's fields as plain data, and its methods as pure functions of them. The translator knows these functions."""
 
 import copy
-from collections.abc import Sequence
-from contextlib import nullcontext
-from operator import is_
-from typing import Any, NamedTuple, TypeAlias, TypeVar, cast
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+from typing import Any, NamedTuple
 
-from learners.parts import SCALARS, STATE, is_array
-from learners.sharing import require_own, require_sole_owner, require_unshared, unchanged
-
-Fields: TypeAlias = dict[str, object]
-State = TypeVar("State")
+from learners.exact import Float64, exact_number
 
 
 class Vector(NamedTuple):
-    """Stands in a state for a one-dimensional numpy array of Python numbers."""
+    """Stands in a state for a one-dimensional numpy array of exact numbers."""
 
     cells: list[object]
 
 
-class Owner(NamedTuple):
-    """A model's class or one of its functions, and the places that began with something from outside."""
-
-    code: Any
-    borrowed: frozenset[str]
+def is_ndarray(value: object) -> bool:
+    return type(value).__name__ == "ndarray"
 
 
-def vector(cells: Sequence[object], exact: bool) -> Any:
+def vector(cells: Sequence[object]) -> Any:
     import numpy
 
-    return numpy.array(cells, dtype=object if exact else None)
+    return numpy.array(cells)
 
 
-def invoke(owner: Owner, fields: Fields, method: str, *arguments: object) -> tuple[object, Fields]:
-    """What a method returns on an object with these fields, and its fields afterwards."""
-    model: object = object.__new__(owner.code)
-    vars(model).update(thawed(fields))
-    with unchanged(vars(model), owner.borrowed) if owner.borrowed else nullcontext():
-        result = getattr(model, method)(*arguments)
-    require_own(vars(model), owner.code, owner.borrowed)
-    require_sole_owner(vars(model), owner.borrowed, lent=(result, arguments))
-    return result, _kept(vars(model), fields)
+def instead(real: Callable[..., Any], spelled_out: Callable[..., Any], *arguments: object) -> Any:
+    """Python runs the first function, and the translator reads the second. Testing a translation compares the two."""
+    return real(*arguments)
 
 
-def apply(owner: Owner, state: object, *arguments: object) -> tuple[object, object]:
-    """What a function returns, and what has become of its first argument."""
-    private = thawed(state)
-    with unchanged({STATE: private}, owner.borrowed) if owner.borrowed else nullcontext():
-        returned = {STATE: owner.code(private, *arguments)}
-    require_own({STATE: private}, owner.code, owner.borrowed)
-    require_own(returned, owner.code, owner.borrowed)
-    require_sole_owner(returned, owner.borrowed, lent=(private, arguments))
-    return returned[STATE], _kept(private, state)
+def invoke(code: Any, state: object, name: str, *arguments: object) -> tuple[object, object]:
+    """What a method of this class, or a function in this namespace, returns and leaves of a state.
+
+    It is a word for the translator, which reads the code that is named. Python is given a real model `instead`.
+    """
+    raise TypeError(f"{name} is translated only where the example varies")
 
 
-def _kept(after: State, before: State) -> State:
-    """A state that has not changed stays the same object, which engines use to skip a round."""
-    return before if _unchanged(after, before) else cast(State, stored(after))
-
-
-def stored(value: object) -> object:
-    """As a state. Raises Shared if a copy would act otherwise."""
-    require_unshared(value)
+def stored(value: Any) -> Any:
+    """A state or a dict of fields, with a Vector for each array of exact numbers and with Python's own scalars."""
     if type(value) is dict:
-        return {name: _wrapped(field) for name, field in value.items()}
-    return _wrapped(value)
-
-
-def _wrapped(value: Any) -> object:
-    return Vector(value.tolist()) if is_array(value) and value.ndim == 1 and value.dtype.hasobject else value
+        return {name: stored(field) for name, field in value.items()}
+    if type(value) is list:
+        return list(map(stored, value))
+    if is_ndarray(value):
+        return Vector(stored(value.tolist())) if value.ndim == 1 and value.dtype.hasobject else value
+    if type(value).__name__ in ("bool", "bool_"):
+        return bool(value)
+    return Fraction(value) if type(value) is Float64 else value
 
 
 def thawed(value: Any) -> Any:
     """A private copy, with an array for each Vector."""
-    kind = type(value)
-    if kind is list:
-        return [item if isinstance(item, SCALARS) else thawed(item) for item in value]
-    if kind is dict:
-        return {key: item if isinstance(item, SCALARS) else thawed(item) for key, item in value.items()}
-    if is_array(value) and not value.dtype.hasobject:
-        return value.copy()
-    return vector(value.cells, exact=True) if kind is Vector else copy.deepcopy(value)
-
-
-def _unchanged(after: Any, before: Any) -> bool:
-    """A copy shares its numbers with the original, so identity will do. False is always safe."""
-    kind = type(before)
-    if after is before:
-        return True
-    if kind is Vector:
-        return type(after := _wrapped(after)) is Vector and _unchanged(after.cells, before.cells)
-    if kind is not type(after):
-        return False
-    if kind is dict:
-        return list(after) == list(before) and all(map(_unchanged, after.values(), before.values()))
-    if kind is list:
-        return len(after) == len(before) and all(map(is_, after, before))
-    return False
+    if type(value) is dict:
+        return {name: thawed(field) for name, field in value.items()}
+    if type(value) is Vector:
+        return exact_number(vector(value.cells).astype(object))
+    return copy.deepcopy(value)

@@ -81,7 +81,8 @@ class Claim:
         object.__setattr__(self, "invariants", tuple(map(_as_invariant, self.invariants)))
 
     def speaks_of(self, game: Game) -> bool:
-        if not (game.in_class or self.any_target) or self.learner not in (None, type(game.learner)):
+        kind = getattr(game.learner, "subject_type", type(game.learner))
+        if not (game.in_class or self.any_target) or self.learner not in (None, kind):
             return False
         return self.applies is None or bool(self._ask(self.applies, game))
 

@@ -8,6 +8,7 @@ from functools import cache, cached_property, partial
 from typing import Any
 
 from learners.errors import InvalidInput, excerpt, raised, unknown
+from learners.games.calls import for_claims
 from learners.games.game import Game
 from learners.games.rounds import Position, Round, Tally
 from proofs.source_code import Unsupported, definition_of
@@ -159,7 +160,7 @@ def constants(game: Game) -> dict[str, object]:
 def position_values(fixed: Mapping[str, object], position: Position, tally: Tally) -> dict[str, object]:
     return {
         **fixed,
-        "state": position.state,
+        "state": for_claims(position.state),
         **position.env._asdict(),
         **tally._asdict(),
         "mistakes": tally.false_positives + tally.false_negatives,
@@ -170,7 +171,7 @@ def round_values(before: Mapping[str, object], played: Round) -> dict[str, objec
     return {
         **before,
         **({} if played.shifted is None else played.shifted._asdict()),
-        "after": played.after.state,
+        "after": for_claims(played.after.state),
         "x": played.example,
         "truth": played.truth,
         "label": played.label,

@@ -111,8 +111,9 @@ class TransitionSystem:
         named = game.target.attributes if game.target else game.named_attributes
         spare = 2 * game.space.n + (0 if game.target else game.targets.most_attributes)
         self.attributes = game.space.pool(named, spare)
-        self.start = calls.start(game.learner)
-        self.constants = constants(game)
+        self.learner = getattr(game.learner, "as_fields", game.learner)
+        self.start = calls.start(self.learner)
+        self.constants = constants(game) | {"learner": self.learner}
         self._states: dict[int, Value] = {}
         self._moves: dict[tuple[int, bool], Value] = {}
         self._later: dict[Hashable, list[Choice]] = {}  # targets to shift to
@@ -249,10 +250,11 @@ class TransitionSystem:
         return truth(self._of_rules(_label, target, x))
 
     def responses(self, state: Value, x: Value) -> list[Response]:
-        said = self.predict(state, x)
         return [
             Response(label, prediction, guard, update.value, [*said.failures, *update.failures])
-            for label, prediction in product(_FLAGS, _FLAGS)
+            for label in _FLAGS
+            for said in [self.predict(state, x, label)]
+            for prediction in _FLAGS
             if (guard := same(prediction, said.value)) is not False
             for update in [self.update(state, x, label, {said.value: prediction})]
         ]
@@ -313,7 +315,7 @@ class TransitionSystem:
 
     @cached_property
     def any_state(self) -> Value:
-        x, label, update = self.example(b"shape").value, logic.boolean(b"label"), self.game.learner.update
+        x, label, update = self.example(b"shape").value, logic.boolean(b"label"), self.learner.update
 
         def following(state: Value) -> list[Value]:
             outcome = self.translator.draft(update, state, x, label)
@@ -354,8 +356,10 @@ class TransitionSystem:
         place = f"{code.co_filename}, line {code.co_firstlineno}" if code else self.game.name
         return Untranslatable(f"{place}: cannot translate {construct}.")
 
-    def predict(self, state: Value, x: Value) -> Evaluation[Bool]:
-        outcome = self.translator.translate(self.game.learner.predict, [state, x])
+    def predict(self, state: Value, x: Value, label: bool = True) -> Evaluation[Bool]:
+        """The label matters only to a model whose sign can be 0, which is wrong for either."""
+        against = [label] if getattr(self.learner, "has_signs", False) else []
+        outcome = self.translator.translate(self.learner.predict, [state, x, *against])
         failures = outcome.failures
         if family(outcome.value) is not bool:
             try:
@@ -373,7 +377,7 @@ class TransitionSystem:
         """`known` gives the value of conditions that the caller assumes."""
         facts = {c: v for c, v in (known or {}).items() if isinstance(c, Proposition)}
         facts |= {opposite: not v for c, v in facts.items() if isinstance(opposite := negate(c), Proposition)}
-        outcome = self.translator.translate(self.game.learner.update, [state, x, label], known=facts)
+        outcome = self.translator.translate(self.learner.update, [state, x, label], known=facts)
         # The order of its dicts is no part of a state.
         if id(outcome.value) not in self._states:
             self._states[id(outcome.value)] = state if outcome.value is state else remade(outcome.value)

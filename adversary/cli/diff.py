@@ -57,7 +57,7 @@ def diff(
         noise=noise,
         shifts=shifts,
     )
-    outcome = output.run_job(DiffJob(spec, other, not no_symmetry, seed), time, memory, None)
+    outcome = output.run_job(DiffJob(spec, other, not no_symmetry, seed), time, memory)
     if form == "json":
         sys.stdout.write(files.as_json(outcome.result))
     else:

@@ -2,6 +2,7 @@
 
 import io
 import os
+import signal
 import sys
 import traceback
 from typing import Any, NoReturn
@@ -57,6 +58,7 @@ app.command()(run.run)
 def main(arguments: list[str] | None = None) -> None:
     if arguments is None:
         restart_with_fixed_seed()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

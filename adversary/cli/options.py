@@ -118,11 +118,14 @@ def _convention(
     example_form: Annotated[
         str | None,
         Option(
-            "--form", metavar="FORM", help="A model's x: set, sparse, dense, indices, list, numpy or row."
+            "--form",
+            metavar="FORM",
+            help="A model's x: set, sparse, dense, indices, list, numpy, mask or row.",
         ),
     ] = None,
     labels: Annotated[
-        str | None, Option(metavar="binary|signed", help="A model's labels: 0 and 1, or -1 and +1.")
+        str | None,
+        Option(metavar="KIND", help="What a model is told: binary (0, 1), signed (-1, +1) or boolean."),
     ] = None,
     exact: Annotated[
         bool, Option("--exact", help="Run the source with exact fractions for its floats.")

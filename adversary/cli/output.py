@@ -5,24 +5,24 @@ import sys
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from time import monotonic
-from typing import NoReturn, TextIO
+from typing import NoReturn, TextIO, cast
 
 from rich.console import RenderableType
 
 from adversary.cli.exits import INTERRUPTED, LEFT_OPEN, REFUTED
+from adversary.jobs.protecting import protected
 from adversary.jobs.search import SearchJob
 from adversary.reports import wording
 from adversary.reports.terminal import widgets
 from adversary.reports.terminal.results import result_report
 from adversary.reports.terminal.theorems import theorems_report
 from adversary.results.claims_file import write_claims
-from adversary.results.files import as_json, require_writable, save
+from adversary.results.files import Unwritten, as_json, require_writable, save
 from adversary.results.records import CERTIFIED, NOT_JUDGED, ClaimResult, Result
 from adversary.results.theorems import Theorems
-from adversary.specs.game_spec import GameSpec
-from adversary.specs.user_code import place_of
 from adversary.workers.supervisor import GRACE, Found, Job, Outcome, Progress, supervise
 from learners.errors import InvalidInput, unknown
 
@@ -96,45 +96,42 @@ def write_document(text: str, stream: TextIO) -> None:
     stream.write(text)
 
 
-def require_apart(source: str | Path, *outputs: Path | None) -> None:
-    for output in outputs:
-        if output is not None and output.exists() and Path(source).exists() and output.samefile(source):
-            raise InvalidInput(f"writing {output} would replace the file that is being read. Name another.")
-
-
-def run_job(job: Job[Found], time: float | None, memory: float | None, out: Path | None) -> Outcome[Found]:
-    if out is not None:
-        require_writable(out)
+def run_job(
+    job: Job[Found], time: float | None, memory: float | None, *outputs: Path | None
+) -> Outcome[Found]:
+    """`outputs` are the files that will be written. If the job fails to write one, its result comes with the error."""
+    named = [path for path in outputs if path is not None]
+    for path in named:
+        require_writable(path)
+    if len({path.resolve() for path in named}) < len(named):
+        raise InvalidInput("two outputs name the same file. Give each a file of its own.")
+    if existing := [path for path in named if path.is_file()]:
+        job = partial(protected, job, existing)
     with progress_display(time) as progress:
-        return supervise(job, time, memory, progress)
+        try:
+            return supervise(job, time, memory, progress)
+        except Unwritten as error:
+            if error.result is None:
+                raise
+            return Outcome(cast("Found", error.result), failure=error)
 
 
-def certifying(
-    job: SearchJob, time: float, out: Path | None, certificate: Path | None
-) -> tuple[SearchJob, float]:
+def certifying(job: SearchJob, time: float, certificate: Path | None) -> tuple[SearchJob, float]:
     """The job and all the time that it may take."""
     if certificate is None:
         return job, time
-    if out is not None and out.resolve() == certificate.resolve():
-        raise InvalidInput("--out and --certificate name the same file. Name two.")
     return replace(job, certificate=certificate, seconds=time), 2 * time + GRACE
-
-
-def require_claims_file(path: Path, spec: GameSpec, *other_outputs: Path | None) -> None:
-    require_writable(path)
-    for reference in spec.users_references(spec.parameters.values()):
-        require_apart(place_of(reference), path)
-    if path.resolve() in [each.resolve() for each in other_outputs if each]:
-        raise InvalidInput(f"{path} is named for two outputs. Give --write-claims a file of its own.")
 
 
 def with_claims_written(outcome: Outcome[Result], path: Path) -> Outcome[Result]:
     result = outcome.result
+    note = f"{path} was not written, since no potential was inferred."
     if result.inferred is not None:
-        write_claims(result, path)
+        try:
+            write_claims(result, path)
+        except Unwritten as error:
+            return replace(outcome, failure=error)
         note = f"The inferred claims are in {path}."
-    else:
-        note = f"{path} was not written, since no potential was inferred."
     return replace(outcome, result=replace(result, notes=[*result.notes, note]))
 
 
@@ -145,22 +142,30 @@ def conclude(
     require_proof: bool = False,
     report: Callable[[Result, int], Iterator[RenderableType]] = result_report,
     upper_suffices: bool = False,
+    afterwards: Callable[[], None] | None = None,
 ) -> NoReturn:
+    """`afterwards` makes any further output, once the result is safe."""
     result = outcome.result
-    _hand_over(result, form, out, report(result, MOST_ROUNDS))
+    _hand_over(outcome, form, out, report(result, MOST_ROUNDS))
+    if afterwards is not None:
+        afterwards()
     sys.exit(INTERRUPTED if outcome.interrupted else exit_code(result, require_proof, upper_suffices))
 
 
 def conclude_for_every_n(outcome: Outcome[Theorems], form: str, out: Path | None) -> NoReturn:
     result = outcome.result
-    _hand_over(result, form, out, theorems_report(result, MOST_ROUNDS))
+    _hand_over(outcome, form, out, theorems_report(result, MOST_ROUNDS))
     is_open = any(claim.verdict == "open" for claim in _wanted(result.claims))
     sys.exit(INTERRUPTED if outcome.interrupted else REFUTED if result.refuted else LEFT_OPEN * is_open)
 
 
 def _hand_over(
-    result: Result | Theorems, form: str, out: Path | None, report: Iterator[RenderableType]
+    outcome: Outcome[Result] | Outcome[Theorems],
+    form: str,
+    out: Path | None,
+    report: Iterator[RenderableType],
 ) -> None:
+    result = outcome.result
     try:
         if out is not None:
             save(result, out)
@@ -169,6 +174,8 @@ def _hand_over(
             sys.stdout.write(as_json(result))
         else:
             widgets.emit(report)
+    if outcome.failure is not None:
+        raise outcome.failure
 
 
 def _wanted(claims: list[ClaimResult]) -> list[ClaimResult]:

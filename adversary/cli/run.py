@@ -5,6 +5,7 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -76,10 +77,12 @@ takes_read_options = options.grouping(_read_options, "reading")
 
 
 @contextmanager
-def opened(file: str, reading: "ReadOptions") -> Iterator["Dataset"]:
+def opened(file: str, reading: "ReadOptions", *outputs: Path | None) -> Iterator["Dataset"]:
     """A pipe can be read only once, so it is copied to a temporary file."""
     from adversary.data.datasets import read_dataset
+    from adversary.jobs.protecting import require_apart
 
+    require_apart(0 if file == "-" else file, *outputs)
     if file != "-" and not (Path(file).is_fifo() or file == "/dev/stdin"):
         yield read_dataset(Path(file), reading)
         return
@@ -146,11 +149,18 @@ def run(
     spec.accepted()
     if plot is not None:
         plots.require_plottable(plot)
-    output.require_apart(files[0], out, plot)
-    with opened(files[0], reading) as dataset:
+    with opened(files[0], reading, out, plot) as dataset:
         outcome = output.run_job(
-            RunJob(spec, dataset, passes, traced=out is not None, printed=form == "json"), time, memory, out
+            RunJob(spec, dataset, passes, traced=out is not None, printed=form == "json"),
+            time,
+            memory,
+            out,
+            plot,
         )
-    if plot is not None:
-        data.mistake_curve(outcome.result, plot)
-    output.conclude(outcome, form, out, report=data.run_report)
+    output.conclude(
+        outcome,
+        form,
+        out,
+        report=data.run_report,
+        afterwards=partial(data.mistake_curve, outcome.result, plot) if plot else None,
+    )

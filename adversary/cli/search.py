@@ -1,7 +1,7 @@
 """The commands that play a game."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, cast
 
 from typer import Option
 
@@ -10,7 +10,9 @@ from adversary.cli.run import opened, takes_read_options
 
 if TYPE_CHECKING:
     from adversary.data.reader import ReadOptions
+    from adversary.results.theorems import Theorems
     from adversary.specs.game_spec import GameSpec
+    from adversary.workers.supervisor import Outcome
 
 BudgetOrAny = Annotated[str, Option(metavar="N|any", help="As in search, or any number at all.")]
 
@@ -64,13 +66,12 @@ def search(
             raise InvalidInput(
                 "--repeat and the options for reading a file need --data FILE. Add it, or drop them."
             )
-        outcome = output.run_job(*output.certifying(job, time, out, certificate), memory, out)
+        outcome = output.run_job(*output.certifying(job, time, certificate), memory, out, certificate)
         output.conclude(outcome, form, out, require_proof)
     from adversary.jobs.orders import OrderJob
     from adversary.reports.terminal.data import orders_report
 
-    output.require_apart(data, out)
-    with opened(data, reading) as dataset:
+    with opened(data, reading, out) as dataset:
         outcome = output.run_job(OrderJob(job, dataset, repeat), time, memory, out)
     output.conclude(outcome, form, out, require_proof, orders_report)
 
@@ -103,7 +104,6 @@ def prove(
     from adversary.reports.terminal.results import proof_report
     from adversary.results.records import Result
     from adversary.specs.learner_spec import converted
-    from adversary.workers.supervisor import Outcome
 
     form = output.chosen_format(form, as_json)
     budgets = {"--fpl": fpl, "--fnl": fnl, "--noise": noise, "--shifts": shifts}
@@ -116,14 +116,12 @@ def prove(
         claim_ids=frozenset(claim) if claim else None,
         options={"smt2": smt2, "infer": True if write_claims else None},
     )
-    if write_claims is not None:
-        output.require_claims_file(write_claims, spec, out, certificate)
-    job, limit = output.certifying(job, time, out, certificate)
+    job, limit = output.certifying(job, time, certificate)
     free = tuple(flag for flag in budgets if flag not in fixed)
-    found = output.run_job(ProveJob(job, free, smt2), limit, memory, out)
+    found = output.run_job(ProveJob(job, free, smt2), limit, memory, out, certificate, write_claims)
     if not isinstance(found.result, Result):
-        output.conclude_for_every_n(Outcome(found.result, found.interrupted), form, out)
-    outcome = Outcome(found.result, found.interrupted)
+        output.conclude_for_every_n(cast("Outcome[Theorems]", found), form, out)
+    outcome = cast("Outcome[Result]", found)
     if write_claims is not None:
         outcome = output.with_claims_written(outcome, write_claims)
     output.conclude(outcome, form, out, require_proof=True, report=proof_report, upper_suffices=True)
@@ -152,4 +150,7 @@ def check(
     job = SearchJob(
         spec, "check", not no_symmetry, seed, options={"runs": whole_number("runs", runs, 1, MOST_RUNS)}
     )
-    output.conclude(output.run_job(job, time, memory, out), form, out, report=check_report)
+    outcome = output.run_job(job, time, memory, out)
+    output.conclude(
+        outcome, form, out, require_proof=not outcome.result.statistics.get("runs"), report=check_report
+    )

@@ -53,6 +53,7 @@ def show(
 ) -> None:
     """Print a saved trace."""
     from adversary.cli import output
+    from adversary.jobs.protecting import require_apart
     from adversary.reports.export import html, itf, latex, pytest_file
     from adversary.reports.terminal import traces, widgets
     from adversary.reports.terminal.results import obligations_report, result_report
@@ -75,7 +76,7 @@ def show(
     finally:
         gc.enable()
     result = result if claim is None else result.about(claim)
-    output.require_apart(file, out)
+    require_apart(file, out)
     stream = sys.stdout if out is None else io.StringIO()
     if form != "table":
         output.write_document(writers[form](result), stream)
@@ -105,12 +106,14 @@ def replay(
 ) -> None:
     """Run a saved trace again, on its own learner or on another."""
     from adversary.cli import output
+    from adversary.jobs.protecting import require_apart
     from adversary.jobs.replay import ReplayJob
     from adversary.reports.terminal.results import comparison_report
     from adversary.results import files
     from adversary.specs.learner_spec import learner_and_assignments
 
     form = output.chosen_format(form, as_json)
+    require_apart(file, out)
     saved = files.load(file)
     saved = saved if claim is None else saved.about(claim)
     learner, given = learner_and_assignments(learner, parameters or ())

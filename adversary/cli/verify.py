@@ -43,7 +43,7 @@ def verify(
     require_solver(solver)
     learner, given = learner_and_assignments(learner, parameters or ())
     outcome = output.run_job(
-        VerifyJob(load_certificate(file), learner, given, key, solver, convention), time, memory, None
+        VerifyJob(load_certificate(file), learner, given, key, solver, convention), time, memory
     )
     if form == "json":
         sys.stdout.write(files.as_json(outcome.result))

@@ -91,7 +91,7 @@ STAGES = (
     Stage(
         "approximate",
         0.7,
-        "A foreign model with no key has no end of states.",
+        "An opaque model with no key has no end of states.",
         when=lambda auto: not auto.searched_all,
         beside_guided_games=True,
     ),

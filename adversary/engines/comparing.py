@@ -19,7 +19,7 @@ from adversary.kernel.replayer import Script, play
 from adversary.results.comparisons import Comparison
 from adversary.results.records import Result
 from adversary.results.traces import scope_of, trace_of
-from adversary.states.driven import Described
+from adversary.states.model import Model
 from learners.errors import InvalidInput
 from learners.games import calls
 from learners.games.game import Game
@@ -37,13 +37,17 @@ _HORIZON, _GAMES, _ROUNDS = 600, 100, 200
 
 class Both:
     def __init__(self, one: Learner, other: Learner) -> None:
-        self.one, self.other = one, other
+        self.one, self.other = self.inner_learners = one, other
         self.display_name = f"{calls.name_of(one)} or {calls.name_of(other)}"
         self.symmetric = all(getattr(each, "symmetric", False) is True for each in (one, other))
         self.assumptions = tuple(
             dict.fromkeys(a for each in (one, other) for a in getattr(each, "assumptions", ()))
         )
         self.named_attributes = {a for each in (one, other) for a in getattr(each, "named_attributes", ())}
+
+    @property
+    def opaque(self) -> str | None:
+        return getattr(self.one, "opaque", None) or getattr(self.other, "opaque", None)
 
     def start(self) -> Pair:
         return calls.start(self.one), calls.start(self.other)
@@ -56,8 +60,9 @@ class Both:
         return state if first is state[0] and second is state[1] else (first, second)
 
 
-def _predict_alike(learner: Both, state: Pair, x: Example, prediction: bool) -> bool:
-    return bool(learner.other.predict(state[1], x) == prediction)
+def _predict_alike(learner: Both, state: Pair, x: Example, label: bool, prediction: bool) -> bool:
+    said = learner.other.predict(state[1], x)
+    return bool((not label if said is calls.NEITHER else said) == prediction)
 
 
 _ALIKE = Claim(
@@ -114,7 +119,7 @@ def compare(
 ) -> Comparison:
     """In the first one's game."""
     session = Session(game_of_both(one, other), [_ALIKE], budget, symmetry, seed, only=[_ALIKE.id])
-    session.build_learner = build_learner
+    session.build_learner, session.sides = build_learner, [one, other]
     session.on_change = lambda: publish(_comparison(session, session.result(), one, other, shortest=False))
     search = ShortestFirst(session)
 
@@ -157,7 +162,7 @@ def _play_at_random(session: Session, effort: Effort) -> None:
 
 def _comparison(session: Session, result: Result, one: Game, other: Game, shortest: bool) -> Comparison:
     (claim,), run = result.claims, session.ledger.counterexample(_ALIKE)
-    learners = [game.learner for game in (one, other) if isinstance(game.learner, Described)]
+    learners = [game.learner for game in (one, other) if isinstance(game.learner, Model)]
     notes = [*(remark for each in learners for remark in each.remarks), *result.notes]
     comparison = Comparison(
         status="alike" if claim.verdict == "proved" else "open",

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from time import monotonic
 from typing import cast
@@ -13,11 +14,14 @@ from adversary.budget import Budget, OutOfBudget
 from adversary.engines import alone
 from adversary.engines.session import Session
 from adversary.engines.stack import on_roomy_stack
-from adversary.kernel.evidence import TRANSLATION
+from adversary.kernel.evidence import ForEveryN, Holds, WithinItsBound
+from adversary.kernel.family_ledger import FamilyLedger
 from adversary.kernel.ledger import Ledger
 from adversary.results.files import make_folder, write_atomically
 from adversary.results.records import ClaimResult, Kind, ObligationResult
 from adversary.results.theorems import FamilyScope, Theorems
+from adversary.states.model import Model
+from adversary.states.watching import held
 from learners.errors import BrokenLearner, InvalidInput
 from learners.games.game import Game
 from learners.games.rounds import Count
@@ -48,6 +52,7 @@ class FamilyProver:
     ) -> None:
         self.family, self.scope, self.budget, self._seed = family, scope, budget, seed
         ledger = Ledger(family.sample, claims, only)
+        self.ledger = FamilyLedger(ledger)
         # A bound that is computed from one game, and lists the games that it holds in, says nothing of every n.
         left_out = [c for c in ledger.claims if only is None and callable(c.bound) and c.holds_in]
         self.claims = [claim for claim in ledger.claims if claim not in left_out]
@@ -74,13 +79,11 @@ class FamilyProver:
 
     @property
     def proved(self) -> list[Claim]:
-        return [claim for claim in self.claims if claim.id not in (*self._why_open, *self._refuted)]
+        return [claim for claim in self.claims if self.ledger.verdict(claim)[0] == "proved"]
 
     @property
     def _open(self) -> list[Claim]:
-        return [
-            claim for claim in self.claims if claim.id in self._why_open and claim.id not in self._refuted
-        ]
+        return [claim for claim in self.claims if self.ledger.verdict(claim)[0] == "open"]
 
     def run(self) -> Theorems:
         self.on_change()
@@ -117,7 +120,13 @@ class FamilyProver:
         if not claims:
             return
         budget = Budget(min(seconds, self.budget.seconds_left()) or seconds)
-        result = Session(game, claims, budget, seed=self._seed).conduct(alone(engine))
+        session = Session(held(game), claims, budget, seed=self._seed)
+        if isinstance(session.game.learner, Model):
+            raise InvalidInput(
+                "a proof for every n is about a plain learner, whose state is all that it changes. Give each size as a number."
+            )
+        result = session.conduct(alone(engine))
+        self.ledger.accept(session.ledger)
         self._statistics.update(
             small_games=1, searched_in_full=int(all(c.verdict != "open" for c in result.claims))
         )
@@ -141,19 +150,16 @@ class FamilyProver:
             ):
                 self._attempt_inferred(proofs, count)
         except Untranslatable as refusal:
-            self._why_open = dict.fromkeys((claim.id for claim in claims), str(refusal).rstrip("."))
+            self._why_open |= dict.fromkeys((claim.id for claim in claims), str(refusal).rstrip("."))
 
     def _attempt(self, proofs: Proofs, support: Sequence[Claim], potentials: Sequence[Claim]) -> None:
-        def copy_verdicts() -> None:
-            self._why_open, self._statistics["rounds_compared"] = (
-                dict(proofs.why_open),
-                proofs.rounds_compared,
-            )
+        for _ in chain(proofs.attempt(support, potentials), [None]):
+            proved = [each for claim in self.claims for each in claim.invariants if each in proofs.invariants]
+            invariants = [Holds(self.ledger.key_of(each)) for each in proved]
+            self.ledger.submit([*invariants, *map(WithinItsBound, proofs.bounds)], ForEveryN())
+            self._why_open |= proofs.why_open
+            self._statistics["rounds_compared"] = proofs.rounds_compared
             self.on_change()
-
-        for _ in proofs.attempt(support, potentials):
-            copy_verdicts()
-        copy_verdicts()
 
     def _attempt_inferred(self, proofs: Proofs, count: str) -> None:
         self.budget.activity, before = "inferring a potential", len(self.proved)
@@ -199,7 +205,8 @@ class FamilyProver:
         )
 
     def _judged(self, claim: Claim) -> ClaimResult:
-        why_open = self._why_open.get(claim.id)
+        verdict, evidence = self.ledger.verdict(claim)
+        method = "induction" if claim.bound is None else "potential"
         return ClaimResult(
             id=claim.id,
             kind=cast(Kind, claim.kind),
@@ -209,9 +216,9 @@ class FamilyProver:
             bound=None,
             limit=None,
             found=None,
-            verdict="open" if why_open else "proved",
-            reason=why_open or ("induction" if claim.bound is None else "potential"),
-            assumptions=[] if why_open else [TRANSLATION],
+            verdict=verdict,
+            reason=method if evidence else self._why_open[claim.id],
+            assumptions=list({assumption: None for each in evidence for assumption in each.assumptions}),
             scope=None,
         )
 

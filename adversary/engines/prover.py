@@ -61,11 +61,16 @@ class Prover(Engine):
         return TransitionSystem.unsuited(game)
 
     def advance(self, effort: Effort) -> bool:
-        """Raises Untranslatable if the learner is outside the subset. A claim that is just stays open."""
+        """Raises Untranslatable if the learner is outside the subset, unless a claim is refuted already."""
         remarks, size = self.session.remarks, len(self.game.space.attributes or ())
         if self.game.space.n < size or hasattr(self.game.learner, "universe"):
             remarks.note(f"The proofs are for a universe of {size} attributes, not for the infinite one.")
-        remarks.why_open = self.prove(effort.clock(self.session.budget))
+        try:
+            remarks.why_open = self.prove(effort.clock(self.session.budget))
+        except Untranslatable as refusal:
+            if not any(map(self.ledger.counterexample, self.ledger.claims)):
+                raise
+            remarks.why_open = str(refusal).rstrip(".")
         return True
 
     def prove(self, clock: Clock) -> str:

@@ -6,15 +6,19 @@ round depends on the hash seed or on an order. This tests it before any upper bo
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
+from itertools import product
 
 from adversary.budget import Budget
+from adversary.engines.plain_loop import PlainLoop
 from adversary.kernel.conformance import DETERMINISTIC, ORDERLESS, fault, outcome_of
-from adversary.kernel.evidence import HASH_INDEPENDENT, KEY, PURE
-from adversary.states.freezing import freeze
-from adversary.states.opaque import Opaque
-from adversary.states.reach import Reach
+from adversary.kernel.evidence import HASH_INDEPENDENT
+from adversary.kernel.replayer import Run
+from adversary.states.model import Model
+from adversary.states.model_state import each_model, states_in
+from adversary.states.watching import Watch
 from adversary.workers.hash_seeds import other_seeds
-from adversary.workers.second_process import Change, Difference, SecondProcess, Unavailable
+from adversary.workers.helpers import Unavailable
+from adversary.workers.second_process import Change, Difference, SecondProcess
 from learners.errors import BrokenLearner
 from learners.games.calls import start as start_of
 from learners.games.game import Game
@@ -24,6 +28,7 @@ from proofs.invariants import Invariant, arguments_for
 from proofs.translation.checking import Call, Mistranslation
 
 _BATCH = 500  # calls, so that the budget is looked at between batches
+_WAYS = 6
 _SUSPECTS = {
     "hash": "hash(), which gives a string another value in each process. Use zlib.crc32(name.encode()) instead.",
     "id": "id(), which differs between processes.",
@@ -34,24 +39,51 @@ _SUSPECTS = {
 
 
 class Recheck:
-    """`build` makes the learner afresh, so that what its file and constructor compute is tested too."""
+    """`build` makes the learner afresh, so that what its file and constructor compute is tested too.
+
+    `sides` are the games of the learners that this game's own is made of, if it compares two.
+    """
 
     def __init__(
         self,
         game: Game,
         budget: Budget,
         note: Callable[[str], None],
-        build: Callable[[], object] | None = None,
+        build: Callable[[], object] | None,
+        sides: Sequence[Game],
     ) -> None:
         self._game, self._budget, self._note = game, budget, note
-        self.reach = Reach(game.learner)
-        seeds = other_seeds() if self.reach.may_see_order else other_seeds()[:1]
+        self._watches, self.plain_loops = [Watch(each.learner) for each in sides], list(map(PlainLoop, sides))
+        self.may_see_order = any(watch.may_see_order for watch in self._watches)
+        self._names = {name for watch in self._watches for name in watch.heap.names}
+        self._models = [each.learner for each in sides if isinstance(each.learner, Model)]
+        seeds = other_seeds() if self.may_see_order else other_seeds()[:1]
         self._process: SecondProcess | None = SecondProcess(game.learner, build, seeds)
         self._process.prepare()
-        self._at_first = self.reach.snapshot()
         self._rounds: list[tuple[object, Move]] = []
         self._fault: BrokenLearner | None = None
         self._started = False
+
+    def confirm(self, run: Run) -> None:
+        """Raises BrokenLearner unless the plain loop plays the run alike. It names the hash seed if that is the cause."""
+        try:
+            for place, (watch, loop) in enumerate(zip(self._watches, self.plain_loops, strict=True)):
+                watch.require_no_change()
+                loop.confirm_run(run, is_its_own=place == 0)
+        except BrokenLearner:
+            self.add(run.transitions()[:_BATCH])
+            self.flush()
+            raise
+
+    def confirm_ways_to(self, rounds: Sequence[tuple[object, Move]]) -> None:
+        """Of a model's search, which knows the way to each of its states: the longest few, and some of the others."""
+        states = [(state, move) for whole, move in rounds for state in states_in(whole)[:1]]
+        ways = sorted(
+            ([*state.moves(), move] for state, move in states[:: 1 + len(states) // _BATCH]), key=len
+        )
+        for way, loop in product([*ways[:: 1 + len(ways) // _WAYS], *ways[-_WAYS:]], self.plain_loops):
+            self._budget.check()
+            loop.confirm(way)
 
     def add(self, rounds: Iterable[tuple[object, Move]]) -> None:
         """States, each with a move to play in it."""
@@ -79,6 +111,8 @@ class Recheck:
             del self._rounds[:_BATCH]
         if self._fault is not None:
             raise self._fault
+        for watch in self._watches:
+            watch.require_no_change()
 
     def play_while(self, go_on: Callable[[], bool], rounds: Sequence[tuple[object, Move]]) -> bool:
         """Whether there was time for all of them."""
@@ -111,16 +145,10 @@ class Recheck:
 
     @property
     def assumptions(self) -> tuple[str, ...]:
-        """What could not be tested, or was seen to be in doubt."""
-        changed = [
-            now[0] for then, now in zip(self._at_first, self.reach.snapshot(), strict=True) if then != now
-        ]
-        if changed:
-            self._note(
-                f"{self._game.name} changes `{changed[0]}` as it plays, which is outside its state. "
-                "The upper bounds assume that this never affects a round."
-            )
-        return (PURE,) * bool(changed) + (HASH_INDEPENDENT,) * (self._process is None)
+        """What could not be tested. A restored set may list its members in another order than the first one did."""
+        pops = "pop" in self._names and any(set in model.keeper.heap.types for model in self._models)
+        is_loose = pops or (self.may_see_order and any(model.has_loose_sets for model in self._models))
+        return (HASH_INDEPENDENT,) * (self._process is None or is_loose)
 
     def _first_difference(
         self, calls: Sequence[Call], check: Callable[[], None] | None = None
@@ -141,31 +169,22 @@ class Recheck:
             return "depends on the order of a set or dict", ORDERLESS
         problem = "gives another result in a process with another hash seed"
         for name, cause in _SUSPECTS.items():
-            if name in self.reach.names:
+            if name in self._names:
                 return problem, f"The likely cause is {cause}"
-        if self.reach.names & {"random", "time", "secrets", "uuid", "datetime"}:
+        if self._names & {"random", "time", "secrets", "uuid", "datetime"}:
             return problem, DETERMINISTIC
         return problem, f"The likely cause is the order of a set. {ORDERLESS}"
 
 
 def _comparable_start(learner: Learner) -> object:
-    return _comparable(learner, start_of(learner))
+    return _comparable(start_of(learner))
 
 
 def _comparable_outcome(learner: Learner, state: object, move: Move) -> object:
     said, after = outcome_of(learner, state, move)
-    return said, _comparable(learner, after)
+    return said, _comparable(after)
 
 
-def _comparable(learner: Learner, state: object) -> object:
-    """A model with no key is known by its pickle, which differs between processes, so its fields stand in."""
-    if type(state) is tuple and any(isinstance(part, Opaque) for part in state):
-        return tuple(_comparable(learner, part) for part in state)
-    if not isinstance(state, Opaque) or KEY in getattr(learner, "assumptions", ()):
-        return state
-    model = state.model
-    try:
-        freeze(fields := getattr(model, "__dict__", model))
-    except BrokenLearner:
-        return None
-    return fields
+def _comparable(state: object) -> object:
+    """A model goes by what a trace shows of it. A library's own sums may follow the hash seed, so it goes by its answers."""
+    return None if any(each.snapshot.opaque for each in states_in(state)) else each_model(state, "view")

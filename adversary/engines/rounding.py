@@ -4,47 +4,23 @@ Each float is read as the simple fraction that it stands for, such as 1/3. That 
 """
 
 from collections.abc import Callable, Iterable
-from fractions import Fraction
 from typing import Any
 
 from adversary.kernel.conformance import outcome_of
 from adversary.kernel.replayer import Run
 from adversary.states.copying import rebuilt
-from adversary.states.freezing import holds_floats, is_array
+from adversary.states.freezing import holds_floats
 from learners.errors import InvalidInput
+from learners.exact import Float64, exact_number
+from learners.games.calls import for_formulas
 from learners.games.game import Game
 
-_LARGEST_DENOMINATOR = 10**6
 _MOST_ROUNDS = 500  # the fractions grow
 
 
-class _Exact(Fraction):
-    """A Fraction that stays one when it meets a float."""
-
-    __slots__ = ()
-
-
 def _exact(number: Any) -> Any:
-    if is_array(number) and number.ndim and number.dtype.kind == "f":
-        cells = number.astype(object)
-        cells.flat = [_exact(float(cell)) for cell in number.flat]
-        return cells
-    if isinstance(number, float):
-        simple = Fraction(number).limit_denominator(_LARGEST_DENOMINATOR)
-        return _Exact(simple if float(simple) == number else number)
-    return number
-
-
-def _absorbing(name: str) -> Callable[..., object]:
-    def operate(*operands: object) -> object:
-        result = getattr(Fraction, name)(*map(_exact, operands))
-        return _Exact(result) if type(result) is Fraction else result
-
-    return operate
-
-
-for _name in "add radd sub rsub mul rmul truediv rtruediv pow neg abs lt le gt ge eq hash".split():  # noqa: SIM905
-    setattr(_Exact, f"__{_name}__", _absorbing(f"__{_name}__"))
+    """It stays exact when it meets a float."""
+    return Float64(exact_number(float(number))) if isinstance(number, float) else exact_number(number)
 
 
 def rounding_remark(game: Game, runs: Iterable[Run]) -> str | None:
@@ -59,16 +35,20 @@ def rounding_remark(game: Game, runs: Iterable[Run]) -> str | None:
 
 
 def _first_round_decided(game: Game, run: Run) -> int | None:
-    if not any(holds_floats(position.state) for position in (run.start, run.position)):
+    """Copying alone must change nothing, as it would for a model that is more than its fields."""
+    if not any(holds_floats(for_formulas(position.state)) for position in (run.start, run.position)):
         return None
-    state = run.start.state
     try:
-        for number, (played, (_, move)) in enumerate(
-            zip(run.rounds[:_MOST_ROUNDS], run.transitions(), strict=False), 1
-        ):
-            said, state = outcome_of(game.learner, rebuilt(state, number=_exact), move)
-            if played.prediction is not None and said != played.prediction:
-                return number
+        number = _first_difference(game, run, _exact)
+        return None if number is None or _first_difference(game, run, lambda value: value) else number
     except (InvalidInput, OverflowError):  # the code needs real floats
         return None
+
+
+def _first_difference(game: Game, run: Run, convert: Callable[[Any], object]) -> int | None:
+    state = for_formulas(run.start.state)
+    for number, played in enumerate(run.rounds[:_MOST_ROUNDS], 1):
+        said, state = outcome_of(game.learner, rebuilt(state, number=convert), played.move)
+        if played.prediction not in (None, said):
+            return number
     return None

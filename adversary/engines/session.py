@@ -5,25 +5,28 @@ a second process before anything is submitted.
 """
 
 from collections.abc import Callable, Collection, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from functools import cached_property, partial
+from itertools import islice
+from time import monotonic
 
-from adversary.budget import Budget, OutOfBudget, ShareSpent, Stop
+from adversary.budget import MAX_DEPTH, Budget, OutOfBudget, ShareSpent, Stop
 from adversary.engines.rechecking import Recheck
 from adversary.engines.rounding import rounding_remark
 from adversary.engines.shrinking import shrink
 from adversary.engines.stack import on_roomy_stack
-from adversary.kernel.conformance import Conformance
-from adversary.kernel.evidence import Evidence, Statement
+from adversary.kernel.conformance import KEY_FIX, Conformance
+from adversary.kernel.evidence import TRANSLATION, Evidence, Statement
 from adversary.kernel.ledger import Ledger, endless_queries
-from adversary.kernel.replayer import Run, Script, play
+from adversary.kernel.replayer import Player, Run, Script, play
 from adversary.results.building import ResultBuilder, remarks_on
 from adversary.results.records import Result
+from adversary.states.model import Model
 from adversary.states.symmetry import uses_symmetry
 from learners.concepts.minimax import optimum
 from learners.concepts.version_spaces import listed_members
-from learners.errors import InvalidInput, whole_number
+from learners.errors import BrokenLearner, InvalidInput, whole_number
 from learners.formulas.syntax import Formula
 from learners.games.game import Game
 from learners.games.noisy import Noisy
@@ -34,7 +37,8 @@ from proofs.inference.records import Inferred
 from proofs.invariants import Invariant
 
 _OVERTIME = 0.5  # seconds for testing the witnesses; less than the supervisor's grace
-_WITNESS_ROUNDS = 100
+_WITNESS_ROUNDS, _CYCLE_ROUNDS = 100, 300
+_PLAIN_GAMES, _SECONDS_FOR_A_PLAIN_GAME = (1000, 40, 40, 40, 40), 0.3  # their lengths
 _SHARE_FOR_THE_CLASS = 0.6  # of the time, if single targets may need the rest
 _SHARE_FOR_WALKS = 0.15  # of the time; a slow learner gets fewer tests
 _MOST_WALKS, _WALK_ROUNDS, _WALK_ATTRIBUTES = 6, 8, 400  # with many attributes there are fewer walks
@@ -53,17 +57,27 @@ class Session:
         self.game, self.budget, self.seed = game, budget, whole_number("seed", seed, most=2**63)
         self.symmetric = symmetry and uses_symmetry(game)
         self.may_rename = symmetry and game.rules.any_example  # if the formulas prove that it may
-        self.ledger, self._claims = Ledger(game, claims, only), claims
+        self.ledger = Ledger(game, claims, only, lambda run: self.recheck.confirm(run))
+        self._claims, self.sides = claims, [game]  # the games of the learners that this one's is made of
         self.remarks = remarks_on(self.ledger, claims)
         self.result = ResultBuilder(self.ledger, self.remarks).result
         self.workers = 1
         self.build_learner: Callable[[], object] | None = None
         self.on_change: Callable[[], None] = lambda: None
+        self._is_tested_plainly = False
         self._shrunk: dict[str | None, Run] = {}  # for each refuted claim, and for the worst sequence
 
     @cached_property
     def recheck(self) -> Recheck:
-        return Recheck(self.game, self.budget, self.remarks.note, self.build_learner)
+        return Recheck(self.game, self.budget, self.remarks.note, self.build_learner, self.sides)
+
+    def borrowing(self) -> ExitStack:
+        """Within the block models stay as they are played, which is quicker than putting them back after each call."""
+        stack = ExitStack()
+        for game in self.sides:
+            if isinstance(game.learner, Model):
+                stack.enter_context(game.learner.keeper.borrowed())
+        return stack
 
     def offer(self, script: Script) -> Run:
         """Have a sequence replayed and judged."""
@@ -85,6 +99,23 @@ class Session:
             self.on_change()
         return run
 
+    def offer_supposed_cycle(self, script: Script) -> Run:
+        """For a cycle that a key or a guess has closed. It is played round and round, and counts for what it does."""
+        longest = max(
+            [_CYCLE_ROUNDS, *(self.ledger.limit(c) + 1 for c in self.ledger.claims if c.bound is not None)]
+        )
+        run = play(self.game, script.unrolled(min(longest, MAX_DEPTH)))
+        lap = len(script.moves) - (script.loop or 0)
+        kinds = [played.kind for played in run.rounds[script.loop :]]
+        if self.game.assumptions and kinds[lap:] != kinds[:-lap]:
+            raise BrokenLearner(
+                f"{self.game.name} has a cycle by its key that ends when it is played. {KEY_FIX}"
+            )
+        run = self.offer(run.script)
+        if self.game.assumptions and not self.ledger.unbounded(self.game.count):
+            self.remarks.why_open = "its key comes round again, but the model itself was not seen to"
+        return run
+
     def refute(self, claim: Claim, run: Run) -> None:
         """Make a run that refutes the claim its counterexample, shrunk. A broken invariant says more than a count."""
         ledger, first = self.ledger, run.first_broken(claim.invariants)
@@ -101,6 +132,13 @@ class Session:
     def submit(self, statements: Sequence[Statement], evidence: Evidence) -> None:
         if statements:
             self.recheck.flush()
+            self._test_in_the_plain_loop()
+            if (
+                TRANSLATION in evidence.assumptions
+                and isinstance(model := self.game.learner, Model)
+                and model.as_fields.why_not
+            ):
+                self.ledger.drop_translation(model.as_fields.why_not)
             assumed = dict.fromkeys(
                 [*evidence.assumptions, *self.game.assumptions, *self.recheck.assumptions]
             )
@@ -124,6 +162,10 @@ class Session:
 
     def conduct(self, work: Callable[["Session"], None], optimal: bool = False) -> Result:
         """Test the learner, then do the work for as long as the budget lasts."""
+        with self.borrowing():
+            return self._conduct(work, optimal)
+
+    def _conduct(self, work: Callable[["Session"], None], optimal: bool) -> Result:
         game, remarks = self.game, self.remarks
         self.offer(Script(next(game.candidate_targets(self.symmetric)), ()))
         recheck = self.recheck  # its process starts now, beside the work
@@ -173,7 +215,11 @@ class Session:
         part = Session(
             self.game.on(target), self._claims, self.budget, self.may_rename, self.seed, [claim.id]
         )
-        part.recheck, part.workers = self.recheck, self.workers
+        part.recheck, part.workers, part._is_tested_plainly = (
+            self.recheck,
+            self.workers,
+            self._is_tested_plainly,
+        )
         part.offer(Script(target, ()))
         with self.budget.share(share):
             work(part)
@@ -189,6 +235,28 @@ class Session:
         """On random games, here and in the second process."""
         self._walk()
         self.recheck.flush()
+        self._test_in_the_plain_loop()
+
+    def _test_in_the_plain_loop(self) -> None:
+        """Random games, one of them long, are compared with it once, before the first upper bound."""
+        if self._is_tested_plainly or not any(loop.is_needed for loop in self.recheck.plain_loops):
+            return
+        game, conformance = self.game, Conformance(self.game, symmetric=False, seed=self.seed)
+        targets = [
+            self.ledger.best(game.count).script.target,
+            *islice(game.candidate_targets(self.symmetric), 30),
+        ]
+        for target, length in zip(
+            targets[:: 1 + len(targets) // len(_PLAIN_GAMES)], _PLAIN_GAMES, strict=False
+        ):
+            player, end = Player(game, target), monotonic() + _SECONDS_FOR_A_PLAIN_GAME
+            while len(player.run.rounds) < length and monotonic() < end and not player.run.never_predicts:
+                self.budget.check()
+                if (move := conformance.random_move(player.position)) is None:
+                    break
+                player.show(move)
+            self.recheck.confirm(player.run)
+        self._is_tested_plainly = True
 
     def _walk(self) -> None:
         budget = self.budget

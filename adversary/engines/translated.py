@@ -23,7 +23,8 @@ def translated(session: Session, clock: Callable[[], float]) -> Iterator[Transit
         raise Untranslatable(DROPPED)
     translator = Translator(clock, session.recheck.of_translation)
     try:
-        yield TransitionSystem(session.game, translator)
+        with session.borrowing():
+            yield TransitionSystem(session.game, translator)
     except Mistranslation as mismatch:
         session.ledger.drop_translation(str(mismatch))
         session.on_change()

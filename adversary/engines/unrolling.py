@@ -16,6 +16,7 @@ from adversary.engines.session import Session
 from adversary.engines.translated import translated
 from adversary.kernel.evidence import AtMost, Holds, Unrolled
 from adversary.kernel.replayer import Run, Script, play
+from learners.games.calls import for_formulas
 from learners.games.rounds import COUNTS, Move, kind_of
 from proofs.invariants import Invariant
 from proofs.logic import expressions as logic
@@ -215,7 +216,7 @@ class _Unrolling:
             same(label, truth) for label in (False, True) if kind_of(label, label, not label) in COUNTS[count]
         )
         for _ in range(_MOST_ADDED):
-            wrong = negate(same(system.predict(position.state, x).value, truth))
+            wrong = negate(same(system.predict(for_formulas(position.state), x).value, truth))
             solver = Solver(self._clock, [legal, wanted, wrong], self._session.seed)
             if not any(
                 solver.check(size, effort=_EFFORT_FOR_ONE_ROUND) is Answer.SAT for size in (small, True)

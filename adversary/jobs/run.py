@@ -2,10 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from itertools import islice
+from functools import partial
+from itertools import count, islice
+from time import monotonic
 
 from adversary.budget import Budget, OutOfBudget
 from adversary.data.datasets import Dataset
+from adversary.engines.plain_loop import mistaken_rounds
 from adversary.engines.session import Session
 from adversary.kernel.conformance import Conformance
 from adversary.kernel.replayer import Player, Script, did_something, script_of
@@ -15,10 +18,12 @@ from adversary.specs.from_data import spec_on, with_checked_target
 from adversary.specs.game_spec import GameSpec
 from learners.errors import BrokenLearner
 from learners.games.calls import is_idle
-from learners.games.rounds import CORRECT
+from learners.games.rounds import CORRECT, Move
 from learners.games.rows import Stream
+from learners.protocol import Learner
 
 _EXAMINED_ROWS = 3
+_SECONDS_TO_SAVE, _TIMES_AS_LONG = 60, 50
 
 
 @dataclass(frozen=True)
@@ -35,6 +40,34 @@ class RunJob:
         first_rows = [move for _, move in islice(data.rows(), _EXAMINED_ROWS)]
         game = spec_on(spec, data, first_rows).game()
         session = Session(game, spec.claims(game), budget, symmetry=False)
+        with session.borrowing():
+            progress = self._play(session, first_rows, notes, publish)
+        player = progress.player
+        unfinished = "The run was ended before it was replayed, so it is unconfirmed, has no trace and judges no claim."
+        publish(self._with_figures(session.result(), progress, [*notes, unfinished]))
+        (loop,) = session.recheck.plain_loops
+        if (
+            loop.is_needed
+            and not game.has_queries
+            and loop.run(partial(_mistakes, data, progress.rounds)) != progress.mistakes_at
+        ):
+            raise loop.mismatch("on these rows")
+        if (script := script_of(game.target, player.run.rounds)).moves:
+            game = spec_on(spec, data, script.moves).game()
+            session = Session(game, spec.claims(game), Budget(), symmetry=False)
+            session.remarks.why_open = "it held in this run, which proves nothing"
+            with session.borrowing():
+                if session.offer(script).total(game.count) != player.run.total(game.count):
+                    raise session.ledger.contradiction("the run gives another count when it is played again.")
+                session.ledger.feature(script)
+                return self._with_figures(session.result(), progress, notes)
+        return self._with_figures(session.result(), progress, notes)
+
+    def _play(
+        self, session: Session, first_rows: list[Move], notes: list[str], publish: Callable[[Result], None]
+    ) -> "_Progress":
+        """Replaying and saving what was played comes after the limit, and may take several times as long."""
+        game, budget, began = session.game, session.budget, monotonic()
         keeps_all = self.traced or any(invariant.on_rounds for invariant in session.ledger.open_invariants)
         keeps_some = self.printed or bool(session.ledger.claims)
         player = Player(
@@ -52,24 +85,8 @@ class RunJob:
                 self._one_pass(progress, budget, skips_idle=not (keeps_all or game.has_queries))
         except OutOfBudget as stop:
             notes.append(f"The run stopped early, after {progress.rounds:,} rows: {stop}.")
-        if (script := script_of(game.target, player.run.rounds)).moves:
-            unfinished = (
-                "There was no time to replay the run, so it has no trace and its claims are not judged."
-            )
-            publish(self._with_figures(session.result(), progress, [*notes, unfinished]))
-            game = spec_on(spec, data, script.moves).game()
-            session = Session(game, spec.claims(game), Budget(), symmetry=False)
-            session.remarks.why_open = "it held in this run, which proves nothing"
-            if session.offer(script._replace(target=game.target)).total(game.count) != player.run.total(
-                game.count
-            ):
-                fault = session.ledger.contradiction("the run gives another count when it is played again.")
-                seeds = {"seed", "random_state"}.intersection(spec.accepted()).difference(spec.parameters)
-                raise (
-                    BrokenLearner(f"{fault} Fix its random numbers: add {min(seeds)}=0.") if seeds else fault
-                )
-            session.ledger.feature(script._replace(target=game.target))
-        return self._with_figures(session.result(), progress, notes)
+        budget.ask_for_time(_SECONDS_TO_SAVE + _TIMES_AS_LONG * (monotonic() - began))
+        return progress
 
     def _one_pass(self, progress: "_Progress", budget: Budget, skips_idle: bool) -> None:
         """Idle rounds come in long stretches, and need none of the player's bookkeeping."""
@@ -112,6 +129,10 @@ class RunJob:
             notes=notes + result.notes,
             statistics=figures,
         )
+
+
+def _mistakes(data: Dataset, rounds: int, learner: Learner) -> list[int]:
+    return mistaken_rounds(islice((move for _ in count() for _, move in data.rows()), rounds), learner)
 
 
 @dataclass

@@ -226,7 +226,11 @@ class Game:
         left = fpl - (shown > truth), fnl - (shown < truth), noise, shifts
         if min(left) < 0:
             return None
-        if (said := self.learner.predict(state, x)) not in (False, True):
+        said = self.learner.predict(state, x)
+        if (said := not shown if said is NotImplemented else said) not in (
+            False,
+            True,
+        ):  # a model's sign of 0
             raise Rejected(f"the learner predicts {said!r}")
         after = Position(self.learner.update(state, x, shown), target, *left)
         return shown == truth != bool(said) and truth != self.ignored, after

@@ -8,7 +8,6 @@ from random import Random
 from adversary.kernel.replayer import Script, script_of
 from adversary.states.copying import rebuilt
 from adversary.states.freezing import Frozen, freeze, rename_frozen, strings_in
-from adversary.states.opaque import Opaque, visible
 from adversary.states.symmetry import Renaming, Symmetry
 from learners.errors import BrokenLearner, InvalidInput, excerpt
 from learners.formulas.syntax import example_text
@@ -72,8 +71,6 @@ class Conformance:
 
     def examine(self, state: object, move: Move) -> Frozen:
         """Test one round, on copies of the state."""
-        if isinstance(state, Opaque):
-            freeze(state.view())  # reports NaN
         before, private = freeze(state), rebuilt(state)
         outcome = self._outcome(private, move)
         if freeze(private) != before:
@@ -161,7 +158,7 @@ class Conformance:
     def _outcome(self, state: object, move: Move) -> Frozen:
         said, after = outcome_of(self._game.learner, state, move)
         try:
-            return freeze((said, visible(after)))
+            return freeze((said, after))
         except BrokenLearner as error:
             raise BrokenLearner(f"{error}{_occasion(state, move)}") from None
 

@@ -9,7 +9,6 @@ from typing import ClassVar, Final, TypeAlias
 TRANSLATION: Final = "translation"
 SYMMETRIC: Final = "symmetric"
 KEY: Final = "key"
-PURE: Final = "pure"
 HASH_INDEPENDENT: Final = "hash-independent"
 
 
@@ -27,6 +26,13 @@ class Holds:
 
     invariant: str
     vacuous: bool = False
+
+
+@dataclass(frozen=True)
+class WithinItsBound:
+    """No run of any game in a family counts more than the bound of this claim allows there."""
+
+    claim: str
 
 
 Statement: TypeAlias = AtMost | Holds
@@ -72,6 +78,14 @@ class Ranked(Inductive):
     potential: str  # the claim's id
     strict: bool = False
     exact_logarithms: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class ForEveryN(Evidence):
+    """The obligations of a round with symbolic sizes were refuted, and given its invariants the learner never fails."""
+
+    method = "induction"
+    assumptions: tuple[str, ...] = (TRANSLATION,)
 
 
 @dataclass(frozen=True, kw_only=True)

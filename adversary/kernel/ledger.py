@@ -1,16 +1,16 @@
 """What is known about a game. It is the only source of a status or a verdict.
 
-A lower bound or a refutation is a run that was replayed here on the real learner. An upper bound or a proof is a
+A lower bound or a refutation is a run that was replayed here, and confirmed by the plain loop. An upper bound or a proof is a
 statement that came with evidence of a kind that can support it in this game. Whenever a run and a statement disagree
 the run is right: the translation is dropped if the statement rested on that, and otherwise the learner is at fault.
+A model that holds something opaque gets no upper bound, unless the user's key stands for its state.
 """
 
-from collections.abc import Collection, Hashable, Sequence
+from collections.abc import Callable, Collection, Hashable, Sequence
 from dataclasses import replace
 from typing import Literal
 
 from adversary.kernel.by_target import TargetCaps
-from adversary.kernel.conformance import KEY_FIX
 from adversary.kernel.evidence import (
     KEY,
     SYMMETRIC,
@@ -37,17 +37,24 @@ from proofs.claims import Claim
 from proofs.invariants import Invariant
 from proofs.potentials import Potential, limit_of, sums_for
 
-_FEWEST_LAPS, _MOST_ROUNDS = 20, 2000  # for which a cycle under a key is played
-
 
 class Unfounded(RuntimeError):
     """An engine proposed what the game does not allow, or what its evidence cannot support."""
 
 
 class Ledger:
-    def __init__(self, game: Game, claims: Sequence[Claim], only: Collection[str] | None = None) -> None:
-        """With `only`, just those claims are judged. The invariants of the others still support proofs."""
-        self._game = game
+    def __init__(
+        self,
+        game: Game,
+        claims: Sequence[Claim],
+        only: Collection[str] | None = None,
+        confirm: Callable[[Run], None] = lambda run: None,
+    ) -> None:
+        """With `only`, just those claims are judged. The invariants of the others still support proofs.
+
+        `confirm` plays a run in the plain loop before it is kept, and raises if it goes another way there.
+        """
+        self._game, self._confirm = game, confirm
         self._support: tuple[Claim, ...] = ()
         self._bounds: dict[str, Bound | None] = {}
         self._by_target: dict[str, dict[Formula, Bound]] = {}  # for the bounds that depend on it
@@ -86,23 +93,27 @@ class Ledger:
         can_recur = self._game.rules.longest_run is None
         if can_recur and (lasso := first_cycle(run, self._game.count)) is not None:
             self.replay(lasso)
-        for count in COUNTS:
-            if count not in self._best or _merit(run, count) > _merit(self._best[count], count):
-                self._best[count] = run
-        self._counterexamples |= {claim.id: run for claim in self._standing if self.refutes(run, claim)}
+        counts = [c for c in COUNTS if c not in self._best or _merit(run, c) > _merit(self._best[c], c)]
+        refuted = [claim.id for claim in self._standing if self.refutes(run, claim)]
+        if refuted or (counts and run.rounds):
+            self._confirm(run)
+        self._best |= dict.fromkeys(counts, run)
+        self._counterexamples |= dict.fromkeys(refuted, run)
         self._require_consistent()
         self._require_within_own_caps(run)
         return run
 
     def feature(self, script: Script) -> None:
         """Show this run as the worst sequence, such as a tidier one than was found."""
-        self._best[self._game.count] = self._played(script, ())
+        self._confirm(run := self._played(script, ()))
+        self._best[self._game.count] = run
         self._require_consistent()
 
     def feature_against(self, claim: Claim, script: Script, invariants: Sequence[Invariant]) -> None:
         """Show this run as the counterexample to a claim: to one of these invariants, or else to its bound."""
         if not self.refutes(run := self._played(script, invariants), claim):
             raise Unfounded(f"a sequence that should refute {claim.id} does not")
+        self._confirm(run)
         self._counterexamples[claim.id] = run
         self._require_consistent()
 
@@ -110,7 +121,8 @@ class Ledger:
         if (why := self._why_unfounded(statement, evidence)) is not None:
             raise Unfounded(f"{evidence} does not support {statement}: {why}")
         dropped = self._why_untranslated is not None and TRANSLATION in evidence.assumptions
-        if not dropped and (statement, evidence) not in self._entries:
+        is_unread = getattr(self._game.learner, "opaque", None) and KEY not in self._game.assumptions
+        if not (dropped or is_unread) and (statement, evidence) not in self._entries:
             self._entries = sorted([*self._entries, (statement, evidence)], key=_weakness)
             self._require_consistent()
 
@@ -187,21 +199,7 @@ class Ledger:
         if run.never_predicts and game.count != "cost":
             fix = "Make query(state) return None when it is ready for an example."
             raise BrokenLearner(f"{endless_queries(game, run)} {fix}")
-        if run.script.loop is not None and KEY in game.assumptions:
-            self._require_lasting_cycle(run, run.script.loop)
         return run
-
-    def _require_lasting_cycle(self, run: Run, loop: int) -> None:
-        """A cycle under a key is only assumed to recur, so play it for real until it has passed every bound."""
-        target, moves, _ = run.script
-        lap = [played.kind for played in run.rounds[run.loop :]]
-        limits = [bound.limit + 1 for bound in self._bounds.values() if bound]
-        laps = min(max([_FEWEST_LAPS, *limits]), 1 + _MOST_ROUNDS // len(lap))
-        rounds = play(self._game, Script(target, moves + moves[loop:] * laps)).rounds
-        if [played.kind for played in rounds[len(run.rounds) :]] != lap * laps:
-            raise BrokenLearner(
-                f"{self._game.name} has a cycle by its key that ends when it is played. {KEY_FIX}"
-            )
 
     def _require_consistent(self) -> None:
         broken = {self._keys[i]: i for run in self._counterexamples.values() for i in run.breaches}

@@ -1,14 +1,14 @@
 """Playing a sequence on the real learner. Every lower bound and refutation is counted here.
 
 Each round goes through `Game.step`, which refuses an illegal move, and a cycle counts only if the very same
-position recurs. So what a run shows is true of the learner, whoever proposed it.
+position recurs, whatever a key says. So what a run shows is true of the learner, whoever proposed it.
 """
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from adversary.states.freezing import freeze, freeze_position
+from adversary.states.freezing import freeze, whole_position
 from learners.errors import BrokenLearner
 from learners.formulas.syntax import Formula
 from learners.games.game import Game, IllegalMove
@@ -31,6 +31,11 @@ class Script(NamedTuple):
         for move in self.moves:
             targets.append(move.shift or targets[-1])
         return targets[1:]
+
+    def unrolled(self, rounds: int) -> "Script":
+        """With no cycle, but with its moves repeated for at least this many more rounds."""
+        lap = () if self.loop is None else self.moves[self.loop :]
+        return Script(self.target, self.moves + lap * (1 + rounds // max(len(lap), 1)))
 
 
 class Breach(NamedTuple):
@@ -147,11 +152,11 @@ def play(game: Game, script: Script, invariants: Sequence[Invariant] = ()) -> Ru
             script = Script(script.target, script.moves[:index])
             break
         if index == script.loop:
-            loop, recurring = len(run.rounds), freeze_position(run.position)
+            loop, recurring = len(run.rounds), whole_position(run.position)
         player.show(move)
     run.script = script._replace(loop=None) if run.never_predicts else script
     if run.script.loop is not None:
-        if freeze_position(run.position) != recurring:
+        if whole_position(run.position) != recurring:
             raise IllegalMove("the cycle does not return to the state where it began.")
         run.loop = loop
     return run
@@ -176,7 +181,7 @@ def first_cycle(run: Run, count: str) -> Script | None:
         if index < len(run.rounds) and run.rounds[index].kind == QUERY:
             continue
         if position is None or after.state is not position.state or after.env != position.env:
-            position, frozen = after, freeze_position(after)
+            position, frozen = after, whole_position(after)
         first, total_then = seen.setdefault(frozen, (index, total))
         if total > total_then:
             return script_of(run.script.target, run.rounds[:index], first)

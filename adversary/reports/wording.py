@@ -119,17 +119,24 @@ def scope_lines(scope: Scope | FamilyScope) -> list[tuple[str, str]]:
     ]
 
 
+def proviso(*scopes: Scope | FamilyScope) -> str:
+    """What a headline must say if it is not simply about the learner as it is written."""
+    games = [scope for scope in scopes if isinstance(scope, Scope)]
+    exact = " in exact arithmetic" if any("exact" in scope.driven for scope in games) else ""
+    return exact + (" under the key" if any(scope.keyed for scope in games) else "")
+
+
 def answer_line(result: Result) -> str:
-    count = result.scope.count
+    count, worst = result.scope.count, f"Worst case{proviso(result.scope)}"
     if result.status == "unbounded":
-        return f"Worst case: unbounded. A cycle forces {_UNITS[count][1]} for ever."
+        return f"{worst}: unbounded. A cycle forces {_UNITS[count][1]} for ever."
     if result.reason == "replay":
-        return f"This run: {amount(result.lower, count)}."
+        return f"This run{proviso(result.scope)}: {amount(result.lower, count)}."
     if result.status == "exact":
-        return f"Worst case: exactly {amount(result.lower, count)}."
+        return f"{worst}: exactly {amount(result.lower, count)}."
     if result.upper is None:
-        return f"Worst case: open, at least {amount(result.lower, count)}."
-    return f"Worst case: open, between {result.lower:,} and {amount(result.upper, count)}."
+        return f"{worst}: open, at least {amount(result.lower, count)}."
+    return f"{worst}: open, between {result.lower:,} and {amount(result.upper, count)}."
 
 
 def reason_line(result: Result) -> str:

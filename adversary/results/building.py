@@ -17,7 +17,7 @@ from adversary.results.records import (
     Violation,
 )
 from adversary.results.traces import annotated, scope_of, trace_of
-from adversary.states.driven import Described
+from adversary.states.model import Model
 from learners.games.game import Game
 from learners.games.rounds import Count
 from proofs.claims import Claim
@@ -57,7 +57,7 @@ class ResultBuilder:
         upper, evidence = ledger.cap(game.count) or (None, None)
         reason, assumptions = (evidence.method, evidence.assumptions) if evidence else (remarks.why_open, ())
         if ledger.status == "unbounded":
-            reason, assumptions = "lasso", game.assumptions
+            reason, assumptions = "lasso", ()
         theorems = [claim for claim in ledger.claims if claim.kind == "theorem"]
         scope = scope_of(game)
         return Result(
@@ -96,10 +96,7 @@ class ResultBuilder:
                 bound = ledger.bound(claim, run.script.target)
                 found = "unbounded" if run.unbounded(claim.count) else run.total(claim.count)
             trace = self._trace(claim.id, run, claim.count, [claim])
-            reason, assumptions = (
-                _why_refuted(run, trace),
-                list(ledger.game.assumptions) * (trace.loop is not None),
-            )
+            reason = _why_refuted(run, trace)
         elif verdict == "open":
             unproved = [ledger.key_of(each) for each in claim.invariants if ledger.proof(each) is None]
             reasons = map(self._remarks.why_unproved.get, [*unproved, claim.id])
@@ -149,8 +146,17 @@ class ResultBuilder:
             )
         yield from remarks.notes
         learner = ledger.game.learner
-        if isinstance(learner, Described) and learner.doubt and ledger.status != "exact":
+        if isinstance(learner, Model) and learner.doubt and ledger.status != "exact":
             yield learner.doubt
+        if (
+            (opaque := getattr(learner, "opaque", None))
+            and not ledger.game.assumptions
+            and ledger.game.rows is None
+        ):
+            yield (
+                f"The model holds {opaque}, which cannot be read, so it gets lower bounds only. "
+                "For more, do without that, or name all that decides its behaviour with --key."
+            )
         if remarks.why_not_inferred and ledger.status == "open" and ledger.upper(ledger.game.count) is None:
             yield f"No potential was inferred: {remarks.why_not_inferred.rstrip('.')}."
         for claim in ledger.claims:
@@ -177,7 +183,7 @@ def _why_refuted(run: Run, trace: Trace) -> str:
 def remarks_on(ledger: Ledger, offered: Sequence[Claim]) -> Remarks:
     """What there is to say of the claims before any search."""
     game = ledger.game
-    remarks = Remarks(notes=list(game.learner.remarks if isinstance(game.learner, Described) else ()))
+    remarks = Remarks(notes=list(game.learner.remarks if isinstance(game.learner, Model) else ()))
     if not all(claim.any_target for claim in offered) and all(claim.any_target for claim in ledger.support):
         subject = "The learner's other claims are not" if ledger.claims else "No claim is"
         remarks.note(f"{subject} judged: {_why_unjudged(game)}.")

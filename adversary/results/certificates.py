@@ -14,7 +14,7 @@ from learners.errors import InvalidInput, excerpt
 from learners.games.rounds import Count
 from proofs.inference.records import Inferred
 
-CERTIFICATE_FORMAT = 1
+CERTIFICATE_FORMAT = 2  # the newest. Only a model's table needs it, and all else is still saved as 1.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,7 +57,7 @@ class Proof:
 
 @dataclass(frozen=True, kw_only=True)
 class Certificate:
-    certificate: int = CERTIFICATE_FORMAT
+    certificate: int = 1
     versions: dict[str, str]
     digest: str | None  # of the file that defines the learner
     keyed: bool  # whether a key stood for each state

@@ -3,9 +3,11 @@
 import json
 import math
 import os
+import shutil
 import tempfile
 from collections import deque
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -18,6 +20,21 @@ from adversary.results.state_json import require_well_formed
 from adversary.results.state_text import change_lines
 from learners.errors import InvalidInput, excerpt
 from learners.games.rounds import COUNTS
+
+
+class Unwritten(InvalidInput):
+    """A file could not be written. The `result` that it was for is not lost."""
+
+    result: object = None
+
+
+@contextmanager
+def keeping(result: Callable[[], object]) -> Iterator[None]:
+    try:
+        yield
+    except Unwritten as error:
+        error.result = result()
+        raise
 
 
 def as_json(record: object) -> str:
@@ -60,9 +77,11 @@ def write_atomically(path: Path, content: str | bytes) -> None:
             with draft.open("wb") as file:
                 file.write(data)
                 os.fsync(file.fileno())
+            if path.exists():
+                shutil.copymode(path, draft)
             draft.replace(path)
     except OSError as error:
-        raise InvalidInput(f"cannot write {path}: {error.strerror}. Pick another place.") from error
+        raise Unwritten(f"cannot write {path}: {error.strerror}. Pick another place.") from error
 
 
 def read_document(
@@ -99,11 +118,17 @@ def load(path: str | PathLike[str]) -> Result:
         )
     try:
         result = msgspec.convert(document, Result) if "format" in document else _counterexamples(document)
-        for trace in (result.trace, *(claim.trace for claim in result.claims if claim.trace)):
+        for trace in (
+            result.trace,
+            *(claim.trace for claim in (*result.claims, result.in_floats) if claim and claim.trace),
+        ):
             _validate(trace)
         for claim in result.claims:
             _validate_verdict(claim)
-        if result.lower != result.trace.total or (result.status == "exact" and result.upper != result.lower):
+        is_cut_short = result.scope.rows is not None and result.reason == "replay" and not result.trace.steps
+        if (result.lower != result.trace.total and not is_cut_short) or (
+            result.status == "exact" and result.upper != result.lower
+        ):
             raise ValueError("its count does not match its steps")
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
         cause = str(error) if isinstance(error, ValueError) else "its states do not fit together"

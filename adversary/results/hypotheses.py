@@ -4,6 +4,7 @@ from fractions import Fraction
 
 from adversary.results.state_json import encode
 from adversary.results.state_text import state_lines
+from adversary.states.model_state import each_model
 from learners.errors import InvalidInput, excerpt, raised
 from learners.formulas.syntax import quoted
 from learners.protocol import Learner, natural_key
@@ -18,6 +19,7 @@ def hypothesis_lines(learner: Learner, state: object) -> list[str]:
             return str(described).splitlines()
     except Exception as error:
         raise InvalidInput(f"describe raised {raised(error)}. Mend it, or remove it.") from error
+    state = each_model(state, "view")
     if (
         isinstance(state, dict)
         and state

@@ -54,6 +54,7 @@ class Scope:
     )  # of a model: `predict`, `learn`, `form`, `labels`, `exact`
     noise: int = 0
     shifts: int = 0
+    keyed: bool = False  # whether the user's key stood for each state
 
     @property
     def budgets(self) -> Limits:
@@ -180,6 +181,7 @@ class Result(Displayed):
     inferred: Inferred | None = None  # the invariants and potentials that were inferred and proved
     notes: list[str] = field(default_factory=list)
     statistics: dict[str, Any] = field(default_factory=dict)
+    in_floats: ClaimResult | None = None  # what holds in exact arithmetic, and a run in floats breaks
 
     def __repr__(self) -> str:
         interval = f"at least {self.lower}" if self.upper is None else f"{self.lower} to {self.upper}"

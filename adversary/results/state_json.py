@@ -11,7 +11,7 @@ from functools import lru_cache
 from typing import Any, TypeAlias
 
 from adversary.states.freezing import fields_of, is_array
-from adversary.states.opaque import Opaque
+from adversary.states.model_state import ModelState
 from learners.protocol import natural_key
 
 Json: TypeAlias = Any
@@ -30,8 +30,8 @@ def encode(value: Any) -> Json:
         return value
     if isinstance(value, Fraction):
         return _fraction(*value.as_integer_ratio())
-    if isinstance(value, Opaque):
-        return encode(value.view())
+    if isinstance(value, ModelState):
+        return encode(value.view)
     if isinstance(value, Enum):
         return {"#text": f"{type(value).__name__}.{value.name}"}
     if is_array(value):
@@ -121,7 +121,7 @@ def changes_between(old: Any, new: Any, path: tuple[Json, ...] = ()) -> Iterator
     """The `differences` of two states. The objects that they share, which in a large state are most, are not encoded."""
     if old is new:
         return
-    if type(old) is type(new) and not isinstance(old, Opaque | Enum):
+    if type(old) is type(new) and not isinstance(old, Enum):
         before, after = fields_of(old), fields_of(new)
         if before is not None and after is not None and before.keys() == after.keys():
             for name in before:

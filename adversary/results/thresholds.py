@@ -9,16 +9,19 @@ import linecache
 import operator
 import sys
 from collections.abc import Iterator
+from contextlib import ExitStack
 from functools import lru_cache
 from types import CodeType, FrameType
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from adversary.kernel.replayer import Run
 from adversary.results.records import Compared
 from adversary.results.state_json import encode
 from adversary.results.state_text import value_text
+from adversary.states.model import Model
+from adversary.states.model_state import ModelState
 from learners.games.game import Game
-from learners.protocol import Example
+from learners.protocol import Example, Learner
 from proofs.source_code import definition_of
 
 _ORDERINGS = {
@@ -69,11 +72,13 @@ def _watched(game: Game, state: object, x: Example) -> list[_Seen]:
 
     if sys.getprofile() is not None:  # a profiler that is written in C could not be put back
         return seen
-    sys.setprofile(on_event)
-    try:
-        game.learner.predict(state, x)
-    finally:
-        sys.setprofile(None)
+    with ExitStack() as stack:
+        learner: Learner = game.learner
+        if isinstance(model := game.learner, Model):  # which would answer from memory
+            learner, state = model.driver, stack.enter_context(model.live(cast(ModelState, state)))
+        sys.setprofile(on_event)
+        stack.callback(sys.setprofile, None)
+        learner.predict(state, x)
     return seen
 
 

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import cast
 
+from adversary.kernel.evidence import KEY
 from adversary.kernel.replayer import Run
 from adversary.results.records import Scope, Step, Trace, Violation
 from adversary.results.state_json import changes_between, encode
@@ -12,6 +13,7 @@ from adversary.results.thresholds import comparisons
 from learners.errors import InvalidInput
 from learners.games.game import Game
 from learners.games.rounds import COUNTS, FALSE_LABEL, Count, Tally
+from learners.makers import written
 from learners.protocol import in_order
 from proofs.claims import Claim
 from proofs.invariants import Invariant, call, constants, position_values, round_values
@@ -23,7 +25,7 @@ def scope_of(game: Game) -> Scope:
     return Scope(
         learner=game.name,
         origin=f"{kind.__module__}:{kind.__qualname__}" if game.name == kind.__name__ else None,
-        parameters={name: _written(value) for name, value in game.settings.items()},
+        parameters={name: written(value) for name, value in game.settings.items()},
         n=space.n,
         universe="infinite" if space.attributes is None else len(space.attributes),
         concept_class=game.targets.name if game.in_class else None,
@@ -35,14 +37,8 @@ def scope_of(game: Game) -> Scope:
         **game.budgets,
         count=cast(Count, game.count),
         driven=dict(getattr(game.learner, "driven", {})),
+        keyed=KEY in game.assumptions,
     )
-
-
-def _written(value: object) -> int | str:
-    """A parameter as the command line would spell it."""
-    if isinstance(value, bool):
-        return str(value).lower()
-    return value if isinstance(value, int) else str(value)
 
 
 def trace_of(game: Game, run: Run, count: str, violation: Violation | None = None) -> Trace:

@@ -1,6 +1,5 @@
 """Families of games, from the command line's text, from a certificate, or from a learner's class in Python."""
 
-import inspect
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
@@ -10,14 +9,14 @@ from typing import Any, NamedTuple, cast
 
 from adversary.results.theorems import OWN_UNIVERSE, FamilyScope
 from adversary.specs.game_spec import GameSpec
-from adversary.specs.learner_spec import converted, learner_spec, signature_of
+from adversary.specs.learner_spec import SUPPLIED, converted, learner_spec, signature_of
 from adversary.specs.user_code import is_users, learner_named
 from adversary.states.conventions import Convention
 from learners.concepts.registry import concept_class, default_class_name, family_named
 from learners.errors import InvalidInput, raised, unknown
 from learners.games.game import Game, Limits
 from learners.games.rounds import Count
-from learners.makers import Maker, parameters_of
+from learners.makers import Maker, arguments_from, parameters_of, written
 from learners.protocol import attributes
 from proofs.every_n.family import ANY, Family
 
@@ -69,9 +68,12 @@ def _described(
     # A learner may compute its universe from the sizes, so the sample's says nothing of the others.
     if universe is None and (its_own := getattr(sample.learner, "universe", None)) is not None:
         universe = "infinite" if its_own == "infinite" else OWN_UNIVERSE
+    defaults = {
+        name: str(written(v)) for name, v in parameters_of(maker).items() if name not in (*texts, *SUPPLIED)
+    }
     scope = FamilyScope(
         learner=sample.name,
-        parameters={name: text for name, text in texts.items() if not name.startswith("--")},
+        parameters={name: text for name, text in texts.items() if not name.startswith("--")} | defaults,
         concept_class=sample.targets.name,
         universe=None if universe is None else str(universe),
         budgets={name[2:]: text for name, text in texts.items() if name.startswith("--") and text != "0"},
@@ -211,14 +213,10 @@ def family_from_class(
         chosen = {**given, **{name: value for name, value in values.items() if not name.startswith("--")}}
         limits: dict[str, Any] = {name: values.get(f"--{name}", limit) for name, limit in budgets.items()}
         concepts = concept_class(str(class_name), parameters_of(maker) | chosen)
-        told = {
-            name: limits.get(name, 0)
-            for name in Limits.__annotations__
-            if name in takes and takes[name].default is inspect.Parameter.empty
-        }
-        offered = {**told, **concepts.sizes, **chosen, "attributes": attributes(chosen["n"])}
+        names = attributes(chosen["n"])
+        offered = arguments_from(takes, chosen | {"attributes": names}, limits | concepts.sizes)
         try:
-            learner = maker(**{name: offered[name] for name in takes if name in offered})
+            learner = maker(**offered)
         except InvalidInput:
             raise
         except Exception as error:
@@ -233,15 +231,13 @@ def family_from_class(
             learner,
             targets=concepts,
             n=chosen["n"],
-            universe=offered["attributes"]
-            if "attributes" in takes and not hasattr(learner, "attributes")
-            else universe,
+            universe=names if "attributes" in takes and not hasattr(learner, "attributes") else universe,
             count=count,
             parameters=numbers,
             **limits,
         )
 
-    texts = {name: str(getattr(value, "name", value)) for name, value in given.items()}
+    texts = {name: str(written(value)) for name, value in given.items()}
     return _described(
         maker, own, texts | {f"--{name}": str(limit) for name, limit in budgets.items()}, game_at, universe
     )

@@ -5,11 +5,10 @@ from dataclasses import replace
 
 from adversary.data.datasets import Dataset
 from adversary.specs.game_spec import GameSpec
-from adversary.specs.user_code import learner_named
-from adversary.states.adapters import is_rivers
 from learners.errors import InvalidInput
 from learners.formulas.parsing import parse_formula
 from learners.games.rounds import Move
+from learners.origins import package_of
 
 _MOST_ZEROS = 10_000  # attributes; beyond these the data is sparse in river's own loop too
 
@@ -27,7 +26,7 @@ def spec_on(spec: GameSpec, data: Dataset, rows: Iterable[Move], repeat: bool = 
         )
     spec = replace(spec, rows=tuple(rows), repeat=repeat)
     few = isinstance(size := data.summary()["attributes"], int) and size <= _MOST_ZEROS
-    if is_rivers(learner_named(spec.learner)) and spec.convention.form is None and few:
+    if package_of(spec.kind) == "river" and spec.convention.form is None and few:
         spec = replace(spec, convention=replace(spec.convention, form="dense"))
     if spec.fixed_space:
         return replace(spec, attributes=data.all_attributes())

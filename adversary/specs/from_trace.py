@@ -30,7 +30,7 @@ def spec_for(
     scope = trace.scope
     same = learner is None or learner.rpartition("/")[2] == scope.learner.rpartition("/")[2]
     driven = (scope.driven if same else {}) | (convention.record if convention else {})
-    saved = {name: str(value) for name, value in (scope.parameters | scope.class_parameters).items()}
+    saved = {name: str(value) for name, value in (scope.class_parameters | scope.parameters).items()}
     if learner is None and (is_users(scope.learner) or scope.learner[:1].isupper()):
         raise InvalidInput(
             f"this file was made by {scope.learner!r}, and such a file never loads code. "
@@ -52,6 +52,16 @@ def spec_for(
     accepted = spec.accepted()
     replaced = {"k", "r"} if given.keys() & {"k", "r"} else set()
     kept = {name: value for name, value in saved.items() if name in accepted and name not in replaced}
+    sizes = {
+        k: v
+        for k, v in scope.class_parameters.items()
+        if k in scope.parameters and k not in (*given, *replaced)
+    }
+    if same and (
+        size := spec.size_in_doubt
+    ):  # a file that does not name it is from when n was put in its place
+        kept[size.name] = "n"
+    spec = replace(spec, saved_class=sizes)
     if not spec.fixed_space:
         universe = tuple(trace.attributes or ()) or str(scope.universe)
         return replace(spec, parameters={"n": str(scope.n), **kept, **given}, universe=universe)
@@ -64,7 +74,7 @@ def spec_arguments(trace: Trace) -> list[str]:
     sizes = scope.class_parameters if scope.concept_class else {}
     arguments = [
         scope.origin or scope.learner,
-        *(f"{k}={v}" for k, v in ({"n": scope.n} | scope.parameters | sizes).items()),
+        *(f"{k}={v}" for k, v in ({"n": scope.n} | sizes | scope.parameters).items()),
     ]
     universe = scope.universe if scope.universe != scope.n else None
     options = {

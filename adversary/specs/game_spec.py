@@ -2,26 +2,37 @@
 
 import re
 import shlex
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from fractions import Fraction
+from inspect import Parameter
 from typing import Any, Self
 
-from adversary.specs.learner_spec import LearnerSpec, assignments, converted, learner_spec, signature_of
+from adversary.specs.construction import Construction, kind_built_by
+from adversary.specs.learner_spec import (
+    SCALARS,
+    SUPPLIED,
+    LearnerSpec,
+    assignments,
+    converted,
+    learner_spec,
+    signature_of,
+)
 from adversary.specs.own_class import own_class, parameters_of_class
 from adversary.specs.user_code import Functions, is_users, learner_named, load_callable, load_module, place_of
 from adversary.states.adapters import adapted, is_model
-from adversary.states.conventions import NEED_NAMES, Convention, size_parameter
+from adversary.states.conventions import NEED_NAMES, RIVER, SCIKIT_LEARN, Convention, size_parameter
+from adversary.states.keeping import keeper_of
+from adversary.states.model import Model
+from adversary.states.watching import held
 from learners.concepts.base import ConceptClass
 from learners.concepts.listed import Listed
 from learners.concepts.registry import concept_class, default_class_name, family_named
-from learners.errors import InvalidInput, raised, unknown, whole_number
-from learners.exact import exact_number, exact_version
+from learners.errors import InvalidInput, unknown, whole_number
 from learners.formulas.parsing import parse_examples, parse_formula
 from learners.formulas.syntax import Formula
 from learners.games.game import Game, Limits
 from learners.games.rounds import Move
-from learners.makers import parameters_of, settings_of
+from learners.makers import arguments_from, parameters_of, settings_of, written
 from learners.protocol import Learner, attributes, in_order
 from proofs.catalogue.lookup import claims_for, declared_claims
 from proofs.claims import Claim
@@ -47,6 +58,7 @@ class GameSpec:
     convention: Convention = field(default_factory=Convention)
     noise: int = 0
     shifts: int = 0
+    saved_class: Mapping[str, object] = field(default_factory=dict)  # its parameters, if a file gave them
 
     @classmethod
     def parse(cls, arguments: str | Sequence[str]) -> Self:
@@ -79,32 +91,49 @@ class GameSpec:
         return replace(self, parameters=parameters, **budgets)
 
     @property
+    def kind(self) -> object:
+        """The class of what the learner's name builds, as far as that is known."""
+        return kind_built_by(learner_named(self.learner))
+
+    @property
     def fixed_space(self) -> bool:
-        factory = learner_named(self.learner)
         if (
-            "attributes" in signature_of(factory)
-            or hasattr(factory, "partial_fit")
+            "attributes" in signature_of(learner_named(self.learner))
+            or hasattr(self.kind, SCIKIT_LEARN)
             or self.convention.form in NEED_NAMES
         ):
             return True
-        if isinstance(factory, Functions) or self._size_parameter is not None:
-            return not hasattr(factory, "learn_one")
-        return self.names_a_model and not hasattr(factory, "learn_one") and self.universe is None
+        is_sized = (
+            isinstance(self.kind, Functions) or self._size_parameter is not None or self.universe is None
+        )
+        return self.names_a_model and is_sized and not hasattr(self.kind, RIVER)
 
     @property
     def names_a_model(self) -> bool:
-        factory = learner_named(self.learner)
-        return isinstance(factory, Functions) or is_model(factory) or bool(self.convention.learn)
+        return isinstance(self.kind, Functions) or is_model(self.kind) or bool(self.convention.learn)
+
+    @property
+    def size_like(self) -> Parameter | None:
+        """The parameter of a model's constructor whose name suggests the number of attributes."""
+        return size_parameter(signature_of(learner_named(self.learner))) if self.names_a_model else None
 
     @property
     def _size_parameter(self) -> str | None:
-        """Of a model's constructor. One of river's or scikit-learn's kind keeps its default."""
-        factory = learner_named(self.learner)
-        keeps_defaults = hasattr(factory, "learn_one") or hasattr(factory, "partial_fit")
-        parameters = {
-            name: p for name, p in signature_of(factory).items() if p.default is p.empty or not keeps_defaults
-        }
-        return size_parameter(parameters) if self.names_a_model else None
+        """The one that is given n. One that has a default is given it only if the user says so, as `size=n`."""
+        if (size := self.size_like) is None:
+            return None
+        unsaid = "n" if size.default is size.empty or size.name == "n" else None
+        return size.name if size.name == "n" or self.parameters.get(size.name, unsaid) == "n" else None
+
+    @property
+    def size_in_doubt(self) -> Parameter | None:
+        """One that has a default, and may or may not mean n. A model of river's or scikit-learn's kind keeps its own."""
+        size, keeps_defaults = self.size_like, hasattr(self.kind, RIVER) or hasattr(self.kind, SCIKIT_LEARN)
+        return (
+            None
+            if not size or keeps_defaults or size.name in (*self.parameters, self._size_parameter)
+            else size
+        )
 
     def users_references(self, values: Iterable[str]) -> set[str]:
         """Whatever names a user's code: the learner, its key, its class, and those of `values` that look like inner learners."""
@@ -147,33 +176,14 @@ class GameSpec:
             names = values.get("attributes") or (attributes(pool) if isinstance(pool, int) else None)
             targets: ConceptClass = own_class(self.concept_class, names, values)
         else:
-            targets = concept_class(self._class_name(plan), parameters_of(plan.maker) | values)
+            defaults = {} if self.names_a_model else parameters_of(plan.maker)
+            targets = concept_class(self._class_name(plan), defaults | values | dict(self.saved_class))
         sized = self._sized(targets, target, pool)
-        # A learner that cannot do without knowing the budget is told it.
-        told = {
-            name: limit
-            for name, limit in self.budgets.items()
-            if (p := signature_of(plan.factory).get(name)) is not None and p.default is p.empty
-        }
-        offered = {**told, **sized.sizes, **values, "concepts": sized}
-        size = self._size_parameter if "n" in values else None
-        if size is not None and offered.setdefault(size, values["n"]) != values["n"]:
-            raise InvalidInput(f"{size} is the number of attributes, which n sets. Keep one.")
-        learner = self._built(plan, offered)
-        # A constructor may store something else under a parameter's name, so what it was given is recorded.
-        stored = settings_of(learner)
-        arguments = {
-            name: value
-            for name, parameter in signature_of(plan.factory).items()
-            if name in stored
-            and name != size
-            and isinstance(value := offered.get(name, parameter.default), int | Fraction | float | str)
-        }
-        if self.key is not None or is_model(learner) or self.convention != Convention():
-            learner = self._adapted(learner, values)
+        construction = self._construction(plan, values | {"concepts": sized}, {**self.budgets, **sized.sizes})
+        learner, stored = self._learner(construction, values)
         if self.fixed_space and not hasattr(learner, "attributes"):
             universe = values["attributes"]
-        return Game(
+        game = Game(
             learner,
             targets=targets,
             target=target,
@@ -185,13 +195,72 @@ class GameSpec:
             **self.budgets,
             count=self.count,
             name=self.learner,
-            parameters=arguments
-            | {
-                name: text if name not in plan.values or callable(plan.values[name]) else plan.values[name]
-                for name, text in self.parameters.items()
-                if name != size and (name in plan.values or (name in plan.accepted and name not in values))
-            },
+            parameters=self._recorded(plan, values, construction.arguments, stored),
         )
+        if construction.references:
+            game = held(game)
+            game.recipe = replace(construction, calling=getattr(game.learner, "calling", None))
+        if self.convention.exact:
+            as_found = Convention.saved(getattr(learner, "driven", {}))
+            game.in_floats = replace(self, convention=replace(as_found, exact=False)).game
+        return game
+
+    def _construction(
+        self, plan: LearnerSpec, stated: dict[str, Any], derived: Mapping[str, object]
+    ) -> Construction:
+        if (size := self.size_in_doubt) is not None:
+            raise InvalidInput(
+                f"{self.learner} has the parameter {size.name}, which has a default. If it is the number of attributes, "
+                f"add {size.name}=n. If it is not, add {size.name}={written(size.default)}."
+            )
+        if (name := self._size_parameter) is not None and "n" in stated:
+            stated[name] = stated["n"]
+        takes = signature_of(plan.factory)
+        arguments = arguments_from(takes, stated, derived)
+        for name in (name for name, p in takes.items() if name not in arguments and p.default is p.empty):
+            raise InvalidInput(f"{self.learner} needs the parameter {name}. Add it: {name}=VALUE.")
+        return Construction(
+            self.learner, self.users_references(self.parameters.values()), arguments, self.convention.exact
+        )
+
+    def _learner(
+        self, construction: Construction, values: Mapping[str, Any]
+    ) -> tuple[Learner, Collection[str]]:
+        """Also returns the parameters that it stores. A model's globals are put back, since it has them in its state."""
+        if not construction.references and self.convention == Convention():
+            return (learner := construction.built()), settings_of(learner)
+        if self.key is not None and not is_users(self.key):
+            raise InvalidInput("--key names a function in a file or module: --key my.py:weights.")
+        as_imported, built = keeper_of(learner_named(self.learner)), construction.built_repeatably()
+        if self.key is None and not is_model(built) and self.convention == Convention():
+            return built, settings_of(built)
+        names, key = values.get("attributes") or self.attributes, self.key and load_callable(self.key)
+        learner = adapted(built, names, key or None, self.convention, construction.built_afresh)
+        if isinstance(learner, Model):
+            as_imported.at_start()
+        return learner, ()
+
+    def _recorded(
+        self,
+        plan: LearnerSpec,
+        values: Mapping[str, Any],
+        arguments: Mapping[str, object],
+        stored: Collection[str],
+    ) -> dict[str, object]:
+        """Every argument of a user's learner, given or default, whatever its constructor stores under that name."""
+        recorded: dict[str, object] = {}
+        for name, parameter in signature_of(plan.factory).items():
+            value = arguments.get(name, parameter.default)
+            if isinstance(value, SCALARS) and (name in stored or (is_users(self.learner) and name != "n")):
+                recorded[name] = value
+            elif is_users(self.learner) and name not in (*stored, *SUPPLIED):
+                recorded[name] = written(value)
+        recorded |= {
+            name: text if name not in plan.values or callable(plan.values[name]) else plan.values[name]
+            for name, text in self.parameters.items()
+            if name in plan.values or (name in plan.accepted and name not in values)
+        }
+        return recorded | {name: "n" for name in [self._size_parameter] if name not in (None, "n")}
 
     def built_learner(self) -> object:
         return self.game().learner
@@ -209,16 +278,9 @@ class GameSpec:
             )
         return claims
 
-    def _adapted(self, model: Any, values: Mapping[str, Any]) -> Learner:
-        if self.key is not None and not is_users(self.key):
-            raise InvalidInput("--key names a function in a file or module: --key my.py:weights.")
-        names = values.get("attributes") or self.attributes
-        if names is None and hasattr(model, "partial_fit"):
-            names = self._attributes(values, frozenset())
-        return adapted(model, names, None if self.key is None else load_callable(self.key), self.convention)
-
     def _learner_spec(self) -> LearnerSpec:
-        return learner_spec(self.learner, self.parameters, self.from_file)
+        given = {name: text for name, text in self.parameters.items() if name != self._size_parameter}
+        return learner_spec(self.learner, given, self.from_file, floats=self.names_a_model)
 
     def _class_name(self, plan: LearnerSpec) -> str:
         name = self.concept_class or default_class_name(plan.maker)
@@ -237,8 +299,8 @@ class GameSpec:
                 values[name] = text if name in ("R", "C", "formulas") else converted(name, text, int)
             elif name not in values and name not in plan.accepted:
                 values[name] = converted(name, text)  # of a user's class
-        if (size := self._size_parameter) in values:
-            values.setdefault("n", values[str(size)])
+        if (size := self.size_like) and size.name in values and size.default is size.empty:
+            values.setdefault("n", values[size.name])
         if "n" in values:
             whole_number("n", values["n"], least=1)
         if {"k", "r"} <= values.keys() and values["k"] != values["r"] and not {"k", "r"} & plan.values.keys():
@@ -269,24 +331,3 @@ class GameSpec:
             return (targets.fit(target) or (targets,))[0]
         universe = len(universe) if isinstance(universe, tuple) else universe
         return targets.over(universe) if isinstance(universe, int) and self.rows is None else targets
-
-    def _built(self, plan: LearnerSpec, available: Mapping[str, object]) -> Any:
-        signature = signature_of(plan.factory)
-        for name, parameter in signature.items():
-            if name not in available and parameter.default is parameter.empty:
-                raise InvalidInput(f"{self.learner} needs the parameter {name}. Add it: {name}=VALUE.")
-        factory, arguments = plan.factory, {name: available[name] for name in signature if name in available}
-        try:
-            if self.convention.exact and isinstance(factory, Functions):
-                return exact_version(factory.module)
-            if self.convention.exact:
-                return exact_version(factory)(
-                    **{name: exact_number(value) for name, value in arguments.items()}
-                )
-            return factory(**arguments)
-        except (InvalidInput, MemoryError):
-            raise
-        except Exception as error:
-            raise InvalidInput(
-                f"building {self.learner} raised {raised(error)}. Check its parameters."
-            ) from error

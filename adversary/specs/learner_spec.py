@@ -14,9 +14,10 @@ from typing import Any, Literal
 
 from adversary.specs.user_code import is_users, learner_named
 from learners.errors import InvalidInput, excerpt, unknown
-from learners.makers import Maker
+from learners.makers import Maker, written
 
 SUPPLIED = ("attributes", "concepts", "n")
+SCALARS = (int, Fraction, float, str)
 
 
 @dataclass(frozen=True)
@@ -35,15 +36,22 @@ def takes_learner(parameter: Parameter) -> bool:
 
 
 def learner_spec(
-    reference: str | Maker, given: Mapping[str, str], from_file: Collection[str] = ()
+    reference: str | Maker, given: Mapping[str, str], from_file: Collection[str] = (), floats: bool = False
 ) -> LearnerSpec:
     """`inner.tie=1` goes to the inner learner `inner`; so does `tie=1`, unless the outer one takes it.
 
-    The values named in `from_file` came from a trace, and may not load code.
+    The values named in `from_file` came from a trace, and may not load code. `floats` is as for `converted`.
     """
     factory = learner_named(reference) if isinstance(reference, str) else reference
     signature = {name: p for name, p in signature_of(factory).items() if name not in SUPPLIED}
     values, accepted = {}, list(signature)
+    # A default that is no number or word is saved by a name, which stands for it.
+    named = {
+        name
+        for name, p in signature.items()
+        if not isinstance(p.default, SCALARS) and given.get(name) == written(p.default)
+    }
+    given = {name: text for name, text in given.items() if name not in named}
     for name, parameter in signature.items():
         if takes_learner(parameter) and (name in given or parameter.default is not parameter.empty):
             if name in from_file and is_users(given[name]):
@@ -62,7 +70,7 @@ def learner_spec(
             values[name] = inner.maker
             accepted += [spelling for key in inner.accepted for spelling in (key, f"{name}.{key}")]
         elif name in given:
-            values[name] = converted(name, given[name], parameter.annotation, parameter.default)
+            values[name] = converted(name, given[name], parameter.annotation, parameter.default, floats)
     return LearnerSpec(factory, values, list(dict.fromkeys(accepted)))
 
 
@@ -108,9 +116,13 @@ def signature_of(factory: Callable[..., Any]) -> dict[str, inspect.Parameter]:
 
 
 def converted(
-    name: str, text: str, annotation: object = inspect.Parameter.empty, default: object = None
+    name: str,
+    text: str,
+    annotation: object = inspect.Parameter.empty,
+    default: object = None,
+    floats: bool = False,
 ) -> Any:
-    """`text` as the annotated type. Without one, a decimal is a Fraction unless the default is a float."""
+    """`text` as the annotated type, or else as that of the default. Failing both, a decimal is a Fraction unless `floats`."""
     options = typing.get_args(annotation)
     if typing.get_origin(annotation) is Literal:
         choices = {str(option): option for option in options}
@@ -122,7 +134,10 @@ def converted(
     if "NoneType" in names and text.lower() == "none":
         return None
     if not names & {"bool", "int", "float", "Fraction", "str"}:
-        names = {"float"} if isinstance(default, float) else {"int", "Fraction", "word", "str"}
+        is_decimal = (
+            floats and _NUMBER.fullmatch(text) and {*".eE"} & {*text} and not isinstance(default, Fraction)
+        )
+        names = {"float"} if isinstance(default, float) or is_decimal else {"int", "Fraction", "word", "str"}
     number = Fraction(text) if _NUMBER.fullmatch(text) else None
     if "int" in names and number is not None and number.denominator == 1:
         return int(number)

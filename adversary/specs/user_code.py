@@ -5,7 +5,8 @@ import importlib
 import json
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from types import ModuleType
@@ -14,6 +15,7 @@ from adversary.shadowing import clash, hidden_by_ours
 from adversary.states.conventions import start_of
 from learners.algorithms import BUILT_IN
 from learners.errors import InvalidInput, raised, unknown
+from learners.origins import users_modules
 
 # On a worker that was sent copies of a user's files, this variable gives their folders as JSON. It is in the
 # environment so that the worker's own child processes find them too.
@@ -103,6 +105,18 @@ def load_module(place: str) -> ModuleType:
             ) from error
         cause = f"{type(error).__name__}: {error}" if isinstance(error, SyntaxError) else raised(error)
         raise InvalidInput(f"loading {place} raised {cause}. Mend the file so that it imports.") from error
+
+
+@contextmanager
+def imported_afresh() -> Iterator[None]:
+    """Within the block the user's modules are imported again, and after it the first ones are back."""
+    first = {each.__name__: each for each in users_modules() if each.__name__ != "__main__"}
+    for name in first:
+        sys.modules.pop(name, None)
+    try:
+        yield
+    finally:
+        sys.modules.update(first)
 
 
 def _run_file(path: Path) -> ModuleType:

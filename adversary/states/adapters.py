@@ -1,43 +1,43 @@
 """Learners that were not written for us: mutable models, three functions, and states that need a key."""
 
 import inspect
-import pickle
-from collections.abc import Callable, Iterable, Sequence
-from copy import deepcopy
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import replace
-from types import ModuleType
+from functools import partial
+from types import ModuleType, SimpleNamespace
 from typing import Any, cast
 
-from adversary.states.calling import Caller
-from adversary.states.conventions import FORMS, NEED_NAMES, Convention, Messenger, start_of
-from adversary.states.driven import Described, DrivenFunctions, DrivenObject
-from adversary.states.foreign import Adapted, Key, Keyed, pickled, plain_fields
-from adversary.states.freezing import freeze, is_array
-from adversary.states.opaque import model_view
-from adversary.states.probing import Choice, choose, lessons
+from adversary.states.conventions import (
+    FORMS,
+    NEED_NAMES,
+    RIVER,
+    SCIKIT_LEARN,
+    Convention,
+    size_parameter,
+    start_of,
+)
+from adversary.states.driving import Calling, Subject
+from adversary.states.keeping import Keeper, leaving_no_trace
+from adversary.states.model import Key, Model
+from adversary.states.probing import Choice, Trial
 from learners.errors import BrokenLearner, InvalidInput
 from learners.exact import exact_version
-from learners.games.calls import is_learner
-from learners.mutable import Owner, Vector, stored
-from learners.parts import STATE
-from learners.protocol import Example, Learner
+from learners.games import calls
+from learners.makers import settings_of
+from learners.mutable import is_ndarray
+from learners.origins import PRODUCT, is_users, package_of
+from learners.protocol import Learner
 from learners.protocol import attributes as first_attributes
-from learners.sharing import borrowed_fields, require_no_views
 
-_RIVER, _SCIKIT_LEARN = "learn_one", "partial_fit"
+Names = tuple[str, ...] | None
 
 
 def is_model(candidate: object) -> bool:
     """Whether a class, an object or a module has a model's methods, rather than ours."""
     return isinstance(candidate, ModuleType) or (
-        not is_learner(candidate) and Convention().methods_of(candidate)[1] is not None
+        not calls.is_learner(candidate) and bool(Convention().methods_of(candidate)[1])
     )
-
-
-def is_rivers(model: object) -> bool:
-    """River's own models take a missing attribute to be unknown, and not 0."""
-    kind = model if isinstance(model, type) else type(model)
-    return kind.__module__.partition(".")[0] == "river"
 
 
 def adapt(
@@ -51,235 +51,208 @@ def adapt(
     labels: str | None = None,
     exact: bool = False,
 ) -> Learner:
-    """A learner made of a mutable model, which is copied and never changed itself.
+    """A learner that starts from a mutable model as it is now. The model is borrowed for each search, and put back.
 
     The model has `predict(x)` and `update`, `learn`, `fit` or `train(x, y)`, or river's or scikit-learn's methods, or is a
     module with `init(n)`, `predict(state, x)` and `update(state, x, y)`.
 
     Args:
-        attributes: the names of its columns. By default `a1`, `a2`, … as far as its weights go.
+        attributes: the names of its columns. By default `a1`, `a2`, …, as many as its constructor was told.
         key: from the model to the plain data that decides all of its behaviour, such as its weights.
             It lets a search see that two models are the same. One of our own learners may be given one too.
             With `key.symmetric = True`, renaming attributes in the examples just renames them in the key.
         predict, learn: the names of other methods, or functions `predict(model, x)` and `learn(model, x, label)`,
             where `x` is a sorted tuple of names.
-        form: of an example: "set", "sparse" or "dense" (dicts), "indices", "list", "numpy" or "row". By default it is found by trial.
-        labels: "binary" (0 and 1) or "signed" (-1 and +1). By default they are found by trial.
+        form: of an example: "set", "sparse" or "dense" (dicts), "indices", "list", "numpy", "mask" or "row".
+        labels: what the model is told: "binary" (0 and 1), "signed" (-1 and +1) or "boolean".
         exact: run its source with exact fractions for its floats. This suits one of our own learners too.
     """
-    names = None if attributes is None else tuple(attributes)
     if isinstance(model, type):
         raise InvalidInput(f"{model.__name__} is a class: pass an instance, {model.__name__}(...).")
-    if exact:
-        require_no_views(getattr(model, "__dict__", {}))
-        model = exact_version(model)
-    if callable(predict) and callable(learn):
-        return Adapted(model, predict, learn, names, key)
-    if callable(predict) or callable(learn):
+    if callable(predict) != callable(learn):
         raise InvalidInput("give both predict= and learn=, or neither.")
-    return adapted(model, names, key, Convention(predict, learn, form, labels, exact))
+
+    def learner_of(built: Any) -> Learner:
+        names = None if attributes is None else tuple(attributes)
+        if callable(predict) or callable(learn):
+            subject = Subject(built, SimpleNamespace(predict=predict, learn=learn))
+            calling = Calling("predict", "learn", "sorted", "boolean")
+            return _described(Model(Keeper(subject), calling, key), type(built), names)
+        given = Convention(predict, learn, form, labels, built is not model)
+        return adapted(built, names or _columns(built, given), key, given)
+
+    if not exact:
+        return learner_of(model)
+    learner = learner_of(exact_version(model))
+    with suppress(InvalidInput):
+        vars(learner)["in_floats"] = learner_of(model)
+    return learner
 
 
-def adapted(model: Any, names: tuple[str, ...] | None, key: Key | None, given: Convention) -> Learner:
-    """The model is exact already, if it is to be."""
-    if isinstance(model, ModuleType):
-        return _of_functions(model, names, key, given)
-    if is_learner(model) and not (given.predict or given.learn):
-        if given.is_for_a_model or not (key or given.exact) or (key and hasattr(model, "query")):
-            raise InvalidInput(
-                f"cannot adapt a {type(model).__name__}: it is a plain learner already, with start(). "
-                "Only --exact suits it, and a key if it asks no queries."
-            )
-        if given.exact and hasattr(model, "__dict__"):
-            vars(model)["driven"] = given.record
-        elif given.exact:
-            raise InvalidInput(
-                f"--exact cannot copy a {type(model).__name__}, which has no __dict__. Make it a plain class or dataclass."
-            )
-        return Keyed(model, key) if key else cast(Learner, model)
-    return _of_object(model, names, key, given)
-
-
-def _methods(model: object, given: Convention) -> Convention:
-    predict, learn = given.methods_of(model)
-    name = (
-        getattr(model, "__name__", type(model).__name__) if not isinstance(model, ModuleType) else "that file"
+def adapted(
+    built: Any, names: Names, key: Key | None, given: Convention, afresh: Callable[[], Any] | None = None
+) -> Learner:
+    """What was `built` is exact already, if it is to be. `afresh` builds it again."""
+    if calls.is_learner(built) and not (isinstance(built, ModuleType) or given.predict or given.learn):
+        return _of_plain_learner(built, key, given)
+    kind, (predicting, learning) = type(built), _methods(built, given)
+    if isinstance(built, ModuleType):
+        kind = type(
+            str(getattr(built, "__file__", "")).rpartition("/")[2], (), {"__module__": built.__name__}
+        )
+    if names is None and (
+        given.form in NEED_NAMES or isinstance(built, ModuleType) or SCIKIT_LEARN in learning
+    ):
+        raise InvalidInput(
+            f"{kind.__name__} needs a fixed list of attributes. Drop --universe, or in Python give its columns: "
+            "adapt(model, attributes=attributes(4))."
+        )
+    is_librarys = not is_users(kind) and learning[0] in (RIVER, SCIKIT_LEARN)
+    home = None if is_librarys or package_of(kind) in PRODUCT else package_of(kind)
+    opened = partial(subject_of, names=names, methods=[*predicting, *learning])
+    with leaving_no_trace(start_of(built) if isinstance(built, ModuleType) else None):
+        keeper = Keeper(opened(built), afresh and (lambda: opened(afresh())), home)
+    forms = _forms(keeper.first.root, learning[0])
+    if package_of(kind) == "river" and names:  # it takes a missing attribute to be unknown, and not 0
+        forms = ["dense"]
+    labels = given.labels or ("boolean" if learning[0] == RIVER else "binary")
+    choice = Choice(
+        Calling(predicting[0], learning[0], given.form or forms[0], labels, names, signs=labels == "signed")
     )
-    if learn == "fit" and type(model).__module__.startswith("sklearn"):
+    try:
+        if not is_librarys:
+            with keeper.borrowed():
+                choice = Trial(keeper, given, forms, names, kind.__name__).choice(predicting, learning)
+    except InvalidInput as error:
+        # The trial has attributes of its own choosing, and a model of river's kind may know only those of its game.
+        if isinstance(error, BrokenLearner) or learning[0] != RIVER or names is not None:
+            raise
+    calling = choice.calling
+    model = (_OfRiver if package_of(kind) == "river" and not given.form else Model)(keeper, calling, key)
+    model.driven = Convention(
+        calling.predict, calling.learn, calling.form, calling.labels, given.exact
+    ).record
+    model.doubt, model.remarks = choice.doubt, choice.remarks
+    return _described(model, kind, names)
+
+
+def subject_of(built: Any, names: Names, methods: Iterable[str]) -> Subject:
+    """Only the functions that are called lead into a module, so that an experiment beside them is no part of the state."""
+    if not isinstance(built, ModuleType):
+        return Subject(built)
+    start = start_of(built)
+    state = start(len(names or ())) if inspect.signature(start).parameters else start()
+    return Subject(state, SimpleNamespace(**{name: getattr(built, name) for name in methods}))
+
+
+def _described(model: Model, kind: type, names: Names) -> Learner:
+    model.subject_type, model.display_name = kind, kind.__name__
+    if names is not None:
+        model.attributes = names
+    return model
+
+
+def _of_plain_learner(learner: Any, key: Key | None, given: Convention) -> Learner:
+    if given.form or given.labels or not (key or given.exact) or (key and hasattr(learner, "query")):
+        raise InvalidInput(
+            f"cannot adapt a {type(learner).__name__}: it is a plain learner already, with start(). "
+            "Only --exact suits it, and a key if it asks no queries."
+        )
+    if given.exact and not hasattr(learner, "__dict__"):
+        raise InvalidInput(
+            f"--exact cannot copy a {type(learner).__name__}, which has no __dict__. Make it a plain class or dataclass."
+        )
+    if given.exact:
+        vars(learner)["driven"] = given.record
+    return as_model(learner, key) if key else cast(Learner, learner)
+
+
+def as_model(learner: Any, key: Key | None = None) -> Model:
+    """A learner of three methods, with all that those can change as its state."""
+    calling = Calling("predict", "update", "set", "boolean", returns="the state")
+    with leaving_no_trace(learner):
+        keeper = Keeper(Subject(calls.start(learner), learner))
+    model = Model(keeper, calling, key)
+    for name in ("attributes", "universe", "named_attributes", "driven", "in_floats"):
+        if hasattr(learner, name):
+            setattr(model, name, getattr(learner, name))
+    return model
+
+
+class _OfRiver(Model):
+    def placed_in(self, names: Names) -> Learner:
+        """A finite space has zeros to show."""
+        if names is None or self.calling.form == "dense":
+            return self
+        dense = Model(self.keeper, replace(self.calling, form="dense", names=names), self.key)
+        dense.driven = self.driven | {"form": "dense"}
+        return dense
+
+
+def _methods(model: object, given: Convention) -> tuple[list[str], list[str]]:
+    predicting, learning = given.methods_of(model)
+    name = "that file" if isinstance(model, ModuleType) else type(model).__name__
+    if learning == ["fit"] and package_of(type(model)) == "sklearn":
         raise InvalidInput(
             f"{name} cannot learn online: it has no partial_fit. Try one that has, such as SGDClassifier."
         )
-    if predict is None or learn is None:
-        missing = "predict(x)" if predict is None else "update, learn, fit or train(x, y)"
+    if not (predicting and learning):
+        missing = "update, learn, fit or train(x, y)" if predicting else "predict(x)"
         raise InvalidInput(
             f"cannot adapt {name}: it has no {missing}. Name its methods with --predict NAME and --learn NAME. "
             "In Python, adversary.adapt takes names or functions for predict= and learn=."
         )
-    return replace(given, predict=predict, learn=learn)
+    return predicting, learning
 
 
-def _forms(state: object, has_size: bool) -> list[str]:
-    """The likeliest first. A list is often accepted in place of another form, and then misread."""
+def _forms(subject: Subject, learn: str) -> list[str]:
+    """The likeliest first, by what the model holds."""
+    state = subject.model if subject.code else getattr(subject.model, "__dict__", [])
     values = list(state.values()) if isinstance(state, dict) else [state]
-    if any(is_array(each) or isinstance(each, Vector) for each in values):
-        return ["numpy", "list", "indices", "set", "sparse", "dense", "row"]
-    if has_size or any(isinstance(each, list | tuple) and each for each in values):
-        return ["list", "numpy", "indices", "set", "sparse", "dense", "row"]
-    return ["set", "sparse", "list", "numpy", "dense", "indices", "row"]
-
-
-def _messenger(convention: Convention, names: tuple[str, ...] | None) -> Messenger:
-    return Messenger(str(convention.form), convention.labels == "signed", names, convention.exact)
-
-
-def _describe(
-    learner: Described, choice: Choice, names: tuple[str, ...] | None, subject: str, kind: type
-) -> Learner:
-    learner.driven, learner.doubt = choice.convention.record, choice.doubt
-    learner.remarks = (*choice.remarks, *learner.remarks)
-    learner.display_name, learner.subject_type = subject, kind
-    if names is not None:
-        learner.attributes = names
-    return cast(Learner, learner)
-
-
-def _of_functions(
-    module: ModuleType, names: tuple[str, ...] | None, key: Key | None, given: Convention
-) -> Learner:
-    start, given = start_of(module), _methods(module, given)
-    if names is None:
-        raise InvalidInput("three functions need their columns: adapt(module, attributes=attributes(4)).")
-    made = start(len(names)) if inspect.signature(start).parameters else start()
-    first, borrowed = stored(made), borrowed_fields({STATE: made}, start)
-    subject = str(getattr(module, "__file__", module.__name__)).rpartition("/")[2]
-
-    def build(convention: Convention) -> DrivenFunctions:
-        functions = (
-            Owner(getattr(module, str(name)), borrowed) for name in (convention.predict, convention.learn)
-        )
-        return DrivenFunctions(first, next(functions), next(functions), _messenger(convention, names))
-
-    def trial(convention: Convention, rounds: Sequence[tuple[Example, bool]]) -> list[bool]:
-        learner, state, said = build(convention), first, []
-        for x, label in rounds:
-            said.append(learner.predict(state, x))
-            state = learner.update(state, x, label)
-        return said
-
-    choice = choose(
-        given, _forms(first, has_size=not isinstance(first, dict | set | frozenset)), names, trial, subject
+    if learn in (RIVER, SCIKIT_LEARN):
+        return ["sparse"] if learn == RIVER else list(reversed(FORMS))
+    if any(map(is_ndarray, values)):
+        return ["numpy", "list", "mask", "indices", "set", "sparse", "dense", "row"]
+    is_sized = subject.code is None and size_parameter(
+        dict(inspect.signature(type(subject.model).__init__).parameters)
     )
-    learner = _describe(
-        build(choice.convention),
-        choice,
-        names,
-        subject,
-        type("Functions", (), {"__module__": module.__name__}),
-    )
-    return Keyed(learner, key) if key else learner
+    if is_sized or any(isinstance(each, list | tuple) and each for each in values):
+        return ["list", "numpy", "mask", "indices", "set", "sparse", "dense", "row"]
+    return ["set", "sparse", "list", "numpy", "mask", "dense", "indices", "row"]
 
 
-class _River(Adapted):
-    def placed_in(self, names: tuple[str, ...] | None) -> Learner:
-        """A finite space has zeros to show."""
-        if names is None or self.driven["form"] == "dense":
-            return self
-        convention = replace(Convention.saved(self.driven), form="dense")
-        caller = Caller(convention, _messenger(convention, names))
-        dense = Adapted(self.start().model, caller.predict, caller.learn, None, self._key)
-        return _describe(dense, Choice(convention), None, self.display_name, self.subject_type)
-
-
-def _of_object(model: object, names: tuple[str, ...] | None, key: Key | None, given: Convention) -> Learner:
-    kind, asked, given = type(model), given, _methods(model, given)
-    released = {_RIVER: ["sparse"], _SCIKIT_LEARN: ["row", *(form for form in FORMS if form != "row")]}.get(
-        str(given.learn)
-    )
-    lengths = [
-        len(each)
-        for each in getattr(model, "__dict__", {}).values()
-        if isinstance(each, list) or (is_array(each) and each.ndim == 1)
+def _lengths(model: object) -> list[int]:
+    fields = getattr(model, "__dict__", {}).values()
+    return [
+        len(each) for each in fields if isinstance(each, list | tuple) or (is_ndarray(each) and each.ndim)
     ]
-    if names is None and given.learn != _RIVER:
-        sizes = [getattr(model, "n", None), *lengths] if released is None else []
-        names = next((first_attributes(size) for size in sizes if type(size) is int and size > 0), None)
-        if names is None and released:
-            raise InvalidInput(
-                "a scikit-learn model needs its columns: adapt(model, attributes=attributes(4))."
-            )
-    of_a_library, own = (
-        kind.__module__.partition(".")[0] in ("river", "sklearn"),
-        getattr(model, "__dict__", {}),
-    )
-    borrowed = frozenset[str]() if of_a_library else borrowed_fields(own, kind)
-    if not of_a_library:
-        require_no_views(own)
-    fields = None if plain_fields(model) is None else plain_fields(_copy_of(model))
 
-    def trial(convention: Convention, rounds: Sequence[tuple[Example, bool]]) -> list[bool]:
-        caller, copy, said = Caller(convention, _messenger(convention, names), borrowed), _copy_of(model), []
-        for x, label in rounds:
-            said.append(caller.predict(copy, x))
-            caller.learn(copy, x, label)
-        return said
 
-    form = given.form or ("dense" if is_rivers(model) and names else released[0] if released else None)
-    choice, is_tried = Choice(replace(given, form=form, labels=given.labels or "binary")), False
-    try:
-        if not (released and of_a_library):
-            choice = choose(
-                given, released or _forms(fields, has_size=bool(lengths)), names, trial, kind.__name__
-            )
-            is_tried = not of_a_library
-    except InvalidInput as error:
-        # The trial has attributes of its own choosing, and a model of river's kind may know only those of its game.
-        if isinstance(error, BrokenLearner) or not released or names is not None or given.form in NEED_NAMES:
-            raise
-    convention = choice.convention
-    caller = Caller(convention, _messenger(convention, names), borrowed)
-    stays_plain, predicting_changes = (
-        _watched(model, caller, names) if is_tried and fields is not None else (False, False)
-    )
-    learner: Described
+def _columns(model: Any, given: Convention) -> Names:
+    """The size that its constructor was told is one from which it builds lists of the same lengths again."""
+    kind, lengths = type(model), _lengths(model)
     if (
-        fields is not None
-        and stays_plain
-        and key is None
-        and convention.form != "row"
-        and (not released or given.exact)
+        isinstance(model, ModuleType)
+        or calls.is_learner(model)
+        or {RIVER, SCIKIT_LEARN} & {*given.methods_of(model)[1]}
     ):
-        learner = DrivenObject(
-            Owner(kind, borrowed), fields, (str(convention.predict), str(convention.learn)), caller.messenger
-        )
-    else:
-        learner = (_River if is_rivers(model) and not asked.form else Adapted)(
-            model, caller.predict, caller.learn, names, key
-        )
-    if predicting_changes:
-        learner.remarks = (
-            f"Calling {convention.predict} changes the model. A round here is one call of it and then one of {convention.learn}, "
-            "so this says nothing of a program that predicts more or less often.",
-        )
-    return _describe(learner, choice, names, kind.__name__, kind)
-
-
-def _copy_of(model: object) -> object:
-    """Only a pickle also copies a closure that refers to the model."""
-    return pickle.loads(pickled(model)) if plain_fields(model) is None else deepcopy(model)
-
-
-def _watched(model: object, caller: Caller, names: tuple[str, ...] | None) -> tuple[bool, bool]:
-    """Whether the model's fields stay plain data in a trial, and whether predicting changes them."""
-    copy, changes, borrowed = _copy_of(model), False, caller.borrowed
-    for x, label in lessons(names)[:24]:
-        before = model_view(copy)
-        caller.predict(copy, x)
-        changes |= model_view(copy) != before
-        # Copying the fields between the two calls would part the example from one that keeps it.
-        kept = [field for field in vars(copy).values() if field is caller.example]
-        as_shown = freeze(kept)
-        caller.learn(copy, x, label)
-        require_no_views(vars(copy))
-        if plain_fields(copy) is None or freeze(kept) != as_shown or caller.borrowed != borrowed:
-            return False, changes
-    return True, changes
+        return None
+    parameters = dict(inspect.signature(kind.__init__).parameters)
+    size = size_parameter(parameters)
+    is_size = size is None or size.name == "n" or size.default is size.empty
+    stated = getattr(model, size.name if size else "n", None) if is_size else None
+    sizes = [
+        each
+        for each in (stated, *lengths, *(length - 1 for length in lengths))
+        if type(each) is int and each > 0
+    ]
+    if size is None or not sizes:
+        return first_attributes(sizes[0]) if sizes else None
+    others = {name: value for name, value in settings_of(model).items() if name != size.name}
+    for guess in dict.fromkeys(sizes):
+        with suppress(Exception), leaving_no_trace(kind):
+            if guess is stated or _lengths(kind(**{size.name: guess}, **others)) == lengths:
+                return first_attributes(guess)
+    raise InvalidInput(
+        f"cannot tell how many attributes this {kind.__name__} has. Say so: adapt(model, attributes=attributes(4))."
+    )

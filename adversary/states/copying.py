@@ -8,7 +8,7 @@ from random import Random
 from typing import Any
 
 from adversary.states.freezing import fields_of, is_mapping
-from adversary.states.opaque import Opaque
+from adversary.states.model_state import ModelState
 from adversary.states.shuffled_sets import shuffled
 
 
@@ -29,7 +29,7 @@ def rebuilt(
             return renaming.get(value, value) if renaming else value
         if isinstance(value, int | float | Fraction | None):
             return number(value)
-        if isinstance(value, Opaque):
+        if isinstance(value, ModelState):
             return value.renamed(renaming) if renaming else value
         if type(value) in (set, frozenset) and shuffle:
             return shuffled(type(value), map(build, value), shuffle)

@@ -10,9 +10,10 @@ from functools import cached_property
 from typing import Any, TypeAlias
 
 from adversary.states.cached_fractions import Interned
-from adversary.states.opaque import Opaque
+from adversary.states.model_state import ModelState, each_model
 from adversary.states.shuffled_sets import PLAIN_TYPES
 from learners.errors import BrokenLearner
+from learners.exact import Float64
 from learners.games.rounds import Position
 
 Frozen: TypeAlias = object  # only compared and hashed
@@ -39,6 +40,11 @@ def require_plain(value: object) -> None:
 
 def freeze_position(position: Position) -> Frozen:
     return freeze(position.state), position.env
+
+
+def whole_position(position: Position) -> Frozen:
+    """Unlike a frozen position, it does not take a key's word for a model's state."""
+    return freeze(each_model(position.state, "whole")), position.env
 
 
 def is_array(value: object) -> bool:
@@ -91,7 +97,8 @@ _FREEZERS: dict[type, Callable[[Any], Frozen]] = {
     bool: lambda value: (bool, value),
     bytes: lambda value: value,
     float: _freeze_float,
-    Opaque: lambda value: (Opaque, value.identity),
+    ModelState: lambda value: (ModelState, value.identity),
+    Float64: lambda value: (Float64, *value.as_integer_ratio()),
     Interned: lambda value: value.frozen,
     Fraction: lambda value: (Fraction, *value.as_integer_ratio()),
 }
@@ -165,7 +172,7 @@ def holds_floats(state: object) -> bool:
     """Other than inside a foreign model, which is given its attributes in one order."""
 
     def within(frozen: Frozen) -> bool:
-        if type(frozen) is tuple and frozen[:1] == (Opaque,):
+        if type(frozen) is tuple and frozen[:1] == (ModelState,):
             return False
         if isinstance(frozen, tuple | frozenset):
             return any(map(within, frozen))

@@ -20,7 +20,7 @@ from adversary.states.freezing import (
     require_plain,
     strings_in,
 )
-from adversary.states.opaque import Opaque
+from adversary.states.model_state import ModelState
 from learners.games.game import Game
 from learners.games.rounds import Env, Position
 from learners.protocol import fresh_attributes, in_order, natural_key
@@ -159,7 +159,7 @@ class Symmetry:
     def _collect(self, value: Any, path: tuple[Hashable, ...], facts: list[_Fact]) -> None:
         """Add the facts that describe `value`, which stands at `path` in the position."""
         found: list[object] = []
-        value = value.view() if isinstance(value, Opaque) else value
+        value = value.view if isinstance(value, ModelState) else value
         require_plain(value)
         if is_mapping(value):
             found.append((_Parts, type(value), default_of(value)))

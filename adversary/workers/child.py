@@ -164,7 +164,8 @@ def _live(parent: int, incoming: int, outgoing: int, serve: Callable[[Channel], 
         if CAN_FORK:
             ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
         if not CAN_FORK or os.getppid() == parent:  # or else it ended before that was asked for
-            signal.signal(signal.SIGINT, signal.SIG_IGN)
+            for stop in (signal.SIGINT, signal.SIGTERM):  # these are for the parent to handle
+                signal.signal(stop, signal.SIG_IGN)
             os.dup2(2, 1)  # what a learner prints must not mix with a result
             sys.stdout = sys.stderr
             serve(Channel(os.fdopen(incoming, "rb"), os.fdopen(outgoing, "wb"), on_close=lambda: os._exit(1)))

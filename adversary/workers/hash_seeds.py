@@ -7,6 +7,11 @@ import sys
 RISING, FALLING = "12778773", "6351863"
 
 
+def own_seed() -> str:
+    """The seed of this process, if it has a fixed one."""
+    return os.environ.get("PYTHONHASHSEED") or RISING
+
+
 def other_seeds() -> list[str]:
     """Between them and this process's own, any two of those attributes come in both orders."""
     return [seed for seed in (FALLING, RISING) if seed != os.environ.get("PYTHONHASHSEED")]

@@ -1,22 +1,17 @@
 """A Python process with another hash seed, in which calls are made again and their results compared.
 
-One for each seed is started on first use and kept for later searches.
-
 The copy of a learner that it plays may be imperfect. So another result there is put down to the hash seed only
 if two fresh copies, under the two opposite seeds, also differ from each other.
 """
 
 import io
-import os
 import pickle
 import random
 import sys
-import threading
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from enum import Enum, auto
-from functools import cache, cached_property, lru_cache
-from types import ModuleType
+from functools import cache, cached_property, lru_cache, partial
 from typing import Any, NamedTuple
 
 import cloudpickle
@@ -24,10 +19,11 @@ import cloudpickle
 from adversary.results.state_json import encode, identity
 from adversary.states.copying import rebuilt
 from adversary.states.freezing import freeze
-from adversary.states.reach import is_installed, users_modules
-from adversary.workers.child import Channel, Child, Closed
+from adversary.states.heap import global_generators
 from adversary.workers.hash_seeds import FALLING, RISING
+from adversary.workers.helpers import Unavailable, ask
 from learners.errors import excerpt
+from learners.origins import is_installed, users_modules
 
 # A function, its arguments and keywords, and the result that it had here.
 Call = tuple[Callable[..., object], Sequence[object], Mapping[str, object], object]
@@ -47,26 +43,14 @@ class Difference(NamedTuple):
     change: Change
 
 
-class Unavailable(Exception):
-    """The calls could not be made in another process. Its text says why."""
-
-
-class _Request(NamedTuple):
-    path: list[str]
-    folder: str
-    environment: dict[str, str]
-    build: bytes | None  # a function that builds the learner afresh
-    calls: bytes | None  # None only prepares, and is not answered
-    describe: bool  # answer with each result, rather than with the first difference
-
-
 class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
     """Leaves out a learner that the other side builds for itself."""
 
     def __init__(self, file: io.BytesIO, rebuilt_learner: object) -> None:
         super().__init__(file)
         if rebuilt_learner is not None:
-            self.persistent_id = lambda value: "learner" if value is rebuilt_learner else None
+            places = {id(part): place for place, part in enumerate(_parts(rebuilt_learner))}
+            self.persistent_id = lambda value: places.get(id(value))
 
     def reducer_override(self, value: object) -> object:
         if type(value) is cached_property:  # before Python 3.12 it holds a lock
@@ -100,7 +84,7 @@ class SecondProcess:
         """Let it start, and do its imports, while this process searches."""
         with suppress(Unavailable):  # found again when it matters
             for seed in self._seeds:
-                self._ask(seed, None, lambda: None)
+                self._ask(seed, None, None)
 
     def first_difference(self, calls: Sequence[Call], check: Callable[[], None]) -> Difference | None:
         """`check` is called while waiting, and may raise."""
@@ -141,56 +125,32 @@ class SecondProcess:
             for module in by_value:
                 cloudpickle.unregister_pickle_by_value(module)
 
-    def _ask(self, seed: str, calls: bytes | None, check: Callable[[], None], describe: bool = False) -> Any:
+    def _ask(
+        self, seed: str, calls: bytes | None, check: Callable[[], None] | None, describe: bool = False
+    ) -> Any:
         """With `describe`, a fresh process answers with every result."""
-        children: dict[str, Child] = vars(_kept).setdefault("children", {})
-        if describe or seed not in children or not children[seed].of_use:
-            try:
-                children[seed] = Child(_serve, seed, quiet=True)
-            except OSError as error:
-                raise Unavailable(str(error)) from None
-        child, answer = children[seed], None
-        child.send(
-            _Request(list(map(str, sys.path)), os.getcwd(), dict(os.environ), self._build, calls, describe)
-        )
-        try:
-            while calls is not None and (answer := child.receive(0.05)) is None:
-                check()
-        except BaseException as error:
-            child.kill()
-            raise Unavailable("the process ended") if isinstance(error, Closed) else error from None
-        if isinstance(answer, Unavailable):
-            raise answer
-        return answer or None
+        work = partial(_respond, self._build, calls, _results if describe else _first_difference)
+        return ask("rechecking", seed, work, check, anew=describe)
 
 
-_kept = threading.local()  # a child ends with the thread that started it
+@cache
+def _parts_built_by(build: bytes | None) -> list[object]:
+    return [] if build is None else _parts(pickle.loads(build)())
 
 
-def _serve(parent: Channel) -> None:
-    learners: dict[bytes | None, object] = {None: None}
-    while request := parent.receive():
-        try:
-            sys.path[:] = request.path
-            os.chdir(request.folder)
-            os.environ.clear()
-            os.environ.update(request.environment)
-            if request.build not in learners:
-                learners[request.build] = pickle.loads(request.build)()
-            respond = _results if request.describe else _first_difference
-            answer = request.calls and respond(_loaded(request.calls, learners[request.build]))
-        except (Exception, SystemExit) as error:
-            answer = Unavailable(f"{type(error).__name__}: {error}")
-        if request.calls is not None:
-            parent.send(answer or False)
+def _parts(learner: object) -> list[object]:
+    """A learner, and the learners within it that states and calls may refer to."""
+    return [learner, *(part for each in getattr(learner, "inner_learners", ()) for part in _parts(each))]
 
 
-def _loaded(calls: bytes, learner: object) -> Any:
+def _respond(build: bytes | None, calls: bytes | None, respond: Callable[[Any], object]) -> object:
+    parts = _parts_built_by(build)
+
     class Unpickler(pickle.Unpickler):
-        def persistent_load(self, name: object) -> object:
-            return learner
+        def persistent_load(self, place: int) -> object:
+            return parts[place]
 
-    return Unpickler(io.BytesIO(calls)).load()
+    return calls and respond(Unpickler(io.BytesIO(calls)).load())
 
 
 def _results(calls: Sequence[Call]) -> list[str]:
@@ -205,7 +165,7 @@ def _results(calls: Sequence[Call]) -> list[str]:
 
 
 def _first_difference(calls: Sequence[Call]) -> Difference | None:
-    shuffle, chance = random.Random(0), {each: _state_of(each) for each in _generators()}
+    shuffle, chance = random.Random(0), {each: pickle.dumps(each) for each in global_generators()}
     # Reversing a dict, like the opposite seed for a set, shows any dependence on which of two items comes first.
     variants: list[tuple[Change, Callable[[object], object]]] = [
         (Change.HASH_SEED, lambda value: value),
@@ -224,27 +184,18 @@ def _first_difference(calls: Sequence[Call]) -> Difference | None:
             except Exception:  # it did not raise in the first process
                 pass
             return Difference(place, change)
-    used = [each for each in _generators() if _state_of(each) != chance.get(each)]
+    used = [each for each in global_generators() if pickle.dumps(each) != chance.get(each)]
     drawing = (place for each in used for place, call in enumerate(calls) if _draws(call, each))
     return next((Difference(place, Change.RANDOM_SEED) for place in drawing), None)
 
 
-def _generators() -> list[ModuleType]:
-    """Those that code draws from without making one."""
-    return [sys.modules[name] for name in ("random", "numpy.random") if name in sys.modules]
-
-
-def _state_of(generator: ModuleType) -> bytes:
-    return pickle.dumps(generator.getstate() if generator is random else generator.get_state())
-
-
-def _draws(call: Call, generator: ModuleType) -> bool:
+def _draws(call: Call, generator: Any) -> bool:
     """Whether the call takes numbers from it without first seeding it."""
     function, arguments, keywords, _ = call
     before, after = [], []
     for seed in (1, 2):
         generator.seed(seed)
-        before.append(_state_of(generator))
+        before.append(pickle.dumps(generator))
         function(*arguments, **keywords)
-        after.append(_state_of(generator))
+        after.append(pickle.dumps(generator))
     return before != after and after[0] != after[1]

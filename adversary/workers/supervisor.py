@@ -33,6 +33,7 @@ class InternalError(Exception):
 class _Message(Enum):
     ACTIVITY = auto()
     BEST = auto()
+    MORE_TIME = auto()
     DONE = auto()
     ERROR = auto()
 
@@ -41,6 +42,7 @@ class _Message(Enum):
 class Outcome(Generic[Found]):
     result: Found
     interrupted: bool = False
+    failure: InvalidInput | None = None  # to raise once the result has been handed over
 
 
 def supervise(
@@ -80,6 +82,8 @@ def supervise(
                         best = answer
                     case _Message.ACTIVITY, text:
                         activity = text
+                    case _Message.MORE_TIME, more:
+                        deadline = monotonic() + more + GRACE
             except KeyboardInterrupt:
                 if interrupted:
                     break
@@ -120,6 +124,7 @@ def _work(job: Job[Found], time: float | None, memory: float | None, parent: Cha
     gc.set_threshold(100_000, 20, 100)  # a search keeps most of what it allocates
     budget = Budget(time, memory)
     budget.on_tick = lambda activity: parent.send((_Message.ACTIVITY, activity))
+    budget.ask_for_time = lambda seconds: parent.send((_Message.MORE_TIME, seconds))
 
     def wind_up_when_asked() -> None:
         with suppress(Closed):

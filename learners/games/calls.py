@@ -1,13 +1,31 @@
 """Calling a learner's methods, so that its faults are reported as its own."""
 
 from numbers import Real
-from typing import Any
+from typing import Any, Final
 
 from learners.errors import BrokenLearner, InvalidInput, excerpt, raised
 from learners.formulas.syntax import example_text
 from learners.protocol import Example, Learner
 
 _TRUTH_VALUES = {False: False, True: True}  # also finds 0, 1 and numpy's booleans
+NEITHER: Final[Any] = NotImplemented  # a prediction that is wrong for either label, as a sign of 0 is
+
+
+class HeldState:
+    """A state that is not itself plain data. Formulas read its `fields`, and claims what `for_claims` gives."""
+
+    fields: object
+
+    def for_claims(self) -> object:
+        return self.fields
+
+
+def for_claims(state: object) -> object:
+    return state.for_claims() if isinstance(state, HeldState) else state
+
+
+def for_formulas(state: object) -> object:
+    return state.fields if isinstance(state, HeldState) else state
 
 
 def name_of(learner: Learner) -> str:
@@ -55,6 +73,8 @@ def respond(learner: Learner, state: object, x: Example, label: bool) -> tuple[b
     try:
         return _TRUTH_VALUES[prediction], after
     except (KeyError, TypeError):
+        if prediction is NEITHER:
+            return not label, after
         raise BrokenLearner(
             f"{name_of(learner)}.predict returned {excerpt(repr(prediction))} on the example "
             f"{excerpt(example_text(x))}. It must return True or False.{probability_remark(prediction)}"
@@ -78,10 +98,10 @@ def probability_remark(prediction: object) -> str:
     )
 
 
-def predict(learner: Learner, state: object, x: Example) -> bool:
+def predict(learner: Learner, state: object, x: Example) -> object:
     """For choosing examples. A round goes through `respond`, which also checks the value."""
     try:
-        return bool(learner.predict(state, x))
+        return said if (said := learner.predict(state, x)) is NEITHER else bool(said)
     except (Exception, SystemExit) as error:
         raise _failure(learner, "predict", error, state, x) from error
 

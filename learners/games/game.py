@@ -2,8 +2,9 @@
 
 import copy
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from random import Random
-from typing import Any, TypedDict
+from typing import Any, Protocol, TypedDict
 
 from learners.concepts.base import ConceptClass
 from learners.concepts.listed import Listed, Member, listed
@@ -35,6 +36,15 @@ class Limits(TypedDict):
     shifts: int
 
 
+class Recipe(Protocol):
+    """How another process makes a user's learner. `load` imports the files, and must be called before this is unpickled."""
+
+    @property
+    def load(self) -> Callable[[], object]: ...
+
+    def learner(self) -> Learner: ...
+
+
 class Game:
     """A learner, the targets and examples that the adversary may choose, and what is counted.
 
@@ -51,6 +61,11 @@ class Game:
         count: "mistakes", "false-positives", "false-negatives" or "cost" (mistakes and queries).
         name, parameters: how results name the learner, and further values that bounds may use.
     """
+
+    recipe: Recipe | None = None
+    in_floats: "Callable[[], Game] | None" = (
+        None  # if the learner is exact: this game with it as it is written
+    )
 
     def __init__(
         self,
@@ -102,6 +117,8 @@ class Game:
         self.space = space_for(learner, n, universe, shown, named)
         if hasattr(learner, "placed_in"):
             self.learner = learner.placed_in(self.space.attributes)
+        if hasattr(learner, "in_floats"):
+            self.in_floats = partial(self.with_learner, learner.in_floats)
         if isinstance(targets, Iterable):
             targets = listed(targets, self.space.attributes)
         self.targets: ConceptClass = (
@@ -140,6 +157,12 @@ class Game:
         game = copy.copy(self)
         game.target, game.rules = target, copy.copy(self.rules)
         game.rules.board = self.rules.board._replace(target=target)
+        return game
+
+    def with_learner(self, learner: Learner) -> "Game":
+        """The same game, with its learner held in another way."""
+        game = copy.copy(self)
+        game.learner = learner
         return game
 
     def under(self, rules: Callable[[Board], Rules[Any]]) -> "Game":

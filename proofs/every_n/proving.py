@@ -29,7 +29,7 @@ def within_noise(noise: int, shifts: int, noise_left: int, shifts_left: int) -> 
 
 
 class Proofs:
-    """`why_open` has no entry for a claim once it is proved. The invariants of all the `support` may be assumed, if inductive."""
+    """`invariants` and `bounds` gather what is proved, and `why_open` says why a claim is not. The invariants of all the `support` may be assumed, if inductive."""
 
     def __init__(
         self,
@@ -43,11 +43,12 @@ class Proofs:
         self.why_open = dict.fromkeys((claim.id for claim in claims), "not finished")
         self.rounds_compared = 0
         self._why_unproved: dict[Invariant, str] = {}
-        self._proved: set[Invariant] = set()
+        self.invariants: set[Invariant] = set()
         self._potentials: dict[Allowance, object] = {}
         self._sharper: dict[Allowance, Allowance] = {}
         self._tried: dict[str, dict[tuple[Allowance, ...], Obligation]] = {}  # against each claim's bound
         self._never_raises = False
+        self.bounds: set[str] = set()  # by the ids of their claims
 
     @property
     def excludes_sizes(self) -> bool:
@@ -61,11 +62,11 @@ class Proofs:
             Invariant("no budget is overspent", within_noise if game.noise or game.shifts else within_budgets)
         ]
         offered = [
-            *budgets * (any(game.budgets.values()) and not self._proved),
+            *budgets * (any(game.budgets.values()) and not self.invariants),
             *(each for claim in support for each in claim.invariants),
         ]
         usable = [
-            each for each in dict.fromkeys(offered) if each not in self._proved and self._is_usable(each)
+            each for each in dict.fromkeys(offered) if each not in self.invariants and self._is_usable(each)
         ]
         self.rounds_compared += check_translation(self._system, usable, self._clock)
         induction.establish([each for each in usable if not each.on_rounds])
@@ -73,12 +74,12 @@ class Proofs:
         if not self._never_raises:
             self.why_open = dict.fromkeys(self.why_open, "the learner may raise an exception")
             return
-        self._proved.update(induction.inductive)
+        self.invariants.update(induction.inductive)
         yield from self._conclude(self._claims, bounds=False)
         wanted = [each for claim in (*self._claims, *potentials) for each in claim.invariants]
         for invariant in usable:
             if invariant.on_rounds and invariant in wanted and induction.prove_of_rounds(invariant):
-                self._proved.add(invariant)
+                self.invariants.add(invariant)
                 yield from self._conclude(self._claims, bounds=False)
         failures: dict[str, str] = {}
         for claim in sorted(potentials, key=lambda each: len(COUNTS[each.count])):
@@ -94,7 +95,7 @@ class Proofs:
         self.why_open |= {name: why for name, why in failures.items() if why and name in self.why_open}
 
     def has_proved(self, name: str) -> bool:
-        return any(each.name == name for each in self._proved)
+        return any(each.name == name for each in self.invariants)
 
     def _is_usable(self, invariant: Invariant) -> bool:
         try:
@@ -116,7 +117,7 @@ class Proofs:
 
     def _conclude(self, claims: Sequence[Claim], bounds: bool, quietly: bool = False) -> Iterator[None]:
         for claim in (each for each in claims if each.id in self.why_open and (bounds or each.bound is None)):
-            unproved = (each for each in claim.invariants if each not in self._proved)
+            unproved = (each for each in claim.invariants if each not in self.invariants)
             whys = (
                 self._why_unproved.get(each, f"{each.name!r} did not follow by induction")
                 for each in unproved
@@ -144,6 +145,7 @@ class Proofs:
                 tried[parts] = self._induction.within(claim, parts)
                 if tried[parts].proved:
                     self._induction.report(tried[parts])
+                    self.bounds.add(claim.id)
                     return ""
         except Untranslatable as refusal:
             return str(refusal).rstrip(".")

@@ -19,6 +19,7 @@ from learners.concepts.normal_forms import NormalForms, SingleLiterals
 from learners.concepts.registry import CLASSES
 from learners.formulas import syntax
 from learners.games.rounds import Move
+from learners.makers import arguments_from
 from learners.protocol import Example
 from proofs.every_n.family import Family
 from proofs.every_n.logic import terms
@@ -124,23 +125,14 @@ class GenericSystem:
         return self.free[origin]
 
     def _arguments(self) -> Values:
-        told = {
-            name: limit
-            for name, limit in self.budgets.items()
-            if name in self._takes and self._takes[name].default is inspect.Parameter.empty
-        }
-        offered = {
-            **told,
-            **self.sizes,
-            **{name: lifted(v) for name, v in self.family.given.items()},
-            **self.free,
-        }
-        offered |= {"n": self.n, "attributes": _every_attribute()}
+        stated = {name: lifted(v) for name, v in self.family.given.items()} | self.free
+        stated |= {"n": self.n, "attributes": _every_attribute()}
+        offered = arguments_from(self._takes, stated, self.budgets | self.sizes)
         for name in self._unsettled.intersection(self._takes).difference(offered):
             raise Untranslatable(
                 f"the learner is told {name} only when K is 1. Give {name}, or a number for K."
             )
-        return {name: offered[name] for name in self._takes if name in offered}
+        return offered
 
     def _learner(self) -> Evaluation:
         built = self._run(lambda run: run.call(self.family.maker, [], self._arguments()))

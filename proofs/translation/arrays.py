@@ -12,7 +12,7 @@ from fractions import Fraction
 from functools import partial
 from typing import Any, TypeAlias
 
-from learners import parts
+from learners.mutable import is_ndarray
 from proofs.logic import expressions as logic
 from proofs.logic.expressions import Bool, both, negate
 from proofs.source_code import Unsupported
@@ -44,7 +44,7 @@ _METHODS = ("dot", "sum", "any", "all", "copy", "astype", "tolist")
 
 
 def is_array(value: Value) -> bool:
-    return isinstance(value, Array) or parts.is_array(value)
+    return isinstance(value, Array) or is_ndarray(value)
 
 
 def array_of(items: Guarded, of_objects: bool = True) -> Array:
@@ -104,7 +104,8 @@ def cellwise(function: Callable[..., Value], *operands: Value, of_objects: bool 
         if shapes and not of_objects and not all(map(_is_small, scalars)):
             raise Unsupported(MACHINE_NUMBERS)
     if not shapes:
-        return function(*operands) if of_objects else _in_numpy(function(*map(unwrapped, operands)))
+        result = function(*map(unwrapped, operands))
+        return result if of_objects else _in_numpy(result)
     if len(shapes) > 1:
         raise Unsupported("an operation on arrays whose lengths may differ")
     guards = shapes.pop()
@@ -139,7 +140,7 @@ class Numpy:
             if isinstance(op, ast.Is | ast.IsNot) and (left is None or right is None):
                 return isinstance(op, ast.IsNot)
             raise Unsupported("`is` or `in` on an array")
-        if not (is_array(left) or is_array(right)) and not (
+        if not (is_array(left) or is_array(right) or _is_object(left) or _is_object(right)) and not (
             _is_small(unwrapped(left)) and _is_small(unwrapped(right))
         ):
             raise Unsupported(NumpyScalar.unusable)

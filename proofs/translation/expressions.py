@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import partial
+from types import ModuleType
 from typing import NamedTuple
 
 from learners.errors import excerpt
@@ -72,6 +73,7 @@ _NATIVE: dict[type, Callable[..., Value]] = {
     ast.In: lambda item, container: item in container,
     ast.NotIn: lambda item, container: item not in container,
 }
+_OF_NUMPYS_BOOLEANS = (ast.Add, ast.Sub, ast.Is, ast.IsNot)
 _UNARY: dict[type, Callable[..., Value]] = {
     ast.USub: operator.neg,
     ast.UAdd: operator.pos,
@@ -296,11 +298,24 @@ class Expressions:
             return self.split(partial(self.operate, op), left, right)
         if any(is_array(each) or isinstance(each, NumpyScalar) for each in (left, right)):
             return self.numpy.operated(op, left, right)
+        if (
+            family(left) is family(right) is bool
+            and isinstance(op, _OF_NUMPYS_BOOLEANS)
+            and self._may_be_numpys
+        ):
+            raise Unsupported("`+`, `-` or `is` on two truth values that may be numpy's (wrap each in int())")
         if self.has_logarithms and (special := logarithms.operated(op, left, right, self.fail)) is not None:
             return special
         if isinstance(op, ast.cmpop):
             return operations.compare(op, left, right)
         return operations.binary(op, left, right, self.fail)
+
+    @property
+    def _may_be_numpys(self) -> bool:
+        """Formulas do not tell an exact number that came out of an array, whose comparisons give numpy's booleans."""
+        function = self.frame.function
+        modules = [each.__name__ for each in function.__globals__.values() if isinstance(each, ModuleType)]
+        return function.__code__.co_filename.endswith(MARK) and "numpy" in modules
 
     def item(self, container: Value, index: Value) -> Value:
         if is_symbolic(container) or is_symbolic(index):

@@ -12,9 +12,9 @@ from functools import lru_cache, partial
 from types import FunctionType
 
 from learners import exact, mutable
-from learners.mutable import Owner, Vector
+from learners.mutable import Vector
 from proofs.source_code import Definition, Unsupported, assigned_in, definition_of, is_super
-from proofs.translation.arrays import MACHINE_NUMBERS, array_of, cellwise, is_array
+from proofs.translation.arrays import array_of, cellwise, is_array
 from proofs.translation.calls import Calls, Super, bound_arguments, is_scalar
 from proofs.translation.expressions import natively
 from proofs.translation.frames import Frame, fields_in
@@ -46,13 +46,13 @@ class Interpreter(Calls):
         if not isinstance(callee, FunctionType):
             return super().model_of(callee)
         models: dict[Value, Callable[..., Value]] = {
-            mutable.invoke: self._invoke,
-            mutable.apply: self._apply,
-            mutable.stored: _stored,
-            mutable.vector: _vector,
-            exact.exact_number: lambda value, /: (
-                value if family(unwrapped(value)) is bool else unwrapped(value)
+            mutable.instead: lambda real, spelled_out, /, *arguments: self.call(
+                spelled_out, list(arguments), {}
             ),
+            mutable.invoke: self._invoke,
+            mutable.stored: _stored,
+            mutable.vector: lambda cells, /: array_of(items_of(cells), of_objects=False),
+            exact.exact_number: lambda value, /: _as_exact(value),
             exact.invertible: lambda value, /: value,
             exact.as_divisor: partial(cellwise, _as_fraction, of_objects=True),
             exact.as_float: _as_fraction,
@@ -68,8 +68,10 @@ class Interpreter(Calls):
         result = as_number(self.operate(ast.Pow(), _as_fraction(base), exponent))
         return make_number(result.value, Fraction if as_number(base).kind is Fraction else None)
 
-    def _invoke(self, owner: Owner, state: Value, method: str, /, *arguments: Value) -> Value:
-        kind, entries = owner.code, entries_of(state)
+    def _invoke(self, kind: Value, state: Value, method: str, /, *arguments: Value) -> Value:
+        if not isinstance(kind, type):
+            return self._apply(getattr(kind, method), state, *arguments)
+        entries = entries_of(state)
         if any(present is not True for present, _ in entries.values()):
             raise Unsupported("a field that the model does not always have (give it a value in __init__)")
         fields = {str(name): _thawed(field) for name, (_, field) in entries.items()}
@@ -95,8 +97,8 @@ class Interpreter(Calls):
             raise Unsupported("a model whose fields may share a container, or hold one inside another")
         return _pair(result, make_dict({name: (True, _wrapped(field)) for name, field in new.items()}))
 
-    def _apply(self, owner: Owner, state: Value, /, *arguments: Value) -> Value:
-        function, private = owner.code, _thawed(state)
+    def _apply(self, function: Value, state: Value, /, *arguments: Value) -> Value:
+        private = _thawed(state)
         result, after, _ = self._changing(function, private, {""}, list(arguments))
         if (
             after is not private
@@ -223,7 +225,8 @@ def _thawed(value: Value) -> Value:
 
 def _wrapped(value: Value) -> Value:
     if not isinstance(value, Array):
-        return value if is_symbolic(value) else mutable.stored(value)
+        is_boolean = isinstance(value, NumpyScalar) and family(value.value) is bool
+        return unwrapped(value) if is_boolean else value if is_symbolic(value) else mutable.stored(value)
     if any(isinstance(cell, NumpyScalar) for cell in fixed_items(value)):
         raise Unsupported("an array of booleans, or of numpy's own ints, in the state")
     return make_record(Vector, {"cells": make_sequence(value.items, list)})
@@ -239,11 +242,12 @@ def _stored(value: Value, /) -> Value:
     return _wrapped(value)
 
 
-def _vector(cells: Value, is_exact: bool, /) -> Value:
-    if not is_exact:
-        raise Unsupported(MACHINE_NUMBERS)
-    return array_of(items_of(cells))
+def _as_exact(value: Value) -> Value:
+    """Each cell of an array of Python's numbers stands for a float."""
+    if isinstance(value, Array) and not any(isinstance(cell, NumpyScalar) for _, cell in value.items):
+        return cellwise(_as_fraction, value, of_objects=True)
+    return value
 
 
 def _as_fraction(value: Value, /) -> Value:
-    return make_number(as_number(value).value, Fraction)
+    return make_number(as_number(unwrapped(value)).value, Fraction)

@@ -7,7 +7,7 @@ from fractions import Fraction
 from itertools import zip_longest
 from typing import Any, TypeAlias, cast
 
-from learners.parts import is_array
+from learners.mutable import is_ndarray as is_array
 from proofs.logic import expressions as logic
 from proofs.logic.expressions import (
     Bool,
@@ -170,8 +170,6 @@ def outline(value: Value) -> object:
             if is_array(value) and getattr(value, "dtype", None) == "O"
             else "numpy's own ints and floats, which overflow and round (add --exact, and give no dtype=int)"
             if is_array(value)
-            else "a model whose state is not plain data, or has a key"
-            if type(value).__name__ == "Opaque"
             else f"a state that holds a {describe(value)}"
         )
     return type(value), value

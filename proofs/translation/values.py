@@ -13,6 +13,7 @@ from functools import lru_cache
 from typing import Any, Protocol, TypeAlias, TypeVar, get_args
 
 from learners.errors import InvalidInput
+from learners.exact import Float64
 from learners.protocol import natural_key
 from proofs.logic.expressions import Bool, Linear, Proposition, Symbolic, gate
 from proofs.source_code import Unsupported
@@ -142,6 +143,7 @@ _FAMILIES = {
     **dict.fromkeys(get_args(Proposition), bool),
     Number: Fraction,
     int: Fraction,
+    Float64: Fraction,
     Set: frozenset,
     set: frozenset,
     Dict: dict,
@@ -182,6 +184,8 @@ def as_number(value: Value) -> Number:
         return value
     if isinstance(value, Proposition):
         return Number(gate(value), int)
+    if isinstance(value, Float64):
+        return Number(Linear(Fraction(value)), Fraction)
     if isinstance(value, int | Fraction) and type(value) in (int, bool, Fraction):
         return Number(Linear(value + 0), type(value + 0))
     raise Unsupported(

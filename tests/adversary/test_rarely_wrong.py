@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
+
 from adversary.specs.user_code import load_callable
-from adversary.states.foreign import plain_fields
 from learners.exact import exact_version
 from tests.cases import rarely_wrong
 from tests.support.reference import game_of

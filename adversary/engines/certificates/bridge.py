@@ -14,12 +14,15 @@ from adversary.kernel.evidence import KEY
 from adversary.kernel.ledger import Ledger
 from adversary.results.certificates import Proof
 from adversary.results.state_json import Json
-from adversary.states.opaque import Opaque
+from adversary.states.cached_fractions import Interned
+from adversary.states.model_state import ModelState
 from learners.concepts.normal_forms import NormalForms
 from learners.concepts.version_spaces import listed_members
 from learners.errors import InvalidInput
+from learners.exact import Float64
 from learners.formulas.parsing import parse_formula
 from learners.formulas.syntax import And, Formula, Has, Not, Or, Threshold, Xor
+from learners.games.calls import for_claims
 from learners.games.game import Game
 from learners.games.noisy import Noisy
 from learners.games.realizable import Realizable
@@ -29,6 +32,8 @@ from proofs.invariants import constants
 from proofs.potentials import Potential, allowed, sums_for
 from proofs.solving.solver import Answer
 from proofs.translation.values import Untranslatable
+
+checker.RATIONALS |= {Interned, Float64}
 
 
 class Unproved(Exception):
@@ -97,13 +102,9 @@ def checkers_game(game: Game, symmetric: bool, witness_target: Json) -> checker.
     }
 
     def plain(state: object) -> object:
-        return (
-            state
-            if not isinstance(state, Opaque)
-            else state.view()
-            if KEY in game.assumptions
-            else state.identity
-        )
+        if not isinstance(state, ModelState):
+            return state
+        return state.view if KEY in game.assumptions else hashlib.sha256(state.whole).hexdigest().encode()
 
     built = checker.Game(rules, game.learner, symmetric, plain)
     frozen = checker.formula_from(witness_target)
@@ -137,7 +138,15 @@ def bound_by(potentials: Sequence[Potential], game: Game) -> Callable[[checker.P
     own_form = cache(partial(in_own_form, game))
 
     def most(position: checker.Position) -> int:
-        return allowed(sums, {**fixed, **position._asdict(), "target": own_form(position.target)})
+        return allowed(
+            sums,
+            {
+                **fixed,
+                **position._asdict(),
+                "state": for_claims(position.state),
+                "target": own_form(position.target),
+            },
+        )
 
     return most if sums else None
 

@@ -15,16 +15,24 @@ from adversary.engines.certificates.bridge import (
     bound_by,
     checkers_game,
     digest_of,
+    in_own_form,
     prove_again,
     require_certifiable,
 )
+from adversary.engines.certificates.writing import table_of
 from adversary.engines.session import Session
 from adversary.engines.stack import on_roomy_stack
 from adversary.kernel import checker
 from adversary.kernel.evidence import KEY, SYMMETRIC, TRANSLATION
-from adversary.results.certificates import Certificate, Verification
+from adversary.kernel.replayer import Script, play
+from adversary.results.certificates import Certificate, Verification, Witness
+from adversary.results.state_json import Json
 from adversary.results.traces import scope_of
+from adversary.states.model import Model
 from learners.errors import InvalidInput, excerpt, missing_extra, raised, unknown
+from learners.formulas.syntax import Formula
+from learners.games.game import IllegalMove
+from learners.games.rounds import Move
 from learners.protocol import attributes
 from proofs.inference.records import Inferred
 from proofs.logic.smtlib import script
@@ -46,7 +54,8 @@ def verify_in(session: Session, certificate: Certificate, solver: str) -> Verifi
     if (names := game.space.attributes) is not None and names != attributes(len(names)):
         session.remarks.note(f"The attributes are {excerpt(', '.join(names), 200)}.")
     try:
-        methods, assumed = on_roomy_stack(lambda: _check(session, certificate, solver))
+        with session.borrowing():
+            methods, assumed = on_roomy_stack(lambda: _check(session, certificate, solver))
     except (checker.Rejected, Unproved) as why:
         return answer(status="open" if getattr(why, "undecided", False) else "fails", reason=str(why))
     except OutOfBudget as stop:
@@ -69,8 +78,12 @@ def _check(session: Session, certificate: Certificate, solver: str) -> tuple[lis
         [SYMMETRIC] * rules.symmetric,
         list[Potential](),
     )
+    opaque = getattr(game.learner, "opaque", None)
+    if opaque and (certificate.witness.loop is not None or not game.assumptions):
+        raise Unproved(f"the model holds {opaque}, which cannot be read", undecided=True)
     with _as_the_learners_fault():
         checker.check_witness(rules, vars(certificate.witness), certificate.lower, upper)
+    _replay(session, certificate.witness)
     session.test_learner()
     if proof is not None:
         if proof.inferred is not None:
@@ -86,8 +99,12 @@ def _check(session: Session, certificate: Certificate, solver: str) -> tuple[lis
     if upper is not None and table is not None:
         session.budget.activity = "checking the table"
         with _as_the_learners_fault():
-            checked = 0
-            for _ in checker.check_table(rules, table.left, upper, bound_by(potentials, game)):
+            checked, left, potential = 0, table.left, bound_by(potentials, game)
+            if certificate.certificate == 1 and isinstance(game.learner, Model) and not game.assumptions:
+                left = table_of(
+                    session, rules, upper, potential
+                )  # format 1 spelled a model by its fields alone
+            for _ in checker.check_table(rules, left, upper, potential):
                 checked += 1
                 session.budget.check()
         methods.append(f"every move was played from {checked:,} positions")
@@ -95,7 +112,25 @@ def _check(session: Session, certificate: Certificate, solver: str) -> tuple[lis
         limit_of(parts) <= upper for parts in sums_for(game.count, potentials)
     ):
         raise Unproved(f"nothing in it supports the upper bound of {upper}")
+    if proof and isinstance(game.learner, Model) and game.learner.as_fields.why_not:
+        raise Unproved(game.learner.as_fields.why_not, undecided=True)
+    session.recheck.flush()
     return methods, assumed
+
+
+def _replay(session: Session, witness: Witness) -> None:
+    """The ledger has the plain loop confirm the sequence, and takes no key's word for a cycle."""
+
+    def target_of(data: Json) -> Formula | None:
+        return data and in_own_form(session.game, checker.formula_from(data))
+
+    moves = tuple(Move(frozenset(x), label).with_shift(target_of(shift)) for x, label, shift in witness.moves)
+    script = Script(target_of(witness.target), moves, witness.loop)
+    try:
+        play(session.game, script)
+    except IllegalMove as error:
+        raise Unproved(str(error).rstrip(".")) from None
+    session.ledger.replay(script)
 
 
 def _adopt(session: Session, inferred: Inferred) -> None:

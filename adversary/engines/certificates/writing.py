@@ -43,8 +43,9 @@ from adversary.results.certificates import (
 from adversary.results.files import as_json, write_atomically
 from adversary.results.records import CERTIFIED, Result
 from adversary.results.traces import scope_of
-from adversary.states.cached_fractions import Interned, interned
+from adversary.states.cached_fractions import interned
 from adversary.states.copying import rebuilt
+from adversary.states.model import Model
 from learners.games.rounds import Count
 from learners.protocol import in_order
 from proofs.logic.smtlib import script
@@ -96,8 +97,9 @@ def _certificate(session: Session, every_proof: bool) -> Certificate:
     table = None
     if searched and upper is not None:
         potential = bound_by(potentials, game)
-        table = Table(symmetric=symmetric, left=_left(session, rules, upper, potential))
+        table = Table(symmetric=symmetric, left=table_of(session, rules, upper, potential))
     return Certificate(
+        certificate=2 if table and isinstance(game.learner, Model) and not game.assumptions else 1,
         versions={
             "python": platform.python_version(),
             **{name: _version(name) for name in ("mistakebound", "z3-solver")},
@@ -162,11 +164,10 @@ def _proof(session: Session, entries: Sequence[tuple[Statement, Evidence]]) -> t
     return replace(proof, obligations=problems), potentials
 
 
-def _left(
+def table_of(
     session: Session, game: checker.Game, upper: int, potential: Callable[[checker.Position], int] | None
 ) -> dict[str, int]:
     """Search again in the checker's own terms, leaving out the positions where the potential is low enough."""
-    checker.RATIONALS.add(Interned)  # it only caches
     nodes: dict[str, checker.Node] = {}
     totals: dict[str, int] = {}
     edges: dict[str, set[tuple[int, str]]] = {}

@@ -1,6 +1,6 @@
-"""Lower bounds for a foreign model that has no key, from a guess at one.
+"""Lower bounds for an opaque model that has no key, from a guess at one.
 
-Two models look alike if they hold the same floats: step counters are ints. Merging them may be wrong,
+Two models look alike if they show the same floats (step counters are ints), or with none the same fields. Merging them may be wrong,
 so the search gives no upper bound, and its best path counts only as far as it replays.
 """
 
@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from adversary.engines.base import Effort, Engine
 from adversary.engines.exhaustive.graph import CODES, Analysis, Graph
 from adversary.kernel.replayer import Script
-from adversary.states.opaque import Opaque
-from learners.games import calls
+from adversary.states.freezing import freeze
+from learners.games.calls import for_formulas
 from learners.games.game import Game
 from learners.games.rounds import Move, Position
 
@@ -18,6 +18,7 @@ _MOST_ATTRIBUTES = 5
 
 
 def _floats(view: object, place: tuple[object, ...] = ()) -> Iterator[tuple[object, ...]]:
+    view = view.tolist() if hasattr(view, "tolist") else view
     if isinstance(view, dict | list):
         for key, item in view.items() if isinstance(view, dict) else enumerate(view):
             yield from _floats(item, (*place, key))
@@ -25,9 +26,9 @@ def _floats(view: object, place: tuple[object, ...] = ()) -> Iterator[tuple[obje
         yield *place, view
 
 
-def _look(position: Position) -> frozenset[object]:
-    assert isinstance(position.state, Opaque)
-    return frozenset([position.env, *_floats(position.state.view())])
+def _look(position: Position) -> object:
+    fields = for_formulas(position.state)
+    return position.env, frozenset(_floats(fields)) or freeze(fields)
 
 
 class ApproximateSearch(Engine):
@@ -42,8 +43,8 @@ class ApproximateSearch(Engine):
             and game.rules.true_labels
             and not game.rules.data
         )
-        keyless = small and not game.assumptions and isinstance(calls.start(game.learner), Opaque)
-        return None if keyless else "it is for a small game of a foreign model that has no key"
+        keyless = small and not game.assumptions and getattr(game.learner, "opaque", None)
+        return None if keyless else "it is for a small game of an opaque model that has no key"
 
     def advance(self, effort: Effort) -> bool:
         """Search the game of one of the largest targets."""
@@ -66,9 +67,8 @@ class ApproximateSearch(Engine):
                 ways[-1].setdefault(number << 2 | CODES.get(played.kind, 0), move)
             graph.add_edges(ways[-1])
         graph.size, graph.roots = len(positions), [0]
-        edges = Analysis(graph).worst(game.count)[1].edges
+        _, edges, loop = Analysis(graph).worst(game.count)[1]
         nodes = [0, *(edge >> 2 for edge in edges)]
-        self.session.offer(
-            Script(target, tuple(ways[node][edge] for node, edge in zip(nodes, edges, strict=False)))
-        )
+        moves = tuple(ways[node][edge] for node, edge in zip(nodes, edges, strict=False))
+        self.session.offer_supposed_cycle(Script(target, moves, loop))
         return True

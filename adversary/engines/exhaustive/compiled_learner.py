@@ -8,6 +8,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
+from learners.games.calls import NEITHER
 from learners.games.rounds import Move
 from proofs.logic import expressions as logic
 from proofs.logic.expressions import Bool, Flag, Linear, Substitution
@@ -153,13 +154,13 @@ class CompiledLearner:
                 self.state(rows[sources[place]]),
                 Move(self.example(int(examples[place])), bool(labels[place])),
             )
-            require_agreement(self._predict, (state, move.example), {}, said)
+            require_agreement(self._predict, (state, *move), {}, said)
             require_agreement(self._learner.update, (state, *move), {}, self.state(row, EitherKind))
             played.append((state, move))
         return played
 
-    def _predict(self, state: object, x: frozenset[str]) -> bool:
-        return bool(self._learner.predict(state, x))
+    def _predict(self, state: object, x: frozenset[str], label: bool) -> bool:
+        return not label if (said := self._learner.predict(state, x)) is NEITHER else bool(said)
 
     def columns_of_attributes(self, movable: Sequence[str]) -> dict[str, list[int]]:
         """Each attribute's columns, in matching order. Raises Unsuited unless the formulas prove the symmetry."""

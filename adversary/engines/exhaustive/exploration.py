@@ -140,6 +140,9 @@ class Exploration:
             values[count] = value
             if session.ledger.unbounded(count) or (value is not None and value < session.ledger.lower(count)):
                 continue
+            if value is None and KEY in self._game.assumptions:
+                session.offer_supposed_cycle(self._positions.script(path))
+                continue
             replayed = session.offer(self._positions.script(path))
             if not replayed.unbounded(count) and (value is None or replayed.total(count) < value):
                 raise session.ledger.contradiction(

@@ -14,15 +14,15 @@ from adversary.kernel.evidence import HASH_INDEPENDENT, KEY
 from adversary.kernel.ledger import hides
 from adversary.kernel.replayer import Player, script_of
 from adversary.states.freezing import Frozen, holds_floats
-from adversary.states.opaque import Opaque
+from adversary.states.model_state import states_in
 from learners.games.rounds import Move, Position, Tally
 from proofs.invariants import Invariant, constants, position_values, round_values
 
 _POSITIONS = 200  # examined as they come, and again at the end from a sample of all
 _EACH_DEPTH = 3  # positions that are tested at each depth, however large the search
 _MOVES_EACH = 16
-# The second process plays the first rounds (fewer of a foreign model's, which are slow), and a share of the rest.
-_FIRST_ROUNDS, _FIRST_FOREIGN_ROUNDS, _SHARE_OF_THE_REST = 1_000, 200, 0.01
+# The second process plays the first rounds and a share of the rest. A model has the plain loop for that too.
+_OF_A_PLAIN_LEARNER, _OF_A_MODEL = (1_000, 0.01), (200, 0.0005)
 _MOST_SPARE_ROUNDS = 1_000_000  # kept for it to play if there is time
 _INVARIANT_CASES = 50
 _HIDDEN_RUN = 300
@@ -40,7 +40,7 @@ class SpotChecks:
         self._kept: dict[Frozen, set[Move]] = {}
         self._seen, self._at_depth = 0, Counter[int]()
         self._handed_over = 0
-        self._order_may_matter = session.recheck.reach.may_see_order
+        self._order_may_matter = session.recheck.may_see_order
         self._spare: list[tuple[object, Move]] = []
         self._all_kept = True
 
@@ -61,10 +61,10 @@ class SpotChecks:
             self.positions.append(position)
         elif (slot := self._random.randrange(self._seen)) < _POSITIONS:
             self.positions[slot] = position
-        if early or self._seen <= _POSITIONS or self._seen % 8 == 0:
+        if early or self._seen <= _POSITIONS or (self._seen % 8 == 0 and not states_in(position.state)):
             self._examine(position, invariants)
         self._order_may_matter = self._order_may_matter or (early and holds_floats(position.state))
-        first = _FIRST_FOREIGN_ROUNDS if isinstance(position.state, Opaque) else _FIRST_ROUNDS
+        first, share = _OF_A_MODEL if states_in(position.state) else _OF_A_PLAIN_LEARNER
         takes_all = len(self._rounds) < first and len(moves) <= first
         keeps_spare = self._order_may_matter and len(self._spare) < _MOST_SPARE_ROUNDS
         if takes_all or keeps_spare:
@@ -74,7 +74,7 @@ class SpotChecks:
         if not takes_all:
             self._all_kept &= keeps_spare
             self._spare += [(position.state, move) for move in moves] if keeps_spare else []
-            number = _MOVES_EACH if early else int(_SHARE_OF_THE_REST * len(moves) + self._random.random())
+            number = _MOVES_EACH if early else int(share * len(moves) + self._random.random())
             moves = self._random.sample(moves, min(number, len(moves)))
         self._rounds += [(position, tally, move) for move in moves]
 
@@ -98,8 +98,9 @@ class SpotChecks:
         for index in range(min(_POSITIONS, 4 * len(fresh))):
             session.budget.check()
             self._examine(self.positions[index % len(self.positions)], invariants)
-        session.recheck.add((position.state, move) for position, _, move in fresh)
+        session.recheck.add(rounds := [(position.state, move) for position, _, move in fresh])
         session.recheck.flush()
+        session.recheck.confirm_ways_to(rounds)
 
     def steady(self, invariants: Sequence[Invariant]) -> list[Invariant]:
         """Those whose value is the same in all of the states that the search takes for one."""

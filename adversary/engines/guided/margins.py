@@ -9,6 +9,7 @@ from random import Random
 import numpy as np
 from numpy.typing import NDArray
 
+from learners.games.calls import for_formulas
 from learners.games.game import Game
 from learners.games.rounds import FALSE_NEGATIVE, FALSE_POSITIVE, Move, Position
 from learners.games.rows import Shown
@@ -37,7 +38,9 @@ class Margins:
     def _scores(self, position: Position) -> NDArray[np.float64] | None:
         """Positive where the learner predicts positive, if that is one linear test."""
         try:
-            said = Interpreter().run(self._game.learner.predict, position.state, self._x).value
+            learner = getattr(self._game.learner, "as_fields", self._game.learner)
+            learner.start()  # a model that is not all in its fields refuses
+            said = Interpreter().run(learner.predict, for_formulas(position.state), self._x).value
         except Untranslatable:
             self.usable = False
             return None

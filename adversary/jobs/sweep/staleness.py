@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import Any
 
 from adversary.specs.user_code import names_a_file, place_of
-from adversary.states.reach import PRODUCT, is_installed, users_modules
 from learners.errors import InvalidInput
+from learners.origins import PRODUCT, is_installed, users_modules
 
 # For each file or module that the command line names: the user's files, by their paths within its folder.
 Bundle = dict[str, dict[str, bytes]]

@@ -59,9 +59,15 @@ def diff_report(comparison: Comparison) -> Iterator[RenderableType]:
             if comparison.shortest
             else "There was no time to rule out a shorter sequence."
         )
-        yield plain(f"They differ, on example {len(comparison.traces[0].steps)}. {length}", "bold red")
+        yield plain(
+            f"They differ{wording.proviso(*comparison.scopes)}, on example {len(comparison.traces[0].steps)}. {length}",
+            "bold red",
+        )
     elif comparison.status == "alike":
-        yield plain("They predict alike, on every sequence of this game.", "bold")
+        yield plain(
+            f"They predict alike{wording.proviso(*comparison.scopes)}, on every sequence of this game.",
+            "bold",
+        )
     else:
         yield plain(
             f"Open: no difference was found, and none is ruled out ({comparison.reason}).", "bold yellow"
@@ -100,6 +106,11 @@ def refutations(
                 yield plain("The sequence above is its counterexample.")
             else:
                 yield from trace_report(claim.trace, most_rounds)
+    if (broken := result.in_floats) is not None and broken.trace is not None:
+        found = wording.amount(broken.trace.total, broken.count)
+        what = broken.reason if broken.trace.violation else f"this run makes {found}"
+        yield from ("", plain(f"In floats, “{broken.statement}” does not hold: {what}.", "bold red"))
+        yield from trace_report(broken.trace, most_rounds)
 
 
 def assumed_by_claims(claims: Sequence[ClaimResult], said: Sequence[str] = ()) -> Iterator[Text]:
@@ -160,7 +171,7 @@ def check_report(result: Result, most_rounds: int | None = None) -> Iterator[Ren
     refuted, statistics = sum(claim.verdict == "refuted" for claim in result.claims), result.statistics
     runs, survived = statistics.get("runs", 0), len(result.claims) - refuted
     if runs:
-        heading = f"{runs:,} random game{'s' * (runs != 1)}: {refuted} refuted, {survived} survived. Surviving is not a proof."
+        heading = f"{runs:,} random game{'s' * (runs != 1)}{wording.proviso(result.scope)}: {refuted} refuted, {survived} survived. Surviving is not a proof."
     else:
         heading = f"No random game was played, so {'the other claims are' if refuted else 'the claims are'} untested."
     yield plain(heading, "bold")
@@ -177,10 +188,11 @@ def check_report(result: Result, most_rounds: int | None = None) -> Iterator[Ren
 
 
 def proof_report(result: Result, most_rounds: int | None = None) -> Iterator[RenderableType]:
+    proviso = wording.proviso(result.scope)
     if result.claims:
-        heading = wording.proved_line(result.claims, ", for sequences of any length in this game")
+        heading = wording.proved_line(result.claims, f"{proviso}, for sequences of any length in this game")
     elif result.upper is not None:
-        heading = f"Proved: at most {wording.amount(result.upper, result.scope.count)}, for sequences of any length in this game."
+        heading = f"Proved{proviso}: at most {wording.amount(result.upper, result.scope.count)}, for sequences of any length in this game."
     else:
         heading = wording.answer_line(result) if result.status == "unbounded" else "No bound was proved."
     yield plain(heading, "bold")
@@ -230,7 +242,10 @@ def obligations_report(result: Result) -> Iterator[RenderableType]:
 
 def verification_report(verification: Verification) -> Iterator[RenderableType]:
     heading, style = {
-        "holds": (f"The certificate holds: {next(iter(verification.statements), '')}.", "bold"),
+        "holds": (
+            f"The certificate holds{wording.proviso(verification.scope)}: {next(iter(verification.statements), '')}.",
+            "bold",
+        ),
         "fails": (f"The certificate does not hold: {verification.reason}.", "bold red"),
         "open": (f"The certificate was not checked to the end: {verification.reason}.", "bold yellow"),
     }[verification.status]

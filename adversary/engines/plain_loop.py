@@ -1,0 +1,123 @@
+"""The plain loop, which is the truth about a learner: a fresh process imports its file, builds one, and calls it in a loop.
+
+It takes no snapshot, and no trial has been there before it. The ledger keeps a run only once this has confirmed it. A
+model that was built in Python has no file to import afresh, so it is put back at its start, and played here.
+"""
+
+import pickle
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from typing import Any, TypeVar
+
+import cloudpickle
+
+from adversary.kernel.conformance import outcome_of
+from adversary.kernel.replayer import Run
+from adversary.results.state_json import encode, identity
+from adversary.states.driving import Driver, Subject
+from adversary.states.model import Model
+from adversary.states.views import view_of
+from adversary.workers.hash_seeds import own_seed
+from adversary.workers.helpers import Unavailable, ask, in_a_fork
+from learners.errors import BrokenLearner, excerpt
+from learners.formulas.syntax import example_text
+from learners.games import calls
+from learners.games.game import Game, Recipe
+from learners.games.rounds import Move
+from learners.protocol import Learner
+
+Answer = TypeVar("Answer")
+_STATES = 20  # that are compared in one run, beside the first and the last. Every prediction is.
+_LAPS, _LAP_ROUNDS = 3, 200  # a cycle is played this often, or for this many rounds if that is more
+_CAUSES = (
+    "It draws random numbers, reads a clock, goes by the order of a set, or keeps something where it cannot be put back, "
+    "such as a file, the environment or a library."
+)
+
+
+class PlainLoop:
+    def __init__(self, game: Game) -> None:
+        self._game = game
+        self.is_needed = game.recipe is not None or isinstance(game.learner, Model)
+        if game.recipe is not None:  # the other process imports the user's files while this one works
+            ask("plain loop", own_seed(), game.recipe.load, None)
+        self._confirmed: set[tuple[object, ...]] = set()
+
+    def confirm_run(self, run: Run, is_its_own: bool = True) -> None:
+        """Raises BrokenLearner unless the run goes the same way there. One that is not its own gives only the moves."""
+        rounds = run.rounds
+        if run.loop is not None:
+            rounds = rounds + (lap := rounds[run.loop :]) * max(_LAPS, _LAP_ROUNDS // len(lap))
+        said = [played.example if played.prediction is None else played.prediction for played in rounds]
+        self.confirm([Move(played.example, played.label) for played in rounds], said if is_its_own else ())
+
+    def confirm(self, moves: Sequence[Move], said: Sequence[object] = ()) -> None:
+        """`said` is what the learner was seen to say in these rounds, if they have been played."""
+        if not self.is_needed or (known := (*moves, *said)) in self._confirmed:
+            return
+        ours, theirs = _transcript(moves, self._game.learner), self.run(partial(_transcript, moves))
+        for number, answer in enumerate(said, 1):
+            ours[number] = answer, ours[number][1]
+        for number, (one, other) in enumerate(zip(ours, theirs, strict=False)):
+            if one != other:
+                where = f"in round {number}, on {excerpt(example_text(moves[number - 1].example))}"
+                here, there = (excerpt(str(each[one[0] == other[0]])) for each in (one, other))
+                raise self.mismatch(
+                    where if number else "from its start", f"\n  here: {here}\n  there: {there}"
+                )
+        self._confirmed.add(known)
+
+    def mismatch(self, where: str, details: str = "") -> BrokenLearner:
+        game = self._game
+        seeds = [name for name in ("seed", "random_state") if game.settings.get(name) == "none"]
+        fix = f"Fix its random numbers: add {seeds[0]}=0." if seeds else _CAUSES
+        return BrokenLearner(
+            f"{game.name} is not deterministic: a plain loop goes another way {where}. {fix}{details}"
+        )
+
+    def run(self, loop: Callable[[Learner], Answer]) -> Answer:
+        """What the function returns for a learner that nothing has played yet."""
+        learner, recipe = self._game.learner, self._game.recipe
+        if recipe is None:
+            assert isinstance(learner, Model)
+            with learner.keeper.borrowed():
+                return loop(Driver(learner.keeper.at_start(), learner.calling))
+        prepare = partial(_prepared, recipe.load, cloudpickle.dumps((recipe, loop)))
+        try:
+            return ask("plain loop", own_seed(), partial(in_a_fork, prepare), lambda: None)  # type: ignore[no-any-return]
+        except Unavailable as cause:
+            raise BrokenLearner(
+                f"{self._game.name} fails in a fresh process ({cause}), so no result about it can be confirmed. {_CAUSES}"
+            ) from None
+
+
+def _prepared(load: Callable[[], object], pickled: bytes) -> Callable[[], object]:
+    load()
+    recipe: Recipe
+    recipe, loop = pickle.loads(pickled)
+    return lambda: loop(recipe.learner())
+
+
+def _played(moves: Iterable[Move], learner: Learner) -> Iterator[tuple[object, bool, Any]]:
+    """The start, and then what the learner says in each round, whether that is wrong, and its state after it."""
+    state = calls.start(learner)
+    yield None, False, state
+    for move in moves:
+        said, state = outcome_of(learner, state, move)
+        yield said, said != move.label, state
+
+
+def mistaken_rounds(moves: Iterable[Move], learner: Learner) -> list[int]:
+    return [number for number, (_, is_wrong, _) in enumerate(_played(moves, learner)) if is_wrong]
+
+
+def _transcript(moves: Sequence[Move], learner: Learner) -> list[tuple[object, str | None]]:
+    lines: list[tuple[object, str | None]] = []
+    for number, (said, _, state) in enumerate(_played(moves, learner)):
+        text = None
+        if number % (1 + len(moves) // _STATES) == 0 or number == len(moves):
+            text = identity(
+                encode(view_of(state) if isinstance(state, Subject) else calls.for_formulas(state))
+            )
+        lines.append((said, text))
+    return lines

@@ -1,0 +1,51 @@
+"""Making sure that a job's outputs are none of the files that it reads, however the user's code comes to read them."""
+
+import os
+import sys
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, TypeVar
+
+from adversary.budget import Budget
+from learners.errors import InvalidInput
+from learners.origins import users_modules
+
+Found = TypeVar("Found")
+
+
+class _Clash(BaseException):
+    """The user's code must not be able to catch it, as it might an Exception."""
+
+
+def require_apart(source: str | Path | int, *outputs: Path | None) -> None:
+    """`source` is a path or a file descriptor."""
+    for output in filter(None, outputs):
+        with suppress(OSError):
+            if output.is_file() and os.path.samestat(os.stat(source), output.stat()):
+                raise InvalidInput(f"writing {output} would replace a file that is being read. Name another.")
+
+
+def protected(
+    job: Callable[[Budget, Callable[[Found], None]], Found],
+    outputs: Sequence[Path],
+    budget: Budget,
+    publish: Callable[[Found], None],
+) -> Found:
+    """An audit hook cannot be removed, so this is for a process that runs one job."""
+
+    def hear(event: str, arguments: tuple[Any, ...]) -> None:
+        is_read = event == "open" and not arguments[2] & os.O_WRONLY
+        if is_read or event in ("exec", "sqlite3.connect"):  # a module may be run from its cache
+            try:
+                require_apart(getattr(arguments[0], "co_filename", arguments[0]), *outputs)
+            except InvalidInput as error:
+                raise _Clash(error) from None
+
+    for module in users_modules():
+        require_apart(getattr(module, "__file__", ""), *outputs)
+    sys.addaudithook(hear)
+    try:
+        return job(budget, publish)
+    except _Clash as clash:
+        raise clash.args[0] from None

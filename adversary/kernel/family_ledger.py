@@ -1,0 +1,41 @@
+"""What is known about every game of a family. It is the only source of a verdict for every n.
+
+A claim is refuted only by the ledger of one of those games. It is proved only if each of its invariants and its bound
+came with the evidence of a proof for every n, and a game has been searched for a counterexample. All else is open.
+"""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from adversary.kernel.evidence import Evidence, ForEveryN, Holds, WithinItsBound
+from adversary.kernel.ledger import Ledger, Unfounded
+from proofs.claims import Claim
+
+
+class FamilyLedger:
+    def __init__(self, sample: Ledger) -> None:
+        """`sample` is the ledger of one game of the family, which gives the invariants their keys."""
+        self.key_of = sample.key_of
+        self._proofs: dict[Holds | WithinItsBound, Evidence] = {}
+        self._refuted: set[str] = set()
+        self._is_searched = False
+
+    def accept(self, ledger: Ledger) -> None:
+        """Take over the refutations of one game."""
+        self._refuted.update(claim.id for claim in ledger.claims if ledger.counterexample(claim))
+        self._is_searched = True
+
+    def submit(self, statements: Sequence[Holds | WithinItsBound], evidence: Evidence) -> None:
+        if not isinstance(evidence, ForEveryN):
+            raise Unfounded(f"{evidence} is about one game, and says nothing of every n")
+        self._proofs |= dict.fromkeys(statements, evidence)
+
+    def verdict(self, claim: Claim) -> tuple[Literal["proved", "refuted", "open"], list[Evidence]]:
+        if claim.id in self._refuted:
+            return "refuted", []
+        needed: list[Holds | WithinItsBound] = [Holds(self.key_of(each)) for each in claim.invariants]
+        if claim.bound is not None:
+            needed.append(WithinItsBound(claim.id))
+        if self._is_searched and needed and all(each in self._proofs for each in needed):
+            return "proved", [self._proofs[each] for each in needed]
+        return "open", []

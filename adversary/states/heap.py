@@ -1,0 +1,302 @@
+"""Snapshots of all that a model's code can change, which are put back into the same objects.
+
+Code can change only what it can reach: the model, its classes, the globals that its functions name, their closures
+and defaults, and whatever those hold. A snapshot lists each such object with its contents. Restoring writes them back
+in place, so identity, sharing and numpy's views survive. A key spells the whole graph, with each object numbered in
+the order in which it is met, so two snapshots with one key differ only in their addresses.
+
+Installed code and loggers are taken to be constant, and so are generators of random numbers, which `chance` watches.
+A snapshot that meets anything which `layouts.py` cannot read is opaque, and its key means nothing.
+"""
+
+import dis
+import importlib.util
+import logging
+import marshal
+import pickle
+import random
+import re
+import sys
+import threading
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from datetime import date, timedelta
+from decimal import Decimal
+from fractions import Fraction
+from functools import cache
+from itertools import chain
+from operator import is_
+from pathlib import PurePath
+from types import CodeType, FunctionType, ModuleType
+from typing import Any, NamedTuple, cast
+
+from adversary.states import layouts
+from adversary.states.layouts import Contents, Globals, Layout
+from learners.exact import code_objects
+from learners.origins import PRODUCT, is_installed, is_users, package_of
+
+_ATOMS = frozenset({type(None), type(...), bool, int, float, complex, str, bytes})
+_VALUES = (Decimal, range, date, timedelta, PurePath, re.Pattern)
+_CONSTANTS = (
+    *(type, ModuleType, CodeType, logging.Logger, logging.LoggerAdapter),
+    *map(type, (threading.Lock(), threading.RLock())),
+)
+_CACHE = type(cache(abs))
+_REFLECTION = {"globals", "eval", "exec", "modules"}  # code with one of these names can reach any global
+
+
+class Entry(NamedTuple):
+    owner: Any
+    layout: Layout
+    contents: Contents
+
+    def is_current(self) -> bool:
+        """Numbers are compared by identity, which is quick, and errs only towards a needless snapshot."""
+        now, then = self.layout.read(self.owner), self.contents
+        return len(now) == len(then) and (all(map(is_, now, then)) or all(map(_same, now, then)))
+
+
+def _same(one: object, other: object) -> bool:
+    return one is other or (type(one) is type(other) is bytes and one == other)
+
+
+class Snapshot(NamedTuple):
+    root: Any
+    key: bytes
+    entries: list[Entry]
+    changed: list[Entry]  # the shared objects that differ from the start
+    ties: int  # how many references lead to a container that is shared, or has been met already
+    opaque: list[Entry]
+
+    @property
+    def is_restorable(self) -> bool:
+        """Whether each opaque object is a library's, which is copied, or an empty cache."""
+        return all(
+            layout is layouts.COPIED or (layout is layouts.CACHE and contents[1] is None)
+            for _, layout, contents in self.opaque
+        )
+
+
+class Sentry:
+    """Tells quickly whether the objects are still as these entries have them. It is made while they are."""
+
+    def __init__(self, entries: list[Entry]) -> None:
+        self._views = [view for owner, layout, _ in entries if layout.views for view in layout.views(owner)]
+        self._others = [entry for entry in entries if not entry.layout.views]
+        self._sizes, self._items = list(map(len, self._views)), list(chain(*self._views))
+        self._filled = list(filter(None, self._views))
+
+    def sees_no_change(self) -> bool:
+        return (
+            list(map(len, self._views)) == self._sizes
+            and all(map(is_, chain(*self._filled), self._items))
+            and all(map(Entry.is_current, self._others))
+        )
+
+
+class Heap:
+    """What one model can reach. The part that its classes and globals reach is *shared*, and is numbered once.
+
+    `home` names an installed package that counts as the user's, because it defines the model.
+    """
+
+    def __init__(self, root: object, home: str | None = None) -> None:
+        self.functions: list[FunctionType] = []  # the user's
+        self.names: set[str] = set()  # all that those mention
+        self.types: set[type] = set()
+        self._home, self.generators = home, list[object]()
+        self._tokens: dict[int, object] = {}  # for shared objects and constants
+        self._constants: dict[str, list[object]] = {}  # by their names
+        self._globals: dict[tuple[CodeType, int], Contents] = {}
+        self._layouts: dict[type, Layout] = {}
+        self._containers: set[int] = set()  # the shared ones
+        self._function = Layout(self._read_function)
+        namespaces = [
+            entry.owner
+            for entry, _ in _Walk(self, [root]).entries()
+            if entry.layout in (layouts.NAMESPACE, layouts.GLOBALS)
+        ]
+        shared = list(_Walk(self, namespaces).entries())
+        self._tokens |= {id(entry.owner): (-1 - place,) for place, (entry, _) in enumerate(shared)}
+        self._shared = [entry for entry, _ in shared]
+        self._containers = {id(entry.owner) for entry in self._shared if entry.layout.is_container}
+        self._changeable = [
+            (entry, marshal.dumps(_Walk(self, []).spelled(entry.contents), 2))
+            for entry in self._shared
+            if entry.layout.write or entry.layout.is_opaque
+        ]
+        self._at_first = [entry for entry, _ in self._changeable]
+        self._sentry = Sentry(self._at_first)
+        if "random" in self.names:
+            self.generators += global_generators()
+
+    def snapshot(self, root: object) -> Snapshot:
+        walk, entries, changed = _Walk(self, []), list(self._at_first), list[Entry]()
+        key: list[object] = [walk.spelled([root])]
+        for place, (entry, at_first) in enumerate(() if self._sentry.sees_no_change() else self._changeable):
+            if not entry.is_current():
+                entries[place] = entry = entry._replace(contents=entry.layout.read(entry.owner))
+                if (spelled := marshal.dumps(walk.spelled(entry.contents), 2)) != at_first:
+                    key.append((place, spelled))
+                    changed.append(entry)
+        for entry, tokens in walk.entries():
+            key.append(tokens)
+            if entry.layout.write or entry.layout.is_opaque:
+                entries.append(entry)
+        opaque = [entry for entry in entries if entry.layout.is_opaque]
+        return Snapshot(root, marshal.dumps(key, 2), entries, changed, walk.ties, opaque)
+
+    def restore(self, snapshot: Snapshot) -> None:
+        is_calm = not (snapshot.changed or snapshot.opaque) and self._sentry.sees_no_change()
+        for entry in snapshot.entries[len(self._at_first) if is_calm else 0 :]:
+            if entry.layout.write and (entry.layout.is_opaque or not entry.is_current()):
+                entry.layout.write(entry.owner, entry.contents)
+
+    def is_shared(self, value: object) -> bool:
+        """Whether it is a container that a class or a global reaches."""
+        return id(value) in self._containers
+
+    def sentinels(self) -> dict[int, object]:
+        """A memo for `deepcopy`, so that a copy refers to the very objects that the model's code compares with."""
+        return {id(each.owner): each.owner for each in self._shared if not each.layout.is_container}
+
+    def variables(self) -> Iterator[tuple[str, object]]:
+        """Each global and class attribute that is reached, with its value now."""
+        for owner, layout, _ in self._shared:
+            if layout in (layouts.NAMESPACE, layouts.GLOBALS):
+                prefix = f"{owner.__name__}." if layout is layouts.NAMESPACE else ""
+                for name, value in layouts.paired(layout.read(owner)).items():
+                    yield prefix + name, value
+
+    def chance(self, of_its_own: bool = False) -> bytes:
+        """Changes whenever a generator of random numbers that the model can reach is drawn from."""
+        return pickle.dumps(
+            [each for each in self.generators if not (of_its_own and each in global_generators())]
+        )
+
+    def _is_users(self, value: object) -> bool:
+        return is_users(value) or package_of(value) == self._home
+
+    def _layout_of(self, value: Any) -> Layout | None:
+        """None for a constant."""
+        kind = type(value)
+        if kind is FunctionType:
+            return self._function if self._is_users(value) or value.__closure__ else None
+        if issubclass(kind, _CONSTANTS) or kind is _CACHE:
+            if not (issubclass(kind, type | ModuleType | _CACHE) and self._is_users(value)):
+                return None
+            return layouts.CACHE if kind is _CACHE else layouts.NAMESPACE
+        package, layout = package_of(kind), layouts.layout_of(cast(type, kind))
+        if kind is random.Random or kind.__module__.startswith("numpy.random"):
+            self.generators.append(value)
+            return None
+        if kind is Globals:
+            layout = layouts.GLOBALS
+        elif not self._is_users(kind):
+            is_code = callable(value) or hasattr(kind, "__get__")
+            if package == "typing" or (layout.is_opaque and is_code) or kind.__module__ == "numpy.dtypes":
+                return None
+            is_library = package not in (*sys.stdlib_module_names, *PRODUCT)
+            if is_library and layouts.native_type(kind) is object and hasattr(value, "__dict__"):
+                layout = layouts.COPIED if layouts.can_be_copied(value) else layouts.UNREADABLE
+                self.names.add("random")
+        self.types.add(kind)
+        return self._layouts.setdefault(kind, layout)
+
+    def _constant(self, value: object) -> object:
+        """Constants go by their names, so that a key is the same in every process. Namesakes are numbered."""
+        name = str(getattr(value, "co_qualname", None) or getattr(value, "__name__", type(value).__name__))
+        namesakes = self._constants.setdefault(name, [])
+        namesakes.append(value)
+        return self._tokens.setdefault(id(value), (name, len(namesakes)))
+
+    def _read_function(self, function: FunctionType) -> Contents:
+        place = function.__code__, id(function.__globals__)
+        if place not in self._globals:
+            self._globals[place] = list(self._named_by(function)) if self._is_users(function) else []
+        own = function.__code__, function.__defaults__, function.__kwdefaults__, function.__closure__
+        return [*own, vars(function), *self._globals[place]]
+
+    def _named_by(self, function: FunctionType) -> Iterator[object]:
+        """The user's modules that it imports, and its globals."""
+        namespace, variables = function.__globals__, set[str]()
+        self.functions.append(function)
+        for code in code_objects(function.__code__):
+            self.names.update(code.co_names)
+            steps = [step for step in dis.get_instructions(code) if step.opname != "EXTENDED_ARG"]
+            for place, step in enumerate(steps):
+                if step.opname == "STORE_GLOBAL" or (
+                    step.opname.endswith(("GLOBAL", "_NAME")) and step.argval in namespace
+                ):
+                    variables.add(step.argval)
+                if step.opname == "IMPORT_NAME":
+                    yield from _imported(
+                        step.argval, namespace, steps[place - 1].argval, steps[place - 2].argval
+                    )
+            if not _REFLECTION.isdisjoint(code.co_names):
+                variables.update(name for name in namespace if not name.startswith("__"))
+                yield from filter(None, [sys.modules.get(function.__module__)])
+        if variables:
+            yield Globals(namespace, variables)
+
+
+def _imported(name: str, namespace: dict[str, object], members: Any, level: int) -> Iterator[ModuleType]:
+    """A module of the user's that a function imports is imported now, so that its start is known."""
+    with suppress(Exception):
+        spec = None if level else importlib.util.find_spec(name.partition(".")[0])
+        if level or (spec and spec.has_location and not is_installed(str(spec.origin))):
+            yield __import__(name, namespace, None, members, level)
+
+
+def global_generators() -> list[Any]:
+    """Those that code draws from without making one."""
+    modules = [random, *([sys.modules["numpy"].random] if "numpy" in sys.modules else [])]
+    return [module.random.__self__ for module in modules]
+
+
+class _Walk:
+    """One pass through the objects that are not shared, breadth first."""
+
+    def __init__(self, heap: Heap, roots: Iterable[object]) -> None:
+        self._heap, self.ties = heap, 0
+        self._numbers: dict[int, int] = {}
+        self._met: list[tuple[object, Layout]] = []
+        self.spelled(roots)
+
+    def entries(self) -> Iterator[tuple[Entry, object]]:
+        """Each object, with its type and its contents spelled."""
+        for owner, layout in self._met:
+            contents = layout.read(owner)
+            bases = owner.__bases__ if layout is layouts.NAMESPACE and isinstance(owner, type) else ()
+            yield Entry(owner, layout, contents), self.spelled([type(owner), *bases, *contents])
+
+    def spelled(self, contents: Iterable[object]) -> list[object]:
+        return [item if type(item) in _ATOMS else self._token(item) for item in contents]
+
+    def _token(self, value: Any) -> object:
+        heap, kind = self._heap, type(value)
+        if (token := heap._tokens.get(id(value))) is not None:
+            self.ties += id(value) in heap._containers
+            return token
+        if (number := self._numbers.get(id(value))) is not None:
+            self.ties += self._met[number][1].is_container
+            return (number,)
+        if (layout := heap._layouts.get(kind)) is None:
+            if (spelling := _spelling_of_value(value)) is not None:
+                return kind.__name__, *spelling
+            if (layout := heap._layout_of(value)) is None:
+                return heap._constant(value)
+        self._met.append((value, layout))
+        return (self._numbers.setdefault(id(value), len(self._numbers)),)
+
+
+def _spelling_of_value(value: Any) -> tuple[object, ...] | None:
+    """For a value that is installed and cannot change, such as a fraction or one of numpy's scalars."""
+    kind = type(value)
+    if kind.__dictoffset__:
+        return None
+    if issubclass(kind, Fraction):
+        return value.as_integer_ratio()  # type: ignore[no-any-return]
+    if kind.__module__ == "numpy" and isinstance(value, sys.modules["numpy"].generic):
+        return value.dtype.str, value.tobytes()
+    return (repr(value),) if issubclass(kind, _VALUES) else None

@@ -1,0 +1,254 @@
+"""How the contents of each kind of object are read, and written back into the same object.
+
+This is sound because it lists what it understands. An object is read by the type in C that it is built on, together
+with its slots and its `__dict__`. A type in C that is not listed here is opaque.
+"""
+
+import gc
+import inspect
+import pickle
+import re
+import sys
+from array import array
+from collections import OrderedDict, defaultdict, deque
+from collections.abc import Callable, Collection, Iterable, Mapping
+from contextlib import suppress
+from functools import cache, partial
+from operator import attrgetter, itemgetter, methodcaller
+from types import (
+    BuiltinFunctionType,
+    CellType,
+    FunctionType,
+    MappingProxyType,
+    MethodType,
+    MethodWrapperType,
+    SimpleNamespace,
+)
+from typing import Any, NamedTuple, TypeAlias
+from weakref import ReferenceType
+
+import cloudpickle
+
+from learners.errors import BrokenLearner, raised
+
+Contents: TypeAlias = list[Any]
+UNSET = ...  # stands for a slot, a cell or a variable that has no value
+_IMMUTABLE_TYPE = 1 << 8  # a flag that no class written in Python has
+_WRAPPERS = (
+    *(tuple, slice, partial, property, staticmethod, classmethod, itemgetter, attrgetter, methodcaller),
+    *(MethodType, MappingProxyType),
+    *map(type, ({}.keys(), {}.values(), {}.items())),
+)
+
+
+class Layout(NamedTuple):
+    read: Callable[[Any], Contents]
+    write: Callable[[Any, Contents], object] | None = None  # None if the object cannot be changed
+    is_container: bool = False
+    is_opaque: bool = False  # it holds more than `read` gives
+    views: Callable[[Any], Iterable[Collection[object]]] | None = None  # live ones, which show any change
+
+
+def _keys_and_values(mapping: Mapping[Any, Any]) -> Iterable[Collection[object]]:
+    return mapping.keys(), mapping.values()
+
+
+def flattened(mapping: Mapping[Any, Any]) -> Contents:
+    return [*mapping, *mapping.values()]
+
+
+def paired(contents: Contents) -> dict[Any, Any]:
+    half = len(contents) // 2
+    return dict(zip(contents[:half], contents[half:], strict=True))
+
+
+def _in_order(items: Iterable[object]) -> Contents:
+    """Equal sets are listed alike, however they were built."""
+    return sorted(items, key=lambda item: repr(_in_order(item) if type(item) is frozenset else item))
+
+
+def _refill(clear: Callable[..., object], fill: Callable[..., object], box: object, items: Contents) -> None:
+    clear(box)
+    fill(box, items)
+
+
+def _of_mapping(native: Any) -> Layout:
+    def write(mapping: object, contents: Contents) -> None:
+        native.clear(mapping)
+        for key, item in paired(contents).items():
+            native.__setitem__(mapping, key, item)
+
+    return Layout(
+        lambda mapping: [*native.keys(mapping), *native.values(mapping)], write, True, views=_keys_and_values
+    )
+
+
+def _read_array(cells: Any) -> Contents:
+    """A view is a place in its base, which holds the numbers."""
+    frame = cells.shape, cells.dtype.str, cells.strides
+    if hasattr(base := cells.base, "ctypes"):
+        return [pickle.dumps((*frame, cells.ctypes.data - base.ctypes.data)), base]
+    return [pickle.dumps(frame), *(cells.flat if cells.dtype.hasobject else [cells.tobytes()])]
+
+
+def _write_array(cells: Any, contents: Contents) -> None:
+    if not hasattr(cells.base, "ctypes"):
+        cells.resize(pickle.loads(contents[0])[0], refcheck=False)
+        if cells.dtype.hasobject:
+            for place, cell in enumerate(contents[1:]):
+                cells.flat[place] = cell
+        else:
+            cells.flat = sys.modules["numpy"].frombuffer(contents[1], cells.dtype)
+
+
+_NATIVE: dict[type, Layout] = {
+    **dict.fromkeys((object, SimpleNamespace, CellType), Layout(lambda value: [])),
+    **dict.fromkeys(_WRAPPERS, Layout(gc.get_referents)),
+    **{kind: Layout(lambda value: [pickle.dumps(value.__getnewargs__())]) for kind in (int, float, str)},
+    **{kind: _of_mapping(kind) for kind in (dict, defaultdict, OrderedDict)},
+    **dict.fromkeys((BuiltinFunctionType, MethodWrapperType), Layout(lambda f: [f.__name__, f.__self__])),
+    ReferenceType: Layout(lambda reference: [reference()]),
+    frozenset: Layout(lambda items: _in_order(frozenset.__iter__(items))),
+    set: Layout(lambda items: _in_order(set.__iter__(items)), partial(_refill, set.clear, set.update), True),
+    list: Layout(list.copy, partial(_refill, list.clear, list.extend), True, views=lambda items: [items]),
+    deque: Layout(
+        lambda items: [*deque.__iter__(items), str(items.maxlen).encode()],
+        lambda items, contents: _refill(deque.clear, deque.extend, items, contents[:-1]),
+        True,
+    ),
+    bytearray: Layout(list, partial(_refill, bytearray.clear, bytearray.extend), True),
+    array: Layout(
+        lambda items: [items.typecode, items.tobytes()],
+        lambda items, contents: items.__setitem__(slice(None), array(*contents)),
+        True,
+    ),
+}
+_ARRAY = Layout(_read_array, _write_array, True)
+UNREADABLE = Layout(lambda value: [], is_opaque=True)
+# A cache can only be emptied. Its second item is None while it is empty.
+CACHE = Layout(
+    lambda function: [function.__wrapped__, function.cache_info().currsize or None],
+    lambda function, contents: function.cache_clear(),
+    is_opaque=True,
+)
+
+
+def native_type(kind: type) -> type:
+    """The type written in C that a class is built on."""
+    return next(
+        base
+        for base in kind.__mro__
+        if base.__flags__ & _IMMUTABLE_TYPE or isinstance(vars(base).get("__new__"), BuiltinFunctionType)
+    )
+
+
+def _got(slot: Any, owner: object) -> object:
+    try:
+        return slot.__get__(owner)
+    except (AttributeError, ValueError):
+        return UNSET
+
+
+@cache
+def layout_of(kind: type) -> Layout:
+    """Of the instances of a class: their slots, their `__dict__` and their class, and then their items."""
+    native = native_type(kind)
+    items = _ARRAY if native.__name__ == "ndarray" else _NATIVE.get(native, UNREADABLE)
+    bases = kind.__mro__[: kind.__mro__.index(native) + (native in (defaultdict, SimpleNamespace, CellType))]
+    slots = [
+        member
+        for base in bases
+        for name, member in vars(base).items()
+        if inspect.ismemberdescriptor(member)
+        or (inspect.isgetsetdescriptor(member) and name in ("__dict__", "cell_contents"))
+    ]
+    if not slots:
+        return items
+    slots.append(vars(object)["__class__"])
+
+    def write(owner: object, contents: Contents) -> None:
+        for slot, value in zip(slots, contents, strict=False):
+            if _got(slot, owner) is not value:
+                slot.__delete__(owner) if value is UNSET else slot.__set__(owner, value)
+        if items.write is not None:
+            items.write(owner, contents[len(slots) :])
+
+    if items is _NATIVE[object] and [slot.__name__ for slot in slots] == ["__dict__", "__class__"]:
+        fields = slots[0].__get__
+        return Layout(
+            lambda owner: [fields(owner), type(owner)], write
+        )  # the usual object, read more quickly
+    return items._replace(
+        read=lambda owner: [*[_got(slot, owner) for slot in slots], *items.read(owner)],
+        write=write,
+        views=None,
+    )
+
+
+def _pickled_fields(model: object) -> Contents:
+    try:
+        return [cloudpickle.dumps(vars(model))]
+    except Exception as error:
+        raise BrokenLearner(
+            f"a {type(model).__name__} cannot be copied: {raised(error)}. Remove what pickle cannot save."
+        ) from error
+
+
+def can_be_copied(model: object) -> bool:
+    with suppress(BrokenLearner):
+        return bool(_pickled_fields(model))
+    return False
+
+
+# A library's object stays the same object, and is given copies of its fields.
+COPIED = Layout(
+    _pickled_fields,
+    lambda model, contents: _refill(dict.clear, dict.update, vars(model), pickle.loads(contents[0])),
+    is_opaque=True,
+)
+
+_is_bookkeeping = cache(re.compile(r"__\w+__|_abc_impl").fullmatch)
+
+
+def variables_of(namespace: object) -> dict[str, Any]:
+    """Of a class or a module, without the entries that Python keeps there for itself."""
+    return {
+        name: value
+        for name, value in vars(namespace).items()
+        if type(value) is FunctionType or not _is_bookkeeping(name)
+    }
+
+
+def _write_namespace(namespace: object, contents: Contents) -> None:
+    now, wanted = variables_of(namespace), paired(contents)
+    for name in now.keys() - wanted.keys():
+        delattr(namespace, name)
+    for name, value in wanted.items():
+        if now.get(name, UNSET) is not value:
+            setattr(namespace, name, value)
+
+
+NAMESPACE = Layout(
+    lambda namespace: flattened(variables_of(namespace)),
+    _write_namespace,
+    views=lambda namespace: _keys_and_values(vars(namespace)),
+)
+
+
+class Globals:
+    """The variables of its module that one function names."""
+
+    def __init__(self, namespace: dict[str, object], names: Iterable[str]) -> None:
+        self.namespace, self._names = namespace, sorted(names)
+
+    def read(self) -> Contents:
+        return [*self._names, *[self.namespace.get(name, UNSET) for name in self._names]]
+
+    def write(self, contents: Contents) -> None:
+        for name, value in paired(contents).items():
+            self.namespace[name] = value
+            if value is UNSET:
+                del self.namespace[name]
+
+
+GLOBALS = Layout(Globals.read, Globals.write, views=lambda variables: _keys_and_values(variables.namespace))

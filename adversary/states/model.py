@@ -1,0 +1,233 @@
+"""A mutable model as a learner with pure methods.
+
+A round puts the one live model in a state, calls it as a plain loop does, and takes a snapshot. A state that cannot be
+restored is reached by playing its rounds again. A round is played once and then remembered, which is sound because
+`heap.py` gives two states one key only if they act alike. The plain loop tests all of this.
+"""
+
+import copy
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from typing import Any, TypeAlias
+
+from adversary.states import layouts
+from adversary.states.as_fields import AsFields
+from adversary.states.driving import Calling, Driver, Subject
+from adversary.states.freezing import freeze
+from adversary.states.heap import Entry, Sentry, Snapshot
+from adversary.states.keeping import Keeper
+from adversary.states.model_state import ModelState
+from adversary.states.views import Fields, as_data, view_of
+from learners.errors import InvalidInput, raised
+from learners.games.rounds import Move
+from learners.makers import settings_of
+from learners.protocol import Example
+
+Key: TypeAlias = Callable[[Any], Any]
+_ROOM = 40_000_000  # for remembered rounds, roughly in words of memory
+
+
+class Model:
+    attributes: tuple[str, ...]
+    remarks: tuple[str, ...] = ()
+    doubt: str | None = None  # what to say if it does badly
+
+    def __init__(self, keeper: Keeper, calling: Calling, key: Key | None = None) -> None:
+        self.keeper, self.calling, self.key = keeper, calling, key
+        subject = keeper.first.root
+        self.driver, self.subject_type = Driver(subject, calling), type(subject.code or subject.model)
+        self.display_name, self.driven = self.subject_type.__name__, dict[str, str]()
+        self.model_settings = settings_of(subject.code or subject.model)
+        self.assumptions = () if key is None else ("key",)
+        self.symmetric = getattr(key, "symmetric", False) is True
+        self.opaque: str | None = None  # the type of something in a state that cannot be read
+        self.is_tied = False  # a round has changed a global or a class attribute, or shared a container
+        self.has_loose_sets = False  # one whose order depends on its past, which restoring does not keep
+        self._watched: ModelState | None = None
+        self._known: dict[bytes, ModelState] = {}
+        self._room, self._call = _ROOM, keeper.without_draws
+        with keeper.borrowed():
+            self._subject = keeper.at_start()
+            self._start = self._met(ModelState(self, keeper.first))
+
+    def start(self) -> ModelState:
+        return self._start
+
+    def predict(self, state: Any, x: Example) -> Any:
+        """Like `update`, it also takes the plain data that claims and formulas have for a state."""
+        if type(state) is not ModelState:
+            return (
+                self.predict(state.source, x) if type(state) is Fields else self.as_fields.really(state, x)[0]
+            )
+        if (said := state.said.get(x)) is None:
+            said = state.said[x] = self.keeper.borrowing_for(self._ask, state, x)
+        return said
+
+    def update(self, state: Any, x: Example, label: bool) -> Any:
+        if type(state) is not ModelState:
+            if type(state) is Fields:
+                return self.update(state.source, x, label).for_claims()
+            return self.as_fields.really(state, x, label)[1]
+        if (after := state.following[label].get(x)) is None:
+            after = state.following[label][x] = self.keeper.borrowing_for(self._played, state, x, label)
+        return after
+
+    def after(self, moves: list[Move]) -> ModelState:
+        state = self._start
+        with self.keeper.borrowed():
+            for x, label in moves:
+                state = self.update(state, x, label)
+        return state
+
+    def _ask(self, state: ModelState, x: Example) -> object:
+        if Keeper.live is not state:
+            self._enter(state)
+        if self._watched is not state:
+            self._watched, self._sentry = state, Sentry(state.snapshot.entries)
+        if self._room < 0:
+            self._forget(state)
+        Keeper.live, self._room = None, self._room - 20 - 4 * len(x)
+        said = self._call(self.driver.predict, self._subject, x)
+        Keeper.live = state, x
+        return said
+
+    def _played(self, state: ModelState, x: Example, label: bool) -> ModelState:
+        if Keeper.live != (state, x):
+            self._ask(state, x)
+        Keeper.live, before = None, self._subject
+        self._subject = self._call(self.driver.update, before, x, label)
+        if self._subject is before and not state.snapshot.opaque and self._sentry.sees_no_change():
+            Keeper.live = state
+            return state
+        return self._met(ModelState(self, self.keeper.heap.snapshot(self._subject), state, Move(x, label)))
+
+    def _met(self, state: ModelState) -> ModelState:
+        """The first state that was equal to this one, which is live."""
+        snapshot = state.snapshot
+        if (known := self._known.setdefault(state.whole, state)) is not state:
+            return known
+        self._room -= len(snapshot.key) // 4 + 30 * len(snapshot.entries)
+        self.is_tied |= bool(snapshot.changed) or snapshot.ties > self.keeper.first.ties
+        self.has_loose_sets |= any(map(_is_a_loose_set, snapshot.entries))
+        if snapshot.opaque:
+            self.opaque = _what_is_opaque(snapshot)
+        Keeper.live = state
+        if not snapshot.is_restorable:  # it would have to be played again to be shown
+            state.fields = view_of(self._subject)
+        if self.key is not None:
+            state.view = self._key_of(self._subject.model)
+            state.identity = freeze(state.view)
+        return state
+
+    def _key_of(self, model: object) -> object:
+        assert self.key is not None
+        Keeper.live = None
+        try:
+            return copy.deepcopy(self.key(model))
+        except Exception as error:
+            raise InvalidInput(
+                f"the key raised {raised(error)}. It must handle every state, the first one too."
+            ) from error
+
+    def _forget(self, present: ModelState) -> None:
+        for state in (self._start, present, *self._known.values()):
+            state.forget()
+        self._known, self._room = {}, _ROOM
+
+    def _enter(self, state: ModelState) -> None:
+        if Keeper.live is state:
+            return
+        Keeper.live, base = None, state.base
+        if base is self._start:
+            self._subject = self.keeper.at_start()
+        else:
+            self.keeper.heap.restore(base.snapshot)
+            self._subject = base.snapshot.root
+        for x, label in state.moves(since=base.history):
+            self.driver.predict(self._subject, x)
+            self._subject = self.driver.update(self._subject, x, label)
+        Keeper.live = state
+
+    @contextmanager
+    def live(self, state: ModelState) -> Iterator[Subject]:
+        """The model in that state, to be read or changed."""
+        with self.keeper.borrowed():
+            self._enter(state)
+            Keeper.live = None
+            yield self._subject
+
+    def fields_in(self, state: ModelState) -> Any:
+        with self.live(state) as subject:
+            freeze(fields := view_of(subject))  # reports NaN
+            return fields
+
+    def shown_in(self, state: ModelState) -> Any:
+        """Its fields, and beside them the globals and class attributes that have changed."""
+        if not (state.snapshot.changed and isinstance(state.fields, dict)):
+            return state.fields
+        at_first = self._variables_at_first
+        return state.fields | {
+            name: value
+            for name, value in self._variables_in(state).items()
+            if freeze(value) != freeze(at_first.get(name))
+        }
+
+    @cached_property
+    def _variables_at_first(self) -> dict[str, object]:
+        return self._variables_in(self._start)
+
+    def _variables_in(self, state: ModelState) -> dict[str, object]:
+        with self.live(state):
+            return {name: as_data(value) for name, value in self.keeper.heap.variables()}
+
+    def for_claims_in(self, state: ModelState) -> object:
+        """A claim that reads a global finds it as it is in this state."""
+        fields = state.fields
+        if self.is_tied and self.keeper.is_borrowed:
+            self._enter(state)
+            Keeper.live = None
+        if self._subject.code is not None and self.calling.returns != "nothing" and self.key is None:
+            return fields
+        return Fields(fields if isinstance(fields, dict) else {}, state)
+
+    def copy_in(self, state: ModelState) -> object:
+        """A private copy of the model, which has the values of its class attributes as fields of its own."""
+        with self.live(state) as (model, _):
+            copies = self.keeper.heap.sentinels()
+            twin = copy.deepcopy(model, copies)
+            for kind in type(model).__mro__ if self.is_tied and hasattr(model, "__dict__") else ():
+                for name, value in layouts.variables_of(kind).items():
+                    if not (hasattr(value, "__get__") or name in vars(twin)):
+                        vars(twin)[name] = copy.deepcopy(value, copies)
+            return twin
+
+    @cached_property
+    def as_fields(self) -> AsFields:
+        return AsFields(self)
+
+    @property
+    def inner_learners(self) -> list[object]:
+        """What another process has of its own, once it has built the model."""
+        return [self.as_fields]
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """The model is pickled as it was at the start, so this is for use while it is borrowed."""
+        return _unpickled, (self.keeper.at_start(), self.keeper.home, self.calling, self.key)
+
+
+def _unpickled(subject: Subject, home: str | None, calling: Calling, key: Key | None) -> Model:
+    return Model(Keeper(subject, home=home), calling, key)
+
+
+def _is_a_loose_set(entry: Entry) -> bool:
+    """The order of names is tested under other hash seeds, and the ints below 8 have fixed places in a set."""
+    is_set = isinstance(entry.owner, set)
+    return is_set and not all(
+        type(item) is str or (type(item) is int and 0 <= item < 8) for item in entry.owner
+    )
+
+
+def _what_is_opaque(snapshot: Snapshot) -> str:
+    owner, layout, _ = snapshot.opaque[0]
+    return f"the cache of {owner.__name__}" if layout is layouts.CACHE else f"a {type(owner).__name__}"

@@ -1,0 +1,78 @@
+"""A model as plain data, for traces and invariants. No state is compared by its view, which may leave things out."""
+
+import copy
+from collections.abc import Mapping
+from contextlib import suppress
+from fractions import Fraction
+from logging import Logger, LoggerAdapter
+from types import BuiltinFunctionType, FunctionType, MethodType, ModuleType
+from typing import Any
+
+from adversary.states.driving import Subject
+from adversary.states.freezing import freeze
+from adversary.states.model_state import ModelState
+from learners.errors import BrokenLearner
+from learners.mutable import stored
+
+_MAX_DEPTH = 12
+_CODE = (type, FunctionType, MethodType, BuiltinFunctionType, ModuleType, Logger, LoggerAdapter)
+
+
+def view_of(subject: Subject) -> Any:
+    """The dict of an object's fields, or else the state of functions. It is a copy."""
+    model = subject.model
+    if subject.code is None:
+        fields = _fields(model).items()
+        return stored({name: as_data(v, (id(model),)) for name, v in fields if not isinstance(v, _CODE)})
+    return stored(as_data(model))
+
+
+def as_data(value: object, above: tuple[int, ...] = ()) -> object:
+    """Plain data stays as it is, and of anything else the numbers and names inside it are kept."""
+    with suppress(BrokenLearner, RecursionError):
+        freeze(value)
+        return copy.deepcopy(value)
+    return _outline(value, above)
+
+
+def _fields(value: object) -> dict[str, object]:
+    slots = (name for kind in type(value).__mro__ for name in vars(kind).get("__slots__", ()))
+    named = {name: getattr(value, name, None) for name in slots if not name.startswith("__")}
+    return named | getattr(value, "__dict__", {})
+
+
+def _outline(value: Any, above: tuple[int, ...]) -> object:
+    if isinstance(value, int | float | str | Fraction | None):
+        return value
+    if isinstance(value, _CODE) or id(value) in above or len(above) > _MAX_DEPTH:
+        return None
+    above = (*above, id(value))
+    if hasattr(type(value), "tolist"):
+        return _outline(value.tolist(), above)
+    if hasattr(type(value), "keys") and hasattr(type(value), "items"):
+        return {_name(key): _outline(item, above) for key, item in value.items()}
+    if isinstance(value, frozenset | set):
+        return frozenset(map(_name, value))
+    if isinstance(value, list | tuple):
+        return [_outline(item, above) for item in value]
+    fields = {name: _outline(field, above) for name, field in _fields(value).items()}
+    return {name: field for name, field in fields.items() if field is not None} or type(value).__name__
+
+
+def _name(key: object) -> object:
+    """An address would differ from one process to the next."""
+    if isinstance(key, str | int):
+        return key
+    return type(key).__name__ if " at 0x" in repr(key) else repr(key)
+
+
+class Fields(dict[str, object]):
+    """What an invariant is given as a model's state: its fields by name, and the whole of it as `model`."""
+
+    def __init__(self, fields: Mapping[str, object], source: ModelState) -> None:
+        super().__init__(fields)
+        self.source = source
+
+    @property
+    def model(self) -> object:
+        return self.source.holder.copy_in(self.source)

@@ -1,0 +1,154 @@
+"""What a learner's code can reach: whether it changes any of that, and whether it can see the order of a set."""
+
+import ast
+from contextlib import suppress
+from functools import cached_property
+from types import FunctionType
+
+from adversary.states import layouts
+from adversary.states.adapters import as_model
+from adversary.states.heap import Entry
+from adversary.states.keeping import keeper_of
+from adversary.states.model import Model
+from adversary.states.probing import lessons
+from learners.errors import BrokenLearner, InvalidInput
+from learners.games import calls
+from learners.games.game import Game
+from learners.protocol import Learner
+from proofs.source_code import Unsupported, definition_of
+
+_ORDER_SENSITIVE = {
+    *(
+        "hash",
+        "id",
+        "pop",
+        "popitem",
+        "next",
+        "iter",
+        "list",
+        "tuple",
+        "zip",
+        "enumerate",
+        "reversed",
+        "extend",
+    ),
+    *(
+        "join",
+        "str",
+        "repr",
+        "array",
+        "fromiter",
+        "most_common",
+        "combinations",
+        "islice",
+        "reduce",
+        "random",
+        "math",
+    ),
+}
+_MAKE_SETS = {"set", "frozenset", "keys", "hash", "id"}
+_TRIAL_ROUNDS = 24
+
+
+class Watch:
+    """A learner of three methods must leave all else as it is. Only its caches may fill."""
+
+    def __init__(self, learner: Learner) -> None:
+        self._learner, self.is_model = learner, isinstance(learner, Model)
+        self.keeper = learner.keeper if isinstance(learner, Model) else keeper_of(learner)
+        self.heap = self.keeper.heap
+        self._chance = self.heap.chance(of_its_own=True)
+
+    @property
+    def change(self) -> str | None:
+        """What it has changed outside its state, or cannot be seen to leave alone."""
+        if self.is_model or not self.heap.functions:
+            return None
+        if self.heap.chance(of_its_own=True) != self._chance:
+            return "a generator of random numbers"
+        return next(filter(None, map(self._change_in, self.keeper.first.entries)), None)
+
+    def _change_in(self, entry: Entry) -> str | None:
+        owner, layout, contents = entry
+        if layout is layouts.CACHE or (not layout.is_opaque and entry.is_current()):
+            return None
+        if not (type(owner) is dict or layout in (layouts.NAMESPACE, layouts.GLOBALS)):
+            return f"a {type(owner).__name__}"
+        then, now = layouts.paired(contents), layouts.paired(layout.read(owner))
+        cached = {
+            name
+            for kind in self.heap.types
+            for name in dir(kind)
+            if type(getattr(kind, name, None)) is cached_property
+        }
+        names = (
+            name
+            for name in then | now
+            if name not in cached and then.get(name, ...) is not now.get(name, ...)
+        )
+        return next((f"`{name}`" for name in names), None)
+
+    def require_no_change(self) -> None:
+        if (change := self.change) is not None:
+            raise BrokenLearner(
+                f"{calls.name_of(self._learner)} changes {change}, which is outside its state. Keep all that changes "
+                "in the state, or write the learner as a mutable class."
+            )
+
+    @cached_property
+    def _syntax(self) -> list[ast.AST]:
+        return [node for function in self.heap.functions for node in _nodes_of(function)]
+
+    @property
+    def may_see_order(self) -> bool:
+        """Whether it has floats, or code that can tell the order of a set. That of a dict is part of a model's state."""
+        heap, nodes = self.heap, self._syntax
+        if isinstance(self._learner, Model) and not (
+            self._learner.calling.form == "set"
+            or not {set, frozenset}.isdisjoint(heap.types)
+            or not _MAKE_SETS.isdisjoint(heap.names)
+            or any(isinstance(node, ast.Set | ast.SetComp) for node in nodes)
+        ):
+            return False
+        divides = "Fraction" not in heap.names and any(isinstance(node, ast.Div) for node in nodes)
+        has_floats = any(
+            type(item) is float for entry in self.keeper.first.entries for item in entry.contents
+        )
+        return (
+            divides
+            or has_floats
+            or any(map(_follows_an_order, nodes))
+            or not _ORDER_SENSITIVE.isdisjoint(heap.names)
+        )
+
+
+def _nodes_of(function: FunctionType) -> list[ast.AST]:
+    """Code that has no source may do anything, unless it is what `dataclass` or `namedtuple` wrote."""
+    code = function.__code__
+    try:
+        return list(ast.walk(definition_of(code, code.co_filename)))
+    except Unsupported:
+        return [] if function.__name__.startswith("__") else [ast.Set([]), ast.Constant(0.0)]
+
+
+def _follows_an_order(node: ast.AST) -> bool:
+    return (
+        isinstance(node, ast.For | ast.ListComp | ast.Starred)
+        or (isinstance(node, ast.Constant) and type(node.value) is float)
+        or (isinstance(node, ast.keyword) and node.arg == "key")  # ties go to the first
+        or (isinstance(node, ast.DictComp) and not isinstance(node.key, ast.Name))
+    )
+
+
+def held(game: Game) -> Game:
+    """The game, with its learner held as a model if a short trial shows that its state is not all that it changes."""
+    learner = game.learner
+    if game.has_queries or (watch := Watch(learner)).is_model or not watch.heap.functions:
+        return game
+    with watch.keeper.borrowed():
+        with suppress(InvalidInput):
+            state = calls.start(learner)
+            for x, label in lessons(game.space.attributes)[:_TRIAL_ROUNDS]:
+                state = calls.respond(learner, state, x, label)[1]
+        is_pure = watch.change is None
+    return game if is_pure else game.with_learner(as_model(learner))

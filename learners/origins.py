@@ -1,0 +1,43 @@
+"""Telling the user's own code from Python's, an installed package's and this product's."""
+
+import sys
+import sysconfig
+from functools import cache
+from pathlib import Path
+from types import ModuleType
+
+PRODUCT = ("adversary", "learners", "proofs")
+_INSTALLED = (
+    *(sysconfig.get_path(name) for name in ("stdlib", "platstdlib", "purelib", "platlib")),
+    *(str(Path(__file__).parents[1] / package) for package in PRODUCT),
+)
+
+
+@cache
+def is_installed(filename: str) -> bool:
+    path = Path(filename)
+    return not {"site-packages", "dist-packages"}.isdisjoint(path.parts) or any(
+        map(path.is_relative_to, _INSTALLED)
+    )
+
+
+def package_of(value: object) -> str:
+    """The top-level package of a module, a class or a function."""
+    return str(value.__name__ if isinstance(value, ModuleType) else value.__module__).partition(".")[0]
+
+
+def is_users(value: object) -> bool:
+    """Whether a module, a class or a function is the user's. One from a notebook has no file."""
+    package = package_of(value)
+    path = getattr(sys.modules.get(package), "__file__", None)
+    return not is_installed(path) if path else package not in sys.stdlib_module_names
+
+
+def users_modules() -> list[ModuleType]:
+    """Those that were loaded from a file, and the main one."""
+    return [
+        module
+        for name, module in list(sys.modules.items())
+        if isinstance(module, ModuleType)
+        and (not is_installed(path) if (path := vars(module).get("__file__")) else name == "__main__")
+    ]
