@@ -14,7 +14,7 @@ from adversary.cli.main import app
 # Each name, with its arguments in order.
 API = {
     adversary: {
-        "Result": "format status lower upper reason assumptions scope claims trace obligations optimal inferred notes statistics",
+        "Result": "format status lower upper reason assumptions scope claims trace obligations optimal inferred notes statistics in_floats",
         "Trace": "target loop steps scope attributes start violation limit limit_of potential_of start_potential start_invariants",
         "adapt": "model attributes key predict learn form labels exact",
         "check": "game claims runs time memory seed",

@@ -16,6 +16,7 @@ from adversary.engines.exhaustive.search import Search
 from adversary.engines.guided.search import Guide
 from adversary.engines.session import Session
 from adversary.engines.side_proof import SideProof
+from adversary.kernel.ledger import is_unread
 from learners.errors import InvalidInput, raised
 from proofs.potentials import sums_for
 
@@ -47,7 +48,11 @@ STAGES = (
         "plain",
         0.1,
         "Most small games end at once, and then every claim is settled.",
-        when=lambda auto: auto.game.space.n <= _QUICK_ATTRIBUTES and len(auto.game.rules.data) <= _QUICK_ROWS,
+        when=lambda auto: (
+            auto.game.space.n <= _QUICK_ATTRIBUTES
+            and len(auto.game.rules.data) <= _QUICK_ROWS
+            and not is_unread(auto.game)
+        ),
         until=lambda auto, games: (
             auto.rounds_searched > (_HOPELESS_ROUNDS if auto.overwhelmed else _QUICK_ROUNDS)
         ),
@@ -172,7 +177,7 @@ class Auto(Engine):
             ):
                 break  # guided games alone would never end
             self.session.budget.check()
-            self._run(Stage(search, self._turn, "An upper bound."))
+            self._run(Stage(search, self._turn / (10 if is_unread(self.game) else 1), "An upper bound."))
             self._run(
                 Stage(
                     "plain",

@@ -31,7 +31,7 @@ _STATES = 20  # that are compared in one run, beside the first and the last. Eve
 _LAPS, _LAP_ROUNDS = 3, 200  # a cycle is played this often, or for this many rounds if that is more
 _CAUSES = (
     "It draws random numbers, reads a clock, goes by the order of a set, or keeps something where it cannot be put back, "
-    "such as a file, the environment or a library."
+    "such as a file or a library."
 )
 
 

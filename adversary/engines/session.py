@@ -165,9 +165,14 @@ class Session:
         with self.borrowing():
             return self._conduct(work, optimal)
 
+    def begin(self) -> Result:
+        """The result before any round has been played."""
+        self.offer(Script(next(self.game.candidate_targets(self.symmetric)), ()))
+        return self.result()
+
     def _conduct(self, work: Callable[["Session"], None], optimal: bool) -> Result:
         game, remarks = self.game, self.remarks
-        self.offer(Script(next(game.candidate_targets(self.symmetric)), ()))
+        self.begin()
         recheck = self.recheck  # its process starts now, beside the work
         try:
             if optimal:

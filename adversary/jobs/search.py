@@ -29,7 +29,9 @@ class SearchJob:
         return conduct(session, self.engine, self.options, self.optimal, self.certificate, self.seconds)
 
     def session(self, budget: Budget, publish: Callable[[Result], None]) -> Session:
-        game = self.spec.game()
+        game = self.spec.game(
+            lambda built: publish(Session(built, self.spec.claims(built), budget, self.symmetry).begin())
+        )
         session = Session(game, self.spec.claims(game), budget, self.symmetry, self.seed, self.claim_ids)
         session.workers, session.build_learner = self.workers, self.spec.built_learner
         session.on_change = lambda: publish(session.result())

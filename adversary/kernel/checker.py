@@ -226,14 +226,10 @@ class Game:
         left = fpl - (shown > truth), fnl - (shown < truth), noise, shifts
         if min(left) < 0:
             return None
-        said = self.learner.predict(state, x)
-        if (said := not shown if said is NotImplemented else said) not in (
-            False,
-            True,
-        ):  # a model's sign of 0
+        if (said := self.learner.predict(state, x)) not in (False, True, NotImplemented):  # or a sign of 0
             raise Rejected(f"the learner predicts {said!r}")
         after = Position(self.learner.update(state, x, shown), target, *left)
-        return shown == truth != bool(said) and truth != self.ignored, after
+        return shown == truth != said and truth != self.ignored, after
 
     def rounds(self, node: Node) -> Iterator[tuple[bool, Node]]:
         """Of attributes that can be swapped without changing the position, an example takes the first few."""

@@ -1,7 +1,7 @@
 """What is known about every game of a family. It is the only source of a verdict for every n.
 
 A claim is refuted only by the ledger of one of those games. It is proved only if each of its invariants and its bound
-came with the evidence of a proof for every n, and a game has been searched for a counterexample. All else is open.
+came with the evidence of a proof for every n. All else is open.
 """
 
 from collections.abc import Sequence
@@ -18,12 +18,10 @@ class FamilyLedger:
         self.key_of = sample.key_of
         self._proofs: dict[Holds | WithinItsBound, Evidence] = {}
         self._refuted: set[str] = set()
-        self._is_searched = False
 
     def accept(self, ledger: Ledger) -> None:
         """Take over the refutations of one game."""
         self._refuted.update(claim.id for claim in ledger.claims if ledger.counterexample(claim))
-        self._is_searched = True
 
     def submit(self, statements: Sequence[Holds | WithinItsBound], evidence: Evidence) -> None:
         if not isinstance(evidence, ForEveryN):
@@ -36,6 +34,6 @@ class FamilyLedger:
         needed: list[Holds | WithinItsBound] = [Holds(self.key_of(each)) for each in claim.invariants]
         if claim.bound is not None:
             needed.append(WithinItsBound(claim.id))
-        if self._is_searched and needed and all(each in self._proofs for each in needed):
+        if needed and all(each in self._proofs for each in needed):
             return "proved", [self._proofs[each] for each in needed]
         return "open", []

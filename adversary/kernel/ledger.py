@@ -121,8 +121,7 @@ class Ledger:
         if (why := self._why_unfounded(statement, evidence)) is not None:
             raise Unfounded(f"{evidence} does not support {statement}: {why}")
         dropped = self._why_untranslated is not None and TRANSLATION in evidence.assumptions
-        is_unread = getattr(self._game.learner, "opaque", None) and KEY not in self._game.assumptions
-        if not (dropped or is_unread) and (statement, evidence) not in self._entries:
+        if not (dropped or is_unread(self._game)) and (statement, evidence) not in self._entries:
             self._entries = sorted([*self._entries, (statement, evidence)], key=_weakness)
             self._require_consistent()
 
@@ -399,6 +398,11 @@ def covers_game(game: Game, up_to_renaming: bool) -> bool:
     if up_to_renaming or game.space.attributes is not None:
         return True
     return not game.rules.any_example and (game.target is not None or not game.has_queries)
+
+
+def is_unread(game: Game) -> bool:
+    """Whether the learner holds something opaque that no key stands for, so that it gets lower bounds only."""
+    return bool(getattr(game.learner, "opaque", None)) and KEY not in game.assumptions
 
 
 def hides(game: Game, invariant: Invariant) -> bool:

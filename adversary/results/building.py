@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, cast
 
-from adversary.kernel.ledger import Ledger
+from adversary.kernel.ledger import Ledger, is_unread
 from adversary.kernel.replayer import Run
 from adversary.results.records import (
     NOT_JUDGED,
@@ -148,13 +148,9 @@ class ResultBuilder:
         learner = ledger.game.learner
         if isinstance(learner, Model) and learner.doubt and ledger.status != "exact":
             yield learner.doubt
-        if (
-            (opaque := getattr(learner, "opaque", None))
-            and not ledger.game.assumptions
-            and ledger.game.rows is None
-        ):
+        if isinstance(learner, Model) and is_unread(ledger.game) and ledger.game.rows is None:
             yield (
-                f"The model holds {opaque}, which cannot be read, so it gets lower bounds only. "
+                f"The model holds {learner.opaque}, which cannot be read, so it gets lower bounds only. "
                 "For more, do without that, or name all that decides its behaviour with --key."
             )
         if remarks.why_not_inferred and ledger.status == "open" and ledger.upper(ledger.game.count) is None:

@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from inspect import Parameter
 from typing import Any, Self
@@ -157,7 +157,8 @@ class GameSpec:
         alias = ["r"] if of_class == ("k",) else []
         return list(dict.fromkeys(["n", *of_class, *alias, *plan.accepted]))
 
-    def game(self) -> Game:
+    def game(self, before_playing: Callable[[Game], None] = lambda game: None) -> Game:
+        """A learner of three methods is played for a few rounds, in which it may hang. `before_playing` comes first."""
         plan = self._learner_spec()
         values = self._values(plan)
         target = None if self.target is None else parse_formula(self.target)
@@ -198,6 +199,7 @@ class GameSpec:
             parameters=self._recorded(plan, values, construction.arguments, stored),
         )
         if construction.references:
+            before_playing(game)
             game = held(game)
             game.recipe = replace(construction, calling=getattr(game.learner, "calling", None))
         if self.convention.exact:

@@ -54,7 +54,7 @@ def learner_spec(
     given = {name: text for name, text in given.items() if name not in named}
     for name, parameter in signature.items():
         if takes_learner(parameter) and (name in given or parameter.default is not parameter.empty):
-            if name in from_file and is_users(given[name]):
+            if name in from_file and is_users(given.get(name, "")):
                 raise InvalidInput(
                     f"a saved file never loads code. Give {name}=my.py:MyLearner on the command line."
                 )

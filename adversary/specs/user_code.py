@@ -15,7 +15,7 @@ from adversary.shadowing import clash, hidden_by_ours
 from adversary.states.conventions import start_of
 from learners.algorithms import BUILT_IN
 from learners.errors import InvalidInput, raised, unknown
-from learners.origins import users_modules
+from learners.origins import package_of, users_modules
 
 # On a worker that was sent copies of a user's files, this variable gives their folders as JSON. It is in the
 # environment so that the worker's own child processes find them too.
@@ -110,9 +110,8 @@ def load_module(place: str) -> ModuleType:
 @contextmanager
 def imported_afresh() -> Iterator[None]:
     """Within the block the user's modules are imported again, and after it the first ones are back."""
-    first = {each.__name__: each for each in users_modules() if each.__name__ != "__main__"}
-    for name in first:
-        sys.modules.pop(name, None)
+    packages = set(map(package_of, users_modules())) - {"__main__"}
+    first = {name: sys.modules.pop(name) for name in list(sys.modules) if name.partition(".")[0] in packages}
     try:
         yield
     finally:

@@ -13,6 +13,7 @@ import dis
 import importlib.util
 import logging
 import marshal
+import os
 import pickle
 import random
 import re
@@ -175,6 +176,10 @@ class Heap:
         )
 
     def _is_users(self, value: object) -> bool:
+        if isinstance(
+            value, FunctionType
+        ):  # a wrapper takes the name of another's module, and keeps its own globals
+            value = sys.modules.get(value.__globals__.get("__name__", ""), value)
         return is_users(value) or package_of(value) == self._home
 
     def _layout_of(self, value: Any) -> Layout | None:
@@ -220,6 +225,8 @@ class Heap:
     def _named_by(self, function: FunctionType) -> Iterator[object]:
         """The user's modules that it imports, and its globals."""
         namespace, variables = function.__globals__, set[str]()
+        if function.__code__.co_filename == "<string>" and function.__name__.startswith("__"):
+            return  # `dataclass` or `namedtuple` wrote it
         self.functions.append(function)
         for code in code_objects(function.__code__):
             self.names.update(code.co_names)
@@ -233,6 +240,8 @@ class Heap:
                     yield from _imported(
                         step.argval, namespace, steps[place - 1].argval, steps[place - 2].argval
                     )
+            if "environ" in code.co_names:
+                yield Globals(vars(os), ["environ"])
             if not _REFLECTION.isdisjoint(code.co_names):
                 variables.update(name for name in namespace if not name.startswith("__"))
                 yield from filter(None, [sys.modules.get(function.__module__)])

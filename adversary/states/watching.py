@@ -10,7 +10,6 @@ from adversary.states.adapters import as_model
 from adversary.states.heap import Entry
 from adversary.states.keeping import keeper_of
 from adversary.states.model import Model
-from adversary.states.probing import lessons
 from learners.errors import BrokenLearner, InvalidInput
 from learners.games import calls
 from learners.games.game import Game
@@ -47,7 +46,6 @@ _ORDER_SENSITIVE = {
     ),
 }
 _MAKE_SETS = {"set", "frozenset", "keys", "hash", "id"}
-_TRIAL_ROUNDS = 24
 
 
 class Watch:
@@ -123,12 +121,12 @@ class Watch:
 
 
 def _nodes_of(function: FunctionType) -> list[ast.AST]:
-    """Code that has no source may do anything, unless it is what `dataclass` or `namedtuple` wrote."""
+    """Code that has no source may do anything."""
     code = function.__code__
     try:
         return list(ast.walk(definition_of(code, code.co_filename)))
     except Unsupported:
-        return [] if function.__name__.startswith("__") else [ast.Set([]), ast.Constant(0.0)]
+        return [ast.Set([]), ast.Constant(0.0)]
 
 
 def _follows_an_order(node: ast.AST) -> bool:
@@ -148,7 +146,8 @@ def held(game: Game) -> Game:
     with watch.keeper.borrowed():
         with suppress(InvalidInput):
             state = calls.start(learner)
-            for x, label in lessons(game.space.attributes)[:_TRIAL_ROUNDS]:
-                state = calls.respond(learner, state, x, label)[1]
+            for name, label in zip(game.space.pool((), 2)[-2:] * 2, (False, True) * 2, strict=False):
+                state = calls.respond(learner, state, frozenset({name}), label)[1]
+            calls.respond(learner, state, frozenset(game.space.pool((), 2)[: game.space.n]), False)
         is_pure = watch.change is None
     return game if is_pure else game.with_learner(as_model(learner))

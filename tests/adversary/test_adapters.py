@@ -87,9 +87,10 @@ def test_rivers_perceptron_is_exact_with_a_key(cli):
 @pytest.mark.slow
 def test_rivers_passive_aggressive_classifier_never_converges(cli):
     game = ("search", "river.linear_model:PAClassifier", "n=4", "k=2", "--json")
-    assert cli(*game, "--bound", 45).code == 1
-    result = cli(*game, "--key", f"{KEYS}:weights").json
-    assert (result["status"], result["assumptions"]) == ("unbounded", ["key"])
+    with time_ends_once(reaches(101)):
+        assert cli(*game, "--bound", 45, "--time", 300).code == 1
+        result = cli(*game, "--key", f"{KEYS}:weights", "--time", 300).json
+    assert (result["status"], result["upper"], result["lower"] > 100) == ("open", None, True)
 
 
 @pytest.mark.slow

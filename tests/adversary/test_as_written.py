@@ -20,7 +20,7 @@ from adversary.api import session_for
 from adversary.budget import Budget
 from adversary.engines import alone
 from adversary.specs.user_code import load_callable, load_module
-from learners import BrokenLearner, Game, InvalidInput, MonotoneDisjunctions, Winnow, attributes
+from learners import Game, InvalidInput, MonotoneDisjunctions, Winnow, attributes
 from tests.support.effort import reaches, search_up_to, time_ends_once
 from tests.support.naive import every_example, monotone_disjunctions, naive_worst
 from tests.support.reference import game_of
@@ -146,17 +146,19 @@ def test_symmetry_over_positions_is_proved_from_the_formulas():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", ["SignedLabels", "SignedBoth"])
-def test_signed_labels(cli, name):
-    output = cli("search", f"{SMALL}:{name}", "n=3", "k=1", "--time", 300)
+@pytest.mark.parametrize(("name", "flags"), [("SignedLabels", ["--labels", "signed"]), ("SignedBoth", [])])
+def test_signed_labels(cli, name, flags):
+    output = cli("search", f"{SMALL}:{name}", "n=3", "k=1", "--time", 300, *flags)
     assert "exactly 7 mistakes" in output.text and "labels are -1 and +1" in output.text
 
 
 def test_a_wrong_convention_names_the_flag(cli):
     unbounded = cli("search", f"{SMALL}:SignedLabels", "n=3", "k=1", "--labels", "binary")
     assert "unbounded" in unbounded.text and "It learns with --labels signed" in unbounded.text
-    refused = cli("search", f"{SMALL}:SignedBoth", "n=3", "k=1", "--labels", "binary")
-    assert (refused.code, "--labels signed" in refused.err, "adapt" in refused.err) == (2, True, True)
+    as_told = cli("search", f"{SMALL}:SignedBoth", "n=3", "k=1", "--labels", "binary")
+    assert "unbounded" in as_told.text and "It learns with --labels signed" in as_told.text
+    asked = cli("search", f"{SMALL}:SignedLabels", "n=3", "k=1")
+    assert (asked.code, "--labels signed" in asked.err, "adapt" in asked.err) == (2, True, True)
 
 
 def test_other_names_for_the_methods(cli):
@@ -232,20 +234,21 @@ def test_a_second_reference_to_a_list_is_played_as_python_plays_it(cli, statemen
     assert cli("prove", "my.py:Model", "n=3", "k=1").code == 2
 
 
-def test_a_reference_that_is_shared_only_late_is_reported():
+def test_a_reference_that_is_shared_only_late_is_kept():
     class Late:
         def __init__(self):
             self.w, self.kept, self.seen = [0, 0], [0, 0], 0
 
         def predict(self, x):
-            return x[1]
+            return x[1] and not self.kept[0]
 
         def update(self, x, y):
-            self.seen += 1
+            self.seen = min(self.seen + 1, 40)
             self.kept = self.w if self.seen > 30 else self.kept
+            self.w[0] = int(self.seen == 35)
 
-    with pytest.raises(BrokenLearner, match="in two places"):
-        search(Game(adapt(Late()), target="a2"), engine="exhaustive")
+    result = search(Game(adapt(Late()), target="a2"), engine="exhaustive")
+    assert (result.status, result.lower, len(result.trace.steps)) == ("exact", 1, 36)
 
 
 CUT = """
@@ -333,14 +336,11 @@ def test_copying_and_exact_floats_keep_the_meaning(cli, name, flags):
 
 
 @pytest.mark.parametrize("flags", [[], ["--exact"]])
-@pytest.mark.parametrize(
-    ("name", "why"),
-    [("Global", "is a global"), ("Default", "is a global"), ("Resets", "is a global"), ("View", "two views")],
-)
-def test_what_a_copy_would_cut_is_refused(cli, name, why, flags):
+@pytest.mark.parametrize("name", ["Global", "Default", "View"])
+def test_what_a_copy_would_cut_is_kept(cli, name, flags):
     Path("my.py").write_text(CUT)
-    output = cli("search", f"my.py:{name}", "n=3", "k=1", "--form", "numpy", *flags)
-    assert (output.code, why in output.err) == (2, True)
+    game = "n=3", "k=1", "--form", "numpy", "--time", 300
+    assert cli("diff", "my.py:Plain", f"my.py:{name}", *game, *flags).code == 0
 
 
 @pytest.mark.slow
@@ -510,6 +510,5 @@ class DividesByZero:
 
 
 def test_a_fault_under_the_likeliest_convention_is_reported():
-    result = search_up_to(1, Game(adapt(DividesByZero(3)), targets=MonotoneDisjunctions(1)))
-    assert result.scope.driven["form"] != "list"
-    assert any("--form list" in note and "ZeroDivisionError" in note for note in result.notes)
+    with pytest.raises(InvalidInput, match=r"--form list.*ZeroDivisionError"):
+        adapt(DividesByZero(3))

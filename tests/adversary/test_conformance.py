@@ -113,7 +113,7 @@ class Positional:
         (Raises, r"(?s)update raised ZeroDivisionError.*test_conformance.py, line.*example: \{a\d a\d\}"),
         (Mutates, r"(?s)mutates its state.*example: \{a"),
         (Gambles, r"(?s)not deterministic.*example: \{"),
-        (KeepsScore, r"(?s)not deterministic.*example: \{"),
+        (KeepsScore, r"not deterministic.*round \d+, on \{"),
         (FavoursA3, r"(?s)declares symmetric.*\{a3\}"),
         (UnevenStart, r"start\(\) tells attributes apart"),
         (TakesFirst, "depends on the order"),

@@ -1,14 +1,18 @@
 """A fault that sampled rounds miss must not be translated away."""
 
+import runpy
 from fractions import Fraction
 from pathlib import Path
 
 import pytest
 
-
+from adversary import diff
 from adversary.specs.user_code import load_callable
+from learners import attributes
 from learners.exact import exact_version
 from tests.cases import rarely_wrong
+from tests.support.effort import reaches, time_ends_once
+from tests.support.plain import mistakes_of
 from tests.support.reference import game_of
 
 NO_FALSE_NEGATIVE = (
@@ -72,9 +76,16 @@ def test_a_wrong_one_is_not(cli, name, cause):
         "StartsFromACache",
     ],
 )
-def test_a_list_that_something_else_holds_is_refused(cli, name):
-    output = cli("search", named(name), "n=8", "--target", "a1", "--noise", 1, "--engine", "exhaustive")
-    assert (output.code, "and not a copy of it" in " ".join(output.err.split())) == (2, True)
+def test_a_list_that_something_else_holds_is_played_as_python_plays_it(cli, name):
+    with time_ends_once(reaches(3)):
+        result = cli(
+            "search", named(name), "n=8", "--target", "a1", "--noise", 1, "--json", "--time", 200
+        ).json
+    steps = result["trace"]["steps"]
+    rounds = [([int(a in step["example"]) for a in attributes(8)], step["label"]) for step in steps]
+    model = runpy.run_path(rarely_wrong.__file__)[name](8)
+    assert mistakes_of(model, rounds) == result["lower"]
+    assert result["lower"] >= 3 or result["status"] == "unbounded"
 
 
 def test_a_plain_learner_may_predict_numpys_boolean(cli):
@@ -85,13 +96,10 @@ def test_a_starred_target_is_refused(cli):
     assert "a starred target" in " ".join(proved(cli, "Starred").err.split())
 
 
-def test_exact_says_when_it_changes_more_than_rounding(cli):
-    truncates, halves = (
-        game_of(f"{named(name)} n=3 k=1 --exact").learner for name in ("Truncates", "Halves")
-    )
-    assert ("truncate" in " ".join(truncates.remarks), halves.remarks) == (True, ())
-    output = cli("search", named("Inverts"), "n=3", "k=1", "--exact")
-    assert (output.code, "Write `not`" in " ".join(output.err.split())) == (2, True)
+def test_exact_changes_the_numbers_and_nothing_else(cli):
+    for name in ("Truncates", "Halves", "Inverts"):
+        as_written, exact = (game_of(f"{named(name)} n=3 k=1 {flag}") for flag in ("", "--exact"))
+        assert diff(as_written, exact.learner, time=200).status == "alike"
 
 
 def searched(cli, name):
@@ -101,7 +109,7 @@ def searched(cli, name):
 
 def test_numpys_random_numbers_are_noticed(cli):
     assert "random" in searched(cli, "Explores").err
-    assert "pure" in searched(cli, "ExploresWithAGenerator").json["assumptions"]
+    assert "random" in searched(cli, "ExploresWithAGenerator").err
 
 
 def test_a_field_stays_the_example_that_it_was_given(cli):
@@ -126,6 +134,6 @@ def test_exact_reaches_the_floats_of_a_module(step):
     assert exact_version(load_callable("my.py:step"))() == Fraction(3, 10)
 
 
-def test_a_default_that_refers_to_the_model_is_no_plain_data():
-    assert plain_fields(rarely_wrong.DefaultsToAField(3)) is None
-    assert plain_fields(rarely_wrong.Eliminates(3)) is not None
+def test_a_default_that_refers_to_the_model_is_searched_and_not_translated(cli):
+    assert "exactly 3" in cli("search", named("DefaultsToAField"), "n=3", "k=1", "--form", "set").text
+    assert cli("prove", named("DefaultsToAField"), "n=3", "k=1", "--form", "set").code == 2

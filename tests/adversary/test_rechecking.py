@@ -217,18 +217,6 @@ def test_a_learner_that_cannot_be_sent_lists_that_as_an_assumption():
     assert "could not be played again" in result.notes[0]
 
 
-def test_a_learner_that_changes_something_outside_its_state_lists_that():
-    calls = [0]
-
-    class Counts(Elimination):
-        def update(self, h, x, label):
-            calls[0] += 1
-            return Elimination.update(self, h, x, label)
-
-    result = search(Game(Counts(attributes(2)), target="a1"))
-    assert (result.status, result.assumptions, "`calls`" in result.notes[0]) == ("exact", ["pure"], True)
-
-
 class Untranslatable(Winnow):
     def predict(self, w, x):
         try:

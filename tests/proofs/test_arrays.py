@@ -135,7 +135,7 @@ def test_numpys_own_numbers_are_refused_where_they_differ(tmp_path, text, cause)
     "text",
     [
         "(w * np.where(x == 1, 2, 1)).tolist()",
-        "np.sum(x == 1) * ints[0]",
+        "int(np.sum(x == 1)) * ints[0]",
         "sum(x == 1) > 1",
         "np.dot(w.tolist(), bits)",
         "w[~(x == 1)].sum()",

@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from functools import partial
 
 from adversary.budget import Budget, OutOfBudget
+from adversary.engines.base import Effort
 from adversary.engines.certificates.bridge import (
     Unproved,
     bound_by,
@@ -20,6 +21,7 @@ from adversary.engines.certificates.bridge import (
     require_certifiable,
 )
 from adversary.engines.certificates.writing import table_of
+from adversary.engines.guided.search import Guide
 from adversary.engines.session import Session
 from adversary.engines.stack import on_roomy_stack
 from adversary.kernel import checker
@@ -39,6 +41,7 @@ from proofs.logic.smtlib import script
 from proofs.potentials import Potential, limit_of, sums_for
 
 SOLVERS = ("z3", "cvc5")
+_GAMES = 30
 
 
 def verify_in(session: Session, certificate: Certificate, solver: str) -> Verification:
@@ -80,6 +83,7 @@ def _check(session: Session, certificate: Certificate, solver: str) -> tuple[lis
     )
     opaque = getattr(game.learner, "opaque", None)
     if opaque and (certificate.witness.loop is not None or not game.assumptions):
+        _try_to_exceed(session, upper)
         raise Unproved(f"the model holds {opaque}, which cannot be read", undecided=True)
     with _as_the_learners_fault():
         checker.check_witness(rules, vars(certificate.witness), certificate.lower, upper)
@@ -116,6 +120,16 @@ def _check(session: Session, certificate: Certificate, solver: str) -> tuple[lis
         raise Unproved(game.learner.as_fields.why_not, undecided=True)
     session.recheck.flush()
     return methods, assumed
+
+
+def _try_to_exceed(session: Session, upper: int | None) -> None:
+    """A bound on an opaque model cannot be checked, but a run can still break it."""
+    ledger, guide = session.ledger, Guide(session)
+    guide.advance(
+        Effort(done=lambda: upper is None or guide.games > _GAMES or ledger.lower(session.game.count) > upper)
+    )
+    if upper is not None and ledger.lower(session.game.count) > upper:
+        raise Unproved(f"a run counts more than {upper}")
 
 
 def _replay(session: Session, witness: Witness) -> None:
