@@ -7,7 +7,7 @@ model that was built in Python has no file to import afresh, so it is put back a
 import pickle
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import cloudpickle
 
@@ -78,10 +78,15 @@ class PlainLoop:
     def run(self, loop: Callable[[Learner], Answer]) -> Answer:
         """What the function returns for a learner that nothing has played yet."""
         learner, recipe = self._game.learner, self._game.recipe
-        if recipe is None:
-            assert isinstance(learner, Model)
+        if isinstance(learner, Model):
             with learner.keeper.borrowed():
-                return loop(Driver(learner.keeper.at_start(), learner.calling))
+                subject = (
+                    learner.keeper.at_start()
+                )  # which also puts back the environment that the other process gets
+                return self._afresh(recipe, loop) if recipe else loop(Driver(subject, learner.calling))
+        return self._afresh(cast(Recipe, recipe), loop)
+
+    def _afresh(self, recipe: Recipe, loop: Callable[[Learner], Answer]) -> Answer:
         prepare = partial(_prepared, recipe.load, cloudpickle.dumps((recipe, loop)))
         try:
             return ask("plain loop", own_seed(), partial(in_a_fork, prepare), lambda: None)  # type: ignore[no-any-return]

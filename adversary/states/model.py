@@ -195,6 +195,7 @@ class Model:
         """A private copy of the model, which has the values of its class attributes as fields of its own."""
         with self.live(state) as (model, _):
             copies = self.keeper.heap.sentinels()
+            copies.pop(id(model), None)
             twin = copy.deepcopy(model, copies)
             for kind in type(model).__mro__ if self.is_tied and hasattr(model, "__dict__") else ():
                 for name, value in layouts.variables_of(kind).items():
