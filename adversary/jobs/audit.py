@@ -16,6 +16,8 @@ from adversary.workers.warm import supervise_warm
 from learners.errors import unknown
 from proofs.catalogue import CATALOGUE, LEMMAS, MEASURED
 
+_LEMMAS = {lemma.id: lemma for lemma in LEMMAS}
+
 
 @dataclass(frozen=True)
 class Trial:
@@ -29,6 +31,11 @@ class Trial:
     result: Result | None = None
 
     @property
+    def missed(self) -> bool:
+        """Whether the verdict is not the expected one."""
+        return self.verdict != self.expected
+
+    @property
     def verdict(self) -> str:
         if self.expected == "measured":
             return "measured" if self.result and self.result.status != "open" else "open"
@@ -37,28 +44,27 @@ class Trial:
 
 def planned_trials(wanted: Sequence[str] = ()) -> list[Trial]:
     """Those whose id, source, kind or learner has one of the wanted words in it. With no words, all."""
-    described = list(_all_trials())
+    described = [
+        (trial, "\n".join([trial.id, trial.source, *tags]).lower()) for trial, *tags in _all_trials()
+    ]
     for word in wanted:
         if not any(word.lower() in text for _, text in described):
             raise unknown("claim, source or learner", word, [trial.id for trial, _ in described])
     return [trial for trial, text in described if not wanted or any(word.lower() in text for word in wanted)]
 
 
-def _all_trials() -> Iterator[tuple[Trial, str]]:
+def _all_trials() -> Iterator[tuple[Trial, *tuple[str, ...]]]:
+    """Each trial comes with its kind and its learner, where it has them."""
     for claim in CATALOGUE:
         for expected, games in (("refuted", claim.fails_in), ("proved", claim.holds_in)):
             for game in games:
-                text = f"{claim.id}\n{claim.source}\n{claim.kind}\n{game.partition(' n=')[0]}"
-                yield Trial(claim.id, claim.source, game, expected), text.lower()
+                yield Trial(claim.id, claim.source, game, expected), claim.kind, game.partition(" n=")[0]
     for lemma in LEMMAS:
         expected = "refuted" if lemma.kind == "erratum" else "proved"
         sizes = f"{lemma.size_name}={lemma.sizes[0]}..{lemma.sizes[-1]}"
-        yield (
-            Trial(lemma.id, lemma.source, sizes, expected),
-            f"{lemma.id}\n{lemma.source}\n{lemma.kind}".lower(),
-        )
+        yield Trial(lemma.id, lemma.source, sizes, expected), lemma.kind
     for source, game in MEASURED:
-        yield Trial("valiant-q", source, game, "measured"), f"valiant-q\n{source}\nq-winnow".lower()
+        yield Trial("valiant-q", source, game, "measured"), "q-winnow"
 
 
 def run_trials(
@@ -69,11 +75,10 @@ def run_trials(
     progress: Callable[[int, int], None],
 ) -> list[Trial]:
     """Each game is searched once, for all the claims that list it."""
-    lemmas = {lemma.id: lemma for lemma in LEMMAS}
     futures: dict[str, Future[Any]] = {}
     # Proofs take longest, and one that began last would leave the other workers idle.
     for trial in sorted(trials, key=lambda trial: not trial.game.startswith("prove ")):
-        if trial.id in lemmas:
+        if trial.id in _LEMMAS:
             futures[trial.id] = executor.submit(supervise_warm, partial(judge_lemma, trial.id), None, memory)
         elif trial.game not in futures:
             ids = frozenset(
@@ -84,7 +89,7 @@ def run_trials(
         progress(done, len(futures))
     return [
         replace(trial, judged=futures[trial.id].result())
-        if trial.id in lemmas
+        if trial.id in _LEMMAS
         else _filled(trial, futures[trial.game].result())
         for trial in trials
     ]
@@ -104,7 +109,7 @@ def _filled(trial: Trial, result: Result | Theorems) -> Trial:
 
 
 def judge_lemma(lemma_id: str, *supervision: object) -> ClaimResult:
-    lemma = next(lemma for lemma in LEMMAS if lemma.id == lemma_id)
+    lemma = _LEMMAS[lemma_id]
     witness = next(filter(None, map(lemma.counterexample, lemma.sizes)), None)
     return ClaimResult(
         id=lemma.id,

@@ -80,8 +80,9 @@ class ResultBuilder:
     def _inferred(self) -> Inferred | None:
         """As far as it was proved."""
         inferred, proved = self._remarks.inferred, {each.name for each in self._ledger.proved_potentials}
-        kept = tuple(each for each in (inferred.potentials if inferred else ()) if each.name in proved)
-        return replace(inferred, potentials=kept) if inferred and kept else None
+        if inferred and (kept := tuple(each for each in inferred.potentials if each.name in proved)):
+            return replace(inferred, potentials=kept)
+        return None
 
     def _judged(self, claim: Claim) -> ClaimResult:
         ledger = self._ledger
@@ -123,11 +124,8 @@ class ResultBuilder:
             invariants = list(dict.fromkeys(invariant for claim in claims for invariant in claim.invariants))
             violation = None
             if refuted is not None and (first := run.first_broken(invariants)) is not None:
-                violation = Violation(
-                    invariant=first.name,
-                    round=run.breaches[first].rounds,
-                    witness=run.breaches[first].witness,
-                )
+                breach = run.breaches[first]
+                violation = Violation(invariant=first.name, round=breach.rounds, witness=breach.witness)
             bounded = [
                 (ledger.limit(claim, run.script.target), claim)
                 for claim in claims

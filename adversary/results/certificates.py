@@ -1,13 +1,13 @@
 """Certificates and their files. A certificate is data: opening one runs nothing."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from os import PathLike
 from typing import Literal
 
 import msgspec
 
 from adversary.results.files import read_document
-from adversary.results.records import Scope
+from adversary.results.records import Scope, record
 from adversary.results.state_json import Json
 from adversary.results.theorems import FORMAT, FamilyScope, TheoremsCertificate
 from learners.errors import InvalidInput, excerpt
@@ -17,7 +17,7 @@ from proofs.inference.records import Inferred
 CERTIFICATE_FORMAT = 2  # the newest. Only a model's table needs it, and all else is still saved as 1.
 
 
-@dataclass(frozen=True, kw_only=True)
+@record
 class Witness:
     target: Json
     # Each is an example, its label, and the target that it shifts to or None.
@@ -25,20 +25,20 @@ class Witness:
     loop: int | None  # the moves from this index on can be repeated for ever
 
 
-@dataclass(frozen=True, kw_only=True)
+@record
 class Table:
     symmetric: bool
     left: dict[str, int]  # for each position, the most that can still be counted
 
 
-@dataclass(frozen=True, kw_only=True)
+@record
 class ProvedInvariant:
     key: str  # a claim's id, and the invariant's place in it
     name: str
     source: str
 
 
-@dataclass(frozen=True, kw_only=True)
+@record
 class ProvedPotential:
     claim: str
     count: Count
@@ -46,7 +46,7 @@ class ProvedPotential:
     source: str
 
 
-@dataclass(frozen=True, kw_only=True)
+@record
 class Proof:
     invariants: list[ProvedInvariant]
     potentials: list[ProvedPotential]
@@ -55,7 +55,7 @@ class Proof:
     obligations: list[tuple[str, list[str]]] = field(default_factory=list)
 
 
-@dataclass(frozen=True, kw_only=True)
+@record
 class Certificate:
     certificate: int = 1
     versions: dict[str, str]
@@ -71,7 +71,7 @@ class Certificate:
     table: Table | None
 
 
-@dataclass(frozen=True, kw_only=True)
+@record
 class Verification:
     """What `verify` found. It is `open` if the time ran out, or a solver gave up."""
 
@@ -94,14 +94,11 @@ def load_certificate(path: str | PathLike[str]) -> Certificate | TheoremsCertifi
                 raise ValueError("it states no claim")
             return theorems
         certificate = msgspec.convert(document, Certificate)
-        for target in (
-            certificate.witness.target,
-            *(shift for *_, shift in certificate.witness.moves if shift),
-        ):
+        witness = certificate.witness
+        for target in (witness.target, *(shift for *_, shift in witness.moves if shift)):
             _require_formula(target)
-        loop = certificate.witness.loop
-        if loop is not None and not 0 <= loop < len(certificate.witness.moves):
-            raise ValueError(f"its cycle starts at move {loop}, which it does not have")
+        if witness.loop is not None and not 0 <= witness.loop < len(witness.moves):
+            raise ValueError(f"its cycle starts at move {witness.loop}, which it does not have")
         msgspec.convert(certificate.game["attributes"], list[str] | None)
     except (ValueError, LookupError, TypeError, RecursionError) as error:
         raise InvalidInput(f"{path} is damaged: {excerpt(str(error))}. {again}") from error

@@ -1,12 +1,12 @@
 """What `diff` returns."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Literal
 
-from adversary.results.records import FORMAT, Displayed, Scope, Trace
+from adversary.results.records import FORMAT, Displayed, Scope, Trace, record
 
 
-@dataclass(frozen=True, kw_only=True, repr=False)
+@record
 class Comparison(Displayed):
     """Whether two learners ever predict differently in one game."""
 

@@ -118,11 +118,9 @@ def load(path: str | PathLike[str]) -> Result:
         )
     try:
         result = msgspec.convert(document, Result) if "format" in document else _counterexamples(document)
-        for trace in (
-            result.trace,
-            *(claim.trace for claim in (*result.claims, result.in_floats) if claim and claim.trace),
-        ):
-            _validate(trace)
+        for holder in (result, *result.claims, result.in_floats):
+            if holder and holder.trace:
+                _validate(holder.trace)
         for claim in result.claims:
             _validate_verdict(claim)
         is_cut_short = result.scope.rows is not None and result.reason == "replay" and not result.trace.steps
@@ -153,11 +151,12 @@ def _validate_verdict(claim: ClaimResult) -> None:
 
 
 def _validate(trace: Trace) -> None:
+    length = len(trace.steps)
     if trace.target is None and trace.scope.rows is None:
         raise ValueError("it has neither a target nor rows of data")
-    if trace.loop is not None and not 0 <= trace.loop < len(trace.steps):
-        raise ValueError(f"its cycle starts at step {trace.loop}, and it has {len(trace.steps)} steps")
-    if trace.violation is not None and not 0 <= trace.violation.round <= len(trace.steps):
+    if trace.loop is not None and not 0 <= trace.loop < length:
+        raise ValueError(f"its cycle starts at step {trace.loop}, and it has {length} steps")
+    if trace.violation is not None and not 0 <= trace.violation.round <= length:
         raise ValueError(f"an invariant breaks in round {trace.violation.round}, which it does not have")
     if sum(step.shift is not None for step in trace.steps) > trace.scope.shifts:
         raise ValueError("it has more shifts than its game allows")

@@ -30,10 +30,9 @@ def hypothesis_lines(learner: Learner, state: object) -> list[str]:
             f"{quoted(key) if isinstance(key, str) else key}: {weight}"
             for key, weight in ranked[:_MOST_WEIGHTS]
         ]
-        rest = ranked[_MOST_WEIGHTS:]
-        return lines + (
-            [f"and {len(rest):,} more weights, from {rest[0][1]} down to {rest[-1][1]}"] if rest else []
-        )
+        if rest := ranked[_MOST_WEIGHTS:]:
+            lines.append(f"and {len(rest):,} more weights, from {rest[0][1]} down to {rest[-1][1]}")
+        return lines
     return [
         excerpt(f"{place}: {text}" if place not in ("", "state") else text, 2000)
         for place, text in state_lines(encode(state))

@@ -1,6 +1,6 @@
 """An obligation as a result shows it, with its counterexample in words."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from adversary.results.records import ObligationResult
@@ -53,18 +53,16 @@ def _described(obligation: Obligation, witness: Mapping[str, Any], game: Game) -
 def _what_broke(obligation: Obligation, before: dict[str, object]) -> str | None:
     """Ask the plain Python functions about the counterexample."""
     subject, after = obligation.subject, before | (obligation.witness_after or {})
+    places, verb = ((before, after), "goes from") if obligation.witness_after else ((before,), "is")
+
+    def course(function: Callable[..., object], name: str) -> str:
+        return f"{verb} {' to '.join(str(call(function, values, name)) for values in places)}"
+
     try:
         if isinstance(subject, Potential) and isinstance(parts := subject.function, Multiplicative):
-            places = (before, after) if obligation.witness_after else (before,)
-            total, floor = (
-                " to ".join(str(call(part, values, subject.name)) for values in places)
-                for part in (parts.total, parts.floor)
-            )
-            verb = "goes from" if obligation.witness_after else "is"
-            return f"the total {verb} {total}, and the floor {verb} {floor}"
+            return f"the total {course(parts.total, subject.name)}, and the floor {course(parts.floor, subject.name)}"
         if isinstance(subject, Potential):
-            old, new = (call(subject.as_run, values, subject.name) for values in (before, after))
-            return f"Φ goes from {old} to {new}" if obligation.witness_after else f"Φ is {old}"
+            return f"Φ {course(subject.as_run, subject.name)}"
         return (
             None
             if subject is None

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from importlib import import_module
 from itertools import zip_longest
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar, dataclass_transform
 
 from adversary.results.state_json import Change, Json, patched
 from learners.errors import InvalidInput, unknown
@@ -21,6 +21,15 @@ Verdict = Literal["proved", "refuted", "open"]
 Kind = Literal["theorem", "erratum", "conjecture"]
 
 
+_Class = TypeVar("_Class")
+
+
+@dataclass_transform(frozen_default=True, kw_only_default=True, field_specifiers=(field,))
+def record(cls: type[_Class]) -> type[_Class]:
+    """Make the class a frozen dataclass whose fields are given by name."""
+    return dataclass(frozen=True, kw_only=True)(cls)
+
+
 class Displayed:
     """Prints as it does in the terminal, and in a notebook. The reports lie above this layer, so they are found by name."""
 
@@ -31,7 +40,7 @@ class Displayed:
         return str(import_module("adversary.reports.display").as_html(self))
 
 
-@dataclass(frozen=True, kw_only=True)
+@record
 class Scope:
     """The game that an answer speaks of."""
 
@@ -66,7 +75,7 @@ class Scope:
         return 2 if self.noise or self.shifts else 1
 
 
-@dataclass(frozen=True, kw_only=True)
+@record
 class Compared:
     """The test that decided a threshold learner's prediction, with the value of each side."""
 
@@ -76,7 +85,7 @@ class Compared:
     right: str
 
 
-@dataclass(frozen=True, kw_only=True)
+@record
 class Step:
     example: list[str]
     truth: bool
@@ -95,14 +104,14 @@ class Step:
         return kind_of(self.label if self.noisy else self.truth, self.label, self.prediction)
 
 
-@dataclass(frozen=True, kw_only=True)
+@record
 class Violation:
     invariant: str
     round: int  # counted from 1; 0 is the start
     witness: str | None = None
 
 
-@dataclass(frozen=True, kw_only=True, repr=False)
+@record
 class Trace(Displayed):
     """One run of a learner, with its states as differences."""
 
@@ -126,6 +135,26 @@ class Trace(Displayed):
     def total(self) -> int:
         return sum(step.counted for step in self.steps)
 
+    def steps_from_start(self) -> list[Step]:
+        """The steps by the numbers of their rounds. Round 0 shows nothing, and has the start's potential and invariants."""
+        start = Step(
+            example=[],
+            truth=False,
+            label=False,
+            prediction=None,
+            counted=False,
+            potential=self.start_potential,
+            invariants=self.start_invariants,
+        )
+        return [start, *self.steps]
+
+    def targets(self) -> list[str | None]:
+        """The target at the start, then that of each round."""
+        targets = [self.target]
+        for step in self.steps:
+            targets.append(step.shift or targets[-1])
+        return targets
+
     def states(self) -> Iterator[Json]:
         """The start, then the state after each step, as tagged JSON."""
         state = self.start
@@ -135,7 +164,7 @@ class Trace(Displayed):
             yield state
 
 
-@dataclass(frozen=True, kw_only=True)
+@record
 class ClaimResult:
     id: str
     kind: Kind
@@ -152,7 +181,7 @@ class ClaimResult:
     trace: Trace | None = None
 
 
-@dataclass(frozen=True, kw_only=True)
+@record
 class ObligationResult:
     """One step of a proof. A counterexample to it may be unreachable, so it never refutes a claim."""
 
@@ -163,8 +192,19 @@ class ObligationResult:
     counterexample: dict[str, str] | None = None
 
 
-@dataclass(frozen=True, kw_only=True, repr=False)
-class Result(Displayed):
+class Judging(Displayed):
+    """A record that has verdicts on claims."""
+
+    claims: list[ClaimResult]
+
+    @property
+    def refuted(self) -> list[ClaimResult]:
+        """The claims that should have held and did not. An erratum is not among them."""
+        return [claim for claim in self.claims if claim.verdict == "refuted" and claim.kind != "erratum"]
+
+
+@record
+class Result(Judging):
     """The worst case lies in [`lower`, `upper`], and `trace` attains `lower`."""
 
     format: int = 1
@@ -188,11 +228,6 @@ class Result(Displayed):
         worst = {"exact": f"exactly {self.lower}", "open": f"open, {interval}"}.get(self.status, self.status)
         refuted = f"; refutes {', '.join(claim.id for claim in self.refuted)}" * bool(self.refuted)
         return f"<Result for {self.scope.learner} n={self.scope.n}, {self.scope.count}: {worst}{refuted}>"
-
-    @property
-    def refuted(self) -> list[ClaimResult]:
-        """The claims that should have held and did not. An erratum is not among them."""
-        return [claim for claim in self.claims if claim.verdict == "refuted" and claim.kind != "erratum"]
 
     def about(self, claim_id: str) -> "Result":
         """The counterexample to one refuted claim, as a result of its own."""

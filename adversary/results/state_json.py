@@ -3,7 +3,7 @@
 import json
 import re
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from enum import Enum
 from fractions import Fraction
@@ -45,13 +45,11 @@ def encode(value: Any) -> Json:
     if (fields := fields_of(value)) is not None:
         return {"#record": type(value).__name__, "fields": {name: encode(v) for name, v in fields.items()}}
     if isinstance(value, dict):
-        return {
-            "#map": sorted(([encode(k), encode(v)] for k, v in value.items()), key=lambda e: _order(e[0]))
-        }
+        return _map((encode(key), encode(item)) for key, item in value.items())
     if isinstance(value, frozenset | set):
         return {"#set": sorted(map(encode, value), key=_order)}
     if isinstance(value, tuple | list | deque):
-        return [encode(item) for item in value]
+        return list(map(encode, value))
     return {"#text": repr(value)}
 
 
@@ -77,6 +75,10 @@ def _order(value: Json) -> Any:
     return natural_key(identity(value))
 
 
+def _map(pairs: Iterable[tuple[Json, Json]]) -> Json:
+    return {"#map": sorted(map(list, pairs), key=lambda entry: _order(entry[0]))}
+
+
 def tag(value: Json) -> str | None:
     return next((key for key in value if key.startswith("#")), None) if isinstance(value, dict) else None
 
@@ -93,7 +95,7 @@ def entries(value: Json) -> list[tuple[Json, Json]] | None:
 def require_well_formed(value: Json) -> None:
     """Raises ValueError unless `encode` could have written this."""
     match value:
-        case None | bool() | int() | str():
+        case None | int() | str():
             inner = []
         case list():
             inner = value
@@ -150,19 +152,24 @@ def differences(old: Json, new: Json, path: tuple[Json, ...] = ()) -> Iterator[C
             "remove": [item for key, item in before.items() if key not in after],
         }
     elif _same_frame(old, new):
-        before, after = ({identity(k): (k, v) for k, v in entries(side) or ()} for side in (old, new))
+        before, after = _by_identity(old), _by_identity(new)
         for key, (name, item) in before.items():
-            if key in after and item is after[key][1]:
-                continue
-            if key in after:
-                yield from differences(item, after[key][1], (*path, name))
-            else:
+            if key not in after:
                 yield {"path": [*path, name], "old": item}
+            elif item is not (later := after[key][1]):
+                yield from differences(item, later, (*path, name))
         yield from (
             {"path": [*path, name], "new": item} for key, (name, item) in after.items() if key not in before
         )
     else:
         yield {"path": list(path), "old": old, "new": new}
+
+
+def _by_identity(value: Json) -> dict[str, Json]:
+    """The entries of a map, a record or a list, each under the identity of its key."""
+    if (pairs := entries(value)) is None:
+        raise LookupError("a change leads into a value that has no parts")
+    return {identity(key): (key, item) for key, item in pairs}
 
 
 def _same_frame(old: Json, new: Json) -> bool:
@@ -184,10 +191,7 @@ def patched(value: Json, changes: list[Change], depth: int = 0) -> Json:
         removed = set(map(identity, change["remove"]))
         kept = [item for item in value["#set"] if identity(item) not in removed]
         return {"#set": sorted([*kept, *change["add"]], key=_order)}
-    current = entries(value)
-    if current is None:
-        raise LookupError("a change leads into a value that has no parts")
-    items = {identity(key): (key, item) for key, item in current}
+    items = _by_identity(value)
     below: dict[str, list[Change]] = {}
     for change in changes:
         below.setdefault(identity(change["path"][depth]), []).append(change)
@@ -200,4 +204,4 @@ def patched(value: Json, changes: list[Change], depth: int = 0) -> Json:
         return [item for _, item in items.values()]
     if tag(value) == "#record":
         return {"#record": value["#record"], "fields": dict(items.values())}
-    return {"#map": sorted(map(list, items.values()), key=lambda entry: _order(entry[0]))}
+    return _map(items.values())

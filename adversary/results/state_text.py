@@ -89,11 +89,8 @@ def as_part(value: Json) -> Clause | Term | None:
 def _record_text(name: str, fields: dict[str, Json]) -> str:
     if name in ("CNF", "DNF") and [tag(v) for v in fields.values()] == ["#set"]:
         joint, empty = (" & ", "true") if name == "CNF" else (" | ", "false")
-        return (
-            "("
-            + (joint.join(value_text(v) for parts in fields.values() for v in parts["#set"]) or empty)
-            + ")"
-        )
+        (parts,) = fields.values()
+        return f"({joint.join(map(value_text, parts['#set'])) or empty})"
     return f"{name}({', '.join(f'{field}={value_text(item)}' for field, item in fields.items())})"
 
 
@@ -136,18 +133,17 @@ def _change_text(change: Change, most: int | None) -> str:
     )
 
 
+def under(name: str, lines: Iterable[str]) -> list[tuple[str, str]]:
+    """The lines as named rows, of which only the first shows the name."""
+    return [("" if place else name, line) for place, line in enumerate(lines)]
+
+
 def state_lines(state: Json, place: str = "state") -> Iterator[tuple[str, str]]:
     """The whole state: a line for each field, and for each value that entries of a dict share."""
     if tag(state) == "#record" and state["#record"] not in ("Clause", "Term", "CNF", "DNF"):
         for name, field in entries(state) or ():
             yield from state_lines(field, name if place == "state" else f"{place}.{name}")
     elif tag(state) == "#map" and all(isinstance(key, str) for key, _ in state["#map"]) and state["#map"]:
-        names: dict[str, list[str]] = {}
-        for key, item in state["#map"]:
-            names.setdefault(value_text(item), []).append(key)
-        yield from (
-            (place if i == 0 else "", f"{names_text(keys)}: {text}")
-            for i, (text, keys) in enumerate(names.items())
-        )
+        yield from under(place, (f"{names_text(keys)}: {text}" for text, keys in _by_value(state).items()))
     else:
         yield place, value_text(state)

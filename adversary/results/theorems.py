@@ -1,15 +1,15 @@
 """What a proof for every n returns, and its certificate. These records are also the JSON that is printed and saved."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 
-from adversary.results.records import ClaimResult, Displayed, ObligationResult
+from adversary.results.records import ClaimResult, Judging, ObligationResult, record
 from learners.games.rounds import Count
 
 FORMAT = 1
 OWN_UNIVERSE = "own"  # whichever finite one the learner names
 
 
-@dataclass(frozen=True, kw_only=True)
+@record
 class FamilyScope:
     """The games that an answer speaks of. A value "any" stands for every whole number that makes a game."""
 
@@ -25,8 +25,8 @@ class FamilyScope:
         return [name for name, value in (self.parameters | self.budgets).items() if value == "any"]
 
 
-@dataclass(frozen=True, kw_only=True, repr=False)
-class Theorems(Displayed):
+@record
+class Theorems(Judging):
     """Which claims hold in every game of a family. A refuted one has the `scope` and `trace` of a small game."""
 
     every_n: int = FORMAT
@@ -42,13 +42,8 @@ class Theorems(Displayed):
         proved = sum(claim.verdict == "proved" for claim in self.claims)
         return f"<Theorems for {self.scope.learner}: {proved} of {len(self.claims)} claims proved>"
 
-    @property
-    def refuted(self) -> list[ClaimResult]:
-        """The claims that should have held and did not. An erratum is not among them."""
-        return [claim for claim in self.claims if claim.verdict == "refuted" and claim.kind != "erratum"]
 
-
-@dataclass(frozen=True, kw_only=True)
+@record
 class ProvedClaim:
     id: str
     count: Count
@@ -57,7 +52,7 @@ class ProvedClaim:
     invariants: list[str]
 
 
-@dataclass(frozen=True, kw_only=True)
+@record
 class TheoremsCertificate:
     every_n_certificate: int = FORMAT
     digest: str | None  # of the file that defines the learner

@@ -10,9 +10,9 @@ from pathlib import Path
 
 from adversary.budget import Budget
 from adversary.jobs.search import SearchJob
-from adversary.jobs.sweep.staleness import Bundle, FilesRead
+from adversary.jobs.sweep.staleness import Bundle, FilesRead, folder_of
 from adversary.results.records import Result
-from adversary.specs.user_code import RELOCATED, names_a_file
+from adversary.specs.user_code import RELOCATED
 from adversary.workers.supervisor import Job, supervise
 from learners.errors import InvalidInput
 
@@ -39,14 +39,15 @@ def _unpacked(bundle: Bundle, scratch: Path) -> dict[str, str]:
     """Use the user's own files where they are here and unchanged. Returns the folders with copies of the others."""
     folders = {}
     for index, (place, files) in enumerate(bundle.items()):
-        folder = Path(place).parent if names_a_file(place) else Path()
+        folder = folder_of(place)
         if not all(
             (folder / name).is_file() and (folder / name).read_bytes() == text for name, text in files.items()
         ):
             folders[place] = str(scratch / str(index))
             for name, text in files.items():
-                (scratch / str(index) / name).parent.mkdir(parents=True, exist_ok=True)
-                (scratch / str(index) / name).write_bytes(text)
+                copy = Path(folders[place], name)
+                copy.parent.mkdir(parents=True, exist_ok=True)
+                copy.write_bytes(text)
     return folders
 
 

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from adversary.jobs.search import SearchJob
 from adversary.jobs.sweep.cell import CellTask, run_cell
 from adversary.jobs.sweep.staleness import code_digest, file_digest
 from adversary.results import files
@@ -65,13 +66,13 @@ def run_cells(
     code, running = code_digest(template.bundle), {}
     for cell in cells:
         job = replace(template.job, spec=template.job.spec.in_cell(cell.parameters))
-        path = None if folder is None else folder / _file_name(cell, replace(template, job=job), code)
+        path = None if folder is None else folder / _file_name(cell, job, code)
         if path is not None and (saved := _saved(path, template)) is not None:
             cell.outcome, cell.reused = saved, True
         else:
             running[executor.submit(run_cell, replace(template, job=job))] = cell, path
-    progress(len(cells) - len(running), len(cells))
-    for done, future in enumerate(as_completed(running), len(cells) - len(running) + 1):
+    progress(reused := len(cells) - len(running), len(cells))
+    for done, future in enumerate(as_completed(running), reused + 1):
         cell, path = running[future]
         try:
             cell.outcome = future.result()
@@ -83,8 +84,7 @@ def run_cells(
         progress(done, len(cells))
 
 
-def _file_name(cell: Cell, task: CellTask, code: str) -> str:
-    job = task.job
+def _file_name(cell: Cell, job: SearchJob, code: str) -> str:
     spec = replace(job.spec, parameters=dict(sorted(job.spec.parameters.items())))
     key = hashlib.sha256(repr((spec, job.engine, job.symmetry, job.seed, code)).encode())
     values = ",".join(f"{name.lstrip('-')}={value}" for name, value in sorted(cell.parameters.items()))

@@ -2,11 +2,13 @@
 
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import product
+from typing import TypeVar
 
 from learners.errors import InvalidInput, excerpt
 
+Value = TypeVar("Value")
 MAX_CELLS = 10_000
 _RANGE = re.compile(r"(-?[0-9]{1,18})\s*\.\.\s*(-?[0-9]{1,18})")
 
@@ -42,9 +44,14 @@ def budget_axis(flag: str, text: str) -> list[int]:
 
 
 def cells_of(parameters: Mapping[str, str]) -> tuple[list[str], list[dict[str, str]]]:
-    """The names that vary, and every combination of values."""
+    """Read each parameter's values, and combine them."""
     axes = {name: axis(name, text) for name, text in parameters.items()}
     _require_few(math.prod(map(len, axes.values())))
+    return combined(axes)
+
+
+def combined(axes: Mapping[str, Sequence[Value]]) -> tuple[list[str], list[dict[str, Value]]]:
+    """The names that vary, or all if none does, and every combination of values."""
     varying = [name for name, values in axes.items() if len(values) > 1]
     return varying or list(axes), [dict(zip(axes, values, strict=True)) for values in product(*axes.values())]
 

@@ -19,13 +19,18 @@ from learners.origins import PRODUCT, is_installed, users_modules
 Bundle = dict[str, dict[str, bytes]]
 
 
+def folder_of(place: str) -> Path:
+    """The folder that holds a user's file, or the current one for a module."""
+    return Path(place).parent if names_a_file(place) else Path()
+
+
 def bundle_for(references: Iterable[str]) -> Bundle:
     """Nothing is imported, so a file that hangs or crashes can only do so inside a cell."""
     bundle = {}
     for place in sorted(set(map(place_of, references))):
         if names_a_file(place) and not Path(place).is_file():
             raise InvalidInput(f"there is no file {place}. Check the path.")
-        folder = Path(place).parent if names_a_file(place) else Path()
+        folder = folder_of(place)
         first = [Path(place)] if names_a_file(place) else _local_files(folder, place.partition(".")[0])
         bundle[place] = {
             path.relative_to(folder).as_posix(): path.read_bytes() for path in _with_imports(folder, first)
