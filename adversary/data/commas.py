@@ -21,7 +21,7 @@ class Notation:
         self._comma = comma
         commas, points = (any(_has_decimal(mark, cell) for cell in cells) for mark in ",.")
         self._has_decimal_commas = (commas or custom) and not points
-        self._dots_may_group = commas or any(GROUPED.fullmatch(cell) for cell in cells)
+        self._dots_may_group = commas or any(map(GROUPED.fullmatch, cells))
 
     def plain(self, cell: str) -> str:
         """Without the marks that the user has said stand between thousands."""
@@ -33,14 +33,13 @@ class Notation:
 
     def doubt(self, cell: str) -> tuple[str, str] | None:
         """Why the cell's value is not known, and what would settle it."""
+        is_grouped = GROUPED.fullmatch(cell)
+        only_grouped = is_grouped and number(cell) is None  # as 1,200,000 is, which has no decimal reading
         if self._comma is not None:
-            if self._comma == "thousands":
-                misfits = _has_decimal(",", cell)
-            else:
-                misfits = bool(GROUPED.fullmatch(cell)) and number(cell) is None
+            misfits = _has_decimal(",", cell) if self._comma == "thousands" else only_grouped
             return (f"which does not fit --comma {self._comma}", "Mend it") if misfits else None
-        if GROUPED.fullmatch(cell) and (not self._has_decimal_commas or number(cell) is None):
-            other = "mend it" if number(cell) is None else "--comma decimal"
+        if only_grouped or (is_grouped and not self._has_decimal_commas):
+            other = "mend it" if only_grouped else "--comma decimal"
             return "where a comma may mark thousands", f"Add --comma thousands if it does, or else {other}"
         if _GROUPED_BY_DOTS.fullmatch(cell) and (self._dots_may_group or "," in cell):
             return (

@@ -49,7 +49,6 @@ class Dataset:
         )
 
     def summary(self) -> dict[str, object]:
-        positives = sum(times for label, times in self.classes.items() if label in self.positive)
         numbers = "" if self.threshold is None else f"; a number is present if above {self.threshold:.15g}"
         return {
             "file": self.name,
@@ -58,7 +57,7 @@ class Dataset:
             "label_column": self.reader.label_column,
             "classes": self.classes,
             "positive": sorted(self.positive),
-            "positives": positives,
+            "positives": sum(self.classes[label] for label in self.positive),
             "attributes": None if self.attributes is None else len(self.attributes),
             "largest_example": self.largest,
             "remarks": self.remarks,
@@ -87,8 +86,7 @@ def read_dataset(path: Path, options: ReadOptions, name: str | None = None) -> D
             _require_label(file, line, label, len(first_lines))
             first_lines[label] = line
         classes[label] += 1
-        if len(x) > largest:
-            largest = len(x)
+        largest = max(largest, len(x))
         if len(names) <= MOST_COUNTED:
             names.update(x)
         if (earlier := seen.get(hash(x))) is None:
@@ -149,13 +147,13 @@ def _positive(file: TextFile, options: ReadOptions, first_lines: dict[str, int])
             f"it is not clear which of the labels ({labels}) is positive",
             "Name it with --positive",
         )
-    return frozenset(POSITIVE.intersection(first_lines))
+    return POSITIVE.intersection(first_lines)
 
 
 def _reader_for(file: TextFile, options: ReadOptions) -> Reader:
     if options.kind not in (None, *KINDS):
         raise unknown("input format", str(options.kind), KINDS)
-    head = list(islice((text for _, text in file.lines() if text.strip()), 60))
+    head = [text for _, text in islice(file.filled_lines(), 60)]
     if not head:
         raise InvalidInput(f"{file.name} has no rows. Check the file.")
     tabular = options.delimiter is not None or bool(options.ignore or options.words)
@@ -195,10 +193,7 @@ def _kind_of(head: list[str], options: ReadOptions) -> str:
         lambda line: _LIBSVM_LINE.fullmatch(line) or len(line) == 5000, bare
     ):
         return "libsvm"
-    if options.label is None and re.fullmatch(r"\s*(label|class)\s*\t\s*text\s*", head[0], re.IGNORECASE):
-        return "text"
-    if options.label is None and most(
+    is_text = re.fullmatch(r"\s*(label|class)\s*\t\s*text\s*", head[0], re.IGNORECASE) or most(
         lambda line: line.strip().count("\t") == 1 and " " in line.partition("\t")[2].strip()
-    ):
-        return "text"
-    return "csv"
+    )
+    return "text" if is_text and options.label is None else "csv"

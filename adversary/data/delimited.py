@@ -37,18 +37,27 @@ def delimiter_of(head: list[str], given: str | None) -> str:
     return _BY_NAME.get(given, given)
 
 
-def _filled(cells: list[str]) -> int:
-    """The number of cells without the empty ones at the end."""
-    return next((place for place in range(len(cells), 0, -1) if cells[place - 1]), 0)
-
-
 def _spelling(cells: list[str]) -> list[str]:
-    return [cell.casefold() for cell in cells[: _filled(cells)]]
+    """The cells in lower case, without the empty ones at the end."""
+    spelled = [cell.casefold() for cell in cells]
+    while spelled and not spelled[-1]:
+        spelled.pop()
+    return spelled
 
 
 def _unlike(cells: list[str], records: list[Record]) -> list[Record]:
     """A copy of a row, such as a repeated header, is no evidence that it is data."""
     return [record for record in records if _spelling(record[1]) != _spelling(cells)]
+
+
+def _recurring(cells: list[str], others: list[Record]) -> set[int]:
+    """The columns in which another row has the same cell as this one. Empty cells do not count."""
+    return {
+        column
+        for column, cell in enumerate(cells)
+        if cell
+        and any(column < len(row) and plain_label(row[column]) == plain_label(cell) for _, row in others)
+    }
 
 
 class Delimited:
@@ -67,8 +76,8 @@ class Delimited:
             fix = "Name the format with --input, or the separator with --delimiter"
             raise file.error(sample[0][0], "it has one column only", fix)
         sample = self._without_titles(sample)
-        self.top_line = sample[0][0]
-        self.header = sample[0][1] if self._has_header(sample) else None
+        self.top_line, top = sample[0]
+        self.header = top if self._has_header(sample) else None
         self._first_line = self.top_line + (self.header is not None)
         header = f"a header on line {self.top_line}" if self.header else "no header"
         self.description = f"a table of {self.width} columns separated by {_DELIMITERS.get(delimiter, repr(delimiter))}, with {header}"
@@ -107,39 +116,29 @@ class Delimited:
                     yield numbers[0], stripped
                 numbers.clear()
         except csv.Error as error:
-            raise self._file.error(numbers[0], str(error), f"Mend it, or add --skip {numbers[0]}") from None
-
-    def _recurs(self, cell: str, column: int, others: list[Record]) -> bool:
-        return any(
-            column < len(cells) and plain_label(cells[column]) == plain_label(cell) for _, cells in others
-        )
+            raise self._file.error(numbers[0], str(error)) from None
 
     def _without_titles(self, sample: list[Record]) -> list[Record]:
         # Rows may end in a separator that the header lacks.
-        used = max(_filled(cells[: self.width]) for _, cells in sample)
+        used = max(len(_spelling(cells[: self.width])) for _, cells in sample)
         while len(sample) > 2 and len(self.remarks) < 20:
-            line, cells = sample[0]
+            (line, cells), *below = sample
             sparse = len(cells) < max(used, 2) or (sum(map(bool, cells)) == 1 and bool(cells[0]))
-            if not (sparse or cells[0].startswith("# ")) or self._any_recurs(cells, sample[1:]):
+            if not (sparse or cells[0].startswith("# ")) or _recurring(cells, below):
                 break
-            if self._is_short_header(cells, sample[1:], used):
+            # R leaves the column of row names without a name.
+            is_short = len(cells) == used - 1 > 1 and not cells[0].startswith("#")
+            following = below[0][1]
+            if (
+                is_short
+                and self._options.header is not False
+                and _recurring(following, _unlike(following, below))
+            ):
                 cause = f"it has {len(cells)} cells and the rows have {used}, so it could be a header that lacks a name"
                 raise self._file.error(line, cause, f"Add the name, or --skip {line} if it is a title")
             self.remarks.append(f"line {line} is a title")
-            sample = sample[1:]
+            sample = below
         return sample
-
-    def _is_short_header(self, cells: list[str], below: list[Record], width: int) -> bool:
-        """R leaves the column of row names without a name."""
-        return (
-            len(cells) == width - 1 > 1
-            and not cells[0].startswith("#")
-            and self._options.header is not False
-            and self._any_recurs(below[0][1], _unlike(below[0][1], below))
-        )
-
-    def _any_recurs(self, cells: list[str], others: list[Record]) -> bool:
-        return any(self._recurs(cell, i, others) for i, cell in enumerate(cells) if cell)
 
     def _has_header(self, sample: list[Record]) -> bool:
         options, (line, cells) = self._options, sample[0]
@@ -147,21 +146,19 @@ class Delimited:
             return options.header
         if options.label is not None and not (options.label.isdecimal() and len(options.label) < 9):
             return True
-        named = [(i, cell) for i, cell in enumerate(cells) if cell not in ABSENT]
-        others = _unlike(cells, sample)
-        seen = sum(self._recurs(cell, i, others) or plain_label(cell) in FLAGS for i, cell in named)
-        if any(cell.casefold() in LABEL_NAMES[:3] and not self._recurs(cell, i, others) for i, cell in named):
+        named = {i: cell for i, cell in enumerate(cells) if cell not in ABSENT}
+        recurring = _recurring(cells, _unlike(cells, sample))
+        if any(cell.casefold() in LABEL_NAMES[:3] and i not in recurring for i, cell in named.items()):
             return True
+        seen = sum(i in recurring or plain_label(cell) in FLAGS for i, cell in named.items())
         places = {int(options.label) - 1} if options.label else {0, len(cells) - 1}
         known = {label for label in POSITIVE | NEGATIVE if len(label) > 1}
-        labelled = any(
-            i in places and (self._recurs(cell, i, others) or plain_label(cell) in known) for i, cell in named
-        )
+        labelled = any(i in recurring or plain_label(named[i]) in known for i in named.keys() & places)
         if 2 * seen >= len(named) or (labelled and options.label):
             return False
-        if 4 * seen < len(named) and not labelled and not all(number(cell) is not None for _, cell in named):
+        if 4 * seen < len(named) and not labelled and None in map(number, named.values()):
             return True
-        raise self._file.error(line, "it could be a header or a row", "Add --header or --no-header")
+        raise self._file.doubtful_header(line)
 
     def body(self) -> Iterator[Record]:
         header = _spelling(self.header or [])
@@ -172,10 +169,6 @@ class Delimited:
                 if (remark := f"line {line} repeats the header") not in self.remarks:
                     self.remarks.append(remark)
             elif len(cells) < self.width or any(cells[self.width :]):
-                raise self._file.error(
-                    line,
-                    f"it has {len(cells)} cells, and most rows have {self.width}",
-                    f"Mend it, or add --skip {line}",
-                )
+                raise self._file.error(line, f"it has {len(cells)} cells, and most rows have {self.width}")
             else:
                 yield line, cells

@@ -30,9 +30,6 @@ class _LineReader:
         self.file, self.options = file, options
         self.remarks: list[str] = []
 
-    def filled_lines(self) -> Iterator[tuple[int, str]]:
-        return ((line, text.strip()) for line, text in self.file.lines() if not text.isspace() and text)
-
 
 class Libsvm(_LineReader):
     """Feature 7 is the attribute `a7`."""
@@ -64,16 +61,14 @@ class Libsvm(_LineReader):
     def _parsed(self, line: int, text: str) -> tuple[str, dict[str, str]]:
         """The label, which is empty if the line has no row, and each attribute's value."""
         label, *words = text.partition("#")[0].split() or [""]
-        fix, values = f"Mend it, or add --skip {line}", {}
+        values = {}
         if label and (number(label.replace("−", "-")) is None or "," in label):
-            raise self.file.error(
-                line, f"it begins with {excerpt(label, 30)!r}, not with one numeric label", fix
-            )
+            raise self.file.error(line, f"it begins with {excerpt(label, 30)!r}, not with one numeric label")
         for word in words:
             index, _, value = word.partition(":")
             if index != "qid":
                 if not index.isdigit() or (value != "1" and number(value) is None):
-                    raise self.file.error(line, f"{excerpt(word, 30)!r} is not index:value", fix)
+                    raise self.file.error(line, f"{excerpt(word, 30)!r} is not index:value")
                 values["a" + (index.lstrip("0") or "0")] = value
         return label, values
 
@@ -91,10 +86,10 @@ class JsonLines(_LineReader):
 
     def rows(self) -> Iterator[RawRow]:
         key = self.label_column = self.options.label or "label"
-        for line, text in self.filled_lines():
+        for line, text in self.file.filled_lines():
             fix = f'Write {{"example": ["a", "b"], "{key}": true}} on each line, or add --skip {line}'
             try:
-                row = json.loads(text)
+                row = json.loads(text.strip())
             except (ValueError, RecursionError) as error:
                 raise self.file.error(line, f"it is not JSON ({excerpt(str(error), 80)})", fix) from None
             names, label = (row.get("example"), row.get(key)) if isinstance(row, dict) else (None, None)
@@ -114,7 +109,7 @@ class LabelledText(_LineReader):
 
     def __init__(self, file: TextFile, options: ReadOptions) -> None:
         super().__init__(file, options)
-        head = list(islice(((line, text) for line, text in file.lines() if text.strip()), 200))
+        head = list(islice(file.filled_lines(), 200))
         labels = [self._label(text) for _, text in head]
         titles = next(
             (
@@ -124,20 +119,13 @@ class LabelledText(_LineReader):
             ),
             0,
         )
-        header = (
-            labels[titles] in (*LABEL_NAMES, "category", "sentiment") and labels.count(labels[titles]) == 1
-        )
         self._usual = {label for label, (_, text) in zip(labels, head, strict=True) if "\t" in text}
-        lone = (
-            labels.count(labels[titles]) == 1
-            and len(self._usual) > 2
-            and labels[titles] not in POSITIVE | NEGATIVE
-        )
-        if lone and not header and options.header is None:
-            raise file.error(head[titles][0], "it could be a header or a row", "Add --header or --no-header")
-        self._above = [
-            line for line, _ in head[: titles + (header if options.header is None else options.header)]
-        ]
+        first, header = labels[titles], options.header
+        if header is None and labels.count(first) == 1:
+            header = first in (*LABEL_NAMES, "category", "sentiment")
+            if not header and len(self._usual) > 2 and first not in POSITIVE | NEGATIVE:
+                raise file.doubtful_header(head[titles][0])
+        self._above = [line for line, _ in head[: titles + bool(header)]]
         self.remarks = [f"line {line} is a title or the header" for line in self._above]
 
     @staticmethod
@@ -145,11 +133,9 @@ class LabelledText(_LineReader):
         return plain_label(text.partition("\t")[0].strip().strip('"'))
 
     def rows(self) -> Iterator[RawRow]:
-        for line, text in self.file.lines():
-            if text.strip() and line not in self._above:
-                _, tab, words = text.partition("\t")
-                if not tab and self._label(text) not in self._usual:
-                    raise self.file.error(
-                        line, "it has no tab between the label and the text", f"Mend it, or add --skip {line}"
-                    )
-                yield (line, frozenset(words_of(words)), self._label(text))
+        for line, text in self.file.filled_lines():
+            if line not in self._above:
+                label, (_, tab, words) = self._label(text), text.partition("\t")
+                if not tab and label not in self._usual:
+                    raise self.file.error(line, "it has no tab between the label and the text")
+                yield line, frozenset(words_of(words)), label

@@ -41,7 +41,7 @@ class Grid(Protocol):
 
 def _is_marred(values: set[str]) -> bool:
     """A column of 0 and 1 with a stray word in it, such as n/a."""
-    others = {plain_label(value) for value in values.difference(ABSENT)}
+    others = set(map(plain_label, values))
     return (
         {"0", "1"} <= others
         and len(others) <= 4
@@ -54,40 +54,45 @@ class Table:
         self._file, self._options, self._grid = file, options, grid
         self._names = self._column_names()
         self._values, rows = self._values_of_columns()
-        self._ignored = {self._column(name) for name in options.ignore}
-        self._worded = {self._column(name) for name in options.words}
-        self._label = self._guessed_label() if options.label is None else self._column(options.label)
-        self.label_column: str | None = str(self._label + 1) + f" ({self._names[self._label]})" * bool(
-            grid.header
+        ignored = set(map(self._column, options.ignore))
+        worded = set(map(self._column, options.words))
+        kept = set(range(grid.width)) - ignored - worded
+        label = self._label = (
+            self._guessed_label(kept) if options.label is None else self._column(options.label)
         )
-        if self._values[self._label] and self._values[self._label] <= set(ABSENT):
+        self.label_column: str | None = (
+            f"{label + 1} ({self._names[label]})" if grid.header else str(label + 1)
+        )
+        if self._values[label] and not self._present(label):
             cause = f"the label column, {self.label_column}, is empty"
             raise file.error(grid.top_line, cause, "Fill it in, or choose another with --label")
-        used = set(range(grid.width)) - self._ignored - self._worded - {self._label}
+        used, self._worded = kept - {label}, worded - ignored - {label}
         self._notations = {i: Notation(self._values[i], options.comma, grid.has_decimal_commas) for i in used}
         self._flag_columns = set(filter(self._holds_flags, used))
-        self._marred_flags = {i for i in used if _is_marred(self._values[i])}
-        self.declared = frozenset(
-            self._names[i] for i in self._flag_columns if self._values[i].difference(ABSENT)
-        )
+        self._marred_flags = {i for i in used if _is_marred(self._present(i))}
+        self.declared = frozenset(self._names[i] for i in self._flag_columns if self._present(i))
         self.remarks = [
             *grid.remarks,
             *filter(None, (self._remark_on(i, rows) for i in sorted(used - self._flag_columns))),
         ]
         self.description = grid.description
 
+    def _present(self, column: int) -> set[str]:
+        """The column's values, without those that stand for a missing one."""
+        return self._values[column].difference(ABSENT)
+
     def _holds_flags(self, column: int) -> bool:
         notation = self._notations[column]
         return all(
             plain_label(notation.plain(cell)) in FLAGS and not notation.doubt(cell)
-            for cell in self._values[column].difference(ABSENT)
+            for cell in self._present(column)
         )
 
     def _column_names(self) -> list[str]:
         given = [" ".join(cell.split()) for cell in self._grid.header or ()] + [""] * self._grid.width
         return [
-            name if name and given.count(name) == 1 else f"{name or 'c'}{'#' * bool(name)}{i + 1}"
-            for i, name in enumerate(given[: self._grid.width])
+            name if name and given.count(name) == 1 else f"{name}#{i}" if name else f"c{i}"
+            for i, name in enumerate(given[: self._grid.width], 1)
         ]
 
     def _values_of_columns(self) -> tuple[list[set[str]], int]:
@@ -115,26 +120,23 @@ class Table:
         return None
 
     def _column(self, reference: str) -> int:
-        names = [name.casefold() for name in self._names]
         if reference.isdecimal() and len(reference) < 9 and 1 <= int(reference) <= self._grid.width:
             return int(reference) - 1
-        if reference.strip().casefold() in names:
-            return (
-                self._names.index(reference)
-                if reference in self._names
-                else names.index(reference.strip().casefold())
-            )
+        if reference in self._names:
+            return self._names.index(reference)
+        for column, name in enumerate(self._names):
+            if name.casefold() == reference.strip().casefold():
+                return column
         raise unknown("column", reference, [*self._names[:40], f"a number from 1 to {self._grid.width}"])
 
-    def _guessed_label(self) -> int:
-        kept = [i for i in range(self._grid.width) if i not in self._ignored | self._worded]
+    def _guessed_label(self, kept: set[int]) -> int:
         used = [i for i in kept if self._values[i] - {""}]
         named = [i for i in kept if self._names[i].casefold() in LABEL_NAMES[:3]]
         candidates = [i for i in named if i in used] or named
         if len(candidates) != 1 and self._grid.usual_label in kept:
             return self._grid.usual_label
         if len(candidates) != 1 and used:
-            ends = {used[0], used[-1]}
+            ends = {min(used), max(used)}
             labels = {i: set(map(plain_label, self._values[i])) for i in ends}
             wanted = self._options.positive and plain_label(self._options.positive)
             possible = [
@@ -150,29 +152,30 @@ class Table:
         return candidates[0]
 
     def _attribute(self, line: int, column: int, cell: str) -> str | None:
-        if cell in ABSENT or column not in self._notations:
+        if cell in ABSENT or (notation := self._notations.get(column)) is None:
             return None
-        doubt, cell = self._notations[column].doubt(cell), self._notations[column].plain(cell)
+        doubt, cell = notation.doubt(cell), notation.plain(cell)
         name, value, threshold = self._names[column], number(cell), self._options.threshold
         if column in self._flag_columns:
             return name if FLAGS[plain_label(cell)] else None
+        subject = f"column {excerpt(name, 40)}"
         if (
             value is None
             and column in self._marred_flags
             and plain_label(cell) not in FLAGS
             and self._options.numbers != "categories"
         ):
-            cause = f"column {excerpt(name, 40)} holds 0 and 1, and here {excerpt(cell, 40)!r}"
+            cause = f"{subject} holds 0 and 1, and here {excerpt(cell, 40)!r}"
             raise self._file.error(line, cause, "Write ? for a missing value, or add --numbers categories")
         if doubt and threshold is not None:
             why, fix = doubt
-            raise self._file.error(line, f"column {excerpt(name, 40)} has {excerpt(cell, 40)}, {why}", fix)
+            raise self._file.error(line, f"{subject} has {excerpt(cell, 40)}, {why}", fix)
         if value is not None and threshold is not None:
             return name if value > threshold else None
         if value is not None and not value.is_integer() and self._options.numbers is None:
             raise self._file.error(
                 line,
-                f"column {excerpt(name, 40)} has the real value {cell}",
+                f"{subject} has the real value {cell}",
                 f"{REAL_FIX}, or --ignore {column + 1}",
             )
         return f"{name}={cell if doubt else plain_number(' '.join(cell.split()))}"
@@ -186,10 +189,6 @@ class Table:
             for entry in entries:
                 if entry not in known:
                     known[entry] = self._attribute(line, *entry)
-            words = (
-                f"{self._names[i]}:{word}"
-                for i in self._worded - self._ignored - {self._label}
-                for word in words_of(cells[i])
-            )
+            words = (f"{self._names[i]}:{word}" for i in self._worded for word in words_of(cells[i]))
             names = chain(filter(None, map(known.__getitem__, entries)), words)
             yield (line, frozenset(names), cells[self._label])

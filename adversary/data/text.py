@@ -36,8 +36,16 @@ class TextFile:
                 if number not in self.skipped:
                     yield number, line
 
-    def error(self, line: int, cause: str, fix: str) -> InvalidInput:
-        return InvalidInput(f"{self.name}, line {line}: {cause}. {fix}.")
+    def filled_lines(self) -> Iterator[tuple[int, str]]:
+        """The lines that are not blank."""
+        return ((number, line) for number, line in self.lines() if line.strip())
+
+    def error(self, line: int, cause: str, fix: str | None = None) -> InvalidInput:
+        """By default the fix is to mend or skip the line."""
+        return InvalidInput(f"{self.name}, line {line}: {cause}. {fix or f'Mend it, or add --skip {line}'}.")
+
+    def doubtful_header(self, line: int) -> InvalidInput:
+        return self.error(line, "it could be a header or a row", "Add --header or --no-header")
 
 
 @contextmanager

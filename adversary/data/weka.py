@@ -31,7 +31,7 @@ class Arff:
             for values in self._loaded()["data"]:
                 yield self._line, ["?" if value is None else str(value) for value in values]
         except _FAULTS as error:
-            raise self._refusal(error, f"Mend it, or add --skip {self._line}") from None
+            raise self._refusal(error) from None
 
     def _loaded(self) -> Any:
         try:
@@ -46,7 +46,7 @@ class Arff:
             is_declaration = text.lstrip().startswith("@")
             yield _INTEGER.sub(r"\1numeric", text.strip().expandtabs(1)) if is_declaration else text
 
-    def _refusal(self, error: Exception, fix: str) -> Exception:
+    def _refusal(self, error: Exception, fix: str | None = None) -> Exception:
         if isinstance(error, InvalidInput):
             return error
         # The library's message is a template for a line number of its own.
