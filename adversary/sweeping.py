@@ -2,10 +2,10 @@
 
 import shlex
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from itertools import product
 
 from adversary.api import search
 from adversary.jobs.sweep.cells import Cell
+from adversary.jobs.sweep.grid import combined
 from adversary.reports import wording
 from adversary.reports.sweeps import Sweep, summaries_of
 from adversary.results.records import Result
@@ -40,7 +40,7 @@ def sweep(
         raise InvalidInput(
             'sweep takes a learner\'s name or a function that makes a Game, and values: sweep("winnow", n=[2, 4], k=1).'
         )
-    combinations = [dict(zip(axes, values, strict=True)) for values in product(*axes.values())]
+    varying, combinations = combined(axes)
     cells = [Cell({name: str(value) for name, value in values.items()}) for values in combinations]
     for cell, values in zip(cells, combinations, strict=True):
         try:
@@ -51,18 +51,14 @@ def sweep(
         except InvalidInput as error:
             cell.outcome = str(error)
     results = [cell.outcome if isinstance(cell.outcome, Result) else None for cell in cells]
-    summaries, varying = (
-        summaries_of(cells, None, False),
-        [name for name, values in axes.items() if len(values) > 1],
-    )
-    scope = next((result.scope for result in results if result is not None), None)
-    fixed = [f"{name}={values[0]}" for name, values in axes.items() if varying and name not in varying]
+    fixed = {name: values[0] for name, values in axes.items() if name not in varying}
+    scope = next((result.scope for result in results if result), None)
     title = (
-        "No game was searched"
-        if scope is None
-        else f"{wording.worst_of(scope.count)} of {' '.join([scope.learner, *fixed])}"
+        wording.worst_of(scope.count, wording.assigned(fixed, scope.learner))
+        if scope
+        else "No game was searched"
     )
-    return Sweep(title, varying or list(axes), summaries, results, combinations)
+    return Sweep(title, varying, summaries_of(cells, None, False), results, combinations)
 
 
 def _from_text(arguments: str, values: Mapping[str, object]) -> tuple[Game, list[Claim]]:

@@ -66,7 +66,9 @@ def _refuted(result: Result) -> ClaimRefuted:
     claim, path, text = result.claims[0], _trace_path(result), io.StringIO()
     heading = f"{claim.id} is refuted for {wording.learner_line(result.scope)}: {claim.statement}"
     over = [] if result.trace.violation else [widgets.plain(f"That is more than the limit of {claim.limit}.")]
-    widgets.emit([widgets.plain(heading), *traces.trace_report(result.trace, 40), *over], text)
+    widgets.emit(
+        [widgets.plain(heading), *traces.trace_report(result.trace, traces.MOST_ROUNDS), *over], text
+    )
     try:
         make_folder(path.parent)
         save(result, path)
@@ -116,11 +118,12 @@ def state_machine(game: Game, claims: Sequence[Claim] | None = None) -> type[Rul
                 if not shortest or len(run.rounds) < len(shortest[0].result.trace.steps):
                     failing = Session(game, wanted, Budget())
                     failing.offer(self.script)
-                    if not any(claim.trace for claim in failing.result().claims):
+                    result = failing.result()
+                    if not any(claim.trace for claim in result.claims):
                         raise failing.ledger.contradiction(
                             "a failing run does not fail when it is played again."
                         )
-                    shortest[:] = [_refuted(failing.result())]
+                    shortest[:] = [_refuted(result)]
                 raise ClaimRefuted(str(shortest[0]), shortest[0].result, shortest[0].path)
 
     Machine.game, Machine.targets = game, target_strategy(game)

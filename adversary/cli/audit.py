@@ -9,6 +9,7 @@ from typer import Argument, Option
 from adversary.cli import exits, options
 
 
+@options.takes_format
 def audit(
     wanted: Annotated[
         list[str] | None,
@@ -24,20 +25,18 @@ def audit(
     workers: options.Workers = None,
     time: options.Time = 60,
     memory: options.Memory = options.DEFAULT_MEMORY,
-    form: options.Format = "table",
-    as_json: options.Json = False,
+    *,
+    output_format: str,
 ) -> None:
     """Try every built-in claim."""
     from collections import Counter
 
     from adversary.cli import output
     from adversary.jobs.audit import planned_trials, run_trials
-    from adversary.reports.terminal import widgets
     from adversary.reports.terminal.audit import audit_json, audit_report
     from adversary.results import files
     from adversary.workers.pool import local_pool
 
-    form = output.chosen_format(form, as_json)
     trials = planned_trials(wanted or ())
     if out_dir is not None:
         files.make_folder(out_dir)
@@ -49,12 +48,9 @@ def audit(
             saved[trial.id] += 1
             suffix = f"-{saved[trial.id]}" if saved[trial.id] > 1 else ""
             files.save(trial.result.about(trial.id), out_dir / f"{trial.id}{suffix}.json")
-    if form == "json":
-        sys.stdout.write(files.as_json(audit_json(trials)))
-    else:
-        widgets.emit(audit_report(trials))
+    output.present(audit_json(trials), output_format, audit_report(trials))
     if any(
         trial.verdict == "refuted" and trial.judged and trial.judged.kind != "erratum" for trial in trials
     ):
         sys.exit(exits.REFUTED)
-    sys.exit(exits.LEFT_OPEN if any(trial.verdict != trial.expected for trial in trials) else 0)
+    sys.exit(exits.LEFT_OPEN if any(trial.missed for trial in trials) else 0)

@@ -43,16 +43,19 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.command("list")(show.list_learners)
-app.command()(search.search)
-app.command()(search.check)
-app.command()(search.prove)
-app.command()(verify.verify)
-app.command()(diff.diff)
-app.command()(audit.audit)
-app.command()(show.show)
-app.command()(show.replay)
-app.command()(sweep.sweep)
-app.command()(run.run)
+for command in (
+    search.search,
+    search.check,
+    search.prove,
+    verify.verify,
+    diff.diff,
+    audit.audit,
+    show.show,
+    show.replay,
+    sweep.sweep,
+    run.run,
+):
+    app.command()(command)
 
 
 def main(arguments: list[str] | None = None) -> None:

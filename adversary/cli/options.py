@@ -2,7 +2,8 @@
 
 import functools
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Collection
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, TypeVar
 
@@ -87,7 +88,7 @@ Made = TypeVar("Made")
 def grouping(build: Callable[..., object], name: str) -> Callable[[Callable[..., Made]], Callable[..., Made]]:
     """A decorator: the command's parameter `name` is made by `build`, whose own parameters take its place.
 
-    One that the command declares itself is left to it.
+    One that the command declares itself is left to it, and `build` gets its default, even through an inner grouping.
     """
 
     def decorate(command: Callable[..., Made]) -> Callable[..., Made]:
@@ -96,7 +97,8 @@ def grouping(build: Callable[..., object], name: str) -> Callable[[Callable[...,
 
         @functools.wraps(command)
         def grouped(**arguments: object) -> Made:
-            return command(**{name: build(**{each: arguments.pop(each) for each in shared})}, **arguments)
+            given = {each: arguments.pop(each) for each in shared.keys() & arguments}
+            return command(**{name: build(**given)}, **arguments)
 
         parameters = [
             p.replace(kind=p.KEYWORD_ONLY)
@@ -108,6 +110,23 @@ def grouping(build: Callable[..., object], name: str) -> Callable[[Callable[...,
         return grouped
 
     return decorate
+
+
+def chosen_format(name: str, as_json: bool, formats: Collection[str]) -> str:
+    from learners.errors import InvalidInput, unknown
+
+    if name not in formats:
+        raise unknown("format", name, formats)
+    if as_json and name not in ("table", "json"):
+        raise InvalidInput(f"--json and --format {name} disagree. Keep one.")
+    return "json" if as_json else name
+
+
+def _table_or_json(form: Format = "table", as_json: Json = False) -> str:
+    return chosen_format(form, as_json, ["table", "json"])
+
+
+takes_format = grouping(_table_or_json, "output_format")
 
 
 def _convention(
@@ -139,9 +158,7 @@ def _convention(
 takes_convention = grouping(_convention, "convention")
 
 
-@takes_convention
-def _spec(
-    learner: Learner,
+def _setting(
     parameters: Parameters = None,
     target: Target = None,
     concept_class: ConceptClass = None,
@@ -151,6 +168,25 @@ def _spec(
     fnl: Fnl = 0,
     noise: Noise = 0,
     shifts: Shifts = 0,
+) -> "GameSpec":
+    """The rules of a game, which has no learner yet."""
+    from adversary.specs.game_spec import GameSpec
+    from adversary.specs.learner_spec import assignments
+
+    given = assignments(parameters or ())
+    return GameSpec(
+        "", given, target, concept_class, universe, examples, fpl, fnl, noise=noise, shifts=shifts
+    )
+
+
+takes_setting = grouping(_setting, "setting")
+
+
+@takes_convention
+@takes_setting
+def _spec(
+    learner: Learner,
+    setting: "GameSpec",
     count: Annotated[
         str,
         Option(metavar="WHAT", help="mistakes, false-positives, false-negatives, or cost (with queries)."),
@@ -160,25 +196,7 @@ def _spec(
     *,
     convention: "Convention",
 ) -> "GameSpec":
-    from adversary.specs.game_spec import GameSpec
-    from adversary.specs.learner_spec import assignments
-
-    return GameSpec(
-        learner,
-        assignments(parameters or ()),
-        target,
-        concept_class,
-        universe,
-        examples,
-        fpl,
-        fnl,
-        count,
-        bound,
-        key=key,
-        convention=convention,
-        noise=noise,
-        shifts=shifts,
-    )
+    return replace(setting, learner=learner, count=count, bound=bound, key=key, convention=convention)
 
 
 takes_game = grouping(_spec, "spec")

@@ -2,13 +2,13 @@
 
 import io
 import sys
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from time import monotonic
-from typing import NoReturn, TextIO, cast
+from typing import Any, NoReturn, TextIO, cast
 
 from rich.console import RenderableType
 
@@ -17,24 +17,28 @@ from adversary.jobs.protecting import protected
 from adversary.jobs.search import SearchJob
 from adversary.reports import wording
 from adversary.reports.terminal import widgets
-from adversary.reports.terminal.results import result_report
-from adversary.reports.terminal.theorems import theorems_report
+from adversary.reports.terminal.results import search_report
+from adversary.results.certificates import Verification
 from adversary.results.claims_file import write_claims
+from adversary.results.comparisons import Comparison
 from adversary.results.files import Unwritten, as_json, require_writable, save
-from adversary.results.records import CERTIFIED, NOT_JUDGED, ClaimResult, Result
+from adversary.results.records import CERTIFIED, NOT_JUDGED, Result
 from adversary.results.theorems import Theorems
 from adversary.workers.supervisor import GRACE, Found, Job, Outcome, Progress, supervise
-from learners.errors import InvalidInput, unknown
+from learners.errors import InvalidInput
 
-MOST_ROUNDS = 40
+_BY_STATUS = {"alike": 0, "holds": 0, "different": REFUTED, "fails": REFUTED, "open": LEFT_OPEN}
 
 
-def chosen_format(name: str, as_json: bool, formats: Collection[str] = ("table", "json")) -> str:
-    if name not in formats:
-        raise unknown("format", name, formats)
-    if as_json and name not in ("table", "json"):
-        raise InvalidInput(f"--json and --format {name} disagree. Keep one.")
-    return "json" if as_json else name
+def _passing_display() -> dict[str, Any]:
+    """The options that make one of rich's live displays use standard error, and vanish at the end."""
+    return {
+        "console": widgets.console(sys.stderr),
+        "transient": True,
+        "auto_refresh": False,  # No refresh thread: the supervisor forks, and a fork must not copy a held lock.
+        "redirect_stdout": False,
+        "redirect_stderr": False,
+    }
 
 
 @contextmanager
@@ -47,16 +51,7 @@ def progress_display(time: float | None) -> Iterator[Progress]:
     from rich.spinner import Spinner
 
     began, spinner = monotonic(), Spinner("dots")
-    screen = widgets.console(sys.stderr)
-    # No refresh thread: the supervisor forks, and a fork must not copy a held lock.
-    with Live(
-        spinner,
-        console=screen,
-        transient=True,
-        auto_refresh=False,
-        redirect_stdout=False,
-        redirect_stderr=False,
-    ) as live:
+    with Live(spinner, **_passing_display()) as live:
 
         def show(activity: str, best: Result | None) -> None:
             found = (
@@ -75,16 +70,7 @@ def progress_bar(unit: str) -> Iterator[Callable[[int, int | None], None]]:
     from rich import progress
 
     columns = (progress.BarColumn(), progress.MofNCompleteColumn(), unit, progress.TimeElapsedColumn())
-    screen = widgets.console(sys.stderr)
-    with progress.Progress(
-        *columns,
-        console=screen,
-        transient=True,
-        auto_refresh=False,
-        disable=not sys.stderr.isatty(),
-        redirect_stdout=False,
-        redirect_stderr=False,
-    ) as bar:
+    with progress.Progress(*columns, disable=not sys.stderr.isatty(), **_passing_display()) as bar:
         task = bar.add_task(unit, total=None)
         yield lambda done, total: bar.update(task, completed=done, total=total, refresh=True)
 
@@ -135,62 +121,55 @@ def with_claims_written(outcome: Outcome[Result], path: Path) -> Outcome[Result]
     return replace(outcome, result=replace(result, notes=[*result.notes, note]))
 
 
+def present(record: object, form: str, report: Iterable[RenderableType]) -> None:
+    """Print the record as JSON, or else its report."""
+    if form == "json":
+        sys.stdout.write(as_json(record))
+    else:
+        widgets.emit(report)
+
+
 def conclude(
-    outcome: Outcome[Result],
+    outcome: Outcome[Any],
     form: str,
-    out: Path | None,
+    out: Path | None = None,
+    report: Callable[[Any], Iterable[RenderableType]] = search_report,
     require_proof: bool = False,
-    report: Callable[[Result, int], Iterator[RenderableType]] = result_report,
     upper_suffices: bool = False,
     afterwards: Callable[[], None] | None = None,
 ) -> NoReturn:
-    """`afterwards` makes any further output, once the result is safe."""
-    result = outcome.result
-    _hand_over(outcome, form, out, report(result, MOST_ROUNDS))
-    if afterwards is not None:
-        afterwards()
-    sys.exit(INTERRUPTED if outcome.interrupted else exit_code(result, require_proof, upper_suffices))
-
-
-def conclude_for_every_n(outcome: Outcome[Theorems], form: str, out: Path | None) -> NoReturn:
-    result = outcome.result
-    _hand_over(outcome, form, out, theorems_report(result, MOST_ROUNDS))
-    is_open = any(claim.verdict == "open" for claim in _wanted(result.claims))
-    sys.exit(INTERRUPTED if outcome.interrupted else REFUTED if result.refuted else LEFT_OPEN * is_open)
-
-
-def _hand_over(
-    outcome: Outcome[Result] | Outcome[Theorems],
-    form: str,
-    out: Path | None,
-    report: Iterator[RenderableType],
-) -> None:
+    """Save and print the result, and exit. `afterwards` makes any further output, once the result is safe."""
     result = outcome.result
     try:
         if out is not None:
             save(result, out)
     finally:
-        if form == "json":
-            sys.stdout.write(as_json(result))
-        else:
-            widgets.emit(report)
+        present(result, form, report(result))
     if outcome.failure is not None:
         raise outcome.failure
+    if afterwards is not None:
+        afterwards()
+    sys.exit(INTERRUPTED if outcome.interrupted else exit_code(result, require_proof, upper_suffices))
 
 
-def _wanted(claims: list[ClaimResult]) -> list[ClaimResult]:
-    """Those that a proof is asked for."""
-    theorems = [claim for claim in claims if claim.kind == "theorem"]
-    return theorems or [claim for claim in claims if claim.kind != "erratum"] or claims
-
-
-def exit_code(result: Result, require_proof: bool = False, upper_suffices: bool = False) -> int:
+def exit_code(
+    result: Result | Theorems | Comparison | Verification,
+    require_proof: bool = False,
+    upper_suffices: bool = False,
+) -> int:
     """With no claims, a proof is asked to give the exact worst case or, if `upper_suffices`, any upper bound."""
+    if isinstance(result, Comparison | Verification):
+        return _BY_STATUS[result.status]
     if result.refuted:
         return REFUTED
+    claims = result.claims
+    theorems = [claim for claim in claims if claim.kind == "theorem"]
+    wanted = theorems or [claim for claim in claims if claim.kind != "erratum"] or claims
+    is_open = any(claim.verdict == "open" for claim in wanted)
+    if isinstance(result, Theorems):
+        return LEFT_OPEN if is_open else 0
     if result.statistics.get(CERTIFIED) is False:
         return LEFT_OPEN
-    wanted = _wanted(result.claims)
     bounded = result.upper is not None if upper_suffices else result.status == "exact"
-    unproved = any(claim.verdict == "open" for claim in wanted) if wanted else not bounded
+    unproved = is_open if wanted else not bounded
     return LEFT_OPEN if require_proof and (unproved or NOT_JUDGED in result.statistics) else 0

@@ -97,6 +97,7 @@ def opened(file: str, reading: "ReadOptions", *outputs: Path | None) -> Iterator
 
 @options.takes_convention
 @takes_read_options
+@options.takes_format
 def run(
     learner: options.Learner,
     words: Annotated[
@@ -120,8 +121,7 @@ def run(
     ] = None,
     memory: options.Memory = options.DEFAULT_MEMORY,
     out: options.Out = None,
-    form: options.Format = "table",
-    as_json: options.Json = False,
+    output_format: str,
 ) -> None:
     """Learn from a data file, in its own order."""
     from adversary.cli import output
@@ -132,7 +132,6 @@ def run(
     from adversary.specs.learner_spec import assignments
     from learners.errors import InvalidInput
 
-    form = output.chosen_format(form, as_json)
     files = [word for word in words if "=" not in word or Path(word).exists()]
     if len(files) != 1:
         raise InvalidInput(
@@ -151,7 +150,7 @@ def run(
         plots.require_plottable(plot)
     with opened(files[0], reading, out, plot) as dataset:
         outcome = output.run_job(
-            RunJob(spec, dataset, passes, traced=out is not None, printed=form == "json"),
+            RunJob(spec, dataset, passes, traced=out is not None, printed=output_format == "json"),
             time,
             memory,
             out,
@@ -159,7 +158,7 @@ def run(
         )
     output.conclude(
         outcome,
-        form,
+        output_format,
         out,
         report=data.run_report,
         afterwards=partial(data.mistake_curve, outcome.result, plot) if plot else None,

@@ -1,7 +1,7 @@
 """The commands that play a game."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, cast
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
@@ -10,7 +10,6 @@ from adversary.cli.run import opened, takes_read_options
 
 if TYPE_CHECKING:
     from adversary.data.reader import ReadOptions
-    from adversary.results.theorems import Theorems
     from adversary.specs.game_spec import GameSpec
     from adversary.workers.supervisor import Outcome
 
@@ -19,6 +18,7 @@ BudgetOrAny = Annotated[str, Option(metavar="N|any", help="As in search, or any 
 
 @options.takes_game
 @takes_read_options
+@options.takes_format
 def search(
     spec: "GameSpec",
     *,
@@ -34,8 +34,7 @@ def search(
     seed: options.Seed = 0,
     out: options.Out = None,
     certificate: options.Certificate = None,
-    form: options.Format = "table",
-    as_json: options.Json = False,
+    output_format: str,
     data: Annotated[
         str | None, Option(metavar="FILE", help="Find the worst order of this file's rows.")
     ] = None,
@@ -51,7 +50,6 @@ def search(
     from adversary.workers.pool import usable_cores
     from learners.errors import InvalidInput
 
-    form = output.chosen_format(form, as_json)
     if require_proof and engine in ("guided", "hypothesis"):
         raise InvalidInput(
             f"the {engine} engine proves nothing, so it cannot meet --require-proof. Drop one of them."
@@ -67,16 +65,17 @@ def search(
                 "--repeat and the options for reading a file need --data FILE. Add it, or drop them."
             )
         outcome = output.run_job(*output.certifying(job, time, certificate), memory, out, certificate)
-        output.conclude(outcome, form, out, require_proof)
+        output.conclude(outcome, output_format, out, require_proof=require_proof)
     from adversary.jobs.orders import OrderJob
     from adversary.reports.terminal.data import orders_report
 
     with opened(data, reading, out) as dataset:
         outcome = output.run_job(OrderJob(job, dataset, repeat), time, memory, out)
-    output.conclude(outcome, form, out, require_proof, orders_report)
+    output.conclude(outcome, output_format, out, orders_report, require_proof)
 
 
 @options.takes_game
+@options.takes_format
 def prove(
     spec: "GameSpec",
     fpl: BudgetOrAny = "0",
@@ -94,18 +93,18 @@ def prove(
     seed: options.Seed = 0,
     out: options.Out = None,
     certificate: options.Certificate = None,
-    form: options.Format = "table",
-    as_json: options.Json = False,
+    *,
+    output_format: str,
 ) -> None:
     """Prove invariants by induction, and bounds by potential: in one game, or with n=any in all."""
     from adversary.cli import output
     from adversary.jobs.prove import ProveJob
     from adversary.jobs.search import SearchJob
     from adversary.reports.terminal.results import proof_report
-    from adversary.results.records import Result
+    from adversary.reports.terminal.theorems import theorems_report
+    from adversary.results.theorems import Theorems
     from adversary.specs.learner_spec import converted
 
-    form = output.chosen_format(form, as_json)
     budgets = {"--fpl": fpl, "--fnl": fnl, "--noise": noise, "--shifts": shifts}
     fixed = {flag: str(converted(flag, text, int)) for flag, text in budgets.items() if text != "any"}
     job = SearchJob(
@@ -118,16 +117,18 @@ def prove(
     )
     job, limit = output.certifying(job, time, certificate)
     free = tuple(flag for flag in budgets if flag not in fixed)
-    found = output.run_job(ProveJob(job, free, smt2), limit, memory, out, certificate, write_claims)
-    if not isinstance(found.result, Result):
-        output.conclude_for_every_n(cast("Outcome[Theorems]", found), form, out)
-    outcome = cast("Outcome[Result]", found)
+    outcome: Outcome[Any] = output.run_job(
+        ProveJob(job, free, smt2), limit, memory, out, certificate, write_claims
+    )
+    if isinstance(outcome.result, Theorems):
+        output.conclude(outcome, output_format, out, theorems_report)
     if write_claims is not None:
         outcome = output.with_claims_written(outcome, write_claims)
-    output.conclude(outcome, form, out, require_proof=True, report=proof_report, upper_suffices=True)
+    output.conclude(outcome, output_format, out, require_proof=True, report=proof_report, upper_suffices=True)
 
 
 @options.takes_game
+@options.takes_format
 def check(
     spec: "GameSpec",
     runs: Annotated[int, Option(metavar="N", help="How many random games to play.")] = 100,
@@ -136,8 +137,8 @@ def check(
     memory: options.Memory = options.DEFAULT_MEMORY,
     seed: options.Seed = 0,
     out: options.Out = None,
-    form: options.Format = "table",
-    as_json: options.Json = False,
+    *,
+    output_format: str,
 ) -> None:
     """Test invariants and bounds on random games, with Hypothesis."""
     from adversary.cli import output
@@ -146,11 +147,14 @@ def check(
     from adversary.reports.terminal.results import check_report
     from learners.errors import whole_number
 
-    form = output.chosen_format(form, as_json)
     job = SearchJob(
         spec, "check", not no_symmetry, seed, options={"runs": whole_number("runs", runs, 1, MOST_RUNS)}
     )
     outcome = output.run_job(job, time, memory, out)
     output.conclude(
-        outcome, form, out, require_proof=not outcome.result.statistics.get("runs"), report=check_report
+        outcome,
+        output_format,
+        out,
+        require_proof=not outcome.result.statistics.get("runs"),
+        report=check_report,
     )

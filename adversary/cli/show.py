@@ -20,21 +20,21 @@ OptionalLearner = Annotated[
 ]
 
 
+@options.takes_format
 def list_learners(
-    learner: OptionalLearner = None, form: options.Format = "table", as_json: options.Json = False
+    learner: OptionalLearner = None,
+    *,
+    output_format: str,
 ) -> None:
     """List the learners, or one learner's parameters and claims."""
     from adversary.cli import output
-    from adversary.reports.terminal import listing, widgets
-    from adversary.results import files
+    from adversary.reports.terminal import listing
     from adversary.results.records import FORMAT
+    from learners.algorithms import BUILT_IN
 
-    form = output.chosen_format(form, as_json)
-    learners = listing.descriptions() if learner is None else [listing.description(learner)]
-    if form == "json":
-        sys.stdout.write(files.as_json({"format": FORMAT, "learners": learners}))
-    else:
-        widgets.emit(listing.overview(learners) if learner is None else listing.details(learners[0]))
+    learners = [listing.description(name) for name in (BUILT_IN if learner is None else [learner])]
+    report = listing.overview(learners) if learner is None else listing.details(learners[0])
+    output.present({"format": FORMAT, "learners": learners}, output_format, report)
 
 
 def show(
@@ -67,7 +67,7 @@ def show(
         "pytest": pytest_file.regression_test,
         "itf": itf.itf_trace,
     }
-    form = output.chosen_format(form, as_json, ["table", *writers])
+    form = options.chosen_format(form, as_json, ["table", *writers])
     if step is not None and form != "table":
         raise InvalidInput(f"--step prints a table, so it cannot go with --format {form}. Drop one.")
     gc.disable()  # a long trace is millions of objects with no garbage, and scanning them triples the wait
@@ -89,6 +89,7 @@ def show(
 
 
 @options.takes_convention
+@options.takes_format
 def replay(
     file: options.TraceFile,
     learner: OptionalLearner = None,
@@ -101,8 +102,7 @@ def replay(
     time: options.Time = 30,
     memory: options.Memory = options.DEFAULT_MEMORY,
     out: options.Out = None,
-    form: options.Format = "table",
-    as_json: options.Json = False,
+    output_format: str,
 ) -> None:
     """Run a saved trace again, on its own learner or on another."""
     from adversary.cli import output
@@ -112,12 +112,11 @@ def replay(
     from adversary.results import files
     from adversary.specs.learner_spec import learner_and_assignments
 
-    form = output.chosen_format(form, as_json)
     require_apart(file, out)
     saved = files.load(file)
     saved = saved if claim is None else saved.about(claim)
     learner, given = learner_and_assignments(learner, parameters or ())
     outcome = output.run_job(ReplayJob(saved, learner, given, bound, key, convention), time, memory, out)
     if learner is None and not given:
-        output.conclude(outcome, form, out)
-    output.conclude(outcome, form, out, report=partial(comparison_report, saved.trace))
+        output.conclude(outcome, output_format, out)
+    output.conclude(outcome, output_format, out, report=partial(comparison_report, saved.trace))

@@ -55,7 +55,7 @@ def sweep(
     from adversary.results import files
 
     writers = {"csv": reports.sweep_csv, "json": reports.sweep_json, "latex": reports.sweep_latex}
-    form = output.chosen_format(form, as_json, ["table", *writers])
+    form = options.chosen_format(form, as_json, ["table", *writers])
     budgets = {"--fpl": fpl, "--fnl": fnl, "--noise": noise, "--shifts": shifts}
     limits = {flag: grid.budget_axis(flag, text) for flag, text in budgets.items()}
     varying = {flag: budgets[flag] for flag, values in limits.items() if len(values) > 1}

@@ -1,18 +1,18 @@
 """`adversary verify`"""
 
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from adversary.cli import exits, options
+from adversary.cli import options
 
 if TYPE_CHECKING:
     from adversary.states.conventions import Convention
 
 
 @options.takes_convention
+@options.takes_format
 def verify(
     file: Annotated[Path, Argument(metavar="FILE", help="A file that --certificate wrote.", readable=False)],
     learner: Annotated[
@@ -27,27 +27,19 @@ def verify(
     convention: "Convention",
     time: options.Time = 120,
     memory: options.Memory = options.DEFAULT_MEMORY,
-    form: options.Format = "table",
-    as_json: options.Json = False,
+    output_format: str,
 ) -> None:
     """Check a certificate's evidence against a learner."""
     from adversary.cli import output
     from adversary.engines.certificates.verifying import require_solver
     from adversary.jobs.verify import VerifyJob
-    from adversary.reports.terminal import results, widgets
-    from adversary.results import files
+    from adversary.reports.terminal import results
     from adversary.results.certificates import load_certificate
     from adversary.specs.learner_spec import learner_and_assignments
 
-    form = output.chosen_format(form, as_json)
     require_solver(solver)
     learner, given = learner_and_assignments(learner, parameters or ())
     outcome = output.run_job(
         VerifyJob(load_certificate(file), learner, given, key, solver, convention), time, memory
     )
-    if form == "json":
-        sys.stdout.write(files.as_json(outcome.result))
-    else:
-        widgets.emit(results.verification_report(outcome.result))
-    codes = {"holds": 0, "fails": exits.REFUTED, "open": exits.LEFT_OPEN}
-    sys.exit(exits.INTERRUPTED if outcome.interrupted else codes[outcome.result.status])
+    output.conclude(outcome, output_format, report=results.verification_report)

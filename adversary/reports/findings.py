@@ -24,12 +24,13 @@ def finding_in(trace: Trace, claim: ClaimResult) -> Finding | None:
     if own is None or own.scope.n != trace.scope.n:
         return None
     if (broken := own.violation) is not None:
-        if moves_of(trace)[: broken.round + 1] != moves_of(own)[: broken.round + 1]:
-            checks = enumerate([trace.start_invariants, *(step.invariants for step in trace.steps)])
-            first = next((number for number, held in checks if held.get(broken.invariant) is False), None)
-            return None if first is None else _found(claim, first, f"This breaks “{broken.invariant}”.")
-        witness = f": {broken.witness}" if broken.witness else "."
-        return _found(claim, broken.round, f"This breaks “{broken.invariant}”{witness}")
+        breaks, end = f"This breaks “{broken.invariant}”", broken.round + 1
+        if moves_of(trace)[:end] == moves_of(own)[:end]:
+            return _found(claim, broken.round, breaks + (f": {broken.witness}" if broken.witness else "."))
+        for number, step in enumerate(trace.steps_from_start()):
+            if step.invariants.get(broken.invariant) is False:
+                return _found(claim, number, f"{breaks}.")
+        return None
     # A limit may depend on the target, and the claim's is for that of its own counterexample.
     limit = claim.limit if trace.target == own.target else trace.limit if trace.limit_of == claim.id else None
     counted = [step.kind in COUNTS[claim.count] for step in trace.steps]
@@ -37,10 +38,11 @@ def finding_in(trace: Trace, claim: ClaimResult) -> Finding | None:
         if limit is not None and total > limit:
             made = wording.amount(total, claim.count)
             return _found(claim, number, f"That makes {made}, and the claim allows {limit:,}.")
+    last = len(trace.steps)
     if trace.loop is not None and (trace is own or (claim.limit is not None and any(counted[trace.loop :]))):
-        headline = f"{claim.statement} is refuted by a cycle that closes in round {len(trace.steps):,}"
-        return Finding(len(trace.steps), headline, wording.cycle_line(trace))
-    return _found(claim, len(trace.steps), f"The reason: {claim.reason}.") if trace is own else None
+        headline = f"{claim.statement} is refuted by a cycle that closes in round {last:,}"
+        return Finding(last, headline, wording.cycle_line(trace))
+    return _found(claim, last, f"The reason: {claim.reason}.") if trace is own else None
 
 
 def _found(claim: ClaimResult, number: int, detail: str) -> Finding:

@@ -3,8 +3,11 @@
 import csv
 import io
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from fractions import Fraction
+from itertools import compress
+from math import nan
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -14,7 +17,7 @@ from rich.console import RenderableType
 from adversary.jobs.sweep.cells import Cell
 from adversary.reports import plots, wording
 from adversary.reports.export import latex
-from adversary.reports.terminal.widgets import plain, table
+from adversary.reports.terminal.widgets import paragraphs, plain, table
 from adversary.results.files import as_json
 from adversary.results.records import FORMAT, ClaimResult, Displayed, Result
 from adversary.specs.game_spec import GameSpec
@@ -39,12 +42,21 @@ class Summary:
     # Among the cells that play the same game: "best", or "best proved" if an open one may yet be better.
     best: str = ""
 
+    @property
+    def findings(self) -> dict[str, object]:
+        """Every field but the parameters."""
+        return {name: value for name, value in asdict(self).items() if name != "parameters"}
+
+    def place(self, axes: Sequence[str]) -> str:
+        """Where the cell lies on these axes, such as `n=4 k=2`."""
+        return wording.assigned({name: self.parameters[name] for name in axes})
+
 
 def title_of(spec: GameSpec, axes: Sequence[str]) -> str:
-    fixed = [f"{name}={value}" for name, value in spec.parameters.items() if name not in axes]
-    fixed += [f"--{name} {limit}" for name, limit in spec.budgets.items() if limit]
+    fixed = {name: value for name, value in spec.parameters.items() if name not in axes}
+    budgets = "".join(f" --{name} {limit}" for name, limit in spec.budgets.items() if limit)
     target = "" if spec.target is None else f" on the target {spec.target}"
-    return f"{wording.worst_of(spec.count)} of {' '.join([spec.learner, *fixed])}{target}"
+    return wording.worst_of(spec.count, wording.assigned(fixed, spec.learner)) + budgets + target
 
 
 def summaries_of(cells: Sequence[Cell], claim_id: str | None, interrupted: bool) -> list[Summary]:
@@ -134,27 +146,20 @@ def _caption(summaries: Sequence[Summary], title: str) -> str:
     return f"{title}, against the limit of {claims}." if claims else f"{title}."
 
 
+def _style(summary: Summary) -> str:
+    if summary.verdict == "refuted" or summary.note:
+        return "red"
+    return "bold" if summary.best else "" if summary.status == "exact" else "yellow"
+
+
 def sweep_table(summaries: Sequence[Summary], axes: Sequence[str], title: str) -> Iterator[RenderableType]:
     yield plain(_caption(summaries, title), "bold")
     columns = _filled(summaries, _texts(summaries[0]))
-    grid = table(*axes, *columns, right=(*axes, *_NUMERIC))
-    for summary in summaries:
-        style = (
-            "red"
-            if summary.verdict == "refuted" or summary.note
-            else "bold"
-            if summary.best
-            else ""
-            if summary.status == "exact"
-            else "yellow"
-        )
-        grid.add_row(*(plain(text, style) for text in _row(summary, axes, columns)))
-    yield grid
+    rows = (paragraphs(_row(summary, axes, columns), _style(summary)) for summary in summaries)
+    yield table([*axes, *columns], rows, right=(*axes, *_NUMERIC))
     for summary in summaries:
         if summary.note:
-            yield plain(
-                f"{' '.join(f'{name}={summary.parameters[name]}' for name in axes)}: {summary.note}", "red"
-            )
+            yield plain(f"{summary.place(axes)}: {summary.note}", "red")
 
 
 def sweep_latex(summaries: Sequence[Summary], axes: Sequence[str], title: str) -> str:
@@ -174,9 +179,9 @@ def sweep_json(summaries: Sequence[Summary], axes: Sequence[str], title: str) ->
 def sweep_csv(summaries: Sequence[Summary], axes: Sequence[str], title: str) -> str:
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
-    writer.writerow([*summaries[0].parameters, *list(asdict(summaries[0]))[1:]])
+    writer.writerow([*summaries[0].parameters, *summaries[0].findings])
     for summary in summaries:
-        writer.writerow(map(_inert, [*summary.parameters.values(), *list(asdict(summary).values())[1:]]))
+        writer.writerow(map(_inert, [*summary.parameters.values(), *summary.findings.values()]))
     return text.getvalue()
 
 
@@ -192,49 +197,37 @@ def _inert(value: object) -> object:
 
 def sweep_plot(summaries: Sequence[Summary], axes: Sequence[str], title: str, path: Path | None) -> Any:
     """The first parameter that varies runs along the axis, with a pair of lines for each value of the others."""
-    across, others = axes[0], axes[1:]
+    across, *others = axes
     series: dict[str, list[Summary]] = {}
     for summary in summaries:
-        series.setdefault(" ".join(f"{name}={summary.parameters[name]}" for name in others), []).append(
-            summary
-        )
-    try:
-        places: dict[str, float | str] = {
-            s.parameters[across]: float(Fraction(s.parameters[across])) for s in summaries
-        }
-    except (ValueError, ZeroDivisionError):
-        places = {s.parameters[across]: s.parameters[across] for s in summaries}
+        series.setdefault(summary.place(others), []).append(summary)
+    places: dict[str, float | str] = {s.parameters[across]: s.parameters[across] for s in summaries}
+    with suppress(ValueError, ZeroDivisionError):  # unless all are numbers, they stay text
+        places = {text: float(Fraction(text)) for text in places}
     with plots.figure(path, title, across, "count") as chart:
         for index, (name, cells) in enumerate(series.items()):
             xs, colour = [places[s.parameters[across]] for s in cells], f"C{index % 10}"
-            worst = [float("nan") if s.lower is None or s.status == "unbounded" else s.lower for s in cells]
+            worst = [nan if s.lower is None or s.status == "unbounded" else s.lower for s in cells]
             chart.plot(xs, worst, "-o", color=colour, markersize=4, label=f"{name} worst case".strip())
             if any(s.limit is not None for s in cells):
+                limits = [nan if s.limit is None else s.limit for s in cells]
+                chart.plot(xs, limits, "--", color=colour, label=f"{name} bound".strip())
+            if any(unsure := [s.status in ("open", "killed") for s in cells]):
                 chart.plot(
-                    xs,
-                    [float("nan") if s.limit is None else s.limit for s in cells],
-                    "--",
-                    color=colour,
-                    label=f"{name} bound".strip(),
-                )
-            unsure = [
-                (x, y) for x, y, s in zip(xs, worst, cells, strict=True) if s.status in ("open", "killed")
-            ]
-            if unsure:
-                chart.plot(
-                    *zip(*unsure, strict=True),
+                    list(compress(xs, unsure)),
+                    list(compress(worst, unsure)),
                     "^",
                     color=colour,
                     markerfacecolor="white",
                     markersize=9,
                     label=f"{name} at least".strip(),
                 )
-            for x in (x for x, s in zip(xs, cells, strict=True) if s.status == "unbounded"):
+            for x in compress(xs, (s.status == "unbounded" for s in cells)):
                 chart.annotate("∞", (x, 0.95), xycoords=("data", "axes fraction"), color=colour, ha="center")
     return chart.figure
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True)
 class Sweep(Displayed):
     """The searches of a grid of games."""
 
@@ -251,7 +244,7 @@ class Sweep(Displayed):
     def rows(self) -> list[dict[str, object]]:
         """One for each cell, with the columns of `--format csv`. `pandas.DataFrame` takes them as they are."""
         return [
-            {**values, **{k: v for k, v in asdict(summary).items() if k != "parameters" and k not in values}}
+            {**values, **{k: v for k, v in summary.findings.items() if k not in values}}
             for values, summary in zip(self.values, self.summaries, strict=True)
         ]
 

@@ -21,6 +21,11 @@ class Row(NamedTuple):
     broken: list[str]
     shift: str | None  # the target from this round on, if it was replaced
 
+    @property
+    def marked_number(self) -> str:
+        """The round's number, after the marks for a broken invariant and for a cycle."""
+        return f"{'✗' if self.broken else ''}{'↻' if self.in_cycle else ''}{self.number}"
+
 
 def rows_of(
     trace: Trace,
@@ -30,18 +35,18 @@ def rows_of(
 ) -> Iterator[Row]:
     """Of the rounds with these numbers, or of all. Long lists of names and of changes are cut to the sizes given."""
     total = 0
-    for index, step in enumerate(trace.steps):
+    for number, step in enumerate(trace.steps, 1):
         total += step.counted
-        if numbers is not None and index + 1 not in numbers:
+        if numbers is not None and number not in numbers:
             continue
         changes = change_lines(step.changes, most_names)
         if most_changes is not None and len(changes) > most_changes:
             changes[most_changes - 1 :] = [f"and {len(changes) - most_changes + 1} more changes"]
         broken = [name for name, holds in step.invariants.items() if not holds]
-        if trace.violation and trace.violation.round == index + 1:
+        if trace.violation and trace.violation.round == number:
             broken = list(dict.fromkeys([trace.violation.invariant, *broken]))
         yield Row(
-            index + 1,
+            number,
             set_text(step.example, most_names),
             ("+" if step.label else "−") + ("!" if step.label != step.truth else ""),
             "?" if step.prediction is None else "+" if step.prediction else "−",
@@ -50,7 +55,7 @@ def rows_of(
             step.counted,
             step.potential or "",
             changes,
-            trace.loop is not None and index >= trace.loop,
+            trace.loop is not None and number > trace.loop,
             broken,
             step.shift,
         )

@@ -1,6 +1,7 @@
 """The sentences that every report uses for a scope, an answer and a round."""
 
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from adversary.results.records import ClaimResult, Compared, Result, Scope, Trace
 from adversary.results.state_text import set_text
@@ -30,14 +31,33 @@ def amount(number: int, count: str) -> str:
     return f"{number:,} {_UNITS[count][number != 1]}"
 
 
-def assigned(parameters: Mapping[str, int | str]) -> list[str]:
-    return [f"{name}={value}" for name, value in parameters.items()]
+def plural(number: int, noun: str, separator: str = ",") -> str:
+    """The number with its noun, such as "1 row" or "1,200 rows". The separator stands between thousands."""
+    return f"{number:{separator}} {noun}{'s' * (number != 1)}"
+
+
+def assigned(parameters: Mapping[str, object], *before: str) -> str:
+    """The parameters as on a command line, after any other words: `winnow n=4 k=2`."""
+    return " ".join([*before, *(f"{name}={value}" for name, value in parameters.items())])
+
+
+def known(*rows: tuple[str, str | None]) -> list[tuple[str, str]]:
+    """The rows that have something to say beside their names."""
+    return [(name, text) for name, text in rows if text]
+
+
+def tested(assumptions: Iterable[str]) -> str:
+    """The assumptions, with the warning that goes with them."""
+    return f"{', '.join(assumptions)} (tested, not proved)"
+
+
+def assuming(assumptions: Sequence[str]) -> str:
+    """The clause that follows a reason, if that rests on assumptions."""
+    return f"; assumes {tested(assumptions)}" if assumptions else ""
 
 
 def learner_line(scope: Scope) -> str:
-    return " ".join(
-        [scope.learner, f"n={scope.n}", *assigned({k: v for k, v in scope.parameters.items() if k != "n"})]
-    )
+    return assigned({k: v for k, v in scope.parameters.items() if k != "n"}, scope.learner, f"n={scope.n}")
 
 
 def driven_line(scope: Scope) -> str:
@@ -53,10 +73,10 @@ def driven_line(scope: Scope) -> str:
 
 
 def targets_line(scope: Scope) -> str:
-    family = " ".join([scope.concept_class or "", *assigned(scope.class_parameters)])
+    family = assigned(scope.class_parameters, scope.concept_class or "")
     if scope.concept_class == "listed":
         family = f"the list {excerpt(str(scope.class_parameters.get('formulas')), 120)}"
-    shifts = f"; it may shift to any member {_times(scope.shifts)}" * bool(scope.shifts)
+    shifts = f"; it may shift to any member {_times(scope.shifts)}" if scope.shifts else ""
     if scope.target is not None:
         return f"{scope.target}  ({f'in {family}' if scope.concept_class else 'outside the class'}){shifts}"
     return (
@@ -68,16 +88,23 @@ def _times(number: int) -> str:
     return "once" if number == 1 else f"up to {number:,} times"
 
 
+def _pool(universe: int | str) -> str:
+    named = {"infinite": "an infinite universe", OWN_UNIVERSE: "the learner's own universe"}
+    return named.get(str(universe), f"a universe of {universe}")
+
+
 def examples_line(scope: Scope) -> str:
+    attributes = plural(scope.n, "attribute", separator="")
     if scope.rows is not None:
-        text = f"{scope.rows:,} row{'s' * (scope.rows != 1)}, each {'as often as it likes' if scope.repeat else 'at most once'}"
+        text = (
+            f"{plural(scope.rows, 'row')}, each {'as often as it likes' if scope.repeat else 'at most once'}"
+        )
     elif scope.examples is not None:
         text = excerpt("only " + " ".join(map(set_text, scope.examples)))
     elif scope.universe == scope.n:
-        text = f"every subset of {scope.n} attribute{'s' * (scope.n != 1)}"
+        text = f"every subset of {attributes}"
     else:
-        pool = "an infinite universe" if scope.universe == "infinite" else f"a universe of {scope.universe}"
-        text = f"at most {scope.n} attribute{'s' * (scope.n != 1)} from {pool}"
+        text = f"at most {attributes} from {_pool(scope.universe)}"
     lies = [f"{limit} {kind}" for limit, kind in ((scope.fpl, "positive"), (scope.fnl, "negative")) if limit]
     text += f"; noise: the label may differ from the target's {_times(scope.noise)}" * bool(scope.noise)
     return text + (f"; false labels: at most {' and '.join(lies)}" if lies else "")
@@ -88,35 +115,34 @@ def listed(names: Sequence[str]) -> str:
 
 
 def _family_lines(scope: FamilyScope) -> list[tuple[str, str]]:
-    named = {"infinite": "an infinite universe", OWN_UNIVERSE: "the learner's own universe"}
-    pool = named.get(str(scope.universe), f"a universe of {scope.universe}")
     examples = (
-        "every subset of the n attributes" if scope.universe is None else f"at most n attributes from {pool}"
+        "every subset of the n attributes"
+        if scope.universe is None
+        else f"at most n attributes from {_pool(scope.universe)}"
     )
-    from_least = {least: [name for name in scope.free if Family.least(name) == least] for least in (1, 0)}
     ranges = [
         f"{listed(names)} {'are' if names[1:] else 'is'} {least} or more"
-        for least, names in from_least.items()
-        if names
+        for least in (1, 0)
+        if (names := [name for name in scope.free if Family.least(name) == least])
     ]
-    return [
-        ("learner", " ".join([scope.learner, *assigned(scope.parameters)])),
+    return known(
+        ("learner", assigned(scope.parameters, scope.learner)),
         ("target", f"every member of {scope.concept_class}"),
         ("examples", examples),
-        *[("budgets", " ".join(assigned(scope.budgets)))] * bool(scope.budgets),
-        *[("any", f"whole numbers: {', and '.join(ranges)}")] * bool(ranges),
-    ]
+        ("budgets", assigned(scope.budgets)),
+        ("any", f"whole numbers: {', and '.join(ranges)}" if ranges else None),
+    )
 
 
 def scope_lines(scope: Scope | FamilyScope) -> list[tuple[str, str]]:
     if isinstance(scope, FamilyScope):
         return _family_lines(scope)
-    return [
+    return known(
         ("learner", learner_line(scope)),
-        *[("driven", driven_line(scope))] * bool(scope.driven),
+        ("driven", driven_line(scope)),
         ("target", targets_line(scope)),
         ("examples", examples_line(scope)),
-    ]
+    )
 
 
 def proviso(*scopes: Scope | FamilyScope) -> str:
@@ -127,30 +153,26 @@ def proviso(*scopes: Scope | FamilyScope) -> str:
 
 
 def answer_line(result: Result) -> str:
-    count, worst = result.scope.count, f"Worst case{proviso(result.scope)}"
+    count, condition = result.scope.count, proviso(result.scope)
+    worst, found = f"Worst case{condition}", amount(result.lower, count)
     if result.status == "unbounded":
         return f"{worst}: unbounded. A cycle forces {_UNITS[count][1]} for ever."
     if result.reason == "replay":
-        return f"This run{proviso(result.scope)}: {amount(result.lower, count)}."
+        return f"This run{condition}: {found}."
     if result.status == "exact":
-        return f"{worst}: exactly {amount(result.lower, count)}."
+        return f"{worst}: exactly {found}."
     if result.upper is None:
-        return f"{worst}: open, at least {amount(result.lower, count)}."
+        return f"{worst}: open, at least {found}."
     return f"{worst}: open, between {result.lower:,} and {amount(result.upper, count)}."
 
 
 def reason_line(result: Result) -> str:
-    states = result.statistics.get("states")
-    searched = (
-        f" ({states:,} state{'s' * (states != 1)})"
-        if isinstance(states, int) and result.reason not in _BY_Z3
-        else ""
-    )
-    assumed = f"; assumes {', '.join(result.assumptions)} (tested, not proved)" if result.assumptions else ""
-    reason = _REASONS.get(result.reason, result.reason)
+    reason, states = _REASONS.get(result.reason, result.reason), result.statistics.get("states")
     if result.status == "open" and result.upper is not None:
         reason = reason.replace("no more", f"no more than {result.upper:,}")
-    return f"{reason}{searched}{assumed}"
+    if isinstance(states, int) and result.reason not in _BY_Z3:
+        reason += f" ({plural(states, 'state')})"
+    return reason + assuming(result.assumptions)
 
 
 def compared_line(compared: Compared) -> str:
@@ -165,9 +187,11 @@ def verdict_word(claim: ClaimResult) -> str:
 
 
 def proved_line(claims: Sequence[ClaimResult], where: str) -> str:
-    proved, refuted = (sum(claim.verdict == word for claim in claims) for word in ("proved", "refuted"))
-    line = f"Proved {proved} of {len(claims)} claim{'s' * (len(claims) != 1)}{where}."
-    return line + f" {refuted} {'is' if refuted == 1 else 'are'} refuted." * bool(refuted)
+    verdicts = Counter(claim.verdict for claim in claims)
+    line = f"Proved {verdicts['proved']} of {plural(len(claims), 'claim', separator='')}{where}."
+    if refuted := verdicts["refuted"]:
+        line += f" {refuted} {'is' if refuted == 1 else 'are'} refuted."
+    return line
 
 
 def kind_lines(claims: Sequence[ClaimResult]) -> list[str]:
@@ -175,8 +199,11 @@ def kind_lines(claims: Sequence[ClaimResult]) -> list[str]:
         "erratum": "Known to fail in some games",
         "conjecture": "Conjectured, with no proof for all games",
     }
-    ids = {kind: [claim.id for claim in claims if claim.kind == kind] for kind in meanings}
-    return [f"{meaning}: {', '.join(ids[kind])}." for kind, meaning in meanings.items() if ids[kind]]
+    return [
+        f"{meaning}: {', '.join(ids)}."
+        for kind, meaning in meanings.items()
+        if (ids := [claim.id for claim in claims if claim.kind == kind])
+    ]
 
 
 def optimal_line(optimal: int) -> str:
@@ -188,16 +215,13 @@ def cycle_line(trace: Trace) -> str:
     return f"The state after round {len(trace.steps)} is the one before round {first}, so these rounds can repeat for ever."
 
 
-def legend(trace: Trace) -> list[str]:
-    """For the marks of noise and shifts, if the trace has any."""
-    marks = {
-        "! marks noise: the label is not the target's, and the round counts against it.": any(
-            step.noisy for step in trace.steps
-        ),
-        "⇒ marks a shift: this is the target from that round on.": any(step.shift for step in trace.steps),
-    }
-    return [line for line, used in marks.items() if used]
+def legend(trace: Trace) -> Iterator[str]:
+    """Explain the marks of noise and shifts, if the trace has any."""
+    if any(step.noisy for step in trace.steps):
+        yield "! marks noise: the label is not the target's, and the round counts against it."
+    if any(step.shift for step in trace.steps):
+        yield "⇒ marks a shift: this is the target from that round on."
 
 
-def worst_of(count: str) -> str:
-    return f"The most {_UNITS[count][1]}"
+def worst_of(count: str, learner: str) -> str:
+    return f"The most {_UNITS[count][1]} of {learner}"

@@ -1,9 +1,8 @@
 """A result as one HTML page that works offline. The page's scripts write all text with textContent."""
 
 import json
-from collections.abc import Iterator
 from importlib.resources import files
-from itertools import islice, pairwise
+from itertools import chain, compress, islice, pairwise
 
 from adversary.reports import wording
 from adversary.reports.export.page.clauses import clause_views
@@ -36,9 +35,7 @@ def html_page(result: Result) -> str:
 def _page_data(result: Result) -> dict[str, object]:
     traces = {_WORST_RUN: result.trace}
     traces |= {c.id: c.trace for c in result.claims if c.trace and not finding_in(result.trace, c)}
-    homes = {c.id: c.id if c.id in traces else _WORST_RUN for c in result.claims if c.trace}
-    all_refuted = [claim for claim in result.claims if claim.trace]
-    leading = result.refuted or (all_refuted if all_refuted == result.claims else [])
+    leading = result.refuted or (result.claims if all(claim.trace for claim in result.claims) else [])
     return {
         "title": printable(wording.learner_line(result.scope)),
         "answer": wording.answer_line(result),
@@ -52,7 +49,7 @@ def _page_data(result: Result) -> dict[str, object]:
                 "verdict": claim.verdict,
                 "word": wording.verdict_word(claim),
                 "isErratum": claim.kind == "erratum",
-                "run": homes.get(claim.id),
+                "run": claim.trace and (claim.id if claim.id in traces else _WORST_RUN),
             }
             for claim in result.claims
         ],
@@ -65,12 +62,15 @@ def _page_data(result: Result) -> dict[str, object]:
 def _run(name: str, trace: Trace, claims: list[ClaimResult]) -> dict[str, object]:
     findings = {claim.id: found for claim in claims if (found := finding_in(trace, claim))}
     shown = _rounds_to_show(trace, list(findings.values()))
-    states, targets = _states_and_targets(trace, shown)
-    rows = {row.number: row for row in rows_of(trace, most_names=40, most_changes=30, numbers=set(shown))}
+    wanted, length = set(shown), len(trace.steps)
+    steps, targets = trace.steps_from_start(), trace.targets()
+    before_and_after = pairwise(chain([trace.start], trace.states()))
+    states = [pair for number, pair in enumerate(before_and_after) if number in wanted]
+    rows = {row.number: row for row in rows_of(trace, most_names=40, most_changes=30, numbers=wanted)}
     return {
         "name": name,
-        "title": f"{wording.learner_line(trace.scope)}, {len(trace.steps):,} round{'s' * (len(trace.steps) != 1)}",
-        "length": len(trace.steps),
+        "title": f"{wording.learner_line(trace.scope)}, {wording.plural(length, 'round')}",
+        "length": length,
         "count": trace.scope.count.replace("-", " "),
         "limit": None if trace.limit is None or abs(trace.limit) > 10**9 else trace.limit,
         "limitOf": trace.limit_of,
@@ -78,16 +78,15 @@ def _run(name: str, trace: Trace, claims: list[ClaimResult]) -> dict[str, object
         "findings": [{"claim": claim, **found._asdict()} for claim, found in findings.items()],
         "frames": [
             {
-                **_frame(trace, rows.get(number)),
-                "target": target,
+                **_frame(steps[number], rows.get(number)),
+                "target": targets[number],
                 "state": _state_text(after),
-                "followsIdleRounds": number > last + 1
-                and not any(map(_is_busy, trace.steps[last : number - 1])),
+                "followsIdleRounds": number > last + 1 and not any(map(_is_busy, steps[last + 1 : number])),
             }
-            for (last, number), (_, after), target in zip(pairwise([0, *shown]), states, targets, strict=True)
+            for (last, number), (_, after) in zip(pairwise([0, *shown]), states, strict=True)
         ],
         "weights": weight_rows([after for _, after in states]),
-        "clauses": clause_views(trace, states, targets),
+        "clauses": clause_views(trace, states, [targets[number] for number in shown]),
     }
 
 
@@ -103,34 +102,21 @@ def _rounds_to_show(trace: Trace, findings: list[Finding]) -> list[int]:
     return sorted({0, *islice(busy, _MOST_ROUNDS), *(found.round for found in findings), len(trace.steps)})
 
 
-def _states_and_targets(trace: Trace, shown: list[int]) -> tuple[list[tuple[Json, Json]], list[str | None]]:
-    """For each of these rounds: the states before and after it, and its target."""
-    wanted, target = set(shown), trace.target
-    states, targets = [(trace.start, trace.start)], [target]
-    for number, (step, pair) in enumerate(zip(trace.steps, pairwise(trace.states()), strict=True), 1):
-        target = step.shift or target
-        if number in wanted:
-            states.append(pair)
-            targets.append(target)
-    return states, targets
-
-
-def _frame(trace: Trace, row: Row | None) -> dict[str, object]:
-    step = None if row is None else trace.steps[row.number - 1]
-    potential = trace.start_potential if step is None else step.potential
+def _frame(step: Step, row: Row | None) -> dict[str, object]:
+    """Only the start has no row."""
     return {
         **(row._asdict() if row else {"number": 0, "total": 0}),
-        "marks": list(_marks(step, row)) if step and row else [],
-        "potential": potential,
-        "level": potential and as_float({"#fraction": potential}),
-        "invariants": trace.start_invariants if step is None else step.invariants,
-        "compared": step and step.compared and _gauge(step.compared),
+        "marks": _marks(step, row) if row else [],
+        "potential": step.potential,
+        "level": step.potential and as_float({"#fraction": step.potential}),
+        "invariants": step.invariants,
+        "compared": step.compared and _gauge(step.compared),
     }
 
 
-def _marks(step: Step, row: Row) -> Iterator[str]:
-    yield {CORRECT: "correct", FALSE_LABEL: "false-label", QUERY: "query"}.get(step.kind, "mistake")
-    yield from ["noise"] * step.noisy + ["shift"] * bool(step.shift) + ["cycle"] * row.in_cycle
+def _marks(step: Step, row: Row) -> list[str]:
+    kind = {CORRECT: "correct", FALSE_LABEL: "false-label", QUERY: "query"}.get(step.kind, "mistake")
+    return [kind, *compress(["noise", "shift", "cycle"], [step.noisy, step.shift, row.in_cycle])]
 
 
 def _gauge(compared: Compared) -> dict[str, object]:
@@ -147,5 +133,6 @@ def _state_text(state: Json) -> list[tuple[str, str]]:
     lines = [
         (place, excerpt(text, 2000)) for place, text in islice(state_lines(state), _MOST_STATE_LINES + 1)
     ]
-    more = [("…", "`adversary show FILE --step N` prints the rest.")] * (len(lines) > _MOST_STATE_LINES)
-    return lines[:_MOST_STATE_LINES] + more
+    if len(lines) > _MOST_STATE_LINES:
+        lines[-1] = "…", "`adversary show FILE --step N` prints the rest."
+    return lines

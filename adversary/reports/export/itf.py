@@ -35,29 +35,20 @@ def itf_value(value: Json) -> Json:
 def itf_trace(result: Result) -> str:
     """State i is the one after round i, together with that round."""
     trace = result.trace
-    rounds = [
-        ("start", [], False, False, False),
-        *((s.kind, s.example, s.label, bool(s.prediction), s.counted) for s in trace.steps),
-    ]
+    rounds = zip(trace.states(), trace.steps_from_start(), trace.targets(), strict=True)
     states = [
         {
             "#meta": {"index": index},
             "state": itf_value(state),
-            "kind": kind,
-            "example": {"#set": example},
-            "label": label,
-            "prediction": prediction,
-            "counted": counted,
+            "kind": step.kind if index else "start",
+            "example": {"#set": step.example},
+            "label": step.label,
+            "prediction": bool(step.prediction),
+            "counted": step.counted,
+            **({"target": target, "noisy": step.noisy} if trace.scope.format > 1 else {}),
         }
-        for index, (state, (kind, example, label, prediction, counted)) in enumerate(
-            zip(trace.states(), rounds, strict=True)
-        )
+        for index, (state, step, target) in enumerate(rounds)
     ]
-    if trace.scope.format > 1:
-        target = trace.target
-        for state, step in zip(states, [None, *trace.steps], strict=True):
-            target = step.shift if step and step.shift else target
-            state |= {"target": target, "noisy": bool(step and step.noisy)}
     description = f"{wording.learner_line(trace.scope)}, target {trace.target}. {wording.answer_line(result)}"
     document = {
         "#meta": {"format": "ITF", "description": description},

@@ -42,16 +42,22 @@ def booktabs(columns: str, heading: Sequence[str], rows: Iterable[Sequence[objec
     def line(cells: Sequence[object]) -> str:
         return " & ".join(map(escaped, cells)) + r" \\"
 
-    body = [r"\toprule", line(heading), r"\midrule", *map(line, rows), r"\bottomrule"]
     lines = [
         r"% Needs \usepackage{booktabs}",
         r"\begin{table}",
         r"\centering",
         rf"\caption{{{escaped(caption)}}}",
+        rf"\begin{{tabular}}{{{columns}}}",
+        r"\toprule",
+        line(heading),
+        r"\midrule",
+        *map(line, rows),
+        r"\bottomrule",
+        r"\end{tabular}",
+        r"\end{table}",
+        "",
     ]
-    return "\n".join(
-        [*lines, rf"\begin{{tabular}}{{{columns}}}", *body, r"\end{tabular}", r"\end{table}", ""]
-    )
+    return "\n".join(lines)
 
 
 def trace_table(result: Result) -> str:
@@ -65,7 +71,7 @@ def trace_table(result: Result) -> str:
     caption += [f"✗ This round breaks: {trace.violation.invariant}."] if trace.violation else []
     rows = (
         [
-            f"{'✗' * bool(r.broken)}{'↻' * r.in_cycle}{r.number}",
+            r.marked_number,
             f"⇒ {r.shift}: {r.example}" if r.shift else r.example,
             r.label,
             r.prediction,

@@ -32,26 +32,22 @@ def _heading(trial: Trial) -> Text:
 
 
 def audit_report(trials: Sequence[Trial]) -> Iterator[RenderableType]:
-    grid = table("claim, source", "game", "found", "verdict")
-    grid.columns[2].no_wrap = grid.columns[3].no_wrap = True
+    grid = table(["claim, source", "game", "found", "verdict"], [], unbroken=["found", "verdict"])
     for _, group in groupby(trials, lambda trial: trial.id):
         for index, trial in enumerate(group):
-            claim, missed = trial.judged, trial.verdict != trial.expected
-            witness = (
-                [plain(claim.reason, "dim")]
-                if claim and claim.verdict == "refuted" and claim.limit is None
-                else []
+            claim, game = trial.judged, plain(trial.game)
+            if claim and claim.verdict == "refuted" and claim.limit is None:
+                game = Text.assemble(game, "\n", plain(claim.reason, "dim"))
+            verdict = (
+                plain(f"{trial.verdict}!", "bold reverse")
+                if trial.missed
+                else plain(trial.verdict, VERDICT_STYLES.get(trial.verdict, ""))
             )
-            verdict = plain(
-                trial.verdict + "!" * missed,
-                "bold reverse" if missed else VERDICT_STYLES.get(trial.verdict, ""),
-            )
-            game = Text("\n").join([plain(trial.game), *witness])
             grid.add_row("" if index else _heading(trial), game, plain(_against_bound(trial)), verdict)
         grid.add_section()
     yield grid
     totals = Counter(trial.verdict for trial in trials)
-    missed_trials = [trial for trial in trials if trial.verdict != trial.expected]
+    missed_trials = [trial for trial in trials if trial.missed]
     counted = ", ".join(f"{number} {verdict}" for verdict, number in totals.items())
     yield plain(
         f"{len({trial.id for trial in trials})} claims, {len(trials)} trials: {counted}. A proof holds in the games named beside it."
@@ -76,13 +72,14 @@ def audit_json(trials: Sequence[Trial]) -> dict[str, object]:
             "verdict": trial.verdict,
         }
 
-    measured = [trial for trial in trials if trial.expected == "measured"]
     return {
         "format": FORMAT,
         "claims": [
             {**msgspec.to_builtins(t.judged or {}), **context(t)} for t in trials if t.expected != "measured"
         ],
         "measurements": [
-            {**context(t), "lower": t.result.lower, "upper": t.result.upper} for t in measured if t.result
+            {**context(t), "lower": t.result.lower, "upper": t.result.upper}
+            for t in trials
+            if t.expected == "measured" and t.result
         ],
     }

@@ -1,6 +1,7 @@
 """How a data file was read, how a learner did on it, and how its orders compare."""
 
 from collections.abc import Iterator
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +10,7 @@ from rich.console import RenderableType
 from adversary.data.datasets import MOST_COUNTED
 from adversary.reports import plots, wording
 from adversary.reports.terminal.results import claims_report, refutations, result_report
-from adversary.reports.terminal.widgets import facts, plain, table
+from adversary.reports.terminal.widgets import facts, paragraphs, plain, table
 from adversary.results.records import Result
 from learners.errors import excerpt
 
@@ -22,18 +23,18 @@ def reading(data: dict[str, Any]) -> RenderableType:
         for label, times in data["classes"].items()
     )
     attributes = f"over {MOST_COUNTED:,}" if data["attributes"] is None else f"{data['attributes']:,}"
-    rows = [
+    rows = wording.known(
         ("file", f"{data['file']}: {data['read_as']}"),
         ("rows", f"{data['rows']:,}"),
         ("label", data["label_column"] and f"column {data['label_column']}"),
         ("classes", excerpt(classes, 400)),
         ("attributes", f"{attributes}, at most {data['largest_example']:,} in a row"),
         ("remarks", excerpt("; ".join(data["remarks"]), 600)),
-    ]
-    return facts(*((name, text) for name, text in rows if text))
+    )
+    return facts(rows)
 
 
-def run_report(result: Result, most_rounds: int | None = None) -> Iterator[RenderableType]:
+def run_report(result: Result) -> Iterator[RenderableType]:
     figures = result.statistics
     kinds = [
         wording.amount(figures[count.replace("-", "_")], count)
@@ -44,7 +45,7 @@ def run_report(result: Result, most_rounds: int | None = None) -> Iterator[Rende
     yield from (reading(figures["data"]), "")
     yield plain(f"{wording.learner_line(result.scope)}: {mistakes} ({', '.join(kinds)}).", "bold")
     if result.scope.driven:
-        yield facts(("driven", wording.driven_line(result.scope)))
+        yield facts([("driven", wording.driven_line(result.scope))])
     if result.scope.repeat or figures["consistent"]:
         passes = figures["passes"]
         outcome = (
@@ -53,7 +54,7 @@ def run_report(result: Result, most_rounds: int | None = None) -> Iterator[Rende
             else f"Not consistent after {len(passes)} passes"
         )
         yield plain(f"{outcome}. Mistakes in each pass: {excerpt(', '.join(map(str, passes)))}.")
-    yield from (plain(note, "yellow") for note in result.notes)
+    yield from paragraphs(result.notes, "yellow")
     lines = figures["hypothesis"]
     yield from ("", plain("Final hypothesis", "bold"))
     yield from (plain(f"  {excerpt(line, 600)}") for line in lines[:_MOST_LINES])
@@ -62,37 +63,35 @@ def run_report(result: Result, most_rounds: int | None = None) -> Iterator[Rende
     yield from claims_report(result.claims)
     if any(claim.trace for claim in result.claims):
         yield plain("A counterexample keeps only the rows that it needs, and numbers them from 1.", "dim")
-    yield from refutations(result, most_rounds)
+    yield from refutations(result)
 
 
-def orders_report(result: Result, most_rounds: int | None = None) -> Iterator[RenderableType]:
-    orders, grid = result.statistics.get("orders", {}), table("order", result.scope.count)
-    if "file" in orders:
-        grid.add_row("the file's", plain(orders["file"]))
+def orders_report(result: Result) -> Iterator[RenderableType]:
+    orders, ratio = result.statistics.get("orders", {}), ""
+    rows: list[tuple[str, object]] = [("the file's", orders["file"])] if "file" in orders else []
     if random := orders.get("random"):
-        grid.add_row(
-            f"{random['orders']} random",
-            plain(f"{random['mean']:.1f} on average, from {random['least']} to {random['most']}"),
+        mean = random["mean"]
+        rows.append(
+            (
+                f"{random['orders']} random",
+                f"{mean:.1f} on average, from {random['least']} to {random['most']}",
+            )
         )
-    ratio = f" ({result.lower / random['mean']:.2f}× that average)" if random and random["mean"] else ""
-    grid.add_row(
-        "the worst found",
-        plain("unbounded" if result.status == "unbounded" else f"{result.lower}{ratio}", "bold"),
-    )
-    yield from (reading(result.statistics["data"]), "", grid, "")
+        ratio = f" ({result.lower / mean:.2f}× that average)" if mean else ""
+    worst = "unbounded" if result.status == "unbounded" else f"{result.lower}{ratio}"
+    rows.append(("the worst found", plain(worst, "bold")))
+    yield from (reading(result.statistics["data"]), "", table(["order", result.scope.count], rows), "")
     yield from result_report(result, 20)
 
 
 def mistake_curve(result: Result, path: Path) -> None:
-    figures, size = result.statistics, result.statistics["data"]["rows"]
-    at = figures["mistakes_at"]
+    data, at, rounds = itemgetter("data", "mistakes_at", "rounds")(result.statistics)
+    size = data["rows"]
     with plots.figure(
-        path, f"{result.scope.learner} on {Path(figures['data']['file']).name}", "rows seen", "mistakes"
+        path, f"{result.scope.learner} on {Path(data['file']).name}", "rows seen", "mistakes"
     ) as chart:
-        chart.step(
-            [0, *at, figures["rounds"]], [*range(len(at) + 1), len(at)], where="post", label="mistakes so far"
-        )
-        for index, end in enumerate(range(size, figures["rounds"], size)[:100]):
+        chart.step([0, *at, rounds], [*range(len(at) + 1), len(at)], where="post", label="mistakes so far")
+        for index, end in enumerate(range(size, rounds, size)[:100]):
             chart.axvline(
                 end, color="grey", linestyle=":", linewidth=1, label=None if index else "end of a pass"
             )

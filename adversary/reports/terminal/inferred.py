@@ -6,6 +6,7 @@ from fractions import Fraction
 from rich.console import RenderableType
 
 from adversary.reports.terminal.widgets import facts, plain, table
+from adversary.results.state_text import under
 from proofs.inference.records import SHARED, Inferred, InferredPotential, Reach, Role, SumBound, Term, Values
 
 _MOST_ROWS, _LONGEST_NUMBER = 24, 12
@@ -17,14 +18,14 @@ def inferred_report(inferred: Inferred) -> Iterator[RenderableType]:
     letters = dict(zip(tabled, _LETTERS, strict=False))
     invariants = [line for reach in inferred.reach for line in _reach_lines(reach, inferred.budgets)]
     invariants += map(_sum_text, inferred.sums)
-    lines = [("" if place else "invariants", line) for place, line in enumerate(invariants)]
+    lines = under("invariants", invariants)
     for potential in inferred.potentials:
         rounded = "⌈Φ⌉ − 1" if potential.strict else "⌊Φ⌋"
-        lines += [
-            (potential.count.replace("-", " "), f"at most {rounded} = {potential.limit} from the start, with")
-        ]
-        lines += [("", line) for line in _formula(potential, letters, inferred.budgets)]
-    yield from ("", plain("Inferred from the source, and proved:", "bold"), facts(*lines))
+        bound = f"at most {rounded} = {potential.limit} from the start, with"
+        lines += under(
+            potential.count.replace("-", " "), [bound, *_formula(potential, letters, inferred.budgets)]
+        )
+    yield from ("", plain("Inferred from the source, and proved:", "bold"), facts(lines))
     for reach in inferred.reach:
         if terms := [term for term in letters if term.role == reach.role]:
             yield from ("", _table(reach, terms, letters))
@@ -48,12 +49,10 @@ def _reach_lines(reach: Reach, budgets: Sequence[str]) -> Iterator[str]:
 def _where(reach: Reach, values: Values, names: Sequence[str]) -> str:
     for place, name in enumerate(names):
         own = {budgets[place] for budgets in values.budgets}
-        if not any(
-            budgets[place] in own
-            for other in reach.values
-            if other is not values
-            for budgets in other.budgets
-        ):
+        others = (
+            budgets[place] for other in reach.values if other is not values for budgets in other.budgets
+        )
+        if own.isdisjoint(others):
             return f"{name} is {' or '.join(map(str, sorted(own)))}"
     return f"{_tuple(names)} is {' or '.join(map(_tuple, values.budgets))}"
 
@@ -114,11 +113,13 @@ def _term_text(term: Term, letters: dict[Term, str]) -> str:
     addends = [f"{letters.get(term, 'table')}({', '.join(term.tabulated)})"] if term.table else []
     addends += [_times(factor, f"{register}²") for register, factor in term.squares]
     addends += [_times(factor, _number(register)) for register, factor in term.slopes]
-    addends += [_short(term.constant)] * (term.constant != "0")
+    if term.constant != "0":
+        addends.append(_short(term.constant))
+    total = _added(addends)
     if term.role == SHARED:
-        return _added(addends)
-    bare = len(addends) == 1 and not addends[0].startswith("-")
-    return f"Σ[{term.role} a] " + (_added(addends) if bare else f"({_added(addends)})")
+        return total
+    bare = len(addends) == 1 and not total.startswith("-")
+    return f"Σ[{term.role} a] {total if bare else f'({total})'}"
 
 
 def _number(register: str) -> str:
@@ -135,16 +136,13 @@ def _added(addends: Sequence[str]) -> str:
 
 def _table(reach: Reach, terms: Sequence[Term], letters: dict[Term, str]) -> RenderableType:
     columns = [*reach.tabulated, *(letters[term] for term in terms)]
-    grid = table(*columns, right=tuple(columns))
     rows = list(
         dict.fromkeys(
             row for values in sorted(reach.values, key=lambda v: -len(v.rows)) for row in values.rows
         )
     )
-    for row in rows[:_MOST_ROWS]:
-        grid.add_row(
-            *(plain(_short(each)) for each in [*row, *(dict(term.table).get(row, "0") for term in terms)])
-        )
-    if len(rows) > _MOST_ROWS:
-        grid.add_row(plain(f"and {len(rows) - _MOST_ROWS} more, in --json"))
-    return grid
+    shown = [
+        map(_short, [*row, *(dict(term.table).get(row, "0") for term in terms)]) for row in rows[:_MOST_ROWS]
+    ]
+    more = [[f"and {len(rows) - _MOST_ROWS} more, in --json"]] if len(rows) > _MOST_ROWS else []
+    return table(columns, [*shown, *more], right=columns)

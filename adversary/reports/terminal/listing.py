@@ -1,10 +1,10 @@
 """The built-in learners, their parameters and their claims."""
 
 import inspect
-import typing
 from collections.abc import Iterator
 from itertools import groupby
-from typing import Any
+from operator import itemgetter
+from typing import Any, Literal, get_args, get_origin
 
 from rich.console import RenderableType
 from rich.padding import Padding
@@ -15,7 +15,7 @@ from adversary.reports.terminal.widgets import facts, plain, table
 from adversary.specs.game_spec import GameSpec
 from adversary.specs.learner_spec import signature_of
 from adversary.specs.user_code import is_users, learner_named, load_module, place_of
-from learners.algorithms import BUILT_IN, TOPICS
+from learners.algorithms import TOPICS
 from learners.concepts.registry import default_class_name
 from proofs.catalogue.lookup import claims_for, declared_claims
 
@@ -53,30 +53,23 @@ def description(reference: str) -> dict[str, object]:
 def _parameter_text(name: str, parameter: inspect.Parameter | None) -> str:
     if parameter is None or parameter.default in (parameter.empty, None):
         return name
-    choices = (
-        typing.get_args(parameter.annotation)
-        if typing.get_origin(parameter.annotation) is typing.Literal
-        else ()
-    )
+    annotation = parameter.annotation
+    choices = get_args(annotation) if get_origin(annotation) is Literal else ()
     default = getattr(parameter.default, "name", parameter.default)
     return f"{name}={'|'.join(map(str, dict.fromkeys([default, *choices])))}"
-
-
-def descriptions() -> list[dict[str, object]]:
-    return [description(name) for name in BUILT_IN]
 
 
 def overview(learners: list[dict[str, Any]]) -> Iterator[RenderableType]:
     width = max(len(learner["name"]) for learner in learners)
     for topic, members in groupby(learners, key=lambda learner: learner["topic"]):
-        grid = Table.grid(Column(width=width + 2, no_wrap=True), Column(), padding=(0, 0))
+        grid = Table.grid(Column(width=width + 2, no_wrap=True), Column())
         for learner in members:
             summary = plain(learner["description"].partition("\n")[0])
             grid.add_row(
                 plain(learner["name"], "bold"),
                 Text.assemble(summary, "\n", plain(" ".join(learner["parameters"]), "dim")),
             )
-        yield from (plain(topic, "bold underline"), Padding(grid, (0, 0, 0, 2), expand=False), "")
+        yield from (plain(topic, "bold underline"), Padding.indent(grid, 2), "")
     yield plain("`adversary list LEARNER` shows one learner's claims.")
 
 
@@ -85,15 +78,15 @@ def details(learner: dict[str, Any]) -> Iterator[RenderableType]:
     yield from (plain(" ".join(paragraph.split())) for paragraph in learner["description"].split("\n\n"))
     yield ""
     yield facts(
-        ("parameters", " ".join(learner["parameters"])),
-        ("class", learner["class"]),
-        ("universe", learner["universe"]),
+        [
+            ("parameters", " ".join(learner["parameters"])),
+            ("class", learner["class"]),
+            ("universe", learner["universe"]),
+        ]
     )
     if learner["claims"]:
-        grid = table("claim", "statement", "source", "kind")
-        grid.columns[0].no_wrap = True
-        for claim in learner["claims"]:
-            grid.add_row(*(plain(claim[column]) for column in ("id", "statement", "source", "kind")))
-        yield from ("", grid)
+        columns = ["statement", "source", "kind"]
+        rows = map(itemgetter("id", *columns), learner["claims"])
+        yield from ("", table(["claim", *columns], rows, unbroken=["claim"]))
     if general := [claim["id"] for claim in learner["claims"] if claim["every_n"]]:
         yield plain(f"`prove {learner['name']} n=any` proves for every n: {', '.join(general)}.")

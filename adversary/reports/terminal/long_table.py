@@ -3,7 +3,6 @@
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import islice, zip_longest
 from typing import TypeAlias
 
@@ -24,69 +23,54 @@ def cell(text: object, style: str = "") -> Cell:
 
 
 @dataclass
-class _Columns:
+class _Rows:
     names: Sequence[str]
     right: Collection[str]
     wrapped: Collection[str]
-    sample: list[Sequence[Cell]]
+    natural_widths: list[int]
+    rows: list[Sequence[Cell]]
+    is_first: bool
 
-    @cached_property
-    def natural_widths(self) -> list[int]:
-        rows = [list(map(cell, self.names)), *self.sample]
-        return [
-            max((cell_len(spelled(text)) for each in column for text, _ in each), default=0)
-            for column in zip_longest(*rows, fillvalue=())
-        ]
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> Iterator[Segment]:
+        gaps = 2 * (len(self.names) - 1)
+        widths = self._widths(options.max_width, gaps)
+        if self.is_first:
+            yield from self._lines([cell(name, "bold") for name in self.names], widths, console)
+            used = sum(map(min, widths, self.natural_widths)) + gaps
+            yield Segment(spelled("─") * used + "\n")
+        for row in self.rows:
+            yield from self._lines(row, widths, console)
 
-    def widths(self, room: int) -> list[int]:
+    def _widths(self, room: int, gaps: int) -> list[int]:
         """The widest of the columns that may wrap gives way first."""
-        widths = [
-            min(width, room) if name in self.wrapped else width
-            for name, width in zip(self.names, self.natural_widths, strict=True)
-        ]
         yielding = [index for index, name in enumerate(self.names) if name in self.wrapped]
-        while sum(widths) + 2 * (len(widths) - 1) > room:
+        widths = [
+            min(width, room) if index in yielding else width
+            for index, width in enumerate(self.natural_widths)
+        ]
+        while (spare := room - gaps - sum(widths)) < 0:
             widest = max(yielding, key=widths.__getitem__)
             if widths[widest] <= _NARROWEST:
                 break
             widths[widest] -= 1
         if self.names[-1] in self.wrapped:  # later rows may need what the sample leaves unused
-            widths[-1] = max(widths[-1], room - sum(widths[:-1]) - 2 * (len(widths) - 1))
+            widths[-1] += max(spare, 0)
         return widths
 
-
-@dataclass
-class _Rows:
-    columns: _Columns
-    rows: list[Sequence[Cell]]
-    is_first: bool
-
-    def __rich_console__(self, console: Console, options: ConsoleOptions) -> Iterator[Segment]:
-        columns, widths = self.columns, self.columns.widths(options.max_width)
-        if self.is_first:
-            yield from self._lines([cell(name, "bold") for name in columns.names], widths, console)
-            used = sum(map(min, widths, columns.natural_widths)) + 2 * (len(widths) - 1)
-            yield Segment(spelled("─") * used + "\n")
-        for row in self.rows:
-            yield from self._lines(row, widths, console)
-
     def _lines(self, row: Sequence[Cell], widths: list[int], console: Console) -> Iterator[Segment]:
-        names = self.columns.names
         cells = [
             [
                 (line, style)
                 for text, style in each
-                for line in (
-                    _wrapped(spelled(text), width) if name in self.columns.wrapped else [spelled(text)]
-                )
+                for line in (_wrapped(spelled(text), width) if name in self.wrapped else [spelled(text)])
             ]
-            for each, name, width in zip(row, names, widths, strict=False)
+            for each, name, width in zip(row, self.names, widths, strict=False)
         ]
         for line in zip_longest(*cells, fillvalue=("", "")):
             gap = 0
-            for (text, style), name, width in zip(line, names, widths, strict=False):
+            for (text, style), name, width in zip(line, self.names, widths, strict=False):
                 spare = max(width - cell_len(text), 0)
-                before = spare if name in self.columns.right else 0
+                before = spare if name in self.right else 0
                 gap += before
                 if text:
                     yield Segment(" " * gap + text, console.get_style(style) if style else None)
@@ -115,7 +99,12 @@ def long_table(
     last: Iterable[Sequence[Cell]] = (),
 ) -> Iterator[RenderableType]:
     """The first rows decide the widths, together with the `last`, whose numbers are the longest."""
-    remaining, columns = iter(rows), None
-    while batch := list(islice(remaining, _ROWS_AT_ONCE)):
-        is_first, columns = columns is None, columns or _Columns(names, right, wrapped, [*batch, *last])
-        yield _Rows(columns, batch, is_first)
+    remaining = iter(rows)
+    batch, is_first = list(islice(remaining, _ROWS_AT_ONCE)), True
+    natural_widths = [
+        max(cell_len(spelled(text)) for each in column for text, _ in each)
+        for column in zip_longest(map(cell, names), *batch, *last, fillvalue=())
+    ]
+    while batch:
+        yield _Rows(names, right, wrapped, natural_widths, batch, is_first)
+        batch, is_first = list(islice(remaining, _ROWS_AT_ONCE)), False

@@ -8,7 +8,7 @@ from rich.text import Text
 
 from adversary.reports import wording
 from adversary.reports.terminal.long_table import Cell, cell, long_table
-from adversary.reports.terminal.widgets import facts, plain
+from adversary.reports.terminal.widgets import facts, paragraphs, plain
 from adversary.reports.trace_rows import Row, rows_of
 from adversary.results.records import Trace
 from adversary.results.state_text import set_text, state_lines, value_text
@@ -18,21 +18,22 @@ from learners.games.rounds import CORRECT, FALSE_LABEL, QUERY
 _KIND_STYLES = {CORRECT: "dim", FALSE_LABEL: "magenta", QUERY: "cyan"}
 _MOST_NAMES, _MOST_CHANGES = 6, 6
 _HEAD, _TAIL = 10, 8
+MOST_ROUNDS = 40  # a report cuts a longer run, unless it is asked for the whole
 
 
 def _example(row: Row) -> Cell:
     return [*(cell(f"⇒ {excerpt(row.shift, 80)}", "bold blue") if row.shift else ()), *cell(row.example)]
 
 
-def _changes(row: Row | None) -> Cell:
-    return [(excerpt(line, 400), "") for line in (row.changes if row else ())]
+def _changes(row: Row) -> Cell:
+    return [(excerpt(line, 400), "") for line in row.changes]
 
 
 def _cells(row: Row, trace: Trace) -> list[Cell]:
     over = trace.limit is not None and row.total > trace.limit
     count = f"{row.total}" if trace.limit is None else f"{row.total}/{excerpt(str(trace.limit), 12)}"
     return [
-        cell("✗" * bool(row.broken) + "↻" * row.in_cycle + str(row.number), "bold red" * bool(row.broken)),
+        cell(row.marked_number, "bold red" if row.broken else ""),
         _example(row),
         cell(row.label),
         cell(row.prediction),
@@ -45,7 +46,7 @@ def _cells(row: Row, trace: Trace) -> list[Cell]:
 
 def trace_report(trace: Trace, most_rounds: int | None = None) -> Iterator[RenderableType]:
     """A run of more than `most_rounds` is shown by its first and last rounds."""
-    known = [
+    known = wording.known(
         ("target", trace.target),
         ("start", excerpt(value_text(trace.start), 300)),
         ("count", trace.limit_of and f"so far / the most that the claim “{trace.limit_of}” allows"),
@@ -54,8 +55,8 @@ def trace_report(trace: Trace, most_rounds: int | None = None) -> Iterator[Rende
             trace.potential_of
             and f"the potential of {trace.potential_of}, {trace.start_potential} at the start",
         ),
-    ]
-    yield facts(*((name, text) for name, text in known if text))
+    )
+    yield facts(known)
     length = len(trace.steps)
 
     def rows(first: int, last: int) -> Iterator[list[Cell]]:
@@ -80,7 +81,7 @@ def trace_report(trace: Trace, most_rounds: int | None = None) -> Iterator[Rende
 
 
 def _marks(trace: Trace) -> Iterator[Text]:
-    yield from (plain(line, "dim") for line in wording.legend(trace))
+    yield from paragraphs(wording.legend(trace), "dim")
     if trace.loop is not None:
         yield plain(f"↻ {wording.cycle_line(trace)}")
     if broken := trace.violation:
@@ -98,42 +99,35 @@ def _marks(trace: Trace) -> Iterator[Text]:
 
 def step_report(trace: Trace, number: int) -> Iterator[RenderableType]:
     """The whole state after a round. Round 0 is the start."""
-    if not 0 <= number <= len(trace.steps):
-        raise InvalidInput(
-            f"this trace has {len(trace.steps)} rounds. Give --step from 0 (the start) to {len(trace.steps)}."
-        )
-    yield plain(f"After round {number} of {len(trace.steps)}" if number else "At the start", "bold")
-    shifts = [step.shift for step in trace.steps[:number] if step.shift]
-    known = [("target", f"{shifts[-1]}, after a shift" if shifts else trace.target or "")]
-    invariants, potential = trace.start_invariants, trace.start_potential
-    if number:
-        step, row = trace.steps[number - 1], next(rows_of(trace, 1, 1, [number]))
-        invariants, potential = step.invariants, step.potential
-        known += [
+    length = len(trace.steps)
+    if not 0 <= number <= length:
+        raise InvalidInput(f"this trace has {length} rounds. Give --step from 0 (the start) to {length}.")
+    yield plain(f"After round {number} of {length}" if number else "At the start", "bold")
+    step, shifts = (
+        trace.steps_from_start()[number],
+        [step.shift for step in trace.steps[:number] if step.shift],
+    )
+    rows = [("target", f"{shifts[-1]}, after a shift" if shifts else trace.target)]
+    for row in rows_of(trace, 1, 1, [number]):  # the start has none
+        rows += [
             ("example", set_text(step.example)),
             ("round", f"label {row.label}, prediction {row.prediction}: {row.kind}"),
+            ("compared", wording.compared_line(step.compared) if step.compared else None),
+            ("so far", wording.amount(row.total, trace.scope.count)),
         ]
-        known += [("compared", wording.compared_line(step.compared))] if step.compared else []
-        known += [("so far", wording.amount(row.total, trace.scope.count))]
-    known += [
-        ("Φ", potential or ""),
-        *(("holds" if holds else "BROKEN", name) for name, holds in invariants.items()),
-    ]
-    yield facts(*((name, text) for name, text in known if text))
+    checks = (("holds" if holds else "BROKEN", name) for name, holds in step.invariants.items())
+    yield facts(wording.known(*rows, ("Φ", step.potential), *checks))
     yield ""
-    yield facts(*state_lines(next(islice(trace.states(), number, None))))
+    yield facts(state_lines(next(islice(trace.states(), number, None))))
 
 
 def side_by_side(saved: Trace, other: Trace) -> Iterator[RenderableType]:
     """From the first example on which the two learners differ. Each asks its own queries, so those are left out."""
     pairs = _paired(saved, other)
     first = next((i for i, (a, b) in enumerate(pairs) if not (a and b) or a.prediction != b.prediction), None)
-    names = [wording.learner_line(trace.scope) for trace in (saved, other)]
     yield facts(
-        *(
-            (mark, f"{name}: {wording.amount(t.total, t.scope.count)}")
-            for mark, name, t in zip("AB", names, (saved, other), strict=True)
-        )
+        (mark, f"{wording.learner_line(trace.scope)}: {wording.amount(trace.total, trace.scope.count)}")
+        for mark, trace in (("A", saved), ("B", other))
     )
     if first is None:
         yield plain(
@@ -154,8 +148,13 @@ def rounds_side_by_side(one: Trace, other: Trace, first: int = 0) -> Iterator[Re
         shown = pair[0] or pair[1]
         made = [cell(number), _example(shown), cell(shown.label)]
         for row in pair:
-            outcome = "" if row is None else row.prediction + (f" ✗{row.total}" if row.counted else "")
-            made += [cell(outcome, "red" if row and row.counted else ""), _changes(row)]
+            if row is None:
+                made += [cell(""), []]
+            else:
+                outcome = (
+                    cell(f"{row.prediction} ✗{row.total}", "red") if row.counted else cell(row.prediction)
+                )
+                made += [outcome, _changes(row)]
         return made
 
     rows = list(starmap(cells, enumerate(_paired(one, other)[first:], first + 1)))

@@ -2,11 +2,11 @@
 
 import sys
 from collections.abc import Iterable, Sequence
-from typing import IO
+from typing import IO, Any
 
 from rich import box
 from rich.console import Console, RenderableType
-from rich.table import Table
+from rich.table import Column, Table
 from rich.text import Text
 
 from adversary.results.state_text import printable
@@ -20,9 +20,8 @@ _SPELLINGS = """
 _ASCII_TABLE = str.maketrans(dict(zip(_SPELLINGS[::2], _SPELLINGS[1::2], strict=True)))
 
 
-def console(file: IO[str] | None = None) -> Console:
-    stream = file or sys.stdout
-    return Console(file=stream, highlight=False, markup=False, emoji=False)
+def console(file: IO[str] | None = None, **options: Any) -> Console:
+    return Console(file=file or sys.stdout, highlight=False, markup=False, emoji=False, **options)
 
 
 def spelled(text: str) -> str:
@@ -35,22 +34,46 @@ def plain(text: object, style: str = "") -> Text:
     return Text(spelled(str(text)), style=style)
 
 
-def table(*columns: str, right: Sequence[str] = ()) -> Table:
+def paragraphs(texts: Iterable[str], style: str = "") -> list[Text]:
+    """A paragraph for each text, all in one style."""
+    return [plain(text, style) for text in texts]
+
+
+def _with_rows(grid: Table, rows: Iterable[Iterable[object]]) -> Table:
+    for row in rows:
+        grid.add_row(*(cell if isinstance(cell, Text) else plain(cell) for cell in row))
+    return grid
+
+
+def table(
+    columns: Sequence[str],
+    rows: Iterable[Iterable[object]],
+    right: Sequence[str] = (),
+    unbroken: Sequence[str] = (),
+) -> Table:
+    """The columns named in `right` are aligned right, and those in `unbroken` never wrap."""
     grid = Table(
         box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True, padding=(0, 1, 0, 0)
     )
     for column in columns:
-        grid.add_column(plain(column), justify="right" if column in right else "left", overflow="fold")
-    return grid
+        grid.add_column(
+            plain(column),
+            justify="right" if column in right else "left",
+            overflow="fold",
+            no_wrap=column in unbroken,
+        )
+    return _with_rows(grid, rows)
 
 
-def facts(*rows: tuple[str, str]) -> Table:
-    grid = Table.grid(padding=(0, 2))
-    grid.add_column(style="dim")
-    grid.add_column(overflow="fold")
-    for name, text in rows:
-        grid.add_row(plain(name), plain(text))
-    return grid
+def facts(rows: Iterable[tuple[str, object]]) -> Table:
+    return _with_rows(Table.grid(Column(style="dim"), Column(overflow="fold"), padding=(0, 2)), rows)
+
+
+def opening(
+    heading: str, rows: Iterable[tuple[str, str]], notes: Iterable[str], style: str = "bold"
+) -> list[RenderableType]:
+    """A report begins with its answer, the facts about its game, and the notes."""
+    return [plain(heading, style), facts(rows), *paragraphs(notes, "yellow")]
 
 
 def emit(parts: Iterable[RenderableType], file: IO[str] | None = None) -> None:

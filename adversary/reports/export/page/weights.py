@@ -9,13 +9,12 @@ from adversary.results.state_text import entries_text, keys_text, printable, val
 
 def as_float(value: Json) -> float | None:
     """A number as a float, for drawing only. None for anything else."""
-    if isinstance(value, bool) or not (
-        isinstance(value, int) or tag(value) in ("#fraction", "#float", "#int")
-    ):
+    kind = tag(value)
+    if type(value) is not int and kind not in ("#fraction", "#float", "#int"):
         return None
     try:
-        text = value if isinstance(value, int) else next(iter(value.values()))
-        return max(-1e300, min(1e300, float(text) if tag(value) == "#float" else float(Fraction(text))))
+        text = value[kind] if kind else value
+        return max(-1e300, min(1e300, float(text if kind == "#float" else Fraction(text))))
     except (ValueError, OverflowError, ZeroDivisionError):
         return None
 
