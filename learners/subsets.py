@@ -1,7 +1,7 @@
 """Enumerating sets of attributes, with interchangeable attributes only counted."""
 
 from collections.abc import Iterator, Sequence
-from itertools import product
+from itertools import compress, product
 
 from learners.protocol import Example
 
@@ -34,5 +34,5 @@ def all_subsets(names: Sequence[str], most: int | None = None) -> Iterator[Examp
 def signed(names: Sequence[str]) -> Iterator[tuple[frozenset[str], frozenset[str]]]:
     """Every way to split `names` into plain and negated ones."""
     for signs in product((True, False), repeat=len(names)):
-        plain = frozenset(name for name, sign in zip(names, signs, strict=True) if sign)
+        plain = frozenset(compress(names, signs))
         yield plain, frozenset(names) - plain

@@ -13,8 +13,20 @@ Clauses: TypeAlias = frozenset[Clause]
 EMPTY_CLAUSE = Clause(frozenset())
 
 
+class AllOf:
+    """A learner whose state is a set of clauses, and which predicts their conjunction."""
+
+    symmetric = True
+
+    def predict(self, h: Clauses, x: Example) -> bool:
+        return all(c.holds(x) for c in h)
+
+    def describe(self, h: Clauses) -> str:
+        return listed_parts(h, "&", "true")
+
+
 @dataclass(frozen=True)
-class MonotoneKCNF:
+class MonotoneKCNF(AllOf):
     """LEARN-MONOTONE-K-CNF: each clause that a positive example breaks grows by one of its attributes.
 
     At most (n+1)^K mistakes on a monotone K-CNF (Blum 1992, Theorem 1). It begins with the empty
@@ -24,7 +36,6 @@ class MonotoneKCNF:
     K: int
     name = "monotone-k-cnf"
     learns = "monotone-k-cnf"
-    symmetric = True
     universe = "infinite"
 
     def __post_init__(self) -> None:
@@ -33,18 +44,12 @@ class MonotoneKCNF:
     def start(self) -> Clauses:
         return frozenset({EMPTY_CLAUSE})
 
-    def predict(self, h: Clauses, x: Example) -> bool:
-        return all(c.holds(x) for c in h)
-
     def update(self, h: Clauses, x: Example, label: bool) -> Clauses:
         if not label or self.predict(h, x):
             return h
         broken = {c for c in h if not c.holds(x)}
         grown = {Clause(c.plain | {a}, c.negated) for c in broken if c.size < self.K for a in x}
         return (h - broken) | grown
-
-    def describe(self, h: Clauses) -> str:
-        return listed_parts(h, "&", "true")
 
 
 @dataclass(frozen=True)
@@ -67,7 +72,7 @@ class KCNF(MonotoneKCNF):
 
 
 @dataclass(frozen=True)
-class StandardKCNF:
+class StandardKCNF(AllOf):
     """The standard-model learner: begin with every clause, and drop those that a positive example breaks.
 
     It makes no false positive on a K-CNF (Blum 1992, section 3.1).
@@ -77,17 +82,11 @@ class StandardKCNF:
     K: int
     name = "standard-k-cnf"
     learns = "k-cnf"
-    symmetric = True
 
     def start(self) -> Clauses:
         return frozenset(Clause(*part) for part in KCNFs(self.K).all_parts(self.attributes))
-
-    def predict(self, h: Clauses, x: Example) -> bool:
-        return all(c.holds(x) for c in h)
 
     def update(self, h: Clauses, x: Example, label: bool) -> Clauses:
         if not label or self.predict(h, x):
             return h
         return frozenset(c for c in h if c.holds(x))
-
-    describe = MonotoneKCNF.describe

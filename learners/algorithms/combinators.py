@@ -23,6 +23,19 @@ _DUALS = {
 _DUALS |= {dual: name for name, dual in _DUALS.items()}
 
 
+def is_symmetric(learner: object) -> bool:
+    return getattr(learner, "symmetric", False) is True
+
+
+def named_by(learner: object) -> frozenset[str]:
+    return frozenset(getattr(learner, "named_attributes", ()))
+
+
+def inner_class(parameters: Mapping[str, object]) -> str:
+    """The name of the class that the inner learner learns."""
+    return default_class_name(parameters["inner"])
+
+
 class Wrapper:
     """Shows each example to `wrapped` through `seen`, with labels and predictions swapped if `flipped`."""
 
@@ -40,11 +53,11 @@ class Wrapper:
 
     @property
     def symmetric(self) -> bool:
-        return getattr(self.wrapped, "symmetric", False) is True
+        return is_symmetric(self.wrapped)
 
     @property
     def named_attributes(self) -> frozenset[str]:
-        return frozenset(getattr(self.wrapped, "named_attributes", ()))
+        return named_by(self.wrapped)
 
     def start(self) -> object:
         return self.wrapped.start()
@@ -101,7 +114,7 @@ class Dual(Wrapper):
 
     @staticmethod
     def learns(parameters: Mapping[str, object]) -> str:
-        own = default_class_name(parameters["inner"])
+        own = inner_class(parameters)
         return _DUALS.get(own, own)
 
     @cached_property
@@ -152,7 +165,7 @@ class WithNegations(Expansion):
 
     @staticmethod
     def learns(parameters: Mapping[str, object]) -> str:
-        return default_class_name(parameters["inner"]).removeprefix("monotone-")
+        return inner_class(parameters).removeprefix("monotone-")
 
     @cached_property
     def features(self) -> tuple[Term, ...]:  # type: ignore[override]

@@ -1,10 +1,10 @@
 """The doubling trick: a learner that must be told r or n, run on a guess that doubles (Blum 1992, section 2)."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from learners.algorithms.combinators import inner_class, is_symmetric, named_by
 from learners.algorithms.sparse_winnow import EfficientDisjunction, RestartingWinnow
 from learners.concepts.registry import concept_class, default_class_name
 from learners.errors import InvalidInput
@@ -22,6 +22,7 @@ class Doubling:
     """The inner learner sees only the examples that it gets wrong."""
 
     inner: Maker
+    learns = staticmethod(inner_class)
     universe = "infinite"
 
     def __post_init__(self) -> None:
@@ -30,15 +31,9 @@ class Doubling:
                 "doubling cannot wrap a learner that asks queries. Choose another inner learner."
             )
 
-    @staticmethod
-    def learns(parameters: Mapping[str, object]) -> str:
-        return default_class_name(parameters["inner"])
-
     @property
     def symmetric(self) -> bool:
-        return getattr(self.given(1), "symmetric", False) is True and not getattr(
-            self.given(1), "named_attributes", ()
-        )
+        return is_symmetric(self.given(1)) and not named_by(self.given(1))
 
     def given(self, guess: int) -> Learner:
         raise NotImplementedError

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
+from learners.algorithms.combinators import is_symmetric, named_by
 from learners.algorithms.winnow import Winnow
 from learners.concepts.projective import projection_set
 from learners.errors import InvalidInput
-from learners.formulas.syntax import Formula
+from learners.formulas.syntax import Formula, attributes_of
 from learners.makers import Maker, make
 from learners.protocol import Example
 
@@ -55,12 +56,11 @@ class Projection:
 
     @property
     def symmetric(self) -> bool:
-        return getattr(self.lower, "symmetric", False) is True
+        return is_symmetric(self.lower)
 
     @property
     def named_attributes(self) -> frozenset[str]:
-        own = frozenset(a for rho in self.projections.values() for a in rho.attributes)
-        return own.union(getattr(self.lower, "named_attributes", ()))
+        return attributes_of(self.projections.values()) | named_by(self.lower)
 
     def votes(self, copies: dict[str, object], x: Example) -> Example:
         return frozenset(

@@ -1,11 +1,10 @@
 """Learners that ask membership queries (Blum 1992, section 5)."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from learners.algorithms.combinators import inner_class, is_symmetric, named_by
 from learners.algorithms.disjunctions import Elimination
-from learners.concepts.registry import default_class_name
 from learners.errors import InvalidInput
 from learners.formulas.syntax import Term
 from learners.makers import Maker, make
@@ -66,20 +65,17 @@ class QueryLift:
 
     inner: Maker = Elimination
     name = "query-lift"
+    learns = staticmethod(inner_class)
     universe = "infinite"
 
     def __post_init__(self) -> None:
         if getattr(self.over(frozenset(attributes(1))), "universe", None) == "infinite":
             raise InvalidInput("query-lift takes a learner with a fixed list of attributes: inner=winnow1.")
 
-    @staticmethod
-    def learns(parameters: Mapping[str, object]) -> str:
-        return default_class_name(parameters["inner"])
-
     @property
     def symmetric(self) -> bool:
         sample = self.over(frozenset(attributes(2)))
-        return getattr(sample, "symmetric", False) is True and not getattr(sample, "named_attributes", ())
+        return is_symmetric(sample) and not named_by(sample)
 
     def over(self, S: frozenset[str]) -> Any:
         return make(self.inner, attributes=in_order(S))

@@ -5,12 +5,11 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
-from learners.algorithms.combinators import Wrapper
+from learners.algorithms.combinators import Expansion
 from learners.concepts.decision_lists import most_weight
 from learners.concepts.normal_forms import KDNFs
 from learners.errors import InvalidInput, whole_number
 from learners.formulas.syntax import Term
-from learners.protocol import Example
 
 
 @dataclass(frozen=True)
@@ -74,7 +73,7 @@ class QWinnow(Multiplicative):
 
 
 @dataclass(frozen=True)
-class ListWinnow(Wrapper):
+class ListWinnow(Expansion):
     """Winnow on the literals, with steps fine enough for a decision list of k rules, at most d of them positive.
 
     Theorem 5.1 of Valiant 1997 writes such a list as an inequality of weight at most W, so its margin
@@ -94,10 +93,10 @@ class ListWinnow(Wrapper):
         return max(most_weight(m, d) for m in range(1, rules + 1) for d in range(1, min(m, degree) + 1))
 
     @cached_property
-    def wrapped(self) -> Multiplicative:
-        features = (Term(frozenset()), *KDNFs(1).all_parts(self.attributes))
-        alpha = 1 + Fraction(1, 2 * self.weight)
-        return Multiplicative(features, Fraction(1), Fraction(len(features)), alpha, 1 / alpha)
+    def features(self) -> tuple[Term, ...]:  # type: ignore[override]
+        return Term(frozenset()), *KDNFs(1).all_parts(self.attributes)
 
-    def seen(self, x: Example) -> frozenset[Term]:
-        return frozenset(term for term in self.wrapped.attributes if term.holds(x))
+    @cached_property
+    def wrapped(self) -> Multiplicative:
+        alpha = 1 + Fraction(1, 2 * self.weight)
+        return Multiplicative(self.features, Fraction(1), Fraction(len(self.features)), alpha, 1 / alpha)

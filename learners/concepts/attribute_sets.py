@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
-from learners.concepts.base import ConceptClass, size_limit
+from learners.concepts.base import ConceptClass, UpToK, known_sizes, size_limit
 from learners.errors import InvalidInput
 from learners.formulas.implicants import essential_attributes, same_function
 from learners.formulas.syntax import DNF, Formula, Has, Term, Threshold, Xor
@@ -26,10 +26,6 @@ class AttributeSets(ConceptClass):
     @abstractmethod
     def _sized_for(self, formula: Formula, chosen: frozenset[str]) -> Iterator[Self]:
         """This class, with each value of its missing sizes under which the formula could be that set's member."""
-
-    @property
-    def most_attributes(self) -> int:
-        return self.sizes["k"]
 
     def members(self, named: Sequence[str], interchangeable: Sequence[str] = ()) -> Iterator[Formula]:
         sets = subsets([*((a,) for a in named), interchangeable], self.most_attributes)
@@ -68,9 +64,6 @@ class Experts(AttributeSets):
     def _sized_for(self, formula: Formula, chosen: frozenset[str]) -> Iterator[Self]:
         yield self
 
-    def over(self, universe: int | None) -> Self:
-        return self
-
 
 @dataclass(frozen=True)
 class Thresholds(AttributeSets):
@@ -89,7 +82,7 @@ class Thresholds(AttributeSets):
 
     @property
     def sizes(self) -> dict[str, int]:
-        return {name: size for name, size in (("k", self.k), ("t", self.t)) if size is not None}
+        return known_sizes({"k": self.k, "t": self.t})
 
     @property
     def fewest_attributes(self) -> int:
@@ -110,20 +103,10 @@ class Thresholds(AttributeSets):
         return replace(self, k=_most(self.name, self.k, universe))
 
 
-@dataclass(frozen=True)
-class Parities(AttributeSets):
+class Parities(UpToK, AttributeSets):
     """The exclusive or of at most `k` attributes, `false` included."""
 
-    k: int | None = None
     name = "parity"
-    parameter_names = ("k",)
-
-    def __post_init__(self) -> None:
-        size_limit("k", self.k)
-
-    @property
-    def sizes(self) -> dict[str, int]:
-        return {} if self.k is None else {"k": self.k, "r": self.k}
 
     def formula(self, chosen: frozenset[str]) -> Formula:
         return Xor(frozenset(Has(a) for a in chosen))

@@ -1,7 +1,8 @@
 """What every concept class provides."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from typing import ClassVar, Self
 
 from learners.errors import whole_number
@@ -27,14 +28,14 @@ class ConceptClass(ABC):
     def fit(self, formula: Formula) -> tuple[Self, Formula] | None:
         """This class with missing sizes derived, and `formula` in its form. None if it is no member."""
 
-    @abstractmethod
     def over(self, universe: int | None) -> Self:
         """This class with every size known, in a universe of that many attributes (None: infinite)."""
+        return self
 
     @property
-    @abstractmethod
     def most_attributes(self) -> int:
         """How many attributes one member can mention."""
+        return self.sizes["k"]
 
     @property
     def named_attributes(self) -> frozenset[str]:
@@ -48,6 +49,25 @@ class ConceptClass(ABC):
 
     def __str__(self) -> str:
         return " ".join([self.name, *(f"{name}={value}" for name, value in self.parameters.items())])
+
+
+@dataclass(frozen=True)
+class UpToK(ConceptClass):
+    """A class whose one size is `k`, the most attributes in a member."""
+
+    k: int | None = None
+    parameter_names = ("k",)
+
+    def __post_init__(self) -> None:
+        size_limit("k", self.k)
+
+    @property
+    def sizes(self) -> dict[str, int]:
+        return known_sizes({"k": self.k, "r": self.k})
+
+
+def known_sizes(sizes: Mapping[str, int | None]) -> dict[str, int]:
+    return {name: size for name, size in sizes.items() if size is not None}
 
 
 def size_limit(name: str, value: int | None, least: int = 0) -> int | None:

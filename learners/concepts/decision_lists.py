@@ -1,15 +1,14 @@
 """Decision lists, and the inequality that computes one (Valiant 1997, Theorem 5.1)."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import NamedTuple, Self
 
-from learners.concepts.base import ConceptClass, size_limit
+from learners.concepts.base import UpToK
 from learners.errors import InvalidInput
-from learners.formulas.implicants import essential_attributes
-from learners.formulas.syntax import DecisionList, Formula, Has, Not
+from learners.formulas.implicants import essential_attributes, truth_table
+from learners.formulas.syntax import DecisionList, Formula, both_literals
 from learners.protocol import in_order
-from learners.subsets import all_subsets
 
 
 class Inequality(NamedTuple):
@@ -45,24 +44,10 @@ def most_weight(m: int, d: int) -> int:
     return int((2 * m) ** d // d**d)
 
 
-@dataclass(unsafe_hash=True)
-class DecisionLists(ConceptClass):
+class DecisionLists(UpToK):
     """Decision lists that test at most `k` attributes, one literal a rule. Both constants are members."""
 
-    k: int | None = None
     name = "decision-list"
-    parameter_names = ("k",)
-
-    def __post_init__(self) -> None:
-        size_limit("k", self.k)
-
-    @property
-    def sizes(self) -> dict[str, int]:
-        return {} if self.k is None else {"k": self.k, "r": self.k}
-
-    @property
-    def most_attributes(self) -> int:
-        return self.sizes["k"]
 
     def members(self, named: Sequence[str], interchangeable: Sequence[str] = ()) -> Iterator[Formula]:
         yield from (DecisionList((), False), DecisionList((), True))
@@ -72,18 +57,19 @@ class DecisionLists(ConceptClass):
             for rules in level:
                 tested = DecisionList(rules).attributes
                 untested = [a for a in named if a not in tested]
-                for a in untested + [a for a in interchangeable if a not in tested][:1]:
-                    for condition in (Has(a), Not(Has(a))):
-                        grown += [(*rules, (condition, False)), (*rules, (condition, True))]
-                        # A last rule that agreed with the default would be idle.
-                        yield DecisionList(grown[-1])
+                for condition in both_literals(
+                    untested + [a for a in interchangeable if a not in tested][:1]
+                ):
+                    grown += [(*rules, (condition, False)), (*rules, (condition, True))]
+                    # A last rule that agreed with the default would be idle.
+                    yield DecisionList(grown[-1])
             level = grown
 
     def fit(self, formula: Formula) -> tuple[Self, Formula] | None:
         if (relevant := essential_attributes(formula)) is None:
             return None
-        rows = {x: formula(x) for x in all_subsets(in_order(relevant))}
-        conditions = [condition for a in in_order(relevant) for condition in (Has(a), Not(Has(a)))]
+        rows = truth_table(formula, relevant)
+        conditions = both_literals(in_order(relevant))
         rules = []
         while len(set(rows.values())) > 1:
             decided = ((c, {value for x, value in rows.items() if c(x)}) for c in conditions)

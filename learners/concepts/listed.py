@@ -9,9 +9,9 @@ from typing import Self, TypeAlias
 from learners.concepts.attribute_sets import Parities, Thresholds
 from learners.concepts.base import ConceptClass
 from learners.errors import InvalidInput, excerpt, raised
-from learners.formulas.implicants import MAX_TABLE_ATTRIBUTES, same_function, short_form
+from learners.formulas.implicants import MAX_TABLE_ATTRIBUTES, deciding_attributes, same_function, short_form
 from learners.formulas.parsing import parse_formula
-from learners.formulas.syntax import DNF, Formula, Term, example_text
+from learners.formulas.syntax import DNF, Formula, Term, attributes_of, example_text
 from learners.protocol import Example
 from learners.subsets import all_subsets
 
@@ -45,7 +45,7 @@ class Listed(ConceptClass):
 
     @cached_property
     def named_attributes(self) -> frozenset[str]:
-        return frozenset(a for formula in self.formulas for a in formula.attributes)
+        return attributes_of(self.formulas)
 
     def members(self, named: Sequence[str], interchangeable: Sequence[str] = ()) -> Iterator[Formula]:
         return iter(self.formulas)
@@ -54,9 +54,6 @@ class Listed(ConceptClass):
         equal = (member for member in self.formulas if same_function(member, formula))
         member = self._by_text.get(str(formula)) or next(equal, None)
         return None if member is None else (self, member)
-
-    def over(self, universe: int | None) -> Self:
-        return self
 
     def __str__(self) -> str:
         return f"of {len(self.formulas):,} listed formulas"
@@ -95,7 +92,7 @@ def _formula(member: Member, subject: str, names: Sequence[str] | None) -> Formu
             f"{MAX_TABULATED} attributes. Lower n or --universe, or write it as a formula."
         )
     table = {x: _label(member, subject, x) for x in all_subsets(names)}
-    relevant = frozenset(a for a in names if any(table[x] != table[x - {a}] for x in table if a in x))
+    relevant = deciding_attributes(table, names)
     if len(relevant) > MAX_TABLE_ATTRIBUTES:
         raise InvalidInput(
             f"{subject} depends on more than {MAX_TABLE_ATTRIBUTES} attributes. Write it as a formula."

@@ -3,11 +3,11 @@
 import copy
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import combinations
+from itertools import combinations, starmap
 from math import comb
 from typing import ClassVar, Self
 
-from learners.concepts.base import ConceptClass, size_limit
+from learners.concepts.base import ConceptClass, known_sizes, size_limit
 from learners.errors import InvalidInput
 from learners.formulas.implicants import disjunctive_forms
 from learners.formulas.syntax import CNF, DNF, Clause, Formula, Term
@@ -33,8 +33,7 @@ class NormalForms(ConceptClass):
 
     @property
     def sizes(self) -> dict[str, int]:
-        sizes = {"K": self.K, "r": self.r, "k": self.r if self.K == 1 else None}
-        return {name: size for name, size in sizes.items() if size is not None}
+        return known_sizes({"K": self.K, "r": self.r, "k": self.r if self.K == 1 else None})
 
     @property
     def most_attributes(self) -> int:
@@ -54,7 +53,7 @@ class NormalForms(ConceptClass):
             if chosen and self.monotone:
                 yield Term(chosen)
             elif chosen:
-                yield from (Term(*split) for split in signed(in_order(chosen)))
+                yield from starmap(Term, signed(in_order(chosen)))
 
     def all_parts(self, names: Sequence[str]) -> tuple[Term, ...]:
         if self._part_count(len(names)) > MAX_PARTS:

@@ -6,14 +6,22 @@ from functools import lru_cache
 from itertools import combinations, islice, product
 from typing import Self
 
-from learners.concepts.base import ConceptClass, size_limit
+from learners.concepts.base import ConceptClass, known_sizes, size_limit
 from learners.concepts.normal_forms import MonotoneDisjunctions
 from learners.errors import InvalidInput
-from learners.formulas.implicants import MAX_TABLE_ATTRIBUTES, canonical
+from learners.formulas.implicants import MAX_TABLE_ATTRIBUTES, agree_where, canonical
 from learners.formulas.parsing import parse_formula, parse_formulas
-from learners.formulas.syntax import And, Formula, Has, Not, Or, joined, negation
+from learners.formulas.syntax import (
+    And,
+    Formula,
+    Has,
+    Or,
+    attributes_of,
+    both_literals,
+    joined,
+    negation,
+)
 from learners.protocol import in_order
-from learners.subsets import all_subsets
 
 MAX_PROJECTIONS = 100_000
 
@@ -27,27 +35,22 @@ def projection_set(
     """
     if not isinstance(R, str):
         found = [parse_formula(rho) if isinstance(rho, str) else rho for rho in R]
-    elif R.strip() in ("literals", "pairs"):
-        if attributes is None or len(attributes) ** (2 if R.strip() == "pairs" else 1) > 2 * MAX_PROJECTIONS:
+    elif (text := R.strip()) in ("literals", "pairs"):
+        if attributes is None or len(attributes) ** (2 if text == "pairs" else 1) > 2 * MAX_PROJECTIONS:
             raise InvalidInput(
                 f"R={R} needs a short, fixed list of attributes. List the projections: R='a1; ~a1'."
             )
-        found = [rho for a in attributes for rho in (Has(a), Not(Has(a)))]
-        if R.strip() == "pairs":
+        found = both_literals(attributes)
+        if text == "pairs":
             found = [joined(And, map(Has, pair)) for pair in combinations(attributes, 2)]
-    elif R.strip().startswith("list:"):
-        tests = parse_formulas(R.strip().removeprefix("list:"))
+    elif text.startswith("list:"):
+        tests = parse_formulas(text.removeprefix("list:"))
         found = [joined(And, [*map(negation, tests[:i]), test]) for i, test in enumerate(tests)]
     else:
         found = list(parse_formulas(R))
     if not found or len(set(map(str, found))) < len(found):
         raise InvalidInput("R must have at least one projection, and none twice.")
     return tuple(found)
-
-
-def agree_where(condition: Formula, one: Formula, other: Formula) -> bool:
-    names = in_order(condition.attributes | one.attributes | other.attributes)
-    return all(one(x) == other(x) for x in all_subsets(names) if condition(x))
 
 
 @dataclass(init=False, unsafe_hash=True)
@@ -67,16 +70,15 @@ class ProjectiveDisjunctions(ConceptClass):
 
     @property
     def sizes(self) -> dict[str, int]:
-        return {**self.C.sizes, "r": len(self.R), **({} if self.m is None else {"m": self.m})}
+        return self.C.sizes | known_sizes({"r": len(self.R), "m": self.m})
 
     @property
     def parameters(self) -> dict[str, int | str]:
-        sizes: dict[str, int] = {name: self.sizes[name] for name in ("m", "k") if name in self.sizes}
-        return {**sizes, "R": "; ".join(map(str, self.R)), "C": self.C.name}
+        return super().parameters | {"R": "; ".join(map(str, self.R)), "C": self.C.name}
 
     @property
     def named_attributes(self) -> frozenset[str]:
-        return self.C.named_attributes.union(*(rho.attributes for rho in self.R))
+        return self.C.named_attributes | attributes_of(self.R)
 
     @property
     def most_attributes(self) -> int:
@@ -112,7 +114,7 @@ class ProjectiveDisjunctions(ConceptClass):
         if "k" in self.C.sizes:
             yield self.C.over(len(whole.attributes) or 1)
         else:
-            yield from (self.C.over(universe) for universe in range(len(whole.attributes) + 1))
+            yield from map(self.C.over, range(len(whole.attributes) + 1))
 
     def over(self, universe: int | None) -> Self:
         return replace(self, m=len(self.R) if self.m is None else self.m, C=self.C.over(universe))

@@ -1,13 +1,15 @@
 """Rewriting a formula as a disjunction of short terms."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import reduce
 from itertools import combinations
 from math import comb
+from operator import or_
 
 from learners.errors import InvalidInput
 from learners.formulas.parsing import parse_formula
-from learners.formulas.syntax import DNF, And, Formula, Has, Not, Or, Term
-from learners.protocol import in_order
+from learners.formulas.syntax import DNF, TRUE, And, Formula, Has, Not, Or, Term, attributes_of, term_of
+from learners.protocol import Example, in_order
 from learners.subsets import all_subsets, signed
 
 MAX_TABLE_ATTRIBUTES = 10
@@ -20,7 +22,7 @@ def disjunctive_forms(formula: Formula, negate: bool, most_literals: int | None)
         formula = parse_formula(str(formula))
     written = [_as_term(*operand) for operand in _operands(formula, negate, Or)]
     if None not in written:
-        yield frozenset(term for term in written if term is not None)
+        yield frozenset(filter(None, written))
     if len(formula.attributes) <= MAX_TABLE_ATTRIBUTES:
         yield from _simplified(Not(formula) if negate else formula, most_literals)
 
@@ -36,12 +38,8 @@ def _operands(formula: Formula, negate: bool, kind: type[And] | type[Or]) -> lis
 
 def _as_term(formula: Formula, negate: bool) -> Term | None:
     operands = _operands(formula, negate, And)
-    signs = [(operand.name, negated) for operand, negated in operands if isinstance(operand, Has)]
-    if len(signs) < len(operands):
-        return None
-    return Term(
-        frozenset(a for a, negated in signs if not negated), frozenset(a for a, negated in signs if negated)
-    )
+    signs = [(operand.name, not negated) for operand, negated in operands if isinstance(operand, Has)]
+    return term_of(signs) if len(signs) == len(operands) else None
 
 
 def _prime_implicants(
@@ -80,10 +78,7 @@ def _simplified(formula: Formula, most_literals: int | None) -> Iterator[frozens
     primes, table = _prime_implicants(formula, in_order(formula.attributes), most_literals)
 
     def covers(terms: tuple[Term, ...]) -> bool:
-        union = 0
-        for term in terms:
-            union |= primes[term]
-        return union == table
+        return reduce(or_, map(primes.__getitem__, terms), 0) == table
 
     if covers(tuple(primes)):
         sizes = (size for size in range(len(primes) + 1) if comb(len(primes), size) <= _MAX_COVERS)
@@ -101,13 +96,25 @@ def essential_attributes(formula: Formula) -> frozenset[str] | None:
     """Those that its value really depends on. None if it names too many to tell."""
     if len(formula.attributes) > MAX_TABLE_ATTRIBUTES:
         return None
-    rows = {x: formula(x) for x in all_subsets(in_order(formula.attributes))}
-    return frozenset(a for a in formula.attributes if any(rows[x] != rows[x ^ {a}] for x in rows))
+    return deciding_attributes(truth_table(formula, formula.attributes), formula.attributes)
+
+
+def truth_table(formula: Formula, names: Iterable[str]) -> dict[Example, bool]:
+    return {x: formula(x) for x in all_subsets(in_order(names))}
+
+
+def deciding_attributes(table: Mapping[Example, bool], names: Iterable[str]) -> frozenset[str]:
+    """Those whose presence changes some row of a whole truth table."""
+    return frozenset(a for a in names if any(table[x] != table[x - {a}] for x in table if a in x))
+
+
+def agree_where(condition: Formula, one: Formula, other: Formula) -> bool:
+    names = in_order(attributes_of([condition, one, other]))
+    return all(one(x) == other(x) for x in all_subsets(names) if condition(x))
 
 
 def same_function(one: Formula, other: Formula) -> bool:
     """False also if they are written differently and name too many attributes to tell."""
-    names = one.attributes | other.attributes
     return str(one) == str(other) or (
-        len(names) <= MAX_TABLE_ATTRIBUTES and all(one(x) == other(x) for x in all_subsets(in_order(names)))
+        len(one.attributes | other.attributes) <= MAX_TABLE_ATTRIBUTES and agree_where(TRUE, one, other)
     )

@@ -41,6 +41,7 @@ _SPELLINGS = {
 
 # Each comparison, as the sign and the offset that make it a `>=`.
 _COMPARISONS = {">=": (1, 0), ">": (1, 1), "<=": (-1, 0), "<": (-1, 1)}
+_AFTER_AN_ADDEND = ("+", "-", *_COMPARISONS)
 _OPERATORS = "|, ^ or &"
 
 
@@ -57,6 +58,10 @@ class _Reader:
 
     def take(self, kind: str) -> _Token | None:
         return self.tokens.pop() if self.tokens[-1].kind == kind else None
+
+    def require(self, kind: str, expected: str) -> None:
+        if not self.take(kind):
+            raise self.error(expected)
 
     def error(self, expected: str) -> InvalidInput:
         kind, text, position = self.tokens[-1]
@@ -86,7 +91,7 @@ class _Reader:
         operands = [self.inequality() or self.operand(depth)]
         while self.take("&"):
             operands.append(self.inequality() or self.operand(depth))
-        if self.tokens[-1].kind in ("+", "-", *_COMPARISONS):
+        if self.tokens[-1].kind in _AFTER_AN_ADDEND:
             raise self.error(
                 f"{_OPERATORS} (a sum takes only attributes and whole numbers: write ~a1 as 1 - a1)"
             )
@@ -94,9 +99,7 @@ class _Reader:
 
     def inequality(self) -> Threshold | None:
         kinds = [token.kind for token in self.tokens[:-3:-1]]
-        if kinds[0] not in ("number", "-") and not (
-            kinds[0] == "name" and kinds[1] in ("+", "-", *_COMPARISONS)
-        ):
+        if kinds[0] not in ("number", "-") and not (kinds[0] == "name" and kinds[1] in _AFTER_AN_ADDEND):
             return None
         difference = self.sum()
         if (comparison := self.tokens[-1].kind) not in _COMPARISONS:
@@ -130,11 +133,12 @@ class _Reader:
             return Not(self.operand(depth + 1))
         if self.take("("):
             inner = self.disjunction(depth + 1)
-            if not self.take(")"):
-                raise self.error("|, ^, & or )")
+            self.require(")", "|, ^, & or )")
             return inner
-        if constant := self.take("true") or self.take("false"):
-            return TRUE if constant.kind == "true" else FALSE
+        if self.take("true"):
+            return TRUE
+        if self.take("false"):
+            return FALSE
         if name := self.take("name"):
             return Has(name.text)
         raise self.error("an attribute, true, false, ~ or (")
@@ -154,8 +158,7 @@ def parse_formulas(text: str) -> tuple[Formula, ...]:
     formulas = [reader.disjunction(0)]
     while reader.take(";"):
         formulas.append(reader.disjunction(0))
-    if not reader.take("end"):
-        raise reader.error("|, ^, & or ; (put odd names in quotes: 'odor=n')")
+    reader.require("end", "|, ^, & or ; (put odd names in quotes: 'odor=n')")
     return tuple(formulas)
 
 
@@ -163,8 +166,7 @@ def parse_formula(text: str) -> Formula:
     """A formula such as `a1 | ~a2 & 'odor=n'`, `a1 ^ a2` or `2*a1 + a2 >= 2`. `or and not` and `∨ ∧ ¬` work too."""
     reader = _Reader(text, "formula")
     formula = reader.disjunction(0)
-    if not reader.take("end"):
-        raise reader.error(f"{_OPERATORS} (put odd names in quotes: 'odor=n')")
+    reader.require("end", f"{_OPERATORS} (put odd names in quotes: 'odor=n')")
     return formula
 
 
@@ -177,8 +179,8 @@ def parse_examples(text: str) -> tuple[Example, ...]:
         while name := reader.take("name"):
             names.append(name.text)
             reader.take(",")
-        if braced and not reader.take("}"):
-            raise reader.error("an attribute or }")
+        if braced:
+            reader.require("}", "an attribute or }")
         if not (braced or names):
             raise reader.error("an attribute, or {} for the empty example")
         if not reader.take(";") and reader.tokens[-1].kind != "end":

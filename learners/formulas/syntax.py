@@ -2,9 +2,9 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 from learners.protocol import Example, in_order, natural_key
 
@@ -32,6 +32,11 @@ class Formula(ABC):
     @property
     @abstractmethod
     def attributes(self) -> frozenset[str]: ...
+
+
+def attributes_of(formulas: Iterable[Formula]) -> frozenset[str]:
+    """Those that any of the formulas names."""
+    return frozenset(a for formula in formulas for a in formula.attributes)
 
 
 @dataclass(frozen=True)
@@ -67,39 +72,38 @@ class Not(Formula):
 @dataclass(frozen=True)
 class Junction(Formula):
     operands: frozenset[Formula]
+    operator: ClassVar[str]
+    if_empty: ClassVar[str]
 
     @property
     def attributes(self) -> frozenset[str]:
-        return frozenset(a for operand in self.operands for a in operand.attributes)
+        return attributes_of(self.operands)
 
-    def _joined(self, operator: str) -> str:
+    def __str__(self) -> str:
         texts = (f"({f})" if _is_compound(f) else str(f) for f in self.operands)
-        return operator.join(sorted(texts, key=reading_order))
+        return self.operator.join(sorted(texts, key=reading_order)) or self.if_empty
 
 
 class And(Junction):
+    operator, if_empty = " & ", "true"
+
     def __call__(self, x: Example) -> bool:
         return all(operand(x) for operand in self.operands)
 
-    def __str__(self) -> str:
-        return self._joined(" & ") or "true"
-
 
 class Or(Junction):
+    operator, if_empty = " | ", "false"
+
     def __call__(self, x: Example) -> bool:
         return any(operand(x) for operand in self.operands)
-
-    def __str__(self) -> str:
-        return self._joined(" | ") or "false"
 
 
 @dataclass(frozen=True)
 class Xor(Junction):
+    operator, if_empty = " ^ ", "false"
+
     def __call__(self, x: Example) -> bool:
         return sum(operand(x) for operand in self.operands) % 2 == 1
-
-    def __str__(self) -> str:
-        return self._joined(" ^ ") or "false"
 
 
 @dataclass(frozen=True)
@@ -179,8 +183,18 @@ class Term(NamedTuple):
         return str(joined(And, literals(self)))
 
 
+def term_of(signs: Collection[tuple[str, bool]]) -> Term:
+    """The term with each of these attributes: plain where it comes with True, and negated where with False."""
+    return Term(frozenset(a for a, plain in signs if plain), frozenset(a for a, plain in signs if not plain))
+
+
+def both_literals(names: Iterable[str]) -> list[Formula]:
+    """Each attribute, and then its negation."""
+    return [literal for a in names for literal in (Has(a), Not(Has(a)))]
+
+
 def literals(part: Clause | Term) -> list[Formula]:
-    return [*(Has(a) for a in part.plain), *(Not(Has(a)) for a in part.negated)]
+    return [*map(Has, part.plain), *(Not(Has(a)) for a in part.negated)]
 
 
 def listed_parts(parts: Iterable[Clause | Term], joint: str, empty: str) -> str:
@@ -188,7 +202,8 @@ def listed_parts(parts: Iterable[Clause | Term], joint: str, empty: str) -> str:
     kept: list[Clause | Term] = []
     for part in sorted(parts, key=lambda part: (part.size, reading_order(str(part)))):
         covered = any(other.plain <= part.plain and other.negated <= part.negated for other in kept)
-        kept += [] if covered or part.plain & part.negated else [part]
+        if not (covered or part.plain & part.negated):
+            kept.append(part)
     return f"\n{joint} ".join(f"({part})" for part in kept) or empty
 
 

@@ -1,9 +1,10 @@
 """The examples that an adversary may show."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
+from itertools import filterfalse, islice
 from typing import TypeAlias
 
 from learners.errors import InvalidInput, excerpt, whole_number
@@ -29,6 +30,11 @@ class Space:
     @cached_property
     def _listed(self) -> frozenset[Example]:
         return frozenset(self.listed or ())
+
+    @property
+    def size(self) -> float:
+        """How many attributes there are, which may be infinite."""
+        return math.inf if self.attributes is None else len(self.attributes)
 
     def has_attributes(self, names: frozenset[str]) -> bool:
         return self.attributes is None or names <= self._names
@@ -56,6 +62,12 @@ class Space:
             return self.attributes
         names = set(held).union(*self._listed)
         return in_order([*names, *islice(fresh_attributes(names), spare)])
+
+    def unused(self, held: Iterable[str]) -> Iterator[str]:
+        """The attributes that are not `held`, in order. In an infinite universe they have no end."""
+        if self.attributes is None:
+            return fresh_attributes(held)
+        return filterfalse(set(held).__contains__, self.attributes)
 
     def examples(self, groups: Sequence[Sequence[str]]) -> Iterator[Example]:
         return subsets(groups, self.n) if self.listed is None else iter(self.listed)
