@@ -34,12 +34,13 @@ class Stage(NamedTuple):
     share: float  # of the whole time, at most
     why: str
     when: Callable[["Auto"], bool] = lambda auto: True
-    until: Callable[["Auto", int], bool] = lambda auto, games: False  # given the guided games played in it
+    until: Callable[["Auto"], bool] = lambda auto: False
+    games: float = math.inf  # it also ends once so many guided games have been played in it
     beside_guided_games: bool = False  # it cannot be paused, and may end with nothing
 
 
-def _few_games(auto: "Auto", games: int) -> bool:
-    return games >= _FIRST_GAMES or auto.guide.met_potential
+def _met_potential(auto: "Auto") -> bool:
+    return auto.guide.met_potential
 
 
 STAGES = (
@@ -48,16 +49,14 @@ STAGES = (
         0.1,
         "Most small games end at once, and then every claim is settled.",
         when=lambda auto: auto.game.space.n <= _QUICK_ATTRIBUTES and len(auto.game.rules.data) <= _QUICK_ROWS,
-        until=lambda auto, games: (
-            auto.rounds_searched > (_HOPELESS_ROUNDS if auto.overwhelmed else _QUICK_ROUNDS)
-        ),
+        until=lambda auto: auto.search_is_slow,
     ),
     Stage(
         "guided",
         0.1,
         "A good lower bound before any long stage.",
         when=lambda auto: auto.few_attributes and not auto.searched_all,
-        until=lambda auto, games: games >= _FIRST_GAMES,
+        games=_FIRST_GAMES,
     ),
     Stage(
         "side proof",
@@ -72,7 +71,7 @@ STAGES = (
         0.1,
         "A run that meets the inferred potential.",
         when=lambda auto: auto.few_attributes and auto.has_an_inferred_cap,
-        until=lambda auto, games: games >= _LAST_GAMES,
+        games=_LAST_GAMES,
     ),
     Stage(
         "numpy branch and bound",
@@ -101,24 +100,31 @@ STAGES = (
         0.8,
         "An inferred potential guides before it is proved.",
         when=lambda auto: auto.provable and auto.lacks_a_potential,
-        until=lambda auto, games: auto.proves_apart and auto.has_inferred,
+        until=lambda auto: auto.proves_apart and auto.has_inferred,
     ),
     Stage(
-        "guided", 0.5, "A run that meets the potential.", when=lambda auto: auto.provable, until=_few_games
+        "guided",
+        0.5,
+        "A run that meets the potential.",
+        when=lambda auto: auto.provable,
+        until=_met_potential,
+        games=_FIRST_GAMES,
     ),
     Stage(
         "guided",
         1,
         "On data, nothing else finds much.",
         when=lambda auto: len(auto.game.rules.data) > _MANY_ROWS,
-        until=_few_games,
+        until=_met_potential,
+        games=_FIRST_GAMES,
     ),
     Stage(
         "guided",
         0.1,
         "A lower bound for a larger game.",
         when=lambda auto: not auto.provable,
-        until=_few_games,
+        until=_met_potential,
+        games=_FIRST_GAMES,
     ),
     Stage("side proof", 0.8, "A potential caps the count, and can prune.", when=lambda auto: auto.provable),
     Stage(
@@ -136,9 +142,7 @@ STAGES = (
         beside_guided_games=True,
     ),
 )
-_LAST = Stage(
-    "guided", 0.1, "The search may have covered only a part.", until=lambda auto, games: games >= _LAST_GAMES
-)
+_LAST = Stage("guided", 0.1, "The search may have covered only a part.", games=_LAST_GAMES)
 
 
 class Auto(Engine):
@@ -151,7 +155,7 @@ class Auto(Engine):
         self._engines: dict[str, Engine] = {}
         self._ended: set[str] = set()
         self._stages, self._turn = list(STAGES), _FIRST_TURN
-        session.remarks.why_not_inferred = None if self.game.rules.data else SideProof.suits(self.game)
+        self.remarks.why_not_inferred = None if self.game.rules.data else SideProof.suits(self.game)
 
     def advance(self, effort: Effort) -> bool:
         """After the table, turns that double in length, so that whichever engine would finish soonest is not held up."""
@@ -166,12 +170,10 @@ class Auto(Engine):
                 "branch and bound" if self.can_prune and "branch and bound" not in self._ended else "plain"
             )
             if search in self._ended and (
-                "guided" in self._ended
-                or self.ledger.known(self.game.count)
-                or self.session.budget.remaining == math.inf
+                "guided" in self._ended or self.known or self.budget.remaining == math.inf
             ):
                 break  # guided games alone would never end
-            self.session.budget.check()
+            self.budget.check()
             self._run(Stage(search, self._turn, "An upper bound."))
             self._run(
                 Stage(
@@ -204,13 +206,13 @@ class Auto(Engine):
             engine.close()
 
     def _run(self, stage: Stage, grace: float = 0.0) -> None:
-        name, session = stage.engine, self.session
+        name = stage.engine
         if name in self._ended or self.ledger.settled or not stage.when(self):
             return
         kind = engine_named(name)
         try:
             if name not in self._engines and kind.suits(self.game) is None:
-                self._engines[name] = kind(session)
+                self._engines[name] = kind(self.session)
             if name in self._engines and not (
                 stage.share and self._engines[name].advance(self._effort(stage, grace))
             ):
@@ -220,13 +222,13 @@ class Auto(Engine):
             raise
         except (OutOfBudget, MemoryError) as error:
             stop = error.stop if isinstance(error, OutOfBudget) else Stop.MEMORY
-            if stop is Stop.INTERRUPT or session.budget.remaining <= 0 or name == "guided":
+            if stop is Stop.INTERRUPT or self.budget.remaining <= 0 or name == "guided":
                 raise
             if stop is not Stop.TIME:
-                session.remarks.why_open = stop.value
-                session.remarks.note(f"{kind.title} stopped early: {stop.value}.")
+                self.remarks.why_open = stop.value
+                self.remarks.note(f"{kind.title} stopped early: {stop.value}.")
         except Exception as error:
-            session.remarks.note(
+            self.remarks.note(
                 f"{kind.title} failed, and the other engines went on: {raised(error)}. Please report this."
             )
         self._ended.add(name)
@@ -242,7 +244,7 @@ class Auto(Engine):
             owed = _GUIDED_SHARE * (monotonic() - begin) - (guide.seconds - played)
             if stage.beside_guided_games and owed > 0:
                 guide.advance(Effort(owed, grace=end - monotonic()))
-            return stage.until(self, guide.games - games)
+            return guide.games - games >= stage.games or stage.until(self)
 
         return Effort(seconds, done, grace * self._horizon)
 
@@ -254,32 +256,29 @@ class Auto(Engine):
 
     @property
     def few_attributes(self) -> bool:
-        return self.game.space.attributes is not None and len(self.game.space.attributes) <= _FEW_ATTRIBUTES
+        return self.game.space.size <= _FEW_ATTRIBUTES
 
     @property
     def wants_a_bound(self) -> bool:
-        unknown = not self.ledger.known(self.game.count) or any(
-            c.bound is not None for c in self.ledger.open_claims
-        )
+        unknown = not self.known or any(c.bound is not None for c in self.ledger.open_claims)
         return unknown and not self.searched_all and self.game.space.attributes is not None
 
     @property
     def can_prune(self) -> bool:
-        return bool(self.ledger.potentials(self.game.count)) and not self.ledger.known(self.game.count)
+        return bool(self.ledger.potentials(self.count)) and not self.known
 
     @property
     def provable(self) -> bool:
-        ledger = self.ledger
         has_work = (
-            ledger.open_invariants
-            or any(claim.potential for claim in ledger.open_claims)
+            self.ledger.open_invariants
+            or any(claim.potential for claim in self.ledger.open_claims)
             or self.wants_a_bound
         )
         return bool(has_work) and "side proof" not in self._ended
 
     @property
     def lacks_a_potential(self) -> bool:
-        return self.wants_a_bound and not sums_for(self.game.count, self.ledger.stated_potentials)
+        return self.wants_a_bound and not sums_for(self.count, self.ledger.stated_potentials)
 
     @property
     def proves_apart(self) -> bool:
@@ -287,12 +286,11 @@ class Auto(Engine):
 
     @property
     def has_inferred(self) -> bool:
-        remarks = self.session.remarks
-        return remarks.inferred is not None or remarks.why_not_inferred is not None
+        return self.remarks.inferred is not None or self.remarks.why_not_inferred is not None
 
     @property
     def has_an_inferred_cap(self) -> bool:
-        return self.session.remarks.inferred is not None and bool(self.ledger.potentials(self.game.count))
+        return self.remarks.inferred is not None and bool(self.ledger.potentials(self.count))
 
     @property
     def prunes_in_vain(self) -> bool:
@@ -304,8 +302,10 @@ class Auto(Engine):
         )
 
     @property
-    def rounds_searched(self) -> int:
-        return search.transitions if isinstance(search := self._engines.get("plain"), Search) else 0
+    def search_is_slow(self) -> bool:
+        """The plain search has played more rounds than a quick one gets."""
+        search = cast("Search", self._engines["plain"]).exploration
+        return search.transitions > (_HOPELESS_ROUNDS if search.overwhelmed else _QUICK_ROUNDS)
 
     @property
     def overwhelmed(self) -> bool:

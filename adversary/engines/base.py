@@ -9,6 +9,7 @@ from typing import ClassVar
 from adversary.budget import Budget, ShareSpent
 from adversary.engines.session import Session
 from learners.games.game import Game
+from proofs.invariants import Invariant
 
 
 class Effort:
@@ -39,12 +40,31 @@ class Effort:
         return seconds_left
 
 
-class Engine(ABC):
-    title: ClassVar[str]  # how a note names it
-    proves_nothing: ClassVar[str | None] = None  # why its answers are open, if it gives lower bounds only
+class InSession:
+    """An engine or a part of one, with the pieces of its session at hand."""
 
     def __init__(self, session: Session) -> None:
         self.session, self.ledger, self.game = session, session.ledger, session.game
+        self.budget, self.remarks, self.count = session.budget, session.remarks, session.game.count
+
+    @property
+    def lower(self) -> int:
+        """The most that any replayed run has of the game's count."""
+        return self.ledger.lower(self.count)
+
+    @property
+    def known(self) -> bool:
+        """Whether the worst case of the game's count is known."""
+        return self.ledger.known(self.count)
+
+    def never_applied(self, invariant: Invariant) -> bool:
+        """Whether it has a condition that nothing has been seen to meet."""
+        return invariant.when is not None and not self.session.has_applied(invariant)
+
+
+class Engine(InSession, ABC):
+    title: ClassVar[str]  # how a note names it
+    proves_nothing: ClassVar[str | None] = None  # why its answers are open, if it gives lower bounds only
 
     @staticmethod
     def suits(game: Game) -> str | None:
@@ -55,5 +75,5 @@ class Engine(ABC):
     def advance(self, effort: Effort) -> bool:
         """Make progress, and return whether it has no more to give. It can be called again to go on."""
 
-    def close(self) -> None:  # noqa: B027
+    def close(self) -> None:
         """Release what it holds."""

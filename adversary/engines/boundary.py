@@ -4,7 +4,7 @@ A mistake that only just happens teaches a learner least, which leaves it the mo
 """
 
 from bisect import bisect_right
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import accumulate, filterfalse, islice
 from random import Random
 
@@ -16,6 +16,16 @@ from learners.games.rounds import Move, Position, kind_of
 from learners.protocol import Example, in_order
 
 _ATTEMPTS, _PROBES = 12, 32
+
+
+def breadth(target: Formula | None) -> int:
+    """How many attributes the target names."""
+    return len(target.attributes) if target else 0
+
+
+def mistakes_among(game: Game, position: Position, moves: Iterable[Move]) -> Iterator[Move]:
+    """The moves whose label the learner does not predict."""
+    return (move for move in moves if calls.predict(game.learner, position.state, move.example) != move.label)
 
 
 def attribute_pool(game: Game, position: Position) -> Sequence[str]:
@@ -55,32 +65,23 @@ def mistaken_example(
     return next((x for x in candidates if calls.predict(game.learner, position.state, x) != label), None)
 
 
-def _pushed(
-    game: Game, position: Position, x: Example, order: Sequence[Sequence[str]], grow: bool
+def at_boundary(
+    game: Game, position: Position, x: Example, order: Sequence[Sequence[str]], grow: bool, random: Random
 ) -> Example:
-    """Add (or drop) attributes in turn, wherever the example stays the same kind of mistake.
+    """As few reasons for the label as will do, and then as much else as the mistake can bear.
 
     `order` has groups of like attributes: once one of a group does not fit, the rest are not tried.
     """
     target = position.target
     assert target is not None
-    truth, said = target(x), calls.predict(game.learner, position.state, x)
+    relevant, truth, said = target.attributes, target(x), calls.predict(game.learner, position.state, x)
 
     def still_wrong(candidate: Example) -> bool:
         legal = len(candidate) <= game.space.n and target(candidate) == truth
         return legal and calls.predict(game.learner, position.state, candidate) == said
 
-    return _flipped(x, [[a for a in group if (a in x) != grow] for group in order], still_wrong)
-
-
-def at_boundary(
-    game: Game, position: Position, x: Example, order: Sequence[Sequence[str]], grow: bool, random: Random
-) -> Example:
-    """As few reasons for the label as will do, and then as much else as the mistake can bear."""
-    assert position.target is not None
-    relevant = position.target.attributes
-    x = _pushed(game, position, x, [(a,) for a in random.sample(in_order(relevant), len(relevant))], not grow)
-    return _pushed(game, position, x, [group for group in order if group[0] not in relevant], grow)
+    x = _pushed(x, [(a,) for a in random.sample(in_order(relevant), len(relevant))], not grow, still_wrong)
+    return _pushed(x, [group for group in order if group[0] not in relevant], grow, still_wrong)
 
 
 def nearest_listed_mistake(
@@ -93,10 +94,7 @@ def nearest_listed_mistake(
         if move.shift is None and (position.target is None or position.target(move.example) == move.label)
     ]
     random.shuffle(moves)
-    wrong = (
-        move for move in moves if calls.predict(game.learner, position.state, move.example) != move.label
-    )
-    found = list(islice(wrong, crowd))
+    found = list(islice(mistakes_among(game, position, moves), crowd))
     # Attributes to try adding. They come from other examples, so the learner knows them.
     spare = list(islice(dict.fromkeys(a for move in moves[:20] for a in in_order(move.example)), _PROBES))
 
@@ -109,8 +107,11 @@ def nearest_listed_mistake(
     return max(found, key=nearness, default=None)
 
 
-def _flipped(x: Example, groups: list[list[str]], allowed: Callable[[Example], bool]) -> Example:
-    """Takes names in runs that double while they fit. It gives up after a few that do not."""
+def _pushed(
+    x: Example, order: Sequence[Sequence[str]], grow: bool, allowed: Callable[[Example], bool]
+) -> Example:
+    """Adds (or drops) attributes in runs that double while they fit. It gives up after a few that do not."""
+    groups = [[a for a in group if (a in x) != grow] for group in order]
     names, ends = [a for group in groups for a in group], list(accumulate(map(len, groups)))
     index, run, refusals = 0, 1, 0
     while index < len(names) and refusals < 16:

@@ -7,6 +7,7 @@ so the search gives no upper bound, and its best path counts only as far as it r
 from collections.abc import Iterator
 
 from adversary.engines.base import Effort, Engine
+from adversary.engines.boundary import breadth
 from adversary.engines.exhaustive.graph import CODES, Analysis, Graph
 from adversary.kernel.replayer import Script
 from adversary.states.freezing import freeze
@@ -36,22 +37,14 @@ class ApproximateSearch(Engine):
 
     @staticmethod
     def suits(game: Game) -> str | None:
-        names = game.space.attributes
-        small = (
-            names is not None
-            and len(names) <= _MOST_ATTRIBUTES
-            and game.rules.true_labels
-            and not game.rules.data
-        )
+        small = game.space.size <= _MOST_ATTRIBUTES and game.rules.true_labels and not game.rules.data
         keyless = small and not game.assumptions and getattr(game.learner, "opaque", None)
         return None if keyless else "it is for a small game of an opaque model that has no key"
 
     def advance(self, effort: Effort) -> bool:
         """Search the game of one of the largest targets."""
         game = self.game
-        target = max(
-            game.candidate_targets(symmetric=True), key=lambda each: len(each.attributes) if each else 0
-        )
+        target = max(game.candidate_targets(symmetric=True), key=breadth)
         positions, graph = [game.start(target)], Graph()
         numbers = {_look(positions[0]): 0}
         ways: list[dict[int, Move]] = []
@@ -60,14 +53,14 @@ class ApproximateSearch(Engine):
                 break
             ways.append({})
             for move in game.moves(position):
-                self.session.budget.check()
+                self.budget.check()
                 played = game.step(position, move)
                 number = numbers.setdefault(_look(played.after), len(positions))
                 positions += [played.after] * (number == len(positions))
                 ways[-1].setdefault(number << 2 | CODES.get(played.kind, 0), move)
             graph.add_edges(ways[-1])
         graph.size, graph.roots = len(positions), [0]
-        _, edges, loop = Analysis(graph).worst(game.count)[1]
+        _, edges, loop = Analysis(graph).worst(self.count)[1]
         nodes = [0, *(edge >> 2 for edge in edges)]
         moves = tuple(ways[node][edge] for node, edge in zip(nodes, edges, strict=False))
         self.session.offer_supposed_cycle(Script(target, moves, loop))

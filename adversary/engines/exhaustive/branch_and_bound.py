@@ -37,8 +37,8 @@ class BranchAndBound(Engine):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._count, self._constants = self.game.count, constants(self.game)
-        self._potentials = self.ledger.potentials(self._count)
+        self._constants = constants(self.game)
+        self._potentials = self.ledger.potentials(self.count)
         names = dict.fromkeys(part.name for parts in self._potentials for part in parts)
         proved = symmetry_by_formulas(session, _SECONDS_FOR_SYMMETRY)[0] is Symmetric.PROVED
         assumed = (TRANSLATION, *[SYMMETRIC] * (session.symmetric and not proved))
@@ -53,24 +53,23 @@ class BranchAndBound(Engine):
 
     @property
     def _of_use(self) -> bool:
-        return self.ledger.why_untranslated is None and not self.ledger.known(self._count)
+        return self.ledger.why_untranslated is None and not self.known
 
     def advance(self, effort: Effort) -> bool:
-        session, ledger = self.session, self.ledger
         for target in self._targets:
-            session.budget.check()
+            self.budget.check()
             self._add(_Node(interned_start(self.game, target), 0, 0, None), math.inf)
         while self._of_use:
-            session.remarks.statistics["states"] = len(self._totals)
+            self.remarks.statistics["states"] = len(self._totals)
             promise = max((promise for promise, nodes in self._by_promise.items() if nodes), default=0)
-            upper = ledger.upper(self._count)
+            upper = self.ledger.upper(self.count)
             if upper is None or promise < upper:
                 self._checks.before_a_bound()
-                session.submit([AtMost(self._count, max(promise, ledger.lower(self._count)))], self._evidence)
+                self.session.submit([AtMost(self.count, max(promise, self.lower))], self._evidence)
             nodes = self._by_promise.get(promise, [])
             while nodes and self._of_use:
                 key, node = nodes.pop()
-                session.budget.activity = f"{len(self._totals):,} states within reach of {promise}"
+                self.budget.activity = f"{len(self._totals):,} states within reach of {promise}"
                 if self._totals[key] == node.total and not self._expand(node, promise, effort):
                     nodes.append((key, node))
                     return False
@@ -80,29 +79,29 @@ class BranchAndBound(Engine):
         """False if it was cut short."""
         position, moves, frozen = node.position, [], freeze(node.position.state)
         for offer in self._positions.offers(position):
-            self.session.budget.check()
+            self.budget.check()
             if effort.spent():
                 return False
             moves.append(offer.move)
             played = self.game.play(position.state, offer)
-            counted = played.kind in COUNTS[self._count]
+            counted = played.kind in COUNTS[self.count]
             if counted or played.after.state is not position.state or played.after.env != position.env:
                 self._add(_Node(played.after, node.total + counted, node.depth + 1, (node, played)), promise)
         self._checks.visit(position, frozen, Tally(), node.depth, moves)
         return True
 
     def _add(self, node: _Node, most: float) -> None:
-        ledger, key = self.ledger, self._positions.key(node.position, Tally())
+        key = self._positions.key(node.position, Tally())
         if self._totals.get(key, -1) >= node.total:
             return
         self._totals[key] = node.total
-        if node.total > ledger.lower(self._count):
+        if node.total > self.lower:
             self.session.offer(_script_to(node))
         values = position_values(self._constants, node.position, Tally())
         promise = node.total + allowed(self._potentials, values)
         if not node.total <= promise <= most:
-            ledger.drop_translation("a round of the real learner breaks a potential that it proved")
-        if promise > ledger.lower(self._count):
+            self.ledger.drop_translation("a round of the real learner breaks a potential that it proved")
+        if promise > self.lower:
             self._by_promise.setdefault(promise, []).append((key, node))
 
 

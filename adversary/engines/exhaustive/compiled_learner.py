@@ -44,9 +44,8 @@ class CompiledLearner:
         self._learner, self._state, self.attributes = system.game.learner, system.any_state, system.attributes
         x = system.any_example.value
         self._present = [flag for flag in members_of(x).values() if isinstance(flag, Flag)]
-        leaves = _leaves(self._state)
-        self._paths = list(leaves)
-        self.variables = [variable for leaf in leaves.values() for variable in logic.variables(leaf)]
+        self._leaves = _leaves(self._state)
+        self.variables = [variable for leaf in self._leaves.values() for variable in logic.variables(leaf)]
         self._updates = [
             _Update(
                 each.label,
@@ -60,7 +59,11 @@ class CompiledLearner:
         # An entry that the start lacks has no value yet, and any will do.
         unset = Substitution(variable=lambda variable: False if isinstance(variable, Flag) else logic.ZERO)
         self._start = list(map(unset, self._columns(system.start)))
-        outputs = [leaf for columns in self._all_columns() for leaf in columns if isinstance(leaf, Linear)]
+        self._all_columns = [
+            self._start,
+            *(each.columns for each in self._updates if each.columns is not None),
+        ]
+        outputs = [leaf for columns in self._all_columns for leaf in columns if isinstance(leaf, Linear)]
         base = math.lcm(
             *(number.denominator for leaf in outputs for number in (leaf.constant, *leaf.parts.values()))
         )
@@ -68,16 +71,13 @@ class CompiledLearner:
         self.denominators = [1 if isinstance(each, Flag) or each.integer else fine for each in self.variables]
         system.translator.check()
 
-    def _all_columns(self) -> list[list[Leaf]]:
-        return [self._start, *(update.columns for update in self._updates if update.columns is not None)]
-
     def _columns(self, value: Value) -> list[Leaf]:
         """The value's leaves, in the shape of the state."""
         flag = logic.boolean(b"column")
         leaves, chosen = _leaves(merge(flag, value, self._state)), Substitution({flag: True})
-        if leaves.keys() != set(self._paths):
+        if leaves.keys() != self._leaves.keys():
             raise Unsuited
-        return [chosen(leaves[path]) for path in self._paths]
+        return [chosen(leaves[path]) for path in self._leaves]
 
     def start(self) -> Integers:
         return self._rows(self._start, ArrayEvaluator({}, {}), 1)
@@ -128,9 +128,6 @@ class CompiledLearner:
                     rows[sources[places]] if columns is None else self._rows(columns, evaluate, len(places)),
                 )
 
-    def example(self, mask: int) -> frozenset[str]:
-        return frozenset(a for i, a in enumerate(self.attributes) if mask >> i & 1)
-
     def state(self, row: Integers, unknown_kind: type = Fraction) -> object:
         values = {
             variable: bool(value) if isinstance(variable, Flag) else Fraction(value, denominator)
@@ -149,11 +146,9 @@ class CompiledLearner:
             for place, row in zip(places.tolist(), after, strict=True):
                 expected[place] = said, row
         played = []
-        for place, (said, row) in enumerate(expected):
-            state, move = (
-                self.state(rows[sources[place]]),
-                Move(self.example(int(examples[place])), bool(labels[place])),
-            )
+        for source, mask, label, (said, row) in zip(sources, examples, labels, expected, strict=True):
+            x = frozenset(a for i, a in enumerate(self.attributes) if int(mask) >> i & 1)
+            state, move = self.state(rows[source]), Move(x, bool(label))
             require_agreement(self._predict, (state, *move), {}, said)
             require_agreement(self._learner.update, (state, *move), {}, self.state(row, EitherKind))
             played.append((state, move))
@@ -174,7 +169,7 @@ class CompiledLearner:
             conditions = (each for update in self._updates for each in (update.guard, update.fails))
             if -1 in images or any(swap(condition) is not condition for condition in conditions):
                 raise Unsuited
-            for columns in self._all_columns():
+            for columns in self._all_columns:
                 if any(swap(leaf) != columns[image] for leaf, image in zip(columns, images, strict=True)):
                     raise Unsuited
         first = [key for key in index if movable[0] in names_in_key(key)] if movable else []

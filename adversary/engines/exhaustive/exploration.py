@@ -6,6 +6,7 @@ keys are equal; what makes that safe is tested by `spot_checks.py`.
 """
 
 import math
+from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable, Mapping, Sequence
 from itertools import islice
@@ -15,53 +16,128 @@ from time import monotonic
 from typing import NoReturn
 
 from adversary.budget import MAX_DEPTH, OutOfBudget, Stop
+from adversary.engines.base import InSession
 from adversary.engines.exhaustive.graph import CODES, Analysis, Graph
 from adversary.engines.exhaustive.position_table import PositionTable, interned_start
 from adversary.engines.exhaustive.spot_checks import SpotChecks
 from adversary.engines.session import Session
 from adversary.kernel.evidence import KEY
-from adversary.kernel.replayer import script_of
 from adversary.states.freezing import freeze
 from adversary.states.symmetry import Symmetry
-from learners.games.rounds import Move, Position, Round, Tally
+from learners.games.rounds import Move, Position, Tally
 from proofs.invariants import Invariant, constants, position_values, round_values
 
 _TOO_MANY = 10**9
 
 
-class _Paused(Exception):
-    pass
+class Paused(Exception):
+    """The traversal has done enough for now."""
 
 
-class Exploration:
-    def __init__(
-        self, session: Session, symmetric: bool, invariants: Sequence[Invariant], tallied: bool = False
-    ) -> None:
-        self._session, self._game, self.symmetric = session, session.game, symmetric
-        self._tallied = tallied
+class Traversal(InSession, ABC):
+    """Plays every move from every position, and shows each new position and each round to the invariants."""
+
+    def __init__(self, session: Session, symmetric: bool, invariants: Sequence[Invariant]) -> None:
+        super().__init__(session)
+        self.symmetric, self._tallied = symmetric, any(invariant.on_counters for invariant in invariants)
         self._of_states = [invariant for invariant in invariants if not invariant.on_rounds]
         self._of_rounds = [invariant for invariant in invariants if invariant.on_rounds]
-        self._unapplied = [invariant for invariant in invariants if invariant.when is not None]
         self._watches_examples = any("x" in invariant.needs for invariant in invariants)
-        self._constants = constants(self._game)
-        self._positions, self._graph = PositionTable(session, symmetric, tallied), Graph()
-        self._targets = self._game.candidate_targets(symmetric)
+        self._constants = constants(self.game)
+        self._positions, self._graph = PositionTable(session, symmetric, self._tallied), Graph()
+        self._targets = self.game.candidate_targets(symmetric)
         self._frontier: deque[tuple[Position, Tally, int]] = deque()
+        self.transitions, self._reserve = 0, 0.0
+        self._enough: Callable[[], bool] = lambda: False
+
+    @abstractmethod
+    def _watch(
+        self, invariants: list[Invariant], values: Mapping[str, object], node: int, last: Move | None
+    ) -> None:
+        """Try the invariants on the values of a position or, with `last`, of a round that is played in it."""
+
+    def _test_key(self, position: Position, node: int) -> None:
+        """Called when a model's own key takes a position for an earlier one."""
+
+    def _add_root(self) -> bool:
+        """Add the start of one more target. False once no target has a new one."""
+        for target in self._targets:
+            self.budget.check(self._reserve)
+            known = len(self._positions)
+            if self._visit(interned_start(self.game, target), Tally(), 0) == known:
+                self._graph.roots.append(known)
+                return True
+        return False
+
+    def _play_moves(self, position: Position, tally: Tally, depth: int) -> list[Move]:
+        """Play every move from the head of the frontier, which is given, and return those moves."""
+        graph, node = self._graph, self._graph.expanded
+        values = position_values(self._constants, position, tally) if self._of_rounds else {}
+        edges: dict[int, None] = {}
+        # To most invariants, idle rounds of one kind are alike.
+        idle_rounds: set[tuple[bool, bool, bool | None]] = set()
+        moves = []
+        try:
+            for offer in self._positions.offers(position):
+                moves.append(move := offer.move)
+                self.transitions += 1
+                self.budget.check(self._reserve)
+                if self.transitions % 16 == 0 and self._enough():
+                    raise Paused
+                played = self.game.play(position.state, offer)
+                code, after = CODES.get(played.kind, 0), played.after
+                idle = after.state is position.state and not code and after.env == position.env
+                if self._of_rounds:
+                    sort = played.truth, played.label, played.prediction
+                    if not (idle and sort in idle_rounds):
+                        self._watch(self._of_rounds, round_values(values, played), node, move)
+                        if idle and not self._watches_examples:
+                            idle_rounds.add(sort)
+                if idle:
+                    continue
+                child = self._visit(
+                    after, tally.plus(played.kind) if self._tallied else tally, depth + 1, node, move
+                )
+                edges[child << 2 | code] = None
+        except OutOfBudget:
+            graph.add_edges(edges)
+            raise
+        # A paused position stays at the head of the frontier, and is played again in full.
+        graph.add_edges(edges)
+        self._frontier.popleft()
+        return moves
+
+    def _visit(
+        self, position: Position, tally: Tally, depth: int, parent: int = -1, move: Move | None = None
+    ) -> int:
+        known = len(self._positions)
+        node = self._positions.number(position, tally, parent, move)
+        if node == known:
+            self._frontier.append((position, tally, depth))
+            if self._of_states:
+                self._watch(self._of_states, position_values(self._constants, position, tally), node, None)
+        elif KEY in self.game.assumptions:
+            self._test_key(position, node)
+        return node
+
+
+class Exploration(Traversal):
+    """A traversal that tests the learner as it goes, and offers its worst paths and broken invariants to the session."""
+
+    def __init__(self, session: Session, symmetric: bool, invariants: Sequence[Invariant]) -> None:
+        super().__init__(session, symmetric, invariants)
+        self._unapplied = [invariant for invariant in invariants if invariant.when is not None]
         self.checks, self._random = SpotChecks(session, symmetric), Random(session.seed)
         # For each count, the most on any path, or None if a cycle has some.
         self.values: dict[str, int | None] = {}
-        self.transitions = self._merges = self._next_key_test = 0
-        self._reserve = self._seconds_per_edge = 0.0
-        self._next_look = 100
-        self._enough: Callable[[], bool] = lambda: False
+        self._merges = self._next_key_test = 0
+        self._seconds_per_edge, self._next_look = 0.0, 100
 
     @property
-    def expanded(self) -> int:
-        return self._graph.expanded
-
-    @property
-    def waiting(self) -> float:
-        return len(self._frontier) / max(len(self._positions), 1)
+    def overwhelmed(self) -> bool:
+        """Whether most of the positions found are still waiting, so that the end is far off."""
+        waiting = len(self._frontier) / max(len(self._positions), 1)
+        return waiting > 0.6 or self.transitions > 2000 * (1 + self._graph.expanded)
 
     @property
     def unbroken(self) -> list[Invariant]:
@@ -70,7 +146,7 @@ class Exploration:
 
     def size_without_symmetry(self) -> float:
         """About how many rounds the same search would play with no renaming."""
-        game, names = self._game, self._game.space.attributes
+        game, names = self.game, self.game.space.attributes
         if names is None:
             return math.inf
         symmetry = Symmetry(game)
@@ -90,25 +166,23 @@ class Exploration:
 
     def explore(self, enough: Callable[[], bool]) -> bool:
         """False if it paused because that was `enough`. The graph may be infinite, so look at it as it grows."""
-        session, graph = self._session, self._graph
+        edges = self._graph.edges
         overdue, self._enough = (started := monotonic()) + 0.5, enough
         self._of_states, self._of_rounds = (
-            [i for i in each if i in session.ledger.open_invariants]
+            [i for i in each if i in self.ledger.open_invariants]
             for each in (self._of_states, self._of_rounds)
         )
         try:
             while self._expand():
-                self._reserve = 1.5 * self._seconds_per_edge * len(graph.edges)
-                if len(graph.edges) >= self._next_look or (
-                    monotonic() > overdue and len(graph.edges) < 20_000
-                ):
+                self._reserve = 1.5 * self._seconds_per_edge * len(edges)
+                if len(edges) >= self._next_look or (monotonic() > overdue and len(edges) < 20_000):
                     began = monotonic()
                     self._report_worst()
-                    self._next_look, overdue = 3 * len(graph.edges), started + 3 * (monotonic() - started)
-                    self._seconds_per_edge = (monotonic() - began) / max(len(graph.edges), 2000)
-                if session.ledger.unbounded(self._game.count):
+                    self._next_look, overdue = 3 * len(edges), started + 3 * (monotonic() - started)
+                    self._seconds_per_edge = (monotonic() - began) / max(len(edges), 2000)
+                if self.ledger.unbounded(self.count):
                     return True
-        except _Paused:
+        except Paused:
             return False
         except OutOfBudget:
             self._frontier.clear()
@@ -126,129 +200,73 @@ class Exploration:
         return True
 
     def _report_worst(self) -> dict[str, int | None]:
-        session = self._session
         self._graph.size = len(self._positions)
-        session.remarks.statistics.update(states=len(self._positions), transitions=self.transitions)
+        self.remarks.statistics.update(states=len(self._positions), transitions=self.transitions)
         if not self._graph.roots:
             return {}
         analysis = Analysis(self._graph)
-        if self._game.has_queries and (endless := analysis.endless_queries()):
-            session.offer(self._positions.script(endless))
+        if self.game.has_queries and (endless := analysis.endless_queries()):
+            self.session.offer(self._positions.script(endless))
         values = {}
-        for count in session.ledger.counts:
+        for count in self.ledger.counts:
             value, path = analysis.worst(count)
             values[count] = value
-            if session.ledger.unbounded(count) or (value is not None and value < session.ledger.lower(count)):
+            if self.ledger.unbounded(count) or (value is not None and value < self.ledger.lower(count)):
                 continue
-            if value is None and KEY in self._game.assumptions:
-                session.offer_supposed_cycle(self._positions.script(path))
+            script = self._positions.script(path)
+            if value is None and KEY in self.game.assumptions:
+                self.session.offer_supposed_cycle(script)
                 continue
-            replayed = session.offer(self._positions.script(path))
+            replayed = self.session.offer(script)
             if not replayed.unbounded(count) and (value is None or replayed.total(count) < value):
-                raise session.ledger.contradiction(
+                raise self.ledger.contradiction(
                     f"a sequence that the search found replays with fewer {count}."
                 )
         return values
 
     def _expand(self) -> bool:
         """Play every move from one more position. False once there is none."""
-        budget, graph, positions = self._session.budget, self._graph, self._positions
         # Targets join one at a time, so that neither a huge class nor an endless graph starves the other.
-        for target in self._targets:
-            budget.check(self._reserve)
-            known = len(positions)
-            if self._visit(interned_start(self._game, target), Tally(), 0) == known:
-                graph.roots.append(known)
-                break
+        self._add_root()
         if not self._frontier:
             return False
-        node = graph.expanded
         position, tally, depth = self._frontier[0]
         if depth >= MAX_DEPTH:
             raise OutOfBudget(Stop.DEPTH)
-        budget.activity = f"{len(positions):,} states"
-        frozen = freeze(position.state)
-        values = position_values(self._constants, position, tally) if self._of_rounds else {}
-        edges: dict[int, None] = {}
-        idle_rounds: set[tuple[bool, bool, bool | None]] = (
-            set()
-        )  # to most invariants, those of one kind are alike
-        moves = []
-        try:
-            for offer in positions.offers(position):
-                moves.append(move := offer.move)
-                self.transitions += 1
-                budget.check(self._reserve)
-                if self.transitions % 16 == 0 and self._enough():
-                    raise _Paused
-                played = self._game.play(position.state, offer)
-                code, after = CODES.get(played.kind, 0), played.after
-                idle = after.state is position.state and not code and after.env == position.env
-                if self._of_rounds and not (
-                    idle and (played.truth, played.label, played.prediction) in idle_rounds
-                ):
-                    self._watch(self._of_rounds, round_values(values, played), node, played)
-                    if idle and not self._watches_examples:
-                        idle_rounds.add((played.truth, played.label, played.prediction))
-                if idle:
-                    continue
-                child = self._visit(
-                    after, tally.plus(played.kind) if self._tallied else tally, depth + 1, node, move
-                )
-                edges[child << 2 | code] = None
-        except OutOfBudget:
-            graph.add_edges(edges)
-            raise
-        # A paused position stays at the head of the frontier, and is played again in full.
-        graph.add_edges(edges)
-        self._frontier.popleft()
+        self.budget.activity = f"{len(self._positions):,} states"
+        node, frozen = self._graph.expanded, freeze(position.state)
+        moves = self._play_moves(position, tally, depth)
         if freeze(position.state) != frozen:
             self._blame(node)
         self.checks.visit(position, frozen, tally, depth, moves, self.unbroken)
         return True
-
-    def _visit(
-        self, position: Position, tally: Tally, depth: int, parent: int = -1, move: Move | None = None
-    ) -> int:
-        known = len(self._positions)
-        node = self._positions.number(position, tally, parent, move)
-        if node == known:
-            self._frontier.append((position, tally, depth))
-            if self._of_states:
-                self._watch(self._of_states, position_values(self._constants, position, tally), node, None)
-        elif KEY in self._game.assumptions:
-            self._test_key(position, node)
-        return node
 
     def _test_key(self, position: Position, node: int) -> None:
         """Ever more rarely, play on from both of two positions that the key merged."""
         self._merges += 1
         if self._merges >= self._next_key_test:
             self._next_key_test += 1 + self._merges // 40
-            start, rounds = self._positions.way_to(node)
-            moves = list(islice(self._game.moves(position), 64))
-            twin = self._positions.aligned(rounds[-1].after if rounds else start, position)
+            moves = list(islice(self.game.moves(position), 64))
+            twin = self._positions.aligned(self._positions.position(node, {}), position)
             self.checks.conformance.examine_key(
                 position.state, twin, self._random.sample(moves, min(len(moves), 8))
             )
 
     def _watch(
-        self, invariants: list[Invariant], values: Mapping[str, object], node: int, last: Round | None
+        self, invariants: list[Invariant], values: Mapping[str, object], node: int, last: Move | None
     ) -> None:
         for invariant in [each for each in self._unapplied if each in invariants and each.applies(values)]:
             self._unapplied.remove(invariant)
-            self._session.remarks.seen_to_apply.add(self._session.ledger.key_of(invariant))
+            self.remarks.seen_to_apply.add(self.ledger.key_of(invariant))
         for invariant in [invariant for invariant in invariants if invariant.broken(values)]:
             invariants.remove(invariant)
-            start, rounds = self._positions.way_to(node)
-            self._session.offer(script_of(start.target, [*rounds, last] if last else rounds))
-            if invariant in self._session.ledger.open_invariants:
+            self.session.offer(self._positions.script_to(node, last))
+            if invariant in self.ledger.open_invariants:
                 self._blame(node)
 
     def _blame(self, node: int) -> NoReturn:
         """The learner misbehaved on the way to this position or in it. Find the example that shows it."""
-        start, rounds = self._positions.way_to(node)
-        position = rounds[-1].after if rounds else start
+        position = self._positions.position(node, {})
         for offer in self._positions.offers(position):
             self.checks.conformance.examine(position.state, offer.move)
-        raise self._session.ledger.contradiction("a position changed while it was searched.")
+        raise self.ledger.contradiction("a position changed while it was searched.")

@@ -3,12 +3,30 @@
 from array import array
 from collections import deque
 from collections.abc import Callable, Collection, Iterable, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from learners.games.rounds import COUNTS, FALSE_NEGATIVE, FALSE_POSITIVE, QUERY
 
 # An edge is one number: four times its destination, plus one of these codes (0 for any other round).
 CODES = {FALSE_POSITIVE: 1, FALSE_NEGATIVE: 2, QUERY: 3}
+Key = TypeVar("Key")
+
+
+def gains(count: str) -> list[int]:
+    """What an edge of each code adds to the count."""
+    return [0, *(int(kind in COUNTS[count]) for kind in CODES)]
+
+
+class Numbering(dict[Key, int]):
+    """Numbers each key when it is first looked up. `found` has the keys in that order, and may grow during a loop."""
+
+    def __init__(self, keys: Iterable[Key]) -> None:
+        self.found = list(dict.fromkeys(keys))
+        super().__init__((key, number) for number, key in enumerate(self.found))
+
+    def __missing__(self, key: Key) -> int:
+        self.found.append(key)
+        return self.setdefault(key, len(self))
 
 
 class Path(NamedTuple):
@@ -60,41 +78,37 @@ class Analysis:
 
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
-        self._component = component = [-1] * graph.size
+        # The search begins at one more node, which leads to every root and counts as finished.
+        self._component = component = [-1] * graph.size + [graph.size]
         self._sinks_first: list[int] = []
-        number, low = [0] * graph.size, [0] * graph.size
+        number, low = [0] * len(component), [0] * len(component)
         unfinished: list[int] = []
         visited = 0
-        for root in graph.roots:
-            if number[root]:
-                continue
-            number[root] = low[root] = visited = visited + 1
-            unfinished.append(root)
-            stack = [(root, iter(graph.out(root)))]
-            while stack:
-                node, edges = stack[-1]
-                for edge in edges:
-                    child = edge >> 2
-                    if not number[child]:
-                        number[child] = low[child] = visited = visited + 1
-                        unfinished.append(child)
-                        stack.append((child, iter(graph.out(child))))
-                        break
-                    if component[child] < 0 and number[child] < low[node]:
-                        low[node] = number[child]
-                else:
-                    stack.pop()
-                    if stack and low[node] < low[stack[-1][0]]:
-                        low[stack[-1][0]] = low[node]
-                    while low[node] == number[node] and component[node] < 0:
-                        member = unfinished.pop()
-                        component[member] = node
-                        self._sinks_first.append(member)
+        stack = [(graph.size, iter([root << 2 for root in graph.roots]))]
+        while stack:
+            node, edges = stack[-1]
+            for edge in edges:
+                child = edge >> 2
+                if not number[child]:
+                    number[child] = low[child] = visited = visited + 1
+                    unfinished.append(child)
+                    stack.append((child, iter(graph.out(child))))
+                    break
+                if component[child] < 0 and number[child] < low[node]:
+                    low[node] = number[child]
+            else:
+                stack.pop()
+                if stack and low[node] < low[stack[-1][0]]:
+                    low[stack[-1][0]] = low[node]
+                while low[node] == number[node] and component[node] < 0:
+                    member = unfinished.pop()
+                    component[member] = node
+                    self._sinks_first.append(member)
 
     def worst(self, count: str) -> tuple[int | None, Path]:
         """The largest count on any path and a shortest path that has it, or None and a lasso."""
         graph, component = self._graph, self._component
-        gain = [0] + [int(kind in COUNTS[count]) for kind in CODES]
+        gain = gains(count)
         value = [0] * graph.size
         cycles = []
         for node in self._sinks_first:

@@ -3,6 +3,7 @@
 from array import array
 from collections.abc import Hashable, Iterator
 
+from adversary.engines.base import InSession
 from adversary.engines.exhaustive.graph import CODES, Path
 from adversary.engines.session import Session
 from adversary.kernel.replayer import Script, script_of
@@ -23,7 +24,7 @@ def interned_start(game: Game, target: Formula | None) -> Position:
     return start if game.rules.data else start._replace(state=rebuilt(start.state, number=interned))
 
 
-class PositionTable:
+class PositionTable(InSession):
     """Numbers positions, up to renaming if `symmetric`.
 
     Each number stands for the first position that had its key. Only the way there is stored.
@@ -31,7 +32,8 @@ class PositionTable:
     """
 
     def __init__(self, session: Session, symmetric: bool, tallied: bool = False) -> None:
-        self._session, self._game, self._tallied = session, session.game, tallied
+        super().__init__(session)
+        self._tallied = tallied
         self._symmetry = Symmetry(session.game) if symmetric else None
         self._numbers: dict[Hashable, int] = {}
         self._parents = array("i")
@@ -57,7 +59,7 @@ class PositionTable:
 
     def offers(self, position: Position) -> Iterator[Offer]:
         """The legal moves. Many positions have the same ones, so short lists of them are remembered."""
-        game, groups = self._game, self._symmetry.groups(position) if self._symmetry else None
+        game, groups = self.game, self._symmetry.groups(position) if self._symmetry else None
         occasion = position.env, tuple(groups or ())
         if occasion in self._menus and not game.query(position):
             yield from self._menus[occasion]
@@ -80,44 +82,42 @@ class PositionTable:
             else stored.state
         )
 
-    def way_to(self, node: int) -> tuple[Position, list[Round]]:
-        """The start, and the rounds that lead from it to the position with this number."""
-        moves = []
-        while isinstance(way := self._ways[node], Move):
-            moves.append(way)
-            node = self._parents[node]
-        start = position = self._game.start(way)
-        rounds = []
-        for move in reversed(moves):
-            rounds.append(self._game.step(position, move))
-            position = rounds[-1].after
-        return start, rounds
+    def script_to(self, node: int, last: Move | None) -> Script:
+        """The way to the position with this number, and then one more move if `last` is given."""
+        way: dict[int, Position] = {}
+        self.position(node, way)
+        root, *rest = way
+        moves = zip([*(self._ways[each] for each in rest), last], way.values(), strict=True)
+        return Script(
+            way[root].target,
+            tuple(move for move, before in moves if isinstance(move, Move) and not self.game.query(before)),
+        )
 
-    def _position(self, node: int, known: dict[int, Position]) -> Position:
+    def position(self, node: int, known: dict[int, Position]) -> Position:
+        """Plays the way to this number again. It adds the positions on it to those `known`, from the start on."""
         lineage = []
         while node not in known:
             if isinstance(way := self._ways[node], Move):
                 lineage.append((node, way))
                 node = self._parents[node]
             else:
-                known[node] = self._game.start(way)
+                known[node] = self.game.start(way)
         for child, move in reversed(lineage):
-            known[child], node = self._game.step(known[node], move).after, child
+            known[child], node = self.game.step(known[node], move).after, child
         return known[node]
 
     def script(self, path: Path) -> Script:
         """Concrete moves that follow the path. A cycle is unrolled until the very same position recurs."""
         known: dict[int, Position] = {}
-        start = stored = position = self._position(path.root, known)
+        start = stored = position = self.position(path.root, known)
         renaming: Renaming = {}  # from the stored position to the one being played
         rounds: list[Round] = []
-        cycle_start, entry = position, renaming
         for index, edge in enumerate(path.edges):
             if index == path.loop:
                 cycle_start, entry = position, renaming
             played = self._round_along(stored, edge)
             rounds.append(self._renamed_step(position, played, renaming))
-            position, stored = rounds[-1].after, self._position(edge >> 2, known)
+            position, stored = rounds[-1].after, self.position(edge >> 2, known)
             if self._symmetry:
                 renaming = _composed(renaming, self._symmetry.between(stored, played.after))
         if path.loop is not None and self._symmetry:
@@ -132,17 +132,17 @@ class PositionTable:
 
     def _round_along(self, position: Position, edge: int) -> Round:
         for offer in self.offers(position):
-            played = self._game.play(position.state, offer)
+            played = self.game.play(position.state, offer)
             if (
                 CODES.get(played.kind, 0) == edge & 3
                 and self._numbers.get(self.key(played.after, Tally())) == edge >> 2
             ):
                 return played
-        raise self._session.ledger.contradiction("a round that the search played cannot be played again.")
+        raise self.ledger.contradiction("a round that the search played cannot be played again.")
 
     def _renamed_step(self, position: Position, played: Round, renaming: Renaming) -> Round:
-        return self._game.step(position, self._game.query(position) or rebuilt(played.move, renaming))
+        return self.game.step(position, self.game.query(position) or rebuilt(played.move, renaming))
 
 
 def _composed(outer: Renaming, inner: Renaming) -> Renaming:
-    return {a: outer.get(inner.get(a, a), inner.get(a, a)) for a in outer.keys() | inner.keys()}
+    return outer | {a: outer.get(image, image) for a, image in inner.items()}

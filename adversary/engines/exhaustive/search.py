@@ -30,43 +30,37 @@ class Search(Engine):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._seconds = 0.0
-        self._exploration = self._new_exploration(session.symmetric)
-        self._up_to_renaming: dict[
-            str, int | None
-        ] = {}  # the values that no run of a symmetric learner exceeds
+        self.exploration = self._new_exploration(session.symmetric)
+        # The values that no run of a symmetric learner exceeds.
+        self._up_to_renaming: dict[str, int | None] = {}
 
     def _new_exploration(self, symmetric: bool) -> Exploration:
         watched = [invariant for invariant in self.ledger.open_invariants if not invariant.on_counters]
         return Exploration(self.session, symmetric, watched)
 
     @property
-    def transitions(self) -> int:
-        return self._exploration.transitions
-
-    @property
     def overwhelmed(self) -> bool:
-        """Whether most of the positions found are still waiting, so that the end is far off."""
-        return self._exploration.waiting > 0.6 or self.transitions > 2000 * (1 + self._exploration.expanded)
+        return self.exploration.overwhelmed
 
     @property
     def _seconds_for_a_check(self) -> float:
         """For settling one assumption in full."""
-        return min(max(_SECONDS_FOR_A_CHECK, 3 * self._seconds), self.session.budget.remaining / 3)
+        return min(max(_SECONDS_FOR_A_CHECK, 3 * self._seconds), self.budget.remaining / 3)
 
     def advance(self, effort: Effort) -> bool:
-        session, exploration, began = self.session, self._exploration, monotonic()
+        exploration, began = self.exploration, monotonic()
         finished = self._explore(exploration, effort)
         self._seconds += monotonic() - began
         if not finished:
             return False
-        if self.ledger.unbounded(self.game.count):
-            session.remarks.why_open = "the search stopped at the cycle"
+        if self.ledger.unbounded(self.count):
+            self.remarks.why_open = "the search stopped at the cycle"
         elif not covers_game(self.game, exploration.symmetric):
-            session.remarks.why_open = (
+            self.remarks.why_open = (
                 "without symmetry, only a finite part of the infinite universe is searched"
             )
         elif exploration.symmetric and not self._conclude_up_to_renaming(exploration):
-            self._exploration = self._new_exploration(symmetric=False)
+            self.exploration = self._new_exploration(symmetric=False)
             return self.advance(effort)
         else:
             if not exploration.symmetric:
@@ -85,21 +79,17 @@ class Search(Engine):
 
     def _submit(self, exploration: Exploration, invariants: Sequence[Invariant], *assumed: str) -> None:
         """A search that saw every round also knows which invariants never applied."""
-        session, untested = self.session, exploration.checks.assumptions_left(self._seconds_for_a_check)
+        untested = exploration.checks.assumptions_left(self._seconds_for_a_check)
         statements: list[Statement] = [
             AtMost(count, value) for count, value in exploration.values.items() if value is not None
         ]
-        statements += [
-            Holds(self.ledger.key_of(each), not (each.when is None or session.has_applied(each)))
-            for each in invariants
-        ]
-        session.submit(
+        statements += [Holds(self.ledger.key_of(each), self.never_applied(each)) for each in invariants]
+        self.session.submit(
             statements, ClosedGraph(up_to_renaming=exploration.symmetric, assumptions=(*assumed, *untested))
         )
 
     def _conclude_up_to_renaming(self, reduced: Exploration) -> bool:
         """False if there is reason to doubt the symmetry, so that nothing follows."""
-        session = self.session
         self._up_to_renaming = reduced.values
         self._require_symmetric_runs()
         reduced.checks.before_a_bound(reduced.unbroken)
@@ -109,7 +99,7 @@ class Search(Engine):
             return True
         invariants = reduced.checks.steady([each for each in reduced.unbroken if each.symmetric])
         if self.game.space.attributes is not None:
-            answer, proved = symmetry_by_formulas(session, seconds, invariants)
+            answer, proved = symmetry_by_formulas(self.session, seconds, invariants)
             if answer is Symmetric.DOUBTED:
                 return False
             if answer is Symmetric.PROVED:
@@ -122,10 +112,9 @@ class Search(Engine):
         return True
 
     def _conclude_without_renaming(self, seconds: float) -> bool:
-        session = self.session
-        statistics, whole = dict(session.remarks.statistics), self._new_exploration(symmetric=False)
+        statistics, whole = dict(self.remarks.statistics), self._new_exploration(symmetric=False)
         finished = self._explore(whole, Effort(seconds))
-        session.remarks.statistics.update(statistics)
+        self.remarks.statistics.update(statistics)
         if finished:
             self._conclude(whole)
         return finished
@@ -139,12 +128,12 @@ class Search(Engine):
     def _require_symmetric_runs(self) -> None:
         if (count := self._exceeded_count()) is None:
             return
-        session, run = self.session, self.ledger.best(count)
+        run = self.ledger.best(count)
         found = "is unbounded" if run.unbounded(count) else f"has a run that counts {run.total(count)}"
         what = f"Up to renaming the most {count} are {self._up_to_renaming[count]}, but the game {found}."
-        session.recheck.add(run.transitions())
-        session.recheck.flush()
-        conformance = Conformance(self.game, symmetric=True, seed=session.seed)
+        self.session.recheck.add(run.transitions())
+        self.session.recheck.flush()
+        conformance = Conformance(self.game, symmetric=True, seed=self.session.seed)
         try:
             for state, move in run.transitions():
                 conformance.examine_renamings(state, move)
@@ -154,8 +143,7 @@ class Search(Engine):
 
     def _settle_other_invariants(self, done: Exploration) -> None:
         """Search again, keeping apart the positions that these invariants can tell apart."""
-        session = self.session
-        for symmetric in dict.fromkeys([session.symmetric, False]):
+        for symmetric in dict.fromkeys([self.session.symmetric, False]):
             invariants = [
                 each
                 for each in self.ledger.open_invariants
@@ -164,15 +152,13 @@ class Search(Engine):
             ]
             if not invariants or not covers_game(self.game, symmetric):
                 continue
-            exploration = Exploration(
-                session, symmetric, invariants, tallied=any(i.on_counters for i in invariants)
-            )
-            far_larger = session.symmetric and not symmetric
+            exploration = Exploration(self.session, symmetric, invariants)
+            far_larger = self.session.symmetric and not symmetric
             if exploration.explore_for_invariants(
                 max(_SECONDS_FOR_INVARIANTS, 3 * self._seconds) if far_larger else math.inf
             ):
                 self._conclude(exploration, *[SYMMETRIC] * symmetric)
         for invariant in self.ledger.open_invariants:
-            if session.symmetric and not invariant.symmetric:
+            if self.session.symmetric and not invariant.symmetric:
                 advice = "if it treats attributes alike, give it symmetric=True"
-                session.leave_open(invariant, f"{invariant.name!r} held up to renaming; {advice}")
+                self.session.leave_open(invariant, f"{invariant.name!r} held up to renaming; {advice}")

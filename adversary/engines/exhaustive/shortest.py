@@ -3,17 +3,19 @@
 The main search may meet a longer one first: on a random walk, on a worst path, or under an earlier target.
 """
 
+from collections.abc import Mapping
 from contextlib import suppress
+from typing import cast
 
 from adversary.budget import ShareSpent
 from adversary.engines.base import Effort, Engine
-from adversary.engines.exhaustive.position_table import PositionTable
+from adversary.engines.exhaustive.exploration import Paused, Traversal
 from adversary.engines.exhaustive.search import Search
 from adversary.engines.session import Session
-from adversary.kernel.replayer import Run, Script, play, script_of
-from learners.games.rounds import Position, Tally
+from adversary.kernel.replayer import Run, Script, play
+from learners.games.rounds import Move
 from proofs.claims import Claim
-from proofs.invariants import constants, position_values, round_values
+from proofs.invariants import Invariant
 
 _MOST_SECONDS = 600  # when there is no time limit
 
@@ -42,9 +44,9 @@ class ShortestFirst(Engine):
             finished = self.search.advance(Effort(done=lambda: effort.spent() or bool(self._untried())))
             for claim, run in self._untried():
                 self.is_shortest[claim.id] = False
-                self.session.budget.activity = f"shortening the counterexample to {claim.id}"
-                with suppress(ShareSpent):
-                    if (script := self._shorter(claim, len(run.rounds))) is not None:
+                self.budget.activity = f"shortening the counterexample to {claim.id}"
+                with suppress(ShareSpent, Paused):
+                    if (script := _Shortening(self.session, claim).shorter_than(len(run.rounds))) is not None:
                         self.session.refute(claim, play(self.game, script, claim.invariants))
                         self.session.on_change()
                     self.is_shortest[claim.id] = True
@@ -53,40 +55,35 @@ class ShortestFirst(Engine):
     def close(self) -> None:
         for claim, _ in self._broken():
             if not self.is_shortest.get(claim.id):
-                self.session.remarks.note(
-                    f"There was no time to look for a shortest counterexample to {claim.id}."
-                )
+                self.remarks.note(f"There was no time to look for a shortest counterexample to {claim.id}.")
 
-    def _shorter(self, claim: Claim, rounds: int) -> Script | None:
-        """A shortest sequence that breaks an invariant of the claim, if one has fewer than this many rounds."""
-        session, game = self.session, self.game
-        clock = Effort(min(session.budget.remaining / 2, _MOST_SECONDS)).clock(session.budget)
+
+class _Broken(Exception):
+    """Ends a traversal with the script that breaks an invariant as its argument."""
+
+
+class _Shortening(Traversal):
+    """A traversal that begins with every target, so the first way that it finds to break an invariant is a shortest."""
+
+    def __init__(self, session: Session, claim: Claim) -> None:
         symmetric = session.symmetric and all(invariant.symmetric for invariant in claim.invariants)
-        tallied = any(invariant.on_counters for invariant in claim.invariants)
-        of_rounds = [invariant for invariant in claim.invariants if invariant.on_rounds]
-        of_states = [invariant for invariant in claim.invariants if not invariant.on_rounds]
-        positions, fixed = PositionTable(session, symmetric, tallied), constants(game)
-        level: list[tuple[int, Position, Tally]] = []
-        for target in game.candidate_targets(symmetric) if rounds else ():
-            clock()
-            if len(positions) == (node := positions.number(start := game.start(target), Tally())):
-                if any(invariant.broken(position_values(fixed, start, Tally())) for invariant in of_states):
-                    return Script(target, ())
-                level.append((node, start, Tally()))
-        for _ in range(rounds - 1):
-            level, parents = [], level
-            for parent, position, tally in parents:
-                before = position_values(fixed, position, tally)
-                for offer in positions.offers(position):
-                    clock()
-                    played = game.play(position.state, offer)
-                    later = tally.plus(played.kind)
-                    broken = any(invariant.broken(round_values(before, played)) for invariant in of_rounds)
-                    if len(positions) == (node := positions.number(played.after, later, parent, offer.move)):
-                        level.append((node, played.after, later))
-                        after = position_values(fixed, played.after, later)
-                        broken = broken or any(invariant.broken(after) for invariant in of_states)
-                    if broken:
-                        start, way = positions.way_to(parent)
-                        return script_of(start.target, [*way, played])
+        super().__init__(session, symmetric, claim.invariants)
+        self._enough = Effort(min(self.budget.remaining / 2, _MOST_SECONDS)).spent
+
+    def shorter_than(self, rounds: int) -> Script | None:
+        """A shortest sequence that breaks an invariant, if one has fewer than this many rounds."""
+        try:
+            while rounds and self._add_root():
+                if self._enough():
+                    raise Paused
+            while self._frontier and self._frontier[0][2] < rounds - 1:
+                self._play_moves(*self._frontier[0])
+        except _Broken as broken:
+            return cast(Script, broken.args[0])
         return None
+
+    def _watch(
+        self, invariants: list[Invariant], values: Mapping[str, object], node: int, last: Move | None
+    ) -> None:
+        if any(invariant.broken(values) for invariant in invariants):
+            raise _Broken(self._positions.script_to(node, last))
