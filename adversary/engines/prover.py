@@ -62,41 +62,45 @@ class Prover(Engine):
 
     def advance(self, effort: Effort) -> bool:
         """Raises Untranslatable if the learner is outside the subset, unless a claim is refuted already."""
-        remarks, size = self.session.remarks, len(self.game.space.attributes or ())
+        size = self.game.space.size
         if self.game.space.n < size or hasattr(self.game.learner, "universe"):
-            remarks.note(f"The proofs are for a universe of {size} attributes, not for the infinite one.")
+            self.remarks.note(
+                f"The proofs are for a universe of {size} attributes, not for the infinite one."
+            )
         try:
-            remarks.why_open = self.prove(effort.clock(self.session.budget))
+            self.remarks.why_open = self.prove(effort.clock(self.budget))
         except Untranslatable as refusal:
             if not any(map(self.ledger.counterexample, self.ledger.claims)):
                 raise
-            remarks.why_open = str(refusal).rstrip(".")
+            self.remarks.why_open = str(refusal).rstrip(".")
         return True
 
     def prove(self, clock: Clock) -> str:
         """Returns why the rest is open."""
-        self.session.budget.activity = "proving"
-        why_open = DROPPED
+        self.budget.activity = "proving"
         with translated(self.session, clock) as system:
-            why_open = self._prove_all(system, clock)
-        return why_open if self.ledger.why_untranslated is None else DROPPED
+            self._system, self._clock = system, clock
+            why_open = self._prove_all()
+            if self.ledger.why_untranslated is None:
+                return why_open
+        return DROPPED
 
-    def _prove_all(self, system: TransitionSystem, clock: Clock) -> str:
-        ledger, stated, count = self.ledger, self.ledger.support, self.game.count
+    def _prove_all(self) -> str:
+        ledger, stated = self.ledger, self.ledger.support
         why_open, unaided = _NO_POTENTIAL, self._counts_without_a_potential()
         if unaided:
-            self._prove_inferred(system, clock, unaided)
+            self._prove_inferred(unaided)
         if ledger.open_invariants or any(claim.potential for claim in ledger.open_claims) or not self._began:
-            why_open = self._prove_claims(system, clock, stated, ledger.open_claims)
-        if self._infer is None and not (self._explain or unaided or ledger.known(count)):
-            self._prove_inferred(system, clock, [count])
+            why_open = self._prove_claims(stated, ledger.open_claims)
+        if self._infer is None and not (self._explain or unaided or self.known):
+            self._prove_inferred([self.count])
         for claim in ledger.open_claims:
             if (
                 claim.bound is not None
                 and (upper := ledger.upper(claim.count)) is not None
                 and upper > ledger.limit(claim)
             ):
-                self.session.remarks.why_unproved.setdefault(
+                self.remarks.why_unproved.setdefault(
                     claim.id, f"the best potential that was proved allows {upper}"
                 )
         return why_open
@@ -109,39 +113,41 @@ class Prover(Engine):
         claims = [c for c in ledger.open_claims if c.bound is not None and c.kind != "erratum"]
         counts = [claim.count for claim in claims if claim.potential is None]
         if not ledger.claims or not self._explain:
-            counts.insert(0, self.game.count)
-        given = [each for each in ledger.stated_potentials if each.name in {claim.id for claim in claims}]
+            counts.insert(0, self.count)
+        given = self._potentials_of(claims)
 
         def is_served(count: str) -> bool:
             limits = [ledger.limit(claim) for claim in claims if claim.count == count]
             return any(limit_of(parts) <= min(limits, default=math.inf) for parts in sums_for(count, given))
 
-        return list(dict.fromkeys([*[self.game.count] * bool(self._infer), *filterfalse(is_served, counts)]))
+        return list(dict.fromkeys([*[self.count] * bool(self._infer), *filterfalse(is_served, counts)]))
 
-    def _prove_inferred(self, system: TransitionSystem, clock: Clock, counts: Sequence[str]) -> None:
+    def _potentials_of(self, claims: Sequence[Claim]) -> list[Potential]:
+        return [each for each in self.ledger.stated_potentials if each.name in {claim.id for claim in claims}]
+
+    def _prove_inferred(self, counts: Sequence[str]) -> None:
         from proofs.inference.guessing import infer
 
-        session = self.session
-        session.budget.activity = "inferring a potential"
+        self.budget.activity = "inferring a potential"
         try:
-            session.adopt(inferred := infer(system, cast("Sequence[Count]", counts), clock))
+            self.session.adopt(inferred := infer(self._system, cast("Sequence[Count]", counts), self._clock))
         except OutOfReach as refusal:
-            session.remarks.why_not_inferred = str(refusal)
-            session.on_change()
+            self.remarks.why_not_inferred = str(refusal)
+            self.session.on_change()
             return
-        session.on_change()
-        session.budget.activity = "proving"
-        why = self._prove_claims(system, clock, claims_of(inferred), claims_of(inferred))
-        session.remarks.why_not_inferred = (
+        self.session.on_change()
+        self.budget.activity = "proving"
+        why = self._prove_claims(claims_of(inferred), claims_of(inferred))
+        self.remarks.why_not_inferred = (
             "z3 could not prove the one that was guessed" if why == _NO_POTENTIAL else why
         )
 
-    def _prove_claims(
-        self, system: TransitionSystem, clock: Clock, support: Sequence[Claim], claims: Sequence[Claim]
-    ) -> str:
+    def _prove_claims(self, support: Sequence[Claim], claims: Sequence[Claim]) -> str:
         """The invariants of all the `support` may be assumed, as far as they are inductive."""
         ledger, self._began = self.ledger, True
-        self._induction = induction = Induction(system, clock, self._record, patient=self._explain)
+        self._induction = induction = Induction(
+            self._system, self._clock, self._record, patient=self._explain
+        )
         offered = [invariant for claim in support for invariant in claim.invariants]
         wanted = [each for each in ledger.open_invariants if each in offered]
         induction.translate()
@@ -151,39 +157,38 @@ class Prover(Engine):
             return "the learner may raise an exception"
         if not induction.ignores_order():
             return "the learner may depend on the order of a set or dict"
-        inductive = tuple(map(ledger.key_of, induction.inductive))
-        self._confirm(induction.inductive, inductive)
-        potentials = [
-            each for each in ledger.stated_potentials if each.name in {claim.id for claim in claims}
-        ]
-        for potential in sorted(potentials, key=lambda each: (each.count != self.game.count, each.limit)):
-            self._prove_potential(potential, inductive)
+        self._inductive = tuple(map(ledger.key_of, induction.inductive))
+        self._confirm(induction.inductive)
+        for potential in sorted(
+            self._potentials_of(claims), key=lambda each: (each.count != self.count, each.limit)
+        ):
+            self._prove_potential(potential)
         for invariant in wanted:
             if invariant in candidates and invariant.on_rounds and induction.prove_of_rounds(invariant):
-                self._confirm([invariant], inductive)
+                self._confirm([invariant])
         for invariant in wanted:
             if ledger.proof(invariant) is None:
                 self.session.leave_open(invariant, f"{invariant.name!r} was not shown to be inductive")
         return _NO_POTENTIAL
 
-    def _prove_potential(self, potential: Potential, inductive: tuple[str, ...]) -> None:
-        remarks, upper = self.session.remarks, self.ledger.upper(potential.count)
+    def _prove_potential(self, potential: Potential) -> None:
+        upper = self.ledger.upper(potential.count)
         if not self._explain and upper is not None and upper <= potential.limit:
             return
         try:
             proved = self._induction.prove_potential(potential)
         except Untranslatable as refusal:
-            remarks.why_unproved[potential.name] = str(refusal).rstrip(".")
-            remarks.untranslated_potentials.add(potential.name)
+            self.remarks.why_unproved[potential.name] = str(refusal).rstrip(".")
+            self.remarks.untranslated_potentials.add(potential.name)
             return
         if proved is None:
-            remarks.why_unproved[potential.name] = "an obligation of its potential is open"
+            self.remarks.why_unproved[potential.name] = "an obligation of its potential is open"
             return
         evidence = Ranked(
             potential=proved.name,
             strict=proved.strict,
             exact_logarithms=proved.exact_logarithms,
-            invariants=inductive,
+            invariants=self._inductive,
         )
         self.session.submit([AtMost(proved.count, proved.limit)], evidence)
         for count in self.ledger.counts:
@@ -192,9 +197,9 @@ class Prover(Engine):
                     [AtMost(count, limit_of(parts))], Added(potentials=tuple(each.name for each in parts))
                 )
 
-    def _confirm(self, invariants: list[Invariant], inductive: tuple[str, ...]) -> None:
+    def _confirm(self, invariants: list[Invariant]) -> None:
         statements = [Holds(self.ledger.key_of(each), each not in self._may_apply) for each in invariants]
-        self.session.submit(statements, Inductive(invariants=inductive))
+        self.session.submit(statements, Inductive(invariants=self._inductive))
 
     def _usable(self, invariant: Invariant) -> bool:
         why = "induction does not track counters; search can settle it"
@@ -208,18 +213,16 @@ class Prover(Engine):
         return False
 
     def _record(self, obligation: Obligation) -> None:
-        session, subject, obligations = self.session, obligation.subject, self.session.remarks.obligations
-        unseen = (
-            isinstance(subject, Invariant) and subject.when is not None and not session.has_applied(subject)
-        )
+        subject, obligations = obligation.subject, self.remarks.obligations
+        unseen = isinstance(subject, Invariant) and self.never_applied(subject)
         met = self._induction.premises_can_be_met(obligation) if self._explain or unseen else None
         if isinstance(subject, Invariant) and met is not False:
             self._may_apply.add(subject)
         if not self._explain:
             return
         obligations.append(obligation_result(obligation, self.game, met))
-        session.budget.activity = f"{len(obligations)} obligations"
-        session.on_change()
+        self.budget.activity = f"{len(obligations)} obligations"
+        self.session.on_change()
         if self._smt2 is not None:
             name = re.sub(r"[^a-z0-9.]+", "-", obligation.name.lower().replace("φ", "potential")).strip("-")
             title = f"{obligation.name!a}\nunsat means that the obligation holds."

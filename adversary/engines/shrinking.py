@@ -1,6 +1,8 @@
 """Making a counterexample small: fewer rounds, then fewer attributes."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from itertools import islice, pairwise
 
 from adversary.budget import Budget
 from adversary.kernel.replayer import Run, Script, play, script_of
@@ -37,29 +39,22 @@ def shrink(
                 effort -= sum(len(move.example) + 3 for move in script.moves)
                 if effort < 0 or budget.remaining < -0.2 or budget.interrupted:
                     return run
-                try:
-                    smaller = play(game, script, invariants)
-                except IllegalMove:
-                    smaller = None
-                if smaller is not None and interesting(smaller):
-                    run, improved = smaller, True
-                    pending = candidates(run.script)
-                    for _ in range(tried):
-                        next(pending, None)
-                else:
-                    tried += 1
+                with suppress(IllegalMove):
+                    if interesting(smaller := play(game, script, invariants)):
+                        run, improved = smaller, True
+                        pending = islice(candidates(run.script), tried, None)
+                        continue
+                tried += 1
     return run
 
 
 def without_idle_rounds(game: Game, run: Run, count: str, budget: Budget) -> Run:
     """The same count or more, with no round that can be left out."""
-    positions = [
-        freeze_position(position) for position in (run.start, *(played.after for played in run.rounds))
-    ]
+    positions = [run.start, *(played.after for played in run.rounds)]
     busy = [
-        r
-        for r, before, after in zip(run.rounds, positions, positions[1:], strict=False)
-        if r.kind != CORRECT or before != after
+        played
+        for played, (before, after) in zip(run.rounds, pairwise(map(freeze_position, positions)), strict=True)
+        if played.kind != CORRECT or before != after
     ]
     return shrink(
         game,
@@ -80,13 +75,16 @@ def _without_rounds(script: Script) -> Iterator[Script]:
             moved = None if loop is None else loop if loop <= begin else max(begin, loop - size)
             shift = next((move.shift for move in reversed(moves[begin:end]) if move.shift), None)
             if moved != len(kept):
-                yield Script(target, kept, moved)
+                yield (shorter := Script(target, kept, moved))
                 if shift is not None and end < len(moves) and moves[end].shift is None:
-                    yield Script(
-                        target, (*moves[:begin], moves[end].with_shift(shift), *moves[end + 1 :]), moved
-                    )
-    for index in (index for index, move in enumerate(moves) if move.shift):
-        yield Script(target, (*moves[:index], moves[index].with_shift(None), *moves[index + 1 :]), loop)
+                    yield _with_move(shorter, begin, moves[end].with_shift(shift))
+    for index, move in enumerate(moves):
+        if move.shift:
+            yield _with_move(script, index, move.with_shift(None))
+
+
+def _with_move(script: Script, index: int, move: Move) -> Script:
+    return script._replace(moves=(*script.moves[:index], move, *script.moves[index + 1 :]))
 
 
 def _dropping(target: Formula | None, move: Move, attribute: str) -> Move:
@@ -103,9 +101,6 @@ def _without_attribute(script: Script) -> Iterator[Script]:
 
 
 def _without_one_occurrence(script: Script) -> Iterator[Script]:
-    moves = script.moves
-    for index, (target, move) in enumerate(zip(script.targets(), moves, strict=True)):
+    for index, (target, move) in enumerate(zip(script.targets(), script.moves, strict=True)):
         for attribute in reversed(in_order(move.example)):
-            yield script._replace(
-                moves=(*moves[:index], _dropping(target, move, attribute), *moves[index + 1 :])
-            )
+            yield _with_move(script, index, _dropping(target, move, attribute))

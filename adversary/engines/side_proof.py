@@ -25,7 +25,7 @@ class SideProof(Engine):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.apart = CAN_FORK and session.workers > 1 and len(self.game.space.attributes or ()) >= _LARGE
+        self.apart = CAN_FORK and session.workers > 1 and self.game.space.size >= _LARGE
         self._helper = Child(self._prove_apart) if self.apart else None
 
     @staticmethod
@@ -35,7 +35,7 @@ class SideProof(Engine):
         return TransitionSystem.unsuited(game) and "proofs cover neither queries nor rows of data"
 
     def advance(self, effort: Effort) -> bool:
-        self.session.budget.activity = "proving"
+        self.budget.activity = "proving"
         if self._helper is None:
             self._prove(effort)
             return True
@@ -45,7 +45,7 @@ class SideProof(Engine):
             ):
                 if report is not None:
                     self._accept(*report)
-                self.session.budget.check()
+                self.budget.check()
             return self.ledger.settled
         return True
 
@@ -58,28 +58,27 @@ class SideProof(Engine):
 
         try:
             with suppress(ShareSpent):
-                Prover(self.session, explain=False).prove(effort.clock(self.session.budget, _SECONDS_A_QUERY))
+                Prover(self.session, explain=False).prove(effort.clock(self.budget, _SECONDS_A_QUERY))
         except Untranslatable as refusal:
-            self.session.remarks.why_not_inferred = str(refusal)
+            self.remarks.why_not_inferred = str(refusal)
             for claim in self.ledger.open_claims:
                 if claim.potential is not None:
-                    self.session.remarks.why_unproved.setdefault(claim.id, str(refusal).rstrip("."))
+                    self.remarks.why_unproved.setdefault(claim.id, str(refusal).rstrip("."))
 
     def _prove_apart(self, parent: Channel) -> None:
         """Runs in the fork. A fault of the learner is left for the parent to find and report."""
-        session = self.session
-        session.on_change = lambda: parent.send(
-            (self.ledger.entries, self.ledger.why_untranslated, session.remarks)
+        self.session.on_change = lambda: parent.send(
+            (self.ledger.entries, self.ledger.why_untranslated, self.remarks)
         )
-        session.budget.on_tick = lambda activity: None
+        self.budget.on_tick = lambda activity: None
         with suppress(OutOfBudget, InvalidInput):
             self._prove(Effort())
-            session.on_change()
+            self.session.on_change()
 
     def _accept(
         self, entries: Sequence[tuple[Statement, Evidence]], why_untranslated: str | None, theirs: Remarks
     ) -> None:
-        ours = self.session.remarks
+        ours = self.remarks
         ours.notes += [note for note in theirs.notes if note not in ours.notes]
         ours.why_unproved |= theirs.why_unproved
         ours.untranslated_potentials |= theirs.untranslated_potentials

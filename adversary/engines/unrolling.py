@@ -10,7 +10,7 @@ from functools import partial
 from typing import NamedTuple
 
 from adversary.budget import ShareSpent
-from adversary.engines.base import Effort, Engine
+from adversary.engines.base import Effort, Engine, InSession
 from adversary.engines.exhaustive.shortest import ShortestFirst
 from adversary.engines.session import Session
 from adversary.engines.translated import translated
@@ -36,40 +36,40 @@ class Unroller(Engine):
     suits = staticmethod(TransitionSystem.unsuited)
 
     def advance(self, effort: Effort) -> bool:
-        session = self.session
-        clock = effort.clock(session.budget)
-        with suppress(ShareSpent), translated(session, clock) as system:
-            self._search([_Unrolling(session, system, clock, *start) for start in system.starts], system)
+        clock = effort.clock(self.budget)
+        with suppress(ShareSpent), translated(self.session, clock) as system:
+            self._search([_Unrolling(self.session, system, clock, *start) for start in system.starts], system)
         if self.ledger.why_untranslated is not None:
-            session.remarks.note("The exhaustive engine went on in place of z3.")
-            with closing(ShortestFirst(session)) as plain:
+            self.remarks.note("The exhaustive engine went on in place of z3.")
+            with closing(ShortestFirst(self.session)) as plain:
                 plain.advance(effort)
         return True
 
     def _search(self, unrollings: list["_Unrolling"], system: TransitionSystem) -> None:
-        session, ledger, growing = self.session, self.ledger, unrollings
+        ledger, growing = self.ledger, unrollings
         while growing:
             growing = [unrolling for unrolling in growing if unrolling.deepen()]
             system.translator.check()
-            if ledger.unbounded(self.game.count):
-                session.remarks.why_open = "the search stopped at the cycle"
+            if ledger.unbounded(self.count):
+                self.remarks.why_open = "the search stopped at the cycle"
                 return
         if self.game.space.attributes is None:
-            session.remarks.why_open = "z3 searches a finite part of the infinite universe"
+            self.remarks.why_open = "z3 searches a finite part of the infinite universe"
             return
-        session.remarks.why_open = "the solver gave up"
+        self.remarks.why_open = "the solver gave up"
         if not all(unrolling.covers_every_run() for unrolling in unrollings):
             return
         evidence = Unrolled(depth=max(unrolling.depth for unrolling in unrollings))
         for count in ledger.counts:
             if all(unrolling.maximise(count) for unrolling in unrollings):
-                session.submit([AtMost(count, ledger.lower(count))], evidence)
+                self.session.submit([AtMost(count, ledger.lower(count))], evidence)
         for invariant in ledger.open_invariants:
             if not invariant.on_counters and all(each.keeps(invariant) for each in unrollings):
-                unseen = invariant.when is not None and not session.has_applied(invariant)
-                vacuous = unseen and all(each.never_applies(invariant) for each in unrollings)
+                vacuous = self.never_applied(invariant) and all(
+                    each.never_applies(invariant) for each in unrollings
+                )
                 system.translator.check()
-                session.submit([Holds(ledger.key_of(invariant), vacuous)], evidence)
+                self.session.submit([Holds(ledger.key_of(invariant), vacuous)], evidence)
 
 
 class _Round(NamedTuple):
@@ -85,13 +85,14 @@ class _Round(NamedTuple):
         return disjoin(both(case.guard, condition(case)) for case in self.cases)
 
 
-class _Unrolling:
+class _Unrolling(InSession):
     """The runs from one start."""
 
     def __init__(
         self, session: Session, system: TransitionSystem, clock: Clock, legal: Bool, start: SymbolicPosition
     ) -> None:
-        self._session, self._ledger, self._system, self._clock = session, session.ledger, system, clock
+        super().__init__(session)
+        self._system, self._clock = system, clock
         self._solver = Solver(clock, [legal], session.seed)
         self._rounds: list[_Round] = []
         self._position, self._target = start, start.values["target"]
@@ -165,17 +166,17 @@ class _Unrolling:
             ).with_shift(evaluated(each.target, model) if model(each.shift) else None)
             for each in self._rounds[:played]
         )
-        return answer, self._session.offer(Script(evaluated(self._target, model), tuple(moves)))
+        return answer, self.session.offer(Script(evaluated(self._target, model), tuple(moves)))
 
     def deepen(self) -> bool:
         """Unroll one more round, and look for a better run. False once there is no run that long."""
         self._unroll()
-        session, depth = self._session, self.depth
-        session.budget.activity = f"depth {depth}"
-        session.remarks.statistics["depth"] = max(depth, session.remarks.statistics.get("depth", 0))
-        before = self._ledger.lower(session.game.count)
-        self._improve(session.game.count, depth)
-        if self._ledger.lower(session.game.count) > before:
+        depth = self.depth
+        self.budget.activity = f"depth {depth}"
+        self.remarks.statistics["depth"] = max(depth, self.remarks.statistics.get("depth", 0))
+        before = self.lower
+        self._improve(self.count, depth)
+        if self.lower > before:
             return True
         answer, _ = self._ask(depth, depth)
         self._exhausted = answer is Answer.UNSAT
@@ -183,7 +184,6 @@ class _Unrolling:
 
     def _improve(self, count: str, depth: int) -> bool:
         """Raise the lower bound with runs of this depth. True if none of them counts more."""
-        ledger = self._ledger
         if (count, depth) in self._maximised:
             return True
         counted = logic.total(
@@ -192,7 +192,7 @@ class _Unrolling:
             for case in each.cases
             if case.kind in COUNTS[count]
         )
-        while (goal := ledger.lower(count) + 1) <= depth and not ledger.unbounded(count):
+        while (goal := self.ledger.lower(count) + 1) <= depth and not self.ledger.unbounded(count):
             answer, run = self._ask(depth, depth, logic.at_most(Linear(goal), counted))
             if answer is Answer.UNSAT:
                 self._maximised.add((count, depth))
@@ -200,13 +200,13 @@ class _Unrolling:
                 return answer is Answer.UNSAT
             if run.total(count) < goal:
                 raise Mistranslation(f"a sequence that it gave replays with fewer {count}")
-            for begun in (run, play(self._session.game, run.script._replace(moves=()))):
+            for begun in (run, play(self.game, run.script._replace(moves=()))):
                 self._go_on(begun, count)
-        return not ledger.unbounded(count)
+        return not self.ledger.unbounded(count)
 
     def _go_on(self, run: Run, count: str) -> None:
         """Add one mistake at a time to a run. That is far easier for z3 than finding a whole longer one."""
-        game, system, position = self._session.game, self._system, run.position
+        system, position = self._system, run.position
         x, legal = system.example(b"next")
         truth, moves = system.label_of(position.target, x), list(run.script.moves)
         small = logic.at_most(
@@ -217,17 +217,17 @@ class _Unrolling:
         )
         for _ in range(_MOST_ADDED):
             wrong = negate(same(system.predict(for_formulas(position.state), x).value, truth))
-            solver = Solver(self._clock, [legal, wanted, wrong], self._session.seed)
+            solver = Solver(self._clock, [legal, wanted, wrong], self.session.seed)
             if not any(
                 solver.check(size, effort=_EFFORT_FOR_ONE_ROUND) is Answer.SAT for size in (small, True)
             ):
                 break
             model = solver.model()
-            if not game.allows(position, move := Move(evaluated(x, model), model(truth) is True)):
+            if not self.game.allows(position, move := Move(evaluated(x, model), model(truth) is True)):
                 break
             moves.append(move)
-            position = game.step(position, move).after
-        self._session.offer(Script(run.script.target, tuple(moves)))
+            position = self.game.step(position, move).after
+        self.session.offer(Script(run.script.target, tuple(moves)))
 
     def maximise(self, count: str) -> bool:
         return all(self._improve(count, depth) for depth in range(self.depth))
@@ -247,7 +247,7 @@ class _Unrolling:
             what for each in self._rounds for case in each.cases for _, what in case.response.failures
         ):
             if not self._never(partial(_failing, what)):
-                self._session.remarks.why_open = f"z3 could not rule this out: {what}"
+                self.remarks.why_open = f"z3 could not rule this out: {what}"
                 return False
         return True
 
@@ -263,7 +263,7 @@ class _Unrolling:
         try:
             return self._never_of(invariant, lambda values: negate(self._system.holds(invariant, values)))
         except Untranslatable as refusal:
-            self._session.leave_open(invariant, str(refusal))
+            self.session.leave_open(invariant, str(refusal))
             return False
 
 

@@ -7,8 +7,9 @@ up to renaming. The renaming is chosen so that the converse nearly always holds 
 
 import zlib
 from array import array
+from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
-from itertools import islice, pairwise
+from itertools import count, islice, pairwise
 from typing import Any, NamedTuple
 
 from adversary.states.freezing import (
@@ -23,7 +24,7 @@ from adversary.states.freezing import (
 from adversary.states.model_state import ModelState
 from learners.games.game import Game
 from learners.games.rounds import Env, Position
-from learners.protocol import fresh_attributes, in_order, natural_key
+from learners.protocol import in_order, natural_key
 
 Renaming = dict[str, str]
 _THIS, _OTHER = b"this", b"other"
@@ -52,7 +53,7 @@ class Symmetry:
     def __init__(self, game: Game) -> None:
         self._space, self._named = game.space, game.named_attributes
         self._extra = game.target.attributes if game.target else frozenset()
-        self._numbers: dict[Hashable, int] = {}
+        self._numbers: dict[Hashable, int] = defaultdict(count().__next__)  # a new value gets the next
         self._tables: dict[Hashable, dict[Hashable, _Fact]] = {}
         self._env_facts: dict[Env, list[_Fact]] = {}
 
@@ -103,13 +104,8 @@ class Symmetry:
         groups = [tuple(group) for candidates in alike.values() for group in candidates]
         groups += [(a,) for a in self._named]
         groups.sort(key=lambda group: natural_key(group[0]))
-        return [*groups, self._unheld([*colours, *self._named])]
-
-    def _unheld(self, held: Iterable[str]) -> tuple[str, ...]:
-        if self._space.attributes is None:
-            return tuple(islice(fresh_attributes(held), self._space.n))
-        taken = set(held)
-        return tuple(a for a in self._space.attributes if a not in taken)
+        room = self._space.n if self._space.attributes is None else None
+        return [*groups, tuple(islice(self._space.unused([*colours, *self._named]), room))]
 
     def _order(self, parts: _Parts) -> list[str]:
         if not parts.links:
@@ -125,18 +121,15 @@ class Symmetry:
             colours = _refined(colours, parts.links)
         return sorted(colours, key=lambda a: (colours[a], natural_key(a)))
 
-    def _number(self, value: Hashable) -> int:
-        return self._numbers.setdefault(value, len(self._numbers))
-
     def _profile(self, facts: Sequence[_Fact]) -> int:
-        return facts[0].shape if len(facts) == 1 else self._number(frozenset([fact.shape for fact in facts]))
+        return facts[0].shape if len(facts) == 1 else self._numbers[frozenset([fact.shape for fact in facts])]
 
     def _placed(self, links: list[_Fact], ranks: dict[str, int]) -> Iterable[int]:
         for fact in links:
             places = tuple([ranks[a] for a in fact.names])
             if places not in fact.placed:
                 renaming = {a: (_Fact, place) for a, place in zip(fact.names, places, strict=True)}
-                fact.placed[places] = self._number(rename_frozen(fact.frozen, renaming))
+                fact.placed[places] = self._numbers[rename_frozen(fact.frozen, renaming)]
             yield fact.placed[places]
 
     def _parts(self, position: Position, extra: Hashable = None) -> _Parts:
@@ -146,7 +139,7 @@ class Symmetry:
             self._collect(position.env, (0,), facts)
         facts = list(facts)
         self._collect(position.state, (1,), facts)
-        parts = _Parts([self._number((Position, extra))], {}, [])
+        parts = _Parts([self._numbers[Position, extra]], {}, [])
         for fact in facts:
             if len(fact.names) == 1:
                 parts.single.setdefault(fact.names[0], []).append(fact)
@@ -173,9 +166,8 @@ class Symmetry:
                     found.append((frozen_key, freeze(item)))
         elif isinstance(value, frozenset | set):
             found = [(_Parts, type(value)), *map(freeze, value)]
-        elif isinstance(value, tuple | list) or fields_of(value) is not None:
+        elif (fields := fields_of(value)) is not None or isinstance(value, tuple | list):
             found.append((_Parts, type(value)))
-            fields = fields_of(value)
             for index, item in enumerate(value) if fields is None else fields.items():
                 self._collect(item, (*path, str(index).encode()), facts)
         else:
@@ -191,7 +183,7 @@ class Symmetry:
         names = in_order(set(filter(self.movable, strings_in(frozen))))
         blanks = dict.fromkeys(names, _OTHER)
         roles = tuple(_stable_hash(rename_frozen(frozen, blanks | {a: _THIS})) for a in names)
-        shape = self._number(rename_frozen(frozen, dict.fromkeys(names, _Fact))) if len(names) < 2 else -1
+        shape = self._numbers[rename_frozen(frozen, dict.fromkeys(names, _Fact))] if len(names) < 2 else -1
         return _Fact(names, shape, roles, frozen, {})
 
 
@@ -212,9 +204,9 @@ def _refined(colours: dict[str, int], links: list[_Fact]) -> dict[str, int]:
             company = sum([hash((role, colours[a])) for a, role in zip(fact.names, fact.roles, strict=True)])
             for a, role in zip(fact.names, fact.roles, strict=True):
                 mixed[a] += hash((role, company))
-        if len(set(mixed.values())) <= distinct:
+        if (separated := len(set(mixed.values()))) <= distinct:
             break
-        colours, distinct = mixed, len(set(mixed.values()))
+        colours, distinct = mixed, separated
     return colours
 
 

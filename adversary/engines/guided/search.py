@@ -15,7 +15,14 @@ from time import monotonic
 from typing import TYPE_CHECKING
 
 from adversary.engines.base import Effort, Engine
-from adversary.engines.boundary import at_boundary, attribute_pool, mistaken_example, nearest_listed_mistake
+from adversary.engines.boundary import (
+    at_boundary,
+    attribute_pool,
+    breadth,
+    mistaken_example,
+    mistakes_among,
+    nearest_listed_mistake,
+)
 from adversary.engines.exhaustive.position_table import interned_start
 from adversary.engines.session import Session
 from adversary.kernel.replayer import script_of
@@ -83,11 +90,11 @@ class Guide(Engine):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._random = Random(session.seed)
-        self._counted = COUNTS[self.game.count]
+        self._counted = COUNTS[self.count]
         self._symmetry = Symmetry(self.game) if session.symmetric else None
         self._constants = constants(self.game)
-        targets = list(islice(self.game.candidate_targets(symmetric=True), _MOST_TARGETS))
-        self._targets = sorted(targets, key=lambda target: -len(target.attributes) if target else 0)
+        targets = islice(self.game.candidate_targets(symmetric=True), _MOST_TARGETS)
+        self._targets = sorted(targets, key=breadth, reverse=True)
         self._claims_seen, self._learns_when_right = -1, False
         self._choose_potential()
         self.games, self.seconds = 0, 0.0
@@ -97,35 +104,33 @@ class Guide(Engine):
     def met_potential(self) -> bool:
         """Whether the best run has met the sharpest potential."""
         self._choose_potential()
-        return bool(self._potential) and self.ledger.lower(self.game.count) >= limit_of(self._potential)
+        return bool(self._potential) and self.lower >= limit_of(self._potential)
 
     def _choose_potential(self) -> None:
         """Again whenever one has been inferred."""
-        ledger = self.ledger
-        if self._claims_seen != len(ledger.support):
-            self._claims_seen = len(ledger.support)
+        if self._claims_seen != len(self.ledger.support):
+            self._claims_seen = len(self.ledger.support)
             self._potential = min(
-                sums_for(self.game.count, ledger.stated_potentials), key=limit_of, default=()
+                sums_for(self.count, self.ledger.stated_potentials), key=limit_of, default=()
             )
-            rankings = {claim.id: claim.ranking for claim in ledger.support}
+            rankings = {claim.id: claim.ranking for claim in self.ledger.support}
             self._ranking = [rankings[part.name] or part.function for part in self._potential]
             self._lines = {False: Line(), True: Line()}  # for loose styles, and for strict ones
             self._openings = iter(_OPENING_STYLES)
             if self._potential:
-                starts = {target: self._values(interned_start(self.game, target)) for target in self._targets}
-                self._targets.sort(key=lambda target: -allowed([self._potential], starts[target]))
+                self._targets.sort(key=lambda target: -self._allowed(interned_start(self.game, target)))
 
     def advance(self, effort: Effort) -> bool:
         """Games are played whole where the effort allows, so they are the same however they are spread over turns."""
-        budget, began = self.session.budget, monotonic()
+        began = monotonic()
         self._choose_potential()
-        last = self.games + (_GAMES_WITH_NO_TIME_LIMIT if budget.remaining == math.inf else math.inf)
-        while self.games < last and not (self.ledger.known(self.game.count) or effort.spent()):
-            budget.activity = f"{self.games:,} guided games"
+        last = self.games + (_GAMES_WITH_NO_TIME_LIMIT if self.budget.remaining == math.inf else math.inf)
+        while self.games < last and not (self.known or effort.spent()):
+            self.budget.activity = f"{self.games:,} guided games"
             self._play(*self._opening(), effort)
             self.games += 1
         self.seconds += monotonic() - began
-        return self.ledger.known(self.game.count)
+        return self.known
 
     def _opening(self) -> tuple[Position, list[Round], Style]:
         random = self._random
@@ -147,9 +152,8 @@ class Guide(Engine):
             )
         elif self._potential and not self.met_potential and random.random() < _STRICT:
             style = replace(style, pushing=1, wandering=0, samples=random.choice([2, 4, 8]), strict=True)
-        if self._lines[style.strict].stale > _STALE_GAMES[style.strict]:
-            self._lines[style.strict] = Line()
-        line = self._lines[style.strict]
+        if (line := self._lines[style.strict]).stale > _STALE_GAMES[style.strict]:
+            line = self._lines[style.strict] = Line()
         if line.start is None or random.random() < _FRESH_START:
             return (
                 interned_start(self.game, self._targets[int(len(self._targets) * random.random() ** 3)]),
@@ -159,23 +163,19 @@ class Guide(Engine):
         return line.start, line.rounds[: random.randint(0, len(line.rounds))], style
 
     def _play(self, start: Position, rounds: list[Round], style: Style, effort: Effort) -> None:
-        session, uncounted, total = self.session, 0, sum(played.kind in self._counted for played in rounds)
-        to_beat = self.ledger.lower(self.game.count)
+        uncounted, total, to_beat = 0, self._total(rounds), self.lower
         try:
             while (
                 len(rounds) < self._length + _BLOCKS_A_GAME * style.block
                 and uncounted < style.patience
                 and not effort.overdue()
             ):
-                session.budget.check()
+                self.budget.check()
                 played = self._next(rounds[-1].after if rounds else start, style)
                 if played is None:
                     break
                 counted = played.kind in self._counted
-                if (
-                    style.strict
-                    and total + counted + allowed([self._potential], self._values(played.after)) <= to_beat
-                ):
+                if style.strict and total + counted + self._allowed(played.after) <= to_beat:
                     break
                 rounds.append(played)
                 total, uncounted = total + counted, 0 if counted else uncounted + 1
@@ -195,25 +195,32 @@ class Guide(Engine):
             and self.game.allows(position := rounds[-1].after, move)
             and not self.game.query(position)
         ):
-            self.session.budget.check()
+            self.budget.check()
             if freeze((played := self.game.step(position, move)).after.state) == freeze(position.state):
                 break
             rounds.append(played)
-        return sum(played.kind in self._counted for played in rounds[before:])
+        return self._total(rounds[before:])
+
+    def _total(self, rounds: Sequence[Round]) -> int:
+        return sum(played.kind in self._counted for played in rounds)
 
     def _keep(self, line: Line, start: Position, rounds: list[Round], total: int) -> None:
-        self._length *= 2 if len(rounds) >= self._length and self._length < _LONGEST else 1
+        if len(rounds) >= self._length and self._length < _LONGEST:
+            self._length *= 2
         score = total, self._rank(rounds[-1].after) if rounds else 0.0
         line.stale = 0 if total > line.score[0] else line.stale + 1
         if score >= line.score:
             line.start, line.rounds, line.score = start, rounds, score
-        if total > self.ledger.lower(self.game.count):
+        if total > self.lower:
             last = max(i + 1 for i, played in enumerate(rounds) if played.kind in self._counted)
             self.session.offer(script_of(start.target, rounds[:last]))
             self._lines[True] = Line()
 
     def _values(self, position: Position) -> dict[str, object]:
         return position_values(self._constants, position, Tally())
+
+    def _allowed(self, position: Position) -> int:
+        return allowed([self._potential], self._values(position))
 
     def _rank(self, position: Position) -> float:
         return sum(float(call(each, self._values(position), "the potential")) for each in self._ranking)
@@ -223,7 +230,7 @@ class Guide(Engine):
             return self.game.step(position, pending)
         options = list(islice(self._options(position, style), style.samples))
         if len(options) < 2 or not self._ranking:
-            return options[0] if options else None
+            return next(iter(options), None)
         return max(
             options,
             key=lambda played: (played.kind in self._counted) + self._rank(played.after),
@@ -233,13 +240,13 @@ class Guide(Engine):
         """Mistakes, and failing those, rounds that at least change something."""
         game, random = self.game, self._random
         if random.random() < style.wandering:
-            yield from islice(self._detours(position), 1)
+            yield from self._detour(position)
         ways = [self._mistakes(position, style), self._paid_mistakes(position, style)]
         for way in reversed(ways) if style.spending and random.random() < style.spending else ways:
             yield from (found := list(islice(way, style.samples)))
             if found and (game.rules.has_shifts or not game.rules.any_example):
                 return  # listing again is slow, and a shift is best kept until it is needed
-        yield from islice(self._detours(position), 1)
+        yield from self._detour(position)
 
     def _mistakes(
         self, position: Position, style: Style, lie: bool = False, shift: Formula | None = None
@@ -250,7 +257,8 @@ class Guide(Engine):
         )
         if not game.rules.any_example:
             move = self._listed_lie(shifted) if lie else self._listed_mistake(shifted, style)
-            yield from [] if move is None else [game.step(position, move.with_shift(shift))]
+            if move is not None:
+                yield game.step(position, move.with_shift(shift))
             return
         groups = self._groups(shifted)
         first = random.random() < 0.5 if style.first_truth is None else style.first_truth
@@ -295,14 +303,7 @@ class Guide(Engine):
             return nearest_listed_mistake(
                 game, position, self._counted, _CROWD if style.pushing == 1 else 4, self._random
             )
-        return next(
-            (
-                move
-                for move in nearest
-                if calls.predict(game.learner, position.state, move.example) != move.label
-            ),
-            None,
-        )
+        return next(mistakes_among(game, position, nearest), None)
 
     @cached_property
     def _margins(self) -> "Margins | None":
@@ -321,17 +322,19 @@ class Guide(Engine):
         self, position: Position, groups: list[Sequence[str]], label: bool, style: Style, lie: bool
     ) -> Move | None:
         game, random = self.game, self._random
-        assert position.target is not None
         x = mistaken_example(game, position, [a for group in groups for a in group], label, random, lie)
-        if x is not None and random.random() < style.pushing:
+        if x is None:
+            return None
+        if random.random() < style.pushing:
             ordered = sorted(
                 random.sample(groups, len(groups)),
                 key=lambda group: -style.group_orders[label] * len(group),
             )
             x = at_boundary(game, position, x, ordered, label, random)
-        return Move(x, label) if x is not None and game.allows(position, Move(x, label)) else None
+        return move if game.allows(position, move := Move(x, label)) else None
 
-    def _detours(self, position: Position) -> Iterator[Round]:
+    def _detour(self, position: Position) -> Iterator[Round]:
+        """One random round that counts or changes the state, if a few tries find one."""
         game, before = self.game, freeze(position.state)
         pool = attribute_pool(game, position) if game.rules.any_example else ()
         for _ in range(8):
@@ -342,3 +345,4 @@ class Guide(Engine):
                 played.after.state is not position.state and freeze(played.after.state) != before
             ):
                 yield played
+                return

@@ -9,16 +9,15 @@ from typing import ClassVar
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition, rule
 
-from adversary.engines.boundary import at_boundary, attribute_pool, mistaken_example
+from adversary.engines.boundary import at_boundary, attribute_pool, mistaken_example, mistakes_among
 from adversary.kernel.replayer import Player, Script, script_of
 from adversary.states.freezing import freeze_position
 from learners.concepts.attribute_sets import AttributeSets
 from learners.concepts.normal_forms import NormalForms
-from learners.formulas.syntax import Formula, Term
-from learners.games import calls
+from learners.formulas.syntax import Formula, term_of
 from learners.games.game import Game
 from learners.games.rounds import Move, Position
-from learners.protocol import Example, fresh_attributes, in_order
+from learners.protocol import Example, in_order
 from proofs.invariants import Invariant
 
 _SEEDS = st.integers(0, 2**16)
@@ -33,11 +32,12 @@ def target_strategy(game: Game, of_class: bool = False) -> st.SearchStrategy[For
         return st.sampled_from(listed)
     names = game.space.pool(game.named_attributes, concepts.most_attributes)
     if isinstance(concepts, AttributeSets):
-        sizes = {"min_size": concepts.fewest_attributes, "max_size": concepts.most_attributes}
-        return st.frozensets(st.sampled_from(names), **sizes).map(concepts.formula)
+        return st.frozensets(
+            st.sampled_from(names), min_size=concepts.fewest_attributes, max_size=concepts.most_attributes
+        ).map(concepts.formula)
     signs = st.just(True) if concepts.monotone else st.booleans()
     literals = st.dictionaries(st.sampled_from(names), signs, min_size=1, max_size=concepts.sizes["K"])
-    parts = literals.map(lambda s: Term(frozenset(a for a in s if s[a]), frozenset(a for a in s if not s[a])))
+    parts = literals.map(lambda signs: term_of(signs.items()))
     most = concepts.sizes["r"]
     return (st.lists(parts, max_size=most) | st.lists(parts, min_size=min(most, 8), max_size=most)).map(
         concepts.formula
@@ -49,7 +49,7 @@ class GameMachine(RuleBasedStateMachine):
 
     game: ClassVar[Game]
     targets: ClassVar[st.SearchStrategy[Formula | None]]
-    player: Player | None = None
+    player: Player  # Hypothesis runs `choose_target`, which sets it, before any other rule or precondition
 
     def watched(self) -> Sequence[Invariant]:
         raise NotImplementedError
@@ -59,12 +59,10 @@ class GameMachine(RuleBasedStateMachine):
 
     @property
     def script(self) -> Script:
-        assert self.player is not None
         return script_of(self.player.run.start.target, self.player.run.rounds)
 
     @property
     def _position(self) -> Position:
-        assert self.player is not None
         return self.player.position
 
     @property
@@ -72,14 +70,13 @@ class GameMachine(RuleBasedStateMachine):
         return None if self.game.rules.any_example else list(self.game.moves(self._position))
 
     def _show(self, move: Move | None) -> None:
-        assert self.player is not None
         if move is not None and not self.player.run.never_predicts and self.game.allows(self._position, move):
             self.player.show(move)
             self.after_round(self.player)
 
-    def _truthful(self, x: Example | None) -> Move | None:
+    def _truthful(self, x: Example) -> Move | None:
         target = self._position.target
-        return None if x is None or target is None else Move(x, target(x))
+        return None if target is None else Move(x, target(x))
 
     def _drawn(self, data: st.DataObject) -> Move | None:
         if (moves := self._listed_moves) is not None:
@@ -89,18 +86,17 @@ class GameMachine(RuleBasedStateMachine):
             data.draw(st.frozensets(st.sampled_from(pool), max_size=self.game.space.n), label="example")
         )
 
-    def _mistake(self, truth: bool, grow: bool | None, random: Random) -> Move | None:
+    def _mistake(self, label: bool, grow: bool | None, random: Random, lie: bool = False) -> Move | None:
         game, position = self.game, self._position
         if (moves := self._listed_moves) is not None:
-            wrong = (move for move in random.sample(moves, len(moves)) if move.label == truth)
-            return next(
-                (m for m in wrong if calls.predict(game.learner, position.state, m.example) != truth), None
-            )
+            labelled = (move for move in random.sample(moves, len(moves)) if move.label == label)
+            return next(mistakes_among(game, position, labelled), None)
         pool = attribute_pool(game, position)
-        x = mistaken_example(game, position, pool, truth, random)
-        if x is not None and grow is not None:
+        if (x := mistaken_example(game, position, pool, label, random, lie)) is None:
+            return None
+        if grow is not None:
             x = at_boundary(game, position, x, [(a,) for a in random.sample(pool, len(pool))], grow, random)
-        return self._truthful(x)
+        return Move(x, label)
 
     @initialize(data=st.data())
     def choose_target(self, data: st.DataObject) -> None:
@@ -127,9 +123,7 @@ class GameMachine(RuleBasedStateMachine):
                 break
             self._show(move)
 
-    @precondition(
-        lambda self: self.player is not None and self.script.moves and self.game.rules.longest_run is None
-    )
+    @precondition(lambda self: self.script.moves and self.game.rules.longest_run is None)
     @rule(back=st.integers(0, 8), times=st.integers(1, 4) | st.sampled_from([30, 100]))
     def repeat_example(self, back: int, times: int) -> None:
         """A long block fools a model that counts. It ends once the state stays as it is."""
@@ -137,7 +131,7 @@ class GameMachine(RuleBasedStateMachine):
         move = moves[-1 - back % len(moves)]
         for _ in range(times):
             before = freeze_position(self._position)
-            self._show(move if self._position.target is None else self._truthful(move.example))
+            self._show(self._truthful(move.example) or move)
             if times > 4 and freeze_position(self._position) == before:
                 break
 
@@ -147,12 +141,7 @@ class GameMachine(RuleBasedStateMachine):
         """Some of the target's attributes, with others that no example has had yet."""
         space, target = self.game.space, self._position.target
         relevant = target.attributes if target else frozenset()
-        used = relevant.union(*(move.example for move in self.script.moves))
-        unused = (
-            fresh_attributes(used)
-            if space.attributes is None
-            else (a for a in space.attributes if a not in used)
-        )
+        unused = space.unused(relevant.union(*(move.example for move in self.script.moves)))
         core = (
             data.draw(st.frozensets(st.sampled_from(in_order(relevant)), max_size=space.n), label="relevant")
             if relevant
@@ -167,17 +156,15 @@ class GameMachine(RuleBasedStateMachine):
     @precondition(lambda self: not self.game.rules.true_labels)
     @rule(data=st.data())
     def false_label(self, data: st.DataObject) -> None:
-        if (move := self._drawn(data)) is not None and (move := self._truthful(move.example)) is not None:
+        if (move := self._drawn(data)) and (move := self._truthful(move.example)):
             self._show(Move(move.example, not move.label))
 
     @precondition(lambda self: self.game.rules.counts_false_labels and self.game.rules.any_example)
     @rule(label=st.booleans(), seed=_SEEDS)
     def mistake_by_noise(self, label: bool, seed: int) -> None:
-        game, position = self.game, self._position
-        x = mistaken_example(game, position, attribute_pool(game, position), label, Random(seed), lie=True)
-        self._show(None if x is None else Move(x, label))
+        self._show(self._mistake(label, None, Random(seed), lie=True))
 
-    @precondition(lambda self: self.player is not None and self.game.rules.may_shift(self._position.env))
+    @precondition(lambda self: self.game.rules.may_shift(self._position.env))
     @rule(data=st.data())
     def shift(self, data: st.DataObject) -> None:
         target = data.draw(self._later_targets.map(_Named), label="shift").formula
@@ -188,13 +175,10 @@ class GameMachine(RuleBasedStateMachine):
     def _later_targets(self) -> st.SearchStrategy[Formula | None]:
         return self.targets if self.game.target is None else target_strategy(self.game, of_class=True)
 
-    @precondition(
-        lambda self: self.game.has_queries and self.player is not None and self.game.rules.any_example
-    )
+    @precondition(lambda self: self.game.has_queries and self.game.rules.any_example)
     @rule(back=st.integers(0, 8))
     def show_a_queried_example(self, back: int) -> None:
         """Queries are answered as they are asked. This shows one of them again, as an example."""
-        assert self.player is not None
         asked = [played.example for played in self.player.run.rounds if played.prediction is None]
         if asked and (x := asked[-1 - back % len(asked)]) in self.game.space:
             self._show(self._truthful(x))

@@ -1,7 +1,6 @@
 """The Hypothesis engine: random games that look for broken invariants and for high counts. It proves nothing."""
 
 import math
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from tempfile import TemporaryDirectory
@@ -28,68 +27,128 @@ class _Stop(BaseException):
     """Leaves Hypothesis at once. An Exception would be taken for a failing test, and replayed."""
 
 
-class Maximiser(Engine):
+class _RandomGames(Engine):
+    title = "Hypothesis"
+
+    def close(self) -> None:
+        """Drop the idle rounds of the best run."""
+        if not self.ledger.unbounded(self.count):
+            self.session.offer(
+                without_idle_rounds(self.game, self.ledger.best(self.count), self.count, self.budget).script
+            )
+
+    def _play(self, runs: int, seed: int, reserve: float) -> None:
+        session, ledger, budget = self.session, self.ledger, self.budget
+        statistics = self.remarks.statistics
+        statistics.setdefault("runs", 0)
+        statistics.setdefault(
+            "rounds", dict.fromkeys((FALSE_POSITIVE, FALSE_NEGATIVE, CORRECT, FALSE_LABEL, QUERY), 0)
+        )
+        statistics.setdefault("invariants", {invariant.name: 0 for invariant in ledger.open_invariants})
+
+        stops: list[OutOfBudget] = []
+
+        class Machine(GameMachine):
+            game, targets = session.game, target_strategy(session.game)
+
+            def watched(self) -> Sequence[Invariant]:
+                return ledger.open_invariants
+
+            def after_round(self, player: Player) -> None:
+                try:
+                    budget.check(reserve)
+                except OutOfBudget as stop:
+                    stops.append(stop)
+                    raise _Stop from None
+
+            def teardown(self) -> None:
+                if not hasattr(self, "player"):
+                    return
+                played = self.player.run
+                statistics["runs"] += 1
+                budget.activity = f"{statistics['runs']:,} games"
+                for each in played.rounds:
+                    statistics["rounds"][each.kind] += 1
+                for invariant, times in played.applied.items():
+                    statistics["invariants"][invariant.name] += times
+                if (
+                    played.breaches
+                    or played.never_predicts
+                    or any(played.total(c) > ledger.lower(c) for c in ledger.counts)
+                    or any(ledger.refutes(played, c) for c in ledger.claims if not ledger.counterexample(c))
+                ):
+                    session.offer(self.script)
+                hypothesis.target(played.total(self.game.count))
+
+        settings = hypothesis.settings(
+            max_examples=runs,
+            stateful_step_count=max(30, min(self.lower, 200)),
+            phases=[Phase.generate, Phase.target],
+            database=None,
+            deadline=None,
+            derandomize=False,
+            report_multiple_bugs=False,
+            verbosity=Verbosity.quiet,
+            suppress_health_check=list(HealthCheck),
+        )
+        try:
+            with _storage_elsewhere():
+                run_state_machine_as_test(hypothesis.seed(seed)(Machine), settings=settings)
+        except (_Stop, Flaky):  # Hypothesis calls a game that was cut short flaky
+            if not stops:
+                raise ledger.contradiction("the same choices led to different games.") from None
+            raise stops[0] from None
+
+
+class Maximiser(_RandomGames):
     """Maximises the count for as long as there is time."""
 
-    title, proves_nothing = "Hypothesis", "Hypothesis gives lower bounds only"
+    proves_nothing = "Hypothesis gives lower bounds only"
     _batches = 0
 
     def advance(self, effort: Effort) -> bool:
-        session, budget = self.session, self.session.budget
-        last = self._batches + (_BATCHES_WITH_NO_TIME_LIMIT if budget.remaining == math.inf else math.inf)
+        last = self._batches + (
+            _BATCHES_WITH_NO_TIME_LIMIT if self.budget.remaining == math.inf else math.inf
+        )
         while self._batches < last and not effort.spent():
-            _play(
-                session, _GAMES_A_BATCH, session.seed + self._batches, reserve=min(1.0, budget.remaining / 10)
+            self._play(
+                _GAMES_A_BATCH,
+                self.session.seed + self._batches,
+                reserve=min(1.0, self.budget.remaining / 10),
             )
             self._batches += 1
-            if self.ledger.known(self.game.count):
+            if self.known:
                 return True
         return False
 
-    def close(self) -> None:
-        _drop_idle_rounds(self.session)
 
-
-class Checker(Engine):
+class Checker(_RandomGames):
     """Plays a fixed number of games, and says what they exercised."""
-
-    title = Maximiser.title
 
     def __init__(self, session: Session, runs: int) -> None:
         super().__init__(session)
         self._runs = runs
 
     def advance(self, effort: Effort) -> bool:
-        _play(self.session, self._runs, self.session.seed, reserve=0.0)
-        self.session.remarks.why_open = f"survived {self.session.remarks.statistics['runs']} random games"
+        self._play(self._runs, self.session.seed, reserve=0.0)
+        self.remarks.why_open = f"survived {self.remarks.statistics['runs']} random games"
         return True
 
     def close(self) -> None:
-        _drop_idle_rounds(self.session)
-        _warn_of_idle_checks(self.session)
-
-
-def _drop_idle_rounds(session: Session) -> None:
-    counted = session.game.count
-    if not session.ledger.unbounded(counted):
-        session.offer(
-            without_idle_rounds(session.game, session.ledger.best(counted), counted, session.budget).script
-        )
-
-
-def _warn_of_idle_checks(session: Session) -> None:
-    rounds = session.remarks.statistics.get("rounds", {})
-    if not rounds.get(FALSE_POSITIVE) and not rounds.get(FALSE_NEGATIVE):
-        session.remarks.note(
-            "Warning: the learner never made a mistake, so little was tested. Try a larger n or class."
-        )
-    for name, times in session.remarks.statistics.get("invariants", {}).items():
-        if not times:
-            session.remarks.note(f"Warning: the invariant {name!r} never applied, so it was not tested.")
-    if not session.ledger.claims:
-        session.remarks.note(
-            "Warning: there is no claim to check. Declare CLAIMS beside the learner, or give a --bound."
-        )
+        """Also warn of checks that tested nothing."""
+        super().close()
+        rounds = self.remarks.statistics.get("rounds", {})
+        if not rounds.get(FALSE_POSITIVE) and not rounds.get(FALSE_NEGATIVE):
+            self.remarks.note(
+                "Warning: the learner never made a mistake, so little was tested. Try a larger n or class."
+            )
+        for name, times in self.remarks.statistics.get("invariants", {}).items():
+            if not times:
+                self.remarks.note(f"Warning: the invariant {name!r} never applied, so it was not tested.")
+        if not self.ledger.claims:
+            self.remarks.note(
+                "Warning: there is no claim to check. Declare CLAIMS beside the learner, or give a --bound."
+            )
 
 
 @contextmanager
@@ -102,65 +161,3 @@ def _storage_elsewhere() -> Iterator[None]:
             yield
         finally:
             set_hypothesis_home_dir(getattr(home, "path", home))  # type: ignore[arg-type]  # older releases give a Path
-
-
-def _play(session: Session, runs: int, seed: int, reserve: float) -> None:
-    statistics, budget = session.remarks.statistics, session.budget
-    statistics.setdefault("runs", 0)
-    statistics.setdefault(
-        "rounds", dict.fromkeys((FALSE_POSITIVE, FALSE_NEGATIVE, CORRECT, FALSE_LABEL, QUERY), 0)
-    )
-    statistics.setdefault("invariants", {invariant.name: 0 for invariant in session.ledger.open_invariants})
-
-    stops: list[OutOfBudget] = []
-
-    class Machine(GameMachine):
-        game, targets = session.game, target_strategy(session.game)
-
-        def watched(self) -> Sequence[Invariant]:
-            return session.ledger.open_invariants
-
-        def after_round(self, player: Player) -> None:
-            try:
-                budget.check(reserve)
-            except OutOfBudget as stop:
-                stops.append(stop)
-                raise _Stop from None
-
-        def teardown(self) -> None:
-            if self.player is None:
-                return
-            played, ledger = self.player.run, session.ledger
-            statistics["runs"] += 1
-            budget.activity = f"{statistics['runs']:,} games"
-            for kind, times in Counter(each.kind for each in played.rounds).items():
-                statistics["rounds"][kind] += times
-            for invariant, times in played.applied.items():
-                statistics["invariants"][invariant.name] += times
-            if (
-                played.breaches
-                or played.never_predicts
-                or any(played.total(c) > ledger.lower(c) for c in ledger.counts)
-                or any(ledger.refutes(played, c) for c in ledger.claims if not ledger.counterexample(c))
-            ):
-                session.offer(self.script)
-            hypothesis.target(played.total(self.game.count))
-
-    settings = hypothesis.settings(
-        max_examples=runs,
-        stateful_step_count=max(30, min(session.ledger.lower(session.game.count), 200)),
-        phases=[Phase.generate, Phase.target],
-        database=None,
-        deadline=None,
-        derandomize=False,
-        report_multiple_bugs=False,
-        verbosity=Verbosity.quiet,
-        suppress_health_check=list(HealthCheck),
-    )
-    try:
-        with _storage_elsewhere():
-            run_state_machine_as_test(hypothesis.seed(seed)(Machine), settings=settings)
-    except (_Stop, Flaky):  # Hypothesis calls a game that was cut short flaky
-        if not stops:
-            raise session.ledger.contradiction("the same choices led to different games.") from None
-        raise stops[0] from None
