@@ -8,6 +8,7 @@ import math
 import operator
 from collections.abc import Callable, Mapping
 from fractions import Fraction
+from functools import cmp_to_key, partial
 from typing import Any, NamedTuple
 
 from learners.errors import InvalidInput, excerpt, unknown
@@ -180,13 +181,7 @@ def _comb(top: Any, bottom: Any) -> Fraction:
     return Fraction(math.comb(int(top), int(bottom)))
 
 
-def _extreme(direction: int) -> Callable[..., Any]:
-    def pick(best: Any, *others: Any) -> Any:
-        for other in others:
-            best = other if _sign(other - best) == direction else best
-        return best
-
-    return pick
+_BY_VALUE: Callable[[Any], Any] = cmp_to_key(lambda one, other: _sign(one - other))
 
 
 _OPERATORS: dict[type, Callable[[Any, Any], Any]] = {
@@ -205,6 +200,6 @@ _FUNCTIONS: dict[str, tuple[Callable[..., Any], range]] = {
     "floor": (lambda value: Fraction(_floor(value)), range(1, 2)),
     "ceil": (lambda value: Fraction(-_floor(-value)), range(1, 2)),
     "comb": (_comb, range(2, 3)),
-    "min": (_extreme(-1), range(2, 100)),
-    "max": (_extreme(1), range(2, 100)),
+    "min": (partial(min, key=_BY_VALUE), range(2, 100)),
+    "max": (partial(max, key=_BY_VALUE), range(2, 100)),
 }

@@ -8,7 +8,9 @@ solver finds its negation unsatisfiable.
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import NamedTuple, TypeAlias
+from itertools import starmap
+from operator import attrgetter
+from typing import Any, NamedTuple, TypeAlias
 
 from learners.games.rounds import COUNTS
 from proofs.invariants import Invariant
@@ -52,6 +54,8 @@ class Goal(NamedTuple):
 
 
 _Task: TypeAlias = tuple[str, Potential, Iterable[Goal]]  # an obligation's name, subject and goals
+# A function of a potential, and how to find in a place the position that it is given.
+_Reading: TypeAlias = tuple[Callable[..., object], Callable[[Any], SymbolicPosition]]
 
 
 @dataclass
@@ -193,7 +197,7 @@ class Induction:
             return replace(potential, strict=False) if all(settled) else None
         try:
             for _, position in self._system.positions:
-                self._of_values(potential.name, potential.as_run, lambda phi: True, position)
+                self._of_values(potential, lambda phi: True, (potential.as_run, position))
         except Untranslatable:
             if potential.exact_logarithms:
                 raise
@@ -222,104 +226,95 @@ class Induction:
                 phi, Linear(potential.limit + 1)
             )
 
-        goals = (
-            Goal(
-                legal, start, self._of_values(potential.name, potential.as_run, within, start), is_start=True
-            )
-            for legal, start in self._system.starts
-        )
         what = f"{'⌈Φ⌉ − 1' if strict else 'Φ'} at the start is within {potential.limit}"
-        return f"{potential.name}: {what}", potential, goals
+        return self._task(
+            potential, what, self._system.starts, within, (potential.as_run, _itself), is_start=True
+        )
 
     def _floor(self, potential: Potential, strict: bool) -> _Task:
         reaches = partial(logic.below if strict else logic.at_most, ONE)
-        goals = (
-            Goal(possible, case, self._of_values(potential.name, potential.as_run, reaches, case.before))
-            for possible, case in self._system.rounds
-            if case.kind in COUNTS[potential.count]
-        )
         what = f"Φ is {'above' if strict else 'at least'} 1 wherever a counted round is possible"
-        return f"{potential.name}: {what}", potential, goals
+        return self._task(
+            potential, what, self._counted(potential, True), reaches, (potential.as_run, _before)
+        )
 
     def _drop(self, potential: Potential, counted: bool) -> _Task:
         def drops(old: Linear, new: Linear) -> Bool:
             return logic.at_most(new + Linear(int(counted)), old)
 
-        goals = (
-            Goal(
-                possible,
-                step,
-                self._of_values(potential.name, potential.as_run, drops, step.before, step.after),
-            )
-            for possible, step in self._steps
-            if _counts(step, potential) == counted
-        )
         what = "each counted round lowers Φ by at least 1" if counted else "no other round raises Φ"
-        return f"{potential.name}: {what}", potential, goals
+        return self._task(
+            potential, what, self._counted(potential, counted), drops, *_across(potential.as_run)
+        )
 
     def _shrinking(self, potential: Potential, parts: Multiplicative) -> Iterator[_Task]:
-        name, factor = potential.name, parts.factor_in(self._system.constants)
+        factor = parts.factor_in(self._system.constants)
         left = left_after(factor, potential.limit + 1)
-
-        def of_both(holds: Callable[[Linear, Linear], Bool], position: SymbolicPosition) -> Bool:
-            return self._of_outcomes(name, holds, [(parts.total, position), (parts.floor, position)])
+        task, counted = partial(self._task, potential), self._counted(potential, True)
 
         def within(total: Linear, floor: Linear) -> Bool:
             reach = logic.below(total.times(left), floor)
             return potential.limit >= 0 and both(logic.below(ZERO, floor), reach)
 
-        def shrinks(step: Case | Shift) -> Bool:
-            most = factor if _counts(step, potential) else 1
-            return self._of_values(
-                name,
-                parts.total,
-                lambda old, new: logic.at_most(new, old.times(most)),
-                step.before,
-                step.after,
-            )
-
-        def over(what: str, holds: Callable[[Case | Shift], Bool], counted: bool | None = None) -> _Task:
-            steps = (each for each in self._steps if counted in (None, _counts(each[1], potential)))
-            return (
-                f"{name}: {what}",
-                potential,
-                (Goal(possible, step, holds(step)) for possible, step in steps),
-            )
-
-        yield (
-            f"{name}: {potential.limit + 1} counted rounds would take the first total below its floor",
-            potential,
-            (
-                Goal(legal, start, of_both(within, start), is_start=True)
-                for legal, start in self._system.starts
-            ),
+        yield task(
+            f"{potential.limit + 1} counted rounds would take the first total below its floor",
+            self._system.starts,
+            within,
+            (parts.total, _itself),
+            (parts.floor, _itself),
+            is_start=True,
         )
-        yield over(f"each counted round leaves at most {factor} of the total", shrinks, counted=True)
-        yield over("no other round raises the total", shrinks, counted=False)
-        yield over(
-            "no round lowers the floor",
-            lambda step: self._of_values(name, parts.floor, logic.at_most, step.before, step.after),
+        yield task(
+            f"each counted round leaves at most {factor} of the total",
+            counted,
+            lambda old, new: logic.at_most(new, old.times(factor)),
+            *_across(parts.total),
         )
-        yield over(
+        yield task(
+            "no other round raises the total",
+            self._counted(potential, False),
+            _at_least,
+            *_across(parts.total),
+        )
+        yield task("no round lowers the floor", self._steps, logic.at_most, *_across(parts.floor))
+        yield task(
             "after a counted round the total is at least the floor",
-            lambda step: of_both(lambda total, floor: logic.at_most(floor, total), step.after),
-            counted=True,
+            counted,
+            _at_least,
+            (parts.total, _after),
+            (parts.floor, _after),
         )
+
+    def _counted(self, potential: Potential, counted: bool) -> list[tuple[Bool, Case | Shift]]:
+        """The steps that the potential counts, or else the others."""
+        return [
+            (possible, step)
+            for possible, step in self._steps
+            if (isinstance(step, Case) and step.kind in COUNTS[potential.count]) == counted
+        ]
+
+    def _task(
+        self,
+        potential: Potential,
+        what: str,
+        places: Iterable[tuple[Bool, Place]],
+        holds: Callable[..., Bool],
+        *readings: _Reading,
+        is_start: bool = False,
+    ) -> _Task:
+        """The obligation that in each of the places this holds of the values that are read there."""
+
+        def goal(possible: Bool, where: Place) -> Goal:
+            calls = ((function, position_in(where)) for function, position_in in readings)
+            return Goal(possible, where, self._of_values(potential, holds, *calls), is_start=is_start)
+
+        return f"{potential.name}: {what}", potential, starmap(goal, places)
 
     def _of_values(
         self,
-        name: str,
-        function: Callable[..., object],
+        potential: Potential,
         holds: Callable[..., Bool],
-        *positions: SymbolicPosition,
-    ) -> Bool:
-        return self._of_outcomes(name, holds, [(function, position) for position in positions])
-
-    def _of_outcomes(
-        self,
-        name: str,
-        holds: Callable[..., Bool],
-        calls: Sequence[tuple[Callable[..., object], SymbolicPosition]],
+        *calls: tuple[Callable[..., object], SymbolicPosition],
     ) -> Bool:
         """Where no function of a potential raises an exception in its position, and this holds of their values."""
         outcomes = [self._system.call(function, position.values) for function, position in calls]
@@ -330,7 +325,7 @@ class Induction:
             )
         except Unsupported as construct:
             raise Untranslatable(
-                f"the potential of {name} must be an int or a Fraction: cannot translate {construct}."
+                f"the potential of {potential.name} must be an int or a Fraction: cannot translate {construct}."
             ) from None
 
     def premises_can_be_met(self, obligation: Obligation) -> bool | None:
@@ -345,8 +340,20 @@ class Induction:
         return None if Answer.UNKNOWN in answers else False
 
 
-def _counts(step: Case | Shift, potential: Potential) -> bool:
-    return isinstance(step, Case) and step.kind in COUNTS[potential.count]
+_before, _after = attrgetter("before"), attrgetter("after")
+
+
+def _itself(position: SymbolicPosition) -> SymbolicPosition:
+    return position
+
+
+def _across(function: Callable[..., object]) -> tuple[_Reading, _Reading]:
+    """Reads the function before a step and after it."""
+    return (function, _before), (function, _after)
+
+
+def _at_least(one: Linear, other: Linear) -> Bool:
+    return logic.at_most(other, one)
 
 
 def _explain(obligation: Obligation, where: Place, model: Substitution) -> None:

@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import combinations
+from typing import Protocol, TypeVar
 
 from learners.errors import InvalidInput, excerpt
 from learners.games.rounds import COUNTS, QUERY
@@ -36,11 +37,16 @@ class Potential:
     def allows(self, values: Mapping[str, object]) -> int:
         value = call(self.as_run, values, "the potential")
         try:
-            return max(0, int(math.ceil(value) - 1 if self.strict else math.floor(value)))
+            return max(0, int(largest_whole(value, self.strict)))
         except (TypeError, ValueError, OverflowError):
             raise InvalidInput(
                 f"the potential of {self.name} returned {excerpt(repr(value))}. Return a finite number."
             ) from None
+
+
+def largest_whole(value: int | Fraction, strict: bool) -> int:
+    """The largest whole number that is at most the value or, if `strict`, below it."""
+    return math.ceil(value) - 1 if strict else math.floor(value)
 
 
 def cover(parts: Iterable[str], count: str) -> bool:
@@ -48,11 +54,23 @@ def cover(parts: Iterable[str], count: str) -> bool:
     return set(COUNTS[count]) <= {QUERY, *(kind for part in parts for kind in COUNTS[part])}
 
 
+class _HasCount(Protocol):
+    @property
+    def count(self) -> str: ...
+
+
+_Counted = TypeVar("_Counted", bound=_HasCount)
+
+
+def covering_pairs(count: str, potentials: Iterable[_Counted]) -> list[tuple[_Counted, _Counted]]:
+    """Each pair that covers the count, while neither does alone."""
+    partial = [each for each in potentials if not cover([each.count], count)]
+    return [pair for pair in combinations(partial, 2) if cover((each.count for each in pair), count)]
+
+
 def sums_for(count: str, potentials: Sequence[Potential]) -> list[tuple[Potential, ...]]:
     """Each potential of that count, and each pair that only together covers it."""
-    partial = [each for each in potentials if not cover([each.count], count)]
-    pairs = (pair for pair in combinations(partial, 2) if cover((each.count for each in pair), count))
-    return [*((each,) for each in potentials if each.count == count), *pairs]
+    return [*((each,) for each in potentials if each.count == count), *covering_pairs(count, potentials)]
 
 
 def limit_of(parts: Iterable[Potential]) -> int:

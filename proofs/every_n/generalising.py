@@ -17,7 +17,7 @@ from proofs.claims import Claim
 from proofs.every_n.family import Family
 from proofs.every_n.system import EVERY_ATTRIBUTE
 from proofs.inference.guessing import infer
-from proofs.inference.python_source import defined_by, literal
+from proofs.inference.python_source import defined_by, literal, sum_text
 from proofs.inference.records import IRRELEVANT, RELEVANT, SHARED, Inferred, OutOfReach, Row
 from proofs.solving.solver import Clock
 from proofs.system import TransitionSystem
@@ -140,7 +140,7 @@ def _sum_of(products: Sequence[tuple[str, str]]) -> str:
         for pair in products
         if pair[0] != "0"
     ]
-    return " + ".join(addends).replace("+ -", "- ") or "0"
+    return sum_text(addends)
 
 
 def _written(texts: Mapping[Slot, str], parameters: Sequence[str]) -> Guess:
@@ -165,7 +165,7 @@ def _written(texts: Mapping[Slot, str], parameters: Sequence[str]) -> Guess:
             for role, share in shares.items()
             if share != "0"
         ]
-        potentials[count] = " + ".join(addends).replace("+ -", "- ") or "0"
+        potentials[count] = sum_text(addends)
     taking = f"lambda {', '.join(['state', 'target', EVERY_ATTRIBUTE, *parameters])}:"
     source = ["from fractions import Fraction", "from proofs import Claim, Invariant", "INVARIANTS = ["]
     source += [*(f"    Invariant({each!r}, {taking} {each})," for each in invariants), "]", "CLAIMS = ["]

@@ -5,7 +5,6 @@ what proved potentials allow: one for its count, or two whose counts cover it.
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import combinations
 
 from learners.games.rounds import COUNTS
 from proofs.claims import Claim
@@ -15,7 +14,7 @@ from proofs.every_n.logic.refuting import proof_of
 from proofs.every_n.logic.terms import negate
 from proofs.every_n.system import GenericSystem
 from proofs.invariants import Invariant
-from proofs.potentials import cover
+from proofs.potentials import cover, covering_pairs
 from proofs.solving.solver import Clock
 from proofs.translation.values import Untranslatable
 
@@ -84,9 +83,7 @@ class Proofs:
         failures: dict[str, str] = {}
         for claim in sorted(potentials, key=lambda each: len(COUNTS[each.count])):
             own = [each for each in self._claims if each is claim]
-            if any(
-                len(parts) > 1 for parts in self._sums_for(claim.count)
-            ):  # which may spare it a proof of its own
+            if covering_pairs(claim.count, self._potentials):  # which may spare it a proof of its own
                 yield from self._conclude(own, bounds=True, quietly=True)
             if claim.potential is not None and self.why_open and not (own and claim.id not in self.why_open):
                 failures[claim.id] = self._prove_potential(claim)
@@ -129,9 +126,8 @@ class Proofs:
                 yield
 
     def _sums_for(self, count: str) -> list[tuple[Allowance, ...]]:
-        partial = [each for each in self._potentials if not cover([each.count], count)]
-        pairs = (pair for pair in combinations(partial, 2) if cover((each.count for each in pair), count))
-        return [*((each,) for each in self._potentials if each not in partial), *pairs]
+        singles = [(each,) for each in self._potentials if cover([each.count], count)]
+        return [*singles, *covering_pairs(count, self._potentials)]
 
     def _why_unbounded(self, claim: Claim, quietly: bool) -> str:
         if callable(claim.bound):

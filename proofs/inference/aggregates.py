@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
-from typing import TypeVar, assert_never
+from typing import Any
 
 from proofs.inference.records import OutOfReach
 from proofs.logic import expressions as logic
@@ -11,25 +11,19 @@ from proofs.logic.expressions import (
     Conjunction,
     Expr,
     Flag,
-    Floor,
     Gate,
     Linear,
-    Negation,
-    NonPositive,
     Product,
-    Proposition,
     Quantity,
-    Stairs,
     Unknown,
     Variable,
     conjoin,
     negate,
 )
-from proofs.logic.variables import names_in_key, renamed_key
+from proofs.logic.variables import IT, blanked, by_attribute, names_in_key
 
-IT = b"it"  # in a variable's key, in place of the attribute
 RELEVANCE = logic.boolean((b"relevant", IT))  # tells the groups apart, if there are two
-_Node = TypeVar("_Node", bound=Expr)
+
 _UNLIKE = "it or the target tells attributes apart, or links them other than by `sum`, `len`, `any` and `all`"
 
 
@@ -40,33 +34,29 @@ class Aggregates:
         self._groups, self._attributes = groups, frozenset(a for group in groups for a in group)
         self.samples = [a for group in groups for a in _some_of(group)]
         self._owners: dict[Expr, str | None] = {}
-        self._truths: dict[Proposition, Bool] = {}
-        self._numbers: dict[Quantity, Linear] = {}
-        self.assumed: set[Flag] = set()  # flags that are taken to hold, as one attribute sees them
+        self._images: dict[Expr, Bool | Linear] = {}
+        self.assumed: set[Variable] = set()  # flags that are taken to hold, as one attribute sees them
         self.shares: dict[
             Quantity, Linear
         ] = {}  # for each sum, what one attribute adds to it; inner sums first
 
     def variable(self, variable: Variable) -> Variable:
-        names = self._attributes & names_in_key(variable.key)
-        return logic.variables(
-            logic.renamed_variable(variable, renamed_key(variable.key, dict.fromkeys(names, IT)))
-        )[0]
+        return logic.variables(blanked(variable, self._attributes))[0]
 
     def all_of(self, conditions: Iterable[Bool]) -> Bool:
         """Here even one attribute's condition counts as an `all`, since the others do not see it."""
-        shared, own = self._by_owner(each for each in conditions if not isinstance(each, bool))
+        shared, own = by_attribute((each for each in conditions if not isinstance(each, bool)), self._owner)
         failing = self._sum(
-            {a: logic.gate(negate(conjoin(map(self._truth, own[a])))) for a in self.samples if a in own}
+            {a: logic.gate(negate(conjoin(map(self._image, own[a])))) for a in self.samples if a in own}
         )
-        return conjoin([*map(self._truth, shared), logic.at_most(failing)])
+        return conjoin([*map(self._image, shared), logic.at_most(failing)])
 
     def number(self, value: Linear, summed: bool = False) -> Linear:
         """With `summed`, even one attribute's part counts as a sum."""
-        shared, own = self._by_owner(value.parts)
+        shared, own = by_attribute(value.parts, self._owner)
 
         def part(terms: Iterable[Quantity]) -> Linear:
-            return logic.total(self._quantity(term).times(value.parts[term]) for term in terms)
+            return logic.total(self._image(term).times(value.parts[term]) for term in terms)
 
         if len(own) < 2 and not summed:
             return Linear(value.constant) + part(value.parts)
@@ -99,19 +89,10 @@ class Aggregates:
         self.shares[next(iter(total.parts))] = share
         return total
 
-    def _by_owner(self, nodes: Iterable[_Node]) -> tuple[list[_Node], dict[str, list[_Node]]]:
-        shared: list[_Node] = []
-        own: dict[str, list[_Node]] = {}
-        for node in nodes:
-            (shared if (owner := self._owner(node)) is None else own.setdefault(owner, [])).append(node)
-        return shared, own
-
     def _owner(self, root: Expr) -> str | None:
         """The one attribute that a node is about, leaving aside the aggregates in it."""
         if root not in self._owners:
-            for node in logic.walk(
-                logic.single(root) if isinstance(root, Quantity) else root, self._owners.__contains__
-            ):
+            for node in logic.walk(root, self._owners.__contains__):
                 self._owners[node] = self._owner_given_operands(node)
         return self._owners[root]
 
@@ -132,42 +113,21 @@ class Aggregates:
             raise OutOfReach(_UNLIKE)
         return owners.pop() if owners else None
 
-    def _truth(self, node: Proposition) -> Bool:
-        if node not in self._truths:
+    def _image(self, node: Expr) -> Any:
+        """A Bool for a proposition, and a Linear for a quantity."""
+        if node not in self._images:
             match node:
-                case Flag():
-                    own = self.variable(node)
-                    truth: Bool = own in self.assumed or logic.boolean(own.key)
-                case Negation():
-                    truth = negate(self._truth(node.operand))
-                case Conjunction() if len(self._by_owner(node.operands)[1]) > 1:
-                    truth = self.all_of(logic.conjuncts(node))
+                case Flag() | Unknown():
+                    own = blanked(node, self._attributes)
+                    image: Bool | Linear = own in self.assumed or own
+                case Conjunction() if len(by_attribute(node.operands, self._owner)[1]) > 1:
+                    image = self.all_of(logic.conjuncts(node))
                 case Conjunction():
-                    truth = conjoin(map(self._truth, logic.in_creation_order(node.operands)))
-                case NonPositive():
-                    truth = logic.at_most(self.number(node.value))
+                    image = conjoin(map(self._image, logic.in_creation_order(node.operands)))
                 case _:
-                    assert_never(node)
-            self._truths[node] = truth
-        return self._truths[node]
-
-    def _quantity(self, node: Quantity) -> Linear:
-        if node not in self._numbers:
-            match node:
-                case Unknown():
-                    number = logic.number(self.variable(node).key, node.integer)
-                case Gate():
-                    number = logic.gate(self._truth(node.guard), self.number(node.value))
-                case Floor():
-                    number = logic.floor(self.number(node.value))
-                case Product():
-                    number = logic.product(self.number(node.left), self.number(node.right))
-                case Stairs():
-                    number = logic.spelled_out(node.function, self.number(node.value))
-                case _:
-                    assert_never(node)
-            self._numbers[node] = number
-        return self._numbers[node]
+                    image = logic.rebuilt(node, self._image, self.number, logic.spelled_out)
+            self._images[node] = image
+        return self._images[node]
 
 
 def _some_of(group: Sequence[str]) -> Sequence[str]:
@@ -177,10 +137,7 @@ def _some_of(group: Sequence[str]) -> Sequence[str]:
 
 def is_own(node: Expr) -> bool:
     """Whether it depends on the attribute's own variables."""
-    return any(
-        _names_it(each.key)
-        for each in logic.variables(logic.single(node) if isinstance(node, Quantity) else node)
-    )
+    return any(_names_it(each.key) for each in logic.variables(node))
 
 
 def _names_it(key: object) -> bool:

@@ -5,11 +5,12 @@ turns that, on each convex piece, into finitely many inequalities. Coefficients 
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import TypeAlias
 
 from proofs.inference.linear_program import LinearProgram
-from proofs.inference.model import Constraint
-from proofs.inference.reachable import Situation
+from proofs.inference.model import Constraint, Transition
+from proofs.inference.reachable import Reachable, Situation
 from proofs.inference.records import SHARED
 from proofs.logic import expressions as logic
 from proofs.logic.expressions import ONE, Linear, Quantity, Rational
@@ -41,12 +42,12 @@ def require_throughout(
     for situation in situations:
         form = [
             *form_of(situation),
-            *zip((each.times(-1) for each in multipliers), situation.constraints, strict=True),
+            *zip((-each for each in multipliers), situation.constraints, strict=True),
         ]
         form.append((most_for_one.times(size if situation.role == SHARED else -1), ONE))
         terms = list(dict.fromkeys(term for _, value in form for term in value.parts))
         known = [*situation.piece.inequalities(terms), *_tangents(terms, tangents or {})] if terms else []
-        form += [(program.unknown(nonnegative=True).times(-1), each) for each in known]
+        form += [(-program.unknown(nonnegative=True), each) for each in known]
         for term in dict.fromkeys(term for _, value in form for term in value.parts):
             program.require(
                 logic.total(c.times(value.parts[term]) for c, value in form if term in value.parts),
@@ -56,6 +57,14 @@ def require_throughout(
     return logic.total(
         each for each, constraint in zip(multipliers, constraints, strict=True) if constraint.strict
     )
+
+
+def require_in_every_round(
+    program: LinearProgram, reachable: Reachable, form_of: Callable[[Transition, Situation], Form]
+) -> None:
+    for transition, situations in reachable.rounds():
+        form = partial(form_of, transition)
+        require_throughout(program, reachable.model.size, transition.constraints, situations, form)
 
 
 def _tangents(terms: Sequence[Quantity], points: Mapping[Quantity, Iterable[Rational]]) -> Iterator[Linear]:

@@ -92,11 +92,11 @@ def _reach(reachable: Reachable, role: Role) -> Reach:
     alike: dict[tuple[object, ...], list[tuple[int, ...]]] = {}
     for budgets, domains in reachable.domains.items():
         alike.setdefault((*sorted(domains[role].rows), *domains[role].ranges), []).append(budgets)
-    texts = [slot.text for slot in reachable.model.slots[role]]
+
     return Reach(
         role=role,
-        tabulated=tuple(texts[i] for i in reachable.tabulated(role)),
-        ranged=tuple(texts[i] for i in reachable.ranged[role]),
+        tabulated=reachable.texts(role, reachable.tabulated(role)),
+        ranged=reachable.texts(role, reachable.ranged[role]),
         values=tuple(
             Values(
                 budgets=tuple(group),

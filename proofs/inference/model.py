@@ -15,7 +15,6 @@ from proofs.inference.registers import Registers
 from proofs.logic import expressions as logic
 from proofs.logic.expressions import (
     ONE,
-    ZERO,
     Bool,
     Flag,
     Floor,
@@ -77,12 +76,13 @@ class Model:
         relevant = [a for a in system.attributes if fixed is not None and a in fixed.attributes]
         others = [a for a in system.attributes if a not in relevant]
         self._view = view = Aggregates([others] if fixed is None else [relevant, others])
-        every = [*self._registers.own, *self._registers.shared]
+
         view.assumed = {
-            logic.boolean(view.variable(each.present).key) for each in every if each.present is not None
+            view.variable(each.present) for each in self._registers.every if each.present is not None
         }
-        self.budget_names = _budget_names([position for _, position in system.positions])
-        self.budgets = list(dict.fromkeys(map(self._budgets_in, (p for _, p in system.positions))))
+        positions = [position for _, position in system.positions]
+        self.budget_names = _budget_names(positions)
+        self.budgets = list(dict.fromkeys(map(self._budgets_in, positions)))
         own, shared = self._slots(start.state)
         self.slots: dict[Role, list[Slot]] = {RELEVANT: own, IRRELEVANT: own, SHARED: shared}
         self.relevance = (
@@ -111,9 +111,7 @@ class Model:
             raise OutOfReach("its start tells attributes apart")
         slots = [
             Slot(register.text, view.variable(register.variable), value, at_start.constant)
-            for register, value, at_start in zip(
-                [*registers.own, *registers.shared], values, starts, strict=True
-            )
+            for register, value, at_start in zip(registers.every, values, starts, strict=True)
         ]
         return slots[: len(registers.own)], slots[len(registers.own) :]
 
@@ -161,7 +159,7 @@ class Model:
 
     def _sums_in(self, roots: Sequence[Linear]) -> list[logic.Quantity]:
         """Inner ones first."""
-        found = {node for root in roots for node in logic.variables(root)}
+        found = set(logic.variables(*roots))
         for variable, share in reversed(self._view.shares.items()):
             if variable in found:
                 found.update(logic.variables(share))
@@ -173,8 +171,7 @@ class Model:
         """`forms` begins with the shares of the sums. Cases that contradict themselves are left out here, where strictness is known."""
         if condition is False or self._solver.check(path) is Answer.UNSAT:
             return
-        roots: list[Bool | Linear] = [*forms[: len(sums)], condition, *forms[len(sums) :]]
-        atoms = (node for root in roots for node in logic.walk(root) if isinstance(node, Flag | NonPositive))
+        atoms = logic.nodes_of(Flag | NonPositive, *forms[: len(sums)], condition, *forms[len(sums) :])
         if (atom := next((each for each in atoms if not is_own(each)), None)) is None:
             yield [], forms
             return
@@ -210,7 +207,7 @@ def _total(value: Linear, shares: dict[logic.Quantity, Linear]) -> Total:
     if any(node in shares or isinstance(node, Product | Floor) for node in logic.walk(once)):
         raise OutOfReach("it multiplies or rounds a sum or a shared number")
     return Total(
-        logic.total([ZERO, *(shares[term].times(c) for term, c in value.parts.items() if term in shares)]),
+        logic.total(shares[term].times(c) for term, c in value.parts.items() if term in shares),
         once,
     )
 

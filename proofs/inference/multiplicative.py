@@ -6,14 +6,14 @@ the adversary's budget takes from the floor.
 
 from collections.abc import Iterator
 from fractions import Fraction
-from functools import partial
 
 from learners.games.rounds import COUNTS, Count
-from proofs.inference.farkas import Form, require_throughout
+from proofs.inference.farkas import Form, require_in_every_round
 from proofs.inference.linear_program import LinearProgram
+from proofs.inference.model import Transition
 from proofs.inference.reachable import Reachable, Situation
 from proofs.inference.records import RELEVANT, SHARED, InferredPotential, Shrinking
-from proofs.logic.expressions import ONE, Linear
+from proofs.logic.expressions import ONE
 from proofs.multiplicative import rounds_left
 from proofs.solving.solver import Clock
 
@@ -37,30 +37,26 @@ def shrinking_potentials(reachable: Reachable, count: Count, clock: Clock) -> It
 
 
 def _factor(reachable: Reachable, register: int, count: Count, clock: Clock) -> Fraction | None:
-    def rise(allowed: Linear, situation: Situation) -> Form:
+    def rise(transition: Transition, situation: Situation) -> Form:
+        allowed = factor if transition.kind in COUNTS[count] else ONE
         if situation.role != SHARED:
-            yield from ((ONE, situation.after[register]), (allowed.times(-1), situation.before[register]))
+            yield from ((ONE, situation.after[register]), (-allowed, situation.before[register]))
 
     program = LinearProgram(clock)
     factor = program.unknown(nonnegative=True)
-    for transition in reachable.model.transitions:
-        if situations := reachable.situations(transition):
-            form = partial(rise, factor if transition.kind in COUNTS[count] else ONE)
-            require_throughout(program, reachable.model.size, transition.constraints, situations, form)
+    require_in_every_round(program, reachable, rise)
     solution = program.minimise(factor)
     return None if solution is None or not 0 < (least := solution(factor).constant) < 1 else Fraction(least)
 
 
 def _kept(reachable: Reachable, register: int, clock: Clock) -> Fraction | None:
-    def fall(share: Linear, situation: Situation) -> Form:
+    def fall(transition: Transition, situation: Situation) -> Form:
+        share = ONE if transition.source == transition.to else kept
         if situation.role == RELEVANT:
-            yield from ((share, situation.before[register]), (ONE.times(-1), situation.after[register]))
+            yield from ((share, situation.before[register]), (-ONE, situation.after[register]))
 
     program = LinearProgram(clock)
     program.require((kept := program.unknown()) - ONE)
-    for transition in reachable.model.transitions:
-        if situations := reachable.situations(transition):
-            form = partial(fall, ONE if transition.source == transition.to else kept)
-            require_throughout(program, reachable.model.size, transition.constraints, situations, form)
-    solution = program.minimise(kept.times(-1))
+    require_in_every_round(program, reachable, fall)
+    solution = program.minimise(-kept)
     return None if solution is None or (most := solution(kept).constant) <= 0 else Fraction(most)

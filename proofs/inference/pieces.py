@@ -7,6 +7,7 @@ from typing import NamedTuple, TypeAlias
 
 from proofs.logic import expressions as logic
 from proofs.logic.expressions import Flag, Floor, Linear, NonPositive, Quantity, Rational, Substitution
+from proofs.potentials import largest_whole
 
 End: TypeAlias = Rational | float  # a float is infinite
 
@@ -54,11 +55,7 @@ class Piece(NamedTuple):
         ((term, factor),) = value.parts.items()
         end, old = Fraction(-value.constant) / factor, self.box.get(term, Interval())
         if term.integer:
-            whole = (
-                (math.ceil(end) - 1 if strict else math.floor(end))
-                if factor > 0
-                else (math.floor(end) + 1 if strict else math.ceil(end))
-            )
+            whole = largest_whole(end, strict) if factor > 0 else -largest_whole(-end, strict)
             end, strict = Fraction(whole), False
         new = (
             old._replace(high=end, open_above=strict)
@@ -85,17 +82,12 @@ class Piece(NamedTuple):
 
 def cut(piece: Piece) -> Iterator[Piece]:
     """Split on each flag and comparison in its values, the innermost first."""
-    atoms = (
-        node for value in piece.values for node in logic.walk(value) if isinstance(node, Flag | NonPositive)
-    )
-    if (atom := next(atoms, None)) is None:
+    if (atom := next(logic.nodes_of(Flag | NonPositive, *piece.values), None)) is None:
         yield piece
         return
     for holds in (False, True):
         part = (
-            piece
-            if isinstance(atom, Flag)
-            else piece.where(atom.value if holds else atom.value.times(-1), not holds)
+            piece if isinstance(atom, Flag) else piece.where(atom.value if holds else -atom.value, not holds)
         )
         if part is not None:
             yield from cut(part._replace(values=tuple(map(Substitution({atom: holds}), piece.values))))

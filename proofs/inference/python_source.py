@@ -57,7 +57,7 @@ def module_text(
     """For a user to keep. Its claims speak only of games with these parameters, and this class and target."""
     writer, potentials = _Writer(inferred), inferred.potentials
     pinned = (f"{name!r}: {str(value).lower()!r}" for name, value in parameters.items())
-    writer.constants.append(_collection("PARAMETERS", "{", pinned, "}"))
+    writer.collection("PARAMETERS", "{", pinned, "}")
     same = [
         f"if (game.targets.name, game.target and str(game.target)) != {targets!r}:"
         if targets[0]
@@ -65,7 +65,7 @@ def module_text(
         "    return False",
         "return all(str(game.parameters.get(name, v)).lower() == v for name, v in PARAMETERS.items())",
     ]
-    writer.functions.append(_function("same_game", ["game"], same))
+    writer.define("same_game", ["game"], same)
     claims = [writer.claim(each, f"inferred-{each.count}", "applies=same_game") for each in potentials]
     kinds = [each for each in potentials if len(COUNTS[each.count]) == 1]
     if cover((each.count for each in kinds), count) and count not in {each.count for each in potentials}:
@@ -78,16 +78,27 @@ def module_text(
 class _Writer:
     def __init__(self, inferred: Inferred) -> None:
         self._inferred, names = inferred, inferred.attributes
-        self.constants = [
-            f'ATTRIBUTES = tuple(f"a{{i}}" for i in range(1, {names + 1}))'
-            if isinstance(names, int)
-            else _collection("ATTRIBUTES", "(", (f"{a!r}" for a in names), ",)")
-        ]
-        self.functions: list[str] = []
+        self._constants: list[str] = []
+        if isinstance(names, int):
+            self._constants.append(f'ATTRIBUTES = tuple(f"a{{i}}" for i in range(1, {names + 1}))')
+        else:
+            self.collection("ATTRIBUTES", "(", map(repr, names), ",)")
+        self._functions: list[str] = []
         self._invariants = [
             *filter(None, map(self._reach, inferred.reach)),
             *map(self._sum_bound, inferred.sums),
         ]
+
+    def define(self, name: str, parameters: Sequence[str], body: Sequence[str]) -> None:
+        """Add a function to the module."""
+        if any(" relevant)" in line for line in body):
+            body = ["relevant = target.attributes", *body]
+        self._functions.append(f"def {name}({', '.join(parameters)}):\n" + indent("\n".join(body), "    "))
+
+    def collection(self, name: str, opening: str, items: Iterable[str], closing: str) -> None:
+        """Add a constant to the module."""
+        start = f"{name} = {opening}"
+        self._constants.append(start + ", ".join(_wrapped(items, len(start))).replace(" \n", "\n") + closing)
 
     def module(self, claims: Sequence[str]) -> str:
         lists = [
@@ -97,29 +108,32 @@ class _Writer:
         names = "Claim, Invariant" + ", Multiplicative" * any(
             each.shrinking for each in self._inferred.potentials
         )
-        head = f"from fractions import Fraction\n\nfrom proofs import {names}\n\n" + "\n".join(self.constants)
-        return "\n\n\n".join([head, *self.functions, "\n".join(lists)]) + "\n"
+        head = f"from fractions import Fraction\n\nfrom proofs import {names}\n\n" + "\n".join(
+            self._constants
+        )
+        return "\n\n\n".join([head, *self._functions, "\n".join(lists)]) + "\n"
 
     def claim(self, potential: InferredPotential, name: str, *more: str) -> str:
-        function = f"{potential.count.replace('-', '_')}_left"
+        stem = potential.count.replace("-", "_")
+        function = f"{stem}_left"
         constants, parameters = dict(potential.constants), ["state", "target"]
         constant = literal(next(iter(constants.values()), "0"))
         if len(set(constants.values())) > 1:
             parameters += self._inferred.budgets
             table = self._table(
-                f"{function.removesuffix('_left')}_budgets",
+                f"{stem}_budgets",
                 ((tuple(map(str, key)), v) for key, v in constants.items()),
             )
             constant = f"{table}[{_tuple(self._inferred.budgets)}]"
         if (shrinking := potential.shrinking) is None:
-            addends = [self._term(term, function) for term in potential.terms]
+            addends = [self._term(term, stem) for term in potential.terms]
             addends += [constant] * (constant != "0")
-            self.functions.append(_function(function, parameters, _returning(_added(addends))))
+            self.define(function, parameters, _returning(sum_text(addends)))
         else:
-            total, floor = (function.replace("_left", part) for part in ("_total", "_floor"))
+            total, floor = f"{stem}_total", f"{stem}_floor"
             whole, relevant = (_over(role, "sum", _key([shrinking.register])) for role in (None, RELEVANT))
-            self.functions.append(_function(total, ["state"], [f"return {whole}"]))
-            self.functions.append(_function(floor, parameters, [f"return {constant} * {relevant}"]))
+            self.define(total, ["state"], [f"return {whole}"])
+            self.define(floor, parameters, [f"return {constant} * {relevant}"])
             function = f"Multiplicative({total}, {floor}, {literal(shrinking.factor)})"
         arguments = [
             f'"{name}"',
@@ -134,18 +148,18 @@ class _Writer:
 
     def _table(self, name: str, entries: Iterable[tuple[Row, str]]) -> str:
         items = (f"{_tuple(map(literal, row))}: {literal(value)}" for row, value in entries)
-        self.constants.append(_collection(name.upper(), "{", items, "}"))
+        self.collection(name.upper(), "{", items, "}")
         return name.upper()
 
-    def _term(self, term: Term, function: str) -> str:
+    def _term(self, term: Term, stem: str) -> str:
         """A factor stands outside its sum, which spares a product of fractions for each attribute."""
         summands = [(factor, _key([register])) for register, factor in term.slopes]
         summands += [(factor, f"{register} ** 2") for register, factor in term.squares]
         if term.table:
-            table = self._table(f"{function.removesuffix('_left')}_{term.role}", term.table)
+            table = self._table(f"{stem}_{term.role}", term.table)
             summands.append(("1", f"{table}.get({_key(term.tabulated)}, 0)"))
         summands += [(term.constant, "1")] * (term.constant != "0")
-        return _added([_times(factor, _over(term.role, "sum", each)) for factor, each in summands])
+        return sum_text([_times(factor, _over(term.role, "sum", each)) for factor, each in summands])
 
     def _reach(self, reach: Reach) -> str | None:
         name, conditions = f"{reach.role}_values", [self._allowed(reach, each) for each in reach.values]
@@ -161,7 +175,7 @@ class _Writer:
             )
         ]
         parameters = ["state", "target", *self._inferred.budgets * bool(body)]
-        self.functions.append(_function(name, parameters, [*body, returns[-1]]))
+        self.define(name, parameters, [*body, returns[-1]])
         what = "the shared registers" if reach.role == SHARED else f"{reach.role} attributes"
         return f'Invariant("the values of {what}", {name}{_symmetric([*reach.tabulated, *reach.ranged])})'
 
@@ -172,14 +186,12 @@ class _Writer:
                 len(reach.values) > 1
             )
             rows = (_tuple(map(literal, row)) for row in values.rows)
-            self.constants.append(_collection(name, "frozenset([", rows, "])"))
+            self.collection(name, "frozenset([", rows, "])")
             conditions.append(f"{_key(reach.tabulated)} in {name}")
         for register, (low, high) in zip(reach.ranged, values.ranges, strict=False):
             if low or high:
                 conditions.append(
-                    " <= ".join(
-                        [*[literal(low or 0)] * bool(low), register, *[literal(high or 0)] * bool(high)]
-                    )
+                    " <= ".join(filter(None, [low and literal(low), register, high and literal(high)]))
                 )
         return " and ".join(conditions)
 
@@ -188,9 +200,7 @@ class _Writer:
         register, factor = bound.each
         addends = [_over(None, "sum", _times(factor, f"({register})"))]
         addends += [_times(bound.shared[1], f"({bound.shared[0]})")] if bound.shared else []
-        self.functions.append(
-            _function(f"sum_{place}", ["state"], [f"return {_added(addends)} <= {literal(bound.most)}"])
-        )
+        self.define(f"sum_{place}", ["state"], [f"return {sum_text(addends)} <= {literal(bound.most)}"])
         return f'Invariant("bound {place} on a sum", sum_{place}{_symmetric([register])})'
 
 
@@ -206,23 +216,10 @@ def _over(role: Role | None, aggregate: str, expression: str) -> str:
     return f"{aggregate}({expression} {loop}{test})"
 
 
-def _function(name: str, parameters: Sequence[str], body: Sequence[str]) -> str:
-    lines = ["relevant = target.attributes"] * any(" relevant)" in line for line in body) + list(body)
-    return f"def {name}({', '.join(parameters)}):\n" + indent("\n".join(lines), "    ")
-
-
 def _returning(expression: str) -> list[str]:
     if len(expression) < 100:
         return [f"return {expression}"]
     return ["return (", *(f"    {line}" for line in re.split(r"(?<=\)) (?=[+-] )", expression)), ")"]
-
-
-def _collection(name: str, opening: str, items: Iterable[str], closing: str) -> str:
-    return (
-        f"{name} = {opening}"
-        + ", ".join(_wrapped(items, len(name) + 3 + len(opening))).replace(" \n", "\n")
-        + closing
-    )
 
 
 def _wrapped(items: Iterable[str], width: int) -> Iterator[str]:
@@ -246,5 +243,5 @@ def _times(factor: str, expression: str) -> str:
     return {"1": expression, "-1": f"-{expression}"}.get(factor) or f"{literal(factor)} * {expression}"
 
 
-def _added(addends: Sequence[str]) -> str:
+def sum_text(addends: Sequence[str]) -> str:
     return " + ".join(addends).replace("+ -", "- ") or "0"

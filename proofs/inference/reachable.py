@@ -6,7 +6,7 @@ constants of the source. An attribute takes part in a round only if the others c
 
 import math
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import NamedTuple, TypeAlias
@@ -64,6 +64,9 @@ class Reachable:
     def tabulated(self, role: Role) -> list[int]:
         return [i for i in range(len(self.model.slots[role])) if i not in self.ranged[role]]
 
+    def texts(self, role: Role, registers: Iterable[int]) -> tuple[str, ...]:
+        return tuple(self.model.slots[role][i].text for i in registers)
+
     def at_the_start(self) -> dict[Role, Domain]:
         def domain(role: Role) -> Domain:
             starts = [slot.start for slot in self.model.slots[role]]
@@ -78,6 +81,12 @@ class Reachable:
         """Of every role. None at all if the transition cannot happen."""
         domains = domains or self.domains[transition.source]
         return self._possible(transition, domains)[0]
+
+    def rounds(self) -> Iterator[tuple[Transition, list[Situation]]]:
+        """Each transition that can happen, with its situations."""
+        for transition in self.model.transitions:
+            if situations := self.situations(transition):
+                yield transition, situations
 
     def row_after(self, situation: Situation) -> Row:
         return tuple(
@@ -193,9 +202,7 @@ class Reachable:
         )
         formulas = tuple(formula for group in groups for formula in group)
         box = self._box(role, domains[role], tabulated_too=False)
-        if not shared and any(
-            slot.variable in logic.variables(formula) for slot in model.slots[SHARED] for formula in formulas
-        ):
+        if not shared and any(slot.variable in logic.variables(*formulas) for slot in model.slots[SHARED]):
             box |= self._box(SHARED, domains[SHARED], tabulated_too=True)
         known = {slots[i].variable: value for i, value in zip(self.tabulated(role), row, strict=True)}
         if (key := (formulas, *known.items(), *box.items())) not in self._cut:
@@ -251,8 +258,6 @@ def _constants_in(model: Model) -> Iterator[Rational]:
     for transition in model.transitions:
         totals = [constraint.total for constraint in transition.constraints]
         formulas = [*transition.own, *(total.each for total in totals)]
-        compared = [
-            node.value for each in formulas for node in logic.walk(each) if isinstance(node, NonPositive)
-        ]
+        compared = [node.value for node in logic.nodes_of(NonPositive, *formulas)]
         for value in [*compared, *(total.each + total.once for total in totals)]:
             yield from (Fraction(-value.constant) / factor for factor in value.parts.values())

@@ -46,6 +46,7 @@ class Registers:
             )
         self.own = [each for each in found if self._first in names_in_key(each.variable.key)]
         self.shared = [each for each in found if each not in self.own]
+        self.every = self.own + self.shared
         readers = "".join(
             f"def read_{i}(state, a, i):\n    return {each.text}\n" for i, each in enumerate(found)
         )

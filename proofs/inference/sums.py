@@ -1,11 +1,12 @@
 """Invariants on sums: the total of a register, alone or against a shared one, never passes its value at the start."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import product
 
-from proofs.inference.farkas import Form, require_throughout
+from proofs.inference.farkas import Form, require_in_every_round
 from proofs.inference.linear_program import LinearProgram
-from proofs.inference.model import Constraint, Total
+from proofs.inference.model import Constraint, Total, Transition
 from proofs.inference.reachable import Reachable, Situation
 from proofs.inference.records import RELEVANT, SHARED, SumBound
 from proofs.logic.expressions import ZERO, Linear
@@ -24,22 +25,8 @@ def monotone_sums(reachable: Reachable, clock: Clock) -> Iterator[tuple[SumBound
         if not weight and _is_monotone(reachable, register, sign):
             continue
 
-        def change(
-            situation: Situation,
-            register: int = register,
-            sign: int = sign,
-            other: int = other,
-            weight: int = weight,
-        ) -> Form:
-            if situation.role == SHARED:
-                return [(Linear(weight), situation.after[other] - situation.before[other])] if weight else []
-            own_change = Linear(sign), situation.after[register] - situation.before[register]
-            return [own_change, (Linear(weight), situation.for_shared[other])] if weight else [own_change]
-
         program = LinearProgram(clock)
-        for transition in model.transitions:
-            if situations := reachable.situations(transition):
-                require_throughout(program, model.size, transition.constraints, situations, change)
+        require_in_every_round(program, reachable, partial(_change, register, sign, other, weight))
         if program.estimate(ZERO) is not None:
             most = sign * model.size * own[register].start + (weight * shared[other].start if weight else 0)
             once = (shared[other].value.times(weight) if weight else ZERO) - Linear(most)
@@ -51,12 +38,21 @@ def monotone_sums(reachable: Reachable, clock: Clock) -> Iterator[tuple[SumBound
             yield bound, Constraint(Total(own[register].value.times(sign), once))
 
 
+def _change(register: int, sign: int, other: int, weight: int, _: Transition, situation: Situation) -> Form:
+    """What a round adds to `sign` times the total of a register, plus `weight` times the `other`, shared one."""
+    if situation.role != SHARED:
+        yield Linear(sign), situation.after[register] - situation.before[register]
+        if weight:
+            yield Linear(weight), situation.for_shared[other]
+    elif weight:
+        yield Linear(weight), situation.after[other] - situation.before[other]
+
+
 def _is_monotone(reachable: Reachable, register: int, sign: int) -> bool:
-    situations = (
-        each for transition in reachable.model.transitions for each in reachable.situations(transition)
-    )
+
     return all(
         each.piece.range_of((each.after[register] - each.before[register]).times(sign)).high <= 0
+        for _, situations in reachable.rounds()
         for each in situations
         if each.role != SHARED
     )

@@ -4,7 +4,6 @@
 each budget that can be left. A tabulated register gets a free value for each row, and any other a slope and perhaps a square.
 """
 
-import math
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import partial
@@ -18,6 +17,7 @@ from proofs.inference.records import SHARED, InferredPotential, Role, Term
 from proofs.logic import expressions as logic
 from proofs.logic.expressions import ONE, ZERO, Linear, Quantity, Rational, Substitution, Unknown
 from proofs.logic.polynomials import multiplied_out
+from proofs.potentials import largest_whole
 from proofs.solving.solver import Clock
 
 _REFINEMENTS = 4  # each halves the spacing of the tangents around a vertex
@@ -75,15 +75,11 @@ class _Template:
         at_start = reachable.situations(model.start, reachable.at_the_start())
         require(model.start.constraints, at_start, self._above_start)
         points = {variable: sorted(each) for variable, each in tangents.items()}
-        for transition in model.transitions:
-            if situations := reachable.situations(transition):
-                require(transition.constraints, situations, partial(self._rise, transition))
-                if transition.kind in COUNTS[count]:
-                    self._strictness.append(
-                        require(
-                            transition.constraints, situations, partial(self._below_one, transition), points
-                        )
-                    )
+        for transition, situations in reachable.rounds():
+            require(transition.constraints, situations, partial(self._rise, transition))
+            if transition.kind in COUNTS[count]:
+                below_one = partial(self._below_one, transition)
+                self._strictness.append(require(transition.constraints, situations, below_one, points))
 
     def _form(
         self, role: Role, row: Row, registers: Sequence[Linear], sign: int
@@ -136,7 +132,7 @@ class _Template:
             margin = program.unknown()
             for each in [ONE, *self._strictness]:
                 program.require(margin - each)
-            if (stricter := program.minimise(margin.times(-1))) is not None and stricter(margin).constant > 0:
+            if (stricter := program.minimise(-margin)) is not None and stricter(margin).constant > 0:
                 strict, solution = True, stricter
                 program.require(stricter(margin) - margin)
         sizes = []
@@ -157,7 +153,7 @@ class _Template:
         terms = (self._term(role, solution) for role in ROLES)
         return InferredPotential(
             count=self._count,
-            limit=max(0, math.ceil(start.constant) - 1 if strict else math.floor(start.constant)),
+            limit=max(0, largest_whole(start.constant, strict)),
             strict=strict,
             terms=tuple(term for term in terms if term != Term(role=term.role)),
             constants=tuple(
@@ -166,13 +162,13 @@ class _Template:
         )
 
     def _term(self, role: Role, solution: Substitution) -> Term:
-        texts = [slot.text for slot in self._reachable.model.slots[role]]
+        slots = self._reachable.model.slots[role]
         table = {row: solution(each).constant for row, each in self._tables[role].items()}
         slopes, squares = (
-            {texts[i]: solution(each).constant for (own, i), each in unknowns.items() if own == role}
+            {slots[i].text: solution(each).constant for (own, i), each in unknowns.items() if own == role}
             for unknowns in (self._slopes, self._squares)
         )
-        tabulated, constant = tuple(texts[i] for i in self._reachable.tabulated(role)), Fraction(0)
+        tabulated, constant = self._reachable.texts(role, self._reachable.tabulated(role)), Fraction(0)
         if (line := _as_line(table)) is not None:
             constant, slope = line
             slopes, table = dict.fromkeys(tabulated[:1], slope) | slopes, {}

@@ -10,7 +10,8 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import count
-from typing import NoReturn, TypeAlias, TypeVar, assert_never, cast, overload
+from types import UnionType
+from typing import Any, NoReturn, TypeAlias, TypeVar, assert_never, cast, overload
 from weakref import WeakValueDictionary
 
 from proofs.logic.step_functions import StepFunction
@@ -127,8 +128,11 @@ class Linear:
     def __add__(self, other: "Linear") -> "Linear":
         return total((self, other))
 
+    def __neg__(self) -> "Linear":
+        return self.times(-1)
+
     def __sub__(self, other: "Linear") -> "Linear":
-        return total((self, other.times(-1)))
+        return total((self, -other))
 
     def times(self, factor: Rational) -> "Linear":
         if factor == 1:
@@ -220,6 +224,11 @@ def same(one: Bool, other: Bool) -> Bool:
     return True if one is other else choose(one, other, negate(other))
 
 
+def stated(truths: Mapping[Proposition, bool]) -> Bool:
+    """Holds where each proposition has the value given for it."""
+    return conjoin(same(value, proposition) for proposition, value in truths.items())
+
+
 def conjuncts(value: Bool) -> Iterable[Bool]:
     return in_creation_order(value.operands) if isinstance(value, Conjunction) else [value]
 
@@ -295,19 +304,14 @@ def choose_number(condition: Bool, yes: Linear, no: Linear) -> Linear:
 
 
 def floor(value: Linear) -> Linear:
-    if value.integer or not value.parts:
+    if Linear(0, value.parts).integer:
         return Linear(math.floor(value.constant), value.parts)
-    whole: dict[Quantity, Rational] = {
-        term: c for term, c in value.parts.items() if term.integer and type(c) is int
-    }
-    if len(whole) == len(value.parts):
-        return Linear(math.floor(value.constant), whole)
     return single(_shared(Floor, value))
 
 
 def laws_of_floors(values: Iterable[Linear]) -> list[tuple[Linear, bool]]:
     """⌊v⌋ ≤ v < ⌊v⌋ + 1 for each floor in the values: a number, and whether it is at most 0."""
-    floors = dict.fromkeys(node for value in values for node in walk(value) if isinstance(node, Floor))
+    floors = dict.fromkeys(nodes_of(Floor, *values))
     return [(single(node) - node.value + Linear(step), not step) for node in floors for step in (0, 1)]
 
 
@@ -352,7 +356,7 @@ def operands(node: Expr) -> Iterable[Expr]:
     assert_never(node)
 
 
-def walk(root: Bool | Linear, done: Callable[[Expr], bool] = lambda node: False) -> Iterator[Expr]:
+def walk(root: Bool | Linear | Expr, done: Callable[[Expr], bool] = lambda node: False) -> Iterator[Expr]:
     """Each node under the root, operands first, skipping what is `done`."""
     seen: set[Expr] = set()
     top: Iterable[Expr] = (
@@ -370,8 +374,42 @@ def walk(root: Bool | Linear, done: Callable[[Expr], bool] = lambda node: False)
                 yield finished
 
 
-def variables(root: Bool | Linear) -> list[Variable]:
-    return [node for node in walk(root) if isinstance(node, Variable)]
+def nodes_of(kinds: type | UnionType, *roots: Bool | Linear | Expr) -> Iterator[Any]:
+    """The nodes of these kinds under each root in turn, operands first."""
+    return (node for root in roots for node in walk(root) if isinstance(node, kinds))
+
+
+def variables(*roots: Bool | Linear | Expr) -> list[Variable]:
+    return list(nodes_of(Variable, *roots))
+
+
+def rebuilt(
+    node: Expr,
+    truth: Callable[[Proposition], Bool],
+    number: Callable[[Linear], Linear],
+    steps: Callable[[StepFunction, Linear], Linear] = stairs,
+) -> Bool | Linear:
+    """The node made anew from what `truth` and `number` give for its operands. A variable stays as it is."""
+    match node:
+        case Gate():
+            return gate(truth(node.guard), number(node.value))
+        case Flag():
+            return node
+        case Unknown():
+            return single(node)
+        case Negation():
+            return negate(truth(node.operand))
+        case Conjunction():
+            return conjoin(map(truth, node.operands))
+        case NonPositive():
+            return at_most(number(node.value))
+        case Floor():
+            return floor(number(node.value))
+        case Product():
+            return product(number(node.left), number(node.right))
+        case Stairs():
+            return steps(node.function, number(node.value))
+    assert_never(node)
 
 
 class Substitution:
@@ -386,7 +424,7 @@ class Substitution:
         variable: Callable[[Variable], Bool | Linear | None] = lambda variable: None,
         steps: Callable[[StepFunction, Linear], Linear] = stairs,
     ) -> None:
-        self._images: dict[Expr, Bool | Linear] = {node: value for node, value in (fixed or {}).items()}  # noqa: C416
+        self._images: dict[Expr, Bool | Linear] = dict((fixed or {}).items())
         self._variable, self._steps = variable, steps
 
     @overload
@@ -414,25 +452,8 @@ class Substitution:
         return total([Linear(value.constant), *(images[term].times(c) for term, c in value.parts.items())])
 
     def _image(self, node: Expr) -> Bool | Linear:
-        match node:
-            case Gate():
-                return gate(self._bool(node.guard), self._linear(node.value))
-            case Flag() | Unknown():
-                image = self._variable(node)
-                return renamed_variable(node, node.key) if image is None else image
-            case Negation():
-                return negate(self._bool(node.operand))
-            case Conjunction():
-                return conjoin(map(self._bool, node.operands))
-            case NonPositive():
-                return at_most(self._linear(node.value))
-            case Floor():
-                return floor(self._linear(node.value))
-            case Product():
-                return product(self._linear(node.left), self._linear(node.right))
-            case Stairs():
-                return self._steps(node.function, self._linear(node.value))
-        assert_never(node)
+        image = self._variable(node) if isinstance(node, Variable) else None
+        return rebuilt(node, self._bool, self._linear, self._steps) if image is None else image
 
 
 def renamed_variable(variable: Variable, key: Hashable) -> Flag | Linear:

@@ -36,7 +36,7 @@ def tangent(root: Quantity, near: int | Fraction) -> Linear:
     """Never positive: (v - t)² is not negative, and for whole numbers nor is (v - t)(v - t - 1)."""
     low = math.floor(near) if root.integer else near
     factors = (single(root) - Linear(t) for t in (low, low + root.integer))
-    return multiplied_out(logic.product(*factors)).times(-1)
+    return -multiplied_out(logic.product(*factors))
 
 
 def vertices(value: Linear) -> Iterator[tuple[Quantity, Fraction]]:

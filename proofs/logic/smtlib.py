@@ -1,6 +1,6 @@
 """Formulas as SMT-LIB text."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import assert_never
 
 from proofs.logic.expressions import (
@@ -32,12 +32,19 @@ _MOST_LEMMA_OPERANDS = 4
 
 
 def numeral(number: Rational) -> str:
-    size = (
-        f"{abs(number.numerator)}.0"
-        if number.denominator == 1
-        else f"(/ {abs(number.numerator)}.0 {number.denominator}.0)"
-    )
+    size = f"{abs(number.numerator)}.0"
+    if number.denominator != 1:
+        size = f"(/ {size} {number.denominator}.0)"
     return f"(- {size})" if number < 0 else size
+
+
+def applied(function: str, operands: Iterable[str]) -> str:
+    return f"({function} {' '.join(operands)})"
+
+
+def combined(operator: str, operands: Sequence[str]) -> str:
+    """A sum or a product, which for one operand is that operand."""
+    return operands[0] if len(operands) == 1 else applied(operator, operands)
 
 
 def sort_of(variable: Variable) -> str:
@@ -78,7 +85,7 @@ class Writer:
                 else self.names[term]
             )
             addends.append(name if coefficient == 1 else f"(* {numeral(coefficient)} {name})")
-        return addends[0] if len(addends) == 1 else f"(+ {' '.join(addends)})"
+        return combined("+", addends)
 
     def _define(self, node: Expr) -> None:
         name = self.names[node] = f"t{len(self.names)}"
@@ -99,7 +106,7 @@ class Writer:
             case Negation():
                 body = f"(not {self.names[node.operand]})"
             case Conjunction():
-                body = f"(and {' '.join(self.names[each] for each in in_creation_order(node.operands))})"
+                body = applied("and", (self.names[each] for each in in_creation_order(node.operands)))
             case NonPositive():
                 body = self._comparison(node.value)
             case Gate():

@@ -1,8 +1,12 @@
 """The attribute names inside a variable's key, which is the path to its place in a state."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from typing import TypeVar
 
-from proofs.logic.expressions import Substitution, renamed_variable
+from proofs.logic.expressions import Expr, Flag, Linear, Substitution, Variable, renamed_variable
+
+IT = b"it"  # in a variable's key, in place of the attribute
+_Node = TypeVar("_Node", bound=Expr)
 
 
 def names_in_key(key: Hashable) -> frozenset[str]:
@@ -23,3 +27,20 @@ def swap_of(a: str, b: str) -> Substitution:
     return Substitution(
         variable=lambda variable: renamed_variable(variable, renamed_key(variable.key, {a: b, b: a}))
     )
+
+
+def blanked(variable: Variable, attributes: frozenset[str]) -> Flag | Linear:
+    """The variable with `IT` in place of each attribute that its key names."""
+    names = attributes & names_in_key(variable.key)
+    return renamed_variable(variable, renamed_key(variable.key, dict.fromkeys(names, IT)))
+
+
+def by_attribute(
+    nodes: Iterable[_Node], attribute_of: Callable[[Expr], str | None]
+) -> tuple[list[_Node], dict[str, list[_Node]]]:
+    """The nodes that are about no one attribute, and those that are about each."""
+    shared: list[_Node] = []
+    own: dict[str, list[_Node]] = {}
+    for node in nodes:
+        (shared if (owner := attribute_of(node)) is None else own.setdefault(owner, [])).append(node)
+    return shared, own

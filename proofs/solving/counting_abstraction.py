@@ -6,8 +6,9 @@ lie in each cell and what their variables add up to there. Every model of the fo
 of that summary, so if the summary has none, neither has the formula. Its size does not grow with n.
 """
 
+from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
-from typing import Final, TypeAlias, assert_never
+from typing import Any, Final, TypeAlias
 
 from learners.protocol import in_order
 from proofs.logic import expressions as logic
@@ -26,7 +27,6 @@ from proofs.logic.expressions import (
     Product,
     Proposition,
     Quantity,
-    Stairs,
     Substitution,
     Unknown,
     Variable,
@@ -35,7 +35,7 @@ from proofs.logic.expressions import (
     negate,
 )
 from proofs.logic.polynomials import multiplied_out, tangent, vertices
-from proofs.logic.variables import names_in_key, renamed_key
+from proofs.logic.variables import blanked, by_attribute, names_in_key
 from proofs.solving.solver import Answer, Clock, Solver
 
 _MOST_KINDS, _MOST_CELLS, _MOST_SHARED_FLAGS = 6, 600, 3
@@ -52,7 +52,7 @@ class Counting:
     def __init__(self, attributes: Sequence[str], clock: Clock) -> None:
         self._attributes, self._clock = frozenset(attributes), clock
         self._homes: dict[Expr, str | None] = {}
-        self._blanked = Substitution(variable=self._blank)
+        self._blanked = Substitution(variable=lambda variable: blanked(variable, self._attributes))
         self._known_cells: dict[Hashable, tuple[list[Cell], Bool]] = {}
 
     def refutation(self, formula: Bool, effort: int, splits: int = MOST_SPLITS) -> list[Bool] | None:
@@ -102,11 +102,6 @@ class Counting:
     def _names(self, variable: Variable) -> frozenset[str]:
         return self._attributes & names_in_key(variable.key)
 
-    def _blank(self, variable: Variable) -> Flag | Linear:
-        return logic.renamed_variable(
-            variable, renamed_key(variable.key, dict.fromkeys(self._names(variable), b"it"))
-        )
-
     def _locate(self, formula: Bool) -> None:
         """A term's home is the one attribute that all of its variables are about."""
         for term in logic.walk(formula, self._homes.__contains__):
@@ -126,14 +121,14 @@ class Counting:
                 premises.setdefault(home, []).append(self._blanked(conjunct))
             else:
                 yield sums.rewritten(conjunct)
-        kinds: dict[tuple[Bool, tuple[Linear, ...]], int] = {}
+        kinds: Counter[tuple[Bool, tuple[Linear, ...]]] = Counter()
         for a in in_order({*premises, *(a for shares in sums.shares for a in shares)}):
             self._clock()
             kind = (
                 conjoin(premises.get(a, ())),
                 tuple(self._blanked(shares.get(a, ZERO)) for shares in sums.shares),
             )
-            kinds[kind] = kinds.get(kind, 0) + 1
+            kinds[kind] += 1
             if len(kinds) > _MOST_KINDS:
                 raise _DoesNotApply
         addends: list[list[Linear]] = [[] for _ in sums.shares]
@@ -151,10 +146,8 @@ class Counting:
 
     def _cells(self, premise: Bool, shares: tuple[Linear, ...]) -> tuple[list[Cell], Bool]:
         """Every way that one attribute's flags and comparisons can turn out."""
-        inner = list(dict.fromkeys(term for root in (premise, *shares) for term in logic.walk(root)))
-        compared = (
-            term for atom in inner if isinstance(atom, NonPositive | Floor) for term in atom.value.parts
-        )
+        atoms = logic.nodes_of(NonPositive | Floor, premise, *shares)
+        compared = (term for atom in atoms for term in atom.value.parts)
         if any(isinstance(term, Product) for term in compared):
             raise _DoesNotApply
         key = premise, shares
@@ -164,9 +157,7 @@ class Counting:
             elsewhere = [premise]
             while (answer := solver.check()) is Answer.SAT and len(cells) < _MOST_CELLS:
                 cells.append(_deciding([premise, *shares], solver.model()))
-                elsewhere.append(
-                    negate(conjoin(logic.same(value, atom) for atom, value in cells[-1].items()))
-                )
+                elsewhere.append(negate(logic.stated(cells[-1])))
                 solver.add(elsewhere[-1])
             if answer is not Answer.UNSAT:
                 raise _DoesNotApply
@@ -240,7 +231,7 @@ def _tightest(comparisons: list[tuple[Linear, bool]]) -> list[tuple[Linear, bool
     bounds: dict[Linear, tuple[logic.Rational, bool]] = {}
     for value, holds in comparisons:
         if isinstance(normal := logic.at_most(value), NonPositive):
-            bound = normal.value if holds else normal.value.times(-1)
+            bound = normal.value if holds else -normal.value
             bound, strict = (bound + ONE, False) if not holds and bound.integer else (bound, not holds)
             direction = Linear(0, bound.parts)
             bounds[direction] = max(bounds.get(direction, (bound.constant, strict)), (bound.constant, strict))
@@ -252,73 +243,47 @@ class _Sums:
 
     def __init__(self, homes: dict[Expr, str | None]) -> None:
         self._homes = homes
-        self._truths: dict[Proposition, Bool] = {}
-        self._numbers: dict[Quantity, Linear] = {}
+        self._images: dict[Expr, Any] = {}  # a Bool for a proposition, and a Linear for a quantity
         self.shares: list[dict[str, Linear]] = []  # for each sum, what each attribute adds to it
         self.variables: list[Linear] = []
 
     def rewritten(self, formula: Bool) -> Bool:
         def done(node: Expr) -> bool:
-            return node in self._truths or node in self._numbers or self._homes[node] is not _MANY
+            return node in self._images or self._homes[node] is not _MANY
 
         for node in logic.walk(formula, done):
-            self._rewrite(node)
-        return formula if isinstance(formula, bool) else self._all([formula])
+            self._images[node] = self._image(node)
+        return formula if isinstance(formula, bool) else self._truth(formula)
 
-    def _sum(self, shares: dict[str, list[Linear]]) -> Linear:
+    def _sum(self, shares: dict[str, Linear]) -> Linear:
         if not shares:
             return ZERO
         if len(self.shares) > 60:
             raise _DoesNotApply
-        self.shares.append({a: logic.total(parts) for a, parts in shares.items()})
+        self.shares.append(shares)
         self.variables.append(
-            logic.number((b"sum", len(self.shares)), all(s.integer for s in self.shares[-1].values()))
+            logic.number((b"sum", len(self.shares)), all(s.integer for s in shares.values()))
         )
         return self.variables[-1]
 
-    def _all(self, operands: Sequence[Proposition]) -> Bool:
-        local: dict[str, list[Proposition]] = {}
-        shared = []
-        for operand in operands:
-            if (home := self._homes[operand]) is _MANY:
-                shared.append(self._truths[operand])
-            else:
-                local.setdefault(home, []).append(operand)
-        failing = self._sum({a: [logic.gate(negate(conjoin(own)))] for a, own in local.items()})
-        return conjoin([*shared, logic.at_most(failing)])
+    def _truth(self, *operands: Proposition) -> Bool:
+        """Holds where all of the operands do."""
+        shared, local = by_attribute(operands, self._homes.__getitem__)
+        failing = self._sum({a: logic.gate(negate(conjoin(own))) for a, own in local.items()})
+        return conjoin([*(self._images[operand] for operand in shared), logic.at_most(failing)])
 
     def _linear(self, value: Linear) -> Linear:
-        local: dict[str, list[Linear]] = {}
-        shared = [Linear(value.constant)]
-        for term, coefficient in value.parts.items():
-            if (home := self._homes[term]) is _MANY:
-                shared.append(self._numbers[term].times(coefficient))
-            else:
-                local.setdefault(home, []).append(Linear(0, {term: coefficient}))
-        return multiplied_out(logic.total([*shared, self._sum(local)]))
+        shared, local = by_attribute(value.parts, self._homes.__getitem__)
+        addends = [self._images[term].times(value.parts[term]) for term in shared]
+        shares = {a: Linear(0, {term: value.parts[term] for term in own}) for a, own in local.items()}
+        return multiplied_out(logic.total([Linear(value.constant), *addends, self._sum(shares)]))
 
-    def _is_of_attributes(self, variable: Variable) -> bool:
-        return self._homes[variable] is not _MANY
-
-    def _rewrite(self, node: Expr) -> None:
+    def _image(self, node: Expr) -> Bool | Linear:
         match node:
-            case Negation():
-                self._truths[node] = negate(self._all([node.operand]))
             case Conjunction():
-                self._truths[node] = self._all(logic.in_creation_order(node.operands))
-            case NonPositive():
-                self._truths[node] = logic.at_most(self._linear(node.value))
-            case Gate():
-                self._numbers[node] = logic.gate(self._all([node.guard]), self._linear(node.value))
-            case Floor():
-                self._numbers[node] = logic.floor(self._linear(node.value))
-            case Unknown():
-                self._numbers[node] = logic.single(node)
-            case Stairs():
-                self._numbers[node] = logic.stairs(node.function, self._linear(node.value))
-            case Product() if not any(map(self._is_of_attributes, logic.variables(logic.single(node)))):
-                self._numbers[node] = logic.product(self._linear(node.left), self._linear(node.right))
-            case Product() | Flag():  # shared flags have been split on
+                return self._truth(*logic.in_creation_order(node.operands))
+            case Product() if any(self._homes[variable] is not _MANY for variable in logic.variables(node)):
                 raise _DoesNotApply
-            case _:
-                assert_never(node)
+            case Flag():  # shared flags have been split on
+                raise _DoesNotApply
+        return logic.rebuilt(node, self._truth, self._linear)

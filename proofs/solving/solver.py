@@ -28,14 +28,26 @@ def _context_of(thread: int) -> z3.Context:
     return z3.Context()
 
 
-class Solver:
-    def __init__(self, clock: Clock, formulas: Iterable[Bool] = (), seed: int = 0) -> None:
-        self._clock, self._writer = clock, Writer()
-        self._context = _context_of(threading.get_ident())
+class _Z3:
+    """One of z3's solvers, which stops when the clock runs out."""
+
+    def __init__(self, clock: Clock, **options: int) -> None:
+        self._clock, self._context = clock, _context_of(threading.get_ident())
         self._z3 = z3.SimpleSolver(ctx=self._context)
         # z3 would otherwise catch Ctrl-C itself, and report it as `unknown`.
-        self._z3.set(ctrl_c=False, random_seed=seed % 2**31)
-        self._switches: dict[Bool, z3.BoolRef] = {}
+        self._z3.set(ctrl_c=False, **options)
+
+    def _check(self, assumed: Iterable[str], effort: int) -> Answer:
+        """`assumed` names the truth values that are taken to hold."""
+        self._z3.set(timeout=int(min(self._clock(), 1e6) * 1000) + 1, rlimit=effort)
+        return Answer(str(self._z3.check(*(z3.Bool(name, self._context) for name in assumed))))
+
+
+class Solver(_Z3):
+    def __init__(self, clock: Clock, formulas: Iterable[Bool] = (), seed: int = 0) -> None:
+        super().__init__(clock, random_seed=seed % 2**31)
+        self._writer = Writer()
+        self._switches: dict[Bool, str] = {}
         self.add(*formulas)
 
     def add(self, *formulas: Bool) -> None:
@@ -47,10 +59,8 @@ class Solver:
             if assumption not in self._switches:
                 switch = boolean((b"switch", len(self._switches)))
                 self.add(implies(switch, assumption), implies(switch, boolean(b"on")))
-                self._switches[assumption] = z3.Bool(self._writer.names[switch], self._context)
-        self._z3.set(timeout=int(min(self._clock(), 1e6) * 1000) + 1, rlimit=effort)
-        answer = self._z3.check(*(self._switches[assumption] for assumption in assumptions))
-        return Answer(str(answer))
+                self._switches[assumption] = self._writer.names[switch]
+        return self._check((self._switches[assumption] for assumption in assumptions), effort)
 
     def model(self) -> Substitution:
         """After `sat`: gives any formula its value. Variables that the solver never saw are false or 0."""
@@ -70,21 +80,18 @@ class Solver:
         return Substitution(variable=value)
 
 
-class ScriptSolver:
+class ScriptSolver(_Z3):
     """For SMT-LIB that was written elsewhere. Its truth values go by their names."""
 
-    def __init__(self, clock: Clock, text: str = "") -> None:
-        self._clock, self._context = clock, _context_of(threading.get_ident())
-        self._z3 = z3.SimpleSolver(ctx=self._context)
-        self._z3.set(ctrl_c=False)
+    def __init__(self, clock: Clock, text: str) -> None:
+        super().__init__(clock)
         self.add(text)
 
     def add(self, text: str) -> None:
         self._z3.from_string(text)
 
     def check(self, *assumed: str, effort: int) -> Answer:
-        self._z3.set(timeout=int(min(self._clock(), 1e6) * 1000) + 1, rlimit=effort)
-        answer = Answer(str(self._z3.check(*(z3.Bool(name, self._context) for name in assumed))))
+        answer = self._check(assumed, effort)
         self._model = self._z3.model() if answer is Answer.SAT and assumed else None
         return answer
 

@@ -60,8 +60,7 @@ class Decider:
     def _by_cases(self, formula: Bool, cases: list[dict[Proposition, bool]]) -> Decision:
         refuted = []
         for case in cases:
-            fixed = [logic.same(value, variable) for variable, value in case.items()]
-            refuted.append(logic.conjoin([Substitution(case)(formula), *fixed]))
+            refuted.append(logic.conjoin([Substitution(case)(formula), logic.stated(case)]))
             solver = Solver(self._clock, refuted[-1:])
             if (answer := solver.check()) is not Answer.UNSAT:
                 return Decision(answer, self._small_model(solver, formula) if answer is Answer.SAT else None)

@@ -4,7 +4,7 @@ That only forgets facts, so `unsat` for the text is `unsat` for the formulas.
 """
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from fractions import Fraction
 
 from proofs.every_n.logic.terms import (
@@ -14,12 +14,16 @@ from proofs.every_n.logic.terms import (
     Number,
     Sort,
     Term,
+    free_in,
+    having,
     number,
     size,
     subterms,
     term,
     value_at,
+    without_indicators,
 )
+from proofs.logic.smtlib import applied, combined, numeral
 
 HEADER = "(set-logic ALL)\n" + "".join(
     f"(declare-sort {sort.value} 0)\n" for sort in (Sort.ATTRIBUTE, Sort.SET, Sort.PART)
@@ -41,7 +45,7 @@ class Writer:
 
     def assertions(self, formulas: Sequence[Term]) -> str:
         """With the declarations that no earlier call has given. A free variable is an unknown."""
-        for each in sorted(frozenset().union(*(formula.free for formula in formulas))):
+        for each in sorted(free_in(formulas)):
             if each not in self._names:
                 self._names[each] = each.name
                 self._variables.add(each.name)
@@ -65,14 +69,14 @@ class Writer:
                 return self._text(node.first)
             case "not" | "and" | "same":
                 name = "=" if node.operator == "same" else node.operator
-                return "true" if node is TRUE else _call(name, map(self._text, node.terms))
+                return "true" if node is TRUE else applied(name, map(self._text, node.terms))
             case "at most 0" | "is 0":
                 gap = self._number(node.argument)
                 if node.argument.is_whole and not self._has_ints:
                     self._declarations.append(
                         f"(assert (let ((g {gap})) (or (<= g (- 1.0)) (= g 0.0) (>= g 1.0))))\n"
                     )
-                return _call("=" if node.operator == "is 0" else "<=", [gap, "0.0"])
+                return applied("=" if node.operator == "is 0" else "<=", [gap, "0.0"])
             case "exists" if self._quantifiers:
                 bound = []
                 while node.operator == "exists":
@@ -93,18 +97,15 @@ class Writer:
     def _applied(self, key: object, name: str, sort: Sort, operands: Sequence[Term]) -> str:
         key = key, *(each.sort for each in operands)
         if key not in self._names:
-            self._names[key] = f"{re.sub(r'[^A-Za-z0-9]+', '_', name).strip('_')}.{len(self._names)}"
+            self._names[key] = f"f.{re.sub(r'[^A-Za-z0-9]+', '_', name).strip('_')}.{len(self._names)}"
             sorts = " ".join(each.sort.value for each in operands)
             self._declarations.append(
-                f"(declare-fun f.{self._names[key]} ({sorts}) {'Real' if sort.is_number and not self._has_ints else sort.value})\n"
+                f"(declare-fun {self._names[key]} ({sorts}) {'Real' if sort.is_number and not self._has_ints else sort.value})\n"
             )
-        return (
-            _call(f"f.{self._names[key]}", map(self._text, operands)) if operands else f"f.{self._names[key]}"
-        )
+        return applied(self._names[key], map(self._text, operands)) if operands else self._names[key]
 
     def _number(self, value: Number) -> str:
-        addends = [self._monomial(monomial, c) for monomial, c in value.parts.items()]
-        return addends[0] if len(addends) == 1 else _call("+", addends)
+        return combined("+", [self._monomial(monomial, c) for monomial, c in value.parts.items()])
 
     def _real(self, text: str, sort: Sort) -> str:
         return (
@@ -114,14 +115,13 @@ class Writer:
         )
 
     def _monomial(self, monomial: Monomial, c: Fraction) -> str:
-        conditions = [self._text(atom.first) for atom in monomial if atom.operator == "indicator"]
-        atoms = tuple(atom for atom in monomial if atom.operator != "indicator")
+        conditions = [self._text(atom.first) for atom in having("indicator", monomial)]
+        atoms = without_indicators(monomial)
         factors = [self._real(self._text(atom), atom.sort) for atom in atoms]
         if len(atoms) > 1 and not self._exact:
             sort = Sort.WHOLE if all(atom.sort is Sort.WHOLE for atom in atoms) else Sort.REAL
             factors = [self._real(self._unknown(atoms, "product", sort), sort)]
-        factors = [_constant(c)] * (c != 1 or not factors) + factors
-        text = factors[0] if len(factors) == 1 else _call("*", factors)
+        text = combined("*", factors if c == 1 and factors else [numeral(c), *factors])
         for condition in conditions:
             text = f"(ite {condition} {text} 0.0)"
         return text
@@ -135,13 +135,3 @@ def set_measured_by(atom: Term) -> Term | None:
         if len(sets) == 1 and atom.first not in sets[0].free and size(sets[0]) == number(atom)
         else None
     )
-
-
-def _call(name: str, operands: Iterable[str]) -> str:
-    return f"({name} {' '.join(operands)})"
-
-
-def _constant(value: Fraction) -> str:
-    text = f"{abs(value.numerator)}.0"
-    text = text if value.denominator == 1 else f"(/ {text} {value.denominator}.0)"
-    return f"(- {text})" if value < 0 else text

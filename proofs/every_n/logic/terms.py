@@ -10,8 +10,8 @@ import math
 from collections.abc import Iterable, Mapping
 from enum import Enum
 from fractions import Fraction
-from functools import lru_cache
-from itertools import count
+from functools import lru_cache, reduce
+from itertools import count, filterfalse
 from typing import Literal, TypeAlias, cast
 from weakref import WeakValueDictionary
 
@@ -36,6 +36,10 @@ Operator: TypeAlias = Literal[
 _serials = count()
 
 
+def free_in(nodes: "Iterable[Node]") -> "frozenset[Term]":
+    return frozenset().union(*[node.free for node in nodes])
+
+
 class Term:
     """Equal terms are one object. A binder's operands are its variable and its body."""
 
@@ -44,7 +48,7 @@ class Term:
     def __init__(self, operator: Operator, sort: Sort, name: str, operands: "tuple[Node, ...]") -> None:
         self.operator, self.sort, self.name, self.operands = operator, sort, name, operands
         self.serial = next(_serials)
-        self.free: frozenset[Term] = frozenset().union(*(each.free for each in operands))
+        self.free: frozenset[Term] = free_in(operands)
         self.height: int = max((each.height for each in operands), default=0)  # of nested binders
         if operator == "variable":
             self.free = frozenset({self})
@@ -80,7 +84,7 @@ class Number:
     def __init__(self, parts: Mapping[Monomial, Fraction]) -> None:
         self.parts = {monomial: c for monomial, c in parts.items() if c}
         self.atoms = list({atom.serial: atom for monomial in self.parts for atom in monomial}.values())
-        self.free: frozenset[Term] = frozenset().union(*[atom.free for atom in self.atoms])
+        self.free: frozenset[Term] = free_in(self.atoms)
         self.height: int = max((atom.height for atom in self.atoms), default=0)
         self._hash = hash(frozenset(self.parts))
 
@@ -224,10 +228,7 @@ def added(numbers: Iterable[Number]) -> Number:
 
 
 def product(factors: Iterable[Operand]) -> Number:
-    result = number(1)
-    for factor in factors:
-        result *= factor
-    return result
+    return reduce(Number.__mul__, factors, number(1))
 
 
 def indicator(condition: Term) -> Number:
@@ -369,6 +370,33 @@ def _replaced(node: Node, values: tuple[tuple[Term, Node], ...]) -> Node:
             return indicator(condition)
         case _, operands:
             return term(node.operator, node.sort, *operands, name=node.name)
+
+
+def given(value: Number, truths: Mapping[Term, bool]) -> Number:
+    """The number where each of these conditions has the truth value given for it."""
+
+    def is_settled(atom: Term) -> bool:
+        return atom.operator == "indicator" and atom.first in truths
+
+    return added(
+        Number({tuple(filterfalse(is_settled, monomial)): c})
+        for monomial, c in value.parts.items()
+        if all(truths[atom.first] for atom in filter(is_settled, monomial))
+    )
+
+
+def having(operator: Operator, found: Iterable[Term]) -> list[Term]:
+    """Those of the terms that have this operator."""
+    return [each for each in found if each.operator == operator]
+
+
+def compared_in(found: Iterable[Term]) -> list[Number]:
+    """The numbers that any of the terms compares with 0."""
+    return [each.argument for each in found if each.operator in ("at most 0", "is 0")]
+
+
+def without_indicators(atoms: Iterable[Term]) -> Monomial:
+    return tuple(atom for atom in atoms if atom.operator != "indicator")
 
 
 def subterms(nodes: Iterable[Node], bound_too: bool = False) -> list[Term]:
