@@ -35,7 +35,8 @@ class Equivariance:
     def of_learner(self) -> Symmetric:
         game, state, x, label = self._game, self._game.any_state, self._x.value, logic.boolean(b"label")
         said, after = game.predict(state, x), game.update(state, x, label)
-        known = self._never(disjoin((said.fails, after.fails)))
+        fails_as_named = disjoin((said.fails, after.fails))
+        known = self._never(fails_as_named)
         for renaming in self._generators:
             if alike(remade(game.start, renaming), game.start) is not True:
                 return Symmetric.DOUBTED
@@ -43,7 +44,7 @@ class Equivariance:
             then_said, then_after = game.predict(*renamed), game.update(*renamed, label)
             pairs = [(said.value, then_said.value), (remade(after.value, renaming), then_after.value)]
             fails = disjoin((then_said.fails, then_after.fails))
-            returns = negate(disjoin((said.fails, after.fails, fails)))
+            returns = negate(disjoin((fails_as_named, fails)))
             differs = conjoin([returns, negate(conjoin(alike(*pair) for pair in pairs))])
             impossible, model = self._decide(differs)
             if model is not None and any(

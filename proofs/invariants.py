@@ -11,7 +11,7 @@ from learners.errors import InvalidInput, excerpt, raised, unknown
 from learners.games.calls import for_claims
 from learners.games.game import Game
 from learners.games.rounds import Position, Round, Tally
-from proofs.source_code import Unsupported, definition_of
+from proofs.source_code import Unsupported, source_of
 
 POSITION_NAMES = ("state", "target", "fpl_left", "fnl_left")
 ROUND_NAMES = ("after", "x", "truth", "label", "prediction")
@@ -94,7 +94,7 @@ def _captured(function: Callable[..., object]) -> Iterable[str]:
     if not (getattr(function, "__defaults__", None) or getattr(function, "__kwdefaults__", None)):
         return ()
     try:
-        declared = definition_of(function.__code__, function.__code__.co_filename).args
+        declared = source_of(function).args
     except Unsupported:
         return ()
     pairs = [

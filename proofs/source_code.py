@@ -1,11 +1,13 @@
 """Finding the syntax of a function, and making sure that it is the code that runs."""
 
 import ast
+import builtins
 import linecache
 import sys
+from collections.abc import Iterable
 from functools import lru_cache
-from types import CodeType
-from typing import NamedTuple
+from types import CodeType, FunctionType
+from typing import Any, NamedTuple
 
 from learners.exact import MARK, code_objects, rewritten
 
@@ -15,11 +17,12 @@ _COMPREHENSION = ast.GeneratorExp | ast.ListComp | ast.SetComp | ast.DictComp
 
 @lru_cache(maxsize=4096)
 def definition_of(code: CodeType, filename: str) -> Definition:
-    source = "".join(linecache.getlines(filename))
-    if code not in _parsed(source, filename.endswith(MARK))[1]:
+    def parsed() -> tuple[ast.Module, set[CodeType]]:
+        return _parsed("".join(linecache.getlines(filename)), filename.endswith(MARK))
+
+    if code not in parsed()[1]:
         linecache.checkcache(filename)
-        source = "".join(linecache.getlines(filename))
-    tree, compiled = _parsed(source, filename.endswith(MARK))
+    tree, compiled = parsed()
     if code not in compiled:
         raise Unsupported(f"{code.co_name}, whose source is missing or has changed since it was loaded")
     if code.co_name != "<lambda>":
@@ -37,6 +40,32 @@ def definition_of(code: CodeType, filename: str) -> Definition:
     if len(matching) != 1:
         raise Unsupported("a lambda that shares its line with another (give it a line of its own)")
     return matching[0]
+
+
+def source_of(function: Any) -> Definition:
+    return definition_of(function.__code__, function.__code__.co_filename)
+
+
+def outer_value(function: FunctionType, name: str, default: object) -> object:
+    """What a name that is not local means in the function: a variable of its closure, a global or a built-in."""
+    if name in function.__code__.co_freevars:
+        return (function.__closure__ or ())[function.__code__.co_freevars.index(name)].cell_contents
+    return function.__globals__.get(name, vars(builtins).get(name, default))
+
+
+def first_defined(classes: Iterable[type], name: str, default: object = None) -> Any:
+    """The entry of that name in the first of the classes that has one of its own."""
+    return next((vars(base)[name] for base in classes if name in vars(base)), default)
+
+
+def is_among(value: object, others: Iterable[object]) -> bool:
+    """Like `in`, but by identity, so that no `__eq__` runs."""
+    return any(value is other for other in others)
+
+
+def is_generated(function: object) -> bool:
+    """Whether it has no file of its own, like the methods that `dataclass` writes."""
+    return getattr(getattr(function, "__code__", None), "co_filename", "") == "<string>"
 
 
 def _span(node: ast.expr) -> tuple[int, int | None, int, int | None]:
@@ -66,9 +95,12 @@ def assigned_in(definition: Definition) -> frozenset[str]:
     )
     while pending:
         match node := pending.pop():
-            case ast.FunctionDef(name) | ast.AsyncFunctionDef(name) | ast.ClassDef(name):
-                names.add(name)
-            case ast.Name(name, ast.Store() | ast.Del()):
+            case (
+                ast.FunctionDef(name)
+                | ast.AsyncFunctionDef(name)
+                | ast.ClassDef(name)
+                | ast.Name(name, ast.Store() | ast.Del())
+            ):
                 names.add(name)
             case ast.alias(name, renamed):
                 names.add(renamed or name.partition(".")[0])
@@ -94,7 +126,7 @@ def require_plain_function(definition: Definition) -> None:
         if isinstance(node, ast.Yield | ast.YieldFrom | ast.Global | ast.Nonlocal):
             raise Unsupported(f"a function with `{ast.unparse(node).strip('(').split()[0].rstrip(')')}`")
         name = node.id if isinstance(node, ast.Name) else node.arg if isinstance(node, ast.arg) else ""
-        if name.startswith("__") and not name.endswith("__"):
+        if is_private(name):
             raise Unsupported(f"the private name `{name}`, which Python renames inside a class")
         if isinstance(node, ast.GeneratorExp if sys.version_info >= (3, 12) else _COMPREHENSION):
             outside = set(ast.walk(node.generators[0].iter))
@@ -102,13 +134,16 @@ def require_plain_function(definition: Definition) -> None:
                 raise Unsupported("`super()` inside a comprehension, where Python cannot use it")
 
 
+def is_private(name: str) -> bool:
+    """Whether Python renames it inside a class."""
+    return name.startswith("__") and not name.endswith("__")
+
+
 def is_super(node: ast.AST) -> bool:
-    return (
-        isinstance(node, ast.Call)
-        and isinstance(node.func, ast.Name)
-        and node.func.id == "super"
-        and not node.args
-    )
+    match node:
+        case ast.Call(ast.Name("super"), []):
+            return True
+    return False
 
 
 class NativeForm(NamedTuple):

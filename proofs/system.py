@@ -29,7 +29,6 @@ from proofs.translation.translator import Translator
 from proofs.translation.values import (
     Record,
     Set,
-    Union,
     Untranslatable,
     Value,
     as_bool,
@@ -39,6 +38,7 @@ from proofs.translation.values import (
     is_symbolic,
     make_record,
     make_tuple,
+    options_of,
     unwrapped,
 )
 
@@ -408,7 +408,7 @@ def _label(target: Formula, x: Example) -> bool:
 
 def _verdict(outcome: Evaluation[Value]) -> Evaluation[Bool]:
     """As in a search, an invariant must return True or False."""
-    options = outcome.value.options if isinstance(outcome.value, Union) else [(True, outcome.value)]
+    options = options_of(outcome.value)
     other = disjoin(guard for guard, option in options if family(option) is not bool)
     value = disjoin(both(guard, as_bool(option)) for guard, option in options if family(option) is bool)
     return Evaluation(value, [*outcome.failures, (other, "it returns neither True nor False")])

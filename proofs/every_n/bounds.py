@@ -9,7 +9,7 @@ from proofs.every_n.logic import functions
 from proofs.every_n.logic.terms import Number, Term, disjoin, number
 from proofs.every_n.reading import operators
 from proofs.every_n.reading.context import Context
-from proofs.every_n.reading.values import Scalar, Value, is_truth, scalar
+from proofs.every_n.reading.values import Scalar, Value, are_numbers, scalar
 from proofs.translation.values import Untranslatable
 
 
@@ -23,7 +23,7 @@ def bound_of(bound: object, parameters: Mapping[str, Value]) -> tuple[Number, Te
                 return number(whole)
             case ast.Constant(float()):
                 return number(Fraction(ast.get_source_segment(text, node) or ""))
-            case ast.Name(name) if isinstance(parameters.get(name), Scalar) or is_truth(parameters.get(name)):
+            case ast.Name(name) if are_numbers(parameters.get(name)):
                 own = scalar(parameters[name])
                 if own.kind is not float:
                     return own.value

@@ -137,7 +137,7 @@ class _Walk:
         step = next(filter(fits, steps), None)
         if step is None or not world.value(step.guard) or step.kind != played.kind:
             return False
-        left = {k: v for k, v in step.after.env.fields.items() if k != "target"}
+
         real = invariants.round_values(
             invariants.position_values(
                 invariants.constants(self._game) | {EVERY_ATTRIBUTE: self._pool}, position, Tally()
@@ -148,7 +148,8 @@ class _Walk:
             agrees(world, step.before.state, position.state, {})
             and agrees(world, step.after.state, played.after.state, {})
             and all(
-                agrees(world, each, getattr(played.after.env, name, 0), {}) for name, each in left.items()
+                agrees(world, each, getattr(played.after.env, name, 0), {})
+                for name, each in step.after.budgets.items()
             )
             and all(
                 _holds(each, real) or not world.value(self._system.holds(each, step.values))

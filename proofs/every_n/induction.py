@@ -7,6 +7,7 @@ it does not matter that Python would round it. What it allows at the start is th
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from learners.formulas.syntax import Formula
 from learners.games.rounds import CORRECT, COUNTS
@@ -25,11 +26,12 @@ from proofs.every_n.logic.terms import (
     below,
     conjoin,
     conjuncts,
+    having,
     negate,
     number,
     subterms,
 )
-from proofs.every_n.reading.values import Scalar, Value, is_truth, scalar
+from proofs.every_n.reading.values import Value, are_numbers, scalar
 from proofs.every_n.system import SHIFT, GenericSystem, Position, Step
 from proofs.invariants import Invariant
 from proofs.multiplicative import Multiplicative
@@ -148,7 +150,7 @@ class Induction:
     def _value(self, function: Value, position: Position) -> tuple[Number, Term]:
         """And where that is defined."""
         outcome = self._system.call(function, position.values, real=True)
-        if not (isinstance(outcome.value, Scalar) or is_truth(outcome.value)):
+        if not are_numbers(outcome.value):
             raise Untranslatable("a potential must be a number.")
         return scalar(outcome.value).value, negate(outcome.fails)
 
@@ -164,33 +166,40 @@ class Induction:
     ) -> Iterator[Goal]:
         return ((step, self._of(holds, (function, step.before), (function, step.after))) for step in steps)
 
+    def _reaches_one(self, function: Value, count: str, compare: Callable[..., Term]) -> Iterator[Goal]:
+        """Before each counted round, 1 compares in this way with the function's value."""
+        return (
+            (step, self._of(partial(compare, 1), (function, step.before)))
+            for step in self._steps(count, True)
+        )
+
+    def _all_settled(self, name: str, tasks: dict[str, Iterable[Goal]]) -> bool:
+        """A task whose goals are an empty list is not reported."""
+        return all(self._settled(f"{name}: {what}", goals) for what, goals in tasks.items() if goals)
+
     def prove_potential(self, name: str, function: Value, count: str) -> Allowance | None:
         if isinstance(function, Multiplicative):
             return self._prove_multiplicative(name, function, count)
-        counted, (first, defined) = self._steps(count, True), self._value(function, self._system.start)
+        first, defined = self._value(function, self._system.start)
         tasks: dict[str, Iterable[Goal]] = {
             "Φ is defined at the start": [(None, defined)] * (defined is not TRUE),
-            "Φ is at least 1 wherever a counted round is possible": (
-                (step, self._of(lambda phi: at_most(1, phi), (function, step.before))) for step in counted
+            "Φ is at least 1 wherever a counted round is possible": self._reaches_one(
+                function, count, at_most
             ),
             "no other round raises Φ": self._changes(
                 function, self._steps(count, False), lambda old, new: at_most(new, old)
             ),
             "each counted round lowers Φ by at least 1": self._changes(
-                function, counted, lambda old, new: at_most(new + 1, old)
+                function, self._steps(count, True), lambda old, new: at_most(new + 1, old)
             ),
         }
-        proved = all(self._settled(f"{name}: {what}", goals) for what, goals in tasks.items() if goals)
-        return Allowance(name, count, functions.floor(first)) if proved else None
+        return Allowance(name, count, functions.floor(first)) if self._all_settled(name, tasks) else None
 
     def sharpened(self, allowance: Allowance, function: Value) -> Allowance | None:
         """If a proved potential is above 1 wherever a counted round is possible, the count stays below it."""
         if isinstance(function, Multiplicative):
             return None
-        goals = (
-            (step, self._of(lambda phi: below(1, phi), (function, step.before)))
-            for step in self._steps(allowance.count, True)
-        )
+        goals = self._reaches_one(function, allowance.count, below)
         obligation = self._discharge(
             f"{allowance.name}: Φ is above 1 wherever a counted round is possible", goals
         )
@@ -231,7 +240,7 @@ class Induction:
                 for step in counted
             ),
         }
-        if not all(self._settled(f"{name}: {what}", goals) for what, goals in tasks.items()):
+        if not self._all_settled(name, tasks):
             return None
         rounds = (functions.log2(total) - functions.log2(floor)) * functions.inverse(-functions.log2(factor))
         return Allowance(name, count, functions.floor(rounds))
@@ -249,8 +258,8 @@ class Induction:
 
 def _about(goal: Term, coverings: Iterable[Term]) -> list[Term]:
     """Those that bound a sum which the goal has, and which is not just the size of a set or of the state."""
-    sums = {each for each in subterms([goal]) if each.operator == "sum" and each.first.sort is Sort.PART}
-    images = {each for each in sums if any(inner.operator == "exists" for inner in subterms([each.argument]))}
+    sums = [each for each in having("sum", subterms([goal])) if each.first.sort is Sort.PART]
+    images = {each for each in sums if having("exists", subterms([each.argument]))}
     return [each for each in coverings if not images.isdisjoint(subterms([each]))]
 
 

@@ -5,7 +5,7 @@ so every reachable state is an instance of it.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from operator import attrgetter, itemgetter
 from typing import Any
 
@@ -14,16 +14,17 @@ from proofs.every_n.reading.containers import entry_at, generic_like, make_set
 from proofs.every_n.reading.values import (
     SHARED,
     Record,
-    Scalar,
     Set,
     Source,
     Table,
     Value,
+    are_numbers,
     describe,
     is_truth,
     joined_kind,
     scalar,
     set_of,
+    standing_for,
     substituted,
 )
 from proofs.source_code import Unsupported
@@ -66,26 +67,24 @@ class Place:
 
 def _with_own_variables(element: Value) -> Value:
     if isinstance(element, Record):
-        return Record(
-            element.kind, {k: _with_own_variables(v) for k, v in element.fields.items()}, element.origin
-        )
+        return replace(element, fields={k: _with_own_variables(v) for k, v in element.fields.items()})
     if not isinstance(element, Set):
         return element
     (source,), own = element.sources, term("variable", Sort.ATTRIBUTE, name="member")
     renamed = Source((own,), substituted(source.guard, {source.variables[0]: own}), own)
-    return Set((renamed,), element.identity, element.kind, element.origin)
+    return replace(element, sources=(renamed,))
 
 
 def widened(old: Value, new: Value, place: Place, wholly: bool = False) -> Value:
     """A shape that holds both. `old` is a shape or the start, unless `wholly`, which keeps no number or truth value of it."""
     if is_truth(old) and is_truth(new):
         return old if old is new and not wholly else place.unknown(Sort.TRUTH)
-    if all(is_truth(each) or isinstance(each, Scalar) for each in (old, new)):
+    if are_numbers(old, new):
         if old == new and not wholly:
             return old
-        kind = joined_kind([scalar(old).kind, scalar(new).kind])
-        unknown = number(place.unknown(Sort.WHOLE if kind is int else Sort.REAL))
-        return Scalar(unknown, kind, scalar(old).may_be_bool or scalar(new).may_be_bool)
+        one, other = scalar(old), scalar(new)
+        unknown = place.unknown(Sort.WHOLE if one.kind is other.kind is int else Sort.REAL)
+        return standing_for(number(unknown), one, other)
     match old, new:
         case Set(), Set():
             return _set(old, new, place)

@@ -26,6 +26,7 @@ from proofs.every_n.logic import terms
 from proofs.every_n.logic.lemmas import Summand
 from proofs.every_n.logic.terms import FALSE, TRUE, UNIVERSE, Sort, Term, at_most, conjoin, negate
 from proofs.every_n.reading.containers import equal, truth
+from proofs.every_n.reading.expressions import refusal_at
 from proofs.every_n.reading.interpreter import Evaluation, Interpreter, evaluate
 from proofs.every_n.reading.values import (
     Items,
@@ -59,6 +60,11 @@ class Position(NamedTuple):
     @property
     def values(self) -> Values:
         return {"state": self.state, **self.env.fields}
+
+    @property
+    def budgets(self) -> Values:
+        """What is left of each."""
+        return {name: left for name, left in self.env.fields.items() if name != "target"}
 
 
 class Step(NamedTuple):
@@ -98,7 +104,7 @@ class GenericSystem:
         self.learner: Record = built.value
         self.constants = self._constants()
         self.target, self.is_member = self._member("target")
-        start = self._run(lambda run: run.call(run.attribute(self.learner, "start"), [], {}))
+        start = self._of_learner("start")
         self.cannot_start = terms.disjoin(*(condition for condition, _ in built.failures), start.fails)
         self.refused = terms.disjoin(*built.refusals)
         self.ranges = conjoin(*(at_most(family.least(name), each.value) for name, each in self.free.items()))
@@ -234,6 +240,9 @@ class GenericSystem:
         assert outcome.fails is FALSE, outcome.failures
         return outcome
 
+    def _of_learner(self, name: str, *arguments: Value, assumed: Term = TRUE) -> Evaluation:
+        return self._run(lambda run: run.call(run.attribute(self.learner, name), arguments, {}), assumed)
+
     def _of_rules(self, name: str, *arguments: Value) -> Value:
         return self.of(getattr(self._rules.kind, name), self._rules, *arguments).value
 
@@ -244,21 +253,20 @@ class GenericSystem:
             steps = [step for state in states.values() for step in self._steps_from(Position(state, env))]
             before = dict(states), env
             try:
-                for state, after in (step.after for step in steps):
+                for after in (step.after for step in steps):
+                    state = after.state
                     known = (state is None) in states
                     states[state is None] = widened(
                         states.get(state is None, state), state, self.state_place, not known
                     )
-                    budgets = {k: v for k, v in after.fields.items() if k != "target"}
+
                     left = {
                         k: widened(env.fields[k], v, self.env_place.part(k, attrgetter(k)))
-                        for k, v in budgets.items()
+                        for k, v in after.budgets.items()
                     }
                     env = Record(env.kind, env.fields | left)
             except Unsupported as construct:
-                raise Untranslatable(
-                    f"{self._sample.name}: cannot translate for every n {construct}."
-                ) from None
+                raise refusal_at(self._sample.name, construct) from None
             if before == (states, env):
                 return steps
         raise Untranslatable(f"the state of {self._sample.name} has no fixed shape.")
@@ -271,7 +279,7 @@ class GenericSystem:
             TRUE if self.n.value == UNIVERSE else at_most(terms.size(example), self.n.value),
         )
         true = truth(self.of(self.target, x).value)
-        said = self._run(lambda run: run.call(run.attribute(self.learner, "predict"), [state, x], {}))
+        said = self._of_learner("predict", state, x)
         is_answer = terms.disjoin(*(self._checked(equal, said.value, answer) for answer in (TRUE, FALSE)))
         for is_true, label, prediction in product((FALSE, TRUE), repeat=3):
             move = Record(Move, {"example": x, "label": label})
@@ -280,12 +288,7 @@ class GenericSystem:
                 fits, terms.iff(is_true, true), self._of_rules("legal", env, move, is_true), predicted
             )
             if guard is not FALSE:
-                update = self._run(
-                    lambda run, label=label: run.call(
-                        run.attribute(self.learner, "update"), [state, x, label], {}
-                    ),  # type: ignore[misc]
-                    predicted,
-                )
+                update = self._of_learner("update", state, x, label, assumed=predicted)
                 yield Step(
                     self._of_rules("counts", env, move, is_true, prediction),
                     guard,

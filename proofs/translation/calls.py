@@ -16,10 +16,13 @@ from proofs.source_code import (
     Definition,
     Unsupported,
     assigned_in,
-    definition_of,
+    first_defined,
+    is_among,
+    is_private,
     is_super,
     names_in,
     require_plain_function,
+    source_of,
 )
 from proofs.translation import logarithms
 from proofs.translation.arrays import is_array
@@ -38,7 +41,6 @@ from proofs.translation.values import (
     NumpyScalar,
     Raises,
     Record,
-    Union,
     Untranslatable,
     Value,
     describe,
@@ -46,6 +48,7 @@ from proofs.translation.values import (
     fixed_items,
     is_named_tuple,
     is_symbolic,
+    options_of,
     storable,
 )
 
@@ -79,7 +82,7 @@ class Super(Symbolic):
 
     def method(self, name: str) -> FunctionType:
         later = self.record.kind.__mro__[self.record.kind.__mro__.index(self.kind) + 1 :]
-        found = next((vars(base)[name] for base in later if name in vars(base)), None)
+        found = first_defined(later, name)
         if not isinstance(found, FunctionType):
             raise Unsupported(f"`super().{name}`, which is not a plain method")
         return found
@@ -89,7 +92,7 @@ class Calls(Statements):
     def __init__(
         self,
         known: dict[Proposition, bool] | None = None,
-        interrupt: Callable[[], None] = lambda: None,
+        interrupt: Callable[[], object] = lambda: None,
         arrange: Arrange | None = None,
     ) -> None:
         super().__init__(known, interrupt, arrange)
@@ -153,8 +156,7 @@ class Calls(Statements):
             case type():
                 return construct(callee, arguments, keywords)
         if isinstance(callee, _CACHED):
-            options = [o for v in given for o in ([o for _, o in v.options] if isinstance(v, Union) else [v])]
-            if any(map(is_mutable, options)):
+            if any(is_mutable(option) for value in given for _, option in options_of(value)):
                 raise Unsupported(
                     "a cached function that is given a dict, a list or a set, which has no hash"
                 )
@@ -179,7 +181,7 @@ class Calls(Statements):
         key = function, *keywords, *map(id, given)
         if key in self._remembered:
             return self._result_of(self._remembered[key][0])
-        definition = definition_of(function.__code__, function.__code__.co_filename)
+        definition = source_of(function)
         signature, calls = inspect.signature(function, follow_wrapped=False), len(self.closure_reads)
         frame = Frame(function, assigned_in(definition))
         outcome = self._enter(definition, frame, bound_arguments(signature, arguments, keywords))
@@ -247,23 +249,20 @@ class Calls(Statements):
             self.frame.disown(place)
             return self.peek(node)
         result = self.split(lambda owner: self._attribute(owner, node.attr), self.peek(node.value))
-        if not is_scalar(result) and (place := self.frame.place_of(node.value)):
-            self.frame.disown(place)
+        if not is_scalar(result):
+            self.frame.disown_place(node.value)
         return result
 
     def _attribute(self, owner: Value, name: str) -> Value:
         if isinstance(owner, Super):
-            inherited, record = owner.method(name), owner.record
-            return Function(
-                lambda *arguments, **keywords: self.call(inherited, [record, *arguments], keywords)
-            )
+            return self._bound_to(owner.record, owner.method(name))
         if isinstance(owner, Array) and name in ("size", "shape"):
             return len(fixed_items(owner)) if name == "size" else (len(fixed_items(owner)),)
         if is_mutable(owner):
             raise Unsupported(
                 f"`.{name}` of a {describe(owner)} here (call a method directly, and one that changes it as a statement)"
             )
-        if name.startswith("__") and not name.endswith("__"):
+        if is_private(name):
             raise Unsupported("a private name with two underscores (use one)")
         if not is_symbolic(owner):
             runs_code = hasattr(inspect.getattr_static(type(owner), name, None), "__set__")
@@ -278,12 +277,15 @@ class Calls(Statements):
         if isinstance(member, property | functools.cached_property):
             return self.call(member.fget if isinstance(member, property) else member.func, [owner], {})
         if isinstance(member, FunctionType):
-            return Function(lambda *arguments, **keywords: self.call(member, [owner, *arguments], keywords))
+            return self._bound_to(owner, member)
         if isinstance(member, staticmethod):
             return member.__func__
         if member is None or hasattr(member, "__get__"):
             raise Unsupported(f"`.{name}` of a {describe(owner)}")
         return member
+
+    def _bound_to(self, owner: Record, method: FunctionType) -> Function:
+        return Function(lambda *arguments, **keywords: self.call(method, [owner, *arguments], keywords))
 
     def _Call(self, node: ast.Call) -> Value:
         if is_super(node):
@@ -310,19 +312,14 @@ class Calls(Statements):
         # The result may hold on to a container that was passed, which then must not change any more.
         if (
             not is_scalar(result)
-            and not self._makes_anew(node, callee)
+            and not _makes_anew(callee, method)
             and (method or keywords or not _keeps_no_reference(callee, arguments))
         ):
-            owner = (
-                [node.func.value]
-                if isinstance(node.func, ast.Attribute) and isinstance(callee, Record)
-                else []
-            )
+            owner = [called] if method and isinstance(callee, Record) else []
             if isinstance(callee, Super) and self.frame.receiver:
                 self.frame.disown(self.frame.receiver)
             for passed in (*owner, *node.args, *(keyword.value for keyword in node.keywords)):
-                if (place := self.frame.place_of(passed)) is not None:
-                    self.frame.disown(place)
+                self.frame.disown_place(passed)
         return result
 
     def parent(self) -> Value:
@@ -332,19 +329,14 @@ class Calls(Statements):
         )
         return Super(cast(type, kind), owner) if isinstance(owner, Record) else super(kind, owner)
 
-    def _makes_anew(self, node: ast.Call, callee: Value) -> bool:
-        """Whether the call is numpy's, and returns a new array of numbers."""
-        of_numpy = getattr(callee, "__name__", None) == "numpy" or isinstance(callee, Array)
-        return of_numpy and isinstance(node.func, ast.Attribute) and node.func.attr != "asarray"
-
     def _call_method(
         self, owner: Value, name: str, arguments: list[Value], keywords: dict[str, Value]
     ) -> Value:
-        if is_array(owner) and not keywords and any(map(is_symbolic, (owner, *arguments))):
+        varies = any(map(is_symbolic, (owner, *arguments, *keywords.values())))
+        if is_array(owner) and not keywords and varies:
             return self.numpy.method(owner, name, arguments)
         kind = family(owner)
         method = tuple if name == "_replace" and kind and is_named_tuple(kind) else kind, name
-        varies = any(map(is_symbolic, (owner, *arguments, *keywords.values())))
         if method in METHODS and (varies or is_mutable(owner)):
             return self.modelled(METHODS, method, [owner, *arguments], keywords)
         return self.call(self._attribute(owner, name), arguments, keywords)
@@ -353,18 +345,21 @@ class Calls(Statements):
 _NEVER_RETURNS: Value = object()
 
 
+def _makes_anew(owner: Value, method: str | None) -> bool:
+    """Whether the call is numpy's, and returns a new array of numbers."""
+    of_numpy = getattr(owner, "__name__", None) == "numpy" or isinstance(owner, Array)
+    return of_numpy and method not in (None, "asarray")
+
+
 def _keeps_no_reference(callee: Value, arguments: list[Value]) -> bool:
     """A shallow copy of an object shares its fields."""
     if callee is copy.copy and any(isinstance(each, Record) for each in arguments):
         return False
-    return any(callee is each for each in _KEEP_NO_REFERENCE)
+    return is_among(callee, _KEEP_NO_REFERENCE)
 
 
 def is_scalar(value: Value) -> bool:
-    return all(
-        family(each) in _SCALARS
-        for each in ([o for _, o in value.options] if isinstance(value, Union) else [value])
-    )
+    return all(family(option) in _SCALARS for _, option in options_of(value))
 
 
 @functools.lru_cache(maxsize=4096)

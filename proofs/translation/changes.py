@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from learners.exact import exact_number
 from proofs.logic.expressions import Bool, negate
-from proofs.source_code import Unsupported, definition_of, is_super, names_in
+from proofs.source_code import Unsupported, is_among, is_super, names_in, source_of
 from proofs.translation.arrays import is_array
 from proofs.translation.expressions import Expressions, size_of
 from proofs.translation.frames import Arm
@@ -21,13 +21,14 @@ from proofs.translation.values import (
     Guarded,
     Raises,
     Record,
-    Union,
     Value,
+    certain,
     family,
     fixed_items,
     is_symbolic,
     make_sequence,
     mutability,
+    options_of,
     storable,
 )
 
@@ -98,10 +99,10 @@ class Changes(Expressions):
         """Of a container that nothing else refers to."""
         if name.id not in self.frame.owned or not is_mutable(self.peek(name)):
             return False
-        code = self.frame.function.__code__
+
         uses = sorted(
             (each.lineno, each.col_offset, isinstance(each.ctx, ast.Load))
-            for each in ast.walk(definition_of(code, code.co_filename))
+            for each in ast.walk(source_of(self.frame.function))
             if isinstance(each, ast.Name) and each.id == name.id
         )
         is_read_next = next((is_read for *at, is_read in uses if at > [name.lineno, name.col_offset]), False)
@@ -130,10 +131,15 @@ class Changes(Expressions):
     def _copies(self, node: ast.Call, others: tuple[Value, ...] = ()) -> bool:
         callee = node.func
         if isinstance(callee, ast.Name):
-            return any(self.frame.find(callee.id) is copier for copier in (*_COPIERS, *others))
-        if not isinstance(callee, ast.Attribute):
-            return False
-        if callee.attr not in ("copy", "deepcopy", "fromkeys", "union", "intersection", "difference"):
+            return is_among(self.frame.find(callee.id), (*_COPIERS, *others))
+        if not isinstance(callee, ast.Attribute) or callee.attr not in (
+            "copy",
+            "deepcopy",
+            "fromkeys",
+            "union",
+            "intersection",
+            "difference",
+        ):
             return False
         with self.assuming(False):
             owner = self.peek(callee.value)
@@ -203,7 +209,7 @@ class Changes(Expressions):
                 ast.Expr(ast.Call(ast.Attribute(target, "extend"), [node.value], [])), guard
             )
         new = self.operate(node.op, old, self.peek(node.value))
-        options = [option for _, option in old.options] if isinstance(old, Union) else [old]
+
         if (
             isinstance(old, Array)
             and isinstance(target, ast.Subscript)
@@ -212,7 +218,7 @@ class Changes(Expressions):
             self._store(target, new)  # a mask picks a copy, which is stored back
         elif isinstance(old, Array):
             self._change(target, lambda _: self.numpy.assigned(old, new))
-        elif any(is_mutable(option) or _has_in_place_operators(option) for option in options):
+        elif any(is_mutable(option) or _has_in_place_operators(option) for _, option in options_of(old)):
             self._change(target, lambda _: new)
         else:
             self._store(target, new)
@@ -227,13 +233,14 @@ class Changes(Expressions):
 
     def _mutate(self, node: ast.expr, method: str, arguments: list[Value]) -> None:
         def change(container: Value) -> Value:
-            if (family(container), method) not in MUTATORS:
+            name = family(container), method
+            if name not in MUTATORS:
                 raise Unsupported(f"the method {method}")
             if family(container) is frozenset:
                 self.fail(
                     negate(mutability(container)), f"AttributeError: a frozenset has no method {method}"
                 )
-            return self.modelled(MUTATORS, (family(container), method), [container, *arguments], {})
+            return self.modelled(MUTATORS, name, [container, *arguments], {})
 
         self._change(node, change)
 
@@ -324,4 +331,4 @@ def _stored(container: Value, key: Value, value: Value) -> Value:
     if not -len(items) <= key < len(items):
         raise Raises("IndexError")
     items[key] = value
-    return make_sequence([(True, item) for item in items], list)
+    return make_sequence(certain(items), list)

@@ -95,7 +95,7 @@ class TranslationCheck:
             whole_as_int = self._random.random() < 0.5
             yield _compared(translation, valuation, (lambda number: number) if whole_as_int else Fraction)
 
-    def _inputs(self, translation: Translation) -> list[Valuation]:
+    def _inputs(self, translation: Translation) -> "list[_Input]":
         outcome = translation.outcome
         sites: dict[object, list[Branch]] = {}
         for branch in outcome.branches:
@@ -113,7 +113,7 @@ class TranslationCheck:
                     self._taken[key] += self._take(inputs, passes, way, missing, key)
         if not inputs.chosen:
             inputs.add(True, 1, solve=False)
-        return [each.valuation for each in inputs.chosen]
+        return inputs.chosen
 
     def _take(self, inputs: "_Inputs", passes: list[Branch], way: bool, number: int, key: Hashable) -> int:
         def goal(branch: Branch) -> Bool:
@@ -133,17 +133,17 @@ class TranslationCheck:
         return found
 
 
-class _Input(NamedTuple):
-    values: dict[Variable, Rational]
-    valuation: Valuation
+class _Input(Valuation):
+    def __init__(self, values: dict[Variable, Rational]) -> None:
+        super().__init__(values.__getitem__)
+        self.values = values
 
 
 class _Inputs:
     """Values of the variables under which one translation claims that its function returns."""
 
     def __init__(self, translation: Translation, random: Random, clock: Callable[[], float]) -> None:
-        known = (same(value, condition) for condition, value in translation.known.items())
-        self._premise = conjoin([negate(translation.outcome.fails), *known])
+        self._premise = conjoin([negate(translation.outcome.fails), logic.stated(translation.known)])
         self._variables, self._numbers = _variables_of(translation), _numbers_near(translation)
         self._random, self._clock = random, clock
         self._guesses: list[_Input] = []
@@ -153,7 +153,7 @@ class _Inputs:
     def add(self, goal: Bool, number: int, solve: bool = True) -> int:
         """Try to have this many chosen inputs meet the goal. Returns how many do."""
         self._clock()
-        meeting = [each for each in self.chosen if each.valuation(goal)]
+        meeting = [each for each in self.chosen if each(goal)]
         if not meeting:
             if (first := self._guessed(goal) or (self._solved(goal) if solve else None)) is None:
                 return 0
@@ -170,7 +170,7 @@ class _Inputs:
         return min(len(meeting), number)
 
     def _meets(self, candidate: _Input, goal: Bool) -> bool:
-        return bool(candidate.valuation(goal) and candidate.valuation(self._premise))
+        return bool(candidate(goal) and candidate(self._premise))
 
     def _guessed(self, goal: Bool) -> _Input | None:
         for index in range(_GUESSES):
@@ -185,7 +185,7 @@ class _Inputs:
         random = self._random
         numbers = random.sample(self._numbers, random.choice([1, 2, 3, 6]))
         coins: defaultdict[object, float] = defaultdict(lambda: random.choice(_COINS))
-        return _input(
+        return _Input(
             {
                 v: self._draw(v, numbers, coins[v.key[:-1] if isinstance(v.key, tuple) else None])
                 for v in self._variables
@@ -195,7 +195,7 @@ class _Inputs:
     def _varied(self, start: _Input) -> _Input:
         random, variables = self._random, self._variables
         some = random.sample(variables, math.ceil(len(variables) * random.choice([0.05, 0.1, 0.2, 0.4])))
-        return _input(
+        return _Input(
             start.values | {variable: self._draw(variable, self._numbers, 0.5) for variable in some}
         )
 
@@ -215,25 +215,15 @@ class _Inputs:
         answer = solver.check(effort=_EFFORT)
         if answer is Answer.SAT:
             model = solver.model()
-            values = {
-                variable: model(logic.renamed_variable(variable, variable.key))
-                for variable in logic.variables(formula)
+            values: dict[Variable, Rational] = {
+                v: model(v) is True if isinstance(v, Flag) else model(logic.single(v)).constant
+                for v in logic.variables(formula)
             }
-            found = _input(
-                self._guess().values
-                | {
-                    v: value.constant if isinstance(value, Linear) else value is True
-                    for v, value in values.items()
-                }
-            )
-            if found.valuation(formula):  # an irrational model is only approximated
+            found = _Input(self._guess().values | values)
+            if found(formula):  # an irrational model is only approximated
                 return found
         self.solver_gave_up = answer is not Answer.UNSAT
         return None
-
-
-def _input(values: dict[Variable, Rational]) -> _Input:
-    return _Input(values, Valuation(values.__getitem__))
 
 
 def _variables_of(translation: Translation) -> list[Variable]:
@@ -269,8 +259,8 @@ def _numbers_near(translation: Translation) -> list[Rational]:
     code = getattr(translation.function, "__code__", None)
     literals = [each for each in (code.co_consts if code else ()) if type(each) is int]
     value = translation.outcome.value
-    nodes = logic.walk(value.value if isinstance(value, Number) else isinstance(value, Proposition) and value)
-    steps = sorted({point for node in nodes if isinstance(node, Stairs) for point in node.function.points})
+    root = value.value if isinstance(value, Number) else isinstance(value, Proposition) and value
+    steps = sorted({point for node in logic.nodes_of(Stairs, root) for point in node.function.points})
     return [*_NUMBERS, *literals, *steps, *(limit + step for limit in limits for step in (-1, 0, 1))]
 
 

@@ -18,7 +18,7 @@ from proofs.logic.expressions import Bool, Proposition, both, conjoin, negate, s
 from proofs.source_code import Unsupported, names_in, native_form
 from proofs.translation import logarithms, operations
 from proofs.translation.arrays import Numpy, is_array
-from proofs.translation.frames import Frame, fields_in
+from proofs.translation.frames import Frame
 from proofs.translation.library import unpacked
 from proofs.translation.merging import merge_all
 from proofs.translation.purity import fingerprint, holds_code, is_inert, is_plain
@@ -138,7 +138,7 @@ class Expressions:
     def __init__(
         self,
         known: dict[Proposition, bool] | None = None,
-        interrupt: Callable[[], None] = lambda: None,
+        interrupt: Callable[[], object] = lambda: None,
         arrange: Arrange | None = None,
     ) -> None:
         self.known, self.interrupt, self._arrange = known or {}, interrupt, arrange
@@ -264,9 +264,7 @@ class Expressions:
     def bind(self, target: ast.expr, value: Value) -> None:
         if isinstance(target, ast.Name):
             self.frame.names[target.id] = storable(value)
-            self.frame.owned -= (
-                {target.id, *fields_in(self.frame.owned, target.id)} if self.frame.owned else set()
-            )
+            self.frame.disown(target.id)
         elif isinstance(target, ast.Tuple | ast.List):
             size = size_of(target)
             parts = self.split(lambda each: make_tuple(*unpacked(self.arranged(each, True), size)), value)
@@ -335,10 +333,10 @@ class Expressions:
         def signed(value: Value) -> Value:
             if not is_symbolic(value):
                 return native_operator(_UNARY[type(node.op)], value)
-            if isinstance(node.op, ast.Invert) and is_array(value):
-                return self.numpy.inverted(value)
             if isinstance(node.op, ast.Invert):
-                raise Unsupported("`~` on a number that varies")
+                if not is_array(value):
+                    raise Unsupported("`~` on a number that varies")
+                return self.numpy.inverted(value)
             return self.operate(ast.Mult(), value, -1 if isinstance(node.op, ast.USub) else 1)
 
         if isinstance(node.op, ast.Not):
@@ -447,16 +445,18 @@ class Expressions:
             self.frame.ended, self.frame = True, outer_frame
         return results
 
+    def _items(self, node: ast.GeneratorExp | ast.ListComp | ast.SetComp) -> Guarded:
+        order_matters = isinstance(node, ast.ListComp)
+        return self._comprehend(node.generators, lambda: self.value(node.elt), order_matters)
+
     def _GeneratorExp(self, node: ast.GeneratorExp) -> Value:
-        return make_sequence(self._comprehend(node.generators, lambda: self.value(node.elt)), None)
+        return make_sequence(self._items(node), None)
 
     def _ListComp(self, node: ast.ListComp) -> Value:
-        items = self._comprehend(node.generators, lambda: self.value(node.elt), order_matters=True)
-        return make_sequence(items, list)
+        return make_sequence(self._items(node), list)
 
     def _SetComp(self, node: ast.SetComp) -> Value:
-        items = self._comprehend(node.generators, lambda: self.value(node.elt))
-        return operations.collected(items, mutable=True)
+        return operations.collected(self._items(node), mutable=True)
 
     def _DictComp(self, node: ast.DictComp) -> Value:
         pairs: Pairs = self._comprehend(

@@ -1,12 +1,11 @@
 """Local variables, and which of them may be changed in place."""
 
 import ast
-import builtins
 from dataclasses import dataclass, field
 from types import FunctionType
 
 from proofs.logic.expressions import Bool
-from proofs.source_code import Unsupported
+from proofs.source_code import Unsupported, outer_value
 from proofs.translation.values import Raises, Record, Value
 
 UNBOUND: Value = object()
@@ -39,10 +38,7 @@ class Frame:
             if frame.ended:
                 raise Unsupported(f"a function that reads `{name}` after its own function or loop has ended")
             return frame.names.get(name, UNBOUND)
-        function = self.function
-        if name in function.__code__.co_freevars:
-            return (function.__closure__ or ())[function.__code__.co_freevars.index(name)].cell_contents
-        return function.__globals__.get(name, getattr(builtins, name, UNBOUND))
+        return outer_value(self.function, name, UNBOUND)
 
     def read(self, name: str) -> Value:
         value = self.find(name)
@@ -56,6 +52,11 @@ class Frame:
         """With an object, all of its fields too."""
         if (frame := self.holder(name.partition(".")[0])) is not None and frame.owned:
             frame.owned -= {name, *fields_in(frame.owned, name)}
+
+    def disown_place(self, node: ast.expr) -> None:
+        """Disown the name or the field that the expression is, if it is one."""
+        if (place := self.place_of(node)) is not None:
+            self.disown(place)
 
     def place_of(self, node: ast.expr) -> str | None:
         """The name, or the field of an object being changed, that the expression is."""

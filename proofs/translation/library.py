@@ -11,13 +11,13 @@ import itertools
 import math
 from collections.abc import Callable
 from fractions import Fraction
-from functools import reduce
+from functools import partial, reduce
 from operator import itemgetter
 from typing import Any
 
 from proofs.logic import expressions as logic
 from proofs.logic.expressions import Bool, both, conjoin, disjoin, implies, negate
-from proofs.source_code import Unsupported
+from proofs.source_code import Unsupported, is_generated
 from proofs.translation.merging import merge
 from proofs.translation.operations import (
     Fail,
@@ -42,6 +42,7 @@ from proofs.translation.values import (
     Record,
     Value,
     as_number,
+    certain,
     describe,
     entries_of,
     family,
@@ -69,10 +70,10 @@ def _sum(fail: Fail, values: Value, /, start: Value = 0) -> Value:
     if family(start) is bool:
         raise Unsupported("sum() from True or False")
     first, addends = as_number(start), [(guard, as_number(item)) for guard, item in items_of(values)]
-    certain = {first.kind, *(addend.kind for guard, addend in addends if guard is True)}
-    only_ints = certain | {addend.kind for _, addend in addends} == {int}
+    sure = {first.kind, *(addend.kind for guard, addend in addends if guard is True)}
+    only_ints = sure | {addend.kind for _, addend in addends} == {int}
     value = logic.total([first.value, *(logic.gate(guard, addend.value) for guard, addend in addends)])
-    return make_number(value, Fraction if Fraction in certain else int if only_ints else None)
+    return make_number(value, Fraction if Fraction in sure else int if only_ints else None)
 
 
 def _len(fail: Fail, values: Value, /) -> Value:
@@ -87,7 +88,7 @@ def _extreme(beats: ast.cmpop) -> Callable[..., Value]:
             raise Raises("TypeError: min() or max() takes a default only with one iterable")
         best = _MISSING
         seen: Bool = False
-        items = items_of(values[0]) if len(values) == 1 else [(True, value) for value in values]
+        items = items_of(values[0]) if len(values) == 1 else certain(values)
         if names := all(type(item) is str for _, item in items):
             items = sorted(items, key=itemgetter(1), reverse=isinstance(beats, ast.Gt))
         for guard, item in items:
@@ -96,7 +97,7 @@ def _extreme(beats: ast.cmpop) -> Callable[..., Value]:
             if best is _MISSING:
                 best = item
             else:
-                best = merge(both(guard, implies(seen, not names and _beats(beats, item, best))), item, best)
+                best = merge(both(guard, implies(seen, not names and compare(beats, item, best))), item, best)
             seen = disjoin((seen, guard))
         if default is not _MISSING:
             return merge(seen, best, default)
@@ -108,14 +109,10 @@ def _extreme(beats: ast.cmpop) -> Callable[..., Value]:
     return extreme
 
 
-def _beats(op: ast.cmpop, one: Value, other: Value) -> Bool:
-    return compare(op, as_number(one), as_number(other))
-
-
 def _abs(fail: Fail, value: Value, /) -> Value:
     number = as_number(value)
     return make_number(
-        logic.choose_number(logic.below(number.value), number.value.times(-1), number.value), number.kind
+        logic.choose_number(logic.below(number.value), -number.value, number.value), number.kind
     )
 
 
@@ -124,7 +121,7 @@ def _floor(fail: Fail, value: Value, /) -> Value:
 
 
 def _ceil(fail: Fail, value: Value, /) -> Value:
-    return make_number(logic.floor(as_number(value).value.times(-1)).times(-1), int)
+    return make_number(-logic.floor(-as_number(value).value), int)
 
 
 def _int(fail: Fail, value: Value, /) -> Value:
@@ -138,6 +135,10 @@ def _int(fail: Fail, value: Value, /) -> Value:
 
 def _fraction(fail: Fail, value: Value, /, denominator: Value = 1) -> Value:
     return binary(ast.Div(), make_number(as_number(value).value, Fraction), denominator, fail)
+
+
+def _set_of(values: Value) -> Value:
+    return collected(items_of(values))
 
 
 def pairs_of(source: Value) -> Pairs:
@@ -234,8 +235,8 @@ def construct(kind: Any, arguments: list[Value], keywords: dict[str, Value]) -> 
         names, plain = kind._fields, "_fields" in vars(kind)
     elif dataclasses.is_dataclass(kind):
         names = tuple(field.name for field in dataclasses.fields(kind))
-        generated = vars(kind).get("__init__") and kind.__init__.__code__.co_filename == "<string>"  # type: ignore[misc]
-        plain = bool(generated) and not hasattr(kind, "__post_init__") and _stores_fields_as_given(kind)
+        generated = is_generated(vars(kind).get("__init__"))
+        plain = generated and not hasattr(kind, "__post_init__") and _stores_fields_as_given(kind)
     else:
         plain = False
     if not plain:
@@ -276,7 +277,7 @@ FUNCTIONS: dict[Value, Callable[..., Value]] = {
     Fraction: _fraction,
     math.floor: _floor,
     math.ceil: _ceil,
-    frozenset: lambda fail, values, /: collected(items_of(values)),
+    frozenset: lambda fail, values, /: _set_of(values),
     set: lambda fail, values, /: collected(items_of(values), mutable=True),
     list: lambda fail, values, /: make_sequence(items_of(values), list),
     tuple: lambda fail, values, /: make_sequence(items_of(values), tuple),
@@ -297,19 +298,17 @@ FUNCTIONS: dict[Value, Callable[..., Value]] = {
 
 
 def _setwise(op: type) -> Callable[..., Value]:
-    return lambda fail, own, /, *others: reduce(
-        lambda a, b: combine_sets(op, a, collected(items_of(b))), others, own
-    )
+    return lambda fail, own, /, *others: reduce(lambda a, b: combine_sets(op, a, _set_of(b)), others, own)
 
 
 def _symmetric_difference(fail: Fail, own: Value, other: Value, /) -> Value:
-    return combine_sets(ast.BitXor, own, collected(items_of(other)))
+    return combine_sets(ast.BitXor, own, _set_of(other))
 
 
 def _disjoint(fail: Fail, own: Value, other: Value, /) -> Bool:
     if is_symbolic(own) and family(other) is frozenset and not is_symbolic(other):
         own, other = other, own
-    others = other if family(other) is frozenset else collected(items_of(other))
+    others = other if family(other) is frozenset else _set_of(other)
     return conjoin(
         negate(both(guard, contains(others, element))) for element, guard in members_of(own).items()
     )
@@ -326,8 +325,8 @@ METHODS: dict[Value, Callable[..., Value]] = {
     (frozenset, "difference"): _setwise(ast.Sub),
     (frozenset, "symmetric_difference"): _symmetric_difference,
     (frozenset, "isdisjoint"): _disjoint,
-    (frozenset, "issubset"): lambda fail, own, other, /: subset(own, collected(items_of(other))),
-    (frozenset, "issuperset"): lambda fail, own, other, /: subset(collected(items_of(other)), own),
+    (frozenset, "issubset"): lambda fail, own, other, /: subset(own, _set_of(other)),
+    (frozenset, "issuperset"): lambda fail, own, other, /: subset(_set_of(other), own),
     (dict, "get"): _get,
     (dict, "keys"): lambda fail, own, /: make_sequence(items_of(own), None),
     (dict, "values"): lambda fail, own, /: make_sequence([(g, item) for g, (_, item) in pairs_in(own)], None),
@@ -353,19 +352,19 @@ def _without(fail: Fail, mapping: Value, key: Value, default: Value = _MISSING) 
     )
 
 
+def _with_element(op: type, fail: Fail, own: Value, element: Value, /) -> Value:
+    return combine_sets(op, own, collected([(True, element)]))
+
+
 def _remove(fail: Fail, own: Value, element: Value) -> Value:
     fail(negate(contains(own, element)), "KeyError")
-    return combine_sets(ast.Sub, own, collected([(True, element)]))
+    return _with_element(ast.Sub, fail, own, element)
 
 
 # Each returns the new value of the container that Python would have changed in place.
 MUTATORS: dict[Value, Callable[..., Value]] = {
-    (frozenset, "add"): lambda fail, own, element, /: combine_sets(
-        ast.BitOr, own, collected([(True, element)])
-    ),
-    (frozenset, "discard"): lambda fail, own, element, /: combine_sets(
-        ast.Sub, own, collected([(True, element)])
-    ),
+    (frozenset, "add"): partial(_with_element, ast.BitOr),
+    (frozenset, "discard"): partial(_with_element, ast.Sub),
     (frozenset, "remove"): _remove,
     (frozenset, "update"): _setwise(ast.BitOr),
     (frozenset, "difference_update"): _setwise(ast.Sub),

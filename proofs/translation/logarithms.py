@@ -79,11 +79,12 @@ def called(callee: Value, arguments: list[Value], fail: Fail) -> Value | None:
             base = (
                 rest[0] if len(rest) == 1 and callee is logarithms.log else None if rest else _BASES[callee]
             )
-            if not isinstance(base, int | float | Fraction) and rest:
+            fixed_base = Fraction(base) if isinstance(base, int | float | Fraction) else None
+            if rest and fixed_base is None:
                 raise Unsupported("a logarithm whose base varies")
             of = argument if isinstance(argument, Quotient) else Quotient(Fraction(1), argument.value, 1)
             fail(logic.at_most(of.value), "ValueError: math domain error")
-            return VaryingLogarithm(of, Fraction(base) if isinstance(base, int | float | Fraction) else None)
+            return VaryingLogarithm(of, fixed_base)
         case [VaryingLogarithm() as logarithm] if rounding := next(
             (r for r in _ROUNDINGS if r is callee), None
         ):

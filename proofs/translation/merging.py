@@ -21,6 +21,7 @@ from proofs.logic.expressions import (
 )
 from proofs.source_code import Unsupported
 from proofs.translation.values import (
+    ABSENT,
     Array,
     Dict,
     Entries,
@@ -45,6 +46,8 @@ from proofs.translation.values import (
     make_set,
     members_of,
     mutability,
+    options_of,
+    paired,
     places_of,
     require_one_type_each,
     storable,
@@ -78,12 +81,13 @@ def merge(condition: Bool, yes: Value, no: Value) -> Value:
     if kind is frozenset:
         first, second = members_of(yes), members_of(no)
         require_one_type_each(first, second)
-        members = {e: choose(condition, first.get(e, False), second.get(e, False)) for e in first | second}
+        members = {e: choose(condition, g, h) for e, g, h in paired(first, second, False)}
         return make_set(members, choose(condition, mutability(yes), mutability(no)))
     if kind is dict:
         return _merged_dicts(condition, yes, no)
     if kind in (list, tuple, None):
-        return _merged_sequences(condition, items_of(yes), items_of(no), kind)
+        items = itertools.zip_longest(items_of(yes), items_of(no), fillvalue=ABSENT)
+        return make_sequence([_merged_part(condition, *pair) for pair in items], kind)
     if (fields := fields_of(yes)) is not None:
         others = fields_of(no) or {}
         merged = {name: merge(condition, field, others[name]) for name, field in fields.items()}
@@ -113,7 +117,7 @@ def _mergeable(one: Value, other: Value) -> bool:
 
 
 def _merged_dicts(condition: Proposition, if_so: Value, if_not: Value) -> Value:
-    first, second, entries = entries_of(if_so), entries_of(if_not), {}
+    first, second = entries_of(if_so), entries_of(if_not)
     if (
         isinstance(if_so, Dict)
         and isinstance(if_not, Dict)
@@ -126,12 +130,7 @@ def _merged_dicts(condition: Proposition, if_so: Value, if_not: Value) -> Value:
             first | {key: (first[key][0], merge(condition, first[key][1], second[key][1])) for key in changed}
         )
     require_one_type_each(first, second)
-    for key in first | second:
-        (one, yes), (other, no) = first.get(key, (False, None)), second.get(key, (False, None))
-        entries[key] = (
-            choose(condition, one, other),
-            no if one is False else yes if other is False else merge(condition, yes, no),
-        )
+    entries = {key: _merged_part(condition, one, other) for key, one, other in paired(first, second, ABSENT)}
     return make_dict(entries, _merged_places(condition, places_of(if_so), places_of(if_not)))
 
 
@@ -157,19 +156,18 @@ def _merged_places(condition: Proposition, first: Guarded, second: Guarded) -> G
     return merged + [(both(negate(condition), guard), key) for guard, key in reversed(pending)]
 
 
-def _merged_sequences(condition: Proposition, first: Guarded, second: Guarded, kind: type | None) -> Value:
-    shared = [
-        (choose(condition, one, other), merge(condition, yes, no))
-        for (one, yes), (other, no) in zip(first, second, strict=False)
-    ]
-    rest = [(both(condition, guard), item) for guard, item in first[len(shared) :]]
-    rest += [(both(negate(condition), guard), item) for guard, item in second[len(shared) :]]
-    return make_sequence(shared + rest, kind)
+def _merged_part(
+    condition: Proposition, first: tuple[Bool, Value], second: tuple[Bool, Value]
+) -> tuple[Bool, Value]:
+    """One entry of a dict, or one item of a sequence, with the guard under which it is there."""
+    (one, yes), (other, no) = first, second
+    return choose(condition, one, other), no if one is False else yes if other is False else merge(
+        condition, yes, no
+    )
 
 
 def _options(guard: Bool, value: Value) -> Guarded:
-    options = value.options if isinstance(value, Union) else [(True, storable(value))]
-    return [(both(guard, inner), option) for inner, option in options]
+    return [(both(guard, inner), option) for inner, option in options_of(storable(value))]
 
 
 def _union(options: Guarded) -> Value:

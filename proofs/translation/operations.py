@@ -6,6 +6,7 @@ import math
 from collections.abc import Callable, Container, Iterable
 from enum import Enum
 from fractions import Fraction
+from functools import reduce
 from typing import Any, TypeAlias, cast
 
 from proofs.logic import expressions as logic
@@ -23,12 +24,12 @@ from proofs.logic.expressions import (
     same,
 )
 from proofs.logic.step_functions import tabulated
-from proofs.source_code import Unsupported
+from proofs.source_code import Unsupported, is_generated
 from proofs.translation.merging import alternatives, merge, merge_all
 from proofs.translation.values import (
+    ABSENT,
     Array,
     Dict,
-    Entries,
     Guarded,
     Number,
     NumpyScalar,
@@ -41,6 +42,7 @@ from proofs.translation.values import (
     Value,
     as_bool,
     as_number,
+    certain,
     describe,
     entries_of,
     family,
@@ -55,6 +57,7 @@ from proofs.translation.values import (
     make_set,
     members_of,
     mutability,
+    paired,
     places_of,
     require_one_type_each,
     storable,
@@ -100,10 +103,9 @@ def equal(left: Value, right: Value) -> Bool:
     if one is not other:
         return False
     if one is frozenset:
-        first, second = members_of(left), members_of(right)
-        return conjoin(same(first.get(e, False), second.get(e, False)) for e in first | second)
+        return conjoin(same(g, h) for _, g, h in paired(members_of(left), members_of(right), False))
     if one is dict:
-        return _equal_dicts(entries_of(left), entries_of(right))
+        return equal_entries(equal, left, right)
     if one in (list, tuple):
         ours, theirs = fixed_items(left), fixed_items(right)
     else:
@@ -129,19 +131,22 @@ def _comparable_family(value: Value) -> Value:
 
 
 def _compares_every_field(kind: Any) -> bool:
-    generated = getattr(getattr(kind.__eq__, "__code__", None), "co_filename", "") == "<string>"
-    plain = generated and kind.__dataclass_params__.eq and kind.__ne__ is object.__ne__
+    plain = is_generated(kind.__eq__) and kind.__dataclass_params__.eq and kind.__ne__ is object.__ne__
     return plain and all(f.compare for f in dataclasses.fields(kind))
 
 
-def _equal_dicts(first: Entries, second: Entries) -> Bool:
-    conditions = []
-    for key in first | second:
-        (one, ours), (other, theirs) = first.get(key, (False, None)), second.get(key, (False, None))
-        conditions.append(same(one, other))
-        if one is not False and other is not False:
-            conditions.append(implies(one, equal(ours, theirs)))
-    return conjoin(conditions)
+def equal_entries(is_equal: Callable[[Value, Value], Bool], left: Value, right: Value) -> Bool:
+    """Holds where two dicts have the same keys, and values for them that are equal in the given sense."""
+    entries = paired(entries_of(left), entries_of(right), ABSENT)
+    return conjoin(equal_parts(is_equal, one, other) for _, one, other in entries)
+
+
+def equal_parts(
+    is_equal: Callable[[Value, Value], Bool], first: tuple[Bool, Value], second: tuple[Bool, Value]
+) -> Bool:
+    """Holds where two guarded values are both absent, or both there and equal."""
+    (one, ours), (other, theirs) = first, second
+    return both(same(one, other), one is False or other is False or implies(one, is_equal(ours, theirs)))
 
 
 def subset(left: Value, right: Value) -> Bool:
@@ -198,7 +203,7 @@ def _has_key(container: Value, key: Value) -> Bool:
     if isinstance(container, Set):
         return container.members.get(key, False)
     if isinstance(container, Dict):
-        return container.entries.get(key, (False,))[0]
+        return container.entries.get(key, ABSENT)[0]
     return key in cast("Container[Value]", container)
 
 
@@ -267,37 +272,28 @@ def combine_sets(op: type, left: Value, right: Value) -> Value:
 
 
 def _arithmetic(op: ast.operator, left: Number, right: Number, fail: Fail) -> Value:
-    kinds = (left.kind, right.kind)
+    p, q, kinds = left.value, right.value, (left.kind, right.kind)
     kind = Fraction if Fraction in kinds else None if None in kinds else int
     match op:
         case ast.Add():
-            return make_number(left.value + right.value, kind)
+            return make_number(p + q, kind)
         case ast.Sub():
-            return make_number(left.value - right.value, kind)
+            return make_number(p - q, kind)
         case ast.Mult():
-            return make_number(logic.product(left.value, right.value), kind)
+            return make_number(logic.product(p, q), kind)
         case ast.Div():
             if kind is not Fraction:
                 raise Unsupported(
                     "`/` on numbers that may both be ints, which gives a float (add --exact, or use Fraction or //)"
                 )
-            return make_number(_quotient(left, right, fail), Fraction)
+            return make_number(_quotient(p, q, fail), Fraction)
         case ast.FloorDiv():
-            return make_number(logic.floor(_quotient(left, right, fail)), int)
+            return make_number(logic.floor(_quotient(p, q, fail)), int)
         case ast.Mod():
-            return make_number(
-                left.value - logic.product(logic.floor(_quotient(left, right, fail)), right.value), kind
-            )
-        case ast.Pow() if not right.value.parts and right.kind is int and 0 <= right.value.constant <= 16:
-            power = logic.ONE
-            for _ in range(int(right.value.constant)):
-                power = logic.product(power, left.value)
-            return make_number(power, left.kind)
-        case ast.Pow() if (
-            right.kind is int
-            and (bases := _few_values(left.value))
-            and (exponents := _few_values(right.value))
-        ):
+            return make_number(p - logic.product(logic.floor(_quotient(p, q, fail)), q), kind)
+        case ast.Pow() if not q.parts and right.kind is int and 0 <= q.constant <= 16:
+            return make_number(reduce(logic.product, [p] * int(q.constant), logic.ONE), left.kind)
+        case ast.Pow() if right.kind is int and (bases := _few_values(p)) and (exponents := _few_values(q)):
             if min(exponents) < 0 and (left.kind is not Fraction or 0 in bases):
                 raise Unsupported(
                     "0 or an int to a power that may be negative, which gives a float (add --exact)"
@@ -305,8 +301,8 @@ def _arithmetic(op: ast.operator, left: Number, right: Number, fail: Fail) -> Va
             powers = (
                 logic.gate(
                     both(
-                        logic.equal_numbers(left.value, Linear(b)),
-                        logic.equal_numbers(right.value, Linear(e)),
+                        logic.equal_numbers(p, Linear(b)),
+                        logic.equal_numbers(q, Linear(e)),
                     ),
                     Linear(Fraction(b) ** int(e)),
                 )
@@ -314,13 +310,9 @@ def _arithmetic(op: ast.operator, left: Number, right: Number, fail: Fail) -> Va
                 for e in exponents
             )
             return make_number(logic.total(powers), left.kind)
-        case ast.LShift() | ast.RShift() if (
-            kind is int and not right.value.parts and 0 <= right.value.constant <= 64
-        ):
-            factor = Fraction(2) ** int(
-                right.value.constant if isinstance(op, ast.LShift) else -right.value.constant
-            )
-            return make_number(logic.floor(left.value.times(factor)), int)
+        case ast.LShift() | ast.RShift() if kind is int and not q.parts and 0 <= q.constant <= 64:
+            factor = Fraction(2) ** int(q.constant if isinstance(op, ast.LShift) else -q.constant)
+            return make_number(logic.floor(p.times(factor)), int)
         case ast.Pow():
             raise Unsupported(
                 "`**` on a varying number, unless the exponent is a fixed int from 0 to 16, or is chosen among a few (keep the weight, and not its exponent)"
@@ -341,14 +333,13 @@ def _few_values(number: Linear) -> list[Rational] | None:
     return sorted(values)
 
 
-def _quotient(left: Number, right: Number, fail: Fail) -> Linear:
-    if (values := _few_values(right.value)) is None:
+def _quotient(top: Linear, bottom: Linear, fail: Fail) -> Linear:
+    if (values := _few_values(bottom)) is None:
         raise Unsupported("dividing by a number that varies")
-    fail(logic.equal_numbers(right.value, ZERO) if 0 in values else False, "ZeroDivisionError")
-    cases = (
-        (logic.equal_numbers(right.value, Linear(v)), left.value.times(1 / Fraction(v))) for v in values if v
+    fail(logic.equal_numbers(bottom, ZERO) if 0 in values else False, "ZeroDivisionError")
+    return logic.total(
+        logic.gate(logic.equal_numbers(bottom, Linear(v)), top.times(1 / Fraction(v))) for v in values if v
     )
-    return logic.total(logic.gate(guard, value) for guard, value in cases)
 
 
 def lookup(mapping: Value, key: Value) -> tuple[Bool, Value]:
@@ -362,7 +353,7 @@ def lookup(mapping: Value, key: Value) -> tuple[Bool, Value]:
         if (present := both(guard, _has_key(mapping, concrete))) is not False
     ]
     if not found:
-        return False, None
+        return ABSENT
     return disjoin(present for _, present, _ in found), merge_all([(guard, item) for guard, _, item in found])
 
 
@@ -378,7 +369,7 @@ def subscript(container: Value, index: Value, fail: Fail) -> Value:
         raise Unsupported(f"indexing a {describe(container)}")
     items = fixed_items(container)
     if isinstance(index, slice):
-        return make_sequence([(True, item) for item in items[index]], list if kind is list else tuple)
+        return make_sequence(certain(items[index]), list if kind is list else tuple)
     if family(index) is not bool and as_number(index).kind is not int:
         raise Unsupported("an index that may not be an int")
     options: Guarded = [
@@ -406,7 +397,7 @@ def updated(mapping: Value, pairs: Pairs) -> Value:
     entries, places = dict(entries_of(mapping)), list(places_of(mapping))
     for outer, (key, item) in pairs:
         for inner, concrete in alternatives(key):
-            guard, (present, old) = both(outer, inner), entries.get(concrete, (False, None))
+            guard, (present, old) = both(outer, inner), entries.get(concrete, ABSENT)
             storable(item)
             places.append((both(guard, negate(present)), concrete))
             entries[concrete] = (

@@ -17,13 +17,13 @@ from proofs.logic.expressions import (
     both,
     conjoin,
     disjoin,
-    implies,
     negate,
     same,
 )
 from proofs.source_code import Unsupported
-from proofs.translation import values
+from proofs.translation.operations import equal, equal_entries, equal_parts
 from proofs.translation.values import (
+    ABSENT,
     Arrange,
     Dict,
     Number,
@@ -33,9 +33,21 @@ from proofs.translation.values import (
     Set,
     Union,
     Value,
+    as_bool,
+    as_number,
     describe,
+    entries_of,
     family,
+    fields_of,
     is_symbolic,
+    items_of,
+    make_dict,
+    make_number,
+    make_record,
+    make_sequence,
+    make_set,
+    members_of,
+    mutability,
 )
 
 Model: TypeAlias = Callable[..., Bool | Linear]  # from a Bool to a Bool, and from a Linear to a Linear
@@ -59,7 +71,7 @@ def mapped(
         return mapped(inner, leaf, (*path, step), unknown_kind, () if step in attributes else attributes)
 
     def guard_at(step: Hashable, guard: Bool) -> Bool:
-        return values.as_bool(at(step, guard))
+        return as_bool(at(step, guard))
 
     match value:
         case _ if isinstance(value, Proposition):
@@ -68,7 +80,7 @@ def mapped(
             number = cast("Linear", leaf(path, value.value))
             if unknown_kind and not value.kind:
                 return unknown_kind(number.constant)
-            return values.make_number(number, value.kind)
+            return make_number(number, value.kind)
         case NumpyScalar():
             inner = mapped(value.value, leaf, path)
             return NumpyScalar(inner) if is_symbolic(inner) else sys.modules["numpy"].array(inner)[()]
@@ -78,10 +90,10 @@ def mapped(
                 element: guard_at(steps.get(element, element), guard)
                 for element, guard in value.members.items()
             }
-            return values.make_set(members, guard_at(b"mutable", value.mutable))
+            return make_set(members, guard_at(b"mutable", value.mutable))
         case Dict():
             steps = steps_for(value.entries, attributes)
-            return values.make_dict(
+            return make_dict(
                 {
                     k: (guard_at((b"has", steps.get(k, k)), g), at(steps.get(k, k), item))
                     for k, (g, item) in value.entries.items()
@@ -89,7 +101,7 @@ def mapped(
             )
         case Sequence():
             places = attributes if is_by_position(value, attributes) else range(len(value.items))
-            return values.make_sequence(
+            return make_sequence(
                 [
                     (guard_at((b"has", i), g), at(i, item))
                     for i, (g, item) in zip(places, value.items, strict=True)
@@ -97,18 +109,15 @@ def mapped(
                 value.kind,
             )
         case Record():
-            return values.make_record(
+            return make_record(
                 value.kind, {name: at(name.encode(), field) for name, field in value.fields.items()}
             )
         case Union():
             # The guards are rebuilt as a chain, so that exactly one holds whatever replaces them.
             guards = [guard_at((b"is", i), guard) for i, (guard, _) in enumerate(value.options[:-1])]
             chain = [conjoin([*map(negate, guards[:i]), guard]) for i, guard in enumerate([*guards, True])]
-            options = [
-                (g, at(i, option))
-                for i, (g, (_, option)) in enumerate(zip(chain, value.options, strict=True))
-            ]
-            options = [(guard, option) for guard, option in options if guard is not False]
+            inner_options = [at(i, option) for i, (_, option) in enumerate(value.options)]
+            options = [pair for pair in zip(chain, inner_options, strict=True) if pair[0] is not False]
             return options[0][1] if len(options) == 1 else Union(options)
     return value
 
@@ -148,17 +157,15 @@ def outline(value: Value) -> object:
         case Number():
             return Number, value.kind, value.value.integer
         case Set() | frozenset() | set():
-            members = frozenset((element, outline(g)) for element, g in values.members_of(value).items())
-            return members, outline(values.mutability(value))
+            members = frozenset((element, outline(g)) for element, g in members_of(value).items())
+            return members, outline(mutability(value))
         case Union():
             return Union, frozenset(outline(option) for _, option in value.options)
     if family(value) is dict:
-        return dict, frozenset(
-            (k, outline(g), outline(item)) for k, (g, item) in values.entries_of(value).items()
-        )
+        return dict, frozenset((k, outline(g), outline(item)) for k, (g, item) in entries_of(value).items())
     if family(value) in (list, tuple):
-        return family(value), tuple((outline(guard), outline(item)) for guard, item in values.items_of(value))
-    if (fields := values.fields_of(value)) is not None:
+        return family(value), tuple((outline(guard), outline(item)) for guard, item in items_of(value))
+    if (fields := fields_of(value)) is not None:
         return family(value), tuple(map(outline, fields.values()))
     if is_symbolic(value) or not (
         family(value) in (bool, Fraction, str, bytes, type(None)) or isinstance(value, Enum)
@@ -196,15 +203,15 @@ def remade(
     if isinstance(value, Union):
         return Union([(guard, inner(option)) for guard, option in value.options])
     if kind is frozenset and renaming:
-        members = {inner(element): guard for element, guard in values.members_of(value).items()}
-        return values.make_set(members, values.mutability(value))
+        members = {inner(element): guard for element, guard in members_of(value).items()}
+        return make_set(members, mutability(value))
     if kind is dict:
-        entries = arrange(list(values.entries_of(value).items()))
-        return values.make_dict({inner(key): (guard, inner(item)) for key, (guard, item) in entries})
+        entries = arrange(list(entries_of(value).items()))
+        return make_dict({inner(key): (guard, inner(item)) for key, (guard, item) in entries})
     if kind in (list, tuple):
-        return values.make_sequence([(guard, inner(item)) for guard, item in values.items_of(value)], kind)
-    if (fields := values.fields_of(value)) is not None:
-        return values.make_record(kind, {name: inner(field) for name, field in fields.items()})
+        return make_sequence([(guard, inner(item)) for guard, item in items_of(value)], kind)
+    if (fields := fields_of(value)) is not None:
+        return make_record(kind, {name: inner(field) for name, field in fields.items()})
     return value
 
 
@@ -222,27 +229,17 @@ def alike(one: Value, other: Value) -> Bool:
     if kind is not family(other):
         return False
     if kind is bool:
-        return same(values.as_bool(one), values.as_bool(other))
+        return equal(one, other)
     if kind is Fraction:
-        left, right = values.as_number(one), values.as_number(other)
+        left, right = as_number(one), as_number(other)
         return left.kind is right.kind and logic.equal_numbers(left.value, right.value)
     if kind is frozenset:
-        first, second = values.members_of(one), values.members_of(other)
-        members = (same(first.get(e, False), second.get(e, False)) for e in first | second)
-        return conjoin([same(values.mutability(one), values.mutability(other)), *members])
+        return both(same(mutability(one), mutability(other)), equal(one, other))
     if kind is dict:
-        ours, theirs = values.entries_of(one), values.entries_of(other)
-        return conjoin(_alike_parts(ours.get(k, _ABSENT), theirs.get(k, _ABSENT)) for k in ours | theirs)
+        return equal_entries(alike, one, other)
     if kind in (list, tuple):
-        pairs = zip_longest(values.items_of(one), values.items_of(other), fillvalue=_ABSENT)
-        return conjoin(_alike_parts(*pair) for pair in pairs)
-    if (fields := values.fields_of(one)) is not None:
-        return conjoin(map(alike, fields.values(), (values.fields_of(other) or {}).values()))
+        pairs = zip_longest(items_of(one), items_of(other), fillvalue=ABSENT)
+        return conjoin(equal_parts(alike, *pair) for pair in pairs)
+    if (fields := fields_of(one)) is not None:
+        return conjoin(map(alike, fields.values(), (fields_of(other) or {}).values()))
     return bool(one == other)
-
-
-_ABSENT: tuple[Bool, Value] = False, None
-
-
-def _alike_parts(one: tuple[Bool, Value], other: tuple[Bool, Value]) -> Bool:
-    return both(same(one[0], other[0]), implies(one[0], alike(one[1], other[1])))

@@ -28,6 +28,16 @@ def _endless() -> None:
     raise _Endless
 
 
+def _stored(*nodes: ast.AST) -> list[str]:
+    """The names that are assigned to, each as often as it is."""
+    return [
+        n.id
+        for node in nodes
+        for n in ast.walk(node)
+        if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)
+    ]
+
+
 class Statements(Changes):
     def block(self, body: list[ast.stmt], guard: Bool) -> Bool:
         """Run statements that are reached under `guard`. Returns the guard under which their end is."""
@@ -151,14 +161,9 @@ class Statements(Changes):
             isinstance(source, ast.Call) and self._copies(source, (tuple, frozenset, range))
         ):
             return []
-        changed = {
-            n.id
-            for each in node.body
-            for n in ast.walk(each)
-            if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)
-        }
+
         lazily = read_lazily(source, by_closures)
-        if late := (changed | names_in(node.target)) & lazily:
+        if late := {*_stored(*node.body), *names_in(node.target)} & lazily:
             raise Unsupported(
                 f"a loop that assigns `{min(late)}`, which its generator reads (wrap that in list())"
             )
@@ -169,8 +174,7 @@ class Statements(Changes):
             key, kinds = first if text.endswith(".items()") else key, (dict,)
         elif self._counts_places(source):
             key, kinds = first, (list, Array)
-        stored = [n.id for n in ast.walk(node) if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)]
-        steady = isinstance(key, ast.Name) and stored.count(key.id) == 1
+        steady = isinstance(key, ast.Name) and _stored(node).count(key.id) == 1
         return [
             Live(place, ast.unparse(key) if steady else None, kinds)
             for place in {*self._places_in(source), *lazily}

@@ -27,18 +27,10 @@ class Translator:
         self, clock: Callable[[], float], recheck: Callable[[Sequence[Call]], None] = lambda calls: None
     ) -> None:
         self._clock, self._recheck = clock, recheck
-        self._interpreter = self._new_interpreter({})
+        self._interpreter = Interpreter({}, clock)
         self._made: dict[Hashable, Translation] = {}
         self._unchecked: list[Translation] = []
         self._check = TranslationCheck(clock)
-
-    def _new_interpreter(
-        self, known: Mapping[Proposition, bool], arrange: Arrange | None = None
-    ) -> Interpreter:
-        def interrupt() -> None:
-            self._clock()
-
-        return Interpreter(dict(known), interrupt, arrange)
 
     def draft(self, function: Callable[..., Value], *arguments: Value) -> Evaluation[Value]:
         """A translation that nothing will rest on."""
@@ -56,7 +48,7 @@ class Translator:
         key = function, *map(id, (*arguments, *keywords.values())), *keywords, *known.items()
         if key not in self._made:
             self._clock()
-            interpreter = self._new_interpreter(known) if known else self._interpreter
+            interpreter = Interpreter(dict(known), self._clock) if known else self._interpreter
             outcome = interpreter.run(function, *arguments, **keywords)
             translation = Translation(function, arguments, keywords, known, outcome)
             if outcome.reads_order:
@@ -72,7 +64,7 @@ class Translator:
         orders += [lambda items: random.sample(items, len(items))] * _SHUFFLES
         differences = []
         for arrange in orders:
-            other = self._new_interpreter(known, arrange).run(
+            other = Interpreter(dict(known), self._clock, arrange).run(
                 function,
                 *(remade(each, arrange=arrange) for each in arguments),
                 **{

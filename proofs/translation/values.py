@@ -6,7 +6,7 @@ can observe of a value is either held here exactly, or refused where it is obser
 
 import dataclasses
 import itertools
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
@@ -25,6 +25,7 @@ Guarded: TypeAlias = list[tuple[Bool, Value]]
 Pairs: TypeAlias = list[tuple[Bool, tuple[Value, Value]]]
 Entries: TypeAlias = dict[Value, tuple[Bool, Value]]
 Element = TypeVar("Element")
+ABSENT: tuple[Bool, Value] = False, None  # an entry or an item that is there on no path
 _MOST_PLACES_A_KEY = 200  # merges in a loop could otherwise double them at each turn
 
 
@@ -100,6 +101,23 @@ class Function(Symbolic):
     call: Callable[..., Value]
 
 
+def certain(items: Iterable[Value]) -> Guarded:
+    """The items, each present on every path."""
+    return [(True, item) for item in items]
+
+
+def options_of(value: Value) -> Guarded:
+    """The options of a Union. Any other value is its own only option."""
+    return value.options if isinstance(value, Union) else [(True, value)]
+
+
+def paired(
+    first: Mapping[Value, Element], second: Mapping[Value, Element], absent: Element
+) -> Iterator[tuple[Value, Element, Element]]:
+    """Each key of either mapping, with what both have for it."""
+    return ((key, first.get(key, absent), second.get(key, absent)) for key in {**first, **second})
+
+
 def is_symbolic(value: Value) -> bool:
     return isinstance(value, Symbolic)
 
@@ -134,9 +152,7 @@ def family(value: Value) -> Any:
     kind = type(value)
     if kind in _FAMILIES:
         return _FAMILIES[kind]
-    if isinstance(value, Sequence | Record):
-        return value.kind
-    return kind
+    return value.kind if isinstance(value, Sequence | Record) else kind
 
 
 _FAMILIES = {
@@ -284,7 +300,7 @@ def make_sequence(items: Guarded, kind: type | None) -> Value:
 
 
 def make_tuple(*items: Value) -> Value:
-    return make_sequence([(True, item) for item in items], tuple)
+    return make_sequence(certain(items), tuple)
 
 
 def fields_of(value: Value) -> dict[str, Value] | None:
@@ -321,7 +337,7 @@ def items_of(value: Value) -> Guarded:
         case Iterator():
             raise Unsupported("an iterator that was kept, which Python would use up")
         case Record() if is_named_tuple(value.kind):
-            return [(True, field) for field in value.fields.values()]
+            return certain(value.fields.values())
         case Symbolic():
             raise Unsupported(f"iterating over a {describe(value)}")
     if not isinstance(value, Iterable):
@@ -333,7 +349,7 @@ def drained(iterable: Iterable[Value]) -> Guarded:
     items = list(itertools.islice(iterable, 1_000_001))
     if len(items) > 1_000_000:
         raise Unsupported("a loop of more than a million steps")
-    return [(True, item) for item in items]
+    return certain(items)
 
 
 def fixed_items(value: Value) -> list[Value]:

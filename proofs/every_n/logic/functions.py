@@ -19,6 +19,8 @@ from proofs.every_n.logic.terms import (
     added,
     at_most,
     choose,
+    given,
+    having,
     number,
     product,
     symbol,
@@ -31,12 +33,10 @@ MOST_FACTORS = 16  # of a power that is multiplied out
 
 def _by_cases(function: Callable[[Number], Number], argument: Number) -> Number:
     """The function never sees an indicator, so a sum of its values splits in the same cases as its argument."""
-    split = next((atom for atom in argument.atoms if atom.operator == "indicator"), None)
-    if split is None:
+    if not (indicators := having("indicator", argument.atoms)):
         return function(argument)
-    if_so = added(Number({tuple(a for a in m if a is not split): c}) for m, c in argument.parts.items())
-    if_not = Number({m: c for m, c in argument.parts.items() if split not in m})
-    return choose(split.first, _by_cases(function, if_so), _by_cases(function, if_not))
+    split = indicators[0].first
+    return choose(split, *(_by_cases(function, given(argument, {split: way})) for way in (True, False)))
 
 
 def _factors(value: Number) -> tuple[Fraction, list[Number]]:
@@ -91,7 +91,7 @@ def log2(value: Operand) -> Number:
             return -log2(atom.argument)
         if atom and atom.operator == "power":
             return atom.argument * log2(atom.operands[0])
-        return number(term("log2", Sort.REAL, factor))
+        return _log2_atom(factor)
 
     def of_plain(plain: Number) -> Number:
         if not plain.parts:
@@ -103,14 +103,18 @@ def log2(value: Operand) -> Number:
     return _by_cases(of_plain, number(value))
 
 
+def _log2_atom(value: Operand) -> Number:
+    return number(term("log2", Sort.REAL, number(value)))
+
+
 def _log2_of_whole(whole: int) -> Number:
     """By its small prime factors, so that log2(6) and 1 + log2(3) are one polynomial."""
     twos = (whole & -whole).bit_length() - 1
     result, whole = number(twos), whole >> twos
     for divisor in range(3, 100, 2):
         while whole % divisor == 0:
-            result, whole = result + term("log2", Sort.REAL, number(divisor)), whole // divisor
-    return result if whole == 1 else result + term("log2", Sort.REAL, number(whole))
+            result, whole = result + _log2_atom(divisor), whole // divisor
+    return result if whole == 1 else result + _log2_atom(whole)
 
 
 def power(base: Number, exponent: Number) -> Number:

@@ -18,13 +18,17 @@ from proofs.every_n.logic.terms import (
     Node,
     Number,
     Term,
+    compared_in,
     conjoin,
+    free_in,
+    having,
     implies,
     instance,
     number,
     subterms,
     term,
     variable,
+    without_indicators,
 )
 
 _SCALES = (Fraction(1, 4), Fraction(1, 2), Fraction(1), Fraction(2), Fraction(4))
@@ -36,19 +40,19 @@ class Problem(NamedTuple):
 
 
 def has_nested_quantifiers(facts: Sequence[Term]) -> bool:
-    return any(each.operator == "exists" and each.height > 1 for each in subterms(facts))
+    return any(each.height > 1 for each in having("exists", subterms(facts)))
 
 
 def with_quantifiers(facts: Sequence[Term]) -> Problem:
     """For a solver that finds the instances itself."""
-    sizes = any(each.operator == "sum" and set_measured_by(each) for each in subterms(facts, bound_too=True))
+    sizes = any(map(set_measured_by, having("sum", subterms(facts, bound_too=True))))
     instances = [*_laws(subterms(facts)), *[(laws.SIZES, laws.of_sizes())] * sizes]
     return Problem([*facts, *(law for _, law in instances)], [name for name, _ in instances])
 
 
 def grounded(facts: Sequence[Term], about: Sequence[Term] = ()) -> Problem:
     """`about` are formulas that will be asked of the facts, so their variables and terms count as named."""
-    formulas, named = list(facts), sorted(frozenset().union(*(each.free for each in about)))
+    formulas, named = list(facts), sorted(free_in(about))
     signed = [(fact, True) for fact in facts] + [(each, sign) for each in about for sign in (True, False)]
     signs = _quantifiers(signed)
     for each, sign in signs:  # which grows by those that a witness brings out
@@ -66,7 +70,7 @@ def grounded(facts: Sequence[Term], about: Sequence[Term] = ()) -> Problem:
             [
                 *formulas,
                 *about,
-                *(law for name, law in instances if name == laws.POWERS or name == laws.SIZES),
+                *(law for name, law in instances if name in (laws.POWERS, laws.SIZES)),
             ]
         )
     )
@@ -76,7 +80,7 @@ def grounded(facts: Sequence[Term], about: Sequence[Term] = ()) -> Problem:
 
 def counted_by(atom: Term) -> tuple[Term, Term] | None:
     """If this sum is a count: a variable, and the condition on it."""
-    if any(each.operator != "indicator" for each in atom.argument.atoms):
+    if without_indicators(atom.argument.atoms):
         return None
     over = variable(atom.first.sort)
     return over, conjoin(*(instance(each.first, {atom.first: over}) for each in atom.argument.atoms))
@@ -135,9 +139,9 @@ def _laws(terms: Iterable[Term]) -> Iterator[tuple[str, Term]]:
 
 def _products(terms: Sequence[Term]) -> Iterator[Term]:
     """Each inequality times each factor, where the problem already has those products, or the factor is like 1/n."""
-    gaps = list(dict.fromkeys(each.argument for each in terms if each.operator in ("at most 0", "is 0")))
-    inside = [each.argument for each in terms if each.operator == "floor"]
-    inside += [each.argument * each for each in terms if each.operator == "inverse"]
+    gaps = list(dict.fromkeys(compared_in(terms)))
+    inside = [each.argument for each in having("floor", terms)]
+    inside += [each.argument * each for each in having("inverse", terms)]
     known = {each for value in [*gaps, *inside] for each in _nonlinear(value)}
     for factor in sorted({atom for monomial in known for atom in monomial}):
         partners = {atom for monomial in known if factor in monomial for atom in monomial}
@@ -151,5 +155,4 @@ def _products(terms: Sequence[Term]) -> Iterator[Term]:
 
 
 def _nonlinear(value: Number) -> set[Monomial]:
-    numeric = (tuple(atom for atom in monomial if atom.operator != "indicator") for monomial in value.parts)
-    return {monomial for monomial in numeric if len(monomial) > 1}
+    return {monomial for monomial in map(without_indicators, value.parts) if len(monomial) > 1}

@@ -4,7 +4,7 @@ The conditions inside the sums cut the attributes into cells. The numbers are 1,
 the whole summands of the sums, and the inequalities that the facts state of those. Houdini keeps the lemmas that hold.
 """
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from fractions import Fraction
 from itertools import combinations, product
 from typing import NamedTuple, TypeAlias
@@ -13,10 +13,14 @@ from proofs.every_n.logic.grounding import grounded
 from proofs.every_n.logic.smtlib import HEADER, Writer
 from proofs.every_n.logic.terms import (
     Number,
+    Operator,
     Sort,
     Term,
     at_most,
+    compared_in,
     conjoin,
+    given,
+    having,
     iff,
     implies,
     instance,
@@ -26,6 +30,7 @@ from proofs.every_n.logic.terms import (
     total,
     value_at,
     variable,
+    without_indicators,
 )
 from proofs.solving.solver import Answer, Clock, ScriptSolver
 
@@ -48,7 +53,7 @@ class Lemma(NamedTuple):
 def candidate_lists(goal: Term, facts: Sequence[Term], summands: Sequence[Summand]) -> Iterator[list[Lemma]]:
     """Ever longer lists, each to be tried by itself: about the sums in the goal, and then about all."""
     terms = subterms([goal, *facts])
-    every, own = ([each for each in some if each.operator == "sum"] for some in (terms, subterms([goal])))
+    every, own = having("sum", terms), having("sum", subterms([goal]))
     if images := [each for each in own if _is_over_images(each)]:
         over = variable(images[0].first.sort)
         yield [
@@ -70,51 +75,53 @@ def candidate_lists(goal: Term, facts: Sequence[Term], summands: Sequence[Summan
 def _about(
     over: Term, sums: Sequence[Term], terms: Sequence[Term], summands: Sequence[Summand]
 ) -> Iterator[Lemma]:
-    bodies = [value_at(atom.argument, {atom.first: over}) for atom in sums if atom.first.sort is over.sort]
+    bodies = [value_at(atom.argument, {atom.first: over}) for atom in _binding(over, "sum", sums)]
     atoms = {atom for body in bodies for atom in body.atoms}
     values = [number(1), *map(_without_indicators, bodies)]
     for own, summand in summands:
         if own.sort is over.sort and summand.free <= {own}:
-            added = {
-                atom
-                for atom in total(own, summand).atoms
-                if atom.operator == "sum" and atom.first.sort is own.sort
-            }
-            values += [value_at(summand, {own: over})] * (bool(added) and added.issubset(sums))
-    stated = [
-        instance(each.terms[1], {each.first: over})
-        for each in terms
-        if each.operator == "exists" and each.first.sort is over.sort
-    ]
-    gaps = [each.argument for each in subterms([*stated, *bodies]) if each.operator in ("at most 0", "is 0")]
-    values += [gap for gap in gaps if gap.free and all(atom in atoms or not atom.free for atom in gap.atoms)]
+            own_sums = set(_binding(own, "sum", total(own, summand).atoms))
+            if own_sums and own_sums.issubset(sums):
+                values.append(value_at(summand, {own: over}))
+    stated = [instance(each.terms[1], {each.first: over}) for each in _binding(over, "exists", terms)]
+    gaps = compared_in(subterms([*stated, *bodies]))
+    values += [gap for gap in gaps if gap.free and _varies_only_by(gap, atoms)]
     return _in_cells(over, bodies, values)
 
 
 def _in_cells(over: Term, bodies: Sequence[Number], values: Sequence[Number]) -> Iterator[Lemma]:
     """Only the cells where a body is not 0, and the values whose atoms it has there."""
-    tested = {atom.first for body in bodies for atom in body.atoms if atom.operator == "indicator"}
+    tested = {atom.first for body in bodies for atom in having("indicator", body.atoms)}
     conditions = sorted(tested)[:_MOST_CONDITIONS]
     for signs in product((True, False), repeat=len(conditions)):
         truths = dict(zip(conditions, signs, strict=True))
-        if alive := [each for body in bodies if (each := _given(body, truths)).parts]:
+        if alive := [each for body in bodies if (each := given(body, truths)).parts]:
             cell = conjoin(*(each if sign else negate(each) for each, sign in truths.items()))
             atoms = {atom for each in alive for atom in each.atoms}
-            here = (_given(value, truths) for value in dict.fromkeys(values))
-            own = [value for value in here if all(atom in atoms or not atom.free for atom in value.atoms)]
+            here = (given(value, truths) for value in dict.fromkeys(values))
+            own = [value for value in here if _varies_only_by(value, atoms)]
             signed = dict.fromkeys(
                 value * sign - less for value in own for sign in (1, -1) for less in (0, 1)
             )
             yield from (Lemma(over, cell, value) for value in signed if value.constant in (None, 1, -1))
 
 
+def _binding(over: Term, operator: Operator, terms: Iterable[Term]) -> list[Term]:
+    """The sums, or the quantifiers, that range over the same sort as the variable."""
+    return [each for each in having(operator, terms) if each.first.sort is over.sort]
+
+
+def _varies_only_by(value: Number, atoms: Collection[Term]) -> bool:
+    return all(atom in atoms or not atom.free for atom in value.atoms)
+
+
 def _is_over_images(atom: Term) -> bool:
-    return any(each.operator == "unsplit" for each in subterms([atom.argument]))
+    return bool(having("unsplit", subterms([atom.argument])))
 
 
 def _balances(images: Sequence[Term], terms: Sequence[Term], over: Term) -> Iterator[Number]:
     """A sum over a union of images is only bounded. With the bound in its place, each element's part of a comparison."""
-    gaps = [each.argument for each in terms if each.operator == "at most 0"]
+    gaps = [each.argument for each in having("at most 0", terms)]
     for atom in images:
         scaled = [gap * (1 / gap.parts[atom,]) for gap in gaps if (atom,) in gap.parts]
         yield from (_summand_of(one - other, over) for one, other in combinations(scaled, 2))
@@ -123,25 +130,14 @@ def _balances(images: Sequence[Term], terms: Sequence[Term], over: Term) -> Iter
 def _summand_of(value: Number, over: Term) -> Number:
     result = number(0)
     for monomial, c in value.parts.items():
-        for atom in [each for each in monomial if each.operator == "sum" and each.first.sort is over.sort][
-            :1
-        ]:
+        for atom in _binding(over, "sum", monomial)[:1]:
             rest = Number({tuple(each for each in monomial if each is not atom): c})
             result += rest * value_at(atom.argument, {atom.first: over})
     return result
 
 
 def _without_indicators(body: Number) -> Number:
-    return Number({tuple(sorted(a for a in body.atoms if a.operator != "indicator")): Fraction(1)})
-
-
-def _given(value: Number, truths: dict[Term, bool]) -> Number:
-    result = number(0)
-    for monomial, c in value.parts.items():
-        known = [atom for atom in monomial if atom.operator == "indicator" and atom.first in truths]
-        if all(truths[atom.first] for atom in known):
-            result += Number({tuple(atom for atom in monomial if atom not in known): c})
-    return result
+    return Number({without_indicators(sorted(body.atoms)): Fraction(1)})
 
 
 def stages(candidates: Sequence[Lemma], facts: list[Term], clock: Clock) -> Iterator[list[Lemma]]:

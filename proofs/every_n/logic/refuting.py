@@ -11,7 +11,7 @@ from proofs.every_n.logic import laws
 from proofs.every_n.logic.grounding import counted_by, grounded, has_nested_quantifiers, with_quantifiers
 from proofs.every_n.logic.lemmas import Lemma, Summand, candidate_lists, stages
 from proofs.every_n.logic.smtlib import HEADER, Writer
-from proofs.every_n.logic.terms import FALSE, Term, conjoin, forall, negate, subterms
+from proofs.every_n.logic.terms import FALSE, Term, conjoin, forall, having, negate, subterms
 from proofs.solving.solver import Answer, Clock, ScriptSolver
 
 _EFFORT = 2_000_000  # z3's steps
@@ -55,7 +55,7 @@ def proof_of(
         return plain
     if has_nested_quantifiers(given) and plain.refutes(given, clock, quantifiers=True):
         return plain
-    counts = [counted for atom in subterms(given) if atom.operator == "sum" and (counted := counted_by(atom))]
+    counts = [counted for atom in having("sum", subterms(given)) if (counted := counted_by(atom))]
     attempts = [(plain, given)]
     for candidates in candidate_lists(goal, premises, summands):
         refutation, facts = Refutation(), [*given, *(laws.of_count(*each) for each in counts)]

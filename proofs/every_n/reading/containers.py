@@ -19,15 +19,18 @@ from proofs.every_n.reading.values import (
     Source,
     Table,
     Value,
+    are_numbers,
     describe,
     is_attribute,
-    is_named_tuple,
     is_truth,
+    is_tuple_record,
     joined_kind,
     overrides,
     part_of,
+    parts_of,
     scalar,
     set_of,
+    standing_for,
     substituted,
     variables_in,
 )
@@ -39,7 +42,7 @@ def origin(element: Value) -> Term | None:
     return element if is_attribute(element) else element.origin if isinstance(element, Set | Record) else None
 
 
-def _holds_attributes(value: Value) -> bool:
+def holds_attributes(value: Value) -> bool:
     return isinstance(value, Set) and all(is_attribute(each.element) for each in value.sources)
 
 
@@ -47,17 +50,13 @@ def _mould(element: Value) -> object:
     """What the elements of one set must share, so that equal ones behave alike."""
     if is_attribute(element):
         return Sort.ATTRIBUTE
-    if _holds_attributes(element) and element.kind is frozenset:
+    if holds_attributes(element) and element.kind is frozenset:
         return Sort.SET
     if isinstance(element, Scalar) and element.kind is int and element.value.constant is not None:
         return int
     if isinstance(element, tuple):
         return tuple(map(_mould, element))
-    if (
-        isinstance(element, Record)
-        and is_named_tuple(element.kind)
-        and not overrides(element.kind, "__hash__")
-    ):
+    if is_tuple_record(element) and not overrides(element.kind, "__hash__"):
         return element.kind, _mould(tuple(element.fields.values()))
     raise Unsupported(f"{describe(element)} as a key or as a member of a set")
 
@@ -83,15 +82,14 @@ def make_set(
     made = Set(tuple(each for each in sources if each.guard is not FALSE), identity, kind)
     if len({_mould(each.element) for each in made.sources}) > 1:
         raise Unsupported("a set with elements of different kinds")
-    return replace(made, sources=tuple(sources_of(made, counted=True))) if _holds_attributes(made) else made
+    return replace(made, sources=tuple(sources_of(made, counted=True))) if holds_attributes(made) else made
 
 
 def _gives_each_once(source: Source) -> bool:
     def is_named_by(element: Value, each: Term) -> bool:
         if isinstance(element, Record | tuple) and origin(element) is None:
-            parts = element.fields.values() if isinstance(element, Record) else element
-            return any(is_named_by(part, each) for part in parts)
-        if _holds_attributes(element) and origin(element) is None:
+            return any(is_named_by(part, each) for part in parts_of(element))
+        if holds_attributes(element) and origin(element) is None:
             other = terms.variable(Sort.ATTRIBUTE)
             return contains(element, other) is terms.same(other, each)
         return origin(element) is each
@@ -186,18 +184,13 @@ def equal(one: Value, other: Value) -> Term:
         return terms.same(named[0], named[1])
     if is_truth(one) and is_truth(other):
         return terms.iff(one, other)
-    if all(is_truth(each) or isinstance(each, Scalar) for each in (one, other)):
+    if are_numbers(one, other):
         return terms.equals(scalar(one).value, scalar(other).value)
     match _as_tuple(one), _as_tuple(other):
         case Set(), Set():
-            return conjoin(is_subset(one, other), is_subset(other, one))
+            return _same_elements(one, other)
         case Table(), Table():
-            return conjoin(
-                *(
-                    is_subset(Items(tuple(entries_of(p))), Items(tuple(entries_of(q))))
-                    for p, q in ((one, other), (other, one))
-                )
-            )
+            return _same_elements(Items(tuple(entries_of(one))), Items(tuple(entries_of(other))))
         case tuple() as ours, tuple() as theirs:
             return conjoin(*map(equal, ours, theirs)) if len(ours) == len(theirs) else FALSE
         case (None, _) | (_, None):
@@ -207,8 +200,12 @@ def equal(one: Value, other: Value) -> Term:
     raise Unsupported(f"comparing {describe(one)} with {describe(other)}")
 
 
+def _same_elements(one: Value, other: Value) -> Term:
+    return conjoin(is_subset(one, other), is_subset(other, one))
+
+
 def _as_tuple(value: Value) -> Value:
-    return tuple(value.fields.values()) if isinstance(value, Record) and is_named_tuple(value.kind) else value
+    return tuple(value.fields.values()) if is_tuple_record(value) else value
 
 
 def truth(value: Value) -> Term:
@@ -231,10 +228,9 @@ def merged(condition: Term, if_so: Value, if_not: Value) -> Value:
         return if_not if condition is FALSE else if_so
     if is_truth(if_so) and is_truth(if_not):
         return terms.either(condition, if_so, if_not)
-    if all(is_truth(each) or isinstance(each, Scalar) for each in (if_so, if_not)):
+    if are_numbers(if_so, if_not):
         one, other = scalar(if_so), scalar(if_not)
-        chosen = terms.choose(condition, one.value, other.value)
-        return Scalar(chosen, joined_kind([one.kind, other.kind]), one.may_be_bool or other.may_be_bool)
+        return standing_for(terms.choose(condition, one.value, other.value), one, other)
     match if_so, if_not:
         case Set(), Set():
             sources = [*filtered(if_so, lambda _: condition), *filtered(if_not, lambda _: negate(condition))]

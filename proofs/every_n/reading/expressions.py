@@ -1,10 +1,9 @@
 """Expressions. A comprehension is run once for each source, on its generic element."""
 
 import ast
-import builtins
 import itertools
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import reduce
@@ -37,8 +36,14 @@ from proofs.every_n.reading.values import (
     new_identity,
     scalar,
 )
-from proofs.source_code import Unsupported, is_super
+from proofs.source_code import Unsupported, is_among, is_private, is_super, names_in, outer_value
 from proofs.translation.values import Untranslatable
+
+_UNKNOWN = object()
+
+
+def refusal_at(place: str, construct: Exception) -> Untranslatable:
+    return Untranslatable(f"{place}: cannot translate for every n {construct}.")
 
 
 @dataclass
@@ -51,22 +56,21 @@ class Scope:
     def copy(self) -> "Scope":
         return replace(self, names=dict(self.names))
 
+    def without(self, dropped: Container[str]) -> "Scope":
+        """A copy in which these names have no value."""
+        return replace(self, names={name: each for name, each in self.names.items() if name not in dropped})
+
     def refusal(self, construct: Unsupported, node: ast.expr | ast.stmt) -> Untranslatable:
-        place = f"{self.function.__code__.co_filename}, line {node.lineno}"
-        return Untranslatable(f"{place}: cannot translate for every n {construct}.")
+        return refusal_at(f"{self.function.__code__.co_filename}, line {node.lineno}", construct)
 
     def look_up(self, name: str) -> Value:
         if name in self.names:
             return self.names[name]
         if name in self.local:
             raise Unsupported(f"`{name}`, whose value here depends on the order of a loop, or is not set")
-        cells = dict(zip(self.function.__code__.co_freevars, self.function.__closure__ or (), strict=True))
-        if name in cells:
-            return lifted(cells[name].cell_contents)
-        for names in (self.function.__globals__, vars(builtins)):
-            if name in names:
-                return lifted(names[name])
-        raise Unsupported(f"the unknown name `{name}`")
+        if (value := outer_value(self.function, name, _UNKNOWN)) is _UNKNOWN:
+            raise Unsupported(f"the unknown name `{name}`")
+        return lifted(value)
 
 
 class Expressions(Context, ABC):
@@ -97,7 +101,7 @@ class Expressions(Context, ABC):
                 return scope.look_up(node.id)
             case ast.Attribute() if is_super(node.value):
                 return self.inherited(scope, node.attr)
-            case ast.Attribute() if not node.attr.startswith("__") or node.attr.endswith("__"):
+            case ast.Attribute() if not is_private(node.attr):
                 return self.attribute(value(node.value), node.attr)
             case ast.Subscript():
                 return operators.item(self, value(node.value), value(node.slice))
@@ -123,9 +127,9 @@ class Expressions(Context, ABC):
             case ast.Tuple():
                 return tuple(map(value, node.elts))
             case ast.List():
-                return Items(tuple(sources_of(tuple(map(value, node.elts)), counted=True)))
+                return FUNCTIONS[list](self, tuple(map(value, node.elts)))
             case ast.Set():
-                return make_set(sources_of(tuple(map(value, node.elts)), counted=False), set, new_identity())
+                return FUNCTIONS[set](self, tuple(map(value, node.elts)))
             case ast.Dict():
                 return self._dict(
                     [key and value(key) for key in node.keys], list(map(value, node.values)), node
@@ -183,8 +187,8 @@ class Expressions(Context, ABC):
         callee, arguments = self.value(node.func, scope), []
         for each in node.args:
             # A generator that is kept could see later changes, or be used up.
-            if isinstance(each, ast.GeneratorExp) and any(callee is known for known in CONSUMERS):
-                counted, earlier = not any(callee is known for known in UNCOUNTED), len(self.failures)
+            if isinstance(each, ast.GeneratorExp) and is_among(callee, CONSUMERS):
+                counted, earlier = not is_among(callee, UNCOUNTED), len(self.failures)
                 arguments.append(Items(tuple(self._sources(each.generators, each.elt, scope, counted))))
                 if callee is sum and each is node.args[0]:
                     self._cover(arguments[0], each, scope, earlier)
@@ -235,14 +239,12 @@ class Expressions(Context, ABC):
             return [Source((), TRUE, self.value(result, scope))]
         found = []
         for source in sources_of(self.iterable(loops[0].iter, scope), counted):
-            inner, guard = scope.copy(), source.guard
+            guard = source.guard
             visiting = source.variables or (variable(Sort.ATTRIBUTE),)  # `any` may never get to this element
             # A later loop's names are the comprehension's own from its start.
-            later = {
-                each.id for loop in loops[1:] for each in ast.walk(loop.target) if isinstance(each, ast.Name)
-            }
+            later = {name for loop in loops[1:] for name in names_in(loop.target)}
+            inner = scope.without(later)
             inner.local |= later
-            inner.names = {name: each for name, each in inner.names.items() if name not in later}
             bind(loops[0].target, source.element, inner)
             for condition in loops[0].ifs:
                 with self.assuming(guard, visiting):

@@ -13,7 +13,7 @@ from learners.makers import make
 from proofs.every_n.logic.lemmas import Summand
 from proofs.every_n.logic.terms import TRUE, Term, disjoin
 from proofs.every_n.reading.containers import merged_all
-from proofs.every_n.reading.expressions import Scope
+from proofs.every_n.reading.expressions import Scope, refusal_at
 from proofs.every_n.reading.library import FUNCTIONS, METHODS
 from proofs.every_n.reading.statements import Statements
 from proofs.every_n.reading.values import (
@@ -27,7 +27,14 @@ from proofs.every_n.reading.values import (
     new_identity,
     require_plain_class,
 )
-from proofs.source_code import Unsupported, assigned_in, definition_of, require_plain_function
+from proofs.source_code import (
+    Unsupported,
+    assigned_in,
+    first_defined,
+    is_generated,
+    require_plain_function,
+    source_of,
+)
 from proofs.translation.values import Untranslatable
 
 _MOST_CALLS = 30  # inside each other
@@ -63,7 +70,7 @@ def evaluate(
     except Untranslatable:
         raise
     except (Unsupported, RecursionError, ValueError, ZeroDivisionError) as construct:
-        raise Untranslatable(f"{subject}: cannot translate for every n {construct}.") from None
+        raise refusal_at(subject, construct) from None
     return Evaluation(
         value, interpreter.failures, interpreter.refusals, interpreter.summands, interpreter.coverings
     )
@@ -108,7 +115,7 @@ class Interpreter(Statements):
     ) -> Value:
         if _is_dataclass_init(function):
             return self._initialise(function, arguments, keywords)
-        definition = definition_of(function.__code__, function.__code__.co_filename)
+        definition = source_of(function)
         require_plain_function(definition)
         if self._depth >= _MOST_CALLS:
             raise Unsupported("recursion")
@@ -185,7 +192,7 @@ class Interpreter(Statements):
         if isinstance(owner, ModuleType | type) and hasattr(owner, name):
             return lifted(getattr(owner, name))
         if isinstance(owner, Record) and owner.kind is not dict:
-            found = next((vars(base)[name] for base in owner.kind.__mro__ if name in vars(base)), _MISSING)
+            found = first_defined(owner.kind.__mro__, name, _MISSING)
             if name in owner.fields and (is_named_tuple(owner.kind) or not inspect.isdatadescriptor(found)):
                 return owner.fields[name]
             if found is not _MISSING and not (name == "_replace" and is_named_tuple(owner.kind)):
@@ -242,11 +249,7 @@ def _is_foreign(callee: FunctionType | type) -> bool:
 
 
 def _is_dataclass_init(function: object) -> bool:
-    return (
-        isinstance(function, FunctionType)
-        and function.__name__ == "__init__"
-        and function.__code__.co_filename == "<string>"
-    )
+    return isinstance(function, FunctionType) and function.__name__ == "__init__" and is_generated(function)
 
 
 def _bound(function: Any, arguments: Sequence[Value], keywords: Mapping[str, Value]) -> dict[str, Value]:

@@ -19,6 +19,7 @@ from proofs.every_n.reading.containers import (
     contains,
     entries_of,
     entry_at,
+    holds_attributes,
     is_subset,
     make_set,
     make_table,
@@ -39,6 +40,7 @@ from proofs.every_n.reading.values import (
     describe,
     is_attribute,
     is_named_tuple,
+    is_tuple_record,
     lifted,
     new_identity,
     overrides,
@@ -115,6 +117,10 @@ def _logarithm(context: Context, value: Value, base: Value = _NOT_GIVEN, /) -> S
     return Scalar(operators.logarithm(context, scalar(value).value, of_base), Fraction)
 
 
+def _logarithm_to(base: int, context: Context, value: Value, /) -> Scalar:
+    return _logarithm(context, value, whole(base))
+
+
 def _bit_length(context: Context, value: Scalar, /) -> Scalar:
     if value.kind is not int:
         raise Unsupported("`bit_length` of a number that may not be an int")
@@ -143,14 +149,16 @@ def _sorted(context: Context, values: Value, /) -> Items:
 
 
 def _dict(context: Context, table: Value = _NOT_GIVEN, /) -> Table:
-    return Table(None, new_identity()) if table is _NOT_GIVEN else _copy(context, table, Table)
+    return Table(None, new_identity()) if table is _NOT_GIVEN else _copy_of(Table, context, table)
 
 
-def _copy(context: Context, value: Value, /, kind: type | tuple[type, ...] = (Set, Table)) -> Value:
-    if not isinstance(value, kind):
-        raise Unsupported(f"copying {describe(value)}")
-    container: Value = value
+def _copy_of(kind: type | tuple[type, ...], context: Context, container: Value, /) -> Value:
+    if not issubclass(type(container), kind):
+        raise Unsupported(f"copying {describe(container)}")
     return replace(container, identity=new_identity()) if container.identity else container
+
+
+_copy = partial(_copy_of, (Set, Table))
 
 
 def _fromkeys(context: Context, keys: Value, value: Value = None, /) -> Table:
@@ -174,7 +182,7 @@ def _range(context: Context, first: Value, last: Value = _NOT_GIVEN, /) -> Items
 
 def combinations(context: Context, pool: Value, size: Value, /) -> Items:
     """Each subset of that size, once."""
-    if not (isinstance(pool, Set) and all(is_attribute(each.element) for each in pool.sources)):
+    if not holds_attributes(pool):
         raise Unsupported("combinations of anything but a set of attributes")
     chosen = terms.variable(Sort.SET)
     context.fail(below(_index(size), 0), "ValueError")
@@ -193,9 +201,7 @@ def _whole_number(
 
 
 def _replaced(context: Context, record: Value, /, **changes: Value) -> Record:
-    if not (
-        isinstance(record, Record) and is_named_tuple(record.kind) and changes.keys() <= record.fields.keys()
-    ):
+    if not (is_tuple_record(record) and changes.keys() <= record.fields.keys()):
         raise Unsupported(f"replacing fields of {describe(record)}")
     return Record(record.kind, record.fields | changes)
 
@@ -235,9 +241,9 @@ FUNCTIONS: dict[object, Model] = {
     math.floor: lambda context, value, /: whole(functions.floor(scalar(value).value)),
     math.ceil: lambda context, value, /: whole(functions.ceil(scalar(value).value)),
     math.log: _logarithm,
-    math.log2: lambda context, value, /: _logarithm(context, value, whole(2)),
-    math.log10: lambda context, value, /: _logarithm(context, value, whole(10)),
-    logarithms.log2: lambda context, value, /: _logarithm(context, value, whole(2)),
+    math.log2: partial(_logarithm_to, 2),
+    math.log10: partial(_logarithm_to, 10),
+    logarithms.log2: partial(_logarithm_to, 2),
     set: partial(_set, set),
     frozenset: partial(_set, frozenset),
     list: _listed,
@@ -245,7 +251,7 @@ FUNCTIONS: dict[object, Model] = {
     sorted: _sorted,
     dict: _dict,
     dict.fromkeys: _fromkeys,
-    copy.copy: lambda context, value, /: _copy(context, value),
+    copy.copy: _copy,
     range: _range,
     print: lambda context, /, *values: None,
     whole_number: _whole_number,
@@ -272,8 +278,8 @@ METHODS: dict[tuple[type, str], Model] = {
     (Table, "keys"): partial(_view, lambda entry: entry[0]),
     (Table, "values"): partial(_view, lambda entry: entry[1]),
     (Table, "get"): _get,
-    (Table, "copy"): lambda context, table, /: _copy(context, table),
-    (Set, "copy"): lambda context, own, /: _copy(context, own),
+    (Table, "copy"): _copy,
+    (Set, "copy"): _copy,
     (Set, "union"): partial(_with_set, ast.BitOr()),
     (Set, "intersection"): partial(_with_set, ast.BitAnd()),
     (Set, "difference"): partial(_with_set, ast.Sub()),

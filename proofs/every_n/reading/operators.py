@@ -23,8 +23,8 @@ from proofs.every_n.reading.values import (
     Table,
     Value,
     describe,
-    is_named_tuple,
     is_truth,
+    is_tuple_record,
     joined_kind,
     new_identity,
     overrides,
@@ -138,14 +138,10 @@ def compare(op: ast.cmpop, left: Value, right: Value) -> Term:
             return contains(right, left)
         case ast.NotIn():
             return negate(contains(right, left))
-        case ast.Is() if left is None or right is None or (is_truth(left) and is_truth(right)):
-            return (
-                terms.iff(left, right)
-                if is_truth(left) and is_truth(right)
-                else TRUE
-                if left is right
-                else FALSE
-            )
+        case ast.Is() if is_truth(left) and is_truth(right):
+            return terms.iff(left, right)
+        case ast.Is() if left is None or right is None:
+            return TRUE if left is right else FALSE
         case ast.IsNot():
             return negate(compare(ast.Is(), left, right))
         case ast.Is():
@@ -181,11 +177,7 @@ def item(context: Context, container: Value, key: Value) -> Value:
 
 
 def unpacked(value: Value) -> tuple[Value, ...]:
-    if (
-        isinstance(value, Record)
-        and is_named_tuple(value.kind)
-        and not overrides(value.kind, "__iter__", "__getitem__")
-    ):
+    if is_tuple_record(value) and not overrides(value.kind, "__iter__", "__getitem__"):
         return tuple(value.fields.values())
     if not isinstance(value, tuple):
         raise Unsupported(f"a position in {describe(value)} whose length or order varies")

@@ -7,7 +7,9 @@ A change in place is read as giving the name a new value, which is exact while n
 
 import ast
 import inspect
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import chain
 from typing import Literal, NamedTuple
 
 from proofs.every_n.logic import terms
@@ -38,10 +40,11 @@ from proofs.every_n.reading.values import (
     is_attribute,
     joined_kind,
     overrides,
+    standing_for,
     substituted,
     variables_in,
 )
-from proofs.source_code import Unsupported
+from proofs.source_code import Unsupported, is_among
 
 _SET_CHANGES = {"add": ast.BitOr(), "discard": ast.Sub(), "remove": ast.Sub()}
 _VISITED = "the collection of a loop"  # in a scope, so that it counts as a reference
@@ -52,6 +55,10 @@ class Exit(NamedTuple):
     way: Literal["end", "continue", "return"]
     scope: Scope
     value: Value = None
+
+    def followed_by(self, exits: "list[Exit]") -> "list[Exit]":
+        """The exits of what comes next, which are reached only by way of this one."""
+        return [each._replace(guard=conjoin(self.guard, each.guard)) for each in exits]
 
 
 class Statements(Expressions):
@@ -75,7 +82,7 @@ class Statements(Expressions):
             return [first] * (first.guard is not FALSE)
         with self.assuming(first.guard):
             exits = self.block(statements, first.scope.copy())
-        return [each._replace(guard=conjoin(first.guard, each.guard)) for each in exits]
+        return first.followed_by(exits)
 
     def _statement(self, node: ast.stmt, scope: Scope) -> list[Exit] | None:
         """None if it just goes on."""
@@ -158,7 +165,7 @@ class Statements(Expressions):
             raise Unsupported(
                 f"setting a field of a {owner.kind.__name__}, which has slots or a `__setattr__`"
             )
-        if any(each is owner for each in self.sealed):
+        if is_among(owner, self.sealed):
             raise Unsupported("setting a field after a cached property was read")
         if inspect.isdatadescriptor(inspect.getattr_static(owner.kind, name, None)) or name.startswith("__"):
             raise Unsupported(f"setting `{name}`, which is a property, a slot or a private name")
@@ -183,25 +190,24 @@ class Statements(Expressions):
             *returns, going = exits
             with self.assuming(going.guard):
                 found = self._visit(node, visited, source, going.scope)
-            exits = returns + [each._replace(guard=conjoin(going.guard, each.guard)) for each in found]
+            exits = returns + going.followed_by(found)
         for name in _stored(node.target):
             exits[-1].scope.names.pop(name, None)
         return exits
 
     def _visit(self, node: ast.For, visited: Value, source: Source, scope: Scope) -> list[Exit]:
         """The loop's return, if it has one, and then its end."""
-        assigned = _stored(*node.body) | _stored(node.target)
+        in_body, targets = _stored(*node.body), _stored(node.target)
+        assigned = in_body | targets
         changed = {name for name in _changed_in_place(node.body) - assigned if name in scope.names}
         sums = {
             name: terms.variable(Sort.REAL)
-            for name in sorted(assigned - _stored(node.target))
+            for name in sorted(in_body - targets)
             if isinstance(scope.names.get(name), Scalar)
         }
         if any(containers_in(scope.names.get(name)) for name in assigned):
             raise Unsupported("a loop that gives a dict or set a new value")
-        after = replace(
-            scope, names={name: each for name, each in scope.names.items() if name not in assigned}
-        )
+        after = scope.without(assigned)
         inner, failures, refusals = after.copy(), len(self.failures), len(self.refusals)
         inner.names |= {
             name: replace(scope.names[name], value=terms.number(each)) for name, each in sums.items()
@@ -209,7 +215,7 @@ class Statements(Expressions):
         bind(node.target, source.element, inner)
         keys = {name for name, each in inner.names.items() if (origin(each),) == source.variables}
         for name in changed:
-            _require_pointwise(node.body, name, keys - _stored(*node.body))
+            _require_pointwise(node.body, name, keys - in_body)
         # Setting the values of a dict's own keys is the one change that Python allows while it is visited.
         own_dicts = containers_in(tuple(each for n in changed if isinstance(each := scope.names[n], Table)))
         is_view = isinstance(visited, Table | Items) and visited.identity and visited.identity <= own_dicts
@@ -250,7 +256,7 @@ class Statements(Expressions):
             return self._visit(node, visited, source, replace(scope, names=scope.names | widened))
         for name, step in steps.items():
             total = scope.names[name].value + summed(self, source, step.value)
-            after.names[name] = Scalar(total, kinds[name], step.may_be_bool or scope.names[name].may_be_bool)
+            after.names[name] = standing_for(total, scope.names[name], step)
             operators.kind_of_result(self, after.names[name])
         after.names |= {name: _pointwise(scope.names[name], ends[name], source) for name in changed}
         return [Exit(TRUE, "end", after)]
@@ -262,14 +268,19 @@ def _number(value: Value) -> Scalar:
     return value
 
 
+def _walk(nodes: Iterable[ast.AST]) -> Iterator[ast.AST]:
+    return chain.from_iterable(map(ast.walk, nodes))
+
+
 def _stored(*nodes: ast.AST) -> set[str]:
-    names = (each for node in nodes for each in ast.walk(node) if isinstance(each, ast.Name))
-    return {each.id for each in names if not isinstance(each.ctx, ast.Load)}
+    return {
+        each.id for each in _walk(nodes) if isinstance(each, ast.Name) and not isinstance(each.ctx, ast.Load)
+    }
 
 
 def _changed_in_place(body: list[ast.stmt]) -> set[str]:
     changed = set()
-    for node in (each for statement in body for each in ast.walk(statement)):
+    for node in _walk(body):
         match node:
             case ast.Subscript(ast.Name(name), _, ast.Store()):
                 changed.add(name)
@@ -281,7 +292,7 @@ def _changed_in_place(body: list[ast.stmt]) -> set[str]:
 def _require_pointwise(body: list[ast.stmt], name: str, keys: set[str]) -> None:
     """Each use of the container is at the loop's own element."""
     uses = 0
-    for node in (each for statement in body for each in ast.walk(statement)):
+    for node in _walk(body):
         match node:
             case ast.Name(id=used) if used == name:
                 uses += 1

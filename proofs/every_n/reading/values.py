@@ -106,12 +106,22 @@ def is_truth(value: Value) -> bool:
     return isinstance(value, Term) and value.sort is Sort.TRUTH
 
 
+def are_numbers(*values: Value) -> bool:
+    """A truth value counts as a number, as it does in Python."""
+    return all(is_truth(each) or isinstance(each, Scalar) for each in values)
+
+
 def is_attribute(value: Value) -> bool:
     return isinstance(value, Term) and value.sort is Sort.ATTRIBUTE
 
 
 def is_named_tuple(kind: type) -> bool:
     return issubclass(kind, tuple) and hasattr(kind, "_fields")
+
+
+def is_tuple_record(value: Value) -> bool:
+    """Whether it is a named tuple."""
+    return isinstance(value, Record) and is_named_tuple(value.kind)
 
 
 def overrides(kind: type, *names: str) -> bool:
@@ -166,6 +176,11 @@ def joined_kind(kinds: Iterable[type | None]) -> type | None:
     """Of a value that has one of them."""
     seen = set(kinds)
     return float if float in seen else seen.pop() if len(seen) == 1 else None
+
+
+def standing_for(value: Number, one: Scalar, other: Scalar) -> Scalar:
+    """A number that may have the type of either of the two."""
+    return Scalar(value, joined_kind([one.kind, other.kind]), one.may_be_bool or other.may_be_bool)
 
 
 def set_of(attributes: Term, identity: Identity = frozenset()) -> Set:
