@@ -6,9 +6,8 @@ from learners.algorithms.cnf import EMPTY_CLAUSE, KCNF, Clauses, MonotoneKCNF, S
 from learners.algorithms.combinators import KDNF
 from learners.concepts.normal_forms import KCNFs, KDNFs, MonotoneKCNFs
 from learners.formulas.syntax import CNF, DNF, Clause
-from proofs.catalogue.conditions import false_negative, false_positive, learning
+from proofs.catalogue.conditions import false_negative, false_positive, learning, symmetric_invariant
 from proofs.claims import Claim
-from proofs.invariants import Invariant
 
 
 def has_seed(clause: Clause, h: Clauses) -> bool:
@@ -19,9 +18,9 @@ def unseeded(h: Clauses, target: CNF) -> frozenset[Clause]:
     return frozenset(clause for clause in target.clauses if not has_seed(clause, h))
 
 
-def cost(h: Clauses, n: int, K: int) -> int:
+def cost(state: Clauses, n: int, K: int) -> int:
     """The empty clause that a learner begins with costs (n+1)^K, which pays for step 1."""
-    return sum((n + 1) ** (K - c.size) for c in h)
+    return sum((n + 1) ** (K - c.size) for c in state)
 
 
 def monotone_clauses_seeded(state: Clauses, target: CNF) -> bool:
@@ -64,10 +63,6 @@ def has_targets_clauses(state: Clauses, target: CNF) -> bool:
     return target.clauses <= state
 
 
-def cost_left(state: Clauses, n: int, K: int) -> int:
-    return cost(state, n, K)
-
-
 def seeds_missing(state: Clauses, target: CNF) -> int:
     return len(unseeded(state, target))
 
@@ -97,46 +92,39 @@ def cost_change(state: Clauses, after: Clauses, n: int, K: int) -> str:
     return f"the cost went from {cost(state, n, K)} to {cost(after, n, K)}"
 
 
-SEEDED = Invariant(
+SEEDED = symmetric_invariant(
     "every monotone clause of the target has a seed in h",
     monotone_clauses_seeded,
     explain=lambda state, target: no_seed(frozenset(c for c in unseeded(state, target) if not c.negated)),
-    symmetric=True,
 )
-SEEDS_KEPT = Invariant(
+SEEDS_KEPT = symmetric_invariant(
     "a clause that has a seed keeps one",
     seeds_kept,
     explain=lambda state, after, target: no_seed(unseeded(after, target) - unseeded(state, target)),
-    symmetric=True,
 )
-SEED_GAINED = Invariant(
-    "a false positive seeds a new clause", seed_gained, when=false_positive, symmetric=True
+SEED_GAINED = symmetric_invariant("a false positive seeds a new clause", seed_gained, when=false_positive)
+SHORT = symmetric_invariant("no clause of h has over K literals", clauses_are_short)
+COST_FALLS = symmetric_invariant(
+    "a false negative lowers the cost", cost_falls, when=false_negative, explain=cost_change
 )
-SHORT = Invariant("no clause of h has over K literals", clauses_are_short, symmetric=True)
-COST_FALLS = Invariant(
-    "a false negative lowers the cost", cost_falls, when=false_negative, explain=cost_change, symmetric=True
-)
-COST_RISES_LITTLE = Invariant(
+COST_RISES_LITTLE = symmetric_invariant(
     "a false positive adds at most K(n+1)^K to the cost",
     cost_rises_little,
     when=false_positive,
     explain=cost_change,
-    symmetric=True,
 )
-COMPLEMENT_SEEDED = Invariant(
+COMPLEMENT_SEEDED = symmetric_invariant(
     "every monotone clause of the target's negation has a seed in h",
     lambda state, target: monotone_clauses_seeded(state, complement_of(target)),
-    symmetric=True,
 )
-COMPLEMENT_SEEDS_KEPT = Invariant(
-    "a clause of the target's negation that has a seed keeps one", complement_seeds_kept, symmetric=True
+COMPLEMENT_SEEDS_KEPT = symmetric_invariant(
+    "a clause of the target's negation that has a seed keeps one", complement_seeds_kept
 )
-CLAUSES_KEPT = Invariant("h holds every clause of the target", has_targets_clauses, symmetric=True)
-COST_AT_LEAST_R = Invariant(
+CLAUSES_KEPT = symmetric_invariant("h holds every clause of the target", has_targets_clauses)
+COST_AT_LEAST_R = symmetric_invariant(
     "the cost is at least r",
     cost_covers_clauses,
     explain=lambda state, target, n, K: f"the cost is {cost(state, n, K)} and r is {len(target.clauses)}",
-    symmetric=True,
 )
 
 theorem_1 = partial(
@@ -176,7 +164,7 @@ standard = partial(
 )
 
 CLAIMS = [
-    theorem_1("blum-1", bound="(n + 1)^K", potential=cost_left),
+    theorem_1("blum-1", bound="(n + 1)^K", potential=cost),
     proof_1("blum-1-fp", bound=0, potential=lambda: 0, count="false-positives"),
     proof_1("blum-1-seeds", invariants=[SEEDED]),
     proof_1("blum-1-cost", statement=COST_FALLS.name, invariants=[SHORT, COST_FALLS]),

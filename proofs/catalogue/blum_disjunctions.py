@@ -5,9 +5,8 @@ from functools import partial
 from learners.algorithms.disjunctions import Elimination, MonotoneDisjunction
 from learners.concepts.normal_forms import MonotoneDisjunctions
 from learners.formulas.syntax import DNF, example_text
-from proofs.catalogue.conditions import false_negative, learning
+from proofs.catalogue.conditions import false_negative, learning, symmetric_invariant
 from proofs.claims import Claim
-from proofs.invariants import Invariant
 
 Hypothesis = frozenset[str]
 
@@ -40,22 +39,20 @@ def mistakes_left(state: Hypothesis, target: DNF, n: int) -> int:
     return false_positives_left(state, target, n) + relevant_missing(state, target)
 
 
-HAS_RELEVANT = Invariant(
+HAS_RELEVANT = symmetric_invariant(
     "h holds every relevant attribute",
     has_relevant,
     explain=lambda state, target: f"h lacks {example_text(target.attributes - state)}",
-    symmetric=True,
 )
-KEEPS_RELEVANT = Invariant(
+KEEPS_RELEVANT = symmetric_invariant(
     "a relevant attribute in h stays there",
     keeps_relevant,
     explain=lambda state, after, target: f"h lost {example_text(target.attributes & (state - after))}",
-    symmetric=True,
 )
 
 
-GAINS_RELEVANT = Invariant(
-    "a false negative adds a relevant attribute", gains_relevant, when=false_negative, symmetric=True
+GAINS_RELEVANT = symmetric_invariant(
+    "a false negative adds a relevant attribute", gains_relevant, when=false_negative
 )
 
 section = partial(Claim, source="Blum 1992, §3", applies=learning(MonotoneDisjunctions))

@@ -9,9 +9,8 @@ from learners.concepts.version_spaces import restrictions
 from learners.formulas.implicants import canonical
 from learners.formulas.syntax import Formula
 from learners.games.game import Game
-from proofs.catalogue.conditions import mistaken, true_labels
+from proofs.catalogue.conditions import mistaken, symmetric_invariant, true_labels
 from proofs.claims import Claim
-from proofs.invariants import Invariant
 
 
 def covers(own: ConceptClass, targets: ConceptClass) -> bool:
@@ -29,12 +28,12 @@ def covers(own: ConceptClass, targets: ConceptClass) -> bool:
 
 def knows_class(game: Game) -> bool:
     learner = cast(VersionSpace | SequentialHalving, game.learner)
-    if isinstance(learner, VersionSpace):
-        return true_labels(game) and (
-            (learner.concepts is None and game.targets.name == learner.sized_concepts.name)
-            or covers(learner.sized_concepts, game.targets)
-        )
-    return true_labels(game) and covers(learner.concepts, game.targets)
+    if not true_labels(game):
+        return False
+    if not isinstance(learner, VersionSpace):
+        return covers(learner.concepts, game.targets)
+    own = learner.sized_concepts
+    return (learner.concepts is None and game.targets.name == own.name) or covers(own, game.targets)
 
 
 def log_of_class_size(game: Game) -> str | int:
@@ -64,19 +63,22 @@ def dimension_falls(state: Functions, after: Functions, learner: SOA) -> bool:
     return learner.dimension(after) < learner.dimension(state)
 
 
+def class_size(state: Epoch, learner: SequentialHalving) -> int:
+    """The size of C(r,S), the class restricted to the attributes seen so far."""
+    return len(restrictions(learner.concepts, state.S))
+
+
 def within_printed(state: Epoch, mistakes: int, learner: SequentialHalving) -> bool:
-    return bool(
-        2**mistakes <= len(restrictions(learner.concepts, state.S)) ** learner.concepts.most_attributes
-    )
+    return bool(2**mistakes <= class_size(state, learner) ** learner.concepts.most_attributes)
 
 
 def within_corrected(state: Epoch, mistakes: int, learner: SequentialHalving) -> bool:
     r = learner.concepts.most_attributes
-    return mistakes <= (r + 1) * (len(restrictions(learner.concepts, state.S)).bit_length() - 1) + r
+    return mistakes <= (r + 1) * (class_size(state, learner).bit_length() - 1) + r
 
 
 def so_far(state: Epoch, mistakes: int, learner: SequentialHalving) -> str:
-    return f"{mistakes} mistakes, with |C(r,S)| = {len(restrictions(learner.concepts, state.S))}"
+    return f"{mistakes} mistakes, with |C(r,S)| = {class_size(state, learner)}"
 
 
 def new_epoch(state: Epoch, after: Epoch) -> bool:
@@ -87,7 +89,7 @@ def gains_relevant(state: Epoch, after: Epoch, target: Formula) -> bool:
     return bool(target.attributes & (after.S - state.S))
 
 
-SURVIVES = Invariant("the target stays in H", target_survives, symmetric=True)
+SURVIVES = symmetric_invariant("the target stays in H", target_survives)
 FINITE = ["n=4 r=2", "n=3 k=2 --class decision-list"]
 SEQUENTIAL = [
     "sequential-halving n=2 r=2",
@@ -111,7 +113,7 @@ CLAIMS = [
     halving("blum-halving", statement="mistakes ≤ log|C|", bound=log_of_class_size),
     halving(
         "blum-halving-votes",
-        invariants=[SURVIVES, Invariant("a mistake halves H", halved, when=mistaken, symmetric=True)],
+        invariants=[SURVIVES, symmetric_invariant("a mistake halves H", halved, when=mistaken)],
     ),
     soa("blum-opt", source="Blum 1992, §6", statement="opt(C) ≤ log|C|", bound=log_of_class_size),
     soa("soa", statement="mistakes ≤ opt(C)", bound=optimum),
@@ -119,14 +121,14 @@ CLAIMS = [
         "soa-dimension",
         invariants=[
             SURVIVES,
-            Invariant("a mistake lowers opt(H)", dimension_falls, when=mistaken, symmetric=True),
+            symmetric_invariant("a mistake lowers opt(H)", dimension_falls, when=mistaken),
         ],
     ),
     theorem_5(
         "blum-5",
         kind="erratum",
         statement="O(r² log(rn|C(r)|)), through its proof: mistakes ≤ r log|C(r,S)|",
-        invariants=[Invariant("mistakes ≤ r log|C(r,S)|", within_printed, explain=so_far, symmetric=True)],
+        invariants=[symmetric_invariant("mistakes ≤ r log|C(r,S)|", within_printed, explain=so_far)],
         holds_in=[],
         fails_in=SEQUENTIAL[1:2],
     ),
@@ -134,7 +136,7 @@ CLAIMS = [
         "sequential-corrected",
         source="ours",
         invariants=[
-            Invariant("mistakes ≤ (r+1)⌊log|C(r,S)|⌋ + r", within_corrected, explain=so_far, symmetric=True)
+            symmetric_invariant("mistakes ≤ (r+1)⌊log|C(r,S)|⌋ + r", within_corrected, explain=so_far)
         ],
     ),
     theorem_5(
@@ -147,9 +149,7 @@ CLAIMS = [
     theorem_5(
         "blum-5-relevant",
         invariants=[
-            Invariant(
-                "each new epoch adds a relevant attribute", gains_relevant, when=new_epoch, symmetric=True
-            )
+            symmetric_invariant("each new epoch adds a relevant attribute", gains_relevant, when=new_epoch)
         ],
     ),
 ]

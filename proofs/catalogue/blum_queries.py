@@ -8,10 +8,9 @@ from learners.concepts.normal_forms import MonotoneKDNFs, NormalForms
 from learners.formulas.syntax import DNF
 from learners.games.game import Game
 from learners.protocol import attributes
-from proofs.catalogue.conditions import learning, true_labels
+from proofs.catalogue.conditions import learning, symmetric_invariant, true_labels
 from proofs.catalogue.derived import best_limit, where_known
 from proofs.claims import Claim
-from proofs.invariants import Invariant
 
 
 def closed_under_restriction(game: Game) -> bool:
@@ -87,16 +86,12 @@ CLAIMS = [
         "blum-4-relevant",
         source="Blum 1992, proof of Theorem 4",
         applies=closed_under_restriction,
-        invariants=[
-            Invariant("S has at most n attributes for each relevant one", S_stays_small, symmetric=True)
-        ],
+        invariants=[symmetric_invariant("S has at most n attributes for each relevant one", S_stays_small)],
     ),
     angluin("monotone-dnf-cost", bound="r*(n + 1)", count="cost"),
     angluin("monotone-dnf-mistakes", bound="r"),
     angluin(
         "monotone-dnf-terms",
-        invariants=[
-            Invariant("every term of h is one of the target's", terms_are_the_targets, symmetric=True)
-        ],
+        invariants=[symmetric_invariant("every term of h is one of the target's", terms_are_the_targets)],
     ),
 ]

@@ -12,18 +12,17 @@ from learners.concepts.normal_forms import Disjunctions, MonotoneDisjunctions
 from learners.formulas.syntax import DNF
 from learners.games.game import Game
 from learners.protocol import Example
-from proofs.catalogue.conditions import false_negative, false_positive, learning
+from proofs.catalogue.conditions import false_negative, false_positive, learning, symmetric_invariant
 from proofs.catalogue.winnow_potentials import doublings_to_pass, promotions_to_pass
 from proofs.claims import Claim
-from proofs.invariants import Invariant
 
 
 def relevant_weights_survive(state: dict[str, int], target: DNF) -> bool:
     return all(state[a] >= 1 for a in target.attributes)
 
 
-def weights_in_range(state: dict[str, int], n: int) -> bool:
-    return all(0 <= w <= 2 * n for w in state.values())
+def weights_in_range(state: dict[str, int] | TermWeights | None, n: int) -> bool:
+    return state is None or all(0 <= w <= 2 * n for w in state.values())
 
 
 def winnow1_mistakes_left(state: dict[str, int], target: DNF, n: int) -> int:
@@ -74,10 +73,6 @@ def total_falls(state: TermWeights | None, after: TermWeights, n: int) -> bool:
     return sum(after.values()) <= (n if state is None else sum(state.values()) - n)
 
 
-def term_weights_in_range(state: TermWeights | None, n: int) -> bool:
-    return state is None or all(0 <= w <= 2 * n for w in state.values())
-
-
 def literals_join(after: TermWeights, target: DNF, x: Example) -> bool:
     return all(t in after for t in target.terms if t.holds(x))
 
@@ -100,33 +95,21 @@ def mistakes_left(state: TermWeights | None, target: DNF, n: int) -> int:
     return false_negatives_left(state, target, n) + false_positives_left(state, target, n)
 
 
-TERMS_IN_RANGE = Invariant("every weight is between 0 and 2n", term_weights_in_range, symmetric=True)
-LITERALS_JOIN = Invariant(
+LITERALS_JOIN = symmetric_invariant(
     "after a false negative, S has each literal of the target that it meets",
     literals_join,
     when=false_negative,
-    symmetric=True,
 )
-RESTART_GAINS = Invariant(
-    "each restart adds a relevant attribute", gains_relevant, when=restarted, symmetric=True
+RESTART_GAINS = symmetric_invariant("each restart adds a relevant attribute", gains_relevant, when=restarted)
+LITERALS_SURVIVE = symmetric_invariant("no literal of the target is missing or zeroed", literals_survive)
+TOTAL_RISES_LITTLE = symmetric_invariant(
+    "a false negative adds at most 2n to the total weight", total_rises_little, when=false_negative
 )
-LITERALS_SURVIVE = Invariant(
-    "no literal of the target is missing or zeroed", literals_survive, symmetric=True
+TOTAL_FALLS = symmetric_invariant(
+    "a false positive takes at least n from the total weight", total_falls, when=false_positive
 )
-TOTAL_RISES_LITTLE = Invariant(
-    "a false negative adds at most 2n to the total weight",
-    total_rises_little,
-    when=false_negative,
-    symmetric=True,
-)
-TOTAL_FALLS = Invariant(
-    "a false positive takes at least n from the total weight",
-    total_falls,
-    when=false_positive,
-    symmetric=True,
-)
-RELEVANT_SURVIVE = Invariant("no relevant weight is zeroed", relevant_weights_survive, symmetric=True)
-IN_RANGE = Invariant("every weight is between 0 and 2n", weights_in_range, symmetric=True)
+RELEVANT_SURVIVE = symmetric_invariant("no relevant weight is zeroed", relevant_weights_survive)
+IN_RANGE = symmetric_invariant("every weight is between 0 and 2n", weights_in_range)
 
 winnow1 = partial(
     Claim,
@@ -196,6 +179,6 @@ CLAIMS = [
     theorem_3(
         "blum-3-weights",
         statement="the target's literals keep their weight; mistakes move the total as stated",
-        invariants=[TERMS_IN_RANGE, LITERALS_SURVIVE, LITERALS_JOIN, TOTAL_RISES_LITTLE, TOTAL_FALLS],
+        invariants=[IN_RANGE, LITERALS_SURVIVE, LITERALS_JOIN, TOTAL_RISES_LITTLE, TOTAL_FALLS],
     ),
 ]

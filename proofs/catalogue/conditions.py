@@ -1,10 +1,15 @@
 """Which games a claim speaks of, and which rounds an invariant does."""
 
 from collections.abc import Callable
+from functools import partial
 
 from learners.concepts.attribute_sets import Experts
 from learners.concepts.normal_forms import MonotoneDisjunctions, NormalForms
 from learners.games.game import Game
+from proofs.invariants import Invariant
+
+# An invariant that treats all attributes alike, as most of those in the catalogue do.
+symmetric_invariant = partial(Invariant, symmetric=True)
 
 
 def learning(family: type[NormalForms], false_labels: bool = False) -> Callable[[Game], bool]:

@@ -7,7 +7,7 @@ from learners.games.game import Game
 from proofs.catalogue.lookup import claims_for
 
 
-def best_limit(game: Game, count: str) -> int | None:
+def best_limit(game: Game, count: str = "mistakes") -> int | None:
     """The lowest limit that a theorem puts on this count. Without queries, cost is mistakes."""
     covering = {count, "cost"} | (set() if game.has_queries and count == "cost" else {"mistakes"})
     theorems = [

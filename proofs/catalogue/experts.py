@@ -17,7 +17,7 @@ from learners.algorithms.winnow import Weights
 from learners.concepts.attribute_sets import Experts
 from learners.formulas.syntax import Formula
 from learners.games.game import Game
-from proofs.catalogue.conditions import mistaken
+from proofs.catalogue.conditions import mistaken, symmetric_invariant
 from proofs.claims import Claim
 from proofs.invariants import Invariant
 from proofs.multiplicative import Multiplicative
@@ -83,7 +83,7 @@ def told_enough(game: Game) -> bool:
     return cast(BinomialWeights, game.learner).noise >= game.noise
 
 
-POSITIVE = Invariant("the weights are positive", positive_weights, symmetric=True)
+POSITIVE = symmetric_invariant("the weights are positive", positive_weights)
 MAJORITY_BOUND = "(ln(n) + noise*ln(1/beta)) / ln(2/(1 + beta))"
 majority = partial(
     Claim,
@@ -133,7 +133,7 @@ CLAIMS = [
         bound="(ln(n) + noise*ln(1/beta) + shifts*ln(n/(beta*gamma))) / -ln((1 + beta)/2 + (1 - beta)*gamma)",
         invariants=[
             POSITIVE,
-            Invariant("no weight is below βγ/n of the total", no_weight_is_tiny, symmetric=True),
+            symmetric_invariant("no weight is below βγ/n of the total", no_weight_is_tiny),
         ],
         potential=Multiplicative(
             total_weight, weight_assured_with_shifts, lambda beta, gamma: (1 + beta) / 2 + (1 - beta) * gamma
@@ -160,9 +160,7 @@ CLAIMS = [
         statement="mistakes < the least q with 2^q > n·C(q, ≤noise)",
         learner=BinomialWeights,
         bound=lambda game: cast(BinomialWeights, game.learner).rounds - 1,
-        invariants=[
-            Invariant("a mistake halves the ways left", halves_the_ways, when=mistaken, symmetric=True)
-        ],
+        invariants=[symmetric_invariant("a mistake halves the ways left", halves_the_ways, when=mistaken)],
         applies=advised(told_enough),
         holds_in=["binomial-weights n=5 --noise 2"],
     ),

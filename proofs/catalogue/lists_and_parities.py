@@ -5,7 +5,7 @@ from learners.algorithms.parities import Basis, ParityElimination
 from learners.concepts.attribute_sets import Parities
 from learners.concepts.decision_lists import DecisionLists
 from learners.formulas.syntax import DecisionList, Formula, Has, Term
-from proofs.catalogue.conditions import mistaken, true_labels
+from proofs.catalogue.conditions import mistaken, symmetric_invariant, true_labels
 from proofs.claims import Claim
 from proofs.invariants import Invariant
 
@@ -36,10 +36,8 @@ CLAIMS = [
         learner=ListLevels,
         bound="(4*n + 2)*(k + 1)",
         invariants=[
-            Invariant(
-                "the target's i-th rule is on one of the first i levels",
-                rules_keep_their_place,
-                symmetric=True,
+            symmetric_invariant(
+                "the target's i-th rule is on one of the first i levels", rules_keep_their_place
             )
         ],
         applies=lambda game: isinstance(game.targets, DecisionLists) and true_labels(game),

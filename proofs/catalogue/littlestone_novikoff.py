@@ -6,14 +6,9 @@ from learners.algorithms.perceptron import Hyperplane, Perceptron
 from learners.algorithms.tunable_winnow import GeneralWinnow1
 from learners.concepts.normal_forms import MonotoneDisjunctions
 from learners.formulas.syntax import DNF
-from proofs.catalogue.conditions import learning, mistaken
+from proofs.catalogue import thresholds
+from proofs.catalogue.conditions import learning, mistaken, symmetric_invariant
 from proofs.claims import Claim
-from proofs.invariants import Invariant
-
-
-def alignment(h: Hyperplane, target: DNF) -> int:
-    """The product with the separator that has 2 for each relevant attribute and a bias of -1: its margin is 1."""
-    return 2 * sum(h.w[a] for a in target.attributes) - h.bias
 
 
 def squared_norm(h: Hyperplane) -> int:
@@ -21,7 +16,8 @@ def squared_norm(h: Hyperplane) -> int:
 
 
 def alignment_rises(state: Hyperplane, after: Hyperplane, target: DNF) -> bool:
-    return alignment(after, target) >= alignment(state, target) + 1
+    """A disjunction is the threshold with t = 1."""
+    return thresholds.alignment_rises(state, after, target, 1)
 
 
 def norm_rises_little(state: Hyperplane, after: Hyperplane, n: int) -> bool:
@@ -53,8 +49,8 @@ CLAIMS = [
         "novikoff-steps",
         statement="each mistake turns w towards the target, and lengthens it little",
         invariants=[
-            Invariant("a mistake adds at least 1 to w·w*", alignment_rises, when=mistaken, symmetric=True),
-            Invariant("a mistake adds at most n+1 to |w|²", norm_rises_little, when=mistaken, symmetric=True),
+            symmetric_invariant("a mistake adds at least 1 to w·w*", alignment_rises, when=mistaken),
+            symmetric_invariant("a mistake adds at most n+1 to |w|²", norm_rises_little, when=mistaken),
         ],
     ),
     winnow1("littlestone-winnow1", bound="alpha*k*(log(theta, alpha) + 1) + n/theta"),

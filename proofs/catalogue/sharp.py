@@ -22,25 +22,21 @@ from proofs.claims import Claim
 
 def demotions_paid_for(state: Weights, target: Formula, n: int) -> Fraction:
     """A demotion needs more than n of irrelevant weight, and takes more than n/2 of it."""
-    return Fraction(2 * (irrelevant_weight_to_come(state, target, n, n.bit_length()) - n), n)
+    return Fraction(2 * (irrelevant_weight_to_come(state, target, n) - n), n)
 
 
 def winnow_mistakes_left(state: Weights, target: Formula, n: int) -> int:
-    return promotions_left(state, target, n, n.bit_length()) + max(
-        0, math.ceil(demotions_paid_for(state, target, n))
-    )
+    return promotions_left(state, target, n) + max(0, math.ceil(demotions_paid_for(state, target, n)))
 
 
 def winnow_ranking(state: Weights, target: Formula, n: int) -> Fraction:
-    return promotions_left(state, target, n, n.bit_length()) + demotions_paid_for(state, target, n)
+    return promotions_left(state, target, n) + demotions_paid_for(state, target, n)
 
 
 def winnow1_ranking(state: dict[str, int], target: Formula, n: int) -> Fraction:
     """A false positive wipes out at least n+1 of irrelevant weight."""
-    most = n.bit_length()
-    return promotions_left(state, target, n, most) + Fraction(
-        irrelevant_weight_to_come(state, target, n, most), n + 1
-    )
+
+    return promotions_left(state, target, n) + Fraction(irrelevant_weight_to_come(state, target, n), n + 1)
 
 
 def winnow1_mistakes_left(state: dict[str, int], target: Formula, n: int) -> int:

@@ -13,9 +13,8 @@ from learners.concepts.listed import Listed
 from learners.concepts.normal_forms import MonotoneDisjunctions, NormalForms
 from learners.formulas.syntax import Formula, Threshold
 from learners.games.game import Game
-from proofs.catalogue.conditions import mistaken, true_labels
+from proofs.catalogue.conditions import mistaken, symmetric_invariant, true_labels
 from proofs.claims import Claim
-from proofs.invariants import Invariant
 
 _MOST_TARGETS = 2_000  # for which the bound that depends on the margin is offered
 
@@ -64,6 +63,7 @@ def hinge_bound(game: Game) -> str:
 
 
 def alignment_rises(state: Hyperplane, after: Hyperplane, target: Formula, t: int) -> bool:
+    """The product with the separator that has 2 for each relevant attribute and a bias of 1 - 2t rises by its margin, 1."""
     gain = 2 * sum(after.w[a] - state.w[a] for a in target.attributes)
     return gain - (2 * t - 1) * (after.bias - state.bias) >= 1
 
@@ -105,9 +105,7 @@ CLAIMS = [
     perceptron(
         "novikoff-threshold",
         bound="(n + 1)*(4*k + (2*t - 1)**2)",
-        invariants=[
-            Invariant("a mistake adds at least 1 to w·w*", alignment_rises, when=mistaken, symmetric=True)
-        ],
+        invariants=[symmetric_invariant("a mistake adds at least 1 to w·w*", alignment_rises, when=mistaken)],
         applies=thresholds,
         holds_in=["perceptron n=3 k=3 t=2 --class threshold"],
     ),
@@ -136,7 +134,7 @@ CLAIMS = [
         statement="mistakes ≤ (1 + α)·2t/(t + 1)·(k(log_α n + 1) + (t − 1)(2t + 1)) + 2t + 1",
         learner=Winnow2,
         bound=winnow2_bound,
-        invariants=[Invariant("each weight is at most α·n", weights_in_range, symmetric=True)],
+        invariants=[symmetric_invariant("each weight is at most α·n", weights_in_range)],
         applies=lambda game: thresholds(game) and least_on(game) == cast(Winnow2, game.learner).t,
         holds_in=["winnow2 n=3 k=3 t=2", "winnow2 n=4 k=2 t=1"],
     ),
@@ -147,9 +145,7 @@ CLAIMS = [
         learner=BalancedWinnow,
         bound=lambda game: f"ln(2*n + 2) / ({margin(game)}*ln(alpha) - ln((alpha + 1/alpha)/2))",
         invariants=[
-            Invariant(
-                "a mistake multiplies the total by at most cosh ln α", total_grows_slowly, symmetric=True
-            )
+            symmetric_invariant("a mistake multiplies the total by at most cosh ln α", total_grows_slowly)
         ],
         applies=steps_are_small,
         holds_in=["balanced-winnow n=3 k=2 t=1", "balanced-winnow n=3 k=2 t=2"],

@@ -1,7 +1,5 @@
 """Bounds carried over by expanding the attributes, and by the doubling trick."""
 
-from collections.abc import Callable
-from functools import partial
 from typing import cast
 
 from learners.algorithms.combinators import Dual, Expanded, Expansion, WithNegations
@@ -16,19 +14,16 @@ from proofs.catalogue.derived import best_limit, where_known
 from proofs.claims import Claim
 
 
-def over_features(count: str) -> Callable[[Game], int | None]:
-    def bound(game: Game) -> int | None:
-        learner = cast(Expansion, game.learner)
-        targets = game.targets
-        if not isinstance(targets, NormalForms) or len(learner.features) > 100_000:
-            return None
-        if targets.sizes["K"] > (1 if targets.conjunctive else getattr(learner, "K", 1)):
-            return None
-        family = MonotoneConjunctions if targets.conjunctive else MonotoneDisjunctions
-        inner = make(learner.inner, attributes=attributes(len(learner.features)))
-        return best_limit(Game(inner, targets=family(targets.r), **game.budgets), count)
-
-    return bound
+def over_features(game: Game) -> int | None:
+    learner = cast(Expansion, game.learner)
+    targets = game.targets
+    if not isinstance(targets, NormalForms) or len(learner.features) > 100_000:
+        return None
+    if targets.sizes["K"] > (1 if targets.conjunctive else getattr(learner, "K", 1)):
+        return None
+    family = MonotoneConjunctions if targets.conjunctive else MonotoneDisjunctions
+    inner = make(learner.inner, attributes=attributes(len(learner.features)))
+    return best_limit(Game(inner, targets=family(targets.r), **game.budgets))
 
 
 def of_dual(game: Game) -> int | None:
@@ -45,8 +40,7 @@ def of_dual(game: Game) -> int | None:
             fnl=game.fpl,
             noise=game.noise,
             shifts=game.shifts,
-        ),
-        "mistakes",
+        )
     )
 
 
@@ -59,7 +53,7 @@ def doubling_r(game: Game) -> int | None:
     if not true_labels(game) or game.targets.name != default_class_name(learner) or game.space.n > learner.n:
         return None
     inner = [learner.given(guess) for guess in guesses(game.targets.sizes["r"])]
-    if best_limit(Game(inner[-1], targets=game.targets, n=learner.n), "mistakes") is None:
+    if best_limit(Game(inner[-1], targets=game.targets, n=learner.n)) is None:
         return None
     return int(sum(each.mistake_bound(learner.n) + 1 for each in inner) - 1)
 
@@ -70,24 +64,13 @@ def doubling_n(game: Game) -> int | None:
         Game(learner.given(guess), targets=game.targets, n=guess, universe="infinite")
         for guess in guesses(game.space.n)
     ]
-    limits = [best_limit(each, "mistakes") for each in inner]
+    limits = [best_limit(each) for each in inner]
     return (
         sum(limit + 1 for limit in limits if limit is not None) - 1
         if true_labels(game) and None not in limits
         else None
     )
 
-
-negations = partial(
-    Claim,
-    source="Valiant 1997, §3",
-    learner=WithNegations,
-    holds_in=[
-        "with-negations n=3 k=2",
-        "with-negations n=3 k=2 inner=dual-winnow",
-        "with-negations n=3 k=2 inner=elimination",
-    ],
-)
 
 CLAIMS = [
     Claim(
@@ -96,12 +79,19 @@ CLAIMS = [
         statement="mistakes ≤ the inner bound, with an attribute for each term",
         learner=Expanded,
         holds_in=["expanded n=2 K=2 r=2"],
-        **where_known(over_features("mistakes")),
+        **where_known(over_features),
     ),
-    negations(
+    Claim(
         "valiant-negations",
+        source="Valiant 1997, §3",
         statement="mistakes ≤ the inner bound at 2n attributes",
-        **where_known(over_features("mistakes")),
+        learner=WithNegations,
+        holds_in=[
+            "with-negations n=3 k=2",
+            "with-negations n=3 k=2 inner=dual-winnow",
+            "with-negations n=3 k=2 inner=elimination",
+        ],
+        **where_known(over_features),
     ),
     Claim(
         "valiant-dual",

@@ -12,7 +12,7 @@ from learners.formulas.syntax import Formula
 from learners.games.game import Game
 from learners.protocol import Example
 from proofs.catalogue import valiant_winnow
-from proofs.catalogue.conditions import true_labels
+from proofs.catalogue.conditions import symmetric_invariant, true_labels
 from proofs.catalogue.derived import best_limit, where_known
 from proofs.catalogue.winnow_potentials import doublings_left
 from proofs.claims import Claim
@@ -139,10 +139,8 @@ CLAIMS = [
         "valiant-4.1-copies",
         source="Valiant 1997, proof of Theorem 4.1",
         invariants=[
-            Invariant(
-                "a copy of A learns only where its projection holds",
-                copies_keep_to_their_projection,
-                symmetric=True,
+            symmetric_invariant(
+                "a copy of A learns only where its projection holds", copies_keep_to_their_projection
             )
         ],
         applies=lambda game: lower_limits(game) is not None,

@@ -13,10 +13,9 @@ from learners.formulas.syntax import DNF, Formula
 from learners.games.game import Game
 from learners.protocol import Example, in_order
 from learners.subsets import all_subsets
-from proofs.catalogue.conditions import learning
+from proofs.catalogue.conditions import learning, symmetric_invariant
 from proofs.catalogue.winnow_potentials import promotions_to_pass
 from proofs.claims import Claim
-from proofs.invariants import Invariant
 
 
 def weights_in_range(state: Weights, n: int) -> bool:
@@ -39,9 +38,9 @@ def relevant_weights_recover(state: Weights, target: Formula, lies: int, lies_le
     return all(state[a] * 2 ** (lies - lies_left) >= 2 for a in target.attributes)
 
 
-def promotions_allowed(state: Weights, target: Formula, n: int, k: int, lies_left: int) -> int:
-    """The lies are the false labels that can halve relevant weights: k of them at a time."""
-    return promotions_to_pass(state, target, n) + k * lies_left
+def false_negatives_left(state: Weights, target: Formula, n: int, k: int, fnl_left: int) -> int:
+    """Each is a promotion. A false label can halve relevant weights, k of them at a time."""
+    return promotions_to_pass(state, target, n) + k * fnl_left
 
 
 def demotions_allowed(state: Weights, n: int, promotions: int) -> int:
@@ -49,18 +48,14 @@ def demotions_allowed(state: Weights, n: int, promotions: int) -> int:
     return math.ceil(Fraction(2 * sum(state.values()), n)) + 2 * promotions - 2
 
 
-def false_negatives_left(state: Weights, target: Formula, n: int, k: int, fnl_left: int) -> int:
-    return promotions_allowed(state, target, n, k, fnl_left)
-
-
 def false_positives_left(
     state: Weights, target: Formula, n: int, k: int, fnl_left: int, fpl_left: int
 ) -> int:
-    return demotions_allowed(state, n, promotions_allowed(state, target, n, k, fnl_left) + fpl_left)
+    return demotions_allowed(state, n, false_negatives_left(state, target, n, k, fnl_left) + fpl_left)
 
 
 def mistakes_left(state: Weights, target: Formula, n: int, k: int, fnl_left: int, fpl_left: int) -> int:
-    promotions = promotions_allowed(state, target, n, k, fnl_left)
+    promotions = false_negatives_left(state, target, n, k, fnl_left)
     return promotions + demotions_allowed(state, n, promotions + fpl_left)
 
 
@@ -104,30 +99,26 @@ def false_negatives_at(size: Callable[[Game], int | None]) -> Callable[[Game], s
     return lambda game: f"{size(game)}*(log2(n) + fnl)"
 
 
-IN_RANGE = Invariant(
+IN_RANGE = symmetric_invariant(
     "every weight is above 0 and at most 2n",
     weights_in_range,
     explain=lambda state: f"the weights run from {min(state.values())} to {max(state.values())}",
-    symmetric=True,
 )
-TOTAL = Invariant(
+TOTAL = symmetric_invariant(
     "the total weight is above n/2",
     total_stays_large,
     explain=lambda state: f"the total is {sum(state.values())}",
-    symmetric=True,
 )
-RELEVANT_FLOOR = Invariant(
+RELEVANT_FLOOR = symmetric_invariant(
     "a relevant weight is 2 or more, halved once for each false label",
     lambda state, target, fnl, fnl_left: relevant_weights_recover(state, target, fnl, fnl_left),
-    symmetric=True,
 )
-DUAL_RELEVANT_FLOOR = Invariant(
+DUAL_RELEVANT_FLOOR = symmetric_invariant(
     RELEVANT_FLOOR.name,
     lambda state, target, fpl, fpl_left: relevant_weights_recover(state, target, fpl, fpl_left),
-    symmetric=True,
 )
-RELEVANT_HOLD = Invariant(
-    "only a false label lowers a relevant weight", relevant_weights_hold, when=true_label, symmetric=True
+RELEVANT_HOLD = symmetric_invariant(
+    "only a false label lowers a relevant weight", relevant_weights_hold, when=true_label
 )
 SUBDOMAIN = "n=3 --examples 'a1; a2; a3' --target 'a1 | a2'"
 

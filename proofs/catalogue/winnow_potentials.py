@@ -15,8 +15,8 @@ def doublings_left(weight: Weight, n: int, most: int) -> int:
     return sum(1 for j in range(most) if weight * 2**j <= n)
 
 
-def promotions_left(state: Mapping[str, Weight], target: Formula, n: int, most: int) -> int:
-    return sum(doublings_left(state[a], n, most) for a in target.attributes)
+def promotions_left(state: Mapping[str, Weight], target: Formula, n: int) -> int:
+    return sum(doublings_left(state[a], n, n.bit_length()) for a in target.attributes)
 
 
 def doublings_to_pass(weight: Weight, n: int) -> int:
@@ -28,8 +28,8 @@ def promotions_to_pass(state: Mapping[str, Weight], target: Formula, n: int) -> 
     return sum(doublings_to_pass(state[a], n) for a in target.attributes)
 
 
-def irrelevant_weight_to_come(state: Mapping[str, Weight], target: Formula, n: int, most: int) -> Weight:
+def irrelevant_weight_to_come(state: Mapping[str, Weight], target: Formula, n: int) -> Weight:
     """The irrelevant weights, and what promotions can add to them: n - w when a relevant weight w doubles."""
-    relevant = target.attributes
+    relevant, most = target.attributes, n.bit_length()
     present = sum(w for a, w in state.items() if a not in relevant)
     return present + sum(n - state[a] * 2**j for a in relevant for j in range(most) if state[a] * 2**j <= n)
