@@ -1,10 +1,11 @@
-"""Finding the syntax of a function, and making sure that it is the code that runs."""
+"""Finding the syntax of a function and making sure that it is the code that runs, and what both translators ask of Python."""
 
 import ast
 import builtins
+import inspect
 import linecache
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 from types import CodeType, FunctionType
 from typing import Any, NamedTuple
@@ -137,6 +138,14 @@ def require_plain_function(definition: Definition) -> None:
 def is_private(name: str) -> bool:
     """Whether Python renames it inside a class."""
     return name.startswith("__") and not name.endswith("__")
+
+
+def require_callable_with(model: Callable[..., object], /, *arguments: object, **keywords: object) -> None:
+    """Refuses a call of a built-in with arguments that its model does not take."""
+    try:
+        inspect.signature(model).bind(*arguments, **keywords)
+    except TypeError:
+        raise Unsupported("a call with these arguments") from None
 
 
 def is_super(node: ast.AST) -> bool:

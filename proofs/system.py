@@ -126,17 +126,20 @@ class TransitionSystem:
         return None
 
     def example(self, name: Hashable) -> Choice:
-        x = Set({a: logic.boolean((b"x", name, a)) for a in self.attributes})
+        x = self._any_set(b"x", name)
         space = self.game.space
         if space.listed is not None:
             return Choice(x, disjoin(equal(x, listed) for listed in space.listed))
         return Choice(x, _at_most(x, space.n))
 
+    def _any_set(self, *key: Hashable) -> Set:
+        return Set({a: logic.boolean((*key, a)) for a in self.attributes})
+
     def _members(self, name: Hashable) -> list[Choice]:
         """Between them, these cover the class. A class of clauses, terms or attributes is one guarded set."""
         game, targets = self.game, self.game.targets
         if isinstance(targets, AttributeSets):
-            chosen = Set({a: logic.boolean((b"target", name, a)) for a in self.attributes})
+            chosen = self._any_set(b"target", name)
             enough = negate(_at_most(chosen, targets.fewest_attributes - 1))
             legal = both(enough, _at_most(chosen, targets.most_attributes))
             return [Choice(self._of_rules(targets.formula, chosen), legal)]

@@ -24,6 +24,7 @@ from proofs.system import TransitionSystem
 from proofs.translation.translator import Translator
 
 _N = 5  # where n is free
+_ENDS = ("least", "most")
 _LOOPS = {
     RELEVANT: " for a in target.attributes",
     IRRELEVANT: f" for a in {EVERY_ATTRIBUTE} if a not in target.attributes",
@@ -54,7 +55,7 @@ def generalised(family: Family, count: str, clock: Clock) -> Guess:
     )
     texts = {}
     for slot in dict.fromkeys(slot for numbers in (first, *raised) for slot in numbers):
-        if slot.of not in ("least", "most") or all(slot in numbers for numbers in (first, *raised)):
+        if slot.of not in _ENDS or all(slot in numbers for numbers in (first, *raised)):
             changed = {
                 name: numbers.get(slot, Fraction(0)) for name, numbers in zip(sizes, raised, strict=True)
             }
@@ -143,29 +144,27 @@ def _sum_of(products: Sequence[tuple[str, str]]) -> str:
     return sum_text(addends)
 
 
+def _over(role: str, aggregate: str, expression: str) -> str:
+    return f"{aggregate}({expression}{_LOOPS[role]})" if role in _LOOPS else expression
+
+
 def _written(texts: Mapping[Slot, str], parameters: Sequence[str]) -> Guess:
     invariants, potentials = [], {}
     for (of, role, register), text in texts.items():
-        if of in ("least", "most") and " in " in register and text == str(int(of == "most")):
-            continue  # a truth value is 0 or 1 anyway
-        if of in ("least", "most"):
+        # A truth value is 0 or 1 anyway.
+        if of in _ENDS and not (" in " in register and text == str(int(of == "most"))):
             holds = f"{_sum_of([('1', register)])} {'>=' if of == 'least' else '<='} {text}"
-            invariants.append(f"all({holds}{_LOOPS[role]})" if role in _LOOPS else holds)
-        else:
-            potentials[of] = ""
-    for count in potentials:
+            invariants.append(_over(role, "all", holds))
+    for count in dict.fromkeys(slot.of for slot in texts if slot.of not in _ENDS):
         shares = {
             role: _sum_of(
                 [(text, slot.register) for slot, text in texts.items() if slot[:2] == (count, role)]
             )
             for role in (*_LOOPS, SHARED)
         }
-        addends = [
-            f"sum({share}{_LOOPS[role]})" if role in _LOOPS else share
-            for role, share in shares.items()
-            if share != "0"
-        ]
-        potentials[count] = sum_text(addends)
+        potentials[count] = sum_text(
+            [_over(role, "sum", share) for role, share in shares.items() if share != "0"]
+        )
     taking = f"lambda {', '.join(['state', 'target', EVERY_ATTRIBUTE, *parameters])}:"
     source = ["from fractions import Fraction", "from proofs import Claim, Invariant", "INVARIANTS = ["]
     source += [*(f"    Invariant({each!r}, {taking} {each})," for each in invariants), "]", "CLAIMS = ["]

@@ -59,7 +59,7 @@ class Aggregates:
             return logic.total(self._image(term).times(value.parts[term]) for term in terms)
 
         if len(own) < 2 and not summed:
-            return Linear(value.constant) + part(value.parts)
+            return value.with_terms(self._image)
         return (
             Linear(value.constant)
             + part(shared)

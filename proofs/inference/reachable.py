@@ -42,6 +42,9 @@ class Situation(NamedTuple):
     after: tuple[Linear, ...]
     for_shared: tuple[Linear, ...]  # what an attribute adds to each shared register
 
+    def rise(self, register: int) -> Linear:
+        return self.after[register] - self.before[register]
+
 
 class _TooManyValues(Exception):
     def __init__(self, role: Role, register: int) -> None:

@@ -41,17 +41,17 @@ def monotone_sums(reachable: Reachable, clock: Clock) -> Iterator[tuple[SumBound
 def _change(register: int, sign: int, other: int, weight: int, _: Transition, situation: Situation) -> Form:
     """What a round adds to `sign` times the total of a register, plus `weight` times the `other`, shared one."""
     if situation.role != SHARED:
-        yield Linear(sign), situation.after[register] - situation.before[register]
+        yield Linear(sign), situation.rise(register)
         if weight:
             yield Linear(weight), situation.for_shared[other]
     elif weight:
-        yield Linear(weight), situation.after[other] - situation.before[other]
+        yield Linear(weight), situation.rise(other)
 
 
 def _is_monotone(reachable: Reachable, register: int, sign: int) -> bool:
 
     return all(
-        each.piece.range_of((each.after[register] - each.before[register]).times(sign)).high <= 0
+        each.piece.range_of(each.rise(register).times(sign)).high <= 0
         for _, situations in reachable.rounds()
         for each in situations
         if each.role != SHARED

@@ -139,6 +139,10 @@ class Linear:
             return self
         return Linear(self.constant * factor, {t: _tidy(c * factor) for t, c in self.parts.items() if factor})
 
+    def with_terms(self, image: Callable[[Quantity], "Linear"]) -> "Linear":
+        """The number with each term replaced by its image."""
+        return total([Linear(self.constant), *(image(term).times(c) for term, c in self.parts.items())])
+
     @property
     def integer(self) -> bool:
         return type(self.constant) is int and all(t.integer and type(c) is int for t, c in self.parts.items())
@@ -424,7 +428,7 @@ class Substitution:
         variable: Callable[[Variable], Bool | Linear | None] = lambda variable: None,
         steps: Callable[[StepFunction, Linear], Linear] = stairs,
     ) -> None:
-        self._images: dict[Expr, Bool | Linear] = dict((fixed or {}).items())
+        self._images: dict[Expr, Any] = dict((fixed or {}).items())
         self._variable, self._steps = variable, steps
 
     @overload
@@ -444,16 +448,12 @@ class Substitution:
             else self._images[root]
         )
 
-    def _bool(self, node: Proposition) -> Bool:
-        return cast("Bool", self._images[node])
-
     def _linear(self, value: Linear) -> Linear:
-        images = cast("dict[Quantity, Linear]", self._images)
-        return total([Linear(value.constant), *(images[term].times(c) for term, c in value.parts.items())])
+        return value.with_terms(self._images.__getitem__)
 
     def _image(self, node: Expr) -> Bool | Linear:
         image = self._variable(node) if isinstance(node, Variable) else None
-        return rebuilt(node, self._bool, self._linear, self._steps) if image is None else image
+        return rebuilt(node, self._images.__getitem__, self._linear, self._steps) if image is None else image
 
 
 def renamed_variable(variable: Variable, key: Hashable) -> Flag | Linear:

@@ -12,7 +12,7 @@ def multiplied_out(value: Linear) -> Linear:
     """The same number, with single terms as the factors of each product."""
     if not any(isinstance(term, Product) for term in value.parts):
         return value
-    return logic.total([Linear(value.constant), *(_of(term).times(c) for term, c in value.parts.items())])
+    return value.with_terms(_of)
 
 
 def _of(term: Quantity) -> Linear:

@@ -204,9 +204,7 @@ def _within_cell(
         for variable in value.parts:
             assert isinstance(variable, Unknown | Floor | Product)  # the cell has settled every guard
             totals.setdefault(variable, logic.number((b"total", name, len(totals)), integer=False))
-        return logic.total(
-            [count.times(value.constant), *(totals[v].times(c) for v, c in value.parts.items())]
-        )
+        return count.times(value.constant) + Linear(0, value.parts).with_terms(totals.__getitem__)
 
     empty = logic.at_most(count)
     yield logic.at_most(ZERO, count)

@@ -372,9 +372,6 @@ def bound_arguments(
 ) -> dict[str, Value]:
     if any(p.kind in (p.VAR_POSITIONAL, p.VAR_KEYWORD) for p in signature.parameters.values()):
         raise Unsupported("a function with starred parameters")
-    try:
-        bound = signature.bind(*arguments, **keywords)
-    except TypeError as error:
-        raise Raises(f"TypeError: {error}") from None
+    bound = natively(signature.bind, *arguments, **keywords)
     bound.apply_defaults()
     return dict(bound.arguments)

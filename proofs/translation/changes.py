@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from learners.exact import exact_number
 from proofs.logic.expressions import Bool, negate
-from proofs.source_code import Unsupported, is_among, is_super, names_in, source_of
+from proofs.source_code import Unsupported, is_among, is_super, names_in, require_callable_with, source_of
 from proofs.translation.arrays import is_array
 from proofs.translation.expressions import Expressions, size_of
 from proofs.translation.frames import Arm
@@ -253,10 +253,7 @@ class Changes(Expressions):
     ) -> Value:
         """Call one of the library's models of a built-in."""
         model, order_matters = models[name], name not in ORDER_BLIND
-        try:
-            inspect.signature(model).bind(self.fail, *arguments, **keywords)
-        except TypeError:
-            raise Unsupported("a call with these arguments") from None
+        require_callable_with(model, self.fail, *arguments, **keywords)
         if (
             any(map(is_symbolic, keywords.values()))
             and "changes" not in inspect.signature(model).parameters

@@ -32,6 +32,7 @@ from proofs.source_code import (
     assigned_in,
     first_defined,
     is_generated,
+    require_callable_with,
     require_plain_function,
     source_of,
 )
@@ -85,9 +86,10 @@ class Interpreter(Statements):
         if isinstance(callee, Record):
             return self.call(self.attribute(callee, "__call__"), arguments, keywords)
         if isinstance(callee, _Model):
-            return self._modelled(callee.model, arguments, keywords)
+            require_callable_with(callee.model, self, *arguments, **keywords)
+            return callee.model(self, *arguments, **keywords)
         if callable(callee) and isinstance(callee, Hashable) and callee in FUNCTIONS:
-            return self._modelled(FUNCTIONS[callee], arguments, keywords)
+            return self.call(_Model(FUNCTIONS[callee]), arguments, keywords)
         if callee is make and len(arguments) == 1:
             return self._make(arguments[0], keywords)
         if callee is dataclasses.replace and len(arguments) == 1:
@@ -100,15 +102,6 @@ class Interpreter(Statements):
         if isinstance(callee, type) and not _is_foreign(callee):
             return self._construct(callee, arguments, keywords)
         raise Unsupported(f"calling {getattr(callee, '__name__', describe(callee))}")
-
-    def _modelled(
-        self, model: Callable[..., Value], arguments: Sequence[Value], keywords: dict[str, Value]
-    ) -> Value:
-        try:
-            inspect.signature(model).bind(self, *arguments, **keywords)
-        except TypeError:
-            raise Unsupported("a call with these arguments") from None
-        return model(self, *arguments, **keywords)
 
     def _call_source(
         self, function: FunctionType, arguments: Sequence[Value], keywords: dict[str, Value]
