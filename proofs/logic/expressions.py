@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import count
 from types import UnionType
-from typing import Any, NoReturn, TypeAlias, TypeVar, assert_never, cast, overload
+from typing import Any, NoReturn, TypeAlias, TypeVar, assert_never, cast, dataclass_transform, overload
 from weakref import WeakValueDictionary
 
 from proofs.logic.step_functions import StepFunction
@@ -28,38 +28,47 @@ class Symbolic:
         raise TypeError("a symbolic value has no truth value")
 
 
+_Kind = TypeVar("_Kind")
+
+
+@dataclass_transform(eq_default=False, frozen_default=True)
+def _node(kind: type[_Kind]) -> type[_Kind]:
+    """Makes a class of nodes, which never change and are equal only to themselves."""
+    return dataclass(frozen=True, eq=False, slots=True)(kind)
+
+
 @dataclass(frozen=True, eq=False, slots=True, weakref_slot=True)
 class _Node(Symbolic):
     serial: int = field(default_factory=count().__next__, kw_only=True)
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@_node
 class Flag(_Node):
     key: Hashable
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@_node
 class Negation(_Node):
     operand: "Proposition"
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@_node
 class Conjunction(_Node):
     operands: frozenset["Proposition"]
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@_node
 class NonPositive(_Node):
     value: "Linear"
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@_node
 class Unknown(_Node):
     key: Hashable
     integer: bool
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@_node
 class Gate(_Node):
     """The value where the guard holds, and 0 elsewhere."""
 
@@ -68,20 +77,20 @@ class Gate(_Node):
     integer: bool
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@_node
 class Floor(_Node):
     value: "Linear"
     integer = True
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@_node
 class Product(_Node):
     left: "Linear"
     right: "Linear"
     integer: bool
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@_node
 class Stairs(_Node):
     """A step function of the value. As one node, a table costs no more for each attribute than a comparison does."""
 
