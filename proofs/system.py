@@ -29,7 +29,6 @@ from proofs.translation.translator import Translator
 from proofs.translation.values import (
     Record,
     Set,
-    Union,
     Untranslatable,
     Value,
     as_bool,
@@ -39,6 +38,7 @@ from proofs.translation.values import (
     is_symbolic,
     make_record,
     make_tuple,
+    options_of,
     unwrapped,
 )
 
@@ -126,17 +126,20 @@ class TransitionSystem:
         return None
 
     def example(self, name: Hashable) -> Choice:
-        x = Set({a: logic.boolean((b"x", name, a)) for a in self.attributes})
+        x = self._any_set(b"x", name)
         space = self.game.space
         if space.listed is not None:
             return Choice(x, disjoin(equal(x, listed) for listed in space.listed))
         return Choice(x, _at_most(x, space.n))
 
+    def _any_set(self, *key: Hashable) -> Set:
+        return Set({a: logic.boolean((*key, a)) for a in self.attributes})
+
     def _members(self, name: Hashable) -> list[Choice]:
         """Between them, these cover the class. A class of clauses, terms or attributes is one guarded set."""
         game, targets = self.game, self.game.targets
         if isinstance(targets, AttributeSets):
-            chosen = Set({a: logic.boolean((b"target", name, a)) for a in self.attributes})
+            chosen = self._any_set(b"target", name)
             enough = negate(_at_most(chosen, targets.fewest_attributes - 1))
             legal = both(enough, _at_most(chosen, targets.most_attributes))
             return [Choice(self._of_rules(targets.formula, chosen), legal)]
@@ -408,7 +411,7 @@ def _label(target: Formula, x: Example) -> bool:
 
 def _verdict(outcome: Evaluation[Value]) -> Evaluation[Bool]:
     """As in a search, an invariant must return True or False."""
-    options = outcome.value.options if isinstance(outcome.value, Union) else [(True, outcome.value)]
+    options = options_of(outcome.value)
     other = disjoin(guard for guard, option in options if family(option) is not bool)
     value = disjoin(both(guard, as_bool(option)) for guard, option in options if family(option) is bool)
     return Evaluation(value, [*outcome.failures, (other, "it returns neither True nor False")])

@@ -12,7 +12,7 @@ def multiplied_out(value: Linear) -> Linear:
     """The same number, with single terms as the factors of each product."""
     if not any(isinstance(term, Product) for term in value.parts):
         return value
-    return logic.total([Linear(value.constant), *(_of(term).times(c) for term, c in value.parts.items())])
+    return value.with_terms(_of)
 
 
 def _of(term: Quantity) -> Linear:
@@ -36,7 +36,7 @@ def tangent(root: Quantity, near: int | Fraction) -> Linear:
     """Never positive: (v - t)² is not negative, and for whole numbers nor is (v - t)(v - t - 1)."""
     low = math.floor(near) if root.integer else near
     factors = (single(root) - Linear(t) for t in (low, low + root.integer))
-    return multiplied_out(logic.product(*factors)).times(-1)
+    return -multiplied_out(logic.product(*factors))
 
 
 def vertices(value: Linear) -> Iterator[tuple[Quantity, Fraction]]:

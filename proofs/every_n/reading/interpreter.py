@@ -13,7 +13,7 @@ from learners.makers import make
 from proofs.every_n.logic.lemmas import Summand
 from proofs.every_n.logic.terms import TRUE, Term, disjoin
 from proofs.every_n.reading.containers import merged_all
-from proofs.every_n.reading.expressions import Scope
+from proofs.every_n.reading.expressions import Scope, refusal_at
 from proofs.every_n.reading.library import FUNCTIONS, METHODS
 from proofs.every_n.reading.statements import Statements
 from proofs.every_n.reading.values import (
@@ -27,7 +27,15 @@ from proofs.every_n.reading.values import (
     new_identity,
     require_plain_class,
 )
-from proofs.source_code import Unsupported, assigned_in, definition_of, require_plain_function
+from proofs.source_code import (
+    Unsupported,
+    assigned_in,
+    first_defined,
+    is_generated,
+    require_callable_with,
+    require_plain_function,
+    source_of,
+)
 from proofs.translation.values import Untranslatable
 
 _MOST_CALLS = 30  # inside each other
@@ -63,7 +71,7 @@ def evaluate(
     except Untranslatable:
         raise
     except (Unsupported, RecursionError, ValueError, ZeroDivisionError) as construct:
-        raise Untranslatable(f"{subject}: cannot translate for every n {construct}.") from None
+        raise refusal_at(subject, construct) from None
     return Evaluation(
         value, interpreter.failures, interpreter.refusals, interpreter.summands, interpreter.coverings
     )
@@ -78,9 +86,10 @@ class Interpreter(Statements):
         if isinstance(callee, Record):
             return self.call(self.attribute(callee, "__call__"), arguments, keywords)
         if isinstance(callee, _Model):
-            return self._modelled(callee.model, arguments, keywords)
+            require_callable_with(callee.model, self, *arguments, **keywords)
+            return callee.model(self, *arguments, **keywords)
         if callable(callee) and isinstance(callee, Hashable) and callee in FUNCTIONS:
-            return self._modelled(FUNCTIONS[callee], arguments, keywords)
+            return self.call(_Model(FUNCTIONS[callee]), arguments, keywords)
         if callee is make and len(arguments) == 1:
             return self._make(arguments[0], keywords)
         if callee is dataclasses.replace and len(arguments) == 1:
@@ -94,21 +103,12 @@ class Interpreter(Statements):
             return self._construct(callee, arguments, keywords)
         raise Unsupported(f"calling {getattr(callee, '__name__', describe(callee))}")
 
-    def _modelled(
-        self, model: Callable[..., Value], arguments: Sequence[Value], keywords: dict[str, Value]
-    ) -> Value:
-        try:
-            inspect.signature(model).bind(self, *arguments, **keywords)
-        except TypeError:
-            raise Unsupported("a call with these arguments") from None
-        return model(self, *arguments, **keywords)
-
     def _call_source(
         self, function: FunctionType, arguments: Sequence[Value], keywords: dict[str, Value]
     ) -> Value:
         if _is_dataclass_init(function):
             return self._initialise(function, arguments, keywords)
-        definition = definition_of(function.__code__, function.__code__.co_filename)
+        definition = source_of(function)
         require_plain_function(definition)
         if self._depth >= _MOST_CALLS:
             raise Unsupported("recursion")
@@ -185,7 +185,7 @@ class Interpreter(Statements):
         if isinstance(owner, ModuleType | type) and hasattr(owner, name):
             return lifted(getattr(owner, name))
         if isinstance(owner, Record) and owner.kind is not dict:
-            found = next((vars(base)[name] for base in owner.kind.__mro__ if name in vars(base)), _MISSING)
+            found = first_defined(owner.kind.__mro__, name, _MISSING)
             if name in owner.fields and (is_named_tuple(owner.kind) or not inspect.isdatadescriptor(found)):
                 return owner.fields[name]
             if found is not _MISSING and not (name == "_replace" and is_named_tuple(owner.kind)):
@@ -242,11 +242,7 @@ def _is_foreign(callee: FunctionType | type) -> bool:
 
 
 def _is_dataclass_init(function: object) -> bool:
-    return (
-        isinstance(function, FunctionType)
-        and function.__name__ == "__init__"
-        and function.__code__.co_filename == "<string>"
-    )
+    return isinstance(function, FunctionType) and function.__name__ == "__init__" and is_generated(function)
 
 
 def _bound(function: Any, arguments: Sequence[Value], keywords: Mapping[str, Value]) -> dict[str, Value]:
