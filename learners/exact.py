@@ -1,25 +1,28 @@
 """The same source with exact fractions for its floats: `0.5`, `1/3` and `v / 3` mean what their author meant.
 
 Functions are compiled again from a rewritten syntax tree, and nothing else in their file runs again. The translator
-reads the same tree. What has no exact value, such as `math.exp`, still gives a float.
+reads the same tree. What has no exact value, such as `math.exp`, still gives a float, which a model may not keep.
 """
 
 import ast
 import linecache
 import math
 import sys
+from collections import deque
 from collections.abc import Callable, Iterator
 from enum import Enum
 from fractions import Fraction
-from functools import lru_cache
+from functools import cached_property, lru_cache, partial
 from importlib import import_module
 from numbers import Number
 from types import (
+    BuiltinFunctionType,
     CellType,
     CodeType,
     FunctionType,
     GetSetDescriptorType,
     MemberDescriptorType,
+    MethodType,
     ModuleType,
     SimpleNamespace,
 )
@@ -33,7 +36,8 @@ Made = TypeVar("Made")
 _LARGEST_DENOMINATOR = 10**6
 _NUMPY = ("np", "numpy")
 _MAKE_ARRAYS = ("ones", "zeros", "full", "array", "asarray", "ones_like", "zeros_like")
-_FLOAT_TYPES = ("float", "'float'", "'float64'", "np.float64", "numpy.float64")
+_REBUILT = (dict, list, deque, set, frozenset, SimpleNamespace, partial, cached_property)
+_FLOAT_TYPES = ("_exact_Fraction", "'float'", "'float64'", "np.float64", "numpy.float64")
 
 
 class Float64(Fraction):
@@ -113,7 +117,8 @@ def invertible(value: Made) -> Made:
 
 
 _HELPERS = {
-    f"_exact_{each.__name__}": each for each in (exact_number, as_divisor, as_float, power, invertible)
+    f"_exact_{each.__name__}": each
+    for each in (exact_number, as_divisor, as_float, power, invertible, Fraction)
 }
 
 
@@ -124,6 +129,10 @@ class _Rewriter(ast.NodeTransformer):
 
     def visit_Constant(self, node: ast.Constant) -> ast.expr:
         return self._call("exact_number", node) if type(node.value) is float else node
+
+    def visit_Name(self, node: ast.Name) -> ast.expr:
+        """So `defaultdict(float)` makes fractions, and `isinstance(w, float)` knows them."""
+        return ast.copy_location(ast.Name("_exact_Fraction", node.ctx), node) if node.id == "float" else node
 
     def visit_MatchValue(self, node: ast.MatchValue) -> ast.pattern:
         return node
@@ -162,7 +171,7 @@ class _Rewriter(ast.NodeTransformer):
         match node.func:
             case ast.Name(id=name) if name in _MAKE_ARRAYS:
                 return self._call("exact_number", node)
-            case ast.Name(id="float") if len(node.args) == 1:
+            case ast.Name(id="_exact_Fraction") if len(node.args) == 1:
                 return self._call("as_float", *node.args)
             case ast.Attribute(value=ast.Name(id=module)) if module in _NUMPY:
                 return self._call("exact_number", node)
@@ -212,18 +221,22 @@ class _Converter:
         if id(value) in self._done:
             return self._done[id(value)][1]
         kind = type(value)
-        if kind is dict:
-            return self._filled(value, {}, value)
-        if kind is list:
-            made_list = self._remember(value, list[object]())
-            made_list += map(self.converted, value)
-            return made_list
+        if value is float:
+            return Fraction
+        if kind is MethodType:
+            return kind(self.converted(value.__func__), self.converted(value.__self__))
+        if kind is BuiltinFunctionType and isinstance(value.__self__, _REBUILT):
+            return getattr(self.converted(value.__self__), value.__name__)
+        if kind is type(_counterparts) and is_users(value):
+            return self._remember(
+                value, lru_cache(**value.cache_parameters())(self.converted(value.__wrapped__))
+            )
         if kind is tuple:
             return self._remember(value, kind(map(self.converted, value)))
         if isinstance(value, tuple) and hasattr(kind, "_make"):
             return self._remember(value, kind._make(map(self.converted, value)))
-        if kind is SimpleNamespace:
-            return self._remember(value, kind(**self.converted(vars(value))))
+        if isinstance(value, _REBUILT):
+            return self._rebuilt(value, always)
         if kind in (staticmethod, classmethod):
             return kind(self.converted(value.__func__))
         if kind is property:
@@ -264,10 +277,17 @@ class _Converter:
         self._done[id(original)] = original, made
         return made
 
-    def _filled(
-        self, original: object, made: dict[object, object], items: dict[object, object]
-    ) -> dict[object, object]:
-        self._remember(original, made).update({key: self.converted(item) for key, item in items.items()})
+    def _rebuilt(self, value: Any, always: bool) -> object:
+        """It is put together as pickle would do it, from converted parts."""
+        self.converted(type(value), always)
+        make, arguments, state, items, pairs = (*value.__reduce_ex__(4), None, None, None)[:5]
+        made = self._remember(value, self.converted(make)(*self.converted(arguments)))
+        if state is not None:
+            (getattr(made, "__setstate__", None) or vars(made).update)(self.converted(state))
+        for item in items or ():
+            made.append(self.converted(item))
+        for key, item in pairs or ():
+            made[self.converted(key)] = self.converted(item)
         return made
 
     def _has_arithmetic(self, kind: type) -> bool:
@@ -318,6 +338,7 @@ class _Converter:
             self.converted(function.__kwdefaults__),
         )
         made.__annotations__, made.__qualname__ = function.__annotations__, function.__qualname__
+        vars(made).update(self.converted(vars(function)))
         for cell, original in zip(cells, function.__closure__ or (), strict=True):
             cell.cell_contents = self.converted(original.cell_contents)
         for name in {name for each in code_objects(code) for name in each.co_names} & home.keys():

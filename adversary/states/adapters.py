@@ -22,7 +22,7 @@ from adversary.states.keeping import Keeper, leaving_no_trace
 from adversary.states.model import Key, Model
 from adversary.states.probing import Choice, Trial
 from learners.errors import BrokenLearner, InvalidInput
-from learners.exact import exact_version
+from learners.exact import MARK, exact_version
 from learners.games import calls
 from learners.makers import settings_of
 from learners.mutable import is_ndarray
@@ -112,6 +112,12 @@ def adapted(
     opened = partial(subject_of, names=names, methods=[*predicting, *learning])
     with leaving_no_trace(start_of(built) if isinstance(built, ModuleType) else None):
         keeper = Keeper(opened(built), afresh and (lambda: opened(afresh())), home)
+    for function in keeper.heap.functions if given.exact else ():
+        if not function.__code__.co_filename.endswith(MARK):
+            raise InvalidInput(
+                f"--exact cannot rewrite {function.__qualname__} in the place where the model holds it. "
+                "Make it a plain function or a method of a plain class, or drop --exact."
+            )
     forms = _forms(keeper.first.root, learning[0])
     if package_of(kind) == "river" and names:  # it takes a missing attribute to be unknown, and not 0
         forms = ["dense"]

@@ -39,11 +39,13 @@ from learners.origins import PRODUCT, is_installed, is_users, package_of
 _ATOMS = frozenset({type(None), type(...), bool, int, float, complex, str, bytes})
 _VALUES = (Decimal, range, date, timedelta, PurePath, re.Pattern)
 _CONSTANTS = (
-    *(type, ModuleType, CodeType, logging.Logger, logging.LoggerAdapter),
+    *(type, ModuleType, CodeType, logging.Logger),
     *map(type, (threading.Lock(), threading.RLock())),
 )
 _CACHE = type(cache(abs))
-_REFLECTION = {"globals", "eval", "exec", "modules"}  # code with one of these names can reach any global
+# Code with one of the first names can reach any global, and with one of the second it can alter a function.
+_REFLECTION = {"globals", "eval", "exec", "modules", "__globals__", "f_globals"}
+_REWIRING = {"__code__", "__defaults__", "__kwdefaults__", "setattr", "eval", "exec"}
 
 
 class Entry(NamedTuple):
@@ -112,11 +114,15 @@ class Heap:
         self._layouts: dict[type, Layout] = {}
         self._containers: set[int] = set()  # the shared ones
         self._function = Layout(self._read_function)
+        self._pops = self._tells_twins = False  # its code calls `pop()`, or has `is` between two variables
         namespaces = [
             entry.owner
             for entry, _ in _Walk(self, [root]).entries()
             if entry.layout in (layouts.NAMESPACE, layouts.GLOBALS)
         ]
+        self._layouts.clear()  # they depend on the code, which is known only now
+        if self.names & _REWIRING:
+            self._function = Layout(self._read_function, _write_function)
         shared = list(_Walk(self, namespaces).entries())
         self._tokens |= {id(entry.owner): (-1 - place,) for place, (entry, _) in enumerate(shared)}
         self._shared = [entry for entry, _ in shared]
@@ -186,7 +192,7 @@ class Heap:
         """None for a constant."""
         kind = type(value)
         if kind is FunctionType:
-            return self._function if self._is_users(value) or value.__closure__ else None
+            return self._function if self._is_users(value) or value.__closure__ or vars(value) else None
         if issubclass(kind, _CONSTANTS) or kind is _CACHE:
             if not (issubclass(kind, type | ModuleType | _CACHE) and self._is_users(value)):
                 return None
@@ -205,6 +211,8 @@ class Heap:
             if is_library and layouts.native_type(kind) is object and hasattr(value, "__dict__"):
                 layout = layouts.COPIED if layouts.can_be_copied(value) else layouts.UNREADABLE
                 self.names.add("random")
+        if self._pops and issubclass(kind, set):  # a set remembers where it last popped
+            layout = layout._replace(is_opaque=True)
         self.types.add(kind)
         return self._layouts.setdefault(kind, layout)
 
@@ -224,7 +232,7 @@ class Heap:
 
     def _named_by(self, function: FunctionType) -> Iterator[object]:
         """The user's modules that it imports, and its globals."""
-        namespace, variables = function.__globals__, set[str]()
+        namespace, variables, assigned = function.__globals__, set[str](), set[str]()
         if function.__code__.co_filename == "<string>" and function.__name__.startswith("__"):
             return  # `dataclass` or `namedtuple` wrote it
         self.functions.append(function)
@@ -236,6 +244,11 @@ class Heap:
                     step.opname.endswith(("GLOBAL", "_NAME")) and step.argval in namespace
                 ):
                     variables.add(step.argval)
+                earlier = steps[place - 1]
+                self._pops |= earlier.argval == "pop" and "CALL" in step.opname
+                self._tells_twins |= step.opname == "IS_OP" and earlier.argval not in (None, True, False)
+                if step.opname == "STORE_ATTR":
+                    assigned.add(step.argval)
                 if step.opname == "IMPORT_NAME":
                     yield from _imported(
                         step.argval, namespace, steps[place - 1].argval, steps[place - 2].argval
@@ -245,8 +258,15 @@ class Heap:
             if not _REFLECTION.isdisjoint(code.co_names):
                 variables.update(name for name in namespace if not name.startswith("__"))
                 yield from filter(None, [sys.modules.get(function.__module__)])
+        for module in map(namespace.get, sorted(variables)):
+            if isinstance(module, ModuleType) and (names := assigned & vars(module).keys()):
+                yield Globals(vars(module), names)
         if variables:
             yield Globals(namespace, variables)
+
+
+def _write_function(function: FunctionType, contents: Contents) -> None:
+    function.__code__, function.__defaults__, function.__kwdefaults__ = contents[:3]
 
 
 def _imported(name: str, namespace: dict[str, object], members: Any, level: int) -> Iterator[ModuleType]:
@@ -269,6 +289,7 @@ class _Walk:
     def __init__(self, heap: Heap, roots: Iterable[object]) -> None:
         self._heap, self.ties = heap, 0
         self._numbers: dict[int, int] = {}
+        self._twins: dict[int, int] = {}
         self._met: list[tuple[object, Layout]] = []
         self.spelled(roots)
 
@@ -280,7 +301,14 @@ class _Walk:
             yield Entry(owner, layout, contents), self.spelled([type(owner), *bases, *contents])
 
     def spelled(self, contents: Iterable[object]) -> list[object]:
-        return [item if type(item) in _ATOMS else self._token(item) for item in contents]
+        tokens = [item if type(item) in _ATOMS else self._token(item) for item in contents]
+        if self._heap._tells_twins:  # equal numbers and names can be one object or two
+            tokens += [
+                self._twins.setdefault(id(each), len(self._twins))
+                for each in tokens
+                if type(each) in (int, float, str)
+            ]
+        return tokens
 
     def _token(self, value: Any) -> object:
         heap, kind = self._heap, type(value)

@@ -207,7 +207,13 @@ COPIED = Layout(
     is_opaque=True,
 )
 
-_is_bookkeeping = cache(re.compile(r"__\w+__|_abc_impl").fullmatch)
+_is_bookkeeping = cache(
+    re.compile(
+        r"__(abstractmethods|all|annotat\w+|attrs_\w+|builtins|cached|dataclass_\w+|dict|doc|file|firstlineno|loader|match_args"
+        r"|module|name|orig_bases|package|parameters|path|pydantic_\w+|slot\w+|spec|static_attributes|type_params"
+        r"|warningregistry|weakref)__|_abc_impl"
+    ).fullmatch
+)
 
 
 def variables_of(namespace: object) -> dict[str, Any]:

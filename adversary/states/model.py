@@ -6,6 +6,7 @@ restored is reached by playing its rounds again. A round is played once and then
 """
 
 import copy
+import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
@@ -49,7 +50,7 @@ class Model:
         self._room, self._call = _ROOM, keeper.without_draws
         with keeper.borrowed():
             self._subject = keeper.at_start()
-            self._start = self._met(ModelState(self, keeper.first))
+            self._start = self._claimed = self._met(ModelState(self, keeper.first))
 
     def start(self) -> ModelState:
         return self._start
@@ -110,6 +111,8 @@ class Model:
         self._room -= len(snapshot.key) // 4 + 30 * len(snapshot.entries)
         self.is_tied |= bool(snapshot.changed) or snapshot.ties > self.keeper.first.ties
         self.has_loose_sets |= any(map(_is_a_loose_set, snapshot.entries))
+        if "exact" in self.driven:
+            _require_no_float(snapshot)
         if snapshot.opaque:
             self.opaque = _what_is_opaque(snapshot)
         Keeper.live = state
@@ -187,6 +190,7 @@ class Model:
         if self.is_tied and self.keeper.is_borrowed:
             self._enter(state)
             Keeper.live = None
+        self._claimed = state
         if self._subject.code is not None and self.calling.returns != "nothing" and self.key is None:
             return fields
         return Fields(fields if isinstance(fields, dict) else {}, state)
@@ -201,7 +205,8 @@ class Model:
                 for name, value in layouts.variables_of(kind).items():
                     if not (hasattr(value, "__get__") or name in vars(twin)):
                         vars(twin)[name] = copy.deepcopy(value, copies)
-            return twin
+        self.for_claims_in(self._claimed)
+        return twin
 
     @cached_property
     def as_fields(self) -> AsFields:
@@ -219,6 +224,16 @@ class Model:
 
 def _unpickled(subject: Subject, home: str | None, calling: Calling, key: Key | None) -> Model:
     return Model(Keeper(subject, home=home), calling, key)
+
+
+def _require_no_float(snapshot: Snapshot) -> None:
+    for entry in snapshot.entries:
+        for item in entry.contents:
+            if type(item) is float and math.isfinite(item):
+                raise InvalidInput(
+                    f"the model keeps the float {item}, so its arithmetic is not exact. That comes from something "
+                    "with no exact value, such as math.exp. Write the number as a fraction, or drop --exact."
+                )
 
 
 def _is_a_loose_set(entry: Entry) -> bool:

@@ -26,8 +26,11 @@ from learners.protocol import Example, attributes
 _EXAMPLES, _PASSES, _JUDGED_PASSES = 12, 12, 2
 _WIDTH = 6  # attributes in play
 _MISMATCHES = (TypeError, AttributeError, LookupError, ValueError, AssertionError)  # under another form
-_LABEL = re.compile(r"y|y_?(true|t)|(true_|correct_)?(label|answer)|target|truth|outcome", re.IGNORECASE)
-_GUESS = re.compile(r".*(hat|pred|guess|said).*", re.IGNORECASE)
+_LABEL = re.compile(
+    r"y|y_?(true|t)|(true_|correct_)?(label|answer)|target|truth|outcome|expected|actual|desired",
+    re.IGNORECASE,
+)
+_GUESS = re.compile(r".*(hat|pred|guess|said).*|output", re.IGNORECASE)
 Lessons = Sequence[tuple[Example, bool]]
 
 
@@ -105,17 +108,22 @@ class Trial:
         plain = Calling(
             predict, learn, "", "boolean" if is_boolean else "binary", self._names, order, False, returns
         )
-        meant = None
+        meant = blind = None
         for form in [given.form] if given.form else self._forms:
             outcome = self._with_form(replace(plain, form=form))
-            if meant is None and not (isinstance(outcome.fault, _MISMATCHES) or self._is_blind(outcome)):
+            if meant is None and self._is_blind(outcome):
+                blind = blind or outcome
+            elif meant is None and not isinstance(outcome.fault, _MISMATCHES):
                 meant = outcome
             if outcome.learns:
                 if meant not in (None, outcome):
                     self._require_online(meant)
                     raise self._question(meant, outcome)
                 return outcome
-        meant = meant or self._with_form(replace(plain, form=given.form or self._forms[0]))
+        if blind and meant:
+            self._require_online(blind)
+            raise self._question(blind, meant)
+        meant = meant or blind or self._with_form(replace(plain, form=given.form or self._forms[0]))
         if meant.fault is not None:
             what = meant.fault if isinstance(meant.fault, InvalidInput) else f"{meant.text}."
             raise _Undrivable(
@@ -179,16 +187,21 @@ class Trial:
         }
 
     def _returns_the_next_model(self, calling: Calling) -> bool:
-        """Whether learning gives another model, and leaves this one as it is."""
+        """Whether learning gives another model. It must then leave this one as it is."""
         driver = Driver(subject := self._keeper.at_start(), calling)
         for x, label in lessons(self._names)[: 2 * _EXAMPLES]:
             driver.answer_to(subject, x)
             before = self._keeper.heap.snapshot(subject)
             driver.update(subject, x, label)
-            if driver.returned is not subject.model and hasattr(driver.returned, calling.learn):
+            if driver.returned is not subject.model and hasattr(driver.returned, calling.predict):
                 after = freeze(view_of(subject))
                 self._keeper.heap.restore(before)
-                return after == freeze(view_of(subject))
+                if after != freeze(view_of(subject)):
+                    raise BrokenLearner(
+                        f"{self._title}.{calling.learn} returns another model and also changes this one, so either "
+                        "could be the one that goes on. Make it do only one of the two."
+                    )
+                return True
         return False
 
     def _is_blind(self, outcome: _Outcome) -> bool:
@@ -259,7 +272,10 @@ class Trial:
         )
         if better is not None:
             return f"It learns with {_flags(better, calling)}."
-        return f"It did no better with another --form ({'|'.join(self._forms)}) or other --labels ({'|'.join(LABELS)})."
+        advice = f"It did no better with another --form ({'|'.join(self._forms)}) or other --labels ({'|'.join(LABELS)})."
+        return advice + " It may need its floats: try it without --exact." * (
+            self._given.exact and bool(outcome.fault)
+        )
 
     def _question(self, meant: _Outcome, other: _Outcome) -> InvalidInput:
         lines = [
