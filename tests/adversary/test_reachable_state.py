@@ -1,0 +1,175 @@
+"""Unusual places for a model's state or its floats. The expected values come from a plain loop."""
+
+from pathlib import Path
+
+import pytest
+
+from tests.support.plain import built, mistakes_of, plain_worst
+
+RESTARTS = """
+import logging, math, statistics
+{before}
+class Model:
+    {member}
+    def __init__(self, n):
+        self.keep, self.done = [1] * n, False
+        {start}
+    def predict(self, x):
+        return int(any(k and b for k, b in zip(self.keep, x)))
+    def update(self, x, y):
+        if not y:
+            self.keep = [0 if b else k for k, b in zip(self.keep, x)]
+        idle = not (any(self.keep) or any(x) or self.done)
+        {count}
+        if {streak} == 12 and not self.done:
+            self.keep, self.done = [1] * len(x), True
+"""
+ELIMINATE_BOTH = [((1, 0), False), ((0, 1), False)]
+
+
+def restarting(streak, before="", member="", start="", count=None):
+    count = count or f"{streak} = {streak} + 1 if idle else 0"
+    return RESTARTS.format(before=before, member=member, start=start, count=count, streak=streak)
+
+
+def searched(cli, source, arguments):
+    Path("m.py").write_text(source)
+    return cli("search", "m.py:Model", *arguments.split(), "--json")
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        restarting("f()", "def f(t=0): return t", count="f.__defaults__ = (f() + 1 if idle else 0,)"),
+        restarting("Model.__streak__", member="__streak__ = 0"),
+        restarting("f.__globals__['STREAK']", "STREAK = 0\ndef f(): pass"),
+        restarting("self.log.extra['n']", start="self.log = logging.LoggerAdapter(logging.root, {'n': 0})"),
+        restarting("math.streak", "math.streak = 0"),
+        restarting("self.f.streak", start="self.f = statistics.mean; self.f.streak = 0"),
+        restarting(
+            "sum(each is not self.a for each in self.q)",
+            start="self.a = 0.5; self.q = [self.a] * 12",
+            count="self.q = self.q[1:] + [self.a * 1.0] if idle else [self.a] * 12",
+        ),
+    ],
+    ids=["defaults", "dunder", "globals", "adapter", "module", "function", "identity"],
+)
+def test_a_counter_is_followed_wherever_it_is(cli, source):
+    rounds = ELIMINATE_BOTH + [((0, 0), False)] * 14 + ELIMINATE_BOTH
+    forced = mistakes_of(built(source, "Model", 2)[0], rounds)
+    result = searched(cli, source, "n=2 k=1 --time 200").json
+    assert (result["status"], result["lower"], forced) == ("exact", 4, 4)
+
+
+def test_a_set_that_is_popped_gets_no_upper_bound(cli):
+    source = restarting(
+        "t",
+        start="self.s = set(range(13))",
+        count="t = self.s.pop(); self.s = self.s | {t} if idle else set(range(13))",
+    )
+    assert searched(cli, source, "n=2 k=1 --time 2").json["upper"] is None
+
+
+WINNOW = """
+from collections import defaultdict, deque
+from fractions import Fraction
+from functools import partial
+import math
+{before}
+class Model:
+    def __init__(self, n):
+        self.n, self.w = n, {weights}
+        {start}
+    def scale(self, i, y):
+        self.w[i] *= 2 if y else 0.5
+    def predict(self, x):
+        return int({score} >= {threshold})
+    def update(self, x, y):
+        if self.predict(x) != y:
+            for i in range(self.n):
+                if x[i]:
+                    {change}
+def everything(model):
+    return [model.w[i] for i in range(model.n)]
+"""
+USUAL = {
+    "before": "",
+    "weights": "[1.0] * n",
+    "start": "",
+    "score": "sum(self.w[i] * b for i, b in enumerate(x))",
+    "threshold": "self.n",
+    "change": "self.scale(i, y)",
+}
+DOT = "W = []\ndef dot(w, x): return sum(a * b for a, b in zip(w, x))\nscore = partial(dot, W)"
+HOOK = "W = []\ndef scale(i, y): W[i] *= 2 if y else 0.5\nHOOKS = defaultdict(deque)\nHOOKS[0].append(scale)"
+
+
+@pytest.mark.parametrize(
+    "parts",
+    [
+        {"before": DOT, "weights": "W", "start": "W[:] = [1.0] * n", "score": "score(x)"},
+        {"before": HOOK, "weights": "W", "start": "W[:] = [1.0] * n", "change": "HOOKS[0][0](i, y)"},
+        {"start": "self.rules = [self.scale]", "change": "self.rules[0](i, y)"},
+        {"change": "isinstance(self.w[i], float) and self.scale(i, y)"},
+    ],
+)
+def test_exact_changes_nothing_where_nothing_rounds(cli, parts):
+    source = WINNOW.format(**USUAL | parts)
+    result = searched(cli, source, "n=3 k=2 --exact --time 200").json
+    assert (result["status"], result["lower"]) == ("exact", plain_worst(source, 3, 2))
+
+
+def test_exact_reaches_the_floats_that_a_factory_makes(cli):
+    def perceptron(number, tenth):
+        change = f"self.w[i] += {tenth} * (2 * y - 1)"
+        parts = {"weights": f"defaultdict({number})", "change": change, "threshold": f"4 * {tenth}"}
+        return WINNOW.format(**USUAL | parts)
+
+    result = searched(cli, perceptron("float", "0.1"), "n=2 k=2 --exact --form list --time 200").json
+    assert result["lower"] == result["upper"] == plain_worst(perceptron("Fraction", "Fraction(1, 10)"), 2, 2)
+    assert "0.30000000000000004" not in str(result)
+
+
+THRESHOLD = """
+class Model:
+    def __init__(self, n): self.r = 1
+    def predict(self, x): return int(sum(x) >= self.r)
+    def update(self, x, y):
+        if self.predict(x) and not y: self.r = sum(x) + 1
+"""
+
+
+@pytest.mark.parametrize(
+    ("source", "flags", "reason"),
+    [
+        (
+            WINNOW.format(**USUAL | {"change": "self.w[i] *= math.exp(2 * y - 1)"}),
+            "--exact",
+            "keeps the float",
+        ),
+        (
+            WINNOW.format(**USUAL | {"change": "self.scale(i, y); return Model(self.n)"}),
+            "",
+            "only one of the two",
+        ),
+        (THRESHOLD, "", "two ways"),
+    ],
+    ids=["a float is kept", "two next models", "two forms"],
+)
+def test_what_has_no_one_meaning_is_refused(cli, source, flags, reason):
+    output = searched(cli, source, f"n=3 k=1 {flags}")
+    assert (output.code, reason in " ".join((output.out + output.err).split())) == (2, True)
+
+
+def test_reading_the_next_model_leaves_the_class_as_the_claim_found_it(cli):
+    claims = """
+from proofs import Claim, Invariant
+Model.total = 0
+CLAIMS = [
+    Claim("a", invariants=[Invariant("grows", lambda state, after: after.model.total >= state.model.total)]),
+    Claim("b", invariants=[Invariant("counts", lambda state, mistakes: Model.total == mistakes)]),
+]
+"""
+    source = WINNOW.format(**USUAL | {"change": "self.scale(i, y); Model.total += i == x.index(1)"}) + claims
+    result = searched(cli, source, "n=2 k=1 --time 200").json
+    assert [claim["verdict"] for claim in result["claims"]] == ["proved", "proved"]
