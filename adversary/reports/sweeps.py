@@ -56,7 +56,12 @@ def title_of(spec: GameSpec, axes: Sequence[str]) -> str:
     fixed = {name: value for name, value in spec.parameters.items() if name not in axes}
     budgets = "".join(f" --{name} {limit}" for name, limit in spec.budgets.items() if limit)
     target = "" if spec.target is None else f" on the target {spec.target}"
-    return wording.worst_of(spec.count, wording.assigned(fixed, spec.learner)) + budgets + target
+    return (
+        wording.worst_of(spec.count, wording.assigned(fixed, spec.learner))
+        + budgets
+        + target
+        + wording.proviso_for(spec.convention.exact, bool(spec.key))
+    )
 
 
 def summaries_of(cells: Sequence[Cell], claim_id: str | None, interrupted: bool) -> list[Summary]:

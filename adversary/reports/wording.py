@@ -148,8 +148,11 @@ def scope_lines(scope: Scope | FamilyScope) -> list[tuple[str, str]]:
 def proviso(*scopes: Scope | FamilyScope) -> str:
     """What a headline must say if it is not simply about the learner as it is written."""
     games = [scope for scope in scopes if isinstance(scope, Scope)]
-    exact = " in exact arithmetic" if any("exact" in scope.driven for scope in games) else ""
-    return exact + (" under the key" if any(scope.keyed for scope in games) else "")
+    return proviso_for(any("exact" in scope.driven for scope in games), any(scope.keyed for scope in games))
+
+
+def proviso_for(is_exact: bool, is_keyed: bool) -> str:
+    return " in exact arithmetic" * is_exact + " under the key" * is_keyed
 
 
 def answer_line(result: Result) -> str:

@@ -41,7 +41,7 @@ def run_report(result: Result) -> Iterator[RenderableType]:
         for count in ("false-positives", "false-negatives")
     ]
     kinds += [f"{figures['queries']:,} queries"] if figures["queries"] else []
-    mistakes = wording.amount(len(figures["mistakes_at"]), "mistakes")
+    mistakes = wording.amount(len(figures["mistakes_at"]), "mistakes") + wording.proviso(result.scope)
     yield from (reading(figures["data"]), "")
     yield plain(f"{wording.learner_line(result.scope)}: {mistakes} ({', '.join(kinds)}).", "bold")
     if result.scope.driven:
