@@ -36,6 +36,10 @@ Made = TypeVar("Made")
 _LARGEST_DENOMINATOR = 10**6
 _NUMPY = ("np", "numpy")
 _MAKE_ARRAYS = ("ones", "zeros", "full", "array", "asarray", "ones_like", "zeros_like")
+# Library functions and methods that give a float even for exact numbers, though their value is a fraction.
+_RATIONAL = (
+    "mean fmean median average var variance pvariance pow fsum prod truediv ldexp fabs copysign fmod".split()
+)  # noqa: SIM905
 _REBUILT = (dict, list, deque, set, frozenset, SimpleNamespace, partial, cached_property)
 _FLOAT_TYPES = ("_exact_Fraction", "'float'", "'float64'", "np.float64", "numpy.float64")
 
@@ -169,13 +173,13 @@ class _Rewriter(ast.NodeTransformer):
             for keyword in node.keywords:
                 keyword.value = exact if keyword.value in floats else keyword.value
         match node.func:
-            case ast.Name(id=name) if name in _MAKE_ARRAYS:
+            case ast.Name(id=name) if name in _MAKE_ARRAYS or name in _RATIONAL:
                 return self._call("exact_number", node)
             case ast.Name(id="_exact_Fraction") if len(node.args) == 1:
                 return self._call("as_float", *node.args)
             case ast.Attribute(value=ast.Name(id=module)) if module in _NUMPY:
                 return self._call("exact_number", node)
-            case ast.Attribute(attr="astype"):
+            case ast.Attribute(attr=name) if name == "astype" or name in _RATIONAL:
                 return self._call("exact_number", node)
         return node
 

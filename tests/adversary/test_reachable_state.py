@@ -130,6 +130,19 @@ def test_exact_reaches_the_floats_that_a_factory_makes(cli):
     assert "0.30000000000000004" not in str(result)
 
 
+@pytest.mark.parametrize(
+    "tenth",
+    ["np.array([1] + [0] * 9).mean()", "statistics.mean([1] + [0] * 9)", "math.pow(10, -1)", "pow(10, -1)"],
+)
+def test_exact_takes_a_librarys_quotient_for_the_fraction_that_it_is(cli, tenth):
+    def winnow(test):
+        before = "import statistics, numpy as np"
+        return WINNOW.format(**USUAL | {"before": before, "change": f"({test}) and self.scale(i, y)"})
+
+    result = searched(cli, winnow(f"3 * {tenth} == 0.3"), "n=2 k=1 --exact --time 200").json
+    assert result["lower"] == result["upper"] == plain_worst(winnow("True"), 2, 1)
+
+
 THRESHOLD = """
 class Model:
     def __init__(self, n): self.r = 1
