@@ -37,9 +37,23 @@ _LARGEST_DENOMINATOR = 10**6
 _NUMPY = ("np", "numpy")
 _MAKE_ARRAYS = ("ones", "zeros", "full", "array", "asarray", "ones_like", "zeros_like")
 # Library functions and methods that give a float even for exact numbers, though their value is a fraction.
-_RATIONAL = (
-    "mean fmean median average var variance pvariance pow fsum prod truediv ldexp fabs copysign fmod".split()
-)  # noqa: SIM905
+_RATIONAL = [
+    "mean",
+    "fmean",
+    "median",
+    "average",
+    "var",
+    "variance",
+    "pvariance",
+    "pow",
+    "fsum",
+    "prod",
+    "truediv",
+    "ldexp",
+    "fabs",
+    "copysign",
+    "fmod",
+]
 _REBUILT = (dict, list, deque, set, frozenset, SimpleNamespace, partial, cached_property)
 _FLOAT_TYPES = ("_exact_Fraction", "'float'", "'float64'", "np.float64", "numpy.float64")
 

@@ -65,7 +65,9 @@ def test_the_worst_case_is_the_plain_loops(cli, name, arguments, worst):
     assert not [note for note in result["notes"] if "Rounding" in note]
 
 
-@pytest.mark.parametrize(("name", "arguments"), [("LabelBug", "--labels binary"), ("Memory", "size=1")])
+@pytest.mark.parametrize(
+    ("name", "arguments"), [("LabelBug", "--labels binary"), ("Memory", "size=1 --form set")]
+)
 def test_a_faulty_model_is_unbounded_as_it_is_meant_to_be_driven(cli, name, arguments):
     assert searched(cli, name, f"{GAME} {arguments}").json["status"] == "unbounded"
 
@@ -162,7 +164,8 @@ def test_a_cycle_is_not_taken_on_a_keys_word(cli):
     assert (output.code, "into the key" in said(output)) == (2, True)
     Path("my.py").write_text(Path(driving.__file__).read_text().replace("self.t > 100", "self.t > 10**6"))
     with time_ends_once(reaches(101)):
-        result = cli("search", "my.py:Warm", "n=2", "k=1", "--key", "my.py:key", "--json", "--time", 200).json
+        arguments = "my.py:Warm n=2 k=1 --key my.py:key --form list --json --time 200"
+        result = cli("search", *arguments.split()).json
     assert (result["status"], result["upper"], result["lower"] > 100) == ("open", None, True)
     output = cli("search", named("Forgets"), "n=2", "k=1", "--key", named("key"))
     assert output.text.startswith("Worst case under the key: exactly 2")
