@@ -12,7 +12,7 @@ from statistics import median
 from measuring import adversary, heading, measure, row
 
 CASES = Path(__file__).parents[1] / "tests" / "cases" / "driving.py"
-GAMES = ["Winnow n=5 k=2", "ClassCounter n=5 k=2", "LazyView n=5 k=2", "Winnow n=2 k=1"]
+GAMES = ["Winnow n=5 k=2", "ClassCounter n=3 k=1", "LazyView n=3 k=1 --form numpy", "Winnow n=2 k=1"]
 RUNS = 5
 
 if __name__ == "__main__":

@@ -38,9 +38,10 @@ def test_no_engine_says_anything_false(batch, tmp_path):
 MODELS = 17  # in each batch. Two batches use every place.
 
 
-@pytest.mark.parametrize("batch", [0, pytest.param(1, marks=pytest.mark.slow)])
-def test_every_verdict_on_a_mutable_model_is_the_plain_loops(batch, tmp_path):
-    seeds = range(batch * MODELS, (batch + 1) * MODELS)
+@pytest.mark.parametrize(
+    "seeds", [range(MODELS), pytest.param(range(MODELS, 3 * MODELS), marks=pytest.mark.slow)]
+)
+def test_every_verdict_on_a_mutable_model_is_the_plain_loops(seeds, tmp_path):
     decided = sum((judge_model(seed, tmp_path) for seed in seeds), Counter())
     least = {"exact": 6, "unbounded": 2, "bounds proved": 6, "bounds refuted": 12}
     assert {what: decided[what] for what, number in least.items() if decided[what] < number} == {}
