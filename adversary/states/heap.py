@@ -11,6 +11,7 @@ A snapshot that meets anything which `layouts.py` cannot read is opaque, and its
 
 import dis
 import importlib.util
+import inspect
 import logging
 import marshal
 import os
@@ -192,6 +193,8 @@ class Heap:
         """None for a constant."""
         kind = type(value)
         if kind is FunctionType:
+            if value.__name__ == "__repr__" and inspect.unwrap(value).__code__.co_filename == "<string>":
+                return None  # `dataclass` wrote it, and the set that it keeps is empty between calls
             return self._function if self._is_users(value) or value.__closure__ or vars(value) else None
         if issubclass(kind, _CONSTANTS) or kind is _CACHE:
             if not (issubclass(kind, type | ModuleType | _CACHE) and self._is_users(value)):

@@ -70,6 +70,13 @@ def test_a_set_that_is_popped_gets_no_upper_bound(cli):
     assert searched(cli, source, "n=2 k=1 --time 2").json["upper"] is None
 
 
+def test_a_dataclass_that_pops_a_list_is_searched_to_the_end(cli):
+    before = "from dataclasses import dataclass\n@dataclass(init=False)"
+    source = WINNOW.format(**USUAL | {"before": before, "change": "self.scale([i].pop(), y)"})
+    result = searched(cli, source, "n=2 k=1 --time 200").json
+    assert result["lower"] == result["upper"] == plain_worst(WINNOW.format(**USUAL), 2, 1)
+
+
 WINNOW = """
 from collections import defaultdict, deque
 from fractions import Fraction
