@@ -1,7 +1,7 @@
 """The same source with exact fractions for its floats: `0.5`, `1/3` and `v / 3` mean what their author meant.
 
 Functions are compiled again from a rewritten syntax tree, and nothing else in their file runs again. The translator
-reads the same tree. What has no exact value, such as `math.exp`, still gives a float, which a model may not keep.
+reads the same tree. What has no exact value, such as `math.exp`, still rounds.
 """
 
 import ast
@@ -149,7 +149,7 @@ class _Rewriter(ast.NodeTransformer):
         return self._call("exact_number", node) if type(node.value) is float else node
 
     def visit_Name(self, node: ast.Name) -> ast.expr:
-        """So `defaultdict(float)` makes fractions, and `isinstance(w, float)` knows them."""
+        """The name `float` becomes `Fraction`, so that `defaultdict(float)` and `isinstance` still work."""
         return ast.copy_location(ast.Name("_exact_Fraction", node.ctx), node) if node.id == "float" else node
 
     def visit_MatchValue(self, node: ast.MatchValue) -> ast.pattern:
@@ -296,7 +296,7 @@ class _Converter:
         return made
 
     def _rebuilt(self, value: Any, always: bool) -> object:
-        """It is put together as pickle would do it, from converted parts."""
+        """Put a container together again as pickle would, from converted parts."""
         self.converted(type(value), always)
         make, arguments, state, items, pairs = (*value.__reduce_ex__(4), None, None, None)[:5]
         made = self._remember(value, self.converted(make)(*self.converted(arguments)))

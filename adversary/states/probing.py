@@ -64,7 +64,7 @@ def lessons(names: tuple[str, ...] | None, place: int = -1) -> Lessons:
 
 
 class Trial:
-    """`forms` are the likeliest first. It is used while the keeper's model is borrowed."""
+    """Plays a borrowed model under each reading, to choose one. The likeliest of the `forms` comes first."""
 
     def __init__(
         self,
