@@ -187,4 +187,5 @@ def _comparable_outcome(learner: Learner, state: object, move: Move) -> object:
 
 def _comparable(state: object) -> object:
     """A model goes by what a trace shows of it. A library's own sums may follow the hash seed, so it goes by its answers."""
-    return None if any(each.snapshot.opaque for each in states_in(state)) else each_model(state, "view")
+    opaque = [entry.owner for each in states_in(state) for entry in each.snapshot.opaque]
+    return each_model(state, "view") if all(isinstance(owner, set) for owner in opaque) else None

@@ -188,8 +188,14 @@ def test_a_mutable_model_that_pops_from_a_set():
         if label and x and not model & set(x):
             model.add(set(x).pop())
 
+    def searched(examples):
+        model = adapt(set(), predict=lambda m, x: bool(m & set(x)), learn=learn)
+        return search(Game(model, target="a1 | a2", examples=examples), time=3)
+
     with pytest.raises(BrokenLearner, match=r"set\.pop"):
-        search(Game(adapt(set(), predict=lambda m, x: bool(m & set(x)), learn=learn), n=2, target="a1 | a2"))
+        searched("a1 a2")
+    result = searched("a1; a2")  # there is one member to pop, so the witness holds
+    assert (result.lower, result.upper) == (2, None)
 
 
 def test_the_command_line_also_tests_what_the_file_computes_as_it_loads(spawn, tmp_path):
