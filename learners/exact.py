@@ -1,10 +1,12 @@
 """The same source with exact fractions for its floats: `0.5`, `1/3` and `v / 3` mean what their author meant.
 
 Functions are compiled again from a rewritten syntax tree, and nothing else in their file runs again. The translator
-reads the same tree. What has no exact value, such as `math.exp`, still rounds.
+reads the same tree. A result that has no exact value, such as that of `math.exp`, is refused.
 """
 
 import ast
+import builtins
+import copy
 import linecache
 import math
 import sys
@@ -35,25 +37,10 @@ MARK = " (exact)"  # ends the file name of rewritten code
 Made = TypeVar("Made")
 _LARGEST_DENOMINATOR = 10**6
 _NUMPY = ("np", "numpy")
-_MAKE_ARRAYS = ("ones", "zeros", "full", "array", "asarray", "ones_like", "zeros_like")
-# Library functions and methods that give a float even for exact numbers, though their value is a fraction.
-_RATIONAL = [
-    "mean",
-    "fmean",
-    "median",
-    "average",
-    "var",
-    "variance",
-    "pvariance",
-    "pow",
-    "fsum",
-    "prod",
-    "truediv",
-    "ldexp",
-    "fabs",
-    "copysign",
-    "fmod",
-]
+# These make no float from exact numbers. A call of anything else may be a library's, so its result is looked at.
+_EXACT_FUNCTIONS = {*dir(builtins), *dir(copy)} - {"pow"}
+_EXACT_METHODS = {*dir(dict), *dir(list), *dir(set), *dir(copy)}
+_ROUNDINGS = ("int", "round", "floor", "ceil")
 _REBUILT = (dict, list, deque, set, frozenset, SimpleNamespace, partial, cached_property)
 _FLOAT_TYPES = ("_exact_Fraction", "'float'", "'float64'", "np.float64", "numpy.float64")
 
@@ -100,6 +87,22 @@ def exact_number(value: Any) -> Any:
     return cells
 
 
+def exact_result(value: Any) -> Any:
+    """What a library has computed. A float is taken for the simple fraction that rounds to it, if there is one."""
+    is_array = type(value).__module__ == "numpy" and hasattr(value, "flat")
+    for number in value.ravel().tolist() if is_array else [value]:
+        if (
+            type(number) is float
+            and math.isfinite(number)
+            and exact_number(number).denominator > _LARGEST_DENOMINATOR
+        ):
+            raise InvalidInput(
+                f"a library returns the float {number}, which is no simple fraction, so the arithmetic would not be "
+                "exact. Write the number as a fraction, round it at once with math.floor or math.ceil, or drop --exact."
+            )
+    return exact_number(value)
+
+
 def _cell(value: object) -> object:
     number = exact_number(value)
     return Float64(number) if type(number) in (int, bool, Fraction) else number
@@ -122,7 +125,7 @@ def power(base: object, exponent: Any) -> object:
         if all(type(each) is int or getattr(each, "dtype", None) == "int64" for each in (base, exponent)):
             return base**exponent
         return exact_number(sys.modules["numpy"].frompyfunc(power, 2, 1)(base, exponent))
-    return (as_divisor(base) if exponent < 0 else base) ** exact_number(exponent)
+    return exact_result((as_divisor(base) if exponent < 0 else base) ** exact_number(exponent))
 
 
 def invertible(value: Made) -> Made:
@@ -136,7 +139,7 @@ def invertible(value: Made) -> Made:
 
 _HELPERS = {
     f"_exact_{each.__name__}": each
-    for each in (exact_number, as_divisor, as_float, power, invertible, Fraction)
+    for each in (exact_number, exact_result, as_divisor, as_float, power, invertible, Fraction)
 }
 
 
@@ -175,10 +178,18 @@ class _Rewriter(ast.NodeTransformer):
             node.value = self._call("as_divisor", node.value)
         return node
 
+    def visit_Expr(self, node: ast.Expr) -> ast.stmt:
+        node.value = _unchecked(self.visit(node.value))
+        return node
+
     def visit_Call(self, node: ast.Call) -> ast.expr:
         self.generic_visit(node)
+        owner, _, name = ast.unparse(node.func).rpartition(".")
+        if name in _ROUNDINGS and owner in ("", "math"):
+            node.args = list(map(_unchecked, node.args))
+            return node
         typed = [each.value for each in node.keywords if each.arg == "dtype"] + node.args[:1] * (
-            getattr(node.func, "attr", "") == "astype"
+            name == "astype"
         )
         if floats := [each for each in typed if ast.unparse(each) in _FLOAT_TYPES]:
             # An array of fractions then stays as it is, and stays the same array wherever one of floats would.
@@ -186,16 +197,18 @@ class _Rewriter(ast.NodeTransformer):
             node.args = [exact if each in floats else each for each in node.args]
             for keyword in node.keywords:
                 keyword.value = exact if keyword.value in floats else keyword.value
-        match node.func:
-            case ast.Name(id=name) if name in _MAKE_ARRAYS or name in _RATIONAL:
-                return self._call("exact_number", node)
-            case ast.Name(id="_exact_Fraction") if len(node.args) == 1:
-                return self._call("as_float", *node.args)
-            case ast.Attribute(value=ast.Name(id=module)) if module in _NUMPY:
-                return self._call("exact_number", node)
-            case ast.Attribute(attr=name) if name == "astype" or name in _RATIONAL:
-                return self._call("exact_number", node)
-        return node
+        if name == "_exact_Fraction" and len(node.args) == 1:
+            return self._call("as_float", *node.args)
+        is_exact = owner in ("self", "super()") or name in (_EXACT_METHODS if owner else _EXACT_FUNCTIONS)
+        return node if is_exact and owner not in _NUMPY else self._call("exact_result", node)
+
+
+def _unchecked(node: ast.expr) -> ast.expr:
+    """The call itself, for a result that is dropped, or rounded to an int at once."""
+    match node:
+        case ast.Call(ast.Name("_exact_exact_result"), [call]):
+            return call
+    return node
 
 
 def rewritten(tree: ast.Module) -> ast.Module:

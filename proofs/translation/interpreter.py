@@ -52,7 +52,7 @@ class Interpreter(Calls):
             mutable.invoke: self._invoke,
             mutable.stored: _stored,
             mutable.vector: lambda cells, /: array_of(items_of(cells), of_objects=False),
-            exact.exact_number: lambda value, /: _as_exact(value),
+            exact.exact_result: lambda value, /: _as_exact(value),
             exact.invertible: lambda value, /: value,
             exact.as_divisor: partial(cellwise, _as_fraction, of_objects=True),
             exact.as_float: _as_fraction,

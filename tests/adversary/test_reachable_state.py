@@ -139,7 +139,16 @@ def test_exact_reaches_the_floats_that_a_factory_makes(cli):
 
 @pytest.mark.parametrize(
     "tenth",
-    ["np.array([1] + [0] * 9).mean()", "statistics.mean([1] + [0] * 9)", "math.pow(10, -1)", "pow(10, -1)"],
+    [
+        "np.array([1] + [0] * 9).mean()",
+        "statistics.mean([1] + [0] * 9)",
+        "statistics.pstdev([0, 0.2])",
+        "math.pow(10, -1)",
+        "math.sqrt(0.01)",
+        "0.01**0.5",
+        "pow(10, -1)",
+        "math.ceil(math.log(2)) / 10",
+    ],
 )
 def test_exact_takes_a_librarys_quotient_for_the_fraction_that_it_is(cli, tenth):
     def winnow(test):
@@ -165,6 +174,16 @@ class Model:
         (
             WINNOW.format(**USUAL | {"change": "self.w[i] *= math.exp(2 * y - 1)"}),
             "--exact",
+            "no simple fraction",
+        ),
+        (
+            WINNOW.format(**USUAL | {"change": "math.log(3) * 3 > 1 and self.scale(i, y)"}),
+            "--exact",
+            "no simple fraction",
+        ),
+        (
+            WINNOW.format(**USUAL | {"change": "self.w[i] *= math.e if y else 0.5"}),
+            "--exact",
             "keeps the float",
         ),
         (
@@ -174,7 +193,7 @@ class Model:
         ),
         (THRESHOLD, "", "two ways"),
     ],
-    ids=["a float is kept", "two next models", "two forms"],
+    ids=["exp", "a float is only compared", "a float is kept", "two next models", "two forms"],
 )
 def test_what_has_no_one_meaning_is_refused(cli, source, flags, reason):
     output = searched(cli, source, f"n=3 k=1 {flags}")
