@@ -117,7 +117,7 @@ def prove_for_every_n(
     from adversary.specs.families import family_from_class
 
     budgets = {"fpl": fpl, "fnl": fnl, "noise": noise, "shifts": shifts}
-    family, scope = family_from_class(learner, targets, universe, "mistakes", budgets, parameters)
+    family, scope = family_from_class(learner, targets, universe, budgets, parameters)
     prover = FamilyProver(family, scope, _claims(learner, claims), Budget(time, memory))
     return conduct_for_every_n(prover, smt2, certificate)
 

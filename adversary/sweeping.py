@@ -10,6 +10,7 @@ from adversary.reports import wording
 from adversary.reports.sweeps import Sweep, summaries_of
 from adversary.results.records import Result
 from adversary.specs.game_spec import GameSpec
+from learners.containers import map_values
 from learners.errors import InvalidInput
 from learners.games.game import Game
 from proofs.claims import Claim
@@ -41,7 +42,7 @@ def sweep(
             'sweep takes a learner\'s name or a function that makes a Game, and values: sweep("winnow", n=[2, 4], k=1).'
         )
     varying, combinations = combined(axes)
-    cells = [Cell({name: str(value) for name, value in values.items()}) for values in combinations]
+    cells = [Cell(map_values(str, values)) for values in combinations]
     for cell, values in zip(cells, combinations, strict=True):
         try:
             made, own = _from_text(game, values) if isinstance(game, str) else (game(**values), None)

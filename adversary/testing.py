@@ -33,6 +33,7 @@ from adversary.results.records import ClaimResult, Result, Trace, first_differen
 from adversary.results.traces import scope_of
 from adversary.specs.game_spec import GameSpec
 from adversary.states.symmetry import uses_symmetry
+from learners.containers import distinct
 from learners.errors import BrokenLearner, InvalidInput
 from learners.games.game import Game
 from learners.games.rounds import Move
@@ -103,7 +104,7 @@ def state_machine(game: Game, claims: Sequence[Claim] | None = None) -> type[Rul
                 [*session.remarks.notes, "There is no claim to test. Pass some: [Claim('mine', bound=20)]."]
             )
         )
-    invariants = list(dict.fromkeys(invariant for claim in wanted for invariant in claim.invariants))
+    invariants = distinct(invariant for claim in wanted for invariant in claim.invariants)
     shortest: list[ClaimRefuted] = []
 
     class Machine(GameMachine):
@@ -220,7 +221,7 @@ def assert_rounds(
         spec = replace(spec, attributes=tuple(attributes), universe=None if spec.fixed_space else "infinite")
     built = (spec if spec.target else replace(spec, rows=moves, repeat=True)).game()
     if shifts:
-        moves = tuple(move_in(built, x, label, shifts.get(i)) for i, (x, label) in enumerate(moves, 1))
+        moves = tuple(move_in(built, x, label, shifts.get(i)) for i, (x, label, _) in enumerate(moves, 1))
     played = [(r.example, r.label, r.prediction) for r in play(built, Script(built.target, moves)).rounds]
     for number, (wanted, got) in enumerate(zip_longest(expected, played), 1):
         if wanted != got:

@@ -3,12 +3,21 @@
 import difflib
 import errno
 import traceback
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
+
+from learners.containers import distinct
 
 
 class InvalidInput(ValueError):
     """An argument, a formula or a file cannot be used."""
+
+    @property
+    def clause(self) -> str:
+        """The message without its full stop, for use inside another sentence."""
+        return str(self).rstrip(".")
 
 
 class BrokenLearner(InvalidInput):
@@ -17,11 +26,16 @@ class BrokenLearner(InvalidInput):
 
 def unknown(kind: str, name: str, known: Iterable[str]) -> InvalidInput:
     """The error for a name that is not among `known`, with the nearest ones."""
-    names = list(dict.fromkeys(known))
+    names = distinct(known)
     nearest = [other for other in names if other.lower() == name.lower()]
     nearest = nearest or difflib.get_close_matches(name[:100], names, n=3, cutoff=0.5)
     hint = f" Did you mean {' or '.join(nearest)}?" if nearest else ""
     return InvalidInput(f"unknown {kind} {excerpt(name)!r}.{hint} Choose from: {', '.join(names)}.")
+
+
+def require_among(kind: str, name: object, known: Collection[Any]) -> None:
+    if name not in known:
+        raise unknown(kind, str(name), known)
 
 
 def missing_extra(flag: str, extra: str) -> InvalidInput:
@@ -30,8 +44,8 @@ def missing_extra(flag: str, extra: str) -> InvalidInput:
     )
 
 
-def excerpt(text: str, width: int = 200) -> str:
-    return text if len(text) <= width else text[: width - 1] + "…"
+def excerpt(value: object, width: int = 200) -> str:
+    return text if len(text := str(value)) <= width else text[: width - 1] + "…"
 
 
 def raised(error: BaseException) -> str:
@@ -39,7 +53,18 @@ def raised(error: BaseException) -> str:
     frames = traceback.extract_tb(error.__traceback__)
     own = [frame for frame in frames[1:] if not _in_library(frame.filename)] or frames
     place = f" ({Path(own[-1].filename).name}, line {own[-1].lineno})" if own else ""
-    return f"{type(error).__name__}: {excerpt(str(error))}{place}"
+    return f"{type(error).__name__}: {excerpt(error)}{place}"
+
+
+@contextmanager
+def blaming(subject: str, fix: str) -> Iterator[None]:
+    """The block runs the user's code. An exception from that becomes an error that names it and its line."""
+    try:
+        yield
+    except (InvalidInput, MemoryError):
+        raise
+    except Exception as error:
+        raise InvalidInput(f"{subject} raised {raised(error)}. {fix}") from error
 
 
 def _in_library(filename: str) -> bool:
@@ -48,9 +73,7 @@ def _in_library(filename: str) -> bool:
 
 def whole_number(name: str, value: object, least: int = 0, most: int = 100_000) -> int:
     if isinstance(value, bool) or not isinstance(value, int) or not least <= value <= most:
-        raise InvalidInput(
-            f"{name} must be a whole number from {least} to {most:,}, not {excerpt(str(value))}."
-        )
+        raise InvalidInput(f"{name} must be a whole number from {least} to {most:,}, not {excerpt(value)}.")
     return value
 
 

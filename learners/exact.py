@@ -30,6 +30,7 @@ from types import (
 )
 from typing import Any, TypeVar
 
+from learners.containers import map_values
 from learners.errors import BrokenLearner, InvalidInput
 from learners.origins import is_users
 
@@ -246,6 +247,7 @@ class _Converter:
     def __init__(self) -> None:
         self._done: dict[int, tuple[object, object]] = {}  # the original too, so that its id stays its own
         self._globals: dict[int, dict[str, object]] = {}
+        self._cells: dict[int, CellType] = {}  # so that closures go on sharing their variables
         self._memories: set[int] = set()
 
     def converted(self, value: Any, always: bool = False) -> Any:
@@ -290,7 +292,7 @@ class _Converter:
             and not isinstance(value, tuple | int | str | Enum)
         ):
             made = self._remember(value, object.__new__(self.converted(kind, always)))
-            vars(made).update({name: self.converted(field) for name, field in vars(value).items()})
+            vars(made).update(map_values(self.converted, vars(value)))
             return made
         if kind.__name__ == "ndarray":
             self._require_no_view(value)
@@ -360,7 +362,7 @@ class _Converter:
                 )
             code = exact
         names = self._globals.setdefault(id(home), {**home, **_HELPERS})
-        cells = tuple(CellType() for _ in function.__closure__ or ())
+        cells = tuple(self._cells.setdefault(id(cell), CellType()) for cell in function.__closure__ or ())
         made: FunctionType = self._remember(
             function, FunctionType(code, names, function.__name__, None, cells)
         )

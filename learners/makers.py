@@ -1,11 +1,12 @@
 """Learners as parameters of other learners."""
 
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Container, Mapping
 from fractions import Fraction
 from functools import lru_cache, partial
 from typing import Any, TypeAlias
 
+from learners.containers import only
 from learners.errors import InvalidInput
 
 # A learner's class, or a `functools.partial` of it that fixes its own parameters.
@@ -33,6 +34,24 @@ def arguments_from(
     return needed | {name: stated[name] for name in takes if name in stated}
 
 
+def lacking(takes: Mapping[str, inspect.Parameter], given: Container[str]) -> list[str]:
+    """The parameters that need a value and have none."""
+    return [name for name, p in takes.items() if name not in given and p.default is p.empty]
+
+
+def signature_of(factory: Callable[..., Any]) -> dict[str, inspect.Parameter]:
+    """The parameters that can be passed by name, with annotations resolved where that is possible."""
+    try:
+        signature = inspect.signature(factory, eval_str=True)
+    except Exception:
+        signature = inspect.signature(factory)
+    return {
+        name: p
+        for name, p in signature.parameters.items()
+        if p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY)
+    }
+
+
 def written(value: object) -> int | str:
     """A parameter as the command line would spell it, or else a name for it that is the same in every process."""
     if isinstance(value, bool | None):
@@ -53,20 +72,15 @@ def make(maker: Maker, **offered: Any) -> Any:
         )
     if "attributes" in offered:
         offered = {"n": len(offered["attributes"]), **offered}
-    parameters = inspect.signature(maker).parameters
-    for p in parameters.values():
-        if (
-            p.default is p.empty
-            and p.name not in offered
-            and p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY)
-        ):
-            fix = (
-                "Choose another."
-                if p.name in ("attributes", "concepts")
-                else f"Add it, as in inner.{p.name}=VALUE."
-            )
-            raise InvalidInput(f"{name} needs `{p.name}` to serve as an inner learner here. {fix}")
-    return maker(**{name: value for name, value in offered.items() if name in parameters})
+    takes = signature_of(maker)
+    for needed in lacking(takes, offered):
+        fix = (
+            "Choose another."
+            if needed in ("attributes", "concepts")
+            else f"Add it, as in inner.{needed}=VALUE."
+        )
+        raise InvalidInput(f"{name} needs `{needed}` to serve as an inner learner here. {fix}")
+    return maker(**arguments_from(takes, offered, {}))
 
 
 def settings_of(learner: object) -> dict[str, Any]:
@@ -75,7 +89,7 @@ def settings_of(learner: object) -> dict[str, Any]:
         return stated
     kind = type(learner)
     declared = inspect.signature(kind.__init__).parameters
-    return _flattened({name: value for name, value in parameters_of(learner).items() if name in declared})
+    return _flattened(only(parameters_of(learner), declared))
 
 
 def _flattened(values: Mapping[str, Any]) -> dict[str, Any]:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple
 
+from learners.containers import map_values
 from learners.exact import Float64, exact_number
 
 
@@ -40,7 +41,7 @@ def invoke(code: Any, state: object, name: str, *arguments: object) -> tuple[obj
 def stored(value: Any) -> Any:
     """A state or a dict of fields, with a Vector for each array of exact numbers and with Python's own scalars."""
     if type(value) is dict:
-        return {name: stored(field) for name, field in value.items()}
+        return map_values(stored, value)
     if type(value) is list:
         return list(map(stored, value))
     if is_ndarray(value):
@@ -53,7 +54,7 @@ def stored(value: Any) -> Any:
 def thawed(value: Any) -> Any:
     """A private copy, with an array for each Vector."""
     if type(value) is dict:
-        return {name: thawed(field) for name, field in value.items()}
+        return map_values(thawed, value)
     if type(value) is Vector:
         return exact_number(vector(value.cells).astype(object))
     return copy.deepcopy(value)

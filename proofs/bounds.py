@@ -11,7 +11,7 @@ from fractions import Fraction
 from functools import cmp_to_key, partial
 from typing import Any, NamedTuple
 
-from learners.errors import InvalidInput, excerpt, unknown
+from learners.errors import InvalidInput, excerpt, require_among
 
 MAX_LENGTH = 1000
 MAX_BITS = 10_000
@@ -47,7 +47,7 @@ def evaluate(
     else:
         return Bound(round(float(value), 12) if abs(limit) < 10**300 else None, limit)
     raise InvalidInput(
-        f"cannot evaluate the bound {excerpt(str(bound), 80)!r}: {reason}. Write it like 3*k*log2(n) + 2."
+        f"cannot evaluate the bound {excerpt(bound, 80)!r}: {reason}. Write it like 3*k*log2(n) + 2."
     )
 
 
@@ -76,16 +76,14 @@ class _Evaluator:
                     raise _Undefined(f"{digits} is out of range")
                 return Fraction(digits)
             case ast.Name(id=name):
-                if name not in self.numbers:
-                    raise unknown("name in the bound,", name, self.numbers)
+                require_among("name in the bound,", name, self.numbers)
                 return self.numbers[name]
             case ast.UnaryOp(op=ast.USub() | ast.UAdd() as sign, operand=operand):
                 return -self.value(operand) if isinstance(sign, ast.USub) else self.value(operand)
             case ast.BinOp(left=left, op=op, right=right) if type(op) in _OPERATORS:
                 return _OPERATORS[type(op)](self.value(left), self.value(right))
             case ast.Call(func=ast.Name(id=name), args=arguments, keywords=[]):
-                if name not in _FUNCTIONS:
-                    raise unknown("function in the bound,", name, _FUNCTIONS)
+                require_among("function in the bound,", name, _FUNCTIONS)
                 function, arities = _FUNCTIONS[name]
                 if len(arguments) not in arities:
                     raise _Undefined(f"{name} cannot take {len(arguments)} arguments")

@@ -7,17 +7,17 @@ from dataclasses import KW_ONLY, dataclass
 from fractions import Fraction
 from functools import cache, partial
 from itertools import islice
-from typing import Any, TypeAlias
+from typing import Any, Literal, TypeAlias, get_args
 
-from learners.errors import InvalidInput, raised, unknown
+from learners.errors import InvalidInput, blaming, require_among, unknown
 from learners.formulas.syntax import Formula
 from learners.games.game import Game
-from learners.games.rounds import COUNTS
+from learners.games.rounds import COUNTS, Count
 from proofs.bounds import Bound, evaluate
 from proofs.invariants import Invariant, arguments_for, parameter_names, require_known
 from proofs.multiplicative import Multiplicative
 
-KINDS = ("theorem", "erratum", "conjecture")
+Kind: TypeAlias = Literal["theorem", "erratum", "conjecture"]
 MOST_TARGETS = 20_000  # for a bound that depends on the target
 BoundValue: TypeAlias = str | int | float | Fraction
 
@@ -47,14 +47,14 @@ class Claim:
     id: str
     _: KW_ONLY
     bound: BoundValue | Callable[..., BoundValue] | None = None
-    count: str = "mistakes"
+    count: Count = "mistakes"
     strict: bool = False
     invariants: Sequence[Invariant] = ()
     potential: Callable[..., int | Fraction] | None = None
     ranking: Callable[..., float | Fraction] | None = None
     statement: str = ""
     source: str = "user"
-    kind: str = "theorem"
+    kind: Kind = "theorem"
     learner: type | None = None
     applies: Callable[[Game], bool] | None = None
     any_target: bool = False
@@ -64,10 +64,8 @@ class Claim:
     def __post_init__(self) -> None:
         if not isinstance(self.id, str) or not self.id:
             raise InvalidInput("a claim begins with its name: Claim('mine', bound=20).")
-        if self.kind not in KINDS:
-            raise unknown("kind of claim", str(self.kind), KINDS)
-        if self.count not in COUNTS:
-            raise unknown("count", str(self.count), COUNTS)
+        require_among("kind of claim", self.kind, get_args(Kind))
+        require_among("count", self.count, COUNTS)
         if not isinstance(self.invariants, list | tuple):
             raise InvalidInput(f"the claim {self.id!r} needs a list of invariants: invariants=[...].")
         if self.bound is None and not self.invariants:
@@ -141,14 +139,10 @@ class Claim:
         return bounds
 
     def _ask(self, function: Callable[..., object], *game: Game) -> Any:
-        try:
+        with blaming(
+            f"the claim {self.id!r}", "Its bound and `applies` take the game, and a bound may take `target`."
+        ):
             return function(*game)
-        except InvalidInput:
-            raise
-        except Exception as error:
-            raise InvalidInput(
-                f"the claim {self.id!r} raised {raised(error)}. Its bound and `applies` take the game, and a bound may take `target`."
-            ) from error
 
     @property
     def text(self) -> str:
@@ -177,10 +171,11 @@ class Lemma:
 
     id: str
     _: KW_ONLY
-    statement: str
+    text: str
     source: str
     counterexample: Callable[[int], str | None]
     size_name: str
     sizes: range
     method: str = "exhaustive"
-    kind: str = "theorem"
+    count: Count = "mistakes"
+    kind: Kind = "theorem"

@@ -9,9 +9,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import starmap
-from operator import attrgetter
 from typing import Any, NamedTuple, TypeAlias
 
+from learners.containers import distinct
 from learners.games.rounds import COUNTS
 from proofs.invariants import Invariant
 from proofs.logic import expressions as logic
@@ -27,7 +27,9 @@ from proofs.logic.expressions import (
     disjoin,
     negate,
 )
+from proofs.logic.smtlib import script
 from proofs.multiplicative import Multiplicative, left_after
+from proofs.obligations import Drop, Reading, drops, largest_inductive
 from proofs.potentials import Potential
 from proofs.solving.solver import Answer, Clock, Solver
 from proofs.solving.strategy import Decider
@@ -54,8 +56,6 @@ class Goal(NamedTuple):
 
 
 _Task: TypeAlias = tuple[str, Potential, Iterable[Goal]]  # an obligation's name, subject and goals
-# A function of a potential, and how to find in a place the position that it is given.
-_Reading: TypeAlias = tuple[Callable[..., object], Callable[[Any], SymbolicPosition]]
 
 
 @dataclass
@@ -74,6 +74,11 @@ class Obligation:
     def proved(self) -> bool:
         return self.answer is Answer.UNSAT
 
+    @property
+    def problems(self) -> list[str]:
+        """What was refuted, as SMT-LIB."""
+        return [script(formula, ascii(self.name)) for formula in distinct(self.refuted)]
+
 
 class Induction:
     """`report` receives each obligation once it is decided."""
@@ -90,7 +95,7 @@ class Induction:
             str(a): flag for a, flag in members_of(system.any_example.value).items() if isinstance(flag, Flag)
         }
         self._decider = Decider(example, system.game.space.n, clock, patient)
-        self.inductive: list[Invariant] = []
+        self.inductive: Sequence[Invariant] = []
         self._premises: dict[Bool, Answer] = {False: Answer.UNSAT}
 
     @property
@@ -146,27 +151,16 @@ class Induction:
             )
 
     def establish(self, invariants: Sequence[Invariant]) -> None:
-        """Houdini: find the largest subset of these state invariants that is inductive, if the learner never fails."""
-        self.inductive = [
-            each
-            for each in invariants
-            if self._settled(
-                f"at the start: {each.name}", each, self._goals(each, self._system.starts, is_start=True)
-            )
-        ]
-        while True:
-            kept = [
-                self._discharge(f"kept by each round: {each.name}", each, self._goals(each, self._steps))
-                for each in self.inductive
-            ]
-            failed = [obligation for obligation in kept if not obligation.proved]
-            for obligation in failed or kept:
-                self._report(obligation)
-            if not failed:
-                return
-            self.inductive = [
-                each for each, obligation in zip(self.inductive, kept, strict=True) if obligation.proved
-            ]
+        """Find the largest subset of these state invariants that is inductive, if the learner never fails."""
+
+        def at_the_start(name: str, invariant: Invariant) -> bool:
+            return self._settled(name, invariant, self._goals(invariant, self._system.starts, is_start=True))
+
+        def kept(name: str, invariant: Invariant, assumed: Sequence[Invariant]) -> Obligation:
+            self.inductive = assumed
+            return self._discharge(name, invariant, self._goals(invariant, self._steps))
+
+        self.inductive = largest_inductive(invariants, at_the_start, kept, self._report)
 
     def never_raises(self) -> bool:
         return self._settled("the learner raises no exception", None, self._without_failures(by_order=False))
@@ -215,7 +209,7 @@ class Induction:
         for obligation in obligations:
             self._report(obligation)
         remaining = [self._floor(potential, strict)][len(obligations) - 1 :]
-        remaining += [self._drop(potential, counted) for counted in (False, True)]
+        remaining += [self._drop(potential, each) for each in drops(potential.as_run)]
         settled = [self._settled(*each) for each in remaining]
         proved = all(settled) and all(each.proved for each in obligations)
         return replace(potential, strict=strict) if proved else None
@@ -227,70 +221,41 @@ class Induction:
             )
 
         what = f"{'⌈Φ⌉ − 1' if strict else 'Φ'} at the start is within {potential.limit}"
-        return self._task(
-            potential, what, self._system.starts, within, (potential.as_run, _itself), is_start=True
-        )
+        return self._task(potential, what, self._system.starts, within, Reading(potential.as_run))
 
     def _floor(self, potential: Potential, strict: bool) -> _Task:
         reaches = partial(logic.below if strict else logic.at_most, ONE)
         what = f"Φ is {'above' if strict else 'at least'} 1 wherever a counted round is possible"
-        return self._task(
-            potential, what, self._counted(potential, True), reaches, (potential.as_run, _before)
-        )
+        return self._task(potential, what, self._counted(potential, True), reaches, Reading(potential.as_run))
 
-    def _drop(self, potential: Potential, counted: bool) -> _Task:
-        def drops(old: Linear, new: Linear) -> Bool:
-            return logic.at_most(new + Linear(int(counted)), old)
+    def _drop(self, potential: Potential, drop: Drop) -> _Task:
+        def holds(low: Linear, high: Linear) -> Bool:
+            return logic.at_most(low + Linear(drop.amount), high.times(drop.factor))
 
-        what = "each counted round lowers Φ by at least 1" if counted else "no other round raises Φ"
         return self._task(
-            potential, what, self._counted(potential, counted), drops, *_across(potential.as_run)
+            potential, drop.what, self._counted(potential, drop.counted), holds, drop.low, drop.high
         )
 
     def _shrinking(self, potential: Potential, parts: Multiplicative) -> Iterator[_Task]:
         factor = parts.factor_in(self._system.constants)
         left = left_after(factor, potential.limit + 1)
-        task, counted = partial(self._task, potential), self._counted(potential, True)
 
         def within(total: Linear, floor: Linear) -> Bool:
             reach = logic.below(total.times(left), floor)
             return potential.limit >= 0 and both(logic.below(ZERO, floor), reach)
 
-        yield task(
-            f"{potential.limit + 1} counted rounds would take the first total below its floor",
-            self._system.starts,
-            within,
-            (parts.total, _itself),
-            (parts.floor, _itself),
-            is_start=True,
+        what = f"{potential.limit + 1} counted rounds would take the first total below its floor"
+        yield self._task(
+            potential, what, self._system.starts, within, Reading(parts.total), Reading(parts.floor)
         )
-        yield task(
-            f"each counted round leaves at most {factor} of the total",
-            counted,
-            lambda old, new: logic.at_most(new, old.times(factor)),
-            *_across(parts.total),
-        )
-        yield task(
-            "no other round raises the total",
-            self._counted(potential, False),
-            _at_least,
-            *_across(parts.total),
-        )
-        yield task("no round lowers the floor", self._steps, logic.at_most, *_across(parts.floor))
-        yield task(
-            "after a counted round the total is at least the floor",
-            counted,
-            _at_least,
-            (parts.total, _after),
-            (parts.floor, _after),
-        )
+        yield from (self._drop(potential, each) for each in drops(parts, factor))
 
-    def _counted(self, potential: Potential, counted: bool) -> list[tuple[Bool, Case | Shift]]:
-        """The steps that the potential counts, or else the others."""
+    def _counted(self, potential: Potential, counted: bool | None) -> list[tuple[Bool, Case | Shift]]:
+        """The steps that the potential counts, or the others, or with None all."""
         return [
             (possible, step)
             for possible, step in self._steps
-            if (isinstance(step, Case) and step.kind in COUNTS[potential.count]) == counted
+            if counted in (None, isinstance(step, Case) and step.kind in COUNTS[potential.count])
         ]
 
     def _task(
@@ -299,13 +264,13 @@ class Induction:
         what: str,
         places: Iterable[tuple[Bool, Place]],
         holds: Callable[..., Bool],
-        *readings: _Reading,
-        is_start: bool = False,
+        *readings: Reading,
     ) -> _Task:
-        """The obligation that in each of the places this holds of the values that are read there."""
+        """The obligation that in each of the places, which are steps or starts, this holds of the values that are read there."""
 
         def goal(possible: Bool, where: Place) -> Goal:
-            calls = ((function, position_in(where)) for function, position_in in readings)
+            calls: list[Any] = [(function, getattr(where, when, where)) for function, when in readings]
+            is_start = isinstance(where, SymbolicPosition)
             return Goal(possible, where, self._of_values(potential, holds, *calls), is_start=is_start)
 
         return f"{potential.name}: {what}", potential, starmap(goal, places)
@@ -338,22 +303,6 @@ class Induction:
             if Answer.SAT in answers:
                 return True
         return None if Answer.UNKNOWN in answers else False
-
-
-_before, _after = attrgetter("before"), attrgetter("after")
-
-
-def _itself(position: SymbolicPosition) -> SymbolicPosition:
-    return position
-
-
-def _across(function: Callable[..., object]) -> tuple[_Reading, _Reading]:
-    """Reads the function before a step and after it."""
-    return (function, _before), (function, _after)
-
-
-def _at_least(one: Linear, other: Linear) -> Bool:
-    return logic.at_most(other, one)
 
 
 def _explain(obligation: Obligation, where: Place, model: Substitution) -> None:

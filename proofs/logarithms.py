@@ -13,6 +13,8 @@ from functools import lru_cache
 from types import FunctionType
 from typing import Self, TypeAlias, TypeVar, cast
 
+from learners.containers import map_values
+
 REACH, _MOST_STEPS = 2**30, 150
 _EXACT = "__exact_logarithms__"  # among the globals of a function that uses these
 Real: TypeAlias = int | float | Fraction
@@ -133,5 +135,5 @@ def with_exact_logarithms(function: Function) -> Function:
             return _MATH
         return next((exact for name, exact in _SWAPS.items() if value is getattr(math, name)), value)
 
-    names |= {name: swapped(value) for name, value in home.items()}
+    names |= map_values(swapped, home)
     return cast("Function", swapped(function))

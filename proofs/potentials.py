@@ -14,7 +14,7 @@ from itertools import combinations
 from typing import Protocol, TypeVar
 
 from learners.errors import InvalidInput, excerpt
-from learners.games.rounds import COUNTS, QUERY
+from learners.games.rounds import COUNTS, QUERY, Count
 from proofs.invariants import call
 from proofs.logarithms import with_exact_logarithms
 
@@ -25,7 +25,7 @@ class Potential:
 
     name: str
     function: Callable[..., int | Fraction]
-    count: str
+    count: Count
     limit: int
     strict: bool = False  # it is above 1 wherever a counted round is possible
     exact_logarithms: bool = False
@@ -49,26 +49,26 @@ def largest_whole(value: int | Fraction, strict: bool) -> int:
     return math.ceil(value) - 1 if strict else math.floor(value)
 
 
-def cover(parts: Iterable[str], count: str) -> bool:
+def cover(parts: Iterable[Count], count: Count) -> bool:
     """Whether each round that the count takes in is taken in by one of the parts. Proofs are of games with no queries."""
     return set(COUNTS[count]) <= {QUERY, *(kind for part in parts for kind in COUNTS[part])}
 
 
 class _HasCount(Protocol):
     @property
-    def count(self) -> str: ...
+    def count(self) -> Count: ...
 
 
 _Counted = TypeVar("_Counted", bound=_HasCount)
 
 
-def covering_pairs(count: str, potentials: Iterable[_Counted]) -> list[tuple[_Counted, _Counted]]:
+def covering_pairs(count: Count, potentials: Iterable[_Counted]) -> list[tuple[_Counted, _Counted]]:
     """Each pair that covers the count, while neither does alone."""
     partial = [each for each in potentials if not cover([each.count], count)]
     return [pair for pair in combinations(partial, 2) if cover((each.count for each in pair), count)]
 
 
-def sums_for(count: str, potentials: Sequence[Potential]) -> list[tuple[Potential, ...]]:
+def sums_for(count: Count, potentials: Sequence[Potential]) -> list[tuple[Potential, ...]]:
     """Each potential of that count, and each pair that only together covers it."""
     return [*((each,) for each in potentials if each.count == count), *covering_pairs(count, potentials)]
 

@@ -271,7 +271,9 @@ class TransitionSystem:
 
     def _move(self, x: Value, label: bool) -> Value:
         """The same object each time, so that the translator knows it again."""
-        return self._moves.setdefault((id(x), label), make_record(Move, {"example": x, "label": label}))
+        return self._moves.setdefault(
+            (id(x), label), make_record(Move, {"example": x, "label": label, "shift": None})
+        )
 
     def _of_rules(self, function: Value, *arguments: Value) -> Value:
         outcome = self.translator.translate(cast("Callable[..., Value]", function), arguments)

@@ -5,13 +5,17 @@ import inspect
 from collections.abc import Callable, Collection
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, TypeVar
+from typing import TYPE_CHECKING, Annotated, TypeVar, cast
 
 from typer import Argument, Option
+
+from learners.containers import without
+from learners.errors import require_among
 
 if TYPE_CHECKING:
     from adversary.specs.game_spec import GameSpec
     from adversary.states.conventions import Convention
+    from learners.games.rounds import Count
 
 Learner = Annotated[
     str,
@@ -93,7 +97,7 @@ def grouping(build: Callable[..., object], name: str) -> Callable[[Callable[...,
 
     def decorate(command: Callable[..., Made]) -> Callable[..., Made]:
         own = inspect.signature(command).parameters
-        shared = {each: p for each, p in inspect.signature(build).parameters.items() if each not in own}
+        shared = without(inspect.signature(build).parameters, own)
 
         @functools.wraps(command)
         def grouped(**arguments: object) -> Made:
@@ -113,10 +117,9 @@ def grouping(build: Callable[..., object], name: str) -> Callable[[Callable[...,
 
 
 def chosen_format(name: str, as_json: bool, formats: Collection[str]) -> str:
-    from learners.errors import InvalidInput, unknown
+    from learners.errors import InvalidInput
 
-    if name not in formats:
-        raise unknown("format", name, formats)
+    require_among("format", name, formats)
     if as_json and name not in ("table", "json"):
         raise InvalidInput(f"--json and --format {name} disagree. Keep one.")
     return "json" if as_json else name
@@ -196,7 +199,9 @@ def _spec(
     *,
     convention: "Convention",
 ) -> "GameSpec":
-    return replace(setting, learner=learner, count=count, bound=bound, key=key, convention=convention)
+    return replace(
+        setting, learner=learner, count=cast("Count", count), bound=bound, key=key, convention=convention
+    )
 
 
 takes_game = grouping(_spec, "spec")

@@ -1,5 +1,6 @@
 """The commands that play a game."""
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -98,17 +99,14 @@ def prove(
 ) -> None:
     """Prove invariants by induction, and bounds by potential: in one game, or with n=any in all."""
     from adversary.cli import output
-    from adversary.jobs.prove import ProveJob
+    from adversary.jobs.prove import proving
     from adversary.jobs.search import SearchJob
     from adversary.reports.terminal.results import proof_report
     from adversary.reports.terminal.theorems import theorems_report
     from adversary.results.theorems import Theorems
-    from adversary.specs.learner_spec import converted
 
-    budgets = {"--fpl": fpl, "--fnl": fnl, "--noise": noise, "--shifts": shifts}
-    fixed = {flag: str(converted(flag, text, int)) for flag, text in budgets.items() if text != "any"}
     job = SearchJob(
-        spec.in_cell({**spec.parameters, **fixed}),
+        spec.with_budgets({"fpl": fpl, "fnl": fnl, "noise": noise, "shifts": shifts}),
         "prove",
         symmetry=False,
         seed=seed,
@@ -116,9 +114,9 @@ def prove(
         options={"smt2": smt2, "infer": True if write_claims else None},
     )
     job, limit = output.certifying(job, time, certificate)
-    free = tuple(flag for flag in budgets if flag not in fixed)
+
     outcome: Outcome[Any] = output.run_job(
-        ProveJob(job, free, smt2), limit, memory, out, certificate, write_claims
+        partial(proving, job), limit, memory, out, certificate, write_claims
     )
     if isinstance(outcome.result, Theorems):
         output.conclude(outcome, output_format, out, theorems_report)

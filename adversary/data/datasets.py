@@ -14,7 +14,7 @@ from adversary.data.reader import COMMAS, NEGATIVE, NO_LABEL, POSITIVE, Reader, 
 from adversary.data.tables import Table
 from adversary.data.text import TextFile, encoding_of
 from adversary.data.weka import Arff
-from learners.errors import InvalidInput, excerpt, unknown
+from learners.errors import InvalidInput, excerpt, require_among, unknown
 from learners.games.rounds import Move
 from learners.protocol import in_order
 
@@ -68,10 +68,10 @@ def read_dataset(path: Path, options: ReadOptions, name: str | None = None) -> D
     name = name or str(path)
     if options.numbers not in (None, "categories") and options.threshold is None:
         raise InvalidInput(
-            f"--numbers takes a threshold such as 0.5, or `categories`, not {excerpt(str(options.numbers))!r}."
+            f"--numbers takes a threshold such as 0.5, or `categories`, not {excerpt(options.numbers)!r}."
         )
-    if options.comma not in (None, *COMMAS):
-        raise unknown("--comma", options.comma or "", COMMAS)
+    if options.comma is not None:
+        require_among("--comma", options.comma, COMMAS)
     file = TextFile(path, name, encoding_of(path, name, options.encoding), frozenset(options.skip))
     reader = _reader_for(file, options)
     classes: Counter[str] = Counter()
@@ -151,8 +151,8 @@ def _positive(file: TextFile, options: ReadOptions, first_lines: dict[str, int])
 
 
 def _reader_for(file: TextFile, options: ReadOptions) -> Reader:
-    if options.kind not in (None, *KINDS):
-        raise unknown("input format", str(options.kind), KINDS)
+    if options.kind is not None:
+        require_among("input format", options.kind, KINDS)
     head = [text for _, text in islice(file.filled_lines(), 60)]
     if not head:
         raise InvalidInput(f"{file.name} has no rows. Check the file.")

@@ -91,7 +91,7 @@ class JsonLines(_LineReader):
             try:
                 row = json.loads(text.strip())
             except (ValueError, RecursionError) as error:
-                raise self.file.error(line, f"it is not JSON ({excerpt(str(error), 80)})", fix) from None
+                raise self.file.error(line, f"it is not JSON ({excerpt(error, 80)})", fix) from None
             names, label = (row.get("example"), row.get(key)) if isinstance(row, dict) else (None, None)
             if not isinstance(names, list) or not all(type(name) in (str, int) for name in names):
                 raise self.file.error(line, 'its "example" is not a list of names', fix)

@@ -6,7 +6,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from adversary.budget import OutOfBudget, Stop
-from learners.errors import InvalidInput, unknown
+from learners.errors import InvalidInput, require_among
 
 if TYPE_CHECKING:
     from adversary.engines.base import Engine
@@ -32,8 +32,7 @@ _HOMES = {
 
 
 def require_engine(name: str) -> str:
-    if name not in ENGINES:
-        raise unknown("engine", str(name), ENGINES)
+    require_among("engine", name, ENGINES)
     return name
 
 

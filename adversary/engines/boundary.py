@@ -99,7 +99,7 @@ def nearest_listed_mistake(
     spare = list(islice(dict.fromkeys(a for move in moves[:20] for a in in_order(move.example)), _PROBES))
 
     def nearness(move: Move) -> tuple[bool, float]:
-        x, label = move
+        x, label, _ = move
         names = [a for a in spare if a not in x] if label else in_order(x)[:_PROBES]
         righted = sum(calls.predict(game.learner, position.state, x ^ {a}) == label for a in names)
         return kind_of(label, label, not label) in kinds, righted / max(len(names), 1)

@@ -1,6 +1,5 @@
 """Judging claims in a whole family of games: small games can refute them, and `proofs/every_n/` can prove them."""
 
-import re
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
@@ -8,7 +7,6 @@ from functools import partial
 from itertools import chain
 from pathlib import Path
 from time import monotonic
-from typing import cast
 
 from adversary.budget import Budget, OutOfBudget
 from adversary.engines import alone
@@ -17,8 +15,9 @@ from adversary.engines.stack import on_roomy_stack
 from adversary.kernel.evidence import ForEveryN, Holds, WithinItsBound
 from adversary.kernel.family_ledger import FamilyLedger
 from adversary.kernel.ledger import Ledger
+from adversary.results.building import claim_result
 from adversary.results.files import make_folder, write_atomically
-from adversary.results.records import ClaimResult, Kind, ObligationResult
+from adversary.results.records import ClaimResult, ObligationResult
 from adversary.results.theorems import FamilyScope, Theorems
 from adversary.states.model import Model
 from adversary.states.watching import held
@@ -32,6 +31,7 @@ from proofs.every_n.induction import Obligation
 from proofs.every_n.proving import Proofs
 from proofs.every_n.system import GenericSystem
 from proofs.inference.records import OutOfReach
+from proofs.obligations import file_stem
 from proofs.translation.values import Untranslatable
 
 _SHARE_FOR_SMALL_GAMES, _SECONDS_FOR_SMALL_GAMES = 0.15, 4
@@ -150,7 +150,7 @@ class FamilyProver:
             ):
                 self._attempt_inferred(proofs, count)
         except Untranslatable as refusal:
-            self._why_open |= dict.fromkeys((claim.id for claim in claims), str(refusal).rstrip("."))
+            self._why_open |= dict.fromkeys((claim.id for claim in claims), refusal.clause)
 
     def _attempt(self, proofs: Proofs, support: Sequence[Claim], potentials: Sequence[Claim]) -> None:
         for _ in chain(proofs.attempt(support, potentials), [None]):
@@ -161,7 +161,7 @@ class FamilyProver:
             self._statistics["rounds_compared"] = proofs.rounds_compared
             self.on_change()
 
-    def _attempt_inferred(self, proofs: Proofs, count: str) -> None:
+    def _attempt_inferred(self, proofs: Proofs, count: Count) -> None:
         self.budget.activity, before = "inferring a potential", len(self.proved)
         try:
             guess = generalised(self.family, count, self.budget.seconds_left)
@@ -207,29 +207,15 @@ class FamilyProver:
     def _judged(self, claim: Claim) -> ClaimResult:
         verdict, evidence = self.ledger.verdict(claim)
         method = "induction" if claim.bound is None else "potential"
-        return ClaimResult(
-            id=claim.id,
-            kind=cast(Kind, claim.kind),
-            source=claim.source,
-            statement=claim.text,
-            count=cast(Count, claim.count),
-            bound=None,
-            limit=None,
-            found=None,
-            verdict=verdict,
-            reason=method if evidence else self._why_open[claim.id],
-            assumptions=list({assumption: None for each in evidence for assumption in each.assumptions}),
-            scope=None,
-        )
+        return claim_result(claim, verdict, method if evidence else self._why_open[claim.id], evidence)
 
     def write_smt2(self, folder: Path) -> None:
         """A file for each problem that was refuted. An open obligation has none."""
         make_folder(folder)
         for place, obligation in enumerate(self.obligations, 1):
-            name = re.sub(r"[^a-z0-9.]+", "-", obligation.name.lower().replace("φ", "potential")).strip("-")
             for step, problem in enumerate(obligation.problems, 1):
                 title = f"; {obligation.name!a}\n; It holds if each of its {len(obligation.problems)} problems is unsat.\n"
-                write_atomically(folder / f"{place:02}-{name[:80]}-{step}.smt2", title + problem)
+                write_atomically(folder / f"{file_stem(obligation, place)}-{step}.smt2", title + problem)
 
 
 def _is_defined(claim: Claim, game: Game) -> bool:

@@ -1,12 +1,10 @@
 """The prover: what induction and potentials establish, submitted to the ledger."""
 
 import math
-import re
 from collections.abc import Sequence
 from itertools import filterfalse
 from os import PathLike
 from pathlib import Path
-from typing import cast
 
 from adversary.engines.base import Effort, Engine
 from adversary.engines.session import Session
@@ -14,6 +12,7 @@ from adversary.engines.translated import DROPPED, translated
 from adversary.kernel.evidence import Added, AtMost, Holds, Inductive, Ranked
 from adversary.results.files import make_folder, write_atomically
 from adversary.results.obligations import obligation_result
+from learners.containers import distinct
 from learners.games.game import Game
 from learners.games.rounds import Count
 from proofs.claims import Claim
@@ -23,6 +22,7 @@ from proofs.inference.records import OutOfReach
 from proofs.invariants import Invariant
 from proofs.logic.expressions import disjoin
 from proofs.logic.smtlib import script
+from proofs.obligations import file_stem
 from proofs.potentials import Potential, limit_of, sums_for
 from proofs.solving.solver import Clock
 from proofs.system import TransitionSystem
@@ -72,7 +72,7 @@ class Prover(Engine):
         except Untranslatable as refusal:
             if not any(map(self.ledger.counterexample, self.ledger.claims)):
                 raise
-            self.remarks.why_open = str(refusal).rstrip(".")
+            self.remarks.why_open = refusal.clause
         return True
 
     def prove(self, clock: Clock) -> str:
@@ -105,7 +105,7 @@ class Prover(Engine):
                 )
         return why_open
 
-    def _counts_without_a_potential(self) -> list[str]:
+    def _counts_without_a_potential(self) -> list[Count]:
         """Of the bounds that are asked for. An erratum is there to be refuted."""
         ledger = self.ledger
         if self._infer is False:
@@ -116,21 +116,21 @@ class Prover(Engine):
             counts.insert(0, self.count)
         given = self._potentials_of(claims)
 
-        def is_served(count: str) -> bool:
+        def is_served(count: Count) -> bool:
             limits = [ledger.limit(claim) for claim in claims if claim.count == count]
             return any(limit_of(parts) <= min(limits, default=math.inf) for parts in sums_for(count, given))
 
-        return list(dict.fromkeys([*[self.count] * bool(self._infer), *filterfalse(is_served, counts)]))
+        return distinct([*[self.count] * bool(self._infer), *filterfalse(is_served, counts)])
 
     def _potentials_of(self, claims: Sequence[Claim]) -> list[Potential]:
         return [each for each in self.ledger.stated_potentials if each.name in {claim.id for claim in claims}]
 
-    def _prove_inferred(self, counts: Sequence[str]) -> None:
+    def _prove_inferred(self, counts: Sequence[Count]) -> None:
         from proofs.inference.guessing import infer
 
         self.budget.activity = "inferring a potential"
         try:
-            self.session.adopt(inferred := infer(self._system, cast("Sequence[Count]", counts), self._clock))
+            self.session.adopt(inferred := infer(self._system, counts, self._clock))
         except OutOfReach as refusal:
             self.remarks.why_not_inferred = str(refusal)
             self.session.on_change()
@@ -178,7 +178,7 @@ class Prover(Engine):
         try:
             proved = self._induction.prove_potential(potential)
         except Untranslatable as refusal:
-            self.remarks.why_unproved[potential.name] = str(refusal).rstrip(".")
+            self.remarks.why_unproved[potential.name] = refusal.clause
             self.remarks.untranslated_potentials.add(potential.name)
             return
         if proved is None:
@@ -197,7 +197,7 @@ class Prover(Engine):
                     [AtMost(count, limit_of(parts))], Added(potentials=tuple(each.name for each in parts))
                 )
 
-    def _confirm(self, invariants: list[Invariant]) -> None:
+    def _confirm(self, invariants: Sequence[Invariant]) -> None:
         statements = [Holds(self.ledger.key_of(each), each not in self._may_apply) for each in invariants]
         self.session.submit(statements, Inductive(invariants=self._inductive))
 
@@ -224,7 +224,6 @@ class Prover(Engine):
         self.budget.activity = f"{len(obligations)} obligations"
         self.session.on_change()
         if self._smt2 is not None:
-            name = re.sub(r"[^a-z0-9.]+", "-", obligation.name.lower().replace("φ", "potential")).strip("-")
             title = f"{obligation.name!a}\nunsat means that the obligation holds."
             text = script(disjoin(obligation.formulas), title)
-            write_atomically(self._smt2 / f"{len(obligations):02}-{name[:80]}.smt2", text)
+            write_atomically(self._smt2 / f"{file_stem(obligation, len(obligations))}.smt2", text)

@@ -17,7 +17,7 @@ _EXAMINED = 50  # rounds
 def move_in(game: Game, example: Iterable[str], label: bool, shift: str | None = None) -> Move:
     """A saved move, with its target in the form that the game's invariants read."""
     target = None if shift is None else parse_formula(shift)
-    return Move(frozenset(example), label).with_shift(target and (game.rules.member(target) or target))
+    return Move(frozenset(example), label, target and (game.rules.member(target) or target))
 
 
 def replay_in(session: Session, trace: Trace) -> Result:

@@ -26,6 +26,7 @@ from adversary.states.model import Model
 from adversary.states.symmetry import uses_symmetry
 from learners.concepts.minimax import optimum
 from learners.concepts.version_spaces import listed_members
+from learners.containers import distinct
 from learners.errors import BrokenLearner, InvalidInput, whole_number
 from learners.formulas.syntax import Formula
 from learners.games.game import Game
@@ -294,7 +295,7 @@ def optimum_of(game: Game, budget: Budget) -> int:
             "--optimal counts mistakes over a whole class in a finite universe. "
             "Give a --universe, and drop --fpl, --fnl, --count and any target outside the class."
         )
-    members = list(dict.fromkeys(listed_members(game.targets, names)))
+    members = distinct(listed_members(game.targets, names))
     budget.activity = "finding opt(C)"
     examples = game.space.examples([(a,) for a in names])
     try:

@@ -9,7 +9,7 @@ from adversary.kernel.replayer import Run, Script, play, script_of
 from adversary.states.freezing import freeze_position
 from learners.formulas.syntax import Formula
 from learners.games.game import Game, IllegalMove
-from learners.games.rounds import CORRECT, Move
+from learners.games.rounds import CORRECT, Count, Move
 from learners.protocol import in_order
 from proofs.invariants import Invariant
 
@@ -48,7 +48,7 @@ def shrink(
     return run
 
 
-def without_idle_rounds(game: Game, run: Run, count: str, budget: Budget) -> Run:
+def without_idle_rounds(game: Game, run: Run, count: Count, budget: Budget) -> Run:
     """The same count or more, with no round that can be left out."""
     positions = [run.start, *(played.after for played in run.rounds)]
     busy = [
@@ -77,10 +77,10 @@ def _without_rounds(script: Script) -> Iterator[Script]:
             if moved != len(kept):
                 yield (shorter := Script(target, kept, moved))
                 if shift is not None and end < len(moves) and moves[end].shift is None:
-                    yield _with_move(shorter, begin, moves[end].with_shift(shift))
+                    yield _with_move(shorter, begin, moves[end]._replace(shift=shift))
     for index, move in enumerate(moves):
         if move.shift:
-            yield _with_move(script, index, move.with_shift(None))
+            yield _with_move(script, index, move._replace(shift=None))
 
 
 def _with_move(script: Script, index: int, move: Move) -> Script:
@@ -91,7 +91,7 @@ def _dropping(target: Formula | None, move: Move, attribute: str) -> Move:
     """The move without that attribute. A true label stays true, and a false one false."""
     x = move.example - {attribute}
     label = move.label if target is None else target(x) != (target(move.example) != move.label)
-    return Move(x, label).with_shift(move.shift)
+    return Move(x, label, move.shift)
 
 
 def _without_attribute(script: Script) -> Iterator[Script]:

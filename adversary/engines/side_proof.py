@@ -63,7 +63,7 @@ class SideProof(Engine):
             self.remarks.why_not_inferred = str(refusal)
             for claim in self.ledger.open_claims:
                 if claim.potential is not None:
-                    self.remarks.why_unproved.setdefault(claim.id, str(refusal).rstrip("."))
+                    self.remarks.why_unproved.setdefault(claim.id, refusal.clause)
 
     def _prove_apart(self, parent: Channel) -> None:
         """Runs in the fork. A fault of the learner is left for the parent to find and report."""

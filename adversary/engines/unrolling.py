@@ -17,7 +17,7 @@ from adversary.engines.translated import translated
 from adversary.kernel.evidence import AtMost, Holds, Unrolled
 from adversary.kernel.replayer import Run, Script, play
 from learners.games.calls import for_formulas
-from learners.games.rounds import COUNTS, Move, kind_of
+from learners.games.rounds import COUNTS, Count, Move, kind_of
 from proofs.invariants import Invariant
 from proofs.logic import expressions as logic
 from proofs.logic.expressions import Bool, Linear, both, conjoin, disjoin, gate, negate, same
@@ -163,7 +163,8 @@ class _Unrolling(InSession):
             Move(
                 evaluated(each.x, model),
                 model(each.label) is True,
-            ).with_shift(evaluated(each.target, model) if model(each.shift) else None)
+                evaluated(each.target, model) if model(each.shift) else None,
+            )
             for each in self._rounds[:played]
         )
         return answer, self.session.offer(Script(evaluated(self._target, model), tuple(moves)))
@@ -182,7 +183,7 @@ class _Unrolling(InSession):
         self._exhausted = answer is Answer.UNSAT
         return answer is Answer.SAT
 
-    def _improve(self, count: str, depth: int) -> bool:
+    def _improve(self, count: Count, depth: int) -> bool:
         """Raise the lower bound with runs of this depth. True if none of them counts more."""
         if (count, depth) in self._maximised:
             return True
@@ -204,7 +205,7 @@ class _Unrolling(InSession):
                 self._go_on(begun, count)
         return not self.ledger.unbounded(count)
 
-    def _go_on(self, run: Run, count: str) -> None:
+    def _go_on(self, run: Run, count: Count) -> None:
         """Add one mistake at a time to a run. That is far easier for z3 than finding a whole longer one."""
         system, position = self._system, run.position
         x, legal = system.example(b"next")
@@ -229,7 +230,7 @@ class _Unrolling(InSession):
             position = self.game.step(position, move).after
         self.session.offer(Script(run.script.target, tuple(moves)))
 
-    def maximise(self, count: str) -> bool:
+    def maximise(self, count: Count) -> bool:
         return all(self._improve(count, depth) for depth in range(self.depth))
 
     def _never(self, condition: Callable[[_Round], Bool], in_the_round: bool = True) -> bool:

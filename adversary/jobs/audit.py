@@ -1,17 +1,19 @@
 """Trying every claim in the catalogue on the games that it lists."""
 
-import re
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, Future, as_completed
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, cast
+from typing import Any
 
-from adversary.jobs.prove import ProveJob
+from adversary.jobs.prove import proving
 from adversary.jobs.search import SearchJob
-from adversary.results.records import ClaimResult, Kind, Result
+from adversary.kernel.evidence import TRANSLATION, Evidence
+from adversary.results.building import claim_result
+from adversary.results.records import ClaimResult, Result
 from adversary.results.theorems import Theorems
 from adversary.specs.game_spec import GameSpec
+from adversary.workers.supervisor import Job
 from adversary.workers.warm import supervise_warm
 from learners.errors import unknown
 from proofs.catalogue import CATALOGUE, LEMMAS, MEASURED
@@ -96,11 +98,11 @@ def run_trials(
 
 
 def _search(game: str, claim_ids: frozenset[str], time: float, memory: float) -> Result | Theorems:
-    if not game.startswith("prove "):
-        return supervise_warm(SearchJob(GameSpec.parse(game), claim_ids=claim_ids), time, memory)
-    free = tuple(re.findall(r"(--\w+) any", game))
-    spec = GameSpec.parse(re.sub(r"^prove |--\w+ any", "", game))
-    return supervise_warm(ProveJob(SearchJob(spec, "prove", claim_ids=claim_ids), free), time, memory)
+    job = SearchJob(GameSpec.parse(game.removeprefix("prove ")), claim_ids=claim_ids)
+    if game.startswith("prove "):
+        proof: Job[Result | Theorems] = partial(proving, replace(job, engine="prove"))
+        return supervise_warm(proof, time, memory)
+    return supervise_warm(job, time, memory)
 
 
 def _filled(trial: Trial, result: Result | Theorems) -> Trial:
@@ -111,17 +113,5 @@ def _filled(trial: Trial, result: Result | Theorems) -> Trial:
 def judge_lemma(lemma_id: str, *supervision: object) -> ClaimResult:
     lemma = _LEMMAS[lemma_id]
     witness = next(filter(None, map(lemma.counterexample, lemma.sizes)), None)
-    return ClaimResult(
-        id=lemma.id,
-        kind=cast(Kind, lemma.kind),
-        source=lemma.source,
-        statement=lemma.statement,
-        count="mistakes",
-        bound=None,
-        limit=None,
-        found=None,
-        verdict="refuted" if witness else "proved",
-        reason=witness or lemma.method,
-        assumptions=["translation"] * (lemma.method == "z3" and not witness),
-        scope=None,
-    )
+    evidence = [Evidence(assumptions=(TRANSLATION,))] * (lemma.method == "z3" and not witness)
+    return claim_result(lemma, "refuted" if witness else "proved", witness or lemma.method, evidence)

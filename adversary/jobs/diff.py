@@ -9,6 +9,7 @@ from adversary.results.comparisons import Comparison
 from adversary.specs.game_spec import GameSpec
 from adversary.specs.user_code import is_users, learner_named
 from adversary.states.conventions import Convention
+from learners.containers import only
 from learners.errors import unknown
 from learners.games.calls import is_learner
 from learners.games.game import Game
@@ -45,7 +46,7 @@ class DiffJob:
     def _side(mark: str, spec: GameSpec) -> GameSpec:
         given, bare = spec.parameters, replace(spec, parameters={}, convention=Convention())
         accepted = bare.accepted()
-        own = {name: text for name, text in given.items() if name in accepted}
+        own = only(given, accepted)
         own |= {name[2:]: text for name, text in given.items() if name.startswith(f"{mark}.")}
         convention = spec.convention
         if is_learner(learner_named(spec.learner)):

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from adversary.api import conduct
 from adversary.budget import Budget
@@ -20,7 +21,7 @@ class SearchJob:
     optimal: bool = False
     workers: int = 1
     claim_ids: frozenset[str] | None = None
-    options: Mapping[str, object] = field(default_factory=dict)  # the engine's own
+    options: Mapping[str, Any] = field(default_factory=dict)  # the engine's own
     certificate: Path | None = None
     seconds: float | None = None  # with a certificate: for the search, and again for writing that
 

@@ -13,6 +13,7 @@ from adversary.specs.families import family_from_spec, spec_from_scope
 from adversary.specs.from_trace import setting_of, spec_for
 from adversary.specs.user_code import is_users
 from adversary.states.conventions import Convention
+from learners.containers import only
 
 
 @dataclass(frozen=True)
@@ -28,9 +29,7 @@ class VerifyJob:
         if isinstance(self.certificate, TheoremsCertificate):
             return self._for_every_n(self.certificate, budget, publish)
         saved = self.certificate.scope.driven if self.learner and is_users(self.learner) else {}
-        convention = Convention.saved(
-            {k: v for k, v in saved.items() if k == "exact"} | self.convention.record
-        )
+        convention = Convention.saved(only(saved, ["exact"]) | self.convention.record)
         spec = replace(
             spec_for(setting_of(self.certificate), self.learner, self.parameters, convention),
             key=self.key,
@@ -46,9 +45,7 @@ class VerifyJob:
     ) -> Verification:
         from adversary.engines.certificates.every_n import verified
 
-        spec, free_budgets = spec_from_scope(certificate.scope, self.learner, self.parameters)
-        family, scope = family_from_spec(
-            replace(spec, key=self.key, convention=self.convention), free_budgets
-        )
+        spec = spec_from_scope(certificate.scope, self.learner, self.parameters)
+        family, scope = family_from_spec(replace(spec, key=self.key, convention=self.convention))
         publish(Verification(status="open", reason="out of time or memory", scope=scope))
         return verified(family, scope, spec.claims(family.sample), budget, certificate, self.solver)

@@ -11,6 +11,7 @@ from adversary.kernel.evidence import SYMMETRIC, TRANSLATION, Evidence
 from adversary.states.symmetry import Symmetry, uses_symmetry
 from learners.formulas.syntax import Formula
 from learners.games.game import Game
+from learners.games.rounds import Count
 
 
 class TargetCaps:
@@ -25,14 +26,14 @@ class TargetCaps:
             self._orbits[target] = self._symmetry.key(self._game.start(target)) if self._symmetry else target
         return self._orbits[target]
 
-    def add(self, count: str, target: Formula, limit: int, evidence: Evidence, renamed: bool) -> None:
+    def add(self, count: Count, target: Formula, limit: int, evidence: Evidence, renamed: bool) -> None:
         """With `renamed`, also for the rest of its orbit."""
         if renamed:
             assumptions = tuple(dict.fromkeys([*evidence.assumptions, SYMMETRIC]))
             self._caps[count, self.orbit(target)] = limit, replace(evidence, assumptions=assumptions)
         self._caps[count, target] = limit, evidence
 
-    def get(self, count: str, target: Formula) -> tuple[int, Evidence] | None:
+    def get(self, count: Count, target: Formula) -> tuple[int, Evidence] | None:
         if not self._caps:
             return None
         return self._caps.get((count, target)) or self._caps.get((count, self.orbit(target)))

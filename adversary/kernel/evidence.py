@@ -6,6 +6,9 @@ Both are plain data, so they cross between processes. An invariant goes by its k
 from dataclasses import dataclass
 from typing import ClassVar, Final, TypeAlias
 
+from learners.containers import record
+from learners.games.rounds import Count
+
 TRANSLATION: Final = "translation"
 SYMMETRIC: Final = "symmetric"
 KEY: Final = "key"
@@ -16,7 +19,7 @@ HASH_INDEPENDENT: Final = "hash-independent"
 class AtMost:
     """No run counts more than the limit."""
 
-    count: str
+    count: Count
     limit: int
 
 
@@ -38,13 +41,13 @@ class WithinItsBound:
 Statement: TypeAlias = AtMost | Holds
 
 
-@dataclass(frozen=True, kw_only=True)
+@record
 class Evidence:
     method: ClassVar[str]  # as a result names it
     assumptions: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True, kw_only=True)
+@record
 class ClosedGraph(Evidence):
     """Every move was played from every reachable position, perhaps up to renaming."""
 
@@ -52,25 +55,28 @@ class ClosedGraph(Evidence):
     up_to_renaming: bool
 
 
-@dataclass(frozen=True, kw_only=True)
-class Unrolled(Evidence):
+@record
+class _OfFormulas(Evidence):
+    assumptions: tuple[str, ...] = (TRANSLATION,)
+
+
+@record
+class Unrolled(_OfFormulas):
     """Bounded model checking, to a depth that no run of mistakes and changes passes."""
 
     method = "z3"
     depth: int
-    assumptions: tuple[str, ...] = (TRANSLATION,)
 
 
-@dataclass(frozen=True, kw_only=True)
-class Inductive(Evidence):
+@record
+class Inductive(_OfFormulas):
     """These invariants are inductive together, and given them the learner never fails."""
 
     method = "induction"
     invariants: tuple[str, ...]
-    assumptions: tuple[str, ...] = (TRANSLATION,)
 
 
-@dataclass(frozen=True, kw_only=True)
+@record
 class Ranked(Inductive):
     """Given the invariants, a claim's potential is a ranking function."""
 
@@ -80,24 +86,22 @@ class Ranked(Inductive):
     exact_logarithms: bool = False
 
 
-@dataclass(frozen=True, kw_only=True)
-class ForEveryN(Evidence):
+@record
+class ForEveryN(_OfFormulas):
     """The obligations of a round with symbolic sizes were refuted, and given its invariants the learner never fails."""
 
     method = "induction"
-    assumptions: tuple[str, ...] = (TRANSLATION,)
 
 
-@dataclass(frozen=True, kw_only=True)
-class Added(Evidence):
+@record
+class Added(_OfFormulas):
     """Proved potentials for different kinds of round, whose bounds add up."""
 
     method = "potential"
     potentials: tuple[str, ...]
-    assumptions: tuple[str, ...] = (TRANSLATION,)
 
 
-@dataclass(frozen=True, kw_only=True)
+@record
 class Pruned(Evidence):
     """Every move was played from every position that these potentials do not rule out."""
 

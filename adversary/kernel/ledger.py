@@ -28,10 +28,11 @@ from adversary.kernel.evidence import (
 )
 from adversary.kernel.replayer import Run, Script, first_cycle, play
 from adversary.states.symmetry import uses_symmetry
+from learners.containers import distinct
 from learners.errors import BrokenLearner, InvalidInput, unknown
 from learners.formulas.syntax import Formula, example_text
 from learners.games.game import Game, IllegalMove
-from learners.games.rounds import COUNTS
+from learners.games.rounds import COUNTS, Count
 from proofs.bounds import Bound
 from proofs.claims import Claim
 from proofs.invariants import Invariant
@@ -268,7 +269,7 @@ class Ledger:
         assert bound is not None
         return bound.limit
 
-    def best(self, count: str) -> Run:
+    def best(self, count: Count) -> Run:
         return self._best[count]
 
     def counterexample(self, claim: Claim) -> Run | None:
@@ -282,19 +283,19 @@ class Ledger:
     def has_applied(self, invariant: Invariant) -> bool:
         return invariant in self._applied
 
-    def lower(self, count: str) -> int:
+    def lower(self, count: Count) -> int:
         return self._best[count].total(count) if count in self._best else 0
 
-    def unbounded(self, count: str) -> bool:
+    def unbounded(self, count: Count) -> bool:
         return count in self._best and self._best[count].unbounded(count)
 
-    def cap(self, count: str) -> tuple[int, Evidence] | None:
+    def cap(self, count: Count) -> tuple[int, Evidence] | None:
         """The lowest upper bound, with the evidence that assumes least."""
         return next(
             ((s.limit, e) for s, e in self._entries if isinstance(s, AtMost) and s.count == count), None
         )
 
-    def upper(self, count: str) -> int | None:
+    def upper(self, count: Count) -> int | None:
         return cap[0] if (cap := self.cap(count)) else None
 
     def proof(self, invariant: Invariant) -> tuple[Holds, Evidence] | None:
@@ -318,11 +319,11 @@ class Ledger:
             if (proof := proofs.get(each.name))
         ]
 
-    def potentials(self, count: str) -> list[tuple[Potential, ...]]:
+    def potentials(self, count: Count) -> list[tuple[Potential, ...]]:
         """The proved ones that bound the count, alone or added up."""
         return sums_for(count, self.proved_potentials)
 
-    def known(self, count: str) -> bool:
+    def known(self, count: Count) -> bool:
         return self.unbounded(count) or self.lower(count) == self.upper(count)
 
     @property
@@ -357,10 +358,10 @@ class Ledger:
         return self._target_caps.orbit(target)
 
     @property
-    def counts(self) -> list[str]:
+    def counts(self) -> list[Count]:
         """The game's count, then those of the bounds that are not refuted."""
         bounded = (claim.count for claim in self._standing if claim.bound is not None)
-        return list(dict.fromkeys([self._game.count, *bounded]))
+        return distinct([self._game.count, *bounded])
 
     @property
     def open_invariants(self) -> list[Invariant]:
@@ -390,7 +391,7 @@ class Ledger:
 
     @property
     def _watched(self) -> list[Invariant]:
-        return list(dict.fromkeys(invariant for claim in self._standing for invariant in claim.invariants))
+        return distinct(invariant for claim in self._standing for invariant in claim.invariants)
 
 
 def covers_game(game: Game, up_to_renaming: bool) -> bool:
@@ -416,7 +417,7 @@ def endless_queries(game: Game, run: Run) -> str:
     return f"{game.name} never predicts: {when} it asks about {example_text(run.rounds[-1].example)} again and again."
 
 
-def _merit(run: Run, count: str) -> tuple[bool, int, int]:
+def _merit(run: Run, count: Count) -> tuple[bool, int, int]:
     unbounded = run.unbounded(count)
     return unbounded, 0 if unbounded else run.total(count), -len(run.rounds)
 

@@ -12,7 +12,7 @@ from adversary.states.freezing import freeze, whole_position
 from learners.errors import BrokenLearner
 from learners.formulas.syntax import Formula
 from learners.games.game import Game, IllegalMove
-from learners.games.rounds import CORRECT, COUNTS, QUERY, Move, Position, Round, Tally
+from learners.games.rounds import CORRECT, COUNTS, QUERY, Count, Move, Position, Round, Tally
 from proofs.invariants import Invariant, constants, position_values, round_values
 
 MAX_QUERIES_IN_A_ROW = 100_000
@@ -65,10 +65,10 @@ class Run:
         broken = [invariant for invariant in invariants if invariant in self.breaches]
         return min(broken, key=lambda invariant: self.breaches[invariant].rounds, default=None)
 
-    def total(self, count: str) -> int:
+    def total(self, count: Count) -> int:
         return sum(played.kind in COUNTS[count] for played in self.rounds)
 
-    def unbounded(self, count: str) -> bool:
+    def unbounded(self, count: Count) -> bool:
         return self.loop is not None and any(
             played.kind in COUNTS[count] for played in self.rounds[self.loop :]
         )
@@ -169,7 +169,7 @@ def script_of(target: Formula | None, rounds: Sequence[Round], loop: int | None 
     return Script(target, moves, None if start == len(moves) else start)
 
 
-def first_cycle(run: Run, count: str) -> Script | None:
+def first_cycle(run: Run, count: Count) -> Script | None:
     """If a position recurs with a counted round in between, the lasso that this makes."""
     if run.loop is not None:
         return None

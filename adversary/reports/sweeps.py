@@ -21,6 +21,7 @@ from adversary.reports.terminal.widgets import paragraphs, plain, table
 from adversary.results.files import as_json
 from adversary.results.records import FORMAT, ClaimResult, Displayed, Result
 from adversary.specs.game_spec import GameSpec
+from learners.containers import grouped, without
 from learners.errors import InvalidInput, unknown
 
 _NUMERIC = ("worst", "limit", "slack")
@@ -45,7 +46,7 @@ class Summary:
     @property
     def findings(self) -> dict[str, object]:
         """Every field but the parameters."""
-        return {name: value for name, value in asdict(self).items() if name != "parameters"}
+        return without(asdict(self), ["parameters"])
 
     def place(self, axes: Sequence[str]) -> str:
         """Where the cell lies on these axes, such as `n=4 k=2`."""
@@ -53,7 +54,7 @@ class Summary:
 
 
 def title_of(spec: GameSpec, axes: Sequence[str]) -> str:
-    fixed = {name: value for name, value in spec.parameters.items() if name not in axes}
+    fixed = without(spec.parameters, axes)
     budgets = "".join(f" --{name} {limit}" for name, limit in spec.budgets.items() if limit)
     target = "" if spec.target is None else f" on the target {spec.target}"
     return (
@@ -203,9 +204,7 @@ def _inert(value: object) -> object:
 def sweep_plot(summaries: Sequence[Summary], axes: Sequence[str], title: str, path: Path | None) -> Any:
     """The first parameter that varies runs along the axis, with a pair of lines for each value of the others."""
     across, *others = axes
-    series: dict[str, list[Summary]] = {}
-    for summary in summaries:
-        series.setdefault(summary.place(others), []).append(summary)
+    series = grouped((summary.place(others), summary) for summary in summaries)
     places: dict[str, float | str] = {s.parameters[across]: s.parameters[across] for s in summaries}
     with suppress(ValueError, ZeroDivisionError):  # unless all are numbers, they stay text
         places = {text: float(Fraction(text)) for text in places}
@@ -249,7 +248,7 @@ class Sweep(Displayed):
     def rows(self) -> list[dict[str, object]]:
         """One for each cell, with the columns of `--format csv`. `pandas.DataFrame` takes them as they are."""
         return [
-            {**values, **{k: v for k, v in summary.findings.items() if k not in values}}
+            {**values, **without(summary.findings, values)}
             for values, summary in zip(self.values, self.summaries, strict=True)
         ]
 

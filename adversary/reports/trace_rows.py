@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from adversary.results.records import Trace
 from adversary.results.state_text import change_lines, set_text
+from learners.containers import distinct
 
 
 class Row(NamedTuple):
@@ -44,7 +45,7 @@ def rows_of(
             changes[most_changes - 1 :] = [f"and {len(changes) - most_changes + 1} more changes"]
         broken = [name for name, holds in step.invariants.items() if not holds]
         if trace.violation and trace.violation.round == number:
-            broken = list(dict.fromkeys([trace.violation.invariant, *broken]))
+            broken = distinct([trace.violation.invariant, *broken])
         yield Row(
             number,
             set_text(step.example, most_names),

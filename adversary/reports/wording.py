@@ -7,7 +7,9 @@ from adversary.results.records import ClaimResult, Compared, Result, Scope, Trac
 from adversary.results.state_text import set_text
 from adversary.results.theorems import OWN_UNIVERSE, FamilyScope
 from adversary.states.conventions import FORMS, LABELS
+from learners.containers import without
 from learners.errors import excerpt
+from learners.games.rounds import Count
 from proofs.every_n.family import Family
 
 _UNITS = {
@@ -27,7 +29,7 @@ _REASONS = {
 }
 
 
-def amount(number: int, count: str) -> str:
+def amount(number: int, count: Count) -> str:
     return f"{number:,} {_UNITS[count][number != 1]}"
 
 
@@ -57,7 +59,7 @@ def assuming(assumptions: Sequence[str]) -> str:
 
 
 def learner_line(scope: Scope) -> str:
-    return assigned({k: v for k, v in scope.parameters.items() if k != "n"}, scope.learner, f"n={scope.n}")
+    return assigned(without(scope.parameters, ["n"]), scope.learner, f"n={scope.n}")
 
 
 def driven_line(scope: Scope) -> str:
@@ -75,7 +77,7 @@ def driven_line(scope: Scope) -> str:
 def targets_line(scope: Scope) -> str:
     family = assigned(scope.class_parameters, scope.concept_class or "")
     if scope.concept_class == "listed":
-        family = f"the list {excerpt(str(scope.class_parameters.get('formulas')), 120)}"
+        family = f"the list {excerpt(scope.class_parameters.get('formulas'), 120)}"
     shifts = f"; it may shift to any member {_times(scope.shifts)}" if scope.shifts else ""
     if scope.target is not None:
         return f"{scope.target}  ({f'in {family}' if scope.concept_class else 'outside the class'}){shifts}"
@@ -226,5 +228,5 @@ def legend(trace: Trace) -> Iterator[str]:
         yield "⇒ marks a shift: this is the target from that round on."
 
 
-def worst_of(count: str, learner: str) -> str:
+def worst_of(count: Count, learner: str) -> str:
     return f"The most {_UNITS[count][1]} of {learner}"

@@ -1,26 +1,28 @@
 """A result, from what the ledger knows and what the engines have remarked."""
 
 import copy
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal, cast
+from typing import Any, Literal
 
+from adversary.kernel.evidence import Evidence
 from adversary.kernel.ledger import Ledger, is_unread
 from adversary.kernel.replayer import Run
 from adversary.results.records import (
     NOT_JUDGED,
     ClaimResult,
-    Kind,
     ObligationResult,
     Result,
     Trace,
+    Verdict,
     Violation,
 )
 from adversary.results.traces import annotated, scope_of, trace_of
 from adversary.states.model import Model
+from learners.containers import distinct
 from learners.games.game import Game
 from learners.games.rounds import Count
-from proofs.claims import Claim
+from proofs.claims import Claim, Lemma
 from proofs.inference.records import Inferred
 from proofs.invariants import replaced_defaults
 
@@ -73,7 +75,7 @@ class ResultBuilder:
             obligations=[] if ledger.why_untranslated else list(remarks.obligations),
             optimal=remarks.optimal,
             inferred=self._inferred(),
-            notes=list(dict.fromkeys(self._notes())),
+            notes=distinct(self._notes()),
             statistics=copy.deepcopy(remarks.statistics),
         )
 
@@ -88,7 +90,7 @@ class ResultBuilder:
         ledger = self._ledger
         (verdict, evidence), bound, trace = ledger.verdict(claim), ledger.bound(claim), None
         reason = ", ".join(dict.fromkeys(each.method for each in evidence))
-        assumptions = [assumption for each in evidence for assumption in each.assumptions]
+
         found: int | Literal["unbounded"] = (
             "unbounded" if ledger.unbounded(claim.count) else ledger.lower(claim.count)
         )
@@ -102,26 +104,15 @@ class ResultBuilder:
             unproved = [ledger.key_of(each) for each in claim.invariants if ledger.proof(each) is None]
             reasons = map(self._remarks.why_unproved.get, [*unproved, claim.id])
             reason = next(filter(None, reasons), self._remarks.why_open)
-        return ClaimResult(
-            id=claim.id,
-            kind=cast(Kind, claim.kind),
-            source=claim.source,
-            statement=claim.text,
-            count=cast(Count, claim.count),
-            bound=bound.value if bound else None,
-            limit=bound.limit if bound else None,
-            found=found if bound else None,
-            verdict=verdict,
-            reason=reason,
-            assumptions=list(dict.fromkeys(assumptions)),
-            scope=scope_of(ledger.game),
-            trace=trace,
-        )
+        result = claim_result(claim, verdict, reason, evidence)
+        if bound:
+            result = replace(result, bound=bound.value, limit=bound.limit, found=found)
+        return replace(result, scope=scope_of(ledger.game), trace=trace)
 
-    def _trace(self, refuted: str | None, run: Run, count: str, claims: Sequence[Claim]) -> Trace:
+    def _trace(self, refuted: str | None, run: Run, count: Count, claims: Sequence[Claim]) -> Trace:
         if refuted not in self._traces or self._traces[refuted][0] is not run:
             ledger = self._ledger
-            invariants = list(dict.fromkeys(invariant for claim in claims for invariant in claim.invariants))
+            invariants = distinct(invariant for claim in claims for invariant in claim.invariants)
             violation = None
             if refuted is not None and (first := run.first_broken(invariants)) is not None:
                 breach = run.breaches[first]
@@ -166,6 +157,26 @@ class ResultBuilder:
                         if proof[0].vacuous
                         else f"{subject} never applied in the runs that were played, so its proof may say nothing."
                     )
+
+
+def claim_result(
+    claim: Claim | Lemma, verdict: Verdict, reason: str, evidence: Iterable[Evidence]
+) -> ClaimResult:
+    """Without what belongs to one game."""
+    return ClaimResult(
+        id=claim.id,
+        kind=claim.kind,
+        source=claim.source,
+        statement=claim.text,
+        count=claim.count,
+        bound=None,
+        limit=None,
+        found=None,
+        verdict=verdict,
+        reason=reason,
+        assumptions=distinct(assumption for each in evidence for assumption in each.assumptions),
+        scope=None,
+    )
 
 
 def _why_refuted(run: Run, trace: Trace) -> str:

@@ -7,9 +7,10 @@ from typing import Literal
 import msgspec
 
 from adversary.results.files import read_document
-from adversary.results.records import Scope, record
+from adversary.results.records import Scope
 from adversary.results.state_json import Json
 from adversary.results.theorems import FORMAT, FamilyScope, TheoremsCertificate
+from learners.containers import record
 from learners.errors import InvalidInput, excerpt
 from learners.games.rounds import Count
 from proofs.inference.records import Inferred
@@ -101,7 +102,7 @@ def load_certificate(path: str | PathLike[str]) -> Certificate | TheoremsCertifi
             raise ValueError(f"its cycle starts at move {witness.loop}, which it does not have")
         msgspec.convert(certificate.game["attributes"], list[str] | None)
     except (ValueError, LookupError, TypeError, RecursionError) as error:
-        raise InvalidInput(f"{path} is damaged: {excerpt(str(error))}. {again}") from error
+        raise InvalidInput(f"{path} is damaged: {excerpt(error)}. {again}") from error
     return certificate
 
 

@@ -93,9 +93,7 @@ def read_document(
     except OSError as error:
         raise InvalidInput(f"cannot read {path}: {error.strerror}. Check the path.") from error
     except (ValueError, RecursionError) as error:
-        raise InvalidInput(
-            f"{path} is not a {what}, or is damaged: {excerpt(str(error))}. {again}"
-        ) from error
+        raise InvalidInput(f"{path} is not a {what}, or is damaged: {excerpt(error)}. {again}") from error
     document = document if isinstance(document, dict) else {}
     version_key = next((key for key in formats if key in document), next(iter(formats)))
     version, newest = document.get(version_key), formats[version_key]

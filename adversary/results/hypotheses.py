@@ -5,7 +5,7 @@ from fractions import Fraction
 from adversary.results.state_json import encode
 from adversary.results.state_text import state_lines
 from adversary.states.model_state import each_model
-from learners.errors import InvalidInput, excerpt, raised
+from learners.errors import blaming, excerpt
 from learners.formulas.syntax import quoted
 from learners.protocol import Learner, natural_key
 
@@ -14,11 +14,9 @@ _MOST_WEIGHTS = 12
 
 def hypothesis_lines(learner: Learner, state: object) -> list[str]:
     """A learner's own `describe(state)` if it has one. Otherwise the state, with the heaviest weights first."""
-    try:
+    with blaming("describe", "Mend it, or remove it."):
         if described := hasattr(learner, "describe") and learner.describe(state):
             return str(described).splitlines()
-    except Exception as error:
-        raise InvalidInput(f"describe raised {raised(error)}. Mend it, or remove it.") from error
     state = each_model(state, "view")
     if (
         isinstance(state, dict)

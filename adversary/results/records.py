@@ -1,15 +1,17 @@
 """What a search returns. These records are also the JSON that is printed and saved."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import field
 from importlib import import_module
 from itertools import zip_longest
-from typing import Any, Literal, TypeVar, dataclass_transform
+from typing import Any, Literal
 
 from adversary.results.state_json import Change, Json, patched
-from learners.errors import InvalidInput, unknown
-from learners.games.game import Limits
+from learners.containers import record
+from learners.errors import InvalidInput, require_among
+from learners.games.game import Budgeted
 from learners.games.rounds import Count, kind_of
+from proofs.claims import Kind
 from proofs.inference.records import Inferred
 
 FORMAT = 2  # the newest. A game with neither noise nor shifts is still saved as 1.
@@ -18,16 +20,6 @@ NOT_JUDGED = (
     "claims_not_judged"  # in a result's statistics, if it has claims to offer and none speaks of the game
 )
 Verdict = Literal["proved", "refuted", "open"]
-Kind = Literal["theorem", "erratum", "conjecture"]
-
-
-_Class = TypeVar("_Class")
-
-
-@dataclass_transform(frozen_default=True, kw_only_default=True, field_specifiers=(field,))
-def record(cls: type[_Class]) -> type[_Class]:
-    """Make the class a frozen dataclass whose fields are given by name."""
-    return dataclass(frozen=True, kw_only=True)(cls)
 
 
 class Displayed:
@@ -41,7 +33,7 @@ class Displayed:
 
 
 @record
-class Scope:
+class Scope(Budgeted):
     """The game that an answer speaks of."""
 
     learner: str
@@ -64,10 +56,6 @@ class Scope:
     noise: int = 0
     shifts: int = 0
     keyed: bool = False  # whether the user's key stood for each state
-
-    @property
-    def budgets(self) -> Limits:
-        return {"fpl": self.fpl, "fnl": self.fnl, "noise": self.noise, "shifts": self.shifts}
 
     @property
     def format(self) -> int:
@@ -236,8 +224,7 @@ class Result(Judging):
             raise InvalidInput(
                 "this result refutes no claim, so it has no counterexample. Leave --claim out."
             )
-        if claim_id not in refutations:
-            raise unknown("refuted claim", claim_id, refutations)
+        require_among("refuted claim", claim_id, refutations)
         return counterexample_to(refutations[claim_id])
 
 

@@ -12,6 +12,7 @@ from typing import Any, TypeAlias
 
 from adversary.states.freezing import fields_of, is_array
 from adversary.states.model_state import ModelState
+from learners.containers import grouped, map_values
 from learners.protocol import natural_key
 
 Json: TypeAlias = Any
@@ -43,7 +44,7 @@ def encode(value: Any) -> Json:
     if isinstance(value, float):
         return {"#float": repr(value)}
     if (fields := fields_of(value)) is not None:
-        return {"#record": type(value).__name__, "fields": {name: encode(v) for name, v in fields.items()}}
+        return {"#record": type(value).__name__, "fields": map_values(encode, fields)}
     if isinstance(value, dict):
         return _map((encode(key), encode(item)) for key, item in value.items())
     if isinstance(value, frozenset | set):
@@ -192,10 +193,7 @@ def patched(value: Json, changes: list[Change], depth: int = 0) -> Json:
         kept = [item for item in value["#set"] if identity(item) not in removed]
         return {"#set": sorted([*kept, *change["add"]], key=_order)}
     items = _by_identity(value)
-    below: dict[str, list[Change]] = {}
-    for change in changes:
-        below.setdefault(identity(change["path"][depth]), []).append(change)
-    for key, inner in below.items():
+    for key, inner in grouped((identity(change["path"][depth]), change) for change in changes).items():
         if len(inner[0]["path"]) == depth + 1 and not inner[0].keys() & {"new", "add"}:
             del items[key]
         else:

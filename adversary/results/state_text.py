@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from adversary.results.state_json import Change, Json, entries, tag
+from learners.containers import grouped
 from learners.formulas.syntax import Clause, Term, quoted
 from learners.protocol import in_order
 
@@ -66,10 +67,7 @@ def value_text(value: Json) -> str:
 
 
 def _by_value(mapping: Json) -> dict[str, list[Json]]:
-    keys: dict[str, list[Json]] = {}
-    for key, item in entries(mapping) or ():
-        keys.setdefault(value_text(item), []).append(key)
-    return keys
+    return grouped((value_text(item), key) for key, item in entries(mapping) or ())
 
 
 def as_part(value: Json) -> Clause | Term | None:
@@ -104,14 +102,14 @@ def keys_text(items: list[Json], most: int | None = None) -> str:
 
 def change_lines(changes: list[Change], most: int | None = None) -> list[str]:
     """One phrase for each kind of change, with the entries that changed alike put together."""
-    grouped: dict[tuple[str, str], list[Json]] = {}
+    alike: dict[tuple[str, str], list[Json]] = {}
     for change in changes:
         path = change["path"]
         place = "".join(f"{keys_text([key])}." for key in path[:-1])
-        grouped.setdefault((place, _change_text(change, most)), []).extend(path[-1:])
+        alike.setdefault((place, _change_text(change, most)), []).extend(path[-1:])
     return [
         f"{entries_text(place, keys, most)}: {text}" if keys else text
-        for (place, text), keys in grouped.items()
+        for (place, text), keys in alike.items()
     ]
 
 

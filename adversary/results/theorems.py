@@ -2,7 +2,8 @@
 
 from dataclasses import field
 
-from adversary.results.records import ClaimResult, Judging, ObligationResult, record
+from adversary.results.records import ClaimResult, Judging, ObligationResult
+from learners.containers import record
 from learners.games.rounds import Count
 
 FORMAT = 1

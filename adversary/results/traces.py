@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import cast
 
 from adversary.kernel.evidence import KEY
 from adversary.kernel.replayer import Run
 from adversary.results.records import Scope, Step, Trace, Violation
 from adversary.results.state_json import changes_between, encode
 from adversary.results.thresholds import comparisons
+from learners.containers import map_values
 from learners.errors import InvalidInput
 from learners.games.game import Game
 from learners.games.rounds import COUNTS, FALSE_LABEL, Count, Tally
@@ -25,7 +25,7 @@ def scope_of(game: Game) -> Scope:
     return Scope(
         learner=game.name,
         origin=f"{kind.__module__}:{kind.__qualname__}" if game.name == kind.__name__ else None,
-        parameters={name: written(value) for name, value in game.settings.items()},
+        parameters=map_values(written, game.settings),
         n=space.n,
         universe="infinite" if space.attributes is None else len(space.attributes),
         concept_class=game.targets.name if game.in_class else None,
@@ -35,13 +35,13 @@ def scope_of(game: Game) -> Scope:
         rows=None if game.rows is None else len(game.rows),
         repeat=game.repeat,
         **game.budgets,
-        count=cast(Count, game.count),
+        count=game.count,
         driven=dict(getattr(game.learner, "driven", {})),
         keyed=KEY in game.assumptions,
     )
 
 
-def trace_of(game: Game, run: Run, count: str, violation: Violation | None = None) -> Trace:
+def trace_of(game: Game, run: Run, count: Count, violation: Violation | None = None) -> Trace:
     state = run.start.state
     start, steps = encode(state), []
     for played, compared in zip(run.rounds, comparisons(game, run), strict=True):
@@ -64,7 +64,7 @@ def trace_of(game: Game, run: Run, count: str, violation: Violation | None = Non
         target=None if run.script.target is None else str(run.script.target),
         loop=run.loop,
         steps=steps,
-        scope=replace(scope_of(game), count=cast(Count, count)),
+        scope=replace(scope_of(game), count=count),
         attributes=None if all(a == f"a{i}" for i, a in enumerate(names, 1)) else list(names),
         start=start,
         violation=violation,

@@ -7,14 +7,15 @@ from dataclasses import dataclass
 from functools import cache, partial
 from typing import Any, cast
 
-from adversary.specs.learner_spec import signature_of
 from adversary.specs.user_code import Functions, imported_afresh, learner_named, load_module, place_of
 from adversary.states.adapters import subject_of
 from adversary.states.driving import Calling, Driver, Subject
 from adversary.states.heap import global_generators
 from adversary.states.keeping import draws_at_random, leaving_no_trace
-from learners.errors import InvalidInput, raised
+from learners.containers import map_values
+from learners.errors import blaming
 from learners.exact import exact_number, exact_version
+from learners.makers import Maker, lacking, signature_of
 from learners.protocol import Learner, attributes
 
 
@@ -26,6 +27,7 @@ class Construction:
     references: set[str]
     arguments: Mapping[str, object]
     exact: bool
+    maker: Maker | None  # in place of what `reference` names
     calling: Calling | None = None
 
     @property
@@ -42,19 +44,13 @@ class Construction:
         return Driver(subject_of(built, calling.names, (calling.predict, calling.learn)), calling)
 
     def built(self) -> Any:
-        factory = learner_named(self.reference)
-        try:
+        factory = self.maker or learner_named(self.reference)
+        with blaming(f"building {self.reference}", "Check its parameters."):
             if self.exact and isinstance(factory, Functions):
                 return exact_version(factory.module)
             if self.exact:
-                return exact_version(factory)(**{name: exact_number(v) for name, v in self.arguments.items()})
+                return exact_version(factory)(**map_values(exact_number, self.arguments))
             return factory(**self.arguments)
-        except (InvalidInput, MemoryError):
-            raise
-        except Exception as error:
-            raise InvalidInput(
-                f"building {self.reference} raised {raised(error)}. Check its parameters."
-            ) from error
 
     def built_afresh(self) -> Any:
         with imported_afresh():
@@ -85,7 +81,7 @@ def _load_all(references: Iterable[str]) -> None:
 def kind_built_by(factory: Callable[..., object]) -> object:
     """A function says what it builds only when it is called, so it is tried once, with small sizes."""
     if not isinstance(factory, type | Functions):
-        needed = [name for name, p in signature_of(factory).items() if p.default is p.empty]
+        needed = lacking(signature_of(factory), ())
         with suppress(Exception), leaving_no_trace(factory):
             return type(factory(**{name: attributes(2) if name == "attributes" else 2 for name in needed}))
     return factory

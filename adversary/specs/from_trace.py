@@ -6,10 +6,10 @@ from dataclasses import replace
 from adversary.results.certificates import Certificate
 from adversary.results.records import Trace
 from adversary.specs.game_spec import GameSpec
-from adversary.specs.user_code import is_users
+from adversary.specs.user_code import built_in
 from adversary.states.conventions import Convention
 from learners.concepts.registry import concept_class
-from learners.errors import InvalidInput
+from learners.containers import map_values, without
 from learners.formulas.parsing import parse_formula
 from learners.formulas.syntax import example_text
 from learners.games.game import Game
@@ -30,14 +30,9 @@ def spec_for(
     scope = trace.scope
     same = learner is None or learner.rpartition("/")[2] == scope.learner.rpartition("/")[2]
     driven = (scope.driven if same else {}) | (convention.record if convention else {})
-    saved = {name: str(value) for name, value in (scope.class_parameters | scope.parameters).items()}
-    if learner is None and (is_users(scope.learner) or scope.learner[:1].isupper()):
-        raise InvalidInput(
-            f"this file was made by {scope.learner!r}, and such a file never loads code. "
-            "Name the learner after the file, as in: my.py:MyLearner."
-        )
+    saved = map_values(str, scope.class_parameters | scope.parameters)
     spec = GameSpec(
-        learner or scope.learner,
+        learner or built_in(scope.learner),
         target=trace.target,
         concept_class=scope.concept_class,
         examples=None if scope.examples is None else "; ".join(map(example_text, scope.examples)),
@@ -82,7 +77,7 @@ def spec_arguments(trace: Trace) -> list[str]:
         "target": trace.target,
         "universe": universe,
         **scope.budgets,
-        **{name: value for name, value in scope.driven.items() if name != "exact"},
+        **without(scope.driven, ["exact"]),
     }
     return (
         arguments

@@ -8,15 +8,7 @@ from inspect import Parameter
 from typing import Any, Self
 
 from adversary.specs.construction import Construction, kind_built_by
-from adversary.specs.learner_spec import (
-    SCALARS,
-    SUPPLIED,
-    LearnerSpec,
-    assignments,
-    converted,
-    learner_spec,
-    signature_of,
-)
+from adversary.specs.learner_spec import SCALARS, SUPPLIED, LearnerSpec, assignments, converted, learner_spec
 from adversary.specs.own_class import own_class, parameters_of_class
 from adversary.specs.user_code import Functions, is_users, learner_named, load_callable, load_module, place_of
 from adversary.states.adapters import adapted, is_model
@@ -27,19 +19,21 @@ from adversary.states.watching import held
 from learners.concepts.base import ConceptClass
 from learners.concepts.listed import Listed
 from learners.concepts.registry import concept_class, default_class_name, family_named
-from learners.errors import InvalidInput, unknown, whole_number
+from learners.containers import distinct, without
+from learners.errors import InvalidInput, require_among, whole_number
 from learners.formulas.parsing import parse_examples, parse_formula
 from learners.formulas.syntax import Formula
-from learners.games.game import Game, Limits
-from learners.games.rounds import Move
-from learners.makers import arguments_from, parameters_of, settings_of, written
+from learners.games.game import BUDGETS, Budgeted, Game
+from learners.games.rounds import Count, Move
+from learners.makers import Maker, arguments_from, lacking, parameters_of, settings_of, signature_of, written
 from learners.protocol import Learner, attributes, in_order
 from proofs.catalogue.lookup import claims_for, declared_claims
 from proofs.claims import Claim
+from proofs.every_n.family import ANY
 
 
 @dataclass(frozen=True)
-class GameSpec:
+class GameSpec(Budgeted):
     learner: str
     parameters: Mapping[str, str] = field(default_factory=dict)
     target: str | None = None
@@ -48,7 +42,7 @@ class GameSpec:
     examples: str | None = None
     fpl: int = 0
     fnl: int = 0
-    count: str = "mistakes"
+    count: Count = "mistakes"
     bound: str | None = None
     attributes: tuple[str, ...] | None = None  # for a fixed-space learner, in place of a1..an
     rows: tuple[Move, ...] | None = None
@@ -59,6 +53,8 @@ class GameSpec:
     noise: int = 0
     shifts: int = 0
     saved_class: Mapping[str, object] = field(default_factory=dict)  # its parameters, if a file gave them
+    maker: Maker | None = None  # the learner's class, if it was handed over in Python
+    values: Mapping[str, object] = field(default_factory=dict)  # of its parameters, if they were too
 
     @classmethod
     def parse(cls, arguments: str | Sequence[str]) -> Self:
@@ -66,39 +62,52 @@ class GameSpec:
         learner, *words = shlex.split(arguments) if isinstance(arguments, str) else arguments
         given: list[str] = []
         options: dict[str, Any] = {}
-        driven: dict[str, str] = {}
         while words:
-            word = words.pop(0)
-            if word == "--exact":
-                driven["exact"] = "true"
-            elif word in ("--predict", "--learn", "--form", "--labels"):
-                driven[word[2:]] = words.pop(0)
-            elif word.startswith("--"):
-                name, value = word[2:].replace("class", "concept_class"), words.pop(0)
-                options[name] = int(value) if name in Limits.__annotations__ else value
+            if (word := words.pop(0)).startswith("--"):
+                options[word[2:].replace("class", "concept_class")] = word == "--exact" or words.pop(0)
             else:
                 given.append(word)
-        return cls(learner, assignments(given), convention=Convention.saved(driven), **options)
-
-    @property
-    def budgets(self) -> Limits:
-        return {"fpl": self.fpl, "fnl": self.fnl, "noise": self.noise, "shifts": self.shifts}
+        convention = Convention(**{name: options.pop(name) for name in options.keys() & vars(Convention())})
+        budgets = {name: options.pop(name) for name in options.keys() & BUDGETS}
+        return cls(learner, assignments(given), convention=convention, **options).with_budgets(budgets)
 
     def in_cell(self, values: Mapping[str, str]) -> Self:
-        """With the values of one cell of a sweep. A budget goes by its flag, such as `--noise`."""
-        budgets: dict[str, Any] = {name[2:]: int(v) for name, v in values.items() if name.startswith("--")}
-        parameters = {name: value for name, value in values.items() if not name.startswith("--")}
-        return replace(self, parameters=parameters, **budgets)
+        """With the values of one game of a sweep or a family. A budget goes by its flag, such as `--noise`.
+
+        One that is `any` stays among the parameters, as a size does.
+        """
+        flags = [name for name, text in values.items() if name.startswith("--") and text != ANY]
+        budgets = {flag[2:]: converted(flag, values[flag], int) for flag in flags}
+        return replace(self, parameters=without(values, flags), **budgets)
+
+    def with_budgets(self, budgets: Mapping[str, object]) -> Self:
+        return self.in_cell({**self.parameters, **{f"--{name}": str(v) for name, v in budgets.items()}})
+
+    @property
+    def factory(self) -> Maker:
+        return self.maker or learner_named(self.learner)
+
+    @property
+    def read_universe(self) -> Any:
+        return (
+            converted("--universe", self.universe, int | str)
+            if isinstance(self.universe, str)
+            else self.universe
+        )
+
+    @property
+    def takes(self) -> dict[str, Parameter]:
+        return signature_of(self.factory)
 
     @property
     def kind(self) -> object:
         """The class of what the learner's name builds, as far as that is known."""
-        return kind_built_by(learner_named(self.learner))
+        return kind_built_by(self.factory)
 
     @property
     def fixed_space(self) -> bool:
         if (
-            "attributes" in signature_of(learner_named(self.learner))
+            "attributes" in self.takes
             or hasattr(self.kind, SCIKIT_LEARN)
             or self.convention.form in NEED_NAMES
         ):
@@ -115,7 +124,7 @@ class GameSpec:
     @property
     def size_like(self) -> Parameter | None:
         """The parameter of a model's constructor whose name suggests the number of attributes."""
-        return size_parameter(signature_of(learner_named(self.learner))) if self.names_a_model else None
+        return size_parameter(self.takes) if self.names_a_model else None
 
     @property
     def _size_parameter(self) -> str | None:
@@ -150,28 +159,24 @@ class GameSpec:
 
     def accepted(self) -> list[str]:
         """The parameters that the learner or its class takes."""
-        plan = self._learner_spec()
+        plan = self.plan()
         of_class = family_named(self._class_name(plan)).parameter_names
         if self.concept_class is not None and is_users(self.concept_class):
             of_class = parameters_of_class(self.concept_class)
         alias = ["r"] if of_class == ("k",) else []
-        return list(dict.fromkeys(["n", *of_class, *alias, *plan.accepted]))
+        return distinct(["n", *of_class, *alias, *plan.accepted])
 
     def game(self, before_playing: Callable[[Game], None] = lambda game: None) -> Game:
         """A learner of three methods is played for a few rounds, in which it may hang. `before_playing` comes first."""
-        plan = self._learner_spec()
+        plan = self.plan()
         values = self._values(plan)
         target = None if self.target is None else parse_formula(self.target)
         if self.fixed_space:
             values["attributes"] = self._attributes(values, target.attributes if target else frozenset())
             values["n"] = len(values["attributes"])
-        elif "n" not in values and "n" in signature_of(plan.factory) and (listed := self._listed()):
+        elif "n" not in values and "n" in self.takes and (listed := self._listed()):
             values["n"] = max(1, *map(len, listed))
-        universe = (
-            converted("--universe", self.universe, int | str)
-            if isinstance(self.universe, str)
-            else self.universe
-        )
+        universe = self.read_universe
         pool = universe or getattr(plan.factory, "universe", None) or values.get("n")
         if self.concept_class is not None and is_users(self.concept_class):
             names = values.get("attributes") or (attributes(pool) if isinstance(pool, int) else None)
@@ -180,7 +185,7 @@ class GameSpec:
             defaults = {} if self.names_a_model else parameters_of(plan.maker)
             targets = concept_class(self._class_name(plan), defaults | values | dict(self.saved_class))
         sized = self._sized(targets, target, pool)
-        construction = self._construction(plan, values | {"concepts": sized}, {**self.budgets, **sized.sizes})
+        construction = self._construction(values | {"concepts": sized}, {**self.budgets, **sized.sizes})
         learner, stored = self._learner(construction, values)
         if self.fixed_space and not hasattr(learner, "attributes"):
             universe = values["attributes"]
@@ -207,9 +212,7 @@ class GameSpec:
             game.in_floats = replace(self, convention=replace(as_found, exact=False)).game
         return game
 
-    def _construction(
-        self, plan: LearnerSpec, stated: dict[str, Any], derived: Mapping[str, object]
-    ) -> Construction:
+    def _construction(self, stated: dict[str, Any], derived: Mapping[str, object]) -> Construction:
         if (size := self.size_in_doubt) is not None:
             raise InvalidInput(
                 f"{self.learner} has the parameter {size.name}, which has a default. If it is the number of attributes, "
@@ -217,12 +220,15 @@ class GameSpec:
             )
         if (name := self._size_parameter) is not None and "n" in stated:
             stated[name] = stated["n"]
-        takes = signature_of(plan.factory)
-        arguments = arguments_from(takes, stated, derived)
-        for name in (name for name, p in takes.items() if name not in arguments and p.default is p.empty):
+        arguments = arguments_from(self.takes, stated, derived)
+        for name in lacking(self.takes, arguments):
             raise InvalidInput(f"{self.learner} needs the parameter {name}. Add it: {name}=VALUE.")
         return Construction(
-            self.learner, self.users_references(self.parameters.values()), arguments, self.convention.exact
+            self.learner,
+            self.users_references(self.parameters.values()),
+            arguments,
+            self.convention.exact,
+            self.maker,
         )
 
     def _learner(
@@ -233,7 +239,7 @@ class GameSpec:
             return (learner := construction.built()), settings_of(learner)
         if self.key is not None and not is_users(self.key):
             raise InvalidInput("--key names a function in a file or module: --key my.py:weights.")
-        as_imported, built = keeper_of(learner_named(self.learner)), construction.built_repeatably()
+        as_imported, built = keeper_of(self.factory), construction.built_repeatably()
         if self.key is None and not is_model(built) and self.convention == Convention():
             return built, settings_of(built)
         names, key = values.get("attributes") or self.attributes, self.key and load_callable(self.key)
@@ -251,11 +257,12 @@ class GameSpec:
     ) -> dict[str, object]:
         """Every argument of a user's learner, given or default, whatever its constructor stores under that name."""
         recorded: dict[str, object] = {}
-        for name, parameter in signature_of(plan.factory).items():
+        is_own = is_users(self.learner) or self.maker
+        for name, parameter in self.takes.items():
             value = arguments.get(name, parameter.default)
-            if isinstance(value, SCALARS) and (name in stored or (is_users(self.learner) and name != "n")):
+            if isinstance(value, SCALARS) and (name in stored or (is_own and name != "n")):
                 recorded[name] = value
-            elif is_users(self.learner) and name not in (*stored, *SUPPLIED):
+            elif is_own and name not in (*stored, *SUPPLIED):
                 recorded[name] = written(value)
         recorded |= {
             name: text if name not in plan.values or callable(plan.values[name]) else plan.values[name]
@@ -270,8 +277,7 @@ class GameSpec:
     def claims(self, game: Game) -> list[Claim]:
         claims = claims_for(game.learner)
         if is_users(self.learner):
-            factory = learner_named(self.learner)
-            kind = factory if isinstance(factory, type) else type(game.learner)
+            kind = self.factory if isinstance(self.factory, type) else type(game.learner)
             beside = declared_claims(load_module(place_of(self.learner)), kind)
             claims += [replace(claim, learner=None) for claim in beside if claim not in claims]
         if self.bound is not None:
@@ -280,9 +286,11 @@ class GameSpec:
             )
         return claims
 
-    def _learner_spec(self) -> LearnerSpec:
-        given = {name: text for name, text in self.parameters.items() if name != self._size_parameter}
-        return learner_spec(self.learner, given, self.from_file, floats=self.names_a_model)
+    def plan(self) -> LearnerSpec:
+        given = without(self.parameters, (self._size_parameter, *self.values))
+        plan = learner_spec(self.factory, given, self.from_file, floats=self.names_a_model)
+        plan.values.update(self.values)
+        return plan
 
     def _class_name(self, plan: LearnerSpec) -> str:
         name = self.concept_class or default_class_name(plan.maker)
@@ -295,8 +303,7 @@ class GameSpec:
         for name, text in self.parameters.items():
             if name not in accepted and name in self.budgets:
                 raise InvalidInput(f"{name} is a rule of the game, not a parameter. Write --{name} {text}.")
-            if name not in accepted:
-                raise unknown(f"parameter of {self.learner},", name, accepted)
+            require_among(f"parameter of {self.learner},", name, accepted)
             if name in of_class and name not in values:
                 values[name] = text if name in ("R", "C", "formulas") else converted(name, text, int)
             elif name not in values and name not in plan.accepted:

@@ -5,7 +5,7 @@ import math
 import re
 import types
 import typing
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
@@ -13,8 +13,9 @@ from inspect import Parameter
 from typing import Any, Literal
 
 from adversary.specs.user_code import is_users, learner_named
-from learners.errors import InvalidInput, excerpt, unknown
-from learners.makers import Maker, written
+from learners.containers import distinct, without
+from learners.errors import InvalidInput, excerpt, require_among
+from learners.makers import Maker, signature_of, written
 
 SUPPLIED = ("attributes", "concepts", "n")
 SCALARS = (int, Fraction, float, str)
@@ -43,7 +44,7 @@ def learner_spec(
     The values named in `from_file` came from a trace, and may not load code. `floats` is as for `converted`.
     """
     factory = learner_named(reference) if isinstance(reference, str) else reference
-    signature = {name: p for name, p in signature_of(factory).items() if name not in SUPPLIED}
+    signature = without(signature_of(factory), SUPPLIED)
     values, accepted = {}, list(signature)
     # A default that is no number or word is saved by a name, which stands for it.
     named = {
@@ -51,7 +52,7 @@ def learner_spec(
         for name, p in signature.items()
         if not isinstance(p.default, SCALARS) and given.get(name) == written(p.default)
     }
-    given = {name: text for name, text in given.items() if name not in named}
+    given = without(given, named)
     for name, parameter in signature.items():
         if takes_learner(parameter) and (name in given or parameter.default is not parameter.empty):
             if name in from_file and is_users(given.get(name, "")):
@@ -71,7 +72,7 @@ def learner_spec(
             accepted += [spelling for key in inner.accepted for spelling in (key, f"{name}.{key}")]
         elif name in given:
             values[name] = converted(name, given[name], parameter.annotation, parameter.default, floats)
-    return LearnerSpec(factory, values, list(dict.fromkeys(accepted)))
+    return LearnerSpec(factory, values, distinct(accepted))
 
 
 _NUMBER = re.compile(
@@ -102,19 +103,6 @@ def learner_and_assignments(first: str | None, rest: Iterable[str]) -> tuple[str
     return first, assignments(rest)
 
 
-def signature_of(factory: Callable[..., Any]) -> dict[str, inspect.Parameter]:
-    """The parameters that can be passed by name, with annotations resolved where that is possible."""
-    try:
-        signature = inspect.signature(factory, eval_str=True)
-    except Exception:
-        signature = inspect.signature(factory)
-    return {
-        name: p
-        for name, p in signature.parameters.items()
-        if p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY)
-    }
-
-
 def converted(
     name: str,
     text: str,
@@ -126,8 +114,7 @@ def converted(
     options = typing.get_args(annotation)
     if typing.get_origin(annotation) is Literal:
         choices = {str(option): option for option in options}
-        if text not in choices:
-            raise unknown(f"value of {name},", text, choices)
+        require_among(f"value of {name},", text, choices)
         return choices[text]
     kinds = options if typing.get_origin(annotation) in (typing.Union, types.UnionType) else (annotation,)
     names = {kind if isinstance(kind, str) else getattr(kind, "__name__", "") for kind in kinds}

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from adversary.specs.learner_spec import signature_of
 from adversary.specs.user_code import load_module
 from learners.concepts.listed import Listed, listed
-from learners.errors import InvalidInput, raised, unknown
+from learners.errors import InvalidInput, blaming, unknown
+from learners.makers import arguments_from, lacking, signature_of
 
 _FIX = "It must be a list of formulas or of functions of the example, or a function of `attributes` or `n` that gives one."
 
@@ -21,13 +21,11 @@ def own_class(reference: str, names: Sequence[str] | None, values: Mapping[str, 
     if callable(members):
         offered = {**values, **({} if names is None else {"attributes": tuple(names)})}
         signature = signature_of(members)
-        for name in (name for name, p in signature.items() if name not in offered and p.default is p.empty):
+        for name in lacking(signature, offered):
             fix = "Give a finite --universe." if name == "attributes" else f"Add it: {name}=VALUE."
             raise InvalidInput(f"the class {reference} needs the parameter {name}. {fix}")
-        try:
-            members = members(**{name: offered[name] for name in signature if name in offered})
-        except Exception as error:
-            raise InvalidInput(f"the class {reference} raised {raised(error)}. {_FIX}") from error
+        with blaming(f"the class {reference}", _FIX):
+            members = members(**arguments_from(signature, offered, {}))
     if isinstance(members, str) or not isinstance(members, Iterable):
         raise InvalidInput(f"the class {reference} is a {type(members).__name__}. {_FIX}")
     return listed(members.values() if isinstance(members, Mapping) else members, names)

@@ -130,3 +130,13 @@ def _run_file(path: Path) -> ModuleType:
             del sys.modules[name]
             raise
     return sys.modules[name]
+
+
+def built_in(saved: str) -> str:
+    """The name of the learner that made a file, if the file may say by itself what to load."""
+    if is_users(saved) or saved[:1].isupper():
+        raise InvalidInput(
+            f"this file was made by {saved!r}, and such a file never loads code. "
+            "Name the learner after the file, as in: my.py:MyLearner."
+        )
+    return saved

@@ -21,6 +21,7 @@ from adversary.states.driving import Calling, Subject
 from adversary.states.keeping import Keeper, leaving_no_trace
 from adversary.states.model import Key, Model
 from adversary.states.probing import Choice, Trial
+from learners.containers import without
 from learners.errors import BrokenLearner, InvalidInput
 from learners.exact import MARK, exact_version
 from learners.games import calls
@@ -254,7 +255,7 @@ def _columns(model: Any, given: Convention) -> Names:
     ]
     if size is None or not sizes:
         return first_attributes(sizes[0]) if sizes else None
-    others = {name: value for name, value in settings_of(model).items() if name != size.name}
+    others = without(settings_of(model), [size.name])
     for guess in dict.fromkeys(sizes):
         with suppress(Exception), leaving_no_trace(kind):
             if guess is stated or _lengths(kind(**{size.name: guess}, **others)) == lengths:

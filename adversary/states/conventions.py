@@ -7,7 +7,7 @@ from inspect import Parameter
 from types import ModuleType
 from typing import Final, Self
 
-from learners.errors import InvalidInput, unknown
+from learners.errors import InvalidInput, require_among, unknown
 
 FORMS: Final = {
     "set": "a set of names",
@@ -47,12 +47,8 @@ class Convention:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "labels", _LABEL_SPELLINGS.get(self.labels or "", self.labels))
-        for what, value, known in (
-            ("form of an example", self.form, FORMS),
-            ("kind of labels", self.labels, LABELS),
-        ):
-            if value is not None and value not in known:
-                raise unknown(what, str(value), known)
+        require_among("form of an example", "set" if self.form is None else self.form, FORMS)
+        require_among("kind of labels", "binary" if self.labels is None else self.labels, LABELS)
 
     @classmethod
     def saved(cls, driven: dict[str, str]) -> Self:

@@ -20,7 +20,7 @@ from adversary.states.heap import Entry, Sentry, Snapshot
 from adversary.states.keeping import Keeper
 from adversary.states.model_state import ModelState
 from adversary.states.views import Fields, as_data, view_of
-from learners.errors import InvalidInput, raised
+from learners.errors import InvalidInput, blaming
 from learners.games.rounds import Move
 from learners.makers import settings_of
 from learners.protocol import Example
@@ -77,7 +77,7 @@ class Model:
     def after(self, moves: list[Move]) -> ModelState:
         state = self._start
         with self.keeper.borrowed():
-            for x, label in moves:
+            for x, label, _ in moves:
                 state = self.update(state, x, label)
         return state
 
@@ -126,12 +126,8 @@ class Model:
     def _key_of(self, model: object) -> object:
         assert self.key is not None
         Keeper.live = None
-        try:
+        with blaming("the key", "It must handle every state, the first one too."):
             return copy.deepcopy(self.key(model))
-        except Exception as error:
-            raise InvalidInput(
-                f"the key raised {raised(error)}. It must handle every state, the first one too."
-            ) from error
 
     def _forget(self, present: ModelState) -> None:
         for state in (self._start, present, *self._known.values()):
@@ -147,7 +143,7 @@ class Model:
         else:
             self.keeper.heap.restore(base.snapshot)
             self._subject = base.snapshot.root
-        for x, label in state.moves(since=base.history):
+        for x, label, _ in state.moves(since=base.history):
             self.driver.predict(self._subject, x)
             self._subject = self.driver.update(self._subject, x, label)
         Keeper.live = state

@@ -68,7 +68,7 @@ class ModelState(HeldState):
 
     def renamed(self, renaming: Mapping[str, str]) -> "ModelState":
         """The state that the same rounds lead to once they are renamed."""
-        return self.holder.after([Move(_renamed(x, renaming), label) for x, label in self.moves()])
+        return self.holder.after([Move(_renamed(x, renaming), label) for x, label, _ in self.moves()])
 
     @cached_property
     def fields(self) -> Any:  # type: ignore[override]

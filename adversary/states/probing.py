@@ -20,6 +20,7 @@ from adversary.states.driving import Calling, Driver, Subject
 from adversary.states.freezing import freeze
 from adversary.states.keeping import Keeper
 from adversary.states.views import view_of
+from learners.containers import map_values
 from learners.errors import BrokenLearner, InvalidInput, raised
 from learners.protocol import Example, attributes
 
@@ -182,9 +183,7 @@ class Trial:
 
     def _fields_after(self, calling: Calling, rounds: Lessons) -> dict[str, object]:
         view = view_of(self._play(calling, rounds))
-        return {
-            name: freeze(value) for name, value in (view if isinstance(view, dict) else {"": view}).items()
-        }
+        return map_values(freeze, view if isinstance(view, dict) else {"": view})
 
     def _returns_the_next_model(self, calling: Calling) -> bool:
         """Whether learning gives another model. It must then leave this one as it is."""

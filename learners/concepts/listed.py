@@ -8,7 +8,7 @@ from typing import Self, TypeAlias
 
 from learners.concepts.attribute_sets import Parities, Thresholds
 from learners.concepts.base import ConceptClass
-from learners.errors import InvalidInput, excerpt, raised
+from learners.errors import InvalidInput, blaming, excerpt, raised
 from learners.formulas.implicants import MAX_TABLE_ATTRIBUTES, deciding_attributes, same_function, short_form
 from learners.formulas.parsing import parse_formula
 from learners.formulas.syntax import DNF, Formula, Term, attributes_of, example_text
@@ -61,12 +61,8 @@ class Listed(ConceptClass):
 
 def listed(members: Iterable[Member], names: Sequence[str] | None) -> Listed:
     """`names` are the game's attributes, or None in an infinite universe."""
-    try:
+    with blaming("listing the class", "Mend its generator."):
         given = list(islice(members, MAX_LISTED + 1))
-    except InvalidInput:
-        raise
-    except Exception as error:
-        raise InvalidInput(f"listing the class raised {raised(error)}. Mend its generator.") from error
     if not 0 < len(given) <= MAX_LISTED:
         raise InvalidInput(
             f"a class of your own has 1 to {MAX_LISTED:,} members, and this has {'more' if given else 'none'}. "

@@ -8,6 +8,7 @@ from typing import Self
 
 from learners.concepts.base import ConceptClass, known_sizes, size_limit
 from learners.concepts.normal_forms import MonotoneDisjunctions
+from learners.containers import distinct
 from learners.errors import InvalidInput
 from learners.formulas.implicants import MAX_TABLE_ATTRIBUTES, agree_where, canonical
 from learners.formulas.parsing import parse_formula, parse_formulas
@@ -86,7 +87,7 @@ class ProjectiveDisjunctions(ConceptClass):
 
     def members(self, named: Sequence[str], interchangeable: Sequence[str] = ()) -> Iterator[Formula]:
         free = interchangeable[: self.sizes["m"] * self.C.most_attributes]
-        leaves = list(dict.fromkeys(self.C.members([*named, *free])))
+        leaves = distinct(self.C.members([*named, *free]))
         seen = set()
         for size in range(min(self.sizes["m"], len(self.R)) + 1):
             for chosen, parts in product(combinations(self.R, size), product(leaves, repeat=size)):

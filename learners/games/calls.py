@@ -54,11 +54,15 @@ def require_methods(learner: Learner) -> None:
         )
 
 
-def start(learner: Learner) -> object:
+def _called(learner: Learner, method: str, *arguments: Any) -> Any:
     try:
-        return learner.start()
+        return getattr(learner, method)(*arguments)
     except (Exception, SystemExit) as error:
-        raise _failure(learner, "start", error) from error
+        raise _failure(learner, method, error, *arguments) from error
+
+
+def start(learner: Learner) -> object:
+    return _called(learner, "start")
 
 
 def respond(learner: Learner, state: object, x: Example, label: bool) -> tuple[bool, object]:
@@ -107,10 +111,7 @@ def predict(learner: Learner, state: object, x: Example) -> object:
 
 
 def query(learner: Any, state: object) -> Example | None:
-    try:
-        asked = learner.query(state)
-    except (Exception, SystemExit) as error:
-        raise _failure(learner, "query", error) from error
+    asked = _called(learner, "query", state)
     if asked is None:
         return None
     if not isinstance(asked, frozenset | set) or not all(isinstance(a, str) for a in asked):
@@ -121,11 +122,8 @@ def query(learner: Any, state: object) -> Example | None:
     return frozenset(asked)
 
 
-def answer(learner: Any, state: object, x: Example, label: bool) -> object:
-    try:
-        return learner.answer(state, x, label)
-    except (Exception, SystemExit) as error:
-        raise _failure(learner, "answer", error, state, x, label) from error
+def answer(learner: Learner, state: object, x: Example, label: bool) -> object:
+    return _called(learner, "answer", state, x, label)
 
 
 def _failure(

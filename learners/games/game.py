@@ -4,18 +4,18 @@ import copy
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from random import Random
-from typing import Any, Protocol, TypedDict
+from typing import Any, Protocol, TypedDict, cast
 
 from learners.concepts.base import ConceptClass
 from learners.concepts.listed import Listed, Member, listed
 from learners.concepts.registry import concept_class, default_class_name
-from learners.errors import BrokenLearner, InvalidInput, excerpt, unknown, whole_number
+from learners.errors import BrokenLearner, InvalidInput, excerpt, require_among, whole_number
 from learners.formulas.parsing import parse_examples, parse_formula
 from learners.formulas.syntax import Formula, example_text
 from learners.games import calls
 from learners.games.noisy import Noisy
 from learners.games.realizable import Realizable
-from learners.games.rounds import COUNTS, QUERY, Move, Offer, Position, Round
+from learners.games.rounds import COUNTS, QUERY, Count, Move, Offer, Position, Round
 from learners.games.rows import Rows
 from learners.games.rules import Board, Groups, Rules
 from learners.games.spaces import Universe, space_for
@@ -36,6 +36,17 @@ class Limits(TypedDict):
     shifts: int
 
 
+BUDGETS = tuple(Limits.__annotations__)
+
+
+class Budgeted:
+    """A game, or a description of one, which has a field for each budget."""
+
+    @property
+    def budgets(self) -> Limits:
+        return cast(Limits, {name: getattr(self, name) for name in BUDGETS})
+
+
 class Recipe(Protocol):
     """How another process makes a user's learner. `load` imports the files, and must be called before this is unpickled."""
 
@@ -45,7 +56,7 @@ class Recipe(Protocol):
     def learner(self) -> Learner: ...
 
 
-class Game:
+class Game(Budgeted):
     """A learner, the targets and examples that the adversary may choose, and what is counted.
 
     Args:
@@ -76,19 +87,18 @@ class Game:
         n: int | None = None,
         universe: Universe = None,
         examples: Iterable[Iterable[str]] | str | None = None,
-        rows: Iterable[tuple[Iterable[str], bool]] | None = None,
+        rows: Iterable[tuple[Iterable[str], bool] | Move] | None = None,
         repeat: bool = False,
         fpl: int = 0,
         fnl: int = 0,
-        count: str = "mistakes",
+        count: Count = "mistakes",
         name: str | None = None,
         parameters: Mapping[str, object] | None = None,
         noise: int = 0,
         shifts: int = 0,
     ) -> None:
         calls.require_methods(learner)
-        if count not in COUNTS:
-            raise unknown("count", str(count), COUNTS)
+        require_among("count", count, COUNTS)
         if isinstance(targets, str) or not isinstance(targets, ConceptClass | Iterable | None):
             raise InvalidInput(
                 "targets= takes a class such as MonotoneDisjunctions(2), or a list of members; one formula is target=."
@@ -110,7 +120,7 @@ class Game:
         }
         self.settings = own | given
         self.target = parse_formula(target) if isinstance(target, str) else target
-        self.rows = None if rows is None else tuple(Move(_example(x), bool(label)) for x, label in rows)
+        self.rows = None if rows is None else tuple(map(_row, rows))
         self._require_coherent_rows(examples)
         shown = _listed(examples if self.rows is None else [row.example for row in self.rows])
         named = self.target.attributes if self.target else frozenset()
@@ -205,10 +215,6 @@ class Game:
         return with_budgets({**sizes, **own, "n": self.space.n}, self.budgets)
 
     @property
-    def budgets(self) -> Limits:
-        return {"fpl": self.fpl, "fnl": self.fnl, "noise": self.noise, "shifts": self.shifts}
-
-    @property
     def named_attributes(self) -> frozenset[str]:
         """The attributes that no renaming may move."""
         return self.targets.named_attributes.union(getattr(self.learner, "named_attributes", ()))
@@ -244,7 +250,7 @@ class Game:
 
     def offer(self, position: Position, move: Move) -> Offer:
         """Raises IllegalMove if the rules forbid the move."""
-        env, rules, x, label, shift = position.env, self.rules, move.example, move.label, move.shift
+        env, rules, (x, label, shift) = position.env, self.rules, move
         if self.has_queries and (pending := self.query(position)):
             if move != pending:
                 raise IllegalMove(
@@ -256,7 +262,7 @@ class Game:
         if shift is not None:
             if not rules.may_shift(env) or rules.member(shift) is None:
                 why = "it is not in the class" if rules.may_shift(env) else "no shift is left"
-                raise IllegalMove(f"the target cannot shift to {excerpt(str(shift))}: {why}.")
+                raise IllegalMove(f"the target cannot shift to {excerpt(shift)}: {why}.")
             env = rules.shifted(env, shift)
         truth = label if env.target is None else env.target(x)
         if not rules.legal(env, move, truth):
@@ -266,8 +272,7 @@ class Game:
 
     def play(self, state: object, offer: Offer) -> Round:
         """The learner's part of a round."""
-        move, truth, env, kinds, shifted = offer
-        x, label = move.example, move.label
+        (x, label, _), truth, env, kinds, shifted = offer
         if kinds[0] is QUERY:
             return Round(
                 x, truth, label, None, QUERY, Position(calls.answer(self.learner, state, x, label), env)
@@ -309,3 +314,8 @@ def _listed(examples: Iterable[Iterable[str]] | str | None) -> tuple[Example, ..
     return tuple(
         dict.fromkeys(parse_examples(examples) if isinstance(examples, str) else map(_example, examples))
     )
+
+
+def _row(row: tuple[Iterable[str], bool] | Move) -> Move:
+    x, label = row[:2] if isinstance(row, Move) else row
+    return Move(_example(x), bool(label))

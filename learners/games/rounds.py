@@ -1,7 +1,7 @@
 """The pieces of a game: positions, moves, rounds, and what is counted."""
 
 from collections.abc import Mapping
-from typing import Final, Literal, NamedTuple, Protocol, Self, TypeAlias, cast
+from typing import Final, Literal, NamedTuple, Protocol, TypeAlias
 
 from learners.formulas.syntax import Formula
 from learners.protocol import Example
@@ -12,15 +12,13 @@ FALSE_NEGATIVE: Final = "false negative"
 FALSE_LABEL: Final = "false label"
 QUERY: Final = "query"
 
-COUNTS: Final = {
+Count: TypeAlias = Literal["mistakes", "false-positives", "false-negatives", "cost"]
+COUNTS: Final[dict[Count, tuple[str, ...]]] = {
     "mistakes": (FALSE_POSITIVE, FALSE_NEGATIVE),
     "false-positives": (FALSE_POSITIVE,),
     "false-negatives": (FALSE_NEGATIVE,),
     "cost": (FALSE_POSITIVE, FALSE_NEGATIVE, QUERY),
 }
-
-
-Count: TypeAlias = Literal["mistakes", "false-positives", "false-negatives", "cost"]
 
 
 class Env(Protocol):
@@ -50,32 +48,7 @@ class Move(NamedTuple):
 
     example: Example
     label: bool
-
-    @property
-    def shift(self) -> Formula | None:
-        """The target from this round on, if it is replaced first."""
-        return None
-
-    def with_shift(self, target: Formula | None) -> "Move":
-        return (
-            Move(self.example, self.label) if target is None else _Shifting(self.example, self.label, target)
-        )
-
-
-class _Shifting(Move):
-    """It has the target as a third item, so that every other move is still a pair."""
-
-    _fields = ("example", "label", "shift")  # type: ignore[assignment]
-
-    def __new__(cls, example: Example, label: bool, target: Formula) -> Self:
-        return tuple.__new__(cls, (example, label, target))
-
-    @property
-    def shift(self) -> Formula:
-        return cast(Formula, self[-1])
-
-    def __repr__(self) -> str:
-        return f"{self.with_shift(None)!r}.with_shift({self.shift!r})"
+    shift: Formula | None = None  # the target from this round on, if it is replaced first
 
 
 class Offer(NamedTuple):
@@ -99,9 +72,7 @@ class Round(NamedTuple):
 
     @property
     def move(self) -> Move:
-        return Move(self.example, self.label).with_shift(
-            None if self.shifted is None else self.shifted.target
-        )
+        return Move(self.example, self.label, None if self.shifted is None else self.shifted.target)
 
 
 class Tally(NamedTuple):

@@ -135,9 +135,9 @@ class Rules(ABC, Generic[OwnEnv]):
         assert env.target is not None
         for x in examples:
             truth = env.target(x)
-            for move in (Move(x, truth), Move(x, not truth)):
+            for move in (Move(x, truth, shift), Move(x, not truth, shift)):
                 if self.legal(env, move, truth):
-                    yield move if shift is None else move.with_shift(shift)
+                    yield move
 
     def sample(self, env: OwnEnv, pool: Sequence[str], random: Random) -> Move | None:
         """A legal move whose example is drawn from the pool, if a few tries find one."""

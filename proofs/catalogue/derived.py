@@ -4,10 +4,11 @@ from collections.abc import Callable
 from typing import Any
 
 from learners.games.game import Game
+from learners.games.rounds import Count
 from proofs.catalogue.lookup import claims_for
 
 
-def best_limit(game: Game, count: str = "mistakes") -> int | None:
+def best_limit(game: Game, count: Count = "mistakes") -> int | None:
     """The lowest limit that a theorem puts on this count. Without queries, cost is mistakes."""
     covering = {count, "cost"} | (set() if game.has_queries and count == "cost" else {"mistakes"})
     theorems = [

@@ -7,7 +7,7 @@ number is continued as a linear function of the sizes, or as a constant over n.
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
-from typing import NamedTuple, TypeAlias, cast
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -45,7 +45,7 @@ class Guess(NamedTuple):
     lines: list[tuple[str, str]]  # each invariant and potential as Python, after what it is
 
 
-def generalised(family: Family, count: str, clock: Clock) -> Guess:
+def generalised(family: Family, count: Count, clock: Clock) -> Guess:
     """Raises OutOfReach or Untranslatable if there is nothing to continue."""
     base = {name: _N if name == "n" else 1 if name.startswith("--") else 2 for name in family.free}
     sizes = [name for name in family.free if not name.startswith("--")]
@@ -69,8 +69,8 @@ def _finite(game: Game) -> Game:
     return Game(game.learner, targets=game.targets, n=game.space.n, universe=3 * game.space.n, **game.budgets)
 
 
-def _numbers(game: Game, count: str, clock: Clock) -> Numbers:
-    inferred = infer(TransitionSystem(game, Translator(clock)), [cast(Count, count)], clock)
+def _numbers(game: Game, count: Count, clock: Clock) -> Numbers:
+    inferred = infer(TransitionSystem(game, Translator(clock)), [count], clock)
     numbers: Numbers = defaultdict(Fraction, _ranges(inferred))
     for potential in inferred.potentials:
         if potential.shrinking is not None:

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 
 from learners.formulas.syntax import Formula
-from learners.games.rounds import CORRECT, COUNTS
+from learners.games.rounds import CORRECT, COUNTS, Count
 from proofs.claims import Claim
 from proofs.every_n.bounds import bound_of
 from proofs.every_n.logic import functions
@@ -35,6 +35,7 @@ from proofs.every_n.reading.values import Value, are_numbers, scalar
 from proofs.every_n.system import SHIFT, GenericSystem, Position, Step
 from proofs.invariants import Invariant
 from proofs.multiplicative import Multiplicative
+from proofs.obligations import Drop, drops, largest_inductive
 from proofs.solving.solver import Clock
 from proofs.translation.values import Untranslatable
 
@@ -56,7 +57,7 @@ class Allowance:
     """A proved limit on a count, in terms of the sizes and the target."""
 
     name: str
-    count: str
+    count: Count
     most: Number
 
 
@@ -73,20 +74,20 @@ class Induction:
         self._of_rounds: list[Invariant] = []
         self._assumed: dict[tuple[Invariant, int], Term] = {}
 
-    def _premises(self, step: Step | None) -> Iterator[Term]:
+    def _premises(self, step: Step | None, assumed: Sequence[Invariant]) -> Iterator[Term]:
         yield self._system.facts
         if step is not None:
             yield step.guard
-            for each in [*self.inductive, *self._of_rounds * (step.kind != SHIFT)]:
+            for each in [*self.inductive, *assumed, *self._of_rounds * (step.kind != SHIFT)]:
                 if (key := (each, id(step))) not in self._assumed:
                     self._assumed[key] = self._system.holds(each, step.values)
                 yield self._assumed[key]
 
-    def _discharge(self, name: str, goals: Iterable[Goal]) -> Obligation:
+    def _discharge(self, name: str, goals: Iterable[Goal], assumed: Sequence[Invariant] = ()) -> Obligation:
         obligation = Obligation(name)
         for step, holds in ((step, part) for step, goal in goals for part in conjuncts(goal)):
             coverings = _about(holds, self._system.coverings)
-            premises = [*self._premises(step), *coverings]
+            premises = [*self._premises(step, assumed), *coverings]
             if (found := proof_of(holds, premises, list(self._system.summands), self._clock)) is None:
                 return Obligation(name, "the start" if step is None else _described(step))
             obligation.problems += found.problems
@@ -107,32 +108,17 @@ class Induction:
             system.holds(invariant, place.values)
 
     def establish(self, invariants: Sequence[Invariant]) -> None:
-        """Houdini: add the largest subset of these state invariants that is inductive, if the learner never fails."""
-        system, earlier = self._system, list(self.inductive)
-        trying = [
-            each
-            for each in invariants
-            if self._settled(f"at the start: {each.name}", [(None, system.holds(each, system.start.values))])
-        ]
-        try:
-            while True:
-                self.inductive = [*earlier, *trying]
-                kept = {
-                    each: self._discharge(
-                        f"kept by each round: {each.name}",
-                        ((step, system.holds(each, step.after.values)) for step in system.steps),
-                    )
-                    for each in trying
-                }
-                failed = [obligation for obligation in kept.values() if not obligation.proved]
-                for obligation in failed or kept.values():
-                    self.report(obligation)
-                if not failed:
-                    earlier += trying
-                    return
-                trying = [each for each in trying if kept[each].proved]
-        finally:
-            self.inductive = earlier
+        """Add the largest subset of these state invariants that is inductive, if the learner never fails."""
+        system = self._system
+
+        def at_the_start(name: str, invariant: Invariant) -> bool:
+            return self._settled(name, [(None, system.holds(invariant, system.start.values))])
+
+        def kept(name: str, invariant: Invariant, assumed: Sequence[Invariant]) -> Obligation:
+            goals = ((step, system.holds(invariant, step.after.values)) for step in system.steps)
+            return self._discharge(name, goals, assumed)
+
+        self.inductive += largest_inductive(invariants, at_the_start, kept, self.report)
 
     def never_raises(self) -> bool:
         goals = [
@@ -158,15 +144,25 @@ class Induction:
         values, defined = zip(*(self._value(*each) for each in calls), strict=True)
         return conjoin(*defined, holds(*values))
 
-    def _steps(self, count: str, counted: bool) -> list[Step]:
-        return [step for step in self._system.steps if (step.kind in COUNTS[count]) == counted]
+    def _steps(self, count: Count, counted: bool | None) -> list[Step]:
+        return [step for step in self._system.steps if counted in (None, step.kind in COUNTS[count])]
 
-    def _changes(
-        self, function: Value, steps: Iterable[Step], holds: Callable[[Number, Number], Term]
-    ) -> Iterator[Goal]:
-        return ((step, self._of(holds, (function, step.before), (function, step.after))) for step in steps)
+    def _drops(
+        self, count: Count, function: Value, factor: Number | None = None
+    ) -> dict[str, Iterable[Goal]]:
+        def goals(drop: Drop) -> Iterator[Goal]:
+            def holds(low: Number, high: Number) -> Term:
+                return at_most(low + drop.amount, high * drop.factor)
 
-    def _reaches_one(self, function: Value, count: str, compare: Callable[..., Term]) -> Iterator[Goal]:
+            for step in self._steps(count, drop.counted):
+                yield (
+                    step,
+                    self._of(holds, *((each, getattr(step, when)) for each, when in (drop.low, drop.high))),
+                )
+
+        return {drop.what: goals(drop) for drop in drops(function, factor)}
+
+    def _reaches_one(self, function: Value, count: Count, compare: Callable[..., Term]) -> Iterator[Goal]:
         """Before each counted round, 1 compares in this way with the function's value."""
         return (
             (step, self._of(partial(compare, 1), (function, step.before)))
@@ -177,7 +173,7 @@ class Induction:
         """A task whose goals are an empty list is not reported."""
         return all(self._settled(f"{name}: {what}", goals) for what, goals in tasks.items() if goals)
 
-    def prove_potential(self, name: str, function: Value, count: str) -> Allowance | None:
+    def prove_potential(self, name: str, function: Value, count: Count) -> Allowance | None:
         if isinstance(function, Multiplicative):
             return self._prove_multiplicative(name, function, count)
         first, defined = self._value(function, self._system.start)
@@ -186,12 +182,7 @@ class Induction:
             "Φ is at least 1 wherever a counted round is possible": self._reaches_one(
                 function, count, at_most
             ),
-            "no other round raises Φ": self._changes(
-                function, self._steps(count, False), lambda old, new: at_most(new, old)
-            ),
-            "each counted round lowers Φ by at least 1": self._changes(
-                function, self._steps(count, True), lambda old, new: at_most(new + 1, old)
-            ),
+            **self._drops(count, function),
         }
         return Allowance(name, count, functions.floor(first)) if self._all_settled(name, tasks) else None
 
@@ -208,8 +199,8 @@ class Induction:
         self.report(obligation)
         return replace(allowance, most=functions.ceil(self._value(function, self._system.start)[0]) - 1)
 
-    def _prove_multiplicative(self, name: str, parts: Multiplicative, count: str) -> Allowance | None:
-        start, counted = self._system.start, self._steps(count, True)
+    def _prove_multiplicative(self, name: str, parts: Multiplicative, count: Count) -> Allowance | None:
+        start = self._system.start
         if callable(parts.factor):
             factor, defined = self._value(parts.factor, start)
         else:
@@ -228,17 +219,7 @@ class Induction:
         )
         tasks: dict[str, Iterable[Goal]] = {
             "the total and the floor begin above 0": [(None, proper)],
-            "each counted round leaves at most the factor of the total": self._changes(
-                parts.total, counted, lambda old, new: at_most(new, old * factor)
-            ),
-            "no other round raises the total": self._changes(
-                parts.total, self._steps(count, False), lambda old, new: at_most(new, old)
-            ),
-            "no round lowers the floor": self._changes(parts.floor, self._system.steps, at_most),
-            "after a counted round the total is at least the floor": (
-                (step, self._of(at_most, (parts.floor, step.after), (parts.total, step.after)))
-                for step in counted
-            ),
+            **self._drops(count, parts, factor),
         }
         if not self._all_settled(name, tasks):
             return None

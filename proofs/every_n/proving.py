@@ -6,7 +6,7 @@ what proved potentials allow: one for its count, or two whose counts cover it.
 
 from collections.abc import Callable, Iterator, Sequence
 
-from learners.games.rounds import COUNTS
+from learners.games.rounds import COUNTS, Count
 from proofs.claims import Claim
 from proofs.every_n.checking import check_translation
 from proofs.every_n.induction import Allowance, Induction, Obligation
@@ -98,7 +98,7 @@ class Proofs:
         try:
             self._induction.translate(invariant)
         except Untranslatable as refusal:
-            self._why_unproved[invariant] = str(refusal).rstrip(".")
+            self._why_unproved[invariant] = refusal.clause
         return invariant not in self._why_unproved
 
     def _prove_potential(self, claim: Claim) -> str:
@@ -106,7 +106,7 @@ class Proofs:
         try:
             allowance = self._induction.prove_potential(claim.id, claim.potential, claim.count)
         except Untranslatable as refusal:
-            return str(refusal).rstrip(".")
+            return refusal.clause
         if allowance is None:
             return "an obligation of its potential is open"
         self._potentials[allowance] = claim.potential
@@ -125,7 +125,7 @@ class Proofs:
                 del self.why_open[claim.id]
                 yield
 
-    def _sums_for(self, count: str) -> list[tuple[Allowance, ...]]:
+    def _sums_for(self, count: Count) -> list[tuple[Allowance, ...]]:
         singles = [(each,) for each in self._potentials if cover([each.count], count)]
         return [*singles, *covering_pairs(count, self._potentials)]
 
@@ -144,7 +144,7 @@ class Proofs:
                     self.bounds.add(claim.id)
                     return ""
         except Untranslatable as refusal:
-            return str(refusal).rstrip(".")
+            return refusal.clause
         if not tried:
             return "no potential bounds this count"
         if not quietly:

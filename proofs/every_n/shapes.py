@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from operator import attrgetter, itemgetter
 from typing import Any
 
+from learners.containers import map_values
 from proofs.every_n.logic.terms import TRUE, Sort, Term, number, symbol, term
 from proofs.every_n.reading.containers import entry_at, generic_like, make_set
 from proofs.every_n.reading.values import (
@@ -67,7 +68,7 @@ class Place:
 
 def _with_own_variables(element: Value) -> Value:
     if isinstance(element, Record):
-        return replace(element, fields={k: _with_own_variables(v) for k, v in element.fields.items()})
+        return replace(element, fields=map_values(_with_own_variables, element.fields))
     if not isinstance(element, Set):
         return element
     (source,), own = element.sources, term("variable", Sort.ATTRIBUTE, name="member")

@@ -17,6 +17,7 @@ from typing import NamedTuple, TypeAlias
 from learners.concepts.attribute_sets import AttributeSets
 from learners.concepts.normal_forms import NormalForms, SingleLiterals
 from learners.concepts.registry import CLASSES
+from learners.containers import map_values, without
 from learners.formulas import syntax
 from learners.games.rounds import Move
 from learners.makers import arguments_from
@@ -64,7 +65,7 @@ class Position(NamedTuple):
     @property
     def budgets(self) -> Values:
         """What is left of each."""
-        return {name: left for name, left in self.env.fields.items() if name != "target"}
+        return without(self.env.fields, ["target"])
 
 
 class Step(NamedTuple):
@@ -131,7 +132,7 @@ class GenericSystem:
         return self.free[origin]
 
     def _arguments(self) -> Values:
-        stated = {name: lifted(v) for name, v in self.family.given.items()} | self.free
+        stated = map_values(lifted, self.family.given) | self.free
         stated |= {"n": self.n, "attributes": _every_attribute()}
         offered = arguments_from(self._takes, stated, self.budgets | self.sizes)
         for name in self._unsettled.intersection(self._takes).difference(offered):

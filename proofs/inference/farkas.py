@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import TypeAlias
 
+from learners.containers import distinct
 from proofs.inference.linear_program import LinearProgram
 from proofs.inference.model import Constraint, Transition
 from proofs.inference.reachable import Reachable, Situation
@@ -45,7 +46,7 @@ def require_throughout(
             *zip((-each for each in multipliers), situation.constraints, strict=True),
         ]
         form.append((most_for_one.times(size if situation.role == SHARED else -1), ONE))
-        terms = list(dict.fromkeys(term for _, value in form for term in value.parts))
+        terms = distinct((term for _, value in form for term in value.parts))
         known = [*situation.piece.inequalities(terms), *_tangents(terms, tangents or {})] if terms else []
         form += [(-program.unknown(nonnegative=True), each) for each in known]
         for term in dict.fromkeys(term for _, value in form for term in value.parts):

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from functools import cache
 
+from learners.containers import grouped
 from learners.games.rounds import COUNTS, Count
 from learners.protocol import attributes
 from proofs.inference.model import Model
@@ -89,10 +90,10 @@ def _reach(reachable: Reachable, role: Role) -> Reach:
     def spelled(end: End) -> str | None:
         return None if isinstance(end, float) else str(end)
 
-    alike: dict[tuple[object, ...], list[tuple[int, ...]]] = {}
-    for budgets, domains in reachable.domains.items():
-        alike.setdefault((*sorted(domains[role].rows), *domains[role].ranges), []).append(budgets)
-
+    alike = grouped(
+        ((*sorted(each[role].rows), *each[role].ranges), budgets)
+        for budgets, each in reachable.domains.items()
+    )
     return Reach(
         role=role,
         tabulated=reachable.texts(role, reachable.tabulated(role)),

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple, TypeAlias, cast
 
 from learners.concepts.attribute_sets import AttributeSets
+from learners.containers import distinct, without
 from learners.formulas.syntax import Formula
 from proofs.inference.aggregates import RELEVANCE, Aggregates, is_own
 from proofs.inference.records import IRRELEVANT, RELEVANT, SHARED, OutOfReach, Role
@@ -82,7 +83,7 @@ class Model:
         }
         positions = [position for _, position in system.positions]
         self.budget_names = _budget_names(positions)
-        self.budgets = list(dict.fromkeys(map(self._budgets_in, positions)))
+        self.budgets = distinct(map(self._budgets_in, positions))
         own, shared = self._slots(start.state)
         self.slots: dict[Role, list[Slot]] = {RELEVANT: own, IRRELEVANT: own, SHARED: shared}
         self.relevance = (
@@ -203,7 +204,7 @@ class Model:
 
 
 def _total(value: Linear, shares: dict[logic.Quantity, Linear]) -> Total:
-    once = Linear(value.constant, {term: c for term, c in value.parts.items() if term not in shares})
+    once = Linear(value.constant, without(value.parts, shares))
     if any(node in shares or isinstance(node, Product | Floor) for node in logic.walk(once)):
         raise OutOfReach("it multiplies or rounds a sum or a shared number")
     return Total(
@@ -218,7 +219,7 @@ def _is_relevant(target: Formula, attribute: str) -> bool:
 
 def _budget_names(positions: Sequence[SymbolicPosition]) -> tuple[str, ...]:
     """The fields of the env that change."""
-    envs = [{k: v for k, v in (fields_of(each.env) or {}).items() if k != "target"} for each in positions]
+    envs = [without(fields_of(each.env) or {}, ["target"]) for each in positions]
     if len(envs) > _MOST_BUDGETS or not all(isinstance(value, int) for env in envs for value in env.values()):
         raise OutOfReach(f"the adversary's budgets can stand in more than {_MOST_BUDGETS} ways")
     return tuple(name for name in envs[0] if len({env[name] for env in envs}) > 1)

@@ -9,7 +9,7 @@ from functools import lru_cache
 from textwrap import indent
 from typing import Any
 
-from learners.games.rounds import COUNTS
+from learners.games.rounds import COUNTS, Count
 from proofs.claims import Claim
 from proofs.inference.records import (
     RELEVANT,
@@ -52,7 +52,7 @@ def claims_of(inferred: Inferred) -> tuple[Claim, ...]:
 
 
 def module_text(
-    inferred: Inferred, parameters: Mapping[str, object], count: str, targets: tuple[str | None, str | None]
+    inferred: Inferred, parameters: Mapping[str, object], count: Count, targets: tuple[str | None, str | None]
 ) -> str:
     """For a user to keep. Its claims speak only of games with these parameters, and this class and target."""
     writer, potentials = _Writer(inferred), inferred.potentials

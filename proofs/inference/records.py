@@ -5,11 +5,11 @@ attribute and `i` its position. Numbers are exact, and spelled like "3/2".
 """
 
 import re
-from dataclasses import dataclass
 from typing import Annotated, Final, Literal, TypeAlias
 
 from msgspec import Meta
 
+from learners.containers import record
 from learners.games.rounds import Count
 
 Role: TypeAlias = Literal["relevant", "irrelevant", "shared"]
@@ -34,7 +34,7 @@ class OutOfReach(Exception):
     """Says why nothing can be inferred for this learner."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@record
 class Values:
     """What a role's registers can hold while one of these budgets is left."""
 
@@ -43,7 +43,7 @@ class Values:
     ranges: tuple[tuple[Number | None, Number | None], ...]  # of each other register; None is no end
 
 
-@dataclass(frozen=True, kw_only=True)
+@record
 class Reach:
     """An invariant of each attribute in a role, or of the shared registers."""
 
@@ -53,7 +53,7 @@ class Reach:
     values: tuple[Values, ...]
 
 
-@dataclass(frozen=True, kw_only=True)
+@record
 class SumBound:
     """An invariant: Σ over the attributes of `each`, plus `shared`, is at most `most`."""
 
@@ -62,7 +62,7 @@ class SumBound:
     most: Number
 
 
-@dataclass(frozen=True, kw_only=True)
+@record
 class Term:
     """What each attribute in a role adds to a potential, or what the shared registers do."""
 
@@ -74,7 +74,7 @@ class Term:
     constant: Number = "0"
 
 
-@dataclass(frozen=True, kw_only=True)
+@record
 class Shrinking:
     """Each counted round leaves at most `factor` of the register's total. The floor is its relevant part, times a constant."""
 
@@ -82,7 +82,7 @@ class Shrinking:
     factor: Number
 
 
-@dataclass(frozen=True, kw_only=True)
+@record
 class InferredPotential:
     count: Count
     limit: int
@@ -96,7 +96,7 @@ class InferredPotential:
         return f"inferred ({self.count.replace('-', ' ')})"
 
 
-@dataclass(frozen=True, kw_only=True)
+@record
 class Inferred:
     attributes: int | tuple[str, ...]  # how many, if they are a1, a2, …
     budgets: tuple[Name, ...]  # those that change in this game, such as `fpl_left`

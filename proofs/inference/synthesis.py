@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import partial
 
+from learners.containers import map_values
 from learners.games.rounds import COUNTS, Count
 from proofs.inference.farkas import Form, require_throughout
 from proofs.inference.linear_program import LinearProgram
@@ -74,7 +75,7 @@ class _Template:
         require = partial(require_throughout, self.program, model.size)
         at_start = reachable.situations(model.start, reachable.at_the_start())
         require(model.start.constraints, at_start, self._above_start)
-        points = {variable: sorted(each) for variable, each in tangents.items()}
+        points = map_values(sorted, tangents)
         for transition, situations in reachable.rounds():
             require(transition.constraints, situations, partial(self._rise, transition))
             if transition.kind in COUNTS[count]:

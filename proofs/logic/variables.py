@@ -1,8 +1,9 @@
 """The attribute names inside a variable's key, which is the path to its place in a state."""
 
 from collections.abc import Callable, Hashable, Iterable, Mapping
-from typing import TypeVar
+from typing import TypeVar, cast
 
+from learners.containers import grouped
 from proofs.logic.expressions import Expr, Flag, Linear, Substitution, Variable, renamed_variable
 
 IT = b"it"  # in a variable's key, in place of the attribute
@@ -39,8 +40,5 @@ def by_attribute(
     nodes: Iterable[_Node], attribute_of: Callable[[Expr], str | None]
 ) -> tuple[list[_Node], dict[str, list[_Node]]]:
     """The nodes that are about no one attribute, and those that are about each."""
-    shared: list[_Node] = []
-    own: dict[str, list[_Node]] = {}
-    for node in nodes:
-        (shared if (owner := attribute_of(node)) is None else own.setdefault(owner, [])).append(node)
-    return shared, own
+    own = grouped((attribute_of(node), node) for node in nodes)
+    return own.pop(None, []), cast("dict[str, list[_Node]]", own)

@@ -10,6 +10,7 @@ from fractions import Fraction
 from types import FunctionType, MethodType
 from typing import Generic, NamedTuple, cast
 
+from learners.containers import map_values
 from learners.errors import InvalidInput, raised
 from proofs.logic.expressions import Bool, Proposition, Symbolic, conjoin, disjoin
 from proofs.source_code import (
@@ -195,7 +196,7 @@ class Calls(Statements):
             raise Unsupported("recursion on values that vary")
         require_plain_function(definition)
         saved = dict(vars(self))
-        frame.names = {name: storable(value) for name, value in names.items()}
+        frame.names = map_values(storable, names)
         self.frame, self.exits, self.effects, self.conditions = frame, Exits(), Effects(), []
         self._depth += 1
         try:

@@ -12,6 +12,7 @@ from fractions import Fraction
 from random import Random
 from typing import Any, NamedTuple
 
+from learners.containers import grouped
 from learners.errors import excerpt, raised
 from proofs.logic import expressions as logic
 from proofs.logic.expressions import (
@@ -97,9 +98,7 @@ class TranslationCheck:
 
     def _inputs(self, translation: Translation) -> "list[_Input]":
         outcome = translation.outcome
-        sites: dict[object, list[Branch]] = {}
-        for branch in outcome.branches:
-            sites.setdefault(branch.site, []).append(branch)
+        sites = grouped((branch.site, branch) for branch in outcome.branches)
         if isinstance(outcome.value, Proposition):
             sites["result"] = [Branch("result", (), outcome.value)]
         inputs = _Inputs(translation, self._random, self._clock)

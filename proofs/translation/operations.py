@@ -9,6 +9,7 @@ from fractions import Fraction
 from functools import reduce
 from typing import Any, TypeAlias, cast
 
+from learners.containers import grouped, map_values
 from proofs.logic import expressions as logic
 from proofs.logic.expressions import (
     ZERO,
@@ -409,9 +410,6 @@ def updated(mapping: Value, pairs: Pairs) -> Value:
 
 
 def collected(items: Guarded, mutable: bool = False) -> Value:
-    ways = [(both(outer, inner), element) for outer, item in items for inner, element in alternatives(item)]
-    require_one_type_each(element for _, element in ways)
-    guards: dict[Value, list[Bool]] = {}
-    for guard, element in ways:
-        guards.setdefault(element, []).append(guard)
-    return make_set({element: disjoin(each) for element, each in guards.items()}, mutable)
+    ways = [(element, both(outer, inner)) for outer, item in items for inner, element in alternatives(item)]
+    require_one_type_each(element for element, _ in ways)
+    return make_set(map_values(disjoin, grouped(ways)), mutable)

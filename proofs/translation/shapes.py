@@ -7,6 +7,7 @@ from fractions import Fraction
 from itertools import zip_longest
 from typing import Any, TypeAlias, cast
 
+from learners.containers import map_values
 from learners.mutable import is_ndarray as is_array
 from proofs.logic import expressions as logic
 from proofs.logic.expressions import (
@@ -211,7 +212,7 @@ def remade(
     if kind in (list, tuple):
         return make_sequence([(guard, inner(item)) for guard, item in items_of(value)], kind)
     if (fields := fields_of(value)) is not None:
-        return make_record(kind, {name: inner(field) for name, field in fields.items()})
+        return make_record(kind, map_values(inner, fields))
     return value
 
 

@@ -33,7 +33,7 @@ ROWS = [
 def read(tmp_path):
     def rows(content, **options):
         (tmp_path / "data").write_bytes(content.encode() if isinstance(content, str) else content)
-        return [tuple(move) for _, move in read_dataset(tmp_path / "data", ReadOptions(**options)).rows()]
+        return [move[:2] for _, move in read_dataset(tmp_path / "data", ReadOptions(**options)).rows()]
 
     return rows
 
@@ -230,7 +230,7 @@ def test_a_word_keeps_its_combining_marks(read):
 
 def test_a_tsv_file_is_not_split_at_its_commas():
     Path("d.tsv").write_text("a,b\t1\nb,c\t0\na,c\t1\na,b\t1\n")
-    assert next(read_dataset(Path("d.tsv"), ReadOptions(header=False)).rows())[1] == ({"c1=a,b"}, True)
+    assert next(read_dataset(Path("d.tsv"), ReadOptions(header=False)).rows())[1][:2] == ({"c1=a,b"}, True)
 
 
 def test_no_header(read):

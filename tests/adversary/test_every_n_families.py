@@ -86,13 +86,13 @@ def test_n_is_not_taken_from_the_typical_game(cli):
 
 def test_a_family_has_one_class():
     spec = GameSpec(f"{odd.__file__}:ChangesClass", {"n": "any", "m": "any"})
-    family, scope = family_from_spec(spec, ())
+    family, scope = family_from_spec(spec)
     games = family.games(lambda name: (1, 2))
     assert {game.targets.name for _, game in games} == {scope.concept_class}
 
 
 def test_a_fixed_list_of_attributes_takes_no_universe():
-    with pytest.raises(InvalidInput, match="takes no universe"):
+    with pytest.raises(InvalidInput, match="takes no --universe"):
         prove_for_every_n(odd.Clearing, [N_MISTAKES], universe=10)
 
 

@@ -208,7 +208,7 @@ def test_each_kind_of_round_has_its_own_look_and_explanation(opened, cli):
         return load("t.json")
 
     winnow = Winnow(attributes(4))
-    shift = move("a2", True).with_shift(Game(winnow, target="a2").target)
+    shift = move("a2", True)._replace(shift=Game(winnow, target="a2").target)
     results = {
         "false-label": played(Game(winnow, target="a1", fpl=1), [("a2", True)]),
         "noise": played(Game(winnow, target="a1", noise=1), [("a2", True)]),

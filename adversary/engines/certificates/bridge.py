@@ -182,7 +182,7 @@ def prove_again(proof: Proof, session: Session) -> tuple[list[Obligation], list[
                 induction.prove_of_rounds(invariant)
             potentials += filter(None, map(induction.prove_potential, _potentials_in(proof, ledger)))
     except Untranslatable as refusal:
-        raise Unproved(str(refusal).rstrip(".")) from None
+        raise Unproved(refusal.clause) from None
     if ledger.why_untranslated is not None:
         raise Unproved(f"{DROPPED}, because {ledger.why_untranslated}", undecided=True)
     return obligations, potentials

@@ -1,19 +1,16 @@
 """Certificates of proofs for every n. Only the statements are taken from the file: each proof is made again from the source."""
 
 from collections.abc import Sequence
-from functools import partial
 from pathlib import Path
-from typing import cast
 
-from adversary.budget import Budget, OutOfBudget
+from adversary.budget import Budget
 from adversary.engines.certificates.bridge import Unproved, digest_of
-from adversary.engines.certificates.verifying import require_unsat_for_cvc5
+from adversary.engines.certificates.verifying import Checked, decided_again, verification
 from adversary.engines.every_n import FamilyProver
 from adversary.kernel.evidence import TRANSLATION
 from adversary.results.certificates import Verification
 from adversary.results.files import as_json, write_atomically
 from adversary.results.theorems import FamilyScope, ProvedClaim, TheoremsCertificate
-from learners.games.rounds import Count
 from proofs.claims import Claim
 from proofs.every_n.family import Family
 
@@ -21,7 +18,7 @@ from proofs.every_n.family import Family
 def _stated(claim: Claim) -> ProvedClaim:
     return ProvedClaim(
         id=claim.id,
-        count=cast(Count, claim.count),
+        count=claim.count,
         bound=None if claim.bound is None else str(claim.bound),
         strict=claim.strict,
         invariants=[each.name for each in claim.invariants],
@@ -60,29 +57,24 @@ def verified(
         *own,
         *(Claim(each.id, bound=each.bound, count=each.count, strict=each.strict) for each in bare),
     ]
-    is_changed = certificate.digest != digest_of(family.sample)
-    notes = ["The learner's file is not the one that the certificate was written for."] * is_changed
-    answer = partial(Verification, scope=scope, notes=notes)
-    stated = [_stated(claim) for claim in claims if claim.speaks_of(family.sample)]
-    if missing := [each.id for each in certificate.claims if each not in stated]:
-        return answer(status="fails", reason=f"the learner has no claim {missing[0]} as it is stated there")
-    prover = FamilyProver(family, scope, claims, budget, [each.id for each in certificate.claims])
-    result = prover.run()
-    notes += result.notes
-    for claim in sorted(result.claims, key=lambda claim: claim.verdict != "refuted"):
-        if claim.verdict != "proved":
-            reason = f"{claim.id} is {claim.verdict}: {claim.reason}"
-            return answer(status="fails" if claim.verdict == "refuted" else "open", reason=reason)
-    obligations = [each for each in prover.obligations if each.proved]
-    try:
-        for obligation in obligations if solver == "cvc5" else ():
-            for problem in obligation.problems:
-                require_unsat_for_cvc5(problem, obligation.name, prover.budget)
-    except (Unproved, OutOfBudget) as why:
-        return answer(status="open" if getattr(why, "undecided", True) else "fails", reason=str(why))
-    return answer(
-        status="holds",
-        reason=f"{len(obligations)} obligations were built again and decided by {' and '.join(dict.fromkeys(['z3', solver]))}",
-        statements=[f"{claim.statement}, in each of these games" for claim in result.claims],
-        assumptions=[TRANSLATION],
-    )
+    notes: list[str] = []
+
+    def check() -> Checked:
+        stated = [_stated(claim) for claim in claims if claim.speaks_of(family.sample)]
+        for missing in (each for each in certificate.claims if each not in stated):
+            raise Unproved(f"the learner has no claim {missing.id} as it is stated there")
+        prover = FamilyProver(family, scope, claims, budget, [each.id for each in certificate.claims])
+        result = prover.run()
+        notes.extend(result.notes)
+        for claim in sorted(result.claims, key=lambda claim: claim.verdict != "refuted"):
+            if claim.verdict != "proved":
+                raise Unproved(
+                    f"{claim.id} is {claim.verdict}: {claim.reason}", undecided=claim.verdict == "open"
+                )
+        return Checked(
+            decided_again([each for each in prover.obligations if each.proved], solver, budget),
+            [f"{claim.statement}, in each of these games" for claim in result.claims],
+            [TRANSLATION],
+        )
+
+    return verification(scope, notes, certificate.digest == digest_of(family.sample), check)

@@ -5,9 +5,10 @@ played by `checker.py`, and a proof's obligations are built again from the learn
 """
 
 import importlib.util
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
+from typing import NamedTuple
 
 from adversary.budget import Budget, OutOfBudget
 from adversary.engines.base import Effort
@@ -28,20 +29,29 @@ from adversary.kernel import checker
 from adversary.kernel.evidence import KEY, SYMMETRIC, TRANSLATION
 from adversary.kernel.replayer import Script, play
 from adversary.results.certificates import Certificate, Verification, Witness
+from adversary.results.records import Scope
 from adversary.results.state_json import Json
+from adversary.results.theorems import FamilyScope
 from adversary.results.traces import scope_of
 from adversary.states.model import Model
-from learners.errors import InvalidInput, excerpt, missing_extra, raised, unknown
+from learners.containers import distinct
+from learners.errors import InvalidInput, excerpt, missing_extra, raised, require_among
 from learners.formulas.syntax import Formula
 from learners.games.game import IllegalMove
 from learners.games.rounds import Move
 from learners.protocol import attributes
 from proofs.inference.records import Inferred
-from proofs.logic.smtlib import script
+from proofs.obligations import Obligation
 from proofs.potentials import Potential, limit_of, sums_for
 
 SOLVERS = ("z3", "cvc5")
 _GAMES = 30
+
+
+class Checked(NamedTuple):
+    reason: str  # how it was checked
+    statements: list[str]
+    assumptions: list[str]
 
 
 def verify_in(session: Session, certificate: Certificate, solver: str) -> Verification:
@@ -51,29 +61,32 @@ def verify_in(session: Session, certificate: Certificate, solver: str) -> Verifi
         raise InvalidInput(
             f"the certificate was written with {'a' if certificate.keyed else 'no'} key. Give `verify` the same --key as the search."
         )
-    answer = partial(Verification, scope=scope_of(game), notes=session.remarks.notes)
-    if certificate.digest != digest_of(game):
-        session.remarks.note("The learner's file is not the one that the certificate was written for.")
     if (names := game.space.attributes) is not None and names != attributes(len(names)):
-        session.remarks.note(f"The attributes are {excerpt(', '.join(names), 200)}.")
+        session.remarks.note(f"The attributes are {excerpt(', '.join(names))}.")
+    with session.borrowing():
+        return verification(
+            scope_of(game),
+            session.remarks.notes,
+            certificate.digest == digest_of(game),
+            lambda: on_roomy_stack(lambda: _check(session, certificate, solver)),
+        )
+
+
+def verification(
+    scope: Scope | FamilyScope, notes: list[str], is_same_file: bool, check: Callable[[], Checked]
+) -> Verification:
+    """The certificate holds if `check` returns. That may add to the notes."""
+    if not is_same_file:
+        notes.insert(0, "The learner's file is not the one that the certificate was written for.")
+    answer = partial(Verification, scope=scope, notes=notes)
     try:
-        with session.borrowing():
-            methods, assumed = on_roomy_stack(lambda: _check(session, certificate, solver))
-    except (checker.Rejected, Unproved) as why:
-        return answer(status="open" if getattr(why, "undecided", False) else "fails", reason=str(why))
-    except OutOfBudget as stop:
-        return answer(status="open", reason=str(stop))
-    assumptions = list(dict.fromkeys([*assumed, *game.assumptions, *session.recheck.assumptions]))
-    return answer(
-        status="holds",
-        reason="; ".join(methods),
-        statements=_statements(certificate),
-        assumptions=assumptions,
-    )
+        return answer(status="holds", **check()._asdict())
+    except (checker.Rejected, Unproved, OutOfBudget) as why:
+        is_open = getattr(why, "undecided", isinstance(why, OutOfBudget))
+        return answer(status="open" if is_open else "fails", reason=str(why))
 
 
-def _check(session: Session, certificate: Certificate, solver: str) -> tuple[list[str], list[str]]:
-    """How it was checked, and what that assumes."""
+def _check(session: Session, certificate: Certificate, solver: str) -> Checked:
     game, table, proof, upper = session.game, certificate.table, certificate.proof, certificate.upper
     rules = checkers_game(game, table is not None and table.symmetric, certificate.witness.target)
     methods, assumed, potentials = (
@@ -93,12 +106,7 @@ def _check(session: Session, certificate: Certificate, solver: str) -> tuple[lis
         if proof.inferred is not None:
             _adopt(session, proof.inferred)
         obligations, potentials = prove_again(proof, session)
-        for obligation in obligations if solver == "cvc5" else ():
-            for formula in dict.fromkeys(obligation.refuted):
-                require_unsat_for_cvc5(script(formula, ""), obligation.name, session.budget)
-        methods.append(
-            f"{len(obligations)} obligations were built again and decided by {' and '.join(dict.fromkeys(['z3', solver]))}"
-        )
+        methods.append(decided_again(obligations, solver, session.budget))
         assumed.append(TRANSLATION)
     if upper is not None and table is not None:
         session.budget.activity = "checking the table"
@@ -119,7 +127,8 @@ def _check(session: Session, certificate: Certificate, solver: str) -> tuple[lis
     if proof and isinstance(game.learner, Model) and game.learner.as_fields.why_not:
         raise Unproved(game.learner.as_fields.why_not, undecided=True)
     session.recheck.flush()
-    return methods, assumed
+    assumed += [*game.assumptions, *session.recheck.assumptions]
+    return Checked("; ".join(methods), _statements(certificate), distinct(assumed))
 
 
 def _try_to_exceed(session: Session, upper: int | None) -> None:
@@ -138,12 +147,12 @@ def _replay(session: Session, witness: Witness) -> None:
     def target_of(data: Json) -> Formula | None:
         return data and in_own_form(session.game, checker.formula_from(data))
 
-    moves = tuple(Move(frozenset(x), label).with_shift(target_of(shift)) for x, label, shift in witness.moves)
+    moves = tuple(Move(frozenset(x), label, target_of(shift)) for x, label, shift in witness.moves)
     script = Script(target_of(witness.target), moves, witness.loop)
     try:
         play(session.game, script)
     except IllegalMove as error:
-        raise Unproved(str(error).rstrip(".")) from None
+        raise Unproved(error.clause) from None
     session.ledger.replay(script)
 
 
@@ -165,7 +174,15 @@ def _as_the_learners_fault() -> Iterator[None]:
         raise checker.Rejected(f"the learner raises {raised(error)}") from None
 
 
-def require_unsat_for_cvc5(problem: str, obligation: str, budget: Budget) -> None:
+def decided_again(obligations: Sequence[Obligation], solver: str, budget: Budget) -> str:
+    """z3 has proved these. If `solver` is cvc5, so must that. Returns how they were checked."""
+    for obligation in obligations if solver == "cvc5" else ():
+        for problem in obligation.problems:
+            _require_unsat_for_cvc5(problem, obligation.name, budget)
+    return f"{len(obligations)} obligations were built again and decided by {' and '.join(distinct(['z3', solver]))}"
+
+
+def _require_unsat_for_cvc5(problem: str, obligation: str, budget: Budget) -> None:
     import cvc5
 
     terms = cvc5.TermManager()
@@ -182,8 +199,7 @@ def require_unsat_for_cvc5(problem: str, obligation: str, budget: Budget) -> Non
 
 
 def require_solver(name: str) -> None:
-    if name not in SOLVERS:
-        raise unknown("solver", str(name), SOLVERS)
+    require_among("solver", name, SOLVERS)
     if name == "cvc5" and importlib.util.find_spec("cvc5") is None:
         raise missing_extra("the solver cvc5", "cvc5")
 

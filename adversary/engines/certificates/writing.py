@@ -8,7 +8,6 @@ from dataclasses import replace
 from fractions import Fraction
 from importlib import metadata
 from pathlib import Path
-from typing import cast
 
 from adversary.budget import OutOfBudget
 from adversary.engines.certificates.bridge import (
@@ -46,9 +45,7 @@ from adversary.results.traces import scope_of
 from adversary.states.cached_fractions import interned
 from adversary.states.copying import rebuilt
 from adversary.states.model import Model
-from learners.games.rounds import Count
 from learners.protocol import in_order
-from proofs.logic.smtlib import script
 from proofs.potentials import Potential
 
 
@@ -147,7 +144,7 @@ def _proof(session: Session, entries: Sequence[tuple[Statement, Evidence]]) -> t
         potentials=[
             ProvedPotential(
                 claim=e.potential,
-                count=cast(Count, s.count),
+                count=s.count,
                 limit=s.limit,
                 source=_source(functions[e.potential]),
             )
@@ -157,11 +154,7 @@ def _proof(session: Session, entries: Sequence[tuple[Statement, Evidence]]) -> t
         inferred=session.remarks.inferred,
     )
     obligations, potentials = prove_again(proof, session)
-    problems = [
-        (each.name, [script(formula, ascii(each.name)) for formula in dict.fromkeys(each.refuted)])
-        for each in obligations
-    ]
-    return replace(proof, obligations=problems), potentials
+    return replace(proof, obligations=[(each.name, each.problems) for each in obligations]), potentials
 
 
 def table_of(

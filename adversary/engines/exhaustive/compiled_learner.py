@@ -148,10 +148,10 @@ class CompiledLearner:
         played = []
         for source, mask, label, (said, row) in zip(sources, examples, labels, expected, strict=True):
             x = frozenset(a for i, a in enumerate(self.attributes) if int(mask) >> i & 1)
-            state, move = self.state(rows[source]), Move(x, bool(label))
+            state, move = self.state(rows[source]), (x, bool(label))
             require_agreement(self._predict, (state, *move), {}, said)
             require_agreement(self._learner.update, (state, *move), {}, self.state(row, EitherKind))
-            played.append((state, move))
+            played.append((state, Move(*move)))
         return played
 
     def _predict(self, state: object, x: frozenset[str], label: bool) -> bool:

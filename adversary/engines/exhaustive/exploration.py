@@ -24,7 +24,7 @@ from adversary.engines.session import Session
 from adversary.kernel.evidence import KEY
 from adversary.states.freezing import freeze
 from adversary.states.symmetry import Symmetry
-from learners.games.rounds import Move, Position, Tally
+from learners.games.rounds import Count, Move, Position, Tally
 from proofs.invariants import Invariant, constants, position_values, round_values
 
 _TOO_MANY = 10**9
@@ -129,7 +129,7 @@ class Exploration(Traversal):
         self._unapplied = [invariant for invariant in invariants if invariant.when is not None]
         self.checks, self._random = SpotChecks(session, symmetric), Random(session.seed)
         # For each count, the most on any path, or None if a cycle has some.
-        self.values: dict[str, int | None] = {}
+        self.values: dict[Count, int | None] = {}
         self._merges = self._next_key_test = 0
         self._seconds_per_edge, self._next_look = 0.0, 100
 
@@ -199,7 +199,7 @@ class Exploration(Traversal):
                 return False
         return True
 
-    def _report_worst(self) -> dict[str, int | None]:
+    def _report_worst(self) -> dict[Count, int | None]:
         self._graph.size = len(self._positions)
         self.remarks.statistics.update(states=len(self._positions), transitions=self.transitions)
         if not self._graph.roots:

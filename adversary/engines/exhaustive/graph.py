@@ -5,14 +5,15 @@ from collections import deque
 from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import NamedTuple, TypeVar
 
-from learners.games.rounds import COUNTS, FALSE_NEGATIVE, FALSE_POSITIVE, QUERY
+from learners.containers import distinct
+from learners.games.rounds import COUNTS, FALSE_NEGATIVE, FALSE_POSITIVE, QUERY, Count
 
 # An edge is one number: four times its destination, plus one of these codes (0 for any other round).
 CODES = {FALSE_POSITIVE: 1, FALSE_NEGATIVE: 2, QUERY: 3}
 Key = TypeVar("Key")
 
 
-def gains(count: str) -> list[int]:
+def gains(count: Count) -> list[int]:
     """What an edge of each code adds to the count."""
     return [0, *(int(kind in COUNTS[count]) for kind in CODES)]
 
@@ -21,7 +22,7 @@ class Numbering(dict[Key, int]):
     """Numbers each key when it is first looked up. `found` has the keys in that order, and may grow during a loop."""
 
     def __init__(self, keys: Iterable[Key]) -> None:
-        self.found = list(dict.fromkeys(keys))
+        self.found = distinct(keys)
         super().__init__((key, number) for number, key in enumerate(self.found))
 
     def __missing__(self, key: Key) -> int:
@@ -105,7 +106,7 @@ class Analysis:
                     component[member] = node
                     self._sinks_first.append(member)
 
-    def worst(self, count: str) -> tuple[int | None, Path]:
+    def worst(self, count: Count) -> tuple[int | None, Path]:
         """The largest count on any path and a shortest path that has it, or None and a lasso."""
         graph, component = self._graph, self._component
         gain = gains(count)

@@ -17,6 +17,7 @@ from adversary.kernel.conformance import Conformance
 from adversary.kernel.evidence import SYMMETRIC, TRANSLATION, AtMost, ClosedGraph, Holds, Statement
 from adversary.kernel.ledger import covers_game
 from learners.errors import BrokenLearner
+from learners.games.rounds import Count
 from proofs.equivariance import Symmetric
 from proofs.invariants import Invariant
 
@@ -32,7 +33,7 @@ class Search(Engine):
         self._seconds = 0.0
         self.exploration = self._new_exploration(session.symmetric)
         # The values that no run of a symmetric learner exceeds.
-        self._up_to_renaming: dict[str, int | None] = {}
+        self._up_to_renaming: dict[Count, int | None] = {}
 
     def _new_exploration(self, symmetric: bool) -> Exploration:
         watched = [invariant for invariant in self.ledger.open_invariants if not invariant.on_counters]
@@ -119,7 +120,7 @@ class Search(Engine):
             self._conclude(whole)
         return finished
 
-    def _exceeded_count(self) -> str | None:
+    def _exceeded_count(self) -> Count | None:
         for count, value in self._up_to_renaming.items():
             if value is not None and (self.ledger.unbounded(count) or self.ledger.lower(count) > value):
                 return count

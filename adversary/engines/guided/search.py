@@ -28,6 +28,7 @@ from adversary.engines.session import Session
 from adversary.kernel.replayer import script_of
 from adversary.states.freezing import freeze
 from adversary.states.symmetry import Symmetry
+from learners.containers import record
 from learners.formulas.syntax import Formula
 from learners.games import calls
 from learners.games.rounds import CORRECT, COUNTS, Move, Position, Round, Tally
@@ -51,7 +52,7 @@ _SHIFTS_TRIED = 8  # targets, for one round
 _WANDERING_ROWS = 500  # with more data than this, listing the rows left is too slow
 
 
-@dataclass(frozen=True, kw_only=True)
+@record
 class Style:
     first_truth: bool | None  # which kind of mistake is tried first; None is either
     group_orders: tuple[
@@ -258,7 +259,7 @@ class Guide(Engine):
         if not game.rules.any_example:
             move = self._listed_lie(shifted) if lie else self._listed_mistake(shifted, style)
             if move is not None:
-                yield game.step(position, move.with_shift(shift))
+                yield game.step(position, move._replace(shift=shift))
             return
         groups = self._groups(shifted)
         first = random.random() < 0.5 if style.first_truth is None else style.first_truth
@@ -266,7 +267,7 @@ class Guide(Engine):
             for _ in range(style.samples):
                 if (move := self._mistake(shifted, groups, label, style, lie)) is None:
                     break
-                yield game.step(position, move.with_shift(shift))
+                yield game.step(position, move._replace(shift=shift))
 
     def _paid_mistakes(self, position: Position, style: Style) -> Iterator[Round]:
         """Those that cost noise or a shift."""

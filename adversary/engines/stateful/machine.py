@@ -169,7 +169,7 @@ class GameMachine(RuleBasedStateMachine):
     def shift(self, data: st.DataObject) -> None:
         target = data.draw(self._later_targets.map(_Named), label="shift").formula
         if target is not None and (move := self._drawn(data)) is not None:
-            self._show(Move(move.example, target(move.example)).with_shift(target))
+            self._show(Move(move.example, target(move.example), target))
 
     @cached_property
     def _later_targets(self) -> st.SearchStrategy[Formula | None]:

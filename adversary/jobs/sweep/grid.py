@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from itertools import product
 from typing import TypeVar
 
+from learners.containers import distinct
 from learners.errors import InvalidInput, excerpt
 
 Value = TypeVar("Value")
@@ -31,7 +32,7 @@ def axis(name: str, text: str) -> list[str]:
             values.append(piece)
     if not values:
         raise InvalidInput(f"{name} has no values. Write them like {name}=1,2,4..8.")
-    return list(dict.fromkeys(values))
+    return distinct(values)
 
 
 def budget_axis(flag: str, text: str) -> list[int]:

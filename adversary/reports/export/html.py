@@ -45,7 +45,7 @@ def _page_data(result: Result) -> dict[str, object]:
             {
                 "id": claim.id,
                 "statement": claim.statement,
-                "limit": "" if claim.limit is None else excerpt(str(claim.limit), 20),
+                "limit": "" if claim.limit is None else excerpt(claim.limit, 20),
                 "verdict": claim.verdict,
                 "word": wording.verdict_word(claim),
                 "isErratum": claim.kind == "erratum",

@@ -5,6 +5,7 @@ import json
 from adversary.reports import wording
 from adversary.results.records import Result
 from adversary.results.state_json import Json, tag
+from learners.containers import map_values
 
 
 def itf_value(value: Json) -> Json:
@@ -20,7 +21,7 @@ def itf_value(value: Json) -> Json:
         case "#map":
             return {"#map": [list(map(itf_value, entry)) for entry in value["#map"]]}
         case "#record":
-            fields = {name: itf_value(field) for name, field in value["fields"].items()}
+            fields = map_values(itf_value, value["fields"])
             # Readers take a record with a field `tag` for a variant.
             return {"#map": [list(field) for field in fields.items()]} if "tag" in fields else fields
         case str() as other:

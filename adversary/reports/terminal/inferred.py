@@ -7,6 +7,7 @@ from rich.console import RenderableType
 
 from adversary.reports.terminal.widgets import facts, plain, table
 from adversary.results.state_text import under
+from learners.containers import distinct
 from proofs.inference.records import SHARED, Inferred, InferredPotential, Reach, Role, SumBound, Term, Values
 
 _MOST_ROWS, _LONGEST_NUMBER = 24, 12
@@ -136,11 +137,7 @@ def _added(addends: Sequence[str]) -> str:
 
 def _table(reach: Reach, terms: Sequence[Term], letters: dict[Term, str]) -> RenderableType:
     columns = [*reach.tabulated, *(letters[term] for term in terms)]
-    rows = list(
-        dict.fromkeys(
-            row for values in sorted(reach.values, key=lambda v: -len(v.rows)) for row in values.rows
-        )
-    )
+    rows = distinct(row for values in sorted(reach.values, key=lambda v: -len(v.rows)) for row in values.rows)
     shown = [
         map(_short, [*row, *(dict(term.table).get(row, "0") for term in terms)]) for row in rows[:_MOST_ROWS]
     ]

@@ -13,10 +13,10 @@ from rich.text import Text
 
 from adversary.reports.terminal.widgets import facts, plain, table
 from adversary.specs.game_spec import GameSpec
-from adversary.specs.learner_spec import signature_of
 from adversary.specs.user_code import is_users, learner_named, load_module, place_of
 from learners.algorithms import TOPICS
 from learners.concepts.registry import default_class_name
+from learners.makers import signature_of
 from proofs.catalogue.lookup import claims_for, declared_claims
 
 

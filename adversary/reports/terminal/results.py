@@ -152,7 +152,7 @@ def claims_report(
 
 
 def _number(value: int | str | None) -> str:
-    return "" if value is None else "∞" if value == "unbounded" else excerpt(str(value), 20)
+    return "" if value is None else "∞" if value == "unbounded" else excerpt(value, 20)
 
 
 def check_report(result: Result) -> Iterator[RenderableType]:

@@ -31,7 +31,7 @@ def _changes(row: Row) -> Cell:
 
 def _cells(row: Row, trace: Trace) -> list[Cell]:
     over = trace.limit is not None and row.total > trace.limit
-    count = f"{row.total}" if trace.limit is None else f"{row.total}/{excerpt(str(trace.limit), 12)}"
+    count = f"{row.total}" if trace.limit is None else f"{row.total}/{excerpt(trace.limit, 12)}"
     return [
         cell(row.marked_number, "bold red" if row.broken else ""),
         _example(row),

@@ -9,6 +9,7 @@ from fractions import Fraction
 from itertools import permutations
 from typing import NamedTuple
 
+from learners.containers import distinct
 from proofs.every_n.logic import laws
 from proofs.every_n.logic.functions import LN_2
 from proofs.every_n.logic.smtlib import set_measured_by
@@ -139,7 +140,7 @@ def _laws(terms: Iterable[Term]) -> Iterator[tuple[str, Term]]:
 
 def _products(terms: Sequence[Term]) -> Iterator[Term]:
     """Each inequality times each factor, where the problem already has those products, or the factor is like 1/n."""
-    gaps = list(dict.fromkeys(compared_in(terms)))
+    gaps = distinct(compared_in(terms))
     inside = [each.argument for each in having("floor", terms)]
     inside += [each.argument * each for each in having("inverse", terms)]
     known = {each for value in [*gaps, *inside] for each in _nonlinear(value)}

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from functools import reduce
 from types import FunctionType
 
+from learners.containers import without
 from proofs.every_n.logic import laws
 from proofs.every_n.logic.terms import (
     FALSE,
@@ -58,7 +59,7 @@ class Scope:
 
     def without(self, dropped: Container[str]) -> "Scope":
         """A copy in which these names have no value."""
-        return replace(self, names={name: each for name, each in self.names.items() if name not in dropped})
+        return replace(self, names=without(self.names, dropped))
 
     def refusal(self, construct: Unsupported, node: ast.expr | ast.stmt) -> Untranslatable:
         return refusal_at(f"{self.function.__code__.co_filename}, line {node.lineno}", construct)

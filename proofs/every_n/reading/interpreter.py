@@ -9,6 +9,7 @@ from functools import cached_property, partial
 from types import FunctionType, ModuleType
 from typing import Any, NamedTuple
 
+from learners.containers import map_values, only
 from learners.makers import make
 from proofs.every_n.logic.lemmas import Summand
 from proofs.every_n.logic.terms import TRUE, Term, disjoin
@@ -95,7 +96,7 @@ class Interpreter(Statements):
         if callee is dataclasses.replace and len(arguments) == 1:
             return self._replace(arguments[0], keywords)
         if type(callee) is partial:
-            fixed = {name: lifted(each) for name, each in callee.keywords.items()}
+            fixed = map_values(lifted, callee.keywords)
             return self.call(lifted(callee.func), [*lifted(callee.args), *arguments], fixed | keywords)
         if isinstance(callee, FunctionType) and not _is_foreign(callee):
             return self._call_source(callee, arguments, keywords)
@@ -168,7 +169,7 @@ class Interpreter(Statements):
         taken = inspect.signature(maker).parameters
         if containers_in(tuple(offered.values())):
             raise Unsupported("a dict or set as an argument of `make`, which keeps a cache")
-        made = self.call(maker, [], {name: value for name, value in offered.items() if name in taken})
+        made = self.call(maker, [], only(offered, taken))
         self.retained |= containers_in(made)
         return made
 

@@ -15,6 +15,7 @@ from itertools import count
 from types import MethodType, ModuleType
 from typing import Any, TypeAlias
 
+from learners.containers import map_values
 from proofs.every_n.logic import terms
 from proofs.every_n.logic.terms import FALSE, TRUE, Node, Number, Sort, Term
 from proofs.source_code import Unsupported
@@ -213,7 +214,7 @@ def lifted(value: object) -> Value:
         return Method(value.__func__, lifted(value.__self__))
     if is_dataclass(kind) and hasattr(value, "__dict__"):
         require_plain_class(kind)
-        return Record(kind, {name: lifted(each) for name, each in vars(value).items()})
+        return Record(kind, map_values(lifted, vars(value)))
     if value is None or kind is str or callable(value) or isinstance(value, ModuleType):
         return value
     if isinstance(value, Enum) and not isinstance(value, int | str | float):
@@ -237,7 +238,7 @@ def substituted(value: Value, values: Mapping[Term, Node]) -> Value:
         case Table():
             return replace(value, entry=again(value.entry))
         case Record():
-            fields = {name: again(each) for name, each in value.fields.items()}
+            fields = map_values(again, value.fields)
             return value.holding(fields, again(value.origin))
         case Method():
             return Method(value.function, again(value.receiver))

@@ -5,6 +5,7 @@ from fractions import Fraction
 
 from adversary.results.state_json import Json, entries, identity, tag
 from adversary.results.state_text import entries_text, keys_text, printable, value_text
+from learners.containers import grouped
 
 
 def as_float(value: Json) -> float | None:
@@ -44,9 +45,7 @@ def weight_rows(states: list[Json]) -> list[dict[str, object]]:
             if current.get(name) != previous.get(name):
                 histories.setdefault(name, []).append((index, current.get(name)))
         previous = current
-    alike: dict[tuple[str, str], list[tuple[str, str]]] = {}
-    for name, history in histories.items():
-        alike.setdefault((name[0], repr(history)), []).append(name)
+    alike = grouped(((name[0], repr(history)), name) for name, history in histories.items())
     return [
         {
             "name": printable(entries_text(place, [keys[name] for name in names], 2)),

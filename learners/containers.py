@@ -1,0 +1,40 @@
+"""Records, and the few operations on dicts and lists that are needed everywhere. Code that is translated does without them."""
+
+from collections.abc import Callable, Container, Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import TypeVar, dataclass_transform
+
+Key = TypeVar("Key")
+Item = TypeVar("Item")
+Image = TypeVar("Image")
+
+
+def distinct(items: Iterable[Item]) -> list[Item]:
+    """Each item once, in the order in which they first come."""
+    return list(dict.fromkeys(items))
+
+
+def map_values(function: Callable[[Item], Image], mapping: Mapping[Key, Item]) -> dict[Key, Image]:
+    return {key: function(item) for key, item in mapping.items()}
+
+
+def only(mapping: Mapping[Key, Item], keys: Container[object]) -> dict[Key, Item]:
+    return {key: item for key, item in mapping.items() if key in keys}
+
+
+def without(mapping: Mapping[Key, Item], keys: Container[object]) -> dict[Key, Item]:
+    return {key: item for key, item in mapping.items() if key not in keys}
+
+
+def grouped(pairs: Iterable[tuple[Key, Item]]) -> dict[Key, list[Item]]:
+    """The items that come with each key, in their order."""
+    groups: dict[Key, list[Item]] = {}
+    for key, item in pairs:
+        groups.setdefault(key, []).append(item)
+    return groups
+
+
+@dataclass_transform(frozen_default=True, kw_only_default=True, field_specifiers=(field,))
+def record(cls: type[Item]) -> type[Item]:
+    """Make the class a frozen dataclass whose fields are given by name."""
+    return dataclass(frozen=True, kw_only=True)(cls)
