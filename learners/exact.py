@@ -10,6 +10,7 @@ import copy
 import linecache
 import math
 import sys
+from array import array
 from collections import deque
 from collections.abc import Callable, Iterator
 from enum import Enum
@@ -36,7 +37,7 @@ from learners.origins import is_users
 
 MARK = " (exact)"  # ends the file name of rewritten code
 Made = TypeVar("Made")
-_LARGEST_DENOMINATOR = 10**6
+_LARGEST_DENOMINATOR, _DIGITS = 10**6, 12
 _NUMPY = ("np", "numpy")
 # These make no float from exact numbers. A call of anything else may be a library's, so its result is looked at.
 _EXACT_FUNCTIONS = {*dir(builtins), *dir(copy)} - {"pow"}
@@ -72,8 +73,7 @@ Float64.__ne__ = lambda self, other: (self == other) ^ True if isinstance(other,
 def exact_number(value: Any) -> Any:
     """A float as the simple fraction that it stands for, and an array of floats as one of those. Ints stay as they are."""
     if type(value) is float and math.isfinite(value):
-        simple = Fraction(value).limit_denominator(_LARGEST_DENOMINATOR)
-        return simple if float(simple) == value else Fraction(repr(value))
+        return _simple_fraction(value) or Fraction(repr(value))
     if type(value).__module__ != "numpy" or getattr(getattr(value, "dtype", None), "kind", None) not in (
         "f",
         "O",
@@ -89,19 +89,36 @@ def exact_number(value: Any) -> Any:
 
 
 def exact_result(value: Any) -> Any:
-    """What a library has computed. A float is taken for the simple fraction that rounds to it, if there is one."""
+    """What rewritten code has not computed itself. A float that may have been rounded on its way is refused."""
+    if type(value) in (int, bool, Fraction):
+        return value
+    if type(value) is array and value.typecode in "fd":
+        raise BrokenLearner(
+            "an array of the module `array` can hold only floats. Use a list, or drop --exact."
+        )
     is_array = type(value).__module__ == "numpy" and hasattr(value, "flat")
     for number in value.ravel().tolist() if is_array else [value]:
-        if (
-            type(number) is float
-            and math.isfinite(number)
-            and exact_number(number).denominator > _LARGEST_DENOMINATOR
-        ):
-            raise InvalidInput(
-                f"a library returns the float {number}, which is no simple fraction, so the arithmetic would not be "
-                "exact. Write the number as a fraction, round it at once with math.floor or math.ceil, or drop --exact."
+        if type(number) is float and math.isfinite(number) and _simple_fraction(number) is None:
+            raise BrokenLearner(
+                f"the float {number} is no simple fraction, so the arithmetic would not be exact. It comes from a library, "
+                "or was computed before --exact took hold, as a global or a default is. Write the number itself, as a "
+                "decimal or a Fraction, round it at once with math.floor or math.ceil, or drop --exact."
             )
     return exact_number(value)
+
+
+def _simple_fraction(number: float) -> Fraction | None:
+    """A small multiple of a power of two, a quotient of small ints or a short decimal, if such a one rounds to it."""
+    if (math.frexp(number)[0] * 2**20).is_integer():
+        return Fraction(number)
+    quotient = Fraction(number).limit_denominator(_LARGEST_DENOMINATOR)
+    if float(quotient) != number or abs(quotient.numerator) * quotient.denominator > 10**_DIGITS:
+        quotient = Fraction(f"{number:.{_DIGITS}g}")
+    return quotient if float(quotient) == number else None
+
+
+def compared(value: Any) -> Any:
+    return exact_result(value) if isinstance(value, float) else value
 
 
 def _cell(value: object) -> object:
@@ -140,7 +157,7 @@ def invertible(value: Made) -> Made:
 
 _HELPERS = {
     f"_exact_{each.__name__}": each
-    for each in (exact_number, exact_result, as_divisor, as_float, power, invertible, Fraction)
+    for each in (exact_number, exact_result, compared, as_divisor, as_float, power, invertible, Fraction)
 }
 
 
@@ -165,6 +182,15 @@ class _Rewriter(ast.NodeTransformer):
             node.right = self._call("as_divisor", node.right)
         elif isinstance(node.op, ast.Pow) and not isinstance(node.right, ast.Constant):
             return self._call("power", node.left, node.right)
+        return node
+
+    def visit_Compare(self, node: ast.Compare) -> ast.expr:
+        """A float that has come in unseen, as within what a library returns, is caught before it decides anything."""
+        self.generic_visit(node)
+        if not any(isinstance(each, ast.Is | ast.IsNot | ast.In | ast.NotIn) for each in node.ops):
+            node.left, *node.comparators = (
+                self._call("compared", each) for each in (node.left, *node.comparators)
+            )
         return node
 
     def visit_UnaryOp(self, node: ast.UnaryOp) -> ast.expr:
@@ -296,7 +322,7 @@ class _Converter:
             return made
         if kind.__name__ == "ndarray":
             self._require_no_view(value)
-        return self._remember(value, exact_number(value.copy() if kind.__name__ == "ndarray" else value))
+        return self._remember(value, exact_result(value.copy() if kind.__name__ == "ndarray" else value))
 
     def _require_no_view(self, cells: Any) -> None:
         if (memory := id(cells if cells.base is None else cells.base)) in self._memories:

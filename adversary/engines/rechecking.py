@@ -7,6 +7,7 @@ round depends on the hash seed or on an order. This tests it before any upper bo
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from itertools import product
+from random import Random
 
 from adversary.budget import Budget
 from adversary.engines.plain_loop import PlainLoop
@@ -15,6 +16,7 @@ from adversary.kernel.evidence import HASH_INDEPENDENT
 from adversary.kernel.replayer import Run
 from adversary.states.model import Model
 from adversary.states.model_state import each_model, states_in
+from adversary.states.set_order import examine_order
 from adversary.states.watching import Watch
 from adversary.workers.hash_seeds import other_seeds
 from adversary.workers.helpers import Unavailable
@@ -62,10 +64,12 @@ class Recheck:
         self._process.prepare()
         self._rounds: list[tuple[object, Move]] = []
         self._fault: BrokenLearner | None = None
-        self._started = False
+        self._started, self._random = False, Random(0)
 
     def confirm(self, run: Run) -> None:
         """Raises BrokenLearner unless the plain loop plays the run alike. It names the hash seed if that is the cause."""
+        if run.loop is not None:
+            self._examine_order(run.transitions())
         try:
             for place, (watch, loop) in enumerate(zip(self._watches, self.plain_loops, strict=True)):
                 watch.require_no_change()
@@ -105,6 +109,7 @@ class Recheck:
             for state, move in batch:
                 (check or self._budget.check)()
                 played.append(Call(play, (state, move), {}, play(state, move)))
+            self._examine_order(batch)
             if (difference := self._first_difference(played, check)) is not None:
                 problem, fix = self._explained(difference.change)
                 self._fault = fault(self._game, problem, *batch[difference.place], fix)
@@ -113,6 +118,11 @@ class Recheck:
             raise self._fault
         for watch in self._watches:
             watch.require_no_change()
+
+    def _examine_order(self, rounds: Iterable[tuple[object, Move]]) -> None:
+        for whole, move in rounds if self.may_see_order else ():
+            for state in states_in(whole):
+                examine_order(state, move, self._random)
 
     def play_while(self, go_on: Callable[[], bool], rounds: Sequence[tuple[object, Move]]) -> bool:
         """Whether there was time for all of them."""
@@ -145,10 +155,9 @@ class Recheck:
 
     @property
     def assumptions(self) -> tuple[str, ...]:
-        """What could not be tested. A restored set may list its members in another order than the first one did."""
+        """What could not be tested. A restored set may pop another member than the first one would."""
         pops = "pop" in self._names and any(set in model.keeper.heap.types for model in self._models)
-        is_loose = pops or (self.may_see_order and any(model.has_loose_sets for model in self._models))
-        return (HASH_INDEPENDENT,) * (self._process is None or is_loose)
+        return (HASH_INDEPENDENT,) * (self._process is None or pops)
 
     def _first_difference(
         self, calls: Sequence[Call], check: Callable[[], None] | None = None

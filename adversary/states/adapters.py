@@ -20,11 +20,12 @@ from adversary.states.conventions import (
 from adversary.states.driving import Calling, Subject
 from adversary.states.keeping import Keeper, leaving_no_trace
 from adversary.states.model import Key, Model
-from adversary.states.probing import Choice, Trial
-from learners.containers import without
+from adversary.states.probing import Choice, Trial, lessons
+from learners.containers import distinct, without
 from learners.errors import BrokenLearner, InvalidInput
 from learners.exact import MARK, exact_version
 from learners.games import calls
+from learners.games.rounds import Move
 from learners.makers import settings_of
 from learners.mutable import is_ndarray
 from learners.origins import PRODUCT, is_users, package_of
@@ -32,6 +33,7 @@ from learners.protocol import Learner
 from learners.protocol import attributes as first_attributes
 
 Names = tuple[str, ...] | None
+_FIRST_ROUNDS = 24
 
 
 def is_model(candidate: object) -> bool:
@@ -117,7 +119,7 @@ def adapted(
         if not function.__code__.co_filename.endswith(MARK):
             raise InvalidInput(
                 f"--exact cannot rewrite {function.__qualname__} in the place where the model holds it. "
-                "Make it a plain function or a method of a plain class, or drop --exact."
+                "Make it a plain function or a method of a plain class, imported at the top of the file, or drop --exact."
             )
     forms = _forms(keeper.first.root, learning[0])
     if package_of(kind) == "river" and names:  # it takes a missing attribute to be unknown, and not 0
@@ -130,6 +132,8 @@ def adapted(
         if not is_librarys:
             with keeper.borrowed():
                 choice = Trial(keeper, given, forms, names, kind.__name__).choice(predicting, learning)
+            # Some faults show only to a search, and `run` is to refuse those too.
+            Model(keeper, choice.calling).after([Move(*each) for each in lessons(names)[:_FIRST_ROUNDS]])
     except InvalidInput as error:
         # The trial has attributes of its own choosing, and a model of river's kind may know only those of its game.
         if isinstance(error, BrokenLearner) or learning[0] != RIVER or names is not None:
@@ -248,18 +252,17 @@ def _columns(model: Any, given: Convention) -> Names:
     size = size_parameter(parameters)
     is_size = size is None or size.name == "n" or size.default is size.empty
     stated = getattr(model, size.name if size else "n", None) if is_size else None
-    sizes = [
-        each
-        for each in (stated, *lengths, *(length - 1 for length in lengths))
-        if type(each) is int and each > 0
-    ]
+    sizes = [each for each in (stated, *lengths) if type(each) is int and each > 0]
     if size is None or not sizes:
         return first_attributes(sizes[0]) if sizes else None
     others = without(settings_of(model), [size.name])
-    for guess in dict.fromkeys(sizes):
+    for guess in distinct([*sizes, *(each - 1 for each in sizes if each > 1)]):
         with suppress(Exception), leaving_no_trace(kind):
-            if guess is stated or _lengths(kind(**{size.name: guess}, **others)) == lengths:
+            again = kind(**{size.name: guess}, **others)
+            if _lengths(again) == lengths and stated in (None, getattr(again, size.name, None)):
                 return first_attributes(guess)
+    if stated in sizes:
+        return first_attributes(stated)
     raise InvalidInput(
         f"cannot tell how many attributes this {kind.__name__} has. Say so: adapt(model, attributes=attributes(4))."
     )

@@ -30,11 +30,9 @@ class AsFields:
             self._why_not = self._obstacle(subject)
 
     def _obstacle(self, subject: Subject) -> str | None:
-        calling, model = self._calling, self._model
-        if model.assumptions or calling.form in ("row", "sorted"):
+        model = self._model
+        if model.assumptions or self._calling.form in ("row", "sorted"):
             return "has a key, or is given rows or functions of your own"
-        if subject.code is None and calling.returns != "nothing":
-            return "returns the next model (change it in place)"
         if self._is_tied(subject):
             return _TIED
         try:
@@ -103,7 +101,9 @@ class AsFields:
             try:
                 driver = Driver(subject, self._calling)
                 said = driver.predict(subject, x)
-                subject = subject if label is None else driver.update(subject, x, label)
+                before, subject = subject, subject if label is None else driver.update(subject, x, label)
+                if subject.code is None and subject is not before:
+                    raise Untranslatable("it returns the next model (change it in place)")
                 if self._is_tied(subject):
                     raise Untranslatable(f"it {_TIED}")
                 return said, None if label is None else view_of(subject)

@@ -9,7 +9,7 @@ from typing import Any
 
 from adversary.states.freezing import fields_of, is_mapping
 from adversary.states.model_state import ModelState
-from adversary.states.shuffled_sets import shuffled
+from adversary.states.shuffled_sets import salted
 
 
 def rebuilt(
@@ -32,7 +32,7 @@ def rebuilt(
         if isinstance(value, ModelState):
             return value.renamed(renaming) if renaming else value
         if type(value) in (set, frozenset) and shuffle:
-            return shuffled(type(value), map(build, value), shuffle)
+            return salted(type(value), map(build, value), shuffle.getrandbits(60))
         if isinstance(value, dict):
             items = [(build(k), build(v)) for k, v in value.items()]
             mapping = copy.copy(value)

@@ -34,7 +34,9 @@ class Calling:
     names: tuple[str, ...] | None = None
     order: tuple[str, ...] = ("x", "y")  # of the arguments of `learn`, which may also take its "guess"
     signs: bool = False  # it answers -1 and +1, whatever it is told
-    returns: Literal["nothing", "the state", "the state or nothing"] = "nothing"  # what `learn` does
+    returns: Literal["nothing", "the state", "the state or nothing"] = (
+        "nothing"  # what `learn` does, if it is a function
+    )
 
     def example(self, x: Example) -> object:
         if self.form == "list":
@@ -98,7 +100,6 @@ class Driver:
         self.display_name = type(first.code or first.model).__name__
         self.shown: object = None
         self.said: Any = None
-        self.returned: object = None
 
     def start(self) -> Subject:
         return self._first
@@ -119,17 +120,20 @@ class Driver:
         return self.calling.prediction(self.answer_to(subject, x), NEITHER)
 
     def update(self, subject: Subject, x: Example, label: bool, y: object = None) -> Subject:
-        """Have the model learn the example that it has just answered. It is told `y`, which by default is the label."""
+        """Have the model learn the example that it has just answered. It is told `y`, which by default is the label.
+
+        In whichever round a method returns another model, that is the one that goes on.
+        """
         calling = self.calling
         learn, y = subject.method(calling.learn), y or calling.label(label)
         if calling.form == "row":
             y = vector([y])
             if "classes" in inspect.signature(learn).parameters:
                 learn = partial(learn, classes=vector([calling.label(False), calling.label(True)]))
-        returned = self.returned = learn(*calling.arguments(self.shown, y, self.said))
-        is_next = (
-            calling.returns != "nothing"
-            and returned is not subject.model
-            and calling.is_next_state(returned, subject.model)
+        returned = learn(*calling.arguments(self.shown, y, self.said))
+        is_next = returned is not subject.model and (
+            hasattr(returned, calling.predict)
+            if subject.code is None
+            else calling.is_next_state(returned, subject.model)
         )
         return subject._replace(model=returned) if is_next else subject

@@ -30,10 +30,11 @@ from itertools import chain
 from operator import is_
 from pathlib import PurePath
 from types import CodeType, FunctionType, ModuleType
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 from adversary.states import layouts
 from adversary.states.layouts import Contents, Globals, Layout
+from adversary.states.shuffled_sets import PLAIN_TYPES
 from learners.exact import code_objects
 from learners.origins import PRODUCT, is_installed, is_users, package_of
 
@@ -160,6 +161,12 @@ class Heap:
             if entry.layout.write and (entry.layout.is_opaque or not entry.is_current()):
                 entry.layout.write(entry.owner, entry.contents)
 
+    def reached(self, snapshot: Snapshot) -> list[Entry]:
+        """Every object of the state that is live, with those that cannot change."""
+        shared = [entry._replace(contents=entry.layout.read(entry.owner)) for entry in self._shared]
+        roots = chain([snapshot.root], *(entry.contents for entry in snapshot.changed))
+        return shared + [entry for entry, _ in _Walk(self, roots).entries()]
+
     def is_shared(self, value: object) -> bool:
         """Whether it is a container that a class or a global reaches."""
         return id(value) in self._containers
@@ -200,7 +207,7 @@ class Heap:
             if not (issubclass(kind, type | ModuleType | _CACHE) and self._is_users(value)):
                 return None
             return layouts.CACHE if kind is _CACHE else layouts.NAMESPACE
-        package, layout = package_of(kind), layouts.layout_of(cast(type, kind))
+        package, layout = package_of(kind), layouts.layout_of(PLAIN_TYPES.get(kind, kind))
         if kind is random.Random or kind.__module__.startswith("numpy.random"):
             self.generators.append(value)
             return None
@@ -301,7 +308,10 @@ class _Walk:
         for owner, layout in self._met:
             contents = layout.read(owner)
             bases = owner.__bases__ if layout is layouts.NAMESPACE and isinstance(owner, type) else ()
-            yield Entry(owner, layout, contents), self.spelled([type(owner), *bases, *contents])
+            yield (
+                Entry(owner, layout, contents),
+                self.spelled([PLAIN_TYPES.get(kind := type(owner), kind), *bases, *contents]),
+            )
 
     def spelled(self, contents: Iterable[object]) -> list[object]:
         tokens = [item if type(item) in _ATOMS else self._token(item) for item in contents]

@@ -64,7 +64,7 @@ def paired(contents: Contents) -> dict[Any, Any]:
 
 def _in_order(items: Iterable[object]) -> Contents:
     """Equal sets are listed alike, however they were built."""
-    return sorted(items, key=lambda item: repr(_in_order(item) if type(item) is frozenset else item))
+    return sorted(items, key=lambda item: repr(_in_order(item) if isinstance(item, frozenset) else item))
 
 
 def _refill(clear: Callable[..., object], fill: Callable[..., object], box: object, items: Contents) -> None:
@@ -116,7 +116,9 @@ _NATIVE: dict[type, Layout] = {
         lambda items, contents: _refill(deque.clear, deque.extend, items, contents[:-1]),
         True,
     ),
-    bytearray: Layout(list, partial(_refill, bytearray.clear, bytearray.extend), True),
+    bytearray: Layout(
+        list, lambda items, contents: bytearray.__setitem__(items, slice(None), contents), True
+    ),
     array: Layout(
         lambda items: [items.typecode, items.tobytes()],
         lambda items, contents: items.__setitem__(slice(None), array(*contents)),

@@ -16,11 +16,11 @@ from adversary.states import layouts
 from adversary.states.as_fields import AsFields
 from adversary.states.driving import Calling, Driver, Subject
 from adversary.states.freezing import freeze
-from adversary.states.heap import Entry, Sentry, Snapshot
+from adversary.states.heap import Sentry, Snapshot
 from adversary.states.keeping import Keeper
 from adversary.states.model_state import ModelState
 from adversary.states.views import Fields, as_data, view_of
-from learners.errors import InvalidInput, blaming
+from learners.errors import BrokenLearner, InvalidInput, blaming
 from learners.games.rounds import Move
 from learners.makers import settings_of
 from learners.protocol import Example
@@ -44,7 +44,7 @@ class Model:
         self.symmetric = getattr(key, "symmetric", False) is True
         self.opaque: str | None = None  # the type of something in a state that cannot be read
         self.is_tied = False  # a round has changed a global or a class attribute, or shared a container
-        self.has_loose_sets = False  # one whose order depends on its past, which restoring does not keep
+
         self._watched: ModelState | None = None
         self._known: dict[bytes, ModelState] = {}
         self._room, self._call = _ROOM, keeper.without_draws
@@ -98,10 +98,27 @@ class Model:
             self._ask(state, x)
         Keeper.live, before = None, self._subject
         self._subject = self._call(self.driver.update, before, x, label)
-        if self._subject is before and not state.snapshot.opaque and self._sentry.sees_no_change():
-            Keeper.live = state
-            return state
+        if self._subject is before:
+            if not state.snapshot.opaque and self._sentry.sees_no_change():
+                Keeper.live = state
+                return state
+        elif before.code is None and not self._sentry.sees_no_change():
+            self._require_no_change_by_learning(before, state, x, label)
         return self._met(ModelState(self, self.keeper.heap.snapshot(self._subject), state, Move(x, label)))
+
+    def _require_no_change_by_learning(
+        self, left: Subject, state: ModelState, x: Example, label: bool
+    ) -> None:
+        """Of the model that a round has left behind. Predicting may change it, so the round is played again to tell."""
+        fields = freeze(view_of(left))
+        self._ask(state, x)
+        Keeper.live = None
+        if fields != freeze(view_of(self._subject)):
+            raise BrokenLearner(
+                f"{self.display_name}.{self.calling.learn} returns another model and also changes this one, so either "
+                "could be the one that goes on. Make it do only one of the two."
+            )
+        self._subject = self.driver.update(self._subject, x, label)
 
     def _met(self, state: ModelState) -> ModelState:
         """The first state that was equal to this one, which is live."""
@@ -110,7 +127,6 @@ class Model:
             return known
         self._room -= len(snapshot.key) // 4 + 30 * len(snapshot.entries)
         self.is_tied |= bool(snapshot.changed) or snapshot.ties > self.keeper.first.ties
-        self.has_loose_sets |= any(map(_is_a_loose_set, snapshot.entries))
         if "exact" in self.driven:
             _require_no_float(snapshot)
         if snapshot.opaque:
@@ -228,16 +244,9 @@ def _require_no_float(snapshot: Snapshot) -> None:
             if type(item) is float and math.isfinite(item):
                 raise InvalidInput(
                     f"the model keeps the float {item}, so its arithmetic is not exact. That comes from something "
-                    "with no exact value, such as math.exp. Write the number as a fraction, or drop --exact."
+                    "with no exact value, such as math.exp, or from a place that --exact cannot rewrite, such as a slot. "
+                    "Write the number as a fraction, or drop --exact."
                 )
-
-
-def _is_a_loose_set(entry: Entry) -> bool:
-    """The order of names is tested under other hash seeds, and the ints below 8 have fixed places in a set."""
-    is_set = isinstance(entry.owner, set)
-    return is_set and not all(
-        type(item) is str or (type(item) is int and 0 <= item < 8) for item in entry.owner
-    )
 
 
 def _what_is_opaque(snapshot: Snapshot) -> str:

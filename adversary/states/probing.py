@@ -156,8 +156,6 @@ class Trial:
         """Two targets are tried, since a model that misreads positions as values can learn one by accident."""
         outcome, plans = _Outcome(calling), [lessons(self._names, place) for place in (-1, 0)]
         try:
-            if calling.returns == "nothing" and self._returns_the_next_model(calling):
-                calling = replace(calling, returns="the state or nothing")
             for rounds in plans:
                 self._play(calling, rounds, outcome.answers)
             calling = replace(calling, signs=any(said is not None and said == -1 for said in outcome.answers))
@@ -184,24 +182,6 @@ class Trial:
     def _fields_after(self, calling: Calling, rounds: Lessons) -> dict[str, object]:
         view = view_of(self._play(calling, rounds))
         return map_values(freeze, view if isinstance(view, dict) else {"": view})
-
-    def _returns_the_next_model(self, calling: Calling) -> bool:
-        """Whether learning gives another model. It must then leave this one as it is."""
-        driver = Driver(subject := self._keeper.at_start(), calling)
-        for x, label in lessons(self._names)[: 2 * _EXAMPLES]:
-            driver.answer_to(subject, x)
-            before = self._keeper.heap.snapshot(subject)
-            driver.update(subject, x, label)
-            if driver.returned is not subject.model and hasattr(driver.returned, calling.predict):
-                after = freeze(view_of(subject))
-                self._keeper.heap.restore(before)
-                if after != freeze(view_of(subject)):
-                    raise BrokenLearner(
-                        f"{self._title}.{calling.learn} returns another model and also changes this one, so either "
-                        "could be the one that goes on. Make it do only one of the two."
-                    )
-                return True
-        return False
 
     def _is_blind(self, outcome: _Outcome) -> bool:
         """Whether the model is given a vector and cannot tell its places apart, so that it must expect something else."""
@@ -238,6 +218,8 @@ class Trial:
             )
 
     def _remarks(self, calling: Calling) -> Iterable[str]:
+        if calling.labels == "signed" and not calling.signs:
+            yield "It is told -1 and +1, and never answered -1 in a trial. So its 0 is taken for negative, and not for a sign."
         driver, rounds = Driver(subject := self._keeper.at_start(), calling), lessons(self._names)
         with suppress(Exception):
             for x, label in rounds[: 2 * _EXAMPLES]:
@@ -301,7 +283,10 @@ def _parameters(subject: Subject, learn: str) -> list[inspect.Parameter]:
 def _order(parameters: Sequence[inspect.Parameter]) -> tuple[str, ...]:
     """What each argument of the method that learns is, by its name. By default the example comes before the label."""
     names = [p.name for p in parameters if p.default is p.empty and p.kind <= p.POSITIONAL_OR_KEYWORD]
-    roles = ["guess" if len(names) == 3 and _GUESS.fullmatch(name) else None for name in names]
+    roles = [
+        "guess" if len(names) == 3 and place and _GUESS.fullmatch(name) else None
+        for place, name in enumerate(names)
+    ]
     unnamed = [name for name, role in zip(names, roles, strict=True) if role is None]
     if len(unnamed) != 2:
         return "x", "y"

@@ -1,7 +1,6 @@
 """Sets that iterate in a random order, to expose a learner that depends on the order of a set."""
 
 from collections.abc import Callable, Iterable, Iterator
-from random import Random
 from typing import Any
 
 _DERIVING = "__and__ __rand__ __or__ __ror__ __sub__ __rsub__ __xor__ __rxor__ intersection union difference symmetric_difference copy"
@@ -9,12 +8,14 @@ _DERIVING = "__and__ __rand__ __or__ __ror__ __sub__ __rsub__ __xor__ __rxor__ i
 
 def _shuffled_twin(base: Any) -> object:
     def iterate(self: Any) -> Iterator[object]:
-        return iter(sorted(base.__iter__(self), key=lambda item: hash((self.salt, item))))
+        return iter(
+            sorted(base.__iter__(self), key=lambda item: hash((abs(self.salt), item)), reverse=self.salt < 0)
+        )
 
     def deriving(name: str) -> Callable[..., object]:
         def derive(self: Any, *others: object) -> object:
             result = getattr(base, name)(self, *others)
-            return result if result is NotImplemented else _salted(base, result, self.salt)
+            return result if result is NotImplemented else salted(base, result, self.salt)
 
         return derive
 
@@ -30,12 +31,8 @@ _TWINS: dict[type, Any] = {base: _shuffled_twin(base) for base in (set, frozense
 PLAIN_TYPES = {twin: base for base, twin in _TWINS.items()}
 
 
-def _salted(base: type, items: Iterable[object], salt: int) -> object:
+def salted(base: type, items: Iterable[object], salt: int) -> Any:
+    """Equal to `base(items)`. The sets that are derived from it are shuffled too. A negated salt reverses the order."""
     twin = _TWINS[base](items)
     twin.salt = salt
     return twin
-
-
-def shuffled(base: type, items: Iterable[object], random: Random) -> object:
-    """Equal to `base(items)`. The sets that are derived from it are shuffled too."""
-    return _salted(base, items, random.getrandbits(60))

@@ -4,7 +4,9 @@ import copy
 from collections.abc import Mapping
 from contextlib import suppress
 from fractions import Fraction
+from inspect import ismemberdescriptor
 from logging import Logger, LoggerAdapter
+from numbers import Number
 from types import BuiltinFunctionType, FunctionType, MethodType, ModuleType
 from typing import Any
 
@@ -36,14 +38,18 @@ def as_data(value: object, above: tuple[int, ...] = ()) -> object:
 
 
 def _fields(value: object) -> dict[str, object]:
-    slots = (name for kind in type(value).__mro__ for name in vars(kind).get("__slots__", ()))
-    named = {name: getattr(value, name, None) for name in slots if not name.startswith("__")}
+    slots = (
+        each for kind in type(value).__mro__ if "__slots__" in vars(kind) for each in vars(kind).values()
+    )
+    named = {each.__name__: getattr(value, each.__name__, None) for each in filter(ismemberdescriptor, slots)}
     return named | getattr(value, "__dict__", {})
 
 
 def _outline(value: Any, above: tuple[int, ...]) -> object:
     if isinstance(value, int | float | str | Fraction | None):
         return value
+    if isinstance(value, Number):
+        return str(value)
     if isinstance(value, _CODE) or id(value) in above or len(above) > _MAX_DEPTH:
         return None
     above = (*above, id(value))

@@ -53,7 +53,7 @@ class Interpreter(Calls):
             mutable.stored: _stored,
             mutable.vector: lambda cells, /: array_of(items_of(cells), of_objects=False),
             exact.exact_result: lambda value, /: _as_exact(value),
-            exact.invertible: lambda value, /: value,
+            **dict.fromkeys((exact.invertible, exact.compared), lambda value, /: value),
             exact.as_divisor: partial(cellwise, _as_fraction, of_objects=True),
             exact.as_float: _as_fraction,
             exact.power: partial(cellwise, self._power, of_objects=True),

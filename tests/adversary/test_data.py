@@ -377,7 +377,7 @@ def naive_mistakes(learner, rows):
 
 def test_run_counts_what_a_plain_loop_counts(cli):
     data = read_dataset(MAIL, ReadOptions())
-    rows = [move for _, move in data.rows()]
+    rows = [move[:2] for _, move in data.rows()]
     figures = cli("run", "winnow", MAIL, "--passes", 20, "--json", "--out", "t.json", "--plot", "p.svg").json[
         "statistics"
     ]

@@ -2,8 +2,10 @@
 
 from pathlib import Path
 
+import numpy as np
 import pytest
 
+from adversary import adapt
 from tests.support.plain import built, mistakes_of, plain_worst
 
 RESTARTS = """
@@ -107,6 +109,14 @@ USUAL = {
     "threshold": "self.n",
     "change": "self.scale(i, y)",
 }
+TWO_CLOSURES = """
+def pair(last=0):
+    def tell(y):
+        nonlocal last
+        last = y
+    return tell, lambda: last
+tell, told = pair()
+"""
 DOT = "W = []\ndef dot(w, x): return sum(a * b for a, b in zip(w, x))\nscore = partial(dot, W)"
 HOOK = "W = []\ndef scale(i, y): W[i] *= 2 if y else 0.5\nHOOKS = defaultdict(deque)\nHOOKS[0].append(scale)"
 
@@ -118,6 +128,8 @@ HOOK = "W = []\ndef scale(i, y): W[i] *= 2 if y else 0.5\nHOOKS = defaultdict(de
         {"before": HOOK, "weights": "W", "start": "W[:] = [1.0] * n", "change": "HOOKS[0][0](i, y)"},
         {"start": "self.rules = [self.scale]", "change": "self.rules[0](i, y)"},
         {"change": "isinstance(self.w[i], float) and self.scale(i, y)"},
+        {"before": TWO_CLOSURES, "change": "(tell(y), self.scale(i, told()))"},
+        {"before": "TINY, SMALL = 2**-40, 1e-9", "threshold": "self.n - TINY * (SMALL > 0) * 0"},
     ],
 )
 def test_exact_changes_nothing_where_nothing_rounds(cli, parts):
@@ -182,7 +194,7 @@ class Model:
             "no simple fraction",
         ),
         (
-            WINNOW.format(**USUAL | {"change": "self.w[i] *= math.e if y else 0.5"}),
+            WINNOW.format(**USUAL | {"change": "self.scale(i, y); self.e = math.e"}),
             "--exact",
             "keeps the float",
         ),
@@ -192,8 +204,41 @@ class Model:
             "only one of the two",
         ),
         (THRESHOLD, "", "two ways"),
+        (
+            WINNOW.format(**USUAL | {"before": "T = 3 * 0.1", "threshold": "T"}),
+            "--exact",
+            "0.30000000000000004",
+        ),
+        (
+            WINNOW.format(**USUAL | {"before": "import json", "threshold": "json.loads('[0.1]')[0] * 3"}),
+            "--exact",
+            "0.30000000000000004",
+        ),
+        (
+            WINNOW.format(**USUAL | {"before": "from array import array", "weights": "array('d', [1] * n)"}),
+            "--exact",
+            "only floats",
+        ),
+        (
+            WINNOW.format(
+                **USUAL
+                | {"change": "self.scale(i, y)\n                if self.w == [4, 2, 1]: return Model(self.n)"}
+            ),
+            "",
+            "only one of the two",
+        ),
     ],
-    ids=["exp", "a float is only compared", "a float is kept", "two next models", "two forms"],
+    ids=[
+        "exp",
+        "a float is only compared",
+        "a float is kept",
+        "two next models",
+        "two forms",
+        "a rounded global",
+        "floats in a list",
+        "an array of floats",
+        "two next models, late",
+    ],
 )
 def test_what_has_no_one_meaning_is_refused(cli, source, flags, reason):
     output = searched(cli, source, f"n=3 k=1 {flags}")
@@ -212,3 +257,87 @@ CLAIMS = [
     source = WINNOW.format(**USUAL | {"change": "self.scale(i, y); Model.total += i == x.index(1)"}) + claims
     result = searched(cli, source, "n=2 k=1 --time 200").json
     assert [claim["verdict"] for claim in result["claims"]] == ["proved", "proved"]
+
+
+VERSION_SPACE = """
+from itertools import combinations
+class Bag(frozenset): pass
+class Model:
+    def __init__(self, n):
+        self.left = {kind}(c for size in range(3) for c in combinations(range(n), size))
+    def predict(self, x):
+        {predict}
+    def update(self, x, y):
+        self.left = {kind}(self.left - {{h for h in self.left if any(x[i] for i in h) != y}})
+def everything(model): return sorted(model.left)
+"""
+FIRST = "return any(x[i] for i in next(iter(self.left)))"
+VOTE = "return 2 * sum([any(x[i] for i in h) for h in self.left]) > len(self.left)"
+
+
+@pytest.mark.parametrize("kind", ["set", "frozenset", "Bag"])
+def test_a_model_that_follows_the_order_of_a_set_gets_no_upper_bound(cli, kind):
+    result = searched(
+        cli, VERSION_SPACE.format(kind=kind, predict=FIRST), "n=3 k=2 --time 60 --engine exhaustive"
+    ).json
+    assert (result["status"], result["upper"]) == ("open", None)
+    assert "a set whose order may decide a round" in " ".join(result["notes"])
+
+
+@pytest.mark.parametrize("kind", ["set", "frozenset"])
+def test_a_model_that_goes_through_a_whole_set_is_searched_to_the_end(cli, kind):
+    source = VERSION_SPACE.format(kind=kind, predict=VOTE)
+    result = searched(cli, source, "n=3 k=2 --time 200").json
+    assert (result["status"], result["lower"]) == ("exact", plain_worst(source, 3, 2))
+
+
+STARTS_AGAIN = """
+from dataclasses import dataclass
+@dataclass
+class Model:
+    n: int
+    again: bool = True
+    out: tuple = (0, 0)
+    def predict(self, x): return int(any(bit and not out for out, bit in zip(self.out, x)))
+    def update(self, x, y):
+        if self.again and all(self.out):
+            return Model(self.n, False)
+        if not y:
+            self.out = tuple(max(out, bit) for out, bit in zip(self.out, x))
+        return self
+"""
+
+
+@pytest.mark.parametrize(("command", "verdict"), [("search", "refuted"), ("prove", "open")])
+def test_the_next_model_goes_on_in_whichever_round_it_is_returned(cli, command, verdict):
+    model, forced = built(STARTS_AGAIN, "Model", 2)[0], 0
+    for x, label in [*ELIMINATE_BOTH, ((0, 0), False), *ELIMINATE_BOTH]:
+        forced, model = forced + (model.predict(x) != label), model.update(x, label)
+    Path("m.py").write_text(STARTS_AGAIN)
+    result = cli(command, "m.py:Model", "n=2", "k=1", "--bound", forced - 1, "--time", 200, "--json").json
+    assert (forced, result["claims"][0]["verdict"]) == (4, verdict)
+
+
+def test_a_bytearray_with_a_view_of_it_is_restored(cli):
+    source = """
+import numpy as np
+class Model:
+    def __init__(self, n): self.raw = bytearray([2] * n); self.w = np.frombuffer(self.raw, np.uint8)
+    def predict(self, x): return int(any(a and b for a, b in zip(self.raw, x)))
+    def update(self, x, y):
+        if not y: self.w[(x > 0) & (self.w > 0)] -= 1
+def everything(model): return model.raw
+"""
+    result = searched(cli, source, "n=2 k=1 --time 200").json
+    assert result["lower"] == result["upper"] == plain_worst(source, 2, 1, shown=np.array)
+
+
+def test_a_place_for_the_bias_is_no_attribute():
+    source = """
+class Model:
+    def __init__(self, n): self.n = n + 1; self.w = [0] * self.n
+    def predict(self, x): return 1 if sum(a * b for a, b in zip(self.w, [1, *x])) > 0 else -1
+    def update(self, x, y):
+        if self.predict(x) != y: self.w = [a + y * b for a, b in zip(self.w, [1, *x])]
+"""
+    assert adapt(built(source, "Model", 2)[0]).attributes == ("a1", "a2")

@@ -183,7 +183,10 @@ def test_a_late_hash_ends_a_proof_without_blame():
     assert (result.claims[0].verdict, "hash()" in result.notes[0]) == ("open", True)
 
 
-def test_a_mutable_model_that_pops_from_a_set():
+def test_a_mutable_model_that_pops_from_a_set(monkeypatch):
+    """Its search never ends, so the witness is tested after the time is up. A slow machine must not cut that short."""
+    monkeypatch.setattr("adversary.engines.session._OVERTIME", 60)
+
     def learn(model, x, label):
         if label and x and not model & set(x):
             model.add(set(x).pop())

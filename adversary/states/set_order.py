@@ -1,0 +1,56 @@
+"""Testing whether a round of a model depends on the order of a set that it holds.
+
+That order follows from the set's past. A key leaves it out, and restoring does not keep it, which is sound only if no
+round depends on it. So a round is played with each set in a random order, in the reverse of that, and in a third. The
+order of names follows from the hash seed, and another process tests that.
+"""
+
+from operator import is_
+from random import Random
+from typing import Any, cast
+
+from adversary.states.layouts import native_type
+from adversary.states.model import Model
+from adversary.states.model_state import ModelState
+from adversary.states.shuffled_sets import salted
+from learners.games.rounds import Move
+
+
+def examine_order(state: ModelState, move: Move, random: Random) -> None:
+    """If the order may matter, the model is opaque from then on."""
+    model, salt = cast(Model, state.holder), 1 + random.getrandbits(60)
+    if model.opaque or {set, frozenset}.isdisjoint(map(native_type, model.keeper.heap.types)):
+        return
+    try:
+        first = _outcome(model, state, move, salt)
+        if first is None or all(_outcome(model, state, move, each) == first for each in (-salt, salt + 1)):
+            return
+    except Exception:  # as it is if a set is of a subclass, or in a place where no other can be put
+        pass
+    model.opaque = "a set whose order may decide a round"
+
+
+def _outcome(model: Model, state: ModelState, move: Move, salt: int) -> object:
+    """The prediction and the key of the next state, or None if there is no set to put in another order."""
+    heap, twins = model.keeper.heap, dict[int, object]()
+
+    def twin(value: Any) -> Any:
+        if isinstance(value, set | frozenset) and not all(type(item) is str for item in value):
+            # A plain copy of a set follows the order in which that was filled, so this order varies too.
+            items: Any = [*salted(type(value), map(twin, value), salt)]
+            return twins.setdefault(id(value), salted(type(value), items, salt))
+        if isinstance(value, tuple) and not all(map(is_, items := list(map(twin, value)), value)):
+            return twins.setdefault(id(value), tuple.__new__(type(value), items))
+        return value
+
+    with model.live(state) as subject:
+        for owner, layout, contents in heap.reached(state.snapshot):
+            if not (
+                isinstance(owner, tuple | frozenset | set) or all(map(is_, map(twin, contents), contents))
+            ):
+                layout.write(owner, list(map(twin, contents)))  # type: ignore[misc]
+        subject = twin(subject)
+        if not twins:
+            return None
+        said = model.driver.predict(subject, move.example)
+        return said, heap.snapshot(model.driver.update(subject, move.example, move.label)).key
