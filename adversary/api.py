@@ -179,18 +179,7 @@ def diff(
 
     if not isinstance(game, Game) or isinstance(other, Game):
         raise InvalidInput("diff takes a game and a second learner: diff(Game(one, targets=...), other).")
-    fixed_space, space = hasattr(other, "attributes"), game.space
-    theirs = Game(
-        other,
-        targets=game.targets,
-        target=game.target,
-        n=None if fixed_space else space.n,
-        universe=None if fixed_space else space.attributes or "infinite",
-        examples=space.listed,
-        count=game.count,
-        **game.budgets,
-    )
-    return compare(held(game), held(theirs), Budget(time, memory), symmetry, seed)
+    return compare(held(game), held(game.played_by(other)), Budget(time, memory), symmetry, seed)
 
 
 def verify(

@@ -73,6 +73,21 @@ class Budget:
         finally:
             self.deadline = deadline
 
+    def for_seconds(self, seconds: float) -> Callable[[], bool]:
+        """Whether a step that may take so long is to go on. That raises OutOfBudget once the whole budget is spent."""
+        end = monotonic() + seconds
+
+        def go_on() -> bool:
+            self.check()
+            return monotonic() <= end
+
+        return go_on
+
+    @property
+    def horizon(self) -> float:
+        """The seconds to plan for, which are finite even if there is no limit."""
+        return min(self.remaining, 600)
+
     def seconds_left(self) -> float:
         self.check()
         return max(self.remaining, 0.0)

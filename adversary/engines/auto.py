@@ -20,7 +20,6 @@ from adversary.kernel.ledger import is_unread
 from learners.errors import InvalidInput, raised
 from proofs.potentials import sums_for
 
-_HORIZON = 600  # seconds to plan for when there is no limit
 _QUICK_ATTRIBUTES, _QUICK_ROWS = 64, 500  # beyond these, one position has too many moves for a quick search
 _QUICK_ROUNDS, _HOPELESS_ROUNDS = 10_000, 1_000  # that it gets, and gets if its frontier is growing fast
 _FEW_ATTRIBUTES = 8  # up to here, searching in numpy is quicker than proving a potential
@@ -156,7 +155,7 @@ class Auto(Engine):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._horizon = min(session.budget.remaining, _HORIZON)
+        self._horizon = session.budget.horizon
         self._engines: dict[str, Engine] = {}
         self._ended: set[str] = set()
         self._stages, self._turn = list(STAGES), _FIRST_TURN
@@ -314,4 +313,4 @@ class Auto(Engine):
 
     @property
     def overwhelmed(self) -> bool:
-        return isinstance(search := self._engines.get("plain"), Search) and search.overwhelmed
+        return isinstance(search := self._engines.get("plain"), Search) and search.exploration.overwhelmed

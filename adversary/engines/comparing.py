@@ -32,7 +32,7 @@ from proofs.invariants import Invariant
 
 Pair: TypeAlias = tuple[object, object]
 _FIRST_SHARE, _RANDOM_SHARE = 0.1, 0.1  # of the time: for a first search, and then for random games
-_HORIZON, _GAMES, _ROUNDS = 600, 100, 200
+_GAMES, _ROUNDS = 100, 200
 
 
 class Both:
@@ -92,17 +92,7 @@ def game_of_both(one: Game, other: Game) -> Game:
         raise InvalidInput(
             f"{one.name} and {other.name} do not have the same attributes. Give them the same n and universe."
         )
-    space = one.space
-    both = Game(
-        Both(one.learner, other.learner),
-        targets=one.targets,
-        target=one.target,
-        n=space.n,
-        universe=space.attributes or "infinite",
-        examples=space.listed,
-        name=f"{one.name} or {other.name}",
-        **one.budgets,
-    )
+    both = one.played_by(Both(one.learner, other.learner), f"{one.name} or {other.name}")
     if isinstance(one.rules, Noisy):
         return both.under(lambda board: _UncountedNoisy(board, one.noise, one.shifts))
     return both.under(lambda board: _UncountedRealizable(board, one.fpl, one.fnl))
@@ -124,9 +114,9 @@ def compare(
     search = ShortestFirst(session)
 
     def work(session: Session) -> None:
-        horizon = min(budget.remaining, _HORIZON)
+        horizon = budget.horizon
         if not search.advance(Effort(_FIRST_SHARE * horizon)) and not session.ledger.settled:
-            if search.search.overwhelmed:
+            if search.search.exploration.overwhelmed:
                 _play_at_random(session, Effort(_RANDOM_SHARE * horizon))
             search.advance(Effort())
 

@@ -68,8 +68,6 @@ class Recheck:
 
     def confirm(self, run: Run) -> None:
         """Raises BrokenLearner unless the plain loop plays the run alike. It names the hash seed if that is the cause."""
-        if run.loop is not None:
-            self._examine_order(run.transitions())
         try:
             for place, (watch, loop) in enumerate(zip(self._watches, self.plain_loops, strict=True)):
                 watch.require_no_change()
@@ -109,7 +107,9 @@ class Recheck:
             for state, move in batch:
                 (check or self._budget.check)()
                 played.append(Call(play, (state, move), {}, play(state, move)))
-            self._examine_order(batch)
+                for each in states_in(state) if self.may_see_order else ():
+                    examine_order(each, move, self._random)
+
             if (difference := self._first_difference(played, check)) is not None:
                 problem, fix = self._explained(difference.change)
                 self._fault = fault(self._game, problem, *batch[difference.place], fix)
@@ -118,11 +118,6 @@ class Recheck:
             raise self._fault
         for watch in self._watches:
             watch.require_no_change()
-
-    def _examine_order(self, rounds: Iterable[tuple[object, Move]]) -> None:
-        for whole, move in rounds if self.may_see_order else ():
-            for state in states_in(whole):
-                examine_order(state, move, self._random)
 
     def play_while(self, go_on: Callable[[], bool], rounds: Sequence[tuple[object, Move]]) -> bool:
         """Whether there was time for all of them."""

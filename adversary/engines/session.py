@@ -9,7 +9,6 @@ from contextlib import ExitStack, suppress
 from dataclasses import replace
 from functools import cached_property, partial
 from itertools import islice
-from time import monotonic
 
 from adversary.budget import MAX_DEPTH, Budget, OutOfBudget, ShareSpent, Stop
 from adversary.engines.rechecking import Recheck
@@ -19,7 +18,7 @@ from adversary.engines.stack import on_roomy_stack
 from adversary.kernel.conformance import KEY_FIX, Conformance
 from adversary.kernel.evidence import TRANSLATION, Evidence, Statement
 from adversary.kernel.ledger import Ledger, endless_queries
-from adversary.kernel.replayer import Player, Run, Script, play
+from adversary.kernel.replayer import Run, Script, play
 from adversary.results.building import ResultBuilder, remarks_on
 from adversary.results.records import Result
 from adversary.states.model import Model
@@ -83,7 +82,7 @@ class Session:
     def offer(self, script: Script) -> Run:
         """Have a sequence replayed and judged."""
         ledger, count = self.ledger, self.game.count
-        before = [ledger.lower(each) for each in COUNTS], dict(self._shrunk)
+        before = self._progress()
         run = ledger.replay(script)
         if run.never_predicts:
             self.remarks.note(endless_queries(self.game, run))
@@ -96,9 +95,13 @@ class Session:
         for claim in ledger.claims:
             if claim.id not in self._shrunk and (found := ledger.counterexample(claim)) is not None:
                 self.refute(claim, found)
-        if before[0] != [ledger.lower(each) for each in COUNTS] or _differ(before[1], self._shrunk):
+        if self._progress() != before:
             self.on_change()
         return run
+
+    def _progress(self) -> list[object]:
+        """Changes with each lower bound, and with each run that is shown."""
+        return [*map(self.ledger.lower, COUNTS), *(run.script for run in self._shrunk.values())]
 
     def offer_supposed_cycle(self, script: Script) -> Run:
         """For a cycle that a key or a guess has closed. It is played round and round, and counts for what it does."""
@@ -140,9 +143,7 @@ class Session:
                 and model.as_fields.why_not
             ):
                 self.ledger.drop_translation(model.as_fields.why_not)
-            assumed = dict.fromkeys(
-                [*evidence.assumptions, *self.game.assumptions, *self.recheck.assumptions]
-            )
+            assumed = distinct([*evidence.assumptions, *self.game.assumptions, *self.recheck.assumptions])
             for statement in statements:
                 self.ledger.submit(statement, replace(evidence, assumptions=tuple(assumed)))
             self.on_change()
@@ -255,23 +256,14 @@ class Session:
         for target, length in zip(
             targets[:: 1 + len(targets) // len(_PLAIN_GAMES)], _PLAIN_GAMES, strict=False
         ):
-            player, end = Player(game, target), monotonic() + _SECONDS_FOR_A_PLAIN_GAME
-            while len(player.run.rounds) < length and monotonic() < end and not player.run.never_predicts:
-                self.budget.check()
-                if (move := conformance.random_move(player.position)) is None:
-                    break
-                player.show(move)
-            self.recheck.confirm(player.run)
+            self.recheck.confirm(
+                conformance.random_run(target, length, self.budget.for_seconds(_SECONDS_FOR_A_PLAIN_GAME))
+            )
         self._is_tested_plainly = True
 
     def _walk(self) -> None:
-        budget = self.budget
-        budget.activity, kept = "testing the learner", (1 - _SHARE_FOR_WALKS) * budget.remaining
-
-        def go_on() -> bool:
-            budget.check()
-            return budget.remaining >= kept
-
+        self.budget.activity = "testing the learner"
+        go_on = self.budget.for_seconds(_SHARE_FOR_WALKS * self.budget.remaining)
         walks = max(1, min(_MOST_WALKS, _WALK_ATTRIBUTES // self.game.space.n))
         for script in list(
             Conformance(self.game, self.symmetric, self.seed).examine_walks(walks, _WALK_ROUNDS, go_on)
@@ -281,10 +273,6 @@ class Session:
     def _check_overtime(self) -> None:
         if self.budget.interrupted or self.budget.remaining < -_OVERTIME:
             raise ShareSpent
-
-
-def _differ(one: dict[str | None, Run], other: dict[str | None, Run]) -> bool:
-    return any(one.get(key) is not run for key, run in other.items())
 
 
 def optimum_of(game: Game, budget: Budget) -> int:

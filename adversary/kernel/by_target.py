@@ -9,6 +9,7 @@ from dataclasses import replace
 
 from adversary.kernel.evidence import SYMMETRIC, TRANSLATION, Evidence
 from adversary.states.symmetry import Symmetry, uses_symmetry
+from learners.containers import distinct
 from learners.formulas.syntax import Formula
 from learners.games.game import Game
 from learners.games.rounds import Count
@@ -29,7 +30,7 @@ class TargetCaps:
     def add(self, count: Count, target: Formula, limit: int, evidence: Evidence, renamed: bool) -> None:
         """With `renamed`, also for the rest of its orbit."""
         if renamed:
-            assumptions = tuple(dict.fromkeys([*evidence.assumptions, SYMMETRIC]))
+            assumptions = tuple(distinct([*evidence.assumptions, SYMMETRIC]))
             self._caps[count, self.orbit(target)] = limit, replace(evidence, assumptions=assumptions)
         self._caps[count, target] = limit, evidence
 

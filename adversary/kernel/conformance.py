@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice, permutations
 from random import Random
 
-from adversary.kernel.replayer import Script, script_of
+from adversary.kernel.replayer import Player, Run, Script, script_of
 from adversary.states.copying import rebuilt
 from adversary.states.freezing import Frozen, freeze, rename_frozen, strings_in
 from adversary.states.symmetry import Renaming, Symmetry
 from learners.errors import BrokenLearner, InvalidInput, excerpt
-from learners.formulas.syntax import example_text
+from learners.formulas.syntax import Formula, example_text
 from learners.games import calls
 from learners.games.game import Game
 from learners.games.rounds import Move, Position, Round, Tally
@@ -18,6 +18,7 @@ from learners.games.rules import Targeted
 from learners.protocol import Example, Learner, in_order
 from proofs.invariants import Invariant, constants, position_values, round_values
 
+_SAME_KEY = "has two states with the same key that behave differently"
 _LONG_RUN = 3000
 _MOST_RENAMINGS = 720
 KEY_FIX = "Put everything that the learner's behaviour depends on into the key."
@@ -60,6 +61,22 @@ class Conformance:
                     move,
                     DETERMINISTIC,
                 )
+
+    def random_run(
+        self,
+        target: Formula | None,
+        length: int,
+        go_on: Callable[[], bool],
+        invariants: Sequence[Invariant] = (),
+    ) -> Run:
+        """It ends early if an invariant breaks."""
+        player = Player(self._game, target, invariants)
+        run = player.run
+        while len(run.rounds) < length and not (run.never_predicts or run.breaches) and go_on():
+            if (move := self.random_move(player.position)) is None:
+                break
+            player.show(move)
+        return run
 
     def random_move(self, position: Position) -> Move | None:
         relevant = position.target.attributes if position.target else frozenset()
@@ -108,9 +125,7 @@ class Conformance:
         """Two states with the same key must predict alike, and go on to the same key."""
         for move in moves:
             if self._outcome(state, move) != self._outcome(twin, move):
-                raise self._fault(
-                    "has two states with the same key that behave differently", state, move, KEY_FIX
-                )
+                raise self._fault(_SAME_KEY, state, move, KEY_FIX)
 
     def examine_key_in_a_long_run(self, position: Position, go_on: Callable[[], bool]) -> None:
         """What a key hides may matter only after many rounds, as a counter that triggers a reset does."""
@@ -121,9 +136,7 @@ class Conformance:
             played = self._game.step(position, move)
             outcome = played.prediction, freeze(played.after.state)
             if first_with.setdefault((freeze(position.state), move), outcome) != outcome:
-                raise self._fault(
-                    "has two states with the same key that behave differently", position.state, move, KEY_FIX
-                )
+                raise self._fault(_SAME_KEY, position.state, move, KEY_FIX)
             position = played.after
 
     def examine_invariants(self, invariants: Sequence[Invariant], position: Position, move: Move) -> None:

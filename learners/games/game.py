@@ -175,6 +175,21 @@ class Game(Budgeted):
         game.learner = learner
         return game
 
+    def played_by(self, learner: Learner, name: str | None = None) -> "Game":
+        """The game of another learner, with these targets, examples and budgets."""
+        fixed_space, space = hasattr(learner, "attributes"), self.space
+        return Game(
+            learner,
+            targets=self.targets,
+            target=self.target,
+            n=None if fixed_space else space.n,
+            universe=None if fixed_space else space.attributes or "infinite",
+            examples=space.listed,
+            count=self.count,
+            name=name,
+            **self.budgets,
+        )
+
     def under(self, rules: Callable[[Board], Rules[Any]]) -> "Game":
         """The same learner, examples and targets, with other rules."""
         game = copy.copy(self)

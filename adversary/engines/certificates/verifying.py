@@ -94,10 +94,7 @@ def _check(session: Session, certificate: Certificate, solver: str) -> Checked:
         [SYMMETRIC] * rules.symmetric,
         list[Potential](),
     )
-    opaque = getattr(game.learner, "opaque", None)
-    if opaque and (certificate.witness.loop is not None or not game.assumptions):
-        _try_to_exceed(session, upper)
-        raise Unproved(f"the model holds {opaque}, which cannot be read", undecided=True)
+    _require_readable(session, certificate)
     with _as_the_learners_fault():
         checker.check_witness(rules, vars(certificate.witness), certificate.lower, upper)
     _replay(session, certificate.witness)
@@ -127,18 +124,22 @@ def _check(session: Session, certificate: Certificate, solver: str) -> Checked:
     if proof and isinstance(game.learner, Model) and game.learner.as_fields.why_not:
         raise Unproved(game.learner.as_fields.why_not, undecided=True)
     session.recheck.flush()
+    _require_readable(session, certificate)  # playing it may have shown that it is not
     assumed += [*game.assumptions, *session.recheck.assumptions]
     return Checked("; ".join(methods), _statements(certificate), distinct(assumed))
 
 
-def _try_to_exceed(session: Session, upper: int | None) -> None:
+def _require_readable(session: Session, certificate: Certificate) -> None:
     """A bound on an opaque model cannot be checked, but a run can still break it."""
-    ledger, guide = session.ledger, Guide(session)
-    guide.advance(
-        Effort(done=lambda: upper is None or guide.games > _GAMES or ledger.lower(session.game.count) > upper)
-    )
-    if upper is not None and ledger.lower(session.game.count) > upper:
-        raise Unproved(f"a run counts more than {upper}")
+    opaque, upper = getattr(session.game.learner, "opaque", None), certificate.upper
+    if not opaque or (certificate.witness.loop is None and session.game.assumptions):
+        return
+    if upper is not None:
+        guide = Guide(session)
+        guide.advance(Effort(done=lambda: guide.games > _GAMES or guide.lower > upper))
+        if guide.lower > upper:
+            raise Unproved(f"a run counts more than {upper}")
+    raise Unproved(f"the model holds {opaque}, which cannot be read", undecided=True)
 
 
 def _replay(session: Session, witness: Witness) -> None:

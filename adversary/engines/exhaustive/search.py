@@ -40,10 +40,6 @@ class Search(Engine):
         return Exploration(self.session, symmetric, watched)
 
     @property
-    def overwhelmed(self) -> bool:
-        return self.exploration.overwhelmed
-
-    @property
     def _seconds_for_a_check(self) -> float:
         """For settling one assumption in full."""
         return min(max(_SECONDS_FOR_A_CHECK, 3 * self._seconds), self.budget.remaining / 3)

@@ -17,8 +17,6 @@ from learners.games.rounds import Move
 from proofs.claims import Claim
 from proofs.invariants import Invariant
 
-_MOST_SECONDS = 600  # when there is no time limit
-
 
 class ShortestFirst(Engine):
     """The exhaustive search, paused whenever an invariant breaks to find a shortest way to break it."""
@@ -68,7 +66,7 @@ class _Shortening(Traversal):
     def __init__(self, session: Session, claim: Claim) -> None:
         symmetric = session.symmetric and all(invariant.symmetric for invariant in claim.invariants)
         super().__init__(session, symmetric, claim.invariants)
-        self._enough = Effort(min(self.budget.remaining / 2, _MOST_SECONDS)).spent
+        self._enough = Effort(self.budget.horizon / 2).spent
 
     def shorter_than(self, rounds: int) -> Script | None:
         """A shortest sequence that breaks an invariant, if one has fewer than this many rounds."""

@@ -3,16 +3,16 @@
 What is sampled depends only on the positions and the seed, and not on how the search was paused.
 """
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from random import Random
-from time import monotonic
 
 from adversary.engines.session import Session
 from adversary.kernel.conformance import Conformance
 from adversary.kernel.evidence import HASH_INDEPENDENT, KEY
 from adversary.kernel.ledger import hides
-from adversary.kernel.replayer import Player, script_of
+from adversary.kernel.replayer import script_of
 from adversary.states.freezing import Frozen, holds_floats
 from adversary.states.model_state import states_in
 from learners.games.rounds import Move, Position, Tally
@@ -82,9 +82,9 @@ class SpotChecks:
         """Where the code can see an order, any one round may depend on it, so all are played again if time allows."""
         if not self._order_may_matter:
             return ()
-        end, spare, self._spare = monotonic() + seconds, self._spare, []
+        spare, self._spare = self._spare, []
         self._random.shuffle(spare)
-        self._all_kept &= self._session.recheck.play_while(lambda: monotonic() < end, spare)
+        self._all_kept &= self._session.recheck.play_while(self._session.budget.for_seconds(seconds), spare)
         return () if self._all_kept else (HASH_INDEPENDENT,)
 
     def before_a_bound(self, invariants: Sequence[Invariant] = ()) -> None:
@@ -92,8 +92,8 @@ class SpotChecks:
         session = self._session
         session.budget.activity = "testing the learner"
         if KEY in self._game.assumptions and self.positions:
-            end = monotonic() + min(2.0, session.budget.remaining / 2)
-            self.conformance.examine_key_in_a_long_run(self.positions[-1], lambda: monotonic() < end)
+            go_on = session.budget.for_seconds(min(2.0, session.budget.remaining / 2))
+            self.conformance.examine_key_in_a_long_run(self.positions[-1], go_on)
         fresh, self._handed_over = self._rounds[self._handed_over :], len(self._rounds)
         for index in range(min(_POSITIONS, 4 * len(fresh))):
             session.budget.check()
@@ -126,14 +126,12 @@ class SpotChecks:
 
     def _try_a_long_run(self, invariant: Invariant) -> None:
         """The search saw one model for each key. Others may break the invariant."""
-        player = Player(self._game, self._game.target or self.positions[-1].target, [invariant])
-        while len(player.run.rounds) < _HIDDEN_RUN and not player.run.never_predicts:
-            self._session.budget.check()
-            if player.run.breaches or (move := self.conformance.random_move(player.position)) is None:
-                break
-            player.show(move)
-        if player.run.breaches:
-            self._session.offer(script_of(player.run.start.target, player.run.rounds))
+        target, go_on = (
+            self._game.target or self.positions[-1].target,
+            self._session.budget.for_seconds(math.inf),
+        )
+        if (run := self.conformance.random_run(target, _HIDDEN_RUN, go_on, [invariant])).breaches:
+            self._session.offer(script_of(target, run.rounds))
 
     def _examine(self, position: Position, invariants: Sequence[Invariant]) -> None:
         if move := self.conformance.random_move(position):
