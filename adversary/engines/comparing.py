@@ -6,13 +6,11 @@ ledger judges. No round counts there, or a cycle of mistakes would end the searc
 
 from collections.abc import Callable
 from dataclasses import replace
-from itertools import islice
-from random import Random
 from typing import TypeAlias
 
 from adversary.budget import Budget
+from adversary.engines import engine_named
 from adversary.engines.base import Effort
-from adversary.engines.boundary import at_boundary, attribute_pool, mistaken_example
 from adversary.engines.exhaustive.shortest import ShortestFirst
 from adversary.engines.session import Session
 from adversary.kernel.replayer import Script, play
@@ -32,7 +30,6 @@ from proofs.invariants import Invariant
 
 Pair: TypeAlias = tuple[object, object]
 _FIRST_SHARE, _RANDOM_SHARE = 0.1, 0.1  # of the time: for a first search, and then for random games
-_GAMES, _ROUNDS = 100, 200
 
 
 class Both:
@@ -114,40 +111,15 @@ def compare(
     search = ShortestFirst(session)
 
     def work(session: Session) -> None:
-        horizon = budget.horizon
-        if not search.advance(Effort(_FIRST_SHARE * horizon)) and not session.ledger.settled:
+        if not search.advance(Effort(_FIRST_SHARE * budget.horizon)) and not session.ledger.settled:
             if search.search.exploration.overwhelmed:
-                _play_at_random(session, Effort(_RANDOM_SHARE * horizon))
+                # There are too many examples to try each. Learners differ first at their decision boundaries.
+                with budget.share(_RANDOM_SHARE):
+                    engine_named("hypothesis")(session).advance(Effort(done=lambda: session.ledger.settled))
             search.advance(Effort())
 
     result = session.conduct(work)
     return _comparison(session, result, one, other, search.is_shortest.get(_ALIKE.id, False))
-
-
-def _play_at_random(session: Session, effort: Effort) -> None:
-    """Where there are too many examples to try each. Learners differ first at their decision boundaries."""
-    game, random = session.game, Random(session.seed)
-    targets = list(islice(game.candidate_targets(symmetric=True), _GAMES))
-    for _ in range(_GAMES):
-        position, moves = game.start(random.choice(targets)), list[Move]()
-        assert position.target is not None
-        while len(moves) < _ROUNDS and not effort.spent():
-            session.budget.check()
-            pool, truth = attribute_pool(game, position), random.random() < 0.5
-            x = mistaken_example(game, position, pool, truth, random) if game.rules.any_example else None
-            if x is not None and random.random() < 0.7:
-                x = at_boundary(
-                    game, position, x, [(a,) for a in random.sample(pool, len(pool))], truth, random
-                )
-                x ^= {random.choice(pool)} if random.random() < 0.3 else set()
-            move = game.sample(position, pool, random) if x is None else Move(x, position.target(x))
-            if move is None or not game.allows(position, move):
-                break
-            moves.append(move)
-            position = game.step(position, move).after
-        session.offer(Script(position.target, tuple(moves)))
-        if session.ledger.settled or effort.spent():
-            return
 
 
 def _comparison(session: Session, result: Result, one: Game, other: Game, shortest: bool) -> Comparison:
