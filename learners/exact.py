@@ -9,6 +9,7 @@ import builtins
 import copy
 import linecache
 import math
+import re
 import sys
 from array import array
 from collections import deque
@@ -42,6 +43,7 @@ _NUMPY = ("np", "numpy")
 # These make no float from exact numbers. A call of anything else may be a library's, so its result is looked at.
 _EXACT_FUNCTIONS = {*dir(builtins), *dir(copy)} - {"pow"}
 _EXACT_METHODS = {*dir(dict), *dir(list), *dir(set), *dir(copy)}
+_LOGICAL = re.compile(r"(\w+\.)?logical_(and|or|xor|not)(\.\w+)?")
 _ROUNDINGS = ("int", "round", "floor", "ceil")
 _REBUILT = (dict, list, deque, set, frozenset, SimpleNamespace, partial, cached_property)
 _FLOAT_TYPES = ("_exact_Fraction", "'float'", "'float64'", "np.float64", "numpy.float64")
@@ -126,6 +128,12 @@ def _cell(value: object) -> object:
     return Float64(number) if type(number) in (int, bool, Fraction) else number
 
 
+def as_truth(value: Any) -> Any:
+    """On arrays of fractions, numpy's logical functions give one of their operands in place of a boolean."""
+    is_numpys = type(value).__module__ == "numpy" or isinstance(value, Fraction)
+    return import_module("numpy").bool_(value) if is_numpys else exact_result(value)
+
+
 def as_divisor(value: Any) -> Any:
     if type(value).__module__ == "numpy":
         return exact_number(value * 1.0 if value.dtype.kind in "biu" else value)
@@ -157,7 +165,17 @@ def invertible(value: Made) -> Made:
 
 _HELPERS = {
     f"_exact_{each.__name__}": each
-    for each in (exact_number, exact_result, compared, as_divisor, as_float, power, invertible, Fraction)
+    for each in (
+        exact_number,
+        exact_result,
+        compared,
+        as_truth,
+        as_divisor,
+        as_float,
+        power,
+        invertible,
+        Fraction,
+    )
 }
 
 
@@ -224,6 +242,8 @@ class _Rewriter(ast.NodeTransformer):
             node.args = [exact if each in floats else each for each in node.args]
             for keyword in node.keywords:
                 keyword.value = exact if keyword.value in floats else keyword.value
+        if _LOGICAL.fullmatch(ast.unparse(node.func)):
+            return self._call("as_truth", node)
         if name == "_exact_Fraction" and len(node.args) == 1:
             return self._call("as_float", *node.args)
         is_exact = owner in ("self", "super()") or name in (_EXACT_METHODS if owner else _EXACT_FUNCTIONS)
@@ -293,7 +313,7 @@ class _Converter:
         if kind is tuple:
             return self._remember(value, kind(map(self.converted, value)))
         if isinstance(value, tuple) and hasattr(kind, "_make"):
-            return self._remember(value, kind._make(map(self.converted, value)))
+            return self._remember(value, self.converted(kind)._make(map(self.converted, value)))
         if isinstance(value, _REBUILT):
             return self._rebuilt(value, always)
         if kind in (staticmethod, classmethod):
@@ -350,15 +370,13 @@ class _Converter:
         return made
 
     def _has_arithmetic(self, kind: type) -> bool:
-        """Other classes, such as a state's, keep their identity."""
+        """Other classes, such as that of a state with no methods, keep their identity."""
         members = [member for base in kind.__mro__ if is_users(base) for member in vars(base).values()]
-        methods = [
-            each
-            for each in members
-            if isinstance(each, FunctionType) and not each.__code__.co_filename.startswith("<string>")
-        ]
-        return not issubclass(kind, tuple | Enum) and (
-            bool(methods) or any(isinstance(each, float) for each in members)
+        code = (getattr(each, "__func__", getattr(each, "fget", each)) for each in members)
+        return not issubclass(kind, Enum) and any(
+            isinstance(each, float)
+            or (isinstance(each, FunctionType) and is_users(each) and each.__code__.co_filename != "<string>")
+            for each in code
         )
 
     def _class(self, kind: type) -> type:

@@ -18,10 +18,10 @@ from adversary.states.conventions import (
     start_of,
 )
 from adversary.states.driving import Calling, Subject
-from adversary.states.keeping import Keeper, leaving_no_trace
+from adversary.states.keeping import Keeper, keeper_of, leaving_no_trace
 from adversary.states.model import Key, Model
 from adversary.states.probing import Choice, Trial, lessons
-from learners.containers import distinct, without
+from learners.containers import distinct
 from learners.errors import BrokenLearner, InvalidInput
 from learners.exact import MARK, exact_version
 from learners.games import calls
@@ -75,18 +75,18 @@ def adapt(
     if callable(predict) != callable(learn):
         raise InvalidInput("give both predict= and learn=, or neither.")
 
-    def learner_of(built: Any) -> Learner:
+    def learner_of(built: Any, is_exact: bool = False) -> Learner:
         names = None if attributes is None else tuple(attributes)
         if callable(predict) or callable(learn):
             subject = Subject(built, SimpleNamespace(predict=predict, learn=learn))
             calling = Calling("predict", "learn", "sorted", "boolean")
             return _described(Model(Keeper(subject), calling, key), type(built), names)
-        given = Convention(predict, learn, form, labels, built is not model)
+        given = Convention(predict, learn, form, labels, is_exact)
         return adapted(built, names or _columns(built, given), key, given)
 
     if not exact:
         return learner_of(model)
-    learner = learner_of(exact_version(model))
+    learner = learner_of(exact_version(model), is_exact=True)
     with suppress(InvalidInput):
         vars(learner)["in_floats"] = learner_of(model)
     return learner
@@ -115,12 +115,8 @@ def adapted(
     opened = partial(subject_of, names=names, methods=[*predicting, *learning])
     with leaving_no_trace(start_of(built) if isinstance(built, ModuleType) else None):
         keeper = Keeper(opened(built), afresh and (lambda: opened(afresh())), home)
-    for function in keeper.heap.functions if given.exact else ():
-        if not function.__code__.co_filename.endswith(MARK):
-            raise InvalidInput(
-                f"--exact cannot rewrite {function.__qualname__} in the place where the model holds it. "
-                "Make it a plain function or a method of a plain class, imported at the top of the file, or drop --exact."
-            )
+    if given.exact:
+        _require_rewritten(keeper)
     forms = _forms(keeper.first.root, learning[0])
     if package_of(kind) == "river" and names:  # it takes a missing attribute to be unknown, and not 0
         forms = ["dense"]
@@ -145,6 +141,16 @@ def adapted(
     ).record
     model.doubt, model.remarks = choice.doubt, choice.remarks
     return _described(model, kind, names)
+
+
+def _require_rewritten(keeper: Keeper) -> None:
+    """Whatever code of the user's an exact learner can reach must be exact too."""
+    for function in keeper.heap.functions:
+        if not function.__code__.co_filename.endswith(MARK):
+            raise InvalidInput(
+                f"--exact cannot rewrite {function.__qualname__} in the place where the learner finds it. Make it a plain "
+                "function, or a method of a class with no __slots__ that is no enum, and name it directly. Or drop --exact."
+            )
 
 
 def subject_of(built: Any, names: Names, methods: Iterable[str]) -> Subject:
@@ -174,6 +180,7 @@ def _of_plain_learner(learner: Any, key: Key | None, given: Convention) -> Learn
             f"--exact cannot copy a {type(learner).__name__}, which has no __dict__. Make it a plain class or dataclass."
         )
     if given.exact:
+        _require_rewritten(keeper_of(learner))
         vars(learner)["driven"] = given.record
     return as_model(learner, key) if key else cast(Learner, learner)
 
@@ -248,19 +255,18 @@ def _columns(model: Any, given: Convention) -> Names:
         or {RIVER, SCIKIT_LEARN} & {*given.methods_of(model)[1]}
     ):
         return None
-    parameters = dict(inspect.signature(kind.__init__).parameters)
-    size = size_parameter(parameters)
-    is_size = size is None or size.name == "n" or size.default is size.empty
-    stated = getattr(model, size.name if size else "n", None) if is_size else None
+    size = size_parameter(dict(inspect.signature(kind.__init__).parameters))
+    is_size = size is not None and (size.name == "n" or size.default is size.empty)
+    stated = getattr(model, size.name, None) if size and is_size else None
     sizes = [each for each in (stated, *lengths) if type(each) is int and each > 0]
-    if size is None or not sizes:
-        return first_attributes(sizes[0]) if sizes else None
-    others = without(settings_of(model), [size.name])
-    for guess in distinct([*sizes, *(each - 1 for each in sizes if each > 1)]):
-        with suppress(Exception), leaving_no_trace(kind):
-            again = kind(**{size.name: guess}, **others)
-            if _lengths(again) == lengths and stated in (None, getattr(again, size.name, None)):
-                return first_attributes(guess)
+    if not sizes:
+        return None
+    if size is not None:  # with no such parameter, the length of a list would be a mere guess
+        for guess in distinct([*sizes, *(each - 1 for each in sizes if each > 1)]):
+            with suppress(Exception), leaving_no_trace(kind):
+                again = kind(**settings_of(model) | {size.name: guess})
+                if _lengths(again) == lengths and stated in (None, getattr(again, size.name, None)):
+                    return first_attributes(guess)
     if stated in sizes:
         return first_attributes(stated)
     raise InvalidInput(

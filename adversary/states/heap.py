@@ -46,7 +46,7 @@ _CONSTANTS = (
 )
 _CACHE = type(cache(abs))
 # Code with one of the first names can reach any global, and with one of the second it can alter a function.
-_REFLECTION = {"globals", "eval", "exec", "modules", "__globals__", "f_globals"}
+_REFLECTION = {"globals", "eval", "exec", "modules", "__globals__", "f_globals", "__subclasses__"}
 _REWIRING = {"__code__", "__defaults__", "__kwdefaults__", "setattr", "eval", "exec"}
 
 

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from adversary import adapt
+from learners import InvalidInput
 from tests.support.plain import built, mistakes_of, plain_worst
 
 RESTARTS = """
@@ -341,3 +342,98 @@ class Model:
         if self.predict(x) != y: self.w = [a + y * b for a, b in zip(self.w, [1, *x])]
 """
     assert adapt(built(source, "Model", 2)[0]).attributes == ("a1", "a2")
+
+
+TENTHS = """
+from enum import Enum
+from fractions import Fraction
+from typing import NamedTuple
+class Rule:
+    @staticmethod
+    def over(total): return (total + 1) * {tenth} > {limit}
+class Choice(Enum):
+    A = 1
+    def over(self, total): return (total + 1) * {tenth} > {limit}
+class State(NamedTuple):
+    w: tuple
+    def over(self, total): return (total + 1) * {tenth} > {limit}
+class Plain:
+    def __init__(self, attributes): self.attributes = attributes
+    def start(self): return State((1,) * len(self.attributes))
+    def predict(self, state, x): return {owner}.over(sum(w for w, a in zip(state.w, self.attributes) if a in x))
+    def update(self, state, x, label):
+        if self.predict(state, x) == label: return state
+        return state._replace(w=tuple(2 * w * label if a in x else w for w, a in zip(state.w, self.attributes)))
+class Model:
+    def __init__(self, n): self.plain = Plain(range(n)); self.state = self.plain.start()
+    def predict(self, x): return self.plain.predict(self.state, [i for i, bit in enumerate(x) if bit])
+    def update(self, x, y): self.state = self.plain.update(self.state, [i for i, bit in enumerate(x) if bit], y)
+def everything(model): return model.state
+"""
+
+
+@pytest.mark.parametrize("owner", ["Rule", "state", "Choice.A"])
+def test_exact_reaches_every_helper_of_a_plain_learner_or_refuses(cli, owner):
+    Path("m.py").write_text(in_floats := TENTHS.format(owner=owner, tenth=0.1, limit=0.3))
+    worst = plain_worst(TENTHS.format(owner=owner, tenth="Fraction(1, 10)", limit="Fraction(3, 10)"), 3, 1)
+    assert worst != plain_worst(in_floats, 3, 1)
+    output = cli("search", "m.py:Plain", "n=3", "k=1", "--exact", "--time", 200, "--json")
+    if owner == "Choice.A":
+        assert (output.code, "cannot rewrite Choice.over" in output.out + output.err) == (2, True)
+    else:
+        assert output.json["lower"] == output.json["upper"] == worst
+
+
+def test_numpys_logical_functions_give_booleans_in_exact_arithmetic(cli):
+    source = """
+import numpy as np
+class Model:
+    def __init__(self, n): self.strikes = np.zeros(n)
+    def predict(self, x): return int(np.logical_or(self.strikes, 1 - x).sum() < len(x))
+    def update(self, x, y):
+        if not y: self.strikes = np.maximum(self.strikes, 0.5 * x)
+def everything(model): return model.strikes
+"""
+    result = searched(cli, source, "n=2 k=1 --exact --time 200").json
+    assert result["lower"] == result["upper"] == plain_worst(source, 2, 1, shown=np.array)
+
+
+FOUND_BY_REFLECTION = """
+class Expert: alive = True
+class First(Expert): place = 0
+class Second(Expert): place = 1
+class Model:
+    def __init__(self, n): self.n = n
+    def predict(self, x): return int(any(c.alive and x[c.place] for c in Expert.__subclasses__()))
+    def update(self, x, y):
+        for c in Expert.__subclasses__():
+            if x[c.place] and not y: c.alive = False
+def everything(model): return [c.alive for c in Expert.__subclasses__()]
+"""
+
+
+def test_subclasses_that_a_model_looks_up_are_part_of_its_state(cli):
+    result = searched(cli, FOUND_BY_REFLECTION, "n=2 k=1 --time 200").json
+    assert result["lower"] == result["upper"] == plain_worst(FOUND_BY_REFLECTION, 2, 1)
+    assert searched(cli, FOUND_BY_REFLECTION, "n=2 k=1 --exact").code == 2
+
+
+def test_adapt_neither_guesses_a_size_nor_ignores_exact():
+    class Literals:
+        def __init__(self, width):
+            self.both = [1] * (2 * width)
+
+        def predict(self, x):
+            return 0
+
+        def update(self, x, y):
+            pass
+
+    class Slotted:
+        __slots__ = ()
+        predict, update = Literals.predict, Literals.update
+
+    with pytest.raises(InvalidInput, match="cannot tell how many attributes"):
+        adapt(Literals(2))
+    with pytest.raises(InvalidInput, match="cannot rewrite"):
+        adapt(Slotted(), exact=True)
