@@ -6,7 +6,8 @@ closed under a round and a shift. So what holds of these holds of every run.
 """
 
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
-from functools import cached_property
+from contextlib import contextmanager
+from functools import cache, cached_property
 from itertools import islice, product
 from typing import NamedTuple, TypeAlias, cast
 
@@ -35,6 +36,7 @@ from proofs.translation.values import (
     family,
     fields_of,
     fixed_items,
+    for_some,
     is_symbolic,
     make_record,
     make_tuple,
@@ -115,9 +117,10 @@ class TransitionSystem:
         self.start = calls.start(self.learner)
         self.constants = constants(game) | {"learner": self.learner}
         self._states: dict[int, Value] = {}
-        self._moves: dict[tuple[int, bool], Value] = {}
-        self._later: dict[Hashable, list[Choice]] = {}  # targets to shift to
-        self._outline(self.start)
+        # These give the same objects each time, so that the translator knows them again.
+        self._move, self._members = cache(_move), cache(self._new_members)
+        with self._refusing():
+            outline(self.start)
 
     @staticmethod
     def unsuited(game: Game) -> str | None:
@@ -135,7 +138,7 @@ class TransitionSystem:
     def _any_set(self, *key: Hashable) -> Set:
         return Set({a: logic.boolean((*key, a)) for a in self.attributes})
 
-    def _members(self, name: Hashable) -> list[Choice]:
+    def _new_members(self, name: Hashable) -> list[Choice]:
         """Between them, these cover the class. A class of clauses, terms or attributes is one guarded set."""
         game, targets = self.game, self.game.targets
         if isinstance(targets, AttributeSets):
@@ -167,14 +170,10 @@ class TransitionSystem:
         return [Choice(member, True) for member in members]
 
     @cached_property
-    def _any_member(self) -> list[Choice]:
-        return self._members(b"first")
-
-    @cached_property
     def starts(self) -> list[tuple[Bool, SymbolicPosition]]:
         """Each with the condition that its target is a member of the class."""
         return self._starts_for(
-            self._any_member if self.game.target is None else [Choice(self.game.target, True)]
+            self._members(b"first") if self.game.target is None else [Choice(self.game.target, True)]
         )
 
     def _starts_for(self, targets: list[Choice]) -> list[tuple[Bool, SymbolicPosition]]:
@@ -188,7 +187,7 @@ class TransitionSystem:
         shifts = self.game.target is not None and self._may_ever_shift
         return [
             (legal, SymbolicPosition(self.any_state, env))
-            for legal, start in (self._starts_for(self._any_member) if shifts else self.starts)
+            for legal, start in (self._starts_for(self._members(b"first")) if shifts else self.starts)
             for env in self._envs(start.env)
         ]
 
@@ -213,14 +212,12 @@ class TransitionSystem:
     def shifts_from(self, position: SymbolicPosition, name: Hashable) -> list[tuple[Bool, SymbolicPosition]]:
         if (allowed := self._may_shift(position.env)) is False:
             return []
-        if name not in self._later:
-            self._later[name] = self._members(name)
         return [
             (
                 both(allowed, legal),
                 position._replace(env=self._of_rules(self.game.rules.shifted, position.env, target)),
             )
-            for target, legal in self._later[name]
+            for target, legal in self._members(name)
         ]
 
     @cached_property
@@ -268,12 +265,6 @@ class TransitionSystem:
         for is_true, label in product(_FLAGS, _FLAGS):
             if (legal := truth(self._of_rules(rules.legal, env, self._move(x, label), is_true))) is not False:
                 yield label, is_true, legal, self._of_rules(rules.advance, env, self._move(x, label), is_true)
-
-    def _move(self, x: Value, label: bool) -> Value:
-        """The same object each time, so that the translator knows it again."""
-        return self._moves.setdefault(
-            (id(x), label), make_record(Move, {"example": x, "label": label, "shift": None})
-        )
 
     def _of_rules(self, function: Value, *arguments: Value) -> Value:
         outcome = self.translator.translate(cast("Callable[..., Value]", function), arguments)
@@ -334,32 +325,26 @@ class TransitionSystem:
         """The smallest shape that holds the value and all that follows from it, with a variable for each leaf."""
         for _ in range(_MOST_SHAPES):
             grown = value
-            try:
+            with self._refusing():
                 for index, then in enumerate(following(value)):
                     grown = merge(logic.boolean((b"grown", index)), grown, remade(then))
-            except Unsupported as construct:
-                raise self._refusal(construct) from None
-            if self._outline(grown) == self._outline(value):
-                return value
+                if outline(grown) == outline(value):
+                    return value
             value = generalised(grown, name, attributes=tuple(self.attributes))
         raise Untranslatable(
             f"the {name.decode()} of {self.game.name} keeps growing, so it has no fixed shape. Use sets and dicts in place of growing lists, and drop any history that it only keeps."
         )
 
-    def _outline(self, state: Value) -> object:
+    @contextmanager
+    def _refusing(self) -> Iterator[None]:
+        """What a state cannot hold is blamed on the learner's `start`."""
         try:
-            return outline(state)
+            yield
         except Unsupported as construct:
-            raise self._refusal(construct) from None
-
-    def _refusal(self, construct: Unsupported) -> Untranslatable:
-        code = (
-            None
-            if hasattr(self.game.learner, "subject_type")
-            else getattr(self.game.learner.start, "__code__", None)
-        )
-        place = f"{code.co_filename}, line {code.co_firstlineno}" if code else self.game.name
-        return Untranslatable(f"{place}: cannot translate {construct}.")
+            learner = self.game.learner
+            code = None if hasattr(learner, "subject_type") else getattr(learner.start, "__code__", None)
+            place = f"{code.co_filename}, line {code.co_firstlineno}" if code else self.game.name
+            raise Untranslatable(f"{place}: cannot translate {construct}.") from None
 
     def predict(self, state: Value, x: Value, label: bool = True) -> Evaluation[Bool]:
         """The label matters only to a model whose sign can be 0, which is wrong for either."""
@@ -406,6 +391,10 @@ class TransitionSystem:
         return _verdict(self.call(invariant.when, values)) if invariant.when else Evaluation(True)
 
 
+def _move(x: Value, label: bool) -> Value:
+    return make_record(Move, {"example": x, "label": label, "shift": None})
+
+
 def _label(target: Formula, x: Example) -> bool:
     """Translated from its source, so that the target may be one of several kinds of formula."""
     return target(x)
@@ -414,7 +403,7 @@ def _label(target: Formula, x: Example) -> bool:
 def _verdict(outcome: Evaluation[Value]) -> Evaluation[Bool]:
     """As in a search, an invariant must return True or False."""
     options = options_of(outcome.value)
-    other = disjoin(guard for guard, option in options if family(option) is not bool)
+    other = for_some(lambda option: family(option) is not bool, options)
     value = disjoin(both(guard, as_bool(option)) for guard, option in options if family(option) is bool)
     return Evaluation(value, [*outcome.failures, (other, "it returns neither True nor False")])
 

@@ -14,7 +14,7 @@ from typing import Any, TypeAlias
 
 from learners.mutable import is_ndarray
 from proofs.logic import expressions as logic
-from proofs.logic.expressions import Bool, both, negate
+from proofs.logic.expressions import Bool
 from proofs.source_code import Unsupported
 from proofs.translation.library import FUNCTIONS
 from proofs.translation.merging import merge
@@ -23,14 +23,17 @@ from proofs.translation.values import (
     Array,
     Guarded,
     NumpyScalar,
-    Raises,
     Value,
     as_bool,
     as_number,
+    certain,
     family,
     fixed_items,
     items_of,
     make_sequence,
+    map_items,
+    position_in,
+    unguarded,
     unwrapped,
 )
 
@@ -54,7 +57,7 @@ def array_of(items: Guarded, of_objects: bool = True) -> Array:
     families = {family(item) for _, item in items}
     if not (families <= {Fraction} or (families == {bool} and not of_objects)):
         raise Unsupported("an array of anything but exact numbers, or booleans alone (add --exact)")
-    return Array(items if of_objects else [(guard, _in_numpy(item)) for guard, item in items], numpy.ndarray)
+    return Array(items if of_objects else map_items(_in_numpy, items), numpy.ndarray)
 
 
 def _in_numpy(value: Value) -> NumpyScalar:
@@ -83,11 +86,11 @@ def _array(value: Any) -> Array | None:
     if family(value) not in (list, tuple):
         return None
     cells = fixed_items(value)
-    of_objects = any(map(_is_object, cells))
-    return array_of([(True, cell if of_objects else unwrapped(cell)) for cell in cells], of_objects)
+    of_objects = any(map(is_object, cells))
+    return array_of(certain(cells if of_objects else map(unwrapped, cells)), of_objects)
 
 
-def _is_object(operand: Value) -> bool:
+def is_object(operand: Value) -> bool:
     """Whether it makes numpy compute with Python's numbers."""
     if (array := _array(operand)) is not None:
         return not any(isinstance(cell, NumpyScalar) for _, cell in array.items)
@@ -99,7 +102,7 @@ def cellwise(function: Callable[..., Value], *operands: Value, of_objects: bool 
     arrays = list(map(_array, operands))
     shapes = {tuple(guard for guard, _ in each.items) for each in arrays if each is not None}
     if of_objects is None:
-        of_objects = any(map(_is_object, operands))
+        of_objects = any(map(is_object, operands))
         scalars = [unwrapped(each) for each, array in zip(operands, arrays, strict=True) if array is None]
         if shapes and not of_objects and not all(map(_is_small, scalars)):
             raise Unsupported(MACHINE_NUMBERS)
@@ -110,7 +113,7 @@ def cellwise(function: Callable[..., Value], *operands: Value, of_objects: bool 
         raise Unsupported("an operation on arrays whose lengths may differ")
     guards = shapes.pop()
     columns = [
-        [scalar] * len(guards) if each is None else [item for _, item in each.items]
+        [scalar] * len(guards) if each is None else unguarded(each.items)
         for scalar, each in zip(operands, arrays, strict=True)
     ]
     rows = zip(guards, *columns, strict=True)
@@ -140,7 +143,7 @@ class Numpy:
             if isinstance(op, ast.Is | ast.IsNot) and (left is None or right is None):
                 return isinstance(op, ast.IsNot)
             raise Unsupported("`is` or `in` on an array")
-        if not (is_array(left) or is_array(right) or _is_object(left) or _is_object(right)) and not (
+        if not (is_array(left) or is_array(right) or is_object(left) or is_object(right)) and not (
             _is_small(unwrapped(left)) and _is_small(unwrapped(right))
         ):
             raise Unsupported(NumpyScalar.unusable)
@@ -160,10 +163,10 @@ class Numpy:
     def item(self, container: Value, index: Value) -> Value:
         if not is_array(container):
             raise Unsupported("an array as the index of anything else")
-        items = self._whole(container).items
+        cells = fixed_items(array := self._whole(container))
         if type(index) is int:
-            return items[self._place(index, len(items))][1]
-        return self._picked(self._whole(container), self._mask(index, len(items)))
+            return cells[position_in(len(cells), index)]
+        return self._picked(array, self._mask(index, len(cells)))
 
     @staticmethod
     def _picked(array: Array, mask: list[Bool]) -> Array:
@@ -171,16 +174,16 @@ class Numpy:
 
     def stored(self, container: Value, index: Value, value: Value) -> Value:
         array = self._whole(container)
-        old, of_objects = fixed_items(array), _is_object(array)
+        old, of_objects = fixed_items(array), is_object(array)
         if type(index) is int:
-            mask: list[Bool] = [place == self._place(index, len(old)) for place in range(len(old))]
+            mask: list[Bool] = [place == position_in(len(old), index) for place in range(len(old))]
         else:
             mask = self._mask(index, len(old))
         if of_objects and isinstance(value, NumpyScalar):
             raise Unsupported(NumpyScalar.unusable)
         new = cellwise(lambda _, cell: cell, self._picked(array, mask), value, of_objects=of_objects)
         cells = [merge(chosen, cell, item) for (chosen, cell), item in zip(items_of(new), old, strict=True)]
-        return self.assigned(array, Array([(True, cell) for cell in cells], array.kind))
+        return self.assigned(array, Array(certain(cells), array.kind))
 
     @staticmethod
     def assigned(old: Value, new: Value) -> Value:
@@ -191,12 +194,6 @@ class Numpy:
         if before != after:
             raise Unsupported("storing in an array what is not of its type")
         return new
-
-    @staticmethod
-    def _place(index: int, size: int) -> int:
-        if not -size <= index < size:
-            raise Raises("IndexError")
-        return index % size
 
     def _mask(self, index: Value, size: int) -> list[Bool]:
         cells = list(map(unwrapped, fixed_items(self._whole(index)))) if is_array(index) else None
@@ -239,31 +236,24 @@ class Numpy:
         return self._sum(self.operated(ast.Mult(), self._whole(left), self._whole(right)))
 
     def _sum(self, array: Value, /) -> Value:
-        total = FUNCTIONS[sum](self._fail, self._tolist(self._copy(array)))
-        return total if _is_object(array) else _in_numpy(total)
+        total = FUNCTIONS[sum](self._fail, self._tolist(array))
+        return total if is_object(array) else _in_numpy(total)
 
     def _any(self, array: Value, /) -> Value:
-        return NumpyScalar(
-            logic.disjoin(both(guard, truth(cell)) for guard, cell in items_of(self._copy(array)))
-        )
+        return NumpyScalar(FUNCTIONS[any](self._fail, self._copy(array)))
 
     def _all(self, array: Value, /) -> Value:
-        zeros = cellwise(lambda cell: negate(truth(cell)), self._copy(array), of_objects=False)
-        return NumpyScalar(negate(truth(self._any(zeros))))
+        return NumpyScalar(FUNCTIONS[all](self._fail, self._copy(array)))
 
     def _copy(self, array: Value, /, dtype: Value = None) -> Value:
         if dtype is None:
             return array if isinstance(array, Array) else self._whole(array)
         if dtype is not object:
             raise Unsupported(MACHINE_NUMBERS)
-        return array_of(
-            items_of(self._tolist(array))
-            if is_array(array)
-            else [(True, cell) for cell in fixed_items(array)]
-        )
+        return array_of(items_of(self._tolist(array)) if is_array(array) else certain(fixed_items(array)))
 
     def _tolist(self, array: Value, /) -> Value:
-        return make_sequence([(guard, unwrapped(cell)) for guard, cell in items_of(self._copy(array))], list)
+        return make_sequence(map_items(unwrapped, items_of(self._copy(array))), list)
 
     def _astype(self, array: Value, kind: Value, /) -> Value:
         return cellwise(truth, array, of_objects=False) if kind is bool else self._copy(array, kind)
@@ -284,7 +274,7 @@ class Numpy:
     def _append(self, array: Value, more: Value, /) -> Value:
         extra = _array(more) or self._whole(make_sequence([(True, more)], list))
         cells = [*fixed_items(self._whole(array)), *fixed_items(extra)]
-        return array_of([(True, unwrapped(cell)) for cell in cells], _is_object(array) or _is_object(extra))
+        return array_of(certain(map(unwrapped, cells)), is_object(array) or is_object(extra))
 
     def _extreme(self, beats: ast.cmpop, one: Value, other: Value, /) -> Value:
         return cellwise(lambda a, b: _chosen(self._operate(beats, a, b), a, b), one, other)

@@ -12,7 +12,7 @@ from typing import Generic, NamedTuple, cast
 
 from learners.containers import map_values
 from learners.errors import InvalidInput, raised
-from proofs.logic.expressions import Bool, Proposition, Symbolic, conjoin, disjoin
+from proofs.logic.expressions import Bool, Symbolic, conjoin, disjoin
 from proofs.source_code import (
     Definition,
     Unsupported,
@@ -27,29 +27,30 @@ from proofs.source_code import (
 )
 from proofs.translation import logarithms
 from proofs.translation.arrays import is_array
-from proofs.translation.changes import Exits
-from proofs.translation.expressions import Branch, Effects, at_once, native_operator, natively, purely
+from proofs.translation.changes import COPIERS, Exits
+from proofs.translation.expressions import Branch, Effects, at_once, native_operator, purely
 from proofs.translation.frames import Frame
 from proofs.translation.library import FUNCTIONS, METHODS, ORDER_BLIND, construct, is_mutable
 from proofs.translation.merging import merge_all
 from proofs.translation.purity import holds_a_dict
 from proofs.translation.statements import Statements
 from proofs.translation.values import (
-    Arrange,
     Array,
     Element,
     Function,
     NumpyScalar,
     Raises,
     Record,
+    Union,
     Untranslatable,
     Value,
     describe,
     family,
     fixed_items,
+    forms_of,
     is_named_tuple,
     is_symbolic,
-    options_of,
+    natively,
     storable,
 )
 
@@ -58,7 +59,7 @@ _CACHED = type(functools.cache(abs))
 _SCALARS = (bool, Fraction, NumpyScalar, str, type(None))
 # What Python raises when a model is given a value that it was not written for.
 _UNFORESEEN = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError)
-_KEEP_NO_REFERENCE = (dict, list, set, frozenset, tuple, sorted, copy.copy, copy.deepcopy)
+_KEEP_NO_REFERENCE = (*COPIERS, frozenset, tuple)
 
 
 class Evaluation(NamedTuple, Generic[Element]):
@@ -90,21 +91,18 @@ class Super(Symbolic):
 
 
 class Calls(Statements):
-    def __init__(
-        self,
-        known: dict[Proposition, bool] | None = None,
-        interrupt: Callable[[], object] = lambda: None,
-        arrange: Arrange | None = None,
-    ) -> None:
-        super().__init__(known, interrupt, arrange)
-        self._depth = 0
-        self._remembered: dict[Value, tuple[Evaluation[Value], Value]] = {}
+    _depth: int  # of the calls that are under way
+
+    @functools.cached_property
+    def _remembered(self) -> dict[Value, tuple[Evaluation[Value], Value]]:
+        """The outcome of each call into source, with the arguments whose ids are in its key."""
+        return {}
 
     def run(
         self, function: Callable[..., Value], /, *arguments: Value, **keywords: Value
     ) -> Evaluation[Value]:
         """Raises Untranslatable, with file, line and construct, for anything outside the subset."""
-        self.effects, self.conditions, self.closure_reads = Effects(), [], []
+        self.effects, self.conditions, self.closure_reads, self._depth = Effects(), [], [], 0
         try:
             return self._outcome(storable(self.call(function, list(arguments), keywords)))
         except Raises as error:
@@ -126,8 +124,10 @@ class Calls(Statements):
             return callee.call(*arguments, **keywords)
         if isinstance(callee, Record):
             return self.call(self._attribute(callee, "__call__"), arguments, keywords)
+        if isinstance(callee, Union):
+            return self.split(lambda each: self.call(each, arguments, keywords), callee)
         if is_symbolic(callee):
-            return self.split(lambda each: self._call_option(each, arguments, keywords), callee)
+            raise Unsupported(f"calling a {describe(callee)}")
         given = [*arguments, *keywords.values()]
         if not any(map(is_symbolic, given)):
             is_blind = isinstance(callee, Hashable) and callee in ORDER_BLIND and callee is not reversed
@@ -157,7 +157,7 @@ class Calls(Statements):
             case type():
                 return construct(callee, arguments, keywords)
         if isinstance(callee, _CACHED):
-            if any(is_mutable(option) for value in given for _, option in options_of(value)):
+            if any(is_mutable(option) for value in given for option in forms_of(value)):
                 raise Unsupported(
                     "a cached function that is given a dict, a list or a set, which has no hash"
                 )
@@ -169,11 +169,6 @@ class Calls(Statements):
     def model_of(self, callee: Value) -> Callable[..., Value] | None:
         """Of a function that is not in the library's table."""
         return self.numpy.function(callee) if getattr(callee, "__module__", "numpy") == "numpy" else None
-
-    def _call_option(self, callee: Value, arguments: list[Value], keywords: dict[str, Value]) -> Value:
-        if is_symbolic(callee) and not isinstance(callee, Record | Function):
-            raise Unsupported(f"calling a {describe(callee)}")
-        return self.call(callee, arguments, keywords)
 
     def _call_source(
         self, function: FunctionType, arguments: list[Value], keywords: dict[str, Value]
@@ -360,7 +355,7 @@ def _keeps_no_reference(callee: Value, arguments: list[Value]) -> bool:
 
 
 def is_scalar(value: Value) -> bool:
-    return all(family(option) in _SCALARS for _, option in options_of(value))
+    return all(family(option) in _SCALARS for option in forms_of(value))
 
 
 @functools.lru_cache(maxsize=4096)

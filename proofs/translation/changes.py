@@ -6,36 +6,36 @@ import inspect
 import operator
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from learners.exact import exact_result
 from proofs.logic.expressions import Bool, negate
 from proofs.source_code import Unsupported, is_among, is_super, names_in, require_callable_with, source_of
 from proofs.translation.arrays import is_array
-from proofs.translation.expressions import Expressions, size_of
+from proofs.translation.expressions import Expressions
 from proofs.translation.frames import Arm
-from proofs.translation.library import MUTATORS, ORDER_BLIND, is_mutable, unpacked
+from proofs.translation.library import MUTATORS, ORDER_BLIND, is_mutable
 from proofs.translation.operations import updated
 from proofs.translation.values import (
     Array,
     Guarded,
-    Raises,
     Record,
     Value,
     certain,
     family,
     fixed_items,
+    forms_of,
     is_symbolic,
     make_sequence,
     mutability,
-    options_of,
+    position_in,
     storable,
 )
 
 FRESH = (ast.Dict, ast.List, ast.Set, ast.DictComp, ast.ListComp, ast.SetComp, ast.BinOp)
 _CONSUMERS = ("all", "any", "dict", "frozenset", "list", "max", "min", "set", "sorted", "sum", "tuple")
 _IN_PLACE = [name for name in dir(operator) if name.startswith("__i") and hasattr(operator, f"__{name[3:]}")]
-_COPIERS = (dict, list, set, sorted, copy.copy, copy.deepcopy)
+COPIERS = (dict, list, set, sorted, copy.copy, copy.deepcopy)
 
 
 class Live(NamedTuple):
@@ -131,7 +131,7 @@ class Changes(Expressions):
     def _copies(self, node: ast.Call, others: tuple[Value, ...] = ()) -> bool:
         callee = node.func
         if isinstance(callee, ast.Name):
-            return is_among(self.frame.find(callee.id), (*_COPIERS, *others))
+            return is_among(self.frame.find(callee.id), (*COPIERS, *others))
         if not isinstance(callee, ast.Attribute) or callee.attr not in (
             "copy",
             "deepcopy",
@@ -162,9 +162,7 @@ class Changes(Expressions):
         elif isinstance(target, ast.Tuple) and any(
             isinstance(each, ast.Subscript | ast.Attribute) for each in target.elts
         ):
-            for inner, item in zip(
-                target.elts, unpacked(self.arranged(value, True), size_of(target)), strict=True
-            ):
+            for inner, item in self.unpack(target, value):
                 self._store(inner, item)
         else:
             self.bind(target, value)
@@ -200,8 +198,6 @@ class Changes(Expressions):
 
     def _run_AugAssign(self, node: ast.AugAssign, guard: Bool) -> Bool:
         target = node.target
-        if not isinstance(target, ast.Name | ast.Subscript | ast.Attribute):
-            raise Unsupported(f"assigning to `{ast.unparse(target)}`")
         old = self._Subscript(target) if isinstance(target, ast.Subscript) else self.peek(target)
         if family(old) is list and isinstance(node.op, ast.Add):
             self.split(_refuse_array, self.peek(node.value))
@@ -218,7 +214,7 @@ class Changes(Expressions):
             self._store(target, new)  # a mask picks a copy, which is stored back
         elif isinstance(old, Array):
             self._change(target, lambda _: self.numpy.assigned(old, new))
-        elif any(is_mutable(option) or _has_in_place_operators(option) for _, option in options_of(old)):
+        elif any(is_mutable(option) or _has_in_place_operators(option) for option in forms_of(old)):
             self._change(target, lambda _: new)
         else:
             self._store(target, new)
@@ -246,7 +242,7 @@ class Changes(Expressions):
 
     def modelled(
         self,
-        models: Mapping[Value, Callable[..., Value]],
+        models: Mapping[Any, Callable[..., Value]],
         name: Value,
         arguments: list[Value],
         keywords: dict[str, Value],
@@ -325,7 +321,5 @@ def _stored(container: Value, key: Value, value: Value) -> Value:
     if family(container) is not list or type(key) is not int:
         raise Unsupported("storing at an index that varies")
     items = fixed_items(container)
-    if not -len(items) <= key < len(items):
-        raise Raises("IndexError")
-    items[key] = value
+    items[position_in(len(items), key)] = value
     return make_sequence(certain(items), list)

@@ -3,7 +3,7 @@
 import ast
 import linecache
 import operator
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -45,7 +45,9 @@ from proofs.translation.values import (
     make_tuple,
     members_of,
     mutability,
+    natively,
     storable,
+    under,
 )
 
 _NATIVE: dict[type, Callable[..., Value]] = {
@@ -98,15 +100,6 @@ class Effects:
     reads_order: bool = False  # the order of a set or a dict may have reached a value
 
 
-def natively(function: Callable[..., Element], /, *arguments: Value, **keywords: Value) -> Element:
-    try:
-        return function(*arguments, **keywords)
-    except (MemoryError, Unsupported):
-        raise
-    except Exception as error:
-        raise Raises(f"{type(error).__name__}: {error}") from None
-
-
 def purely(function: Callable[..., Value], /, *arguments: Value, **keywords: Value) -> Value:
     """A native call runs once for all paths, so it must change nothing."""
     given = [function, *arguments, *keywords.values()]
@@ -134,18 +127,18 @@ class Expressions:
     """
 
     frame: Frame
+    effects: Effects
+    conditions: list[Bool]  # under which the present code runs, within the present call
+    closure_reads: list[frozenset[str]]  # for each call of an inner function, its names
 
     def __init__(
         self,
-        known: dict[Proposition, bool] | None = None,
+        known: Mapping[Proposition, bool] | None = None,
         interrupt: Callable[[], object] = lambda: None,
         arrange: Arrange | None = None,
     ) -> None:
         self.known, self.interrupt, self._arrange = known or {}, interrupt, arrange
-        self.effects = Effects()
-        self.conditions: list[Bool] = []  # under which the present code runs, within the present call
         self.line = 0
-        self.closure_reads: list[frozenset[str]] = []  # for each call of an inner function, its names
         self.numpy = Numpy(self.operate, self.fail)
         self._arranged: dict[int, tuple[Value, Set]] = {}
 
@@ -163,9 +156,7 @@ class Expressions:
 
     def truth(self, value: Value) -> Bool:
         condition = operations.truth(value)
-        if isinstance(condition, Proposition) and self.known:
-            return self.known.get(condition, condition)
-        return condition
+        return self.known.get(condition, condition) if isinstance(condition, Proposition) else condition
 
     def branch(self, site: object, condition: Value) -> None:
         if isinstance(condition, Proposition):
@@ -266,12 +257,18 @@ class Expressions:
             self.frame.names[target.id] = storable(value)
             self.frame.disown(target.id)
         elif isinstance(target, ast.Tuple | ast.List):
-            size = size_of(target)
-            parts = self.split(lambda each: make_tuple(*unpacked(self.arranged(each, True), size)), value)
-            for inner, item in zip(target.elts, fixed_items(parts), strict=True):
+            for inner, item in self.unpack(target, value):
                 self.bind(inner, item)
         else:
             raise Unsupported(f"assigning to `{ast.unparse(target)}`")
+
+    def unpack(self, target: ast.Tuple | ast.List, value: Value) -> Iterator[tuple[ast.expr, Value]]:
+        """Each part of the target, with the item that it is given."""
+        if any(isinstance(each, ast.Starred) for each in target.elts):
+            raise Unsupported("a starred target")
+        size = len(target.elts)
+        parts = self.split(lambda each: make_tuple(*unpacked(self.arranged(each, True), size)), value)
+        return zip(target.elts, fixed_items(parts), strict=True)
 
     def iterate(self, node: ast.expr, order_matters: bool = True) -> Guarded:
         source = self.peek(node)
@@ -279,8 +276,7 @@ class Expressions:
             items: Guarded = []
             for outer, option in source.options:
                 with self.assuming(outer):
-                    inner = items_of(self.arranged(option, order_matters))
-                    items += [(both(outer, guard), item) for guard, item in inner]
+                    items += under(outer, items_of(self.arranged(option, order_matters)))
         else:
             items = items_of(self.arranged(source, order_matters))
         for guard, _ in items:
@@ -467,12 +463,6 @@ class Expressions:
         if any(is_symbolic(key) for _, (key, _) in pairs) or len(entries_of(mapping)) < len(pairs):
             self.effects.reads_order = True
         return mapping
-
-
-def size_of(target: ast.Tuple | ast.List) -> int:
-    if any(isinstance(each, ast.Starred) for each in target.elts):
-        raise Unsupported("a starred target")
-    return len(target.elts)
 
 
 def _only_dict(value: Value) -> Value:

@@ -10,33 +10,37 @@ from collections.abc import Callable
 from fractions import Fraction
 from functools import lru_cache, partial
 from types import FunctionType
+from typing import Any
 
 from learners import exact, mutable
 from learners.mutable import Vector
-from proofs.source_code import Definition, Unsupported, assigned_in, definition_of, is_super
-from proofs.translation.arrays import array_of, cellwise, is_array
+from proofs.source_code import Definition, Unsupported, assigned_in, is_among, is_super, source_of
+from proofs.translation.arrays import array_of, cellwise, is_array, is_object
 from proofs.translation.calls import Calls, Super, bound_arguments, is_scalar
-from proofs.translation.expressions import natively
 from proofs.translation.frames import Frame, fields_in
 from proofs.translation.library import is_mutable
 from proofs.translation.values import (
     Array,
     NumpyScalar,
     Record,
-    Sequence,
-    Union,
     Value,
+    are_certain,
     as_number,
+    certain,
     entries_of,
     family,
     fields_of,
     fixed_items,
+    forms_of,
     is_symbolic,
     items_of,
     make_dict,
     make_number,
+    make_pair,
     make_record,
     make_sequence,
+    natively,
+    unguarded,
     unwrapped,
 )
 
@@ -52,7 +56,7 @@ class Interpreter(Calls):
             mutable.invoke: self._invoke,
             mutable.stored: _stored,
             mutable.vector: lambda cells, /: array_of(items_of(cells), of_objects=False),
-            exact.exact_result: lambda value, /: _as_exact(value),
+            exact.exact_result: _as_exact,
             **dict.fromkeys((exact.invertible, exact.compared), lambda value, /: value),
             exact.as_divisor: partial(cellwise, _as_fraction, of_objects=True),
             exact.as_float: _as_fraction,
@@ -72,7 +76,7 @@ class Interpreter(Calls):
         if not isinstance(kind, type):
             return self._apply(getattr(kind, method), state, *arguments)
         entries = entries_of(state)
-        if any(present is not True for present, _ in entries.values()):
+        if not are_certain(entries.values()):
             raise Unsupported("a field that the model does not always have (give it a value in __init__)")
         fields = {str(name): _thawed(field) for name, (_, field) in entries.items()}
         hooks = (inspect.getattr_static(kind, name, None) for name in ("__setattr__", "__getattribute__"))
@@ -88,27 +92,25 @@ class Interpreter(Calls):
             list(arguments),
         )
         if after is model:
-            return _pair(result, state)
+            return make_pair(result, state)
         new = fields_of(after) or {}
         containers = {name: field for name, field in new.items() if _may_change(field)}
         if sum(f".{name}" not in owned for name in containers) > 1 or any(
             map(_holds_a_container, new.values())
         ):
             raise Unsupported("a model whose fields may share a container, or hold one inside another")
-        return _pair(result, make_dict({name: (True, _wrapped(field)) for name, field in new.items()}))
+        return make_pair(result, make_dict({name: (True, _wrapped(field)) for name, field in new.items()}))
 
-    def _apply(self, function: Value, state: Value, /, *arguments: Value) -> Value:
+    def _apply(self, function: Any, state: Value, /, *arguments: Value) -> Value:
         private = _thawed(state)
         result, after, _ = self._changing(function, private, {""}, list(arguments))
-        if (
-            after is not private
-            and isinstance(function, FunctionType)
-            and _rebinds_first(_definition(function))
-        ):
-            if any(each is None for each in _options(result)):
+        if after is not private and _rebinds_first(source_of(function)):
+            if is_among(None, forms_of(result)):
                 raise Unsupported("a function that gives its state another value, and may return nothing")
             after = private
-        return _pair(state if result is private else result, state if after is private else _stored(after))
+        return make_pair(
+            state if result is private else result, state if after is private else _stored(after)
+        )
 
     def _changing(
         self, function: Value, first: Value, owned: set[str], arguments: list[Value]
@@ -116,7 +118,7 @@ class Interpreter(Calls):
         """A function's result, its first argument afterwards, and what of that is still owned: "" or ".field"."""
         if not isinstance(function, FunctionType) or not function.__code__.co_argcount:
             raise Unsupported("a model's method that is not a plain function")
-        definition, name = _definition(function), function.__code__.co_varnames[0]
+        definition, name = source_of(function), function.__code__.co_varnames[0]
         if isinstance(first, Record) and _rebinds_first(definition):
             raise Unsupported(f"assigning to `{name}`")
         frame = Frame(function, assigned_in(definition), owned={name + each for each in owned}, receiver=name)
@@ -155,11 +157,7 @@ class Interpreter(Calls):
                 found = parent.method(node.func.attr)
             elif self.frame.place_of(node.func.value) == name and node.func.attr not in model.fields:
                 found = inspect.getattr_static(model.kind, node.func.attr, None)
-        return found if isinstance(found, FunctionType) and _may_change_first(_definition(found)) else None
-
-
-def _definition(function: FunctionType) -> Definition:
-    return definition_of(function.__code__, function.__code__.co_filename)
+        return found if isinstance(found, FunctionType) and _may_change_first(source_of(found)) else None
 
 
 @lru_cache(maxsize=256)
@@ -185,41 +183,36 @@ def _may_change_first(definition: Definition) -> bool:
     )
 
 
-def _pair(result: Value, state: Value) -> Value:
-    return Sequence([(True, result), (True, state)], tuple)
-
-
-def _options(value: Value) -> list[Value]:
-    return [option for _, option in value.options] if isinstance(value, Union) else [value]
-
-
 def _may_change(value: Value) -> bool:
-    return any(is_mutable(each) or is_array(each) for each in _options(value))
+    return any(is_mutable(each) or is_array(each) for each in forms_of(value))
 
 
 def _holds_a_container(value: Value) -> bool:
     return any(
-        _may_change(part) or _holds_a_container(part) for each in _options(value) for part in _parts(each)
+        _may_change(part) or _holds_a_container(part) for each in forms_of(value) for part in _parts(each)
     )
 
 
 def _parts(value: Value) -> list[Value]:
     if family(value) is dict:
-        return [item for _, item in entries_of(value).values()]
+        return unguarded(entries_of(value).values())
     return (
-        [item for _, item in items_of(value)]
+        unguarded(items_of(value))
         if family(value) in (list, tuple)
         else list((fields_of(value) or {}).values())
     )
 
 
+def _with_values(function: Callable[[Value], Value], mapping: Value) -> Value:
+    """The dict with each value replaced by its image."""
+    return make_dict({key: (present, function(item)) for key, (present, item) in entries_of(mapping).items()})
+
+
 def _thawed(value: Value) -> Value:
     if family(value) is Vector:
         return array_of(items_of((fields_of(value) or {})["cells"]))
-    if family(value) is dict and any(family(item) is Vector for _, item in entries_of(value).values()):
-        return make_dict(
-            {key: (present, _thawed(item)) for key, (present, item) in entries_of(value).items()}
-        )
+    if family(value) is dict and Vector in map(family, _parts(value)):
+        return _with_values(_thawed, value)
     return value
 
 
@@ -227,24 +220,23 @@ def _wrapped(value: Value) -> Value:
     if not isinstance(value, Array):
         is_boolean = isinstance(value, NumpyScalar) and family(value.value) is bool
         return unwrapped(value) if is_boolean else value if is_symbolic(value) else mutable.stored(value)
-    if any(isinstance(cell, NumpyScalar) for cell in fixed_items(value)):
+    cells = certain(fixed_items(value))
+    if not is_object(value):
         raise Unsupported("an array of booleans, or of numpy's own ints, in the state")
-    return make_record(Vector, {"cells": make_sequence(value.items, list)})
+    return make_record(Vector, {"cells": make_sequence(cells, list)})
 
 
 def _stored(value: Value, /) -> Value:
     if sum(map(_may_change, _parts(value))) > 1 or any(map(_holds_a_container, _parts(value))):
         raise Unsupported("a state whose parts may share a container")
-    if family(value) is dict and any(is_array(item) for _, item in entries_of(value).values()):
-        return make_dict(
-            {key: (present, _wrapped(item)) for key, (present, item) in entries_of(value).items()}
-        )
+    if family(value) is dict and any(map(is_array, _parts(value))):
+        return _with_values(_wrapped, value)
     return _wrapped(value)
 
 
-def _as_exact(value: Value) -> Value:
+def _as_exact(value: Value, /) -> Value:
     """Each cell of an array of Python's numbers stands for a float."""
-    if isinstance(value, Array) and not any(isinstance(cell, NumpyScalar) for _, cell in value.items):
+    if isinstance(value, Array) and is_object(value):
         return cellwise(_as_fraction, value, of_objects=True)
     return value
 

@@ -48,6 +48,7 @@ from proofs.translation.values import (
     family,
     fields_of,
     fixed_items,
+    for_some,
     is_named_tuple,
     is_symbolic,
     items_of,
@@ -58,7 +59,9 @@ from proofs.translation.values import (
     make_tuple,
     members_of,
     mutability,
+    natively,
     places_of,
+    unguarded,
     unwrapped,
 )
 
@@ -158,7 +161,7 @@ def unpacked(value: Value, size: int) -> list[Value]:
 
 def _sorted(fail: Fail, values: Value, /, *, key: Value = None, reverse: Value = False) -> Value:
     items = items_of(values)
-    if any(map(is_symbolic, (key, reverse, *(item for _, item in items)))):
+    if any(map(is_symbolic, (key, reverse, *unguarded(items)))):
         raise Unsupported("sorting by values that vary")
     kinds = {type(item) for _, item in items}
     if key is not None or not (kinds <= {str} or kinds <= {int, Fraction}):
@@ -172,7 +175,7 @@ def _combinations(fail: Fail, values: Value, size: Value, /) -> Value:
         raise Unsupported("combinations of a varying size, or too many of them")
     chosen = itertools.combinations(items, size)
     return make_sequence(
-        [(conjoin(g for g, _ in each), make_tuple(*(item for _, item in each))) for each in chosen], None
+        [(conjoin(g for g, _ in each), make_tuple(*unguarded(each))) for each in chosen], None
     )
 
 
@@ -180,7 +183,7 @@ def _zip(fail: Fail, /, *sources: Value, strict: bool = False) -> Value:
     columns = [fixed_items(source) for source in sources]
     if strict and len(set(map(len, columns))) > 1:
         raise Raises("ValueError: zip() of different lengths")
-    return make_sequence([(True, make_tuple(*row)) for row in zip(*columns, strict=False)], None)
+    return make_sequence(certain(make_tuple(*row) for row in zip(*columns, strict=False)), None)
 
 
 def _enumerate(fail: Fail, values: Value, /, start: Value = 0) -> Value:
@@ -241,10 +244,7 @@ def construct(kind: Any, arguments: list[Value], keywords: dict[str, Value]) -> 
         plain = False
     if not plain:
         raise Unsupported(f"calling {kind.__name__}() on values that vary")
-    try:
-        bound = inspect.signature(kind).bind(*arguments, **keywords)
-    except TypeError as error:
-        raise Raises(f"TypeError: {error}") from None
+    bound = natively(inspect.signature(kind).bind, *arguments, **keywords)
     fields = () if is_named_tuple(kind) else dataclasses.fields(kind)
     if any(field.default is dataclasses.MISSING and field.name not in bound.arguments for field in fields):
         raise Unsupported(f"a default_factory of {kind.__name__}")
@@ -265,7 +265,7 @@ def _stores_fields_as_given(kind: Any) -> bool:
 
 
 FUNCTIONS: dict[Value, Callable[..., Value]] = {
-    any: lambda fail, values, /: disjoin(both(guard, truth(item)) for guard, item in items_of(values)),
+    any: lambda fail, values, /: for_some(truth, items_of(values)),
     all: lambda fail, values, /: conjoin(implies(guard, truth(item)) for guard, item in items_of(values)),
     sum: _sum,
     len: _len,
@@ -309,9 +309,7 @@ def _disjoint(fail: Fail, own: Value, other: Value, /) -> Bool:
     if is_symbolic(own) and family(other) is frozenset and not is_symbolic(other):
         own, other = other, own
     others = other if family(other) is frozenset else _set_of(other)
-    return conjoin(
-        negate(both(guard, contains(others, element))) for element, guard in members_of(own).items()
-    )
+    return negate(for_some(partial(contains, others), items_of(own)))
 
 
 def _get(fail: Fail, mapping: Value, key: Value, default: Value = None, /) -> Value:
@@ -331,7 +329,7 @@ METHODS: dict[Value, Callable[..., Value]] = {
     (dict, "keys"): lambda fail, own, /: make_sequence(items_of(own), None),
     (dict, "values"): lambda fail, own, /: make_sequence([(g, item) for g, (_, item) in pairs_in(own)], None),
     (dict, "items"): lambda fail, own, /: make_sequence(
-        [(g, make_tuple(*pair)) for g, pair in pairs_of(own)], None
+        [(g, make_tuple(*pair)) for g, pair in pairs_in(own)], None
     ),
     (tuple, "_replace"): _replacing(of_tuples=True),
     **{(kind, "copy"): lambda fail, own, /: own for kind in (frozenset, dict, list)},
@@ -362,7 +360,7 @@ def _remove(fail: Fail, own: Value, element: Value) -> Value:
 
 
 # Each returns the new value of the container that Python would have changed in place.
-MUTATORS: dict[Value, Callable[..., Value]] = {
+MUTATORS: dict[tuple[type, str], Callable[..., Value]] = {
     (frozenset, "add"): partial(_with_element, ast.BitOr),
     (frozenset, "discard"): partial(_with_element, ast.Sub),
     (frozenset, "remove"): _remove,
@@ -395,7 +393,7 @@ ORDER_BLIND = frozenset(
             (dict, "setdefault"),
         ),
         *METHODS,
-        *(method for method in MUTATORS if isinstance(method, tuple) and method[0] is frozenset),
+        *(method for method in MUTATORS if method[0] is frozenset),
     }
 )
 

@@ -85,10 +85,8 @@ def called(callee: Value, arguments: list[Value], fail: Fail) -> Value | None:
             of = argument if isinstance(argument, Quotient) else Quotient(Fraction(1), argument.value, 1)
             fail(logic.at_most(of.value), "ValueError: math domain error")
             return VaryingLogarithm(of, fixed_base)
-        case [VaryingLogarithm() as logarithm] if rounding := next(
-            (r for r in _ROUNDINGS if r is callee), None
-        ):
-            return _rounded(rounding, logarithm)
+        case [VaryingLogarithm() as logarithm] if callee in _ROUNDINGS:
+            return _rounded(callee, logarithm)
     if not isinstance(callee, FunctionType):
         _refuse_if_ours(*arguments)
     return None

@@ -32,6 +32,7 @@ from proofs.translation.values import (
     Set,
     Union,
     Value,
+    are_certain,
     as_bool,
     as_number,
     describe,
@@ -51,6 +52,8 @@ from proofs.translation.values import (
     places_of,
     require_one_type_each,
     storable,
+    under,
+    unguarded,
     unwrapped,
 )
 
@@ -64,11 +67,6 @@ def merge(condition: Bool, yes: Value, no: Value) -> Value:
     if isinstance(yes, Union) or isinstance(no, Union) or not _mergeable(yes, no):
         return _union([*_options(condition, yes), *_options(negate(condition), no)])
     kind = family(yes)
-    if isinstance(yes, Array):
-        pairs = zip(items_of(yes), items_of(no), strict=True)
-        return Array(
-            [(choose(condition, g, h), merge(condition, one, other)) for (g, one), (h, other) in pairs], kind
-        )
     if kind is NumpyScalar:
         return NumpyScalar(merge(condition, unwrapped(yes), unwrapped(no)))
     if kind is bool:
@@ -85,9 +83,10 @@ def merge(condition: Bool, yes: Value, no: Value) -> Value:
         return make_set(members, choose(condition, mutability(yes), mutability(no)))
     if kind is dict:
         return _merged_dicts(condition, yes, no)
-    if kind in (list, tuple, None):
+    if kind in (list, tuple, None) or isinstance(yes, Array):
         items = itertools.zip_longest(items_of(yes), items_of(no), fillvalue=ABSENT)
-        return make_sequence([_merged_part(condition, *pair) for pair in items], kind)
+        parts = [_merged_part(condition, *pair) for pair in items]
+        return (Array if isinstance(yes, Array) else make_sequence)(parts, kind)
     if (fields := fields_of(yes)) is not None:
         others = fields_of(no) or {}
         merged = {name: merge(condition, field, others[name]) for name, field in fields.items()}
@@ -102,13 +101,13 @@ def _mergeable(one: Value, other: Value) -> bool:
         return False
     if isinstance(one, Array) and isinstance(other, Array):
         return len(one.items) == len(other.items) and all(
-            map(_mergeable, *([item for _, item in each.items] for each in (one, other)))
+            map(_mergeable, unguarded(one.items), unguarded(other.items))
         )
     if kind is NumpyScalar:
         return _mergeable(unwrapped(one), unwrapped(other))
     if kind is tuple:
         first, second = items_of(one), items_of(other)
-        return len(first) == len(second) or any(guard is not True for guard, _ in (*first, *second))
+        return len(first) == len(second) or not are_certain(first + second)
     if kind in (bool, Fraction, frozenset, dict, list, None):
         return True
     if fields_of(one) is not None and fields_of(other) is not None:
@@ -142,7 +141,7 @@ def _differ_only_in_values(first: Entries, second: Entries) -> bool:
 def _merged_places(condition: Proposition, first: Guarded, second: Guarded) -> Guarded:
     """Any interleaving of the two orders is exact. This one lets them share a place wherever they agree."""
     merged: Guarded = []
-    pending, to_come = second[::-1], Counter(key for _, key in second)
+    pending, to_come = second[::-1], Counter(unguarded(second))
     for guard, key in first:
         other: Bool = False
         if to_come[key]:
@@ -153,7 +152,7 @@ def _merged_places(condition: Proposition, first: Guarded, second: Guarded) -> G
             other = pending.pop()[0]
             to_come[key] -= 1
         merged.append((choose(condition, guard, other), key))
-    return merged + [(both(negate(condition), guard), key) for guard, key in reversed(pending)]
+    return merged + under(negate(condition), reversed(pending))
 
 
 def _merged_part(
@@ -167,7 +166,7 @@ def _merged_part(
 
 
 def _options(guard: Bool, value: Value) -> Guarded:
-    return [(both(guard, inner), option) for inner, option in options_of(storable(value))]
+    return under(guard, options_of(storable(value)))
 
 
 def _union(options: Guarded) -> Value:
@@ -197,11 +196,7 @@ def alternatives(value: Value) -> Guarded:
         case _ if isinstance(value, Proposition):
             return [(value, True), (negate(value), False)]
         case Union():
-            return [
-                (both(outer, guard), each)
-                for outer, option in value.options
-                for guard, each in alternatives(option)
-            ]
+            return [each for guard, option in value.options for each in under(guard, alternatives(option))]
         case Set() if value.mutable is False:
             choices = [alternatives(guard) for guard in value.members.values()]
             return _combined(choices, lambda flags: frozenset(itertools.compress(value.members, flags)))
@@ -239,4 +234,4 @@ def _combined(choices: list[Guarded], build: Callable[[list[Any]], Value]) -> Gu
     if len(combinations) > MAX_ALTERNATIVES:
         raise Unsupported(f"a key or a member of a set with more than {MAX_ALTERNATIVES} possible values")
     guarded = ((conjoin(guard for guard, _ in chosen), chosen) for chosen in combinations)
-    return [(guard, build([item for _, item in chosen])) for guard, chosen in guarded if guard is not False]
+    return [(guard, build(unguarded(chosen))) for guard, chosen in guarded if guard is not False]

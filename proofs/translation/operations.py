@@ -6,7 +6,7 @@ import math
 from collections.abc import Callable, Container, Iterable
 from enum import Enum
 from fractions import Fraction
-from functools import reduce
+from functools import partial, reduce
 from typing import Any, TypeAlias, cast
 
 from learners.containers import grouped, map_values
@@ -41,6 +41,7 @@ from proofs.translation.values import (
     Set,
     Union,
     Value,
+    are_certain,
     as_bool,
     as_number,
     certain,
@@ -49,6 +50,7 @@ from proofs.translation.values import (
     family,
     fields_of,
     fixed_items,
+    for_some,
     is_named_tuple,
     is_symbolic,
     items_of,
@@ -80,7 +82,7 @@ def truth(value: Value) -> Bool:
         case Array():
             raise Unsupported("the truth of an array")
         case Union():
-            return disjoin(both(guard, truth(option)) for guard, option in value.options)
+            return for_some(truth, value.options)
         case Record() if not is_named_tuple(value.kind):
             if hasattr(value.kind, "__bool__") or hasattr(value.kind, "__len__"):
                 raise Unsupported("the truth of a dataclass that defines its own")
@@ -95,7 +97,7 @@ def equal(left: Value, right: Value) -> Bool:
         return bool(left == right)
     for union, rest in ((left, right), (right, left)):
         if isinstance(union, Union):
-            return disjoin(both(guard, equal(option, rest)) for guard, option in union.options)
+            return for_some(partial(equal, right=rest), union.options)
     one, other = _comparable_family(left), _comparable_family(right)
     if one is other is bool:
         return same(as_bool(left), as_bool(right))
@@ -160,10 +162,10 @@ def contains(container: Value, item: Value) -> Bool:
         if isinstance(item, Number) and (keys := _fixed_numbers(container)):
             indicator = tabulated(tuple((key, 1) for key in keys), 0)
             return logic.at_most(logic.ONE, logic.stairs(indicator, item.value))
-        return disjoin(both(guard, _has_key(container, key)) for guard, key in _as_key(item, container))
+        return for_some(partial(_has_key, container), _as_key(item, container))
     if kind not in (list, tuple, range, None, type(None)) and not is_named_tuple(kind):
         raise Unsupported(f"`in` on a {describe(container)}")
-    return disjoin(both(guard, equal(member, item)) for guard, member in items_of(container))
+    return for_some(partial(equal, right=item), items_of(container))
 
 
 def _fixed_numbers(container: Value) -> list[Rational] | None:
@@ -177,7 +179,7 @@ def _as_key(value: Value, container: Value) -> Guarded:
     """The keys that a value can be. A varying number has no end of them, so only the container's own are tried."""
     parts = (
         fixed_items(value)
-        if isinstance(value, Sequence) and value.kind is tuple and all(g is True for g, _ in value.items)
+        if isinstance(value, Sequence) and value.kind is tuple and are_certain(value.items)
         else [value]
     )
     if any(isinstance(part, Number) for part in parts) and all(family(part) in _NUMERIC for part in parts):
@@ -228,7 +230,7 @@ def compare(op: ast.cmpop, left: Value, right: Value) -> Bool:
 
 def _identical(left: Value, right: Value) -> Bool:
     if family(left) is family(right) is bool:
-        return same(as_bool(left), as_bool(right))
+        return equal(left, right)
     if any(side is None or isinstance(side, bool | Enum) for side in (left, right)):
         return False
     raise Unsupported("`is` with anything but None, True, False or an enum")

@@ -4,6 +4,7 @@ import sys
 from collections.abc import Callable, Collection, Hashable, Mapping
 from enum import Enum
 from fractions import Fraction
+from functools import partial
 from itertools import zip_longest
 from typing import Any, TypeAlias, cast
 
@@ -17,7 +18,6 @@ from proofs.logic.expressions import (
     Rational,
     both,
     conjoin,
-    disjoin,
     negate,
     same,
 )
@@ -40,6 +40,8 @@ from proofs.translation.values import (
     entries_of,
     family,
     fields_of,
+    for_some,
+    forms_of,
     is_symbolic,
     items_of,
     make_dict,
@@ -47,6 +49,7 @@ from proofs.translation.values import (
     make_record,
     make_sequence,
     make_set,
+    map_items,
     members_of,
     mutability,
 )
@@ -161,7 +164,7 @@ def outline(value: Value) -> object:
             members = frozenset((element, outline(g)) for element, g in members_of(value).items())
             return members, outline(mutability(value))
         case Union():
-            return Union, frozenset(outline(option) for _, option in value.options)
+            return Union, frozenset(map(outline, forms_of(value)))
     if family(value) is dict:
         return dict, frozenset((k, outline(g), outline(item)) for k, (g, item) in entries_of(value).items())
     if family(value) in (list, tuple):
@@ -202,7 +205,7 @@ def remade(
     if type(value) is str:
         return renaming.get(value, value) if renaming else value
     if isinstance(value, Union):
-        return Union([(guard, inner(option)) for guard, option in value.options])
+        return Union(map_items(inner, value.options))
     if kind is frozenset and renaming:
         members = {inner(element): guard for element, guard in members_of(value).items()}
         return make_set(members, mutability(value))
@@ -210,7 +213,7 @@ def remade(
         entries = arrange(list(entries_of(value).items()))
         return make_dict({inner(key): (guard, inner(item)) for key, (guard, item) in entries})
     if kind in (list, tuple):
-        return make_sequence([(guard, inner(item)) for guard, item in items_of(value)], kind)
+        return make_sequence(map_items(inner, items_of(value)), kind)
     if (fields := fields_of(value)) is not None:
         return make_record(kind, map_values(inner, fields))
     return value
@@ -225,15 +228,14 @@ def alike(one: Value, other: Value) -> Bool:
         return True
     for union, rest in ((one, other), (other, one)):
         if isinstance(union, Union):
-            return disjoin(both(guard, alike(option, rest)) for guard, option in union.options)
+            return for_some(partial(alike, other=rest), union.options)
     kind = family(one)
     if kind is not family(other):
         return False
     if kind is bool:
         return equal(one, other)
     if kind is Fraction:
-        left, right = as_number(one), as_number(other)
-        return left.kind is right.kind and logic.equal_numbers(left.value, right.value)
+        return as_number(one).kind is as_number(other).kind and equal(one, other)
     if kind is frozenset:
         return both(same(mutability(one), mutability(other)), equal(one, other))
     if kind is dict:

@@ -12,20 +12,12 @@ from proofs.translation.merging import merge_all
 from proofs.translation.values import (
     Array,
     Raises,
-    Sequence,
     Value,
+    make_pair,
     storable,
 )
 
 _MOST_FIXED_TURNS, _MOST_VARYING_TURNS = 10_000, 24
-
-
-class _Endless(Exception):
-    pass
-
-
-def _endless() -> None:
-    raise _Endless
 
 
 def _stored(*nodes: ast.AST) -> list[str]:
@@ -98,7 +90,8 @@ class Statements(Changes):
         if self._zips_places(node.iter) or self._counts_places(node.iter):
             self.frame.owned = owned  # only this loop holds the iterator, and `live` guards what it reads
         turns = ((present, partial(self.bind, node.target, item)) for present, item in items)
-        return self._loop(node, guard, turns, self._live_containers(node, self._read_by_closures(calls)))
+        live = self._live_containers(node, self._read_by_closures(calls))
+        return self._loop(node.body, guard, turns, partial(self.block, node.orelse), live)
 
     def _run_While(self, node: ast.While, guard: Bool) -> Bool:
         """A turn whose test fails leaves the loop. One that may still be running after many counts as failing."""
@@ -111,33 +104,34 @@ class Statements(Changes):
                 if len(self.exits.broken) > _MOST_VARYING_TURNS:
                     break
                 yield True, lambda: None
-            yield True, _endless
 
-        return self._loop(ast.While(node.test, [leave, *node.body], []), guard, turns(), [])
+        def still_running(guard: Bool) -> Bool:
+            self.fail(guard, f"a `while` loop is still running after {_MOST_VARYING_TURNS} turns")
+            return False
+
+        return self._loop([leave, *node.body], guard, turns(), still_running, [])
 
     def _loop(
         self,
-        node: ast.For | ast.While,
+        body: list[ast.stmt],
         guard: Bool,
         turns: Iterator[tuple[Bool, Callable[[], None]]],
+        exhausted: Callable[[Bool], Bool],
         live: list[Live],
     ) -> Bool:
+        """`exhausted` runs on the paths that are still in the loop after its last turn."""
         outer = self.exits
         self.exits = exits = Exits(outer.returned, iterating=outer.iterating + live)
-        entry, returned = guard, len(outer.returned)
+        entry, earlier = guard, len(outer)
 
         def turn(begin: Callable[[], None], guard: Bool) -> Bool:
-            try:
-                begin()
-            except _Endless:
-                self.fail(guard, f"a `while` loop is still running after {_MOST_VARYING_TURNS} turns")
-                return False
-            left = len(exits.returned) + len(exits.broken)
-            end = self.block(node.body, guard)
+            begin()
+            left = len(exits)
+            end = self.block(body, guard)
             if not exits.continued:
                 return end
             end, exits.continued = self._join([*exits.continued, self._path(end)]), []
-            return end if len(exits.returned) + len(exits.broken) > left else guard
+            return end if len(exits) > left else guard
 
         try:
             for present, begin in turns:
@@ -149,11 +143,8 @@ class Statements(Changes):
             raise Unsupported(f"a loop whose items cannot be unpacked ({error})") from None
         finally:
             self.exits = outer
-        left = len(outer)
-        guard = self._join([*exits.broken, self._path(self.block(node.orelse, guard))])
-        return (
-            entry if guard is not False and len(outer.returned) == returned and len(outer) == left else guard
-        )
+        guard = self._join([*exits.broken, self._path(exhausted(guard))])
+        return entry if guard is not False and len(outer) == earlier else guard
 
     def _live_containers(self, node: ast.For, by_closures: frozenset[str]) -> list[Live]:
         source = node.iter
@@ -212,7 +203,7 @@ class Statements(Changes):
         frame = self.frame
         if frame.receiver is not None:
             frame.kept.append(set(frame.owned))
-            value = Sequence([(True, value), (True, frame.names[frame.receiver])], tuple)
+            value = make_pair(value, frame.names[frame.receiver])
         self.exits.returned.append((guard, value))
 
     def _run_Break(self, node: ast.Break, guard: Bool) -> Bool:

@@ -27,7 +27,7 @@ class Translator:
         self, clock: Callable[[], float], recheck: Callable[[Sequence[Call]], None] = lambda calls: None
     ) -> None:
         self._clock, self._recheck = clock, recheck
-        self._interpreter = Interpreter({}, clock)
+        self._interpreter = Interpreter(interrupt=clock)
         self._made: dict[Hashable, Translation] = {}
         self._unchecked: list[Translation] = []
         self._check = TranslationCheck(clock)
@@ -48,7 +48,7 @@ class Translator:
         key = function, *map(id, (*arguments, *keywords.values())), *keywords, *known.items()
         if key not in self._made:
             self._clock()
-            interpreter = Interpreter(dict(known), self._clock) if known else self._interpreter
+            interpreter = Interpreter(known, self._clock) if known else self._interpreter
             outcome = interpreter.run(function, *arguments, **keywords)
             translation = Translation(function, arguments, keywords, known, outcome)
             if outcome.reads_order:
@@ -64,7 +64,7 @@ class Translator:
         orders += [lambda items: random.sample(items, len(items))] * _SHUFFLES
         differences = []
         for arrange in orders:
-            other = Interpreter(dict(known), self._clock, arrange).run(
+            other = Interpreter(known, self._clock, arrange).run(
                 function,
                 *(remade(each, arrange=arrange) for each in arguments),
                 **{

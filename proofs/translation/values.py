@@ -15,7 +15,7 @@ from typing import Any, Protocol, TypeAlias, TypeVar, get_args
 from learners.errors import InvalidInput
 from learners.exact import Float64
 from learners.protocol import natural_key
-from proofs.logic.expressions import Bool, Linear, Proposition, Symbolic, gate
+from proofs.logic.expressions import Bool, Linear, Proposition, Symbolic, both, disjoin, gate
 from proofs.source_code import Unsupported
 
 # One of the Symbolic classes here, a Proposition, or any concrete Python object. `family` says which it acts as,
@@ -35,6 +35,16 @@ class Untranslatable(InvalidInput):
 
 class Raises(Exception):
     """Python raises an exception on every path that reaches here."""
+
+
+def natively(function: Callable[..., Element], /, *arguments: Value, **keywords: Value) -> Element:
+    """Have Python make the call. An exception from it is one that the translated code raises."""
+    try:
+        return function(*arguments, **keywords)
+    except (MemoryError, Unsupported):
+        raise
+    except Exception as error:
+        raise Raises(f"{type(error).__name__}: {error}") from None
 
 
 @dataclass(eq=False)
@@ -106,9 +116,39 @@ def certain(items: Iterable[Value]) -> Guarded:
     return [(True, item) for item in items]
 
 
+def are_certain(items: Iterable[tuple[Bool, Value]]) -> bool:
+    """Whether each item is present on every path."""
+    return all(guard is True for guard, _ in items)
+
+
+def unguarded(items: Iterable[tuple[Bool, Element]]) -> list[Element]:
+    """Each item that may be present, without its guard."""
+    return [item for _, item in items]
+
+
+def under(condition: Bool, items: Iterable[tuple[Bool, Value]]) -> Guarded:
+    """The items, each present only where the condition holds as well."""
+    return [(both(condition, guard), item) for guard, item in items]
+
+
+def map_items(function: Callable[[Value], Value], items: Guarded) -> Guarded:
+    """The image of each item, under the item's guard."""
+    return [(guard, function(item)) for guard, item in items]
+
+
+def for_some(holds: Callable[[Value], Bool], items: Guarded) -> Bool:
+    """Holds where some item is present and has the property."""
+    return disjoin(both(guard, holds(item)) for guard, item in items)
+
+
 def options_of(value: Value) -> Guarded:
     """The options of a Union. Any other value is its own only option."""
     return value.options if isinstance(value, Union) else [(True, value)]
+
+
+def forms_of(value: Value) -> list[Value]:
+    """What the value may be, which for a Union is each of its options."""
+    return unguarded(options_of(value))
 
 
 def paired(
@@ -295,8 +335,13 @@ def storable(value: Value) -> Value:
 def make_sequence(items: Guarded, kind: type | None) -> Value:
     items = [(guard, storable(item)) for guard, item in items if guard is not False]
     if kind is not None and all(guard is True and not is_symbolic(item) for guard, item in items):
-        return kind(item for _, item in items)
+        return kind(unguarded(items))
     return Sequence(items, kind)
+
+
+def make_pair(first: Value, second: Value) -> Value:
+    """A tuple that stays a Sequence even if both are concrete."""
+    return Sequence(certain([first, second]), tuple)
 
 
 def make_tuple(*items: Value) -> Value:
@@ -352,11 +397,18 @@ def drained(iterable: Iterable[Value]) -> Guarded:
     return certain(items)
 
 
+def position_in(size: int, index: int) -> int:
+    """The place, counted from the start, that an index names among this many items."""
+    if not -size <= index < size:
+        raise Raises("IndexError")
+    return index % size
+
+
 def fixed_items(value: Value) -> list[Value]:
     items = items_of(value)
-    if any(guard is not True for guard, _ in items):
+    if not are_certain(items):
         raise Unsupported("positions in a collection whose length varies")
-    return [item for _, item in items]
+    return unguarded(items)
 
 
 class Arrange(Protocol):
