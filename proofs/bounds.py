@@ -6,7 +6,7 @@ Rational values are Fractions. Only an irrational one brings in sympy.
 import ast
 import math
 import operator
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Container, Mapping
 from fractions import Fraction
 from functools import cmp_to_key, partial
 from typing import Any, NamedTuple
@@ -91,12 +91,6 @@ class _Evaluator:
         raise _Undefined(f"{excerpt(ast.unparse(node), 40)} is not arithmetic")
 
 
-def _symbolic(value: Any) -> Any:
-    import sympy
-
-    return sympy.Rational(value.numerator, value.denominator) if isinstance(value, Fraction) else value
-
-
 def _rational_if_possible(value: Any) -> Any:
     return Fraction(int(value.p), int(value.q)) if getattr(value, "is_Rational", False) else value
 
@@ -133,7 +127,7 @@ def _log_by_primes(argument: Any) -> Any:
 def _floor(value: Any) -> int:
     if isinstance(value, Fraction):
         return math.floor(value)
-    nearest = int((value + _symbolic(Fraction(1, 2))).evalf(_bits(value) // 3 + 30))
+    nearest = int((value + Fraction(1, 2)).evalf(_bits(value) // 3 + 30))
     while _sign(value - nearest) < 0:
         nearest -= 1
     return nearest
@@ -155,7 +149,9 @@ def _power(base: Any, exponent: Any) -> Any:
         return base ** int(exponent)
     if _sign(base) < 0:
         raise _Undefined("it takes a root of a negative number")
-    return _symbolic(base) ** _symbolic(exponent)
+    import sympy
+
+    return sympy.Pow(base, exponent)
 
 
 def _log(value: Any, base: Any = Fraction(2)) -> Any:
@@ -168,7 +164,7 @@ def _log(value: Any, base: Any = Fraction(2)) -> Any:
             return Fraction(guess)
     import sympy
 
-    return sympy.log(_symbolic(value)) / (1 if base is None else sympy.log(_symbolic(base)))
+    return sympy.log(value) / (1 if base is None else sympy.log(base))
 
 
 def _comb(top: Any, bottom: Any) -> Fraction:
@@ -190,14 +186,14 @@ _OPERATORS: dict[type, Callable[[Any, Any], Any]] = {
     ast.FloorDiv: lambda left, right: Fraction(_floor(_rational_if_possible(_divide(left, right)))),
     ast.Pow: _power,
 }
-_FUNCTIONS: dict[str, tuple[Callable[..., Any], range]] = {
-    "log2": (_log, range(1, 2)),
-    "log": (_log, range(1, 3)),
-    "ln": (lambda value: _log(value, None), range(1, 2)),
-    "sqrt": (lambda value: _power(value, Fraction(1, 2)), range(1, 2)),
-    "floor": (lambda value: Fraction(_floor(value)), range(1, 2)),
-    "ceil": (lambda value: Fraction(-_floor(-value)), range(1, 2)),
-    "comb": (_comb, range(2, 3)),
+_FUNCTIONS: dict[str, tuple[Callable[..., Any], Container[int]]] = {
+    "log2": (_log, {1}),
+    "log": (_log, {1, 2}),
+    "ln": (lambda value: _log(value, None), {1}),
+    "sqrt": (lambda value: _power(value, Fraction(1, 2)), {1}),
+    "floor": (lambda value: Fraction(_floor(value)), {1}),
+    "ceil": (lambda value: Fraction(-_floor(-value)), {1}),
+    "comb": (_comb, {2}),
     "min": (partial(min, key=_BY_VALUE), range(2, 100)),
     "max": (partial(max, key=_BY_VALUE), range(2, 100)),
 }

@@ -9,7 +9,7 @@ from functools import cache, partial
 from itertools import islice
 from typing import Any, Literal, TypeAlias, get_args
 
-from learners.errors import InvalidInput, blaming, require_among, unknown
+from learners.errors import InvalidInput, blaming, require_among
 from learners.formulas.syntax import Formula
 from learners.games.game import Game
 from learners.games.rounds import COUNTS, Count
@@ -87,7 +87,7 @@ class Claim:
     def require_known_names(self, game: Game) -> None:
         if self.potential is not None:
             require_known(
-                frozenset(parameter_names(self.potential)),
+                parameter_names(self.potential),
                 game,
                 f"the potential of {self.id}",
                 of_rounds=False,
@@ -122,8 +122,8 @@ class Claim:
             )
         parameters, bounds = game.parameters, {}
         if callable(self.bound):
-            for name in sorted(set(parameter_names(self.bound)).difference(parameters, ("game", "target"))):
-                raise unknown(f"parameter of the bound of {self.id},", name, ["target", "game", *parameters])
+            for name in sorted(parameter_names(self.bound)):
+                require_among(f"parameter of the bound of {self.id},", name, ["target", "game", *parameters])
 
         @cache
         def evaluated(bound: str, relevant: int) -> Bound:

@@ -5,15 +5,16 @@ round from every state of the translation's shape, then by induction a renamed r
 examples. That is all that a search up to renaming needs.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from enum import Enum, auto
+from functools import partial
 
+from learners.containers import map_values
 from proofs.invariants import Invariant
 from proofs.logic import expressions as logic
 from proofs.logic.expressions import Bool, conjoin, disjoin, negate, same
 from proofs.system import TransitionSystem
 from proofs.translation.shapes import alike, evaluated, remade
-from proofs.translation.values import Value
 
 _EFFORT = 3_000_000  # z3's steps. Most symmetric code gives the very same formulas, and needs none.
 
@@ -64,9 +65,8 @@ class Equivariance:
                 values = where.values
                 holds = game.holds(invariant, values)
                 for renaming in self._generators:
-                    if not self._never(
-                        negate(same(holds, game.holds(invariant, _renamed(values, renaming))))
-                    ):
+                    renamed = map_values(partial(remade, renaming=renaming), values)
+                    if not self._never(negate(same(holds, game.holds(invariant, renamed)))):
                         return False
         return True
 
@@ -82,7 +82,3 @@ class Equivariance:
         solver = Solver(self._clock, [formula, self._x.legal])
         answer = solver.check(effort=_EFFORT)
         return answer is Answer.UNSAT, solver.model() if answer is Answer.SAT else None
-
-
-def _renamed(values: Mapping[str, Value], renaming: Mapping[str, str]) -> dict[str, Value]:
-    return {name: remade(value, renaming) for name, value in values.items()}

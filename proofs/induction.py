@@ -7,9 +7,8 @@ solver finds its negation unsatisfiable.
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
-from itertools import starmap
-from typing import Any, NamedTuple, TypeAlias
+from functools import cache, partial
+from typing import NamedTuple, TypeAlias
 
 from learners.containers import distinct
 from learners.games.rounds import COUNTS
@@ -52,10 +51,6 @@ class Goal(NamedTuple):
     where: Place
     holds: Bool
     relevant: Bool = True  # it is one that the obligation speaks of
-    is_start: bool = False  # so no invariant may be assumed
-
-
-_Task: TypeAlias = tuple[str, Potential, Iterable[Goal]]  # an obligation's name, subject and goals
 
 
 @dataclass
@@ -90,13 +85,14 @@ class Induction:
         report: Callable[[Obligation], None],
         patient: bool = True,
     ) -> None:
-        self._system, self._clock, self._report = system, clock, report
+        self._system, self._report = system, report
         example = {
             str(a): flag for a, flag in members_of(system.any_example.value).items() if isinstance(flag, Flag)
         }
         self._decider = Decider(example, system.game.space.n, clock, patient)
         self.inductive: Sequence[Invariant] = []
-        self._premises: dict[Bool, Answer] = {False: Answer.UNSAT}
+        # Many obligations share a premise.
+        self._satisfiable = cache(lambda premise: Solver(clock, [premise]).check(effort=_EFFORT_FOR_PREMISES))
 
     @property
     def _steps(self) -> list[tuple[Bool, Case | Shift]]:
@@ -106,9 +102,13 @@ class Induction:
         self, name: str, subject: Invariant | Potential | None, goals: Iterable[Goal]
     ) -> Obligation:
         obligation = Obligation(name, subject)
-        for possible, where, holds, relevant, is_start in goals:
-            before = (where.before if isinstance(where, Case | Shift) else where).values
-            assumed = () if is_start else [self._system.holds(each, before) for each in self.inductive]
+        for possible, where, holds, relevant in goals:
+            # At a start, no invariant may be assumed.
+            assumed = (
+                [self._system.holds(each, where.before.values) for each in self.inductive]
+                if isinstance(where, Case | Shift)
+                else []
+            )
             premise = conjoin([possible, *assumed])
             obligation.premises.append(both(premise, relevant))
             obligation.formulas.append(both(premise, negate(holds)))
@@ -120,23 +120,18 @@ class Induction:
         self._system.translator.check()
         return obligation
 
-    def _settled(self, name: str, subject: Invariant | Potential | None, goals: Iterable[Goal]) -> bool:
-        self._report(obligation := self._discharge(name, subject, goals))
+    def _settled(self, obligation: Obligation) -> bool:
+        self._report(obligation)
         return obligation.proved
 
-    def _goals(
-        self,
-        invariant: Invariant,
-        places: Iterable[tuple[Bool, Place]],
-        is_start: bool = False,
-    ) -> Iterator[Goal]:
+    def _goals(self, invariant: Invariant, places: Iterable[tuple[Bool, Place]]) -> Iterator[Goal]:
         """In a round or a shift, an invariant of states speaks of the position after it."""
         for possible, where in places:
             values = (
                 where.after if isinstance(where, Case | Shift) and not invariant.on_rounds else where
             ).values
             applies = self._system.applies(invariant, values).value
-            yield Goal(possible, where, self._system.holds(invariant, values), applies, is_start)
+            yield Goal(possible, where, self._system.holds(invariant, values), applies)
 
     def translate(self, invariant: Invariant | None = None) -> None:
         """Raises Untranslatable if the learner, or the invariant, is outside the subset."""
@@ -154,7 +149,9 @@ class Induction:
         """Find the largest subset of these state invariants that is inductive, if the learner never fails."""
 
         def at_the_start(name: str, invariant: Invariant) -> bool:
-            return self._settled(name, invariant, self._goals(invariant, self._system.starts, is_start=True))
+            return self._settled(
+                self._discharge(name, invariant, self._goals(invariant, self._system.starts))
+            )
 
         def kept(name: str, invariant: Invariant, assumed: Sequence[Invariant]) -> Obligation:
             self.inductive = assumed
@@ -163,13 +160,15 @@ class Induction:
         self.inductive = largest_inductive(invariants, at_the_start, kept, self._report)
 
     def never_raises(self) -> bool:
-        return self._settled("the learner raises no exception", None, self._without_failures(by_order=False))
+        return self._settled(
+            self._discharge("the learner raises no exception", None, self._without_failures(by_order=False))
+        )
 
     def ignores_order(self) -> bool:
         goals = list(self._without_failures(by_order=True))
         trivial = all(goal.holds is True for goal in goals)
         return trivial or self._settled(
-            "the learner does not depend on the order of a set or dict", None, goals
+            self._discharge("the learner does not depend on the order of a set or dict", None, goals)
         )
 
     def _without_failures(self, by_order: bool) -> Iterator[Goal]:
@@ -181,62 +180,57 @@ class Induction:
 
     def prove_of_rounds(self, invariant: Invariant) -> bool:
         return self._settled(
-            f"in each round: {invariant.name}", invariant, self._goals(invariant, self._system.rounds)
+            self._discharge(
+                f"in each round: {invariant.name}", invariant, self._goals(invariant, self._system.rounds)
+            )
         )
 
     def prove_potential(self, potential: Potential) -> Potential | None:
         """The potential as it was proved: strict or not, whichever serves. Its own `strict` says which to try first."""
         if isinstance(potential.function, Multiplicative):
-            settled = [self._settled(*each) for each in self._shrinking(potential, potential.function)]
+            settled = list(map(self._settled, self._shrinking(potential, potential.function)))
             return replace(potential, strict=False) if all(settled) else None
         try:
             for _, position in self._system.positions:
-                self._of_values(potential, lambda phi: True, (potential.as_run, position))
+                self._of_values(potential, lambda phi: True, position, [Reading(potential.as_run)])
         except Untranslatable:
             if potential.exact_logarithms:
                 raise
             return self.prove_potential(replace(potential, exact_logarithms=True))
-        attempts: dict[bool, list[Obligation]] = {}
-        for strict in (potential.strict, not potential.strict):
-            attempts[strict] = [self._discharge(*self._at_the_start(potential, strict))]
-            if attempts[strict][0].proved:
-                attempts[strict].append(self._discharge(*self._floor(potential, strict)))
-                if attempts[strict][1].proved:
-                    break
-        else:
-            strict = False
-        obligations = attempts[strict]
-        for obligation in obligations:
-            self._report(obligation)
-        remaining = [self._floor(potential, strict)][len(obligations) - 1 :]
-        remaining += [self._drop(potential, each) for each in drops(potential.as_run)]
-        settled = [self._settled(*each) for each in remaining]
-        proved = all(settled) and all(each.proved for each in obligations)
-        return replace(potential, strict=strict) if proved else None
 
-    def _at_the_start(self, potential: Potential, strict: bool) -> _Task:
+        # These two obligations depend on strictness. Each is decided once, and only those of the choice are reported.
+        ends = cache(partial(self._at_the_start, potential)), cache(partial(self._floor, potential))
+        choices = potential.strict, not potential.strict
+        strict = next((choice for choice in choices if all(end(choice).proved for end in ends)), False)
+        settled = [self._settled(end(strict)) for end in ends]
+        settled += [self._settled(self._drop(potential, each)) for each in drops(potential.as_run)]
+        return replace(potential, strict=strict) if all(settled) else None
+
+    def _at_the_start(self, potential: Potential, strict: bool) -> Obligation:
         def within(phi: Linear) -> Bool:
             return potential.limit >= 0 and (logic.at_most if strict else logic.below)(
                 phi, Linear(potential.limit + 1)
             )
 
         what = f"{'⌈Φ⌉ − 1' if strict else 'Φ'} at the start is within {potential.limit}"
-        return self._task(potential, what, self._system.starts, within, Reading(potential.as_run))
+        return self._of_potential(potential, what, self._system.starts, within, Reading(potential.as_run))
 
-    def _floor(self, potential: Potential, strict: bool) -> _Task:
+    def _floor(self, potential: Potential, strict: bool) -> Obligation:
         reaches = partial(logic.below if strict else logic.at_most, ONE)
         what = f"Φ is {'above' if strict else 'at least'} 1 wherever a counted round is possible"
-        return self._task(potential, what, self._counted(potential, True), reaches, Reading(potential.as_run))
+        return self._of_potential(
+            potential, what, self._counted(potential, True), reaches, Reading(potential.as_run)
+        )
 
-    def _drop(self, potential: Potential, drop: Drop) -> _Task:
+    def _drop(self, potential: Potential, drop: Drop) -> Obligation:
         def holds(low: Linear, high: Linear) -> Bool:
             return logic.at_most(low + Linear(drop.amount), high.times(drop.factor))
 
-        return self._task(
+        return self._of_potential(
             potential, drop.what, self._counted(potential, drop.counted), holds, drop.low, drop.high
         )
 
-    def _shrinking(self, potential: Potential, parts: Multiplicative) -> Iterator[_Task]:
+    def _shrinking(self, potential: Potential, parts: Multiplicative) -> Iterator[Obligation]:
         factor = parts.factor_in(self._system.constants)
         left = left_after(factor, potential.limit + 1)
 
@@ -245,7 +239,7 @@ class Induction:
             return potential.limit >= 0 and both(logic.below(ZERO, floor), reach)
 
         what = f"{potential.limit + 1} counted rounds would take the first total below its floor"
-        yield self._task(
+        yield self._of_potential(
             potential, what, self._system.starts, within, Reading(parts.total), Reading(parts.floor)
         )
         yield from (self._drop(potential, each) for each in drops(parts, factor))
@@ -258,31 +252,32 @@ class Induction:
             if counted in (None, isinstance(step, Case) and step.kind in COUNTS[potential.count])
         ]
 
-    def _task(
+    def _of_potential(
         self,
         potential: Potential,
         what: str,
         places: Iterable[tuple[Bool, Place]],
         holds: Callable[..., Bool],
         *readings: Reading,
-    ) -> _Task:
-        """The obligation that in each of the places, which are steps or starts, this holds of the values that are read there."""
-
-        def goal(possible: Bool, where: Place) -> Goal:
-            calls: list[Any] = [(function, getattr(where, when, where)) for function, when in readings]
-            is_start = isinstance(where, SymbolicPosition)
-            return Goal(possible, where, self._of_values(potential, holds, *calls), is_start=is_start)
-
-        return f"{potential.name}: {what}", potential, starmap(goal, places)
+    ) -> Obligation:
+        """Decide whether in each of the places, which are steps or starts, this holds of the values that are read there."""
+        goals = (
+            Goal(possible, where, self._of_values(potential, holds, where, readings))
+            for possible, where in places
+        )
+        return self._discharge(f"{potential.name}: {what}", potential, goals)
 
     def _of_values(
         self,
         potential: Potential,
         holds: Callable[..., Bool],
-        *calls: tuple[Callable[..., object], SymbolicPosition],
+        where: Place,
+        readings: Iterable[Reading],
     ) -> Bool:
         """Where no function of a potential raises an exception in its position, and this holds of their values."""
-        outcomes = [self._system.call(function, position.values) for function, position in calls]
+        outcomes = [
+            self._system.call(function, getattr(where, when, where).values) for function, when in readings
+        ]
         fails = disjoin(outcome.fails for outcome in outcomes)
         try:
             return fails is not True and both(
@@ -295,14 +290,9 @@ class Induction:
 
     def premises_can_be_met(self, obligation: Obligation) -> bool | None:
         """None if the solver cannot tell quickly."""
-        answers = set()
-        for premise in obligation.premises:
-            if premise not in self._premises:  # many obligations share one
-                self._premises[premise] = Solver(self._clock, [premise]).check(effort=_EFFORT_FOR_PREMISES)
-            answers.add(self._premises[premise])
-            if Answer.SAT in answers:
-                return True
-        return None if Answer.UNKNOWN in answers else False
+        if Answer.SAT in map(self._satisfiable, obligation.premises):
+            return True
+        return None if Answer.UNKNOWN in map(self._satisfiable, obligation.premises) else False
 
 
 def _explain(obligation: Obligation, where: Place, model: Substitution) -> None:

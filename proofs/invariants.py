@@ -7,7 +7,7 @@ from dataclasses import KW_ONLY, dataclass
 from functools import cache, cached_property, partial
 from typing import Any
 
-from learners.errors import InvalidInput, excerpt, raised, unknown
+from learners.errors import InvalidInput, excerpt, raised, require_among
 from learners.games.calls import for_claims
 from learners.games.game import Game
 from learners.games.rounds import Position, Round, Tally
@@ -132,11 +132,11 @@ def _has(values: Mapping[str, object], name: str) -> bool:
     return name in values and (name not in ("noise", "shifts") or values[name] != 0)
 
 
-def require_known(names: frozenset[str], game: Game, subject: str, of_rounds: bool = True) -> None:
+def require_known(names: Iterable[str], game: Game, subject: str, of_rounds: bool = True) -> None:
     env = game.rules.start(game.target)._asdict()
     known = ["state", *env, *((*ROUND_NAMES, *COUNTER_NAMES) if of_rounds else ()), *constants(game)]
-    for name in sorted(names.difference(known)):
-        raise unknown(f"parameter of {subject},", name, known)
+    for name in sorted(names):
+        require_among(f"parameter of {subject},", name, known)
 
 
 def call(function: Callable[..., object], values: Mapping[str, object], subject: str) -> Any:

@@ -369,13 +369,15 @@ def operands(node: Expr) -> Iterable[Expr]:
     assert_never(node)
 
 
+def outermost(root: Bool | Linear | Expr) -> Iterable[Expr]:
+    """The nodes at the top of a formula, which for a number are its terms."""
+    return () if isinstance(root, bool) else root.parts if isinstance(root, Linear) else (root,)
+
+
 def walk(root: Bool | Linear | Expr, done: Callable[[Expr], bool] = lambda node: False) -> Iterator[Expr]:
     """Each node under the root, operands first, skipping what is `done`."""
     seen: set[Expr] = set()
-    top: Iterable[Expr] = (
-        () if isinstance(root, bool) else root.parts if isinstance(root, Linear) else (root,)
-    )
-    stack: list[tuple[Expr | None, Iterator[Expr]]] = [(None, iter(top))]
+    stack: list[tuple[Expr | None, Iterator[Expr]]] = [(None, iter(outermost(root)))]
     while stack:
         for node in stack[-1][1]:
             if node not in seen and not done(node):

@@ -8,6 +8,7 @@ of that summary, so if the summary has none, neither has the formula. Its size d
 
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
+from functools import cache
 from typing import Any, Final, TypeAlias
 
 from learners.protocol import in_order
@@ -53,7 +54,7 @@ class Counting:
         self._attributes, self._clock = frozenset(attributes), clock
         self._homes: dict[Expr, str | None] = {}
         self._blanked = Substitution(variable=lambda variable: blanked(variable, self._attributes))
-        self._known_cells: dict[Hashable, tuple[list[Cell], Bool]] = {}
+        self._cells = cache(self._find_cells)
 
     def refutation(self, formula: Bool, effort: int, splits: int = MOST_SPLITS) -> list[Bool] | None:
         """If the formula was shown to have no model, the formulas that the solver refuted to show it."""
@@ -144,34 +145,29 @@ class Counting:
         for variable, parts in zip(sums.variables, addends, strict=True):
             yield logic.equal_numbers(variable, logic.total(parts))
 
-    def _cells(self, premise: Bool, shares: tuple[Linear, ...]) -> tuple[list[Cell], Bool]:
+    def _find_cells(self, premise: Bool, shares: tuple[Linear, ...]) -> tuple[list[Cell], Bool]:
         """Every way that one attribute's flags and comparisons can turn out."""
         atoms = logic.nodes_of(NonPositive | Floor, premise, *shares)
         compared = (term for atom in atoms for term in atom.value.parts)
         if any(isinstance(term, Product) for term in compared):
             raise _DoesNotApply
-        key = premise, shares
-        if key not in self._known_cells:
-            solver = Solver(self._clock, [premise])
-            cells: list[Cell] = []
-            elsewhere = [premise]
-            while (answer := solver.check()) is Answer.SAT and len(cells) < _MOST_CELLS:
-                cells.append(_deciding([premise, *shares], solver.model()))
-                elsewhere.append(negate(logic.stated(cells[-1])))
-                solver.add(elsewhere[-1])
-            if answer is not Answer.UNSAT:
-                raise _DoesNotApply
-            self._known_cells[key] = cells, conjoin(elsewhere)
-        return self._known_cells[key]
+        solver = Solver(self._clock, [premise])
+        cells: list[Cell] = []
+        elsewhere = [premise]
+        while (answer := solver.check()) is Answer.SAT and len(cells) < _MOST_CELLS:
+            cells.append(_deciding([premise, *shares], solver.model()))
+            elsewhere.append(negate(logic.stated(cells[-1])))
+            solver.add(elsewhere[-1])
+        if answer is not Answer.UNSAT:
+            raise _DoesNotApply
+        return cells, conjoin(elsewhere)
 
 
 def _deciding(roots: Sequence[Bool | Linear], model: Substitution) -> Cell:
     """The flags and comparisons that Python would look at in this model. Those behind a false guard do not split cells."""
     cell: Cell = {}
     seen: set[Expr] = set()
-    pending: list[Expr] = [
-        node for root in roots if not isinstance(root, bool) for node in getattr(root, "parts", [root])
-    ]
+    pending: list[Expr] = [node for root in roots for node in logic.outermost(root)]
     while pending:
         if (node := pending.pop()) in seen:
             continue
