@@ -28,7 +28,7 @@ _UNLIKE = "it or the target tells attributes apart, or links them other than by 
 
 
 class Aggregates:
-    """`groups` are attributes that should be alike: all of them, or a fixed target's and then the others."""
+    """`groups` are attributes that should be alike: a fixed target's, if there is one, and then the others."""
 
     def __init__(self, groups: Sequence[Sequence[str]]) -> None:
         self._groups, self._attributes = groups, frozenset(a for group in groups for a in group)

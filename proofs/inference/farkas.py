@@ -4,13 +4,12 @@ A multiplier for each of the transition's constraints leaves a condition on one 
 turns that, on each convex piece, into finitely many inequalities. Coefficients may be unknowns of the program.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from functools import partial
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TypeAlias
 
-from learners.containers import distinct
+from learners.containers import distinct, grouped
 from proofs.inference.linear_program import LinearProgram
-from proofs.inference.model import Constraint, Transition
+from proofs.inference.model import Transition
 from proofs.inference.reachable import Reachable, Situation
 from proofs.inference.records import SHARED
 from proofs.logic import expressions as logic
@@ -25,15 +24,16 @@ Form: TypeAlias = Iterable[
 def require_throughout(
     program: LinearProgram,
     size: int,
-    constraints: Sequence[Constraint],
+    transition: Transition,
     situations: Sequence[Situation],
-    form_of: Callable[[Situation], Form],
-    tangents: Mapping[Quantity, Iterable[Rational]] | None = None,
+    form_of: Callable[[Transition, Situation], Form],
+    tangents: Mapping[Quantity, Iterable[Rational]],
 ) -> Linear:
     """`size` attributes each add their form, and the shared registers theirs.
 
     Returns a number that is positive only if the inequality is strict. A square is bounded below by its `tangents`.
     """
+    constraints = transition.constraints
     varying = [any(each.constraints[i].parts for each in situations) for i in range(len(constraints))]
     # The proof takes the tangent at the vertex, and a multiplier of a sum of registers would move that.
     multipliers = [
@@ -42,18 +42,24 @@ def require_throughout(
     most_for_one = program.unknown()
     for situation in situations:
         form = [
-            *form_of(situation),
+            *form_of(transition, situation),
             *zip((-each for each in multipliers), situation.constraints, strict=True),
+            (most_for_one.times(size if situation.role == SHARED else -1), ONE),
         ]
-        form.append((most_for_one.times(size if situation.role == SHARED else -1), ONE))
         terms = distinct((term for _, value in form for term in value.parts))
-        known = [*situation.piece.inequalities(terms), *_tangents(terms, tangents or {})] if terms else []
+        below = [
+            tangent(root, point)
+            for root in map(root_of, terms)
+            if root is not None
+            for point in tangents.get(root, ())
+        ]
+        known = [*situation.piece.inequalities(terms), *below] if terms else []
         form += [(-program.unknown(nonnegative=True), each) for each in known]
-        for term in dict.fromkeys(term for _, value in form for term in value.parts):
-            program.require(
-                logic.total(c.times(value.parts[term]) for c, value in form if term in value.parts),
-                equal=True,
-            )
+        by_term = grouped(
+            (term, c.times(factor)) for c, value in form for term, factor in value.parts.items()
+        )
+        for addends in by_term.values():
+            program.require(logic.total(addends), equal=True)
         program.require(logic.total(c.times(value.constant) for c, value in form))
     return logic.total(
         each for each, constraint in zip(multipliers, constraints, strict=True) if constraint.strict
@@ -64,11 +70,4 @@ def require_in_every_round(
     program: LinearProgram, reachable: Reachable, form_of: Callable[[Transition, Situation], Form]
 ) -> None:
     for transition, situations in reachable.rounds():
-        form = partial(form_of, transition)
-        require_throughout(program, reachable.model.size, transition.constraints, situations, form)
-
-
-def _tangents(terms: Sequence[Quantity], points: Mapping[Quantity, Iterable[Rational]]) -> Iterator[Linear]:
-    for root in map(root_of, terms):
-        if root is not None:
-            yield from (tangent(root, point) for point in points.get(root, ()))
+        require_throughout(program, reachable.model.size, transition, situations, form_of, tangents={})

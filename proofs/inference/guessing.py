@@ -9,8 +9,17 @@ from learners.protocol import attributes
 from proofs.inference.model import Model
 from proofs.inference.multiplicative import shrinking_potentials
 from proofs.inference.pieces import End
-from proofs.inference.reachable import ROLES, Reachable
-from proofs.inference.records import Inferred, InferredPotential, OutOfReach, Reach, Role, SumBound, Values
+from proofs.inference.reachable import ROLES, Domain, Reachable
+from proofs.inference.records import (
+    Inferred,
+    InferredPotential,
+    OutOfReach,
+    Reach,
+    Role,
+    Row,
+    SumBound,
+    Values,
+)
 from proofs.inference.sums import monotone_sums
 from proofs.inference.synthesis import least_potential
 from proofs.solving.solver import Clock
@@ -24,8 +33,8 @@ def infer(system: TransitionSystem, counts: Iterable[Count], clock: Clock) -> In
     model, wanted = Model(system, clock), list(counts)
     reachable = Reachable(model, clock)
     best: tuple[int, tuple[SumBound, ...], tuple[InferredPotential, ...]] = 0, (), ()
-    for sums, squares in _forms(reachable, clock):
-        found = [each for each in _potentials(reachable, wanted, squares, clock) if each]
+    for sums, squares in _forms(reachable):
+        found = [each for each in _potentials(reachable, wanted, squares) if each]
         if len(found) > best[0]:
             best = len(found), sums, tuple(dict.fromkeys(part for parts in found for part in parts))
         if len(found) == len(wanted):
@@ -44,12 +53,12 @@ def infer(system: TransitionSystem, counts: Iterable[Count], clock: Clock) -> In
     )
 
 
-def _forms(reachable: Reachable, clock: Clock) -> Iterator[tuple[tuple[SumBound, ...], bool]]:
+def _forms(reachable: Reachable) -> Iterator[tuple[tuple[SumBound, ...], bool]]:
     """The bounds on sums that the model now has, and whether to try squares."""
     yield (), False
     if any(reachable.ranged.values()):
         yield (), True
-    if sums := dict(monotone_sums(reachable, clock)):
+    if sums := dict(monotone_sums(reachable)):
         model = reachable.model
         model.transitions = [
             each._replace(constraints=(*each.constraints, *sums.values())) for each in model.transitions
@@ -58,7 +67,7 @@ def _forms(reachable: Reachable, clock: Clock) -> Iterator[tuple[tuple[SumBound,
 
 
 def _potentials(
-    reachable: Reachable, counts: Iterable[Count], squares: bool, clock: Clock
+    reachable: Reachable, counts: Iterable[Count], squares: bool
 ) -> Iterator[list[InferredPotential]]:
     """For each count, the potentials whose bounds add up to the lowest on it.
 
@@ -67,10 +76,7 @@ def _potentials(
 
     @cache
     def least(count: Count) -> InferredPotential | None:
-        found = [
-            least_potential(reachable, count, squares, clock),
-            *shrinking_potentials(reachable, count, clock),
-        ]
+        found = [least_potential(reachable, count, squares), *shrinking_potentials(reachable, count)]
         return min(filter(None, found), key=lambda each: each.limit, default=None)
 
     for count in counts:
@@ -90,21 +96,16 @@ def _reach(reachable: Reachable, role: Role) -> Reach:
     def spelled(end: End) -> str | None:
         return None if isinstance(end, float) else str(end)
 
-    alike = grouped(
-        ((*sorted(each[role].rows), *each[role].ranges), budgets)
-        for budgets, each in reachable.domains.items()
-    )
+    def contents(domain: Domain) -> tuple[tuple[Row, ...], tuple[tuple[str | None, str | None], ...]]:
+        rows = tuple(tuple(map(str, row)) for row in sorted(domain.rows))
+        return rows, tuple((spelled(each.low), spelled(each.high)) for each in domain.ranges.values())
+
+    alike = grouped((contents(each[role]), budgets) for budgets, each in reachable.domains.items())
     return Reach(
         role=role,
         tabulated=reachable.texts(role, reachable.tabulated(role)),
         ranged=reachable.texts(role, reachable.ranged[role]),
         values=tuple(
-            Values(
-                budgets=tuple(group),
-                rows=tuple(tuple(map(str, row)) for row in sorted(domain.rows)),
-                ranges=tuple((spelled(each.low), spelled(each.high)) for each in domain.ranges),
-            )
-            for group in alike.values()
-            for domain in [reachable.domains[group[0]][role]]
+            Values(budgets=tuple(group), rows=rows, ranges=ranges) for (rows, ranges), group in alike.items()
         ),
     )

@@ -5,14 +5,16 @@ constraints Σ each + once ≤ 0, and the next value of each register. Its size 
 """
 
 from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import filterfalse, islice
 from typing import NamedTuple, TypeAlias, cast
 
 from learners.concepts.attribute_sets import AttributeSets
-from learners.containers import distinct, without
+from learners.containers import distinct, map_values, only, without
 from learners.formulas.syntax import Formula
 from proofs.inference.aggregates import RELEVANCE, Aggregates, is_own
 from proofs.inference.records import IRRELEVANT, RELEVANT, SHARED, OutOfReach, Role
-from proofs.inference.registers import Registers
+from proofs.inference.registers import Register, Registers
 from proofs.logic import expressions as logic
 from proofs.logic.expressions import (
     ONE,
@@ -22,6 +24,7 @@ from proofs.logic.expressions import (
     Linear,
     NonPositive,
     Product,
+    Quantity,
     Substitution,
     Variable,
 )
@@ -42,7 +45,10 @@ class Total(NamedTuple):
 
 
 class Constraint(NamedTuple):
-    total: Total  # is at most 0
+    """The sum of `each` over the attributes, plus `once`, is at most 0 or, if `strict`, below it."""
+
+    each: Linear
+    once: Linear
     strict: bool = False
 
 
@@ -76,7 +82,7 @@ class Model:
         self._registers, fixed = Registers(system), system.game.target
         relevant = [a for a in system.attributes if fixed is not None and a in fixed.attributes]
         others = [a for a in system.attributes if a not in relevant]
-        self._view = view = Aggregates([others] if fixed is None else [relevant, others])
+        self._view = view = Aggregates([relevant, others])
 
         view.assumed = {
             view.variable(each.present) for each in self._registers.every if each.present is not None
@@ -84,51 +90,44 @@ class Model:
         positions = [position for _, position in system.positions]
         self.budget_names = _budget_names(positions)
         self.budgets = distinct(map(self._budgets_in, positions))
-        own, shared = self._slots(start.state)
+        own, shared = (
+            [self._slot(each, start.state) for each in registers]
+            for registers in (self._registers.own, self._registers.shared)
+        )
         self.slots: dict[Role, list[Slot]] = {RELEVANT: own, IRRELEVANT: own, SHARED: shared}
-        self.relevance = (
-            logic.gate(RELEVANCE) if fixed is not None else self._relevance(start.values["target"])
-        )
-        targets = system.game.targets
-        self.fewest_relevant = (
-            targets.fewest_attributes
-            if fixed is None and isinstance(targets, AttributeSets)
-            else len(relevant)
-        )
-        size = [Total(self.relevance.times(sign), Linear(-sign * len(relevant))) for sign in (1, -1)]
-        self._always = tuple(map(Constraint, size)) if fixed is not None else ()
+        self.relevance, self.fewest_relevant = logic.gate(RELEVANCE), len(relevant)
+        self._always: list[Constraint] = []
+        if fixed is None:
+            self.relevance = self._relevance(start.values["target"])
+            if isinstance(system.game.targets, AttributeSets):
+                self.fewest_relevant = system.game.targets.fewest_attributes
+        else:
+            self._always = [
+                Constraint(self.relevance.times(sign), Linear(-sign * len(relevant))) for sign in (1, -1)
+            ]
         self.start = next(
             self._transitions("start", legal, start, SymbolicPosition(system.any_state, start.env))
         )
-        self.transitions: list[Transition] = []
-        for possible, case in system.rounds:
-            self.transitions += self._transitions(case.kind, possible, case.before, case.after)
-            self._require_few(len(self.transitions))
+        transitions = (
+            each
+            for possible, case in system.rounds
+            for each in self._transitions(case.kind, possible, case.before, case.after)
+        )
+        self.transitions = list(islice(transitions, _MOST_TRANSITIONS + 1))
+        if len(self.transitions) > _MOST_TRANSITIONS:
+            raise OutOfReach("a round can go too many ways")
 
-    def _slots(self, start: Value) -> tuple[list[Slot], list[Slot]]:
-        registers, view = self._registers, self._view
-        values, starts = self._read(self._system.any_state), self._read(start)
-        if any(each.parts for each in starts):
+    def _slot(self, register: Register, start: Value) -> Slot:
+        value, at_start = self._read(register, self._system.any_state), self._read(register, start)
+        if at_start.parts:
             raise OutOfReach("its start tells attributes apart")
-        slots = [
-            Slot(register.text, view.variable(register.variable), value, at_start.constant)
-            for register, value, at_start in zip(registers.every, values, starts, strict=True)
-        ]
-        return slots[: len(registers.own)], slots[len(registers.own) :]
+        return Slot(register.text, self._view.variable(register.variable), value, at_start.constant)
 
-    def _read(self, state: Value) -> list[Linear]:
-        registers, view = self._registers, self._view
-        own = [
-            view.of_each({a: view.number(registers.read(each, state, a)) for a in view.samples})
-            for each in registers.own
-        ]
-        return [
-            *own,
-            *(
-                view.number(registers.read(each, state, view.samples[0]), summed=True)
-                for each in registers.shared
-            ),
-        ]
+    def _read(self, register: Register, state: Value) -> Linear:
+        view, seen_by = self._view, partial(self._registers.read, register, state)
+        if register in self._registers.shared:
+            return view.number(seen_by(view.samples[0]), summed=True)
+        return view.of_each({a: view.number(seen_by(a)) for a in view.samples})
 
     def _relevance(self, target: Value) -> Linear:
         outcome = self._system.translator.draft(_is_relevant, target, self._view.samples[0])
@@ -145,51 +144,51 @@ class Model:
             set(logic.conjuncts(self._system.any_example.legal)) if self._system.game.space.listed else set()
         )
         condition = self._view.all_of(each for each in logic.conjuncts(guard) if each not in listed)
-        values, owned = self._read(after.state), len(self._registers.own)
-        sums = self._sums_in([logic.gate(condition), *values])
-        for count, (constraints, forms) in enumerate(
-            self._split(condition, [*(self._view.shares[s] for s in sums), *values], sums)
-        ):
-            self._require_few(count)
-            shares, values = dict(zip(sums, forms, strict=False)), forms[len(sums) :]
-            for value in [*shares.values(), *values[:owned]]:
+        values = [self._read(each, after.state) for each in self._registers.every]
+        owned, budgets = len(self._registers.own), (self._budgets_in(before), self._budgets_in(after))
+        cases = self._split(condition, self._shares_in(condition, *values), values)
+        for constraints, shares, after_it in cases:
+            own = tuple(after_it[:owned])
+            for value in [*shares.values(), *own]:
                 self._require_own(value)
-            shared = tuple(_total(value, shares) for value in values[owned:])
-            budgets = self._budgets_in(before), self._budgets_in(after)
-            yield Transition(kind, *budgets, (*constraints, *self._always), tuple(values[:owned]), shared)
+            shared = tuple(_total(value, shares) for value in after_it[owned:])
+            yield Transition(kind, *budgets, (*constraints, *self._always), own, shared)
 
-    def _sums_in(self, roots: Sequence[Linear]) -> list[logic.Quantity]:
-        """Inner ones first."""
+    def _shares_in(self, *roots: Bool | Linear) -> dict[Quantity, Linear]:
+        """Of the sums that the roots depend on, inner ones first."""
         found = set(logic.variables(*roots))
         for variable, share in reversed(self._view.shares.items()):
             if variable in found:
                 found.update(logic.variables(share))
-        return [variable for variable in self._view.shares if variable in found]
+        return only(self._view.shares, found)
 
     def _split(
-        self, condition: Bool, forms: list[Linear], sums: list[logic.Quantity], path: Bool = True
-    ) -> Iterator[tuple[list[Constraint], list[Linear]]]:
-        """`forms` begins with the shares of the sums. Cases that contradict themselves are left out here, where strictness is known."""
+        self,
+        condition: Bool,
+        shares: dict[Quantity, Linear],
+        values: list[Linear],
+        constraints: tuple[Constraint, ...] = (),
+        path: Bool = True,
+    ) -> Iterator[tuple[tuple[Constraint, ...], dict[Quantity, Linear], list[Linear]]]:
+        """Cases that contradict themselves are left out here, where strictness is known."""
         if condition is False or self._solver.check(path) is Answer.UNSAT:
             return
-        atoms = logic.nodes_of(Flag | NonPositive, *forms[: len(sums)], condition, *forms[len(sums) :])
-        if (atom := next((each for each in atoms if not is_own(each)), None)) is None:
-            yield [], forms
+        atoms = logic.nodes_of(Flag | NonPositive, *shares.values(), condition, *values)
+        if (atom := next(filterfalse(is_own, atoms), None)) is None:
+            yield constraints, shares, values
             return
         value = atom.value if isinstance(atom, NonPositive) else ONE - logic.gate(atom)
         for holds in (True, False):
             bound = value if holds else Linear(int(value.integer)) - value
-            constraint = Constraint(
-                _total(bound, dict(zip(sums, forms, strict=False))), not (holds or value.integer)
-            )
+            constraint = Constraint(*_total(bound, shares), strict=not (holds or value.integer))
             resolved = Substitution({atom: holds})
-            for constraints, rest in self._split(
+            yield from self._split(
                 resolved(condition),
-                list(map(resolved, forms)),
-                sums,
+                map_values(resolved, shares),
+                list(map(resolved, values)),
+                (*constraints, constraint),
                 logic.both(path, logic.same(holds, atom)),
-            ):
-                yield [constraint, *constraints], rest
+            )
 
     def _require_own(self, value: Linear) -> None:
         if any(isinstance(node, Product) for node in logic.walk(value)):
@@ -197,13 +196,8 @@ class Model:
         if any(node in self._view.shares for node in logic.variables(value)):
             raise OutOfReach("an attribute's next value depends on a sum over the attributes")
 
-    @staticmethod
-    def _require_few(transitions: int) -> None:
-        if transitions > _MOST_TRANSITIONS:
-            raise OutOfReach("a round can go too many ways")
 
-
-def _total(value: Linear, shares: dict[logic.Quantity, Linear]) -> Total:
+def _total(value: Linear, shares: dict[Quantity, Linear]) -> Total:
     once = Linear(value.constant, without(value.parts, shares))
     if any(node in shares or isinstance(node, Product | Floor) for node in logic.walk(once)):
         raise OutOfReach("it multiplies or rounds a sum or a shared number")

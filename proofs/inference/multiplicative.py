@@ -4,27 +4,28 @@ Two linear programs find the factor by which a mistake shrinks the total, and th
 the adversary's budget takes from the floor.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
+from functools import partial
 
 from learners.games.rounds import COUNTS, Count
 from proofs.inference.farkas import Form, require_in_every_round
 from proofs.inference.linear_program import LinearProgram
 from proofs.inference.model import Transition
 from proofs.inference.reachable import Reachable, Situation
-from proofs.inference.records import RELEVANT, SHARED, InferredPotential, Shrinking
-from proofs.logic.expressions import ONE
+from proofs.inference.records import IRRELEVANT, RELEVANT, InferredPotential, Role, Shrinking
+from proofs.logic.expressions import ONE, Linear
 from proofs.multiplicative import rounds_left
-from proofs.solving.solver import Clock
 
 
-def shrinking_potentials(reachable: Reachable, count: Count, clock: Clock) -> Iterator[InferredPotential]:
+def shrinking_potentials(reachable: Reachable, count: Count) -> Iterator[InferredPotential]:
     model = reachable.model
     for register, slot in enumerate(model.slots[RELEVANT]):
         if slot.start <= 0 or not model.fewest_relevant:
             continue
-        factor = _factor(reachable, register, count, clock)
-        if factor is not None and (kept := _kept(reachable, register, clock)) is not None:
+        best = partial(_best_ratio, reachable, register)
+        factor = best((RELEVANT, IRRELEVANT), lambda each: each.kind in COUNTS[count], sign=1)
+        if 0 < factor < 1 and (kept := best((RELEVANT,), lambda each: each.source != each.to, sign=-1)):
             floor = model.fewest_relevant * kept ** sum(model.start.source)
             yield InferredPotential(
                 count=count,
@@ -36,27 +37,27 @@ def shrinking_potentials(reachable: Reachable, count: Count, clock: Clock) -> It
             )
 
 
-def _factor(reachable: Reachable, register: int, count: Count, clock: Clock) -> Fraction | None:
-    def rise(transition: Transition, situation: Situation) -> Form:
-        allowed = factor if transition.kind in COUNTS[count] else ONE
-        if situation.role != SHARED:
-            yield from ((ONE, situation.after[register]), (-allowed, situation.before[register]))
+def _best_ratio(
+    reachable: Reachable,
+    register: int,
+    roles: Sequence[Role],
+    scales: Callable[[Transition], bool],
+    sign: int,
+) -> Fraction:
+    """The tightest bound on a register's total over these roles after a round, as a share of that total before it.
 
-    program = LinearProgram(clock)
-    factor = program.unknown(nonnegative=True)
-    require_in_every_round(program, reachable, rise)
-    solution = program.minimise(factor)
-    return None if solution is None or not 0 < (least := solution(factor).constant) < 1 else Fraction(least)
+    It is a bound from above if `sign` is 1, and from below if that is -1. In the rounds that `scales` does not pick,
+    the bound is 1. Returns 0 if there is none.
+    """
 
+    def excess(transition: Transition, situation: Situation) -> Form:
+        if situation.role in roles:
+            yield Linear(sign), situation.after[register]
+            yield (ratio if scales(transition) else ONE).times(-sign), situation.before[register]
 
-def _kept(reachable: Reachable, register: int, clock: Clock) -> Fraction | None:
-    def fall(transition: Transition, situation: Situation) -> Form:
-        share = ONE if transition.source == transition.to else kept
-        if situation.role == RELEVANT:
-            yield from ((share, situation.before[register]), (-ONE, situation.after[register]))
-
-    program = LinearProgram(clock)
-    program.require((kept := program.unknown()) - ONE)
-    require_in_every_round(program, reachable, fall)
-    solution = program.minimise(-kept)
-    return None if solution is None or (most := solution(kept).constant) <= 0 else Fraction(most)
+    program = LinearProgram(reachable.clock)
+    ratio = program.unknown(nonnegative=True)
+    program.require(ratio - ONE)
+    require_in_every_round(program, reachable, excess)
+    solution = program.minimise(ratio.times(sign))
+    return Fraction(solution(ratio).constant if solution else 0)

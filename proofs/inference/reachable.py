@@ -5,6 +5,7 @@ constants of the source. An attribute takes part in a round only if the others c
 """
 
 import math
+from bisect import insort
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -28,7 +29,7 @@ Row: TypeAlias = tuple[Rational, ...]
 @dataclass
 class Domain:
     rows: dict[Row, None]  # in the order in which they were found
-    ranges: list[Interval]
+    ranges: dict[int, Interval]  # of each register that is not tabulated
 
 
 class Situation(NamedTuple):
@@ -47,13 +48,12 @@ class Situation(NamedTuple):
 
 
 class _TooManyValues(Exception):
-    def __init__(self, role: Role, register: int) -> None:
-        self.role, self.register = role, register
+    """Its arguments are a role, and the register of it that needs a range."""
 
 
 class Reachable:
     def __init__(self, model: Model, clock: Callable[[], float]) -> None:
-        self.model, self._clock = model, clock
+        self.model, self.clock = model, clock
         self.ranged: dict[Role, list[int]] = {role: [] for role in ROLES}
         self._constants = sorted({0, *_constants_in(model)})
         self._cut: dict[object, list[Piece]] = {}
@@ -62,7 +62,8 @@ class Reachable:
                 self._close()
                 return
             except _TooManyValues as overflow:
-                self.ranged[overflow.role] = sorted([*self.ranged[overflow.role], overflow.register])
+                role, register = overflow.args
+                insort(self.ranged[role], register)
 
     def tabulated(self, role: Role) -> list[int]:
         return [i for i in range(len(self.model.slots[role])) if i not in self.ranged[role]]
@@ -70,25 +71,22 @@ class Reachable:
     def texts(self, role: Role, registers: Iterable[int]) -> tuple[str, ...]:
         return tuple(self.model.slots[role][i].text for i in registers)
 
-    def at_the_start(self) -> dict[Role, Domain]:
+    def _at_the_start(self) -> dict[Role, Domain]:
         def domain(role: Role) -> Domain:
             starts = [slot.start for slot in self.model.slots[role]]
             row = tuple(starts[i] for i in self.tabulated(role))
-            return Domain({row: None}, [Interval(starts[i], starts[i]) for i in self.ranged[role]])
+            return Domain({row: None}, {i: Interval(starts[i], starts[i]) for i in self.ranged[role]})
 
         return {role: domain(role) for role in ROLES}
 
-    def situations(
-        self, transition: Transition, domains: dict[Role, Domain] | None = None
-    ) -> list[Situation]:
-        """Of every role. None at all if the transition cannot happen."""
-        domains = domains or self.domains[transition.source]
-        return self._possible(transition, domains)[0]
+    def first_situations(self) -> list[Situation]:
+        """Those of the model's start, for every role."""
+        return self._possible(self.model.start, self._at_the_start())[0]
 
     def rounds(self) -> Iterator[tuple[Transition, list[Situation]]]:
         """Each transition that can happen, with its situations."""
         for transition in self.model.transitions:
-            if situations := self.situations(transition):
+            if situations := self._possible(transition, self.domains[transition.source])[0]:
                 yield transition, situations
 
     def row_after(self, situation: Situation) -> Row:
@@ -97,7 +95,7 @@ class Reachable:
         )
 
     def _close(self) -> None:
-        self.domains = {budgets: self.at_the_start() for budgets in self.model.budgets}
+        self.domains = {budgets: self._at_the_start() for budgets in self.model.budgets}
         self._joins: Counter[object] = Counter()
         pending = dict.fromkeys(self.model.budgets)
         while pending:
@@ -124,8 +122,8 @@ class Reachable:
                     Interval(r.low + size * a.low, r.high + size * a.high)
                     for r, a in zip(ranges, added, strict=True)
                 ]
-            for place, register in enumerate(self.ranged[role]):
-                images.setdefault((role, place), []).append(ranges[register])
+            for register in self.ranged[role]:
+                images.setdefault((role, register), []).append(ranges[register])
             for register in self.tabulated(role):
                 if ranges[register].low != ranges[register].high or (
                     role == SHARED and any(added[register][:2])
@@ -136,27 +134,30 @@ class Reachable:
                 self._require_few_rows(role, target[role])
                 if target is source:
                     pending += _narrowed(self._situations(transition, source, role, row), transition, room)
-        for (role, place), found in images.items():
-            old = target[role].ranges[place]
-            target[role].ranges[place] = self._widened(
-                old, _hull([old, *found]), (transition.to, role, place)
-            )
-            grew |= target[role].ranges[place] != old
+        for (role, register), found in images.items():
+            old = target[role].ranges[register]
+            new = self._widened(old, _hull([old, *found]), (transition.to, role, register))
+            target[role].ranges[register] = new
+            grew |= new != old
         return grew
 
     def _require_few_rows(self, role: Role, domain: Domain) -> None:
         if len(domain.rows) > _MOST_ROWS[role]:
-            slots = self.model.slots[role]
-            columns = zip(self.tabulated(role), zip(*domain.rows, strict=True), strict=True)
+            slots, columns = self.model.slots[role], self._columns(role, domain)
             raise _TooManyValues(
                 role,
-                max(columns, key=lambda c: (isinstance(slots[c[0]].variable, Unknown), len(set(c[1]))))[0],
+                max(columns, key=lambda i: (isinstance(slots[i].variable, Unknown), len(set(columns[i])))),
             )
+
+    def _columns(self, role: Role, domain: Domain) -> dict[int, tuple[Rational, ...]]:
+        """The values that each tabulated register has in the rows."""
+        return dict(zip(self.tabulated(role), zip(*domain.rows, strict=True), strict=True))
 
     def _widened(self, old: Interval, new: Interval, name: object) -> Interval:
         def jumps(side: int) -> bool:
-            self._joins[name, side] += new[side] != old[side]
-            return new[side] != old[side] and self._joins[name, side] % (_EXACT_JOINS + 1) == 0
+            moved = new[side] != old[side]
+            self._joins[name, side] += moved
+            return moved and self._joins[name, side] % (_EXACT_JOINS + 1) == 0
 
         return Interval(
             max((c for c in self._constants if c <= new.low), default=-math.inf) if jumps(0) else new.low,
@@ -194,19 +195,21 @@ class Reachable:
     def _situations(
         self, transition: Transition, domains: dict[Role, Domain], role: Role, row: Row
     ) -> Iterator[Situation]:
-        self._clock()
+        self.clock()
         model, slots, shared = self.model, self.model.slots[role], role == SHARED
         groups = (
             [logic.ZERO if shared else model.relevance],
-            [constraint.total[shared] for constraint in transition.constraints],
+            [constraint.once if shared else constraint.each for constraint in transition.constraints],
             [slot.value for slot in slots],
             [total.once for total in transition.shared] if shared else transition.own,
             [] if shared else [total.each for total in transition.shared],
         )
         formulas = tuple(formula for group in groups for formula in group)
-        box = self._box(role, domains[role], tabulated_too=False)
+        box = self._box(role, domains[role].ranges)
         if not shared and any(slot.variable in logic.variables(*formulas) for slot in model.slots[SHARED]):
-            box |= self._box(SHARED, domains[SHARED], tabulated_too=True)
+            columns = self._columns(SHARED, domains[SHARED])
+            spans = {i: Interval(min(column), max(column)) for i, column in columns.items()}
+            box |= self._box(SHARED, domains[SHARED].ranges | spans)
         known = {slots[i].variable: value for i, value in zip(self.tabulated(role), row, strict=True)}
         if (key := (formulas, *known.items(), *box.items())) not in self._cut:
             filled = Substitution(
@@ -221,14 +224,11 @@ class Reachable:
             if shared or relevance.constant == (role == RELEVANT):
                 yield Situation(role, row, piece, *parts)
 
-    def _box(self, role: Role, domain: Domain, tabulated_too: bool) -> dict[Quantity, Interval]:
-        ranges = dict(zip(self.ranged[role], domain.ranges, strict=True))
-        for register, column in (
-            zip(self.tabulated(role), zip(*domain.rows, strict=True), strict=True) if tabulated_too else ()
-        ):
-            ranges[register] = Interval(min(column), max(column))
-        variables = [slot.variable for slot in self.model.slots[role]]
-        return {variable: each for i, each in ranges.items() if isinstance(variable := variables[i], Unknown)}
+    def _box(self, role: Role, ranges: dict[int, Interval]) -> dict[Quantity, Interval]:
+        slots = self.model.slots[role]
+        return {
+            variable: each for i, each in ranges.items() if isinstance(variable := slots[i].variable, Unknown)
+        }
 
 
 def _narrowed(
@@ -240,7 +240,8 @@ def _narrowed(
         for part, constraint, rest in zip(situation.constraints, transition.constraints, room, strict=True):
             if piece is not None and not isinstance(least := rest[situation.role == SHARED], float):
                 piece = piece.where(part + Linear(least), constraint.strict)
-        kept += [] if piece is None else [situation._replace(piece=piece)]
+        if piece is not None:
+            kept.append(situation._replace(piece=piece))
     return kept
 
 
@@ -259,8 +260,7 @@ def _constants_in(model: Model) -> Iterator[Rational]:
     """The values at which a comparison of one register would turn."""
     yield from (slot.start for slots in model.slots.values() for slot in slots)
     for transition in model.transitions:
-        totals = [constraint.total for constraint in transition.constraints]
-        formulas = [*transition.own, *(total.each for total in totals)]
+        formulas = [*transition.own, *(constraint.each for constraint in transition.constraints)]
         compared = [node.value for node in logic.nodes_of(NonPositive, *formulas)]
-        for value in [*compared, *(total.each + total.once for total in totals)]:
+        for value in [*compared, *(each + once for each, once, _ in transition.constraints)]:
             yield from (Fraction(-value.constant) / factor for factor in value.parts.values())

@@ -24,6 +24,7 @@ from proofs.translation.values import (
 )
 
 _MOST_REGISTERS = 8
+_READER = "from fractions import Fraction\ndef read(state, a, i):\n    return {}\n"
 
 
 class Register(NamedTuple):
@@ -47,11 +48,7 @@ class Registers:
         self.own = [each for each in found if self._first in names_in_key(each.variable.key)]
         self.shared = [each for each in found if each not in self.own]
         self.every = self.own + self.shared
-        readers = "".join(
-            f"def read_{i}(state, a, i):\n    return {each.text}\n" for i, each in enumerate(found)
-        )
-        names = defined_by(f"from fractions import Fraction\n{readers}")
-        self._readers = {each: names[f"read_{i}"] for i, each in enumerate(found)}
+        self._readers = {each: defined_by(_READER.format(each.text))["read"] for each in found}
 
     def read(self, register: Register, state: Value, attribute: str) -> Linear:
         place = self._system.attributes.index(attribute)

@@ -6,16 +6,15 @@ from itertools import product
 
 from proofs.inference.farkas import Form, require_in_every_round
 from proofs.inference.linear_program import LinearProgram
-from proofs.inference.model import Constraint, Total, Transition
+from proofs.inference.model import Constraint, Transition
 from proofs.inference.reachable import Reachable, Situation
 from proofs.inference.records import RELEVANT, SHARED, SumBound
 from proofs.logic.expressions import ZERO, Linear
-from proofs.solving.solver import Clock
 
 _SIGNS = (1, -1)
 
 
-def monotone_sums(reachable: Reachable, clock: Clock) -> Iterator[tuple[SumBound, Constraint]]:
+def monotone_sums(reachable: Reachable) -> Iterator[tuple[SumBound, Constraint]]:
     """Those that no round raises, leaving out what follows from the ranges of single registers."""
     model = reachable.model
     own, shared = model.slots[RELEVANT], model.slots[SHARED]
@@ -25,7 +24,7 @@ def monotone_sums(reachable: Reachable, clock: Clock) -> Iterator[tuple[SumBound
         if not weight and _is_monotone(reachable, register, sign):
             continue
 
-        program = LinearProgram(clock)
+        program = LinearProgram(reachable.clock)
         require_in_every_round(program, reachable, partial(_change, register, sign, other, weight))
         if program.estimate(ZERO) is not None:
             most = sign * model.size * own[register].start + (weight * shared[other].start if weight else 0)
@@ -35,7 +34,7 @@ def monotone_sums(reachable: Reachable, clock: Clock) -> Iterator[tuple[SumBound
                 shared=(shared[other].text, str(weight)) if weight else None,
                 most=str(most),
             )
-            yield bound, Constraint(Total(own[register].value.times(sign), once))
+            yield bound, Constraint(own[register].value.times(sign), once)
 
 
 def _change(register: int, sign: int, other: int, weight: int, _: Transition, situation: Situation) -> Form:

@@ -19,15 +19,12 @@ from proofs.logic import expressions as logic
 from proofs.logic.expressions import ONE, ZERO, Linear, Quantity, Rational, Substitution, Unknown
 from proofs.logic.polynomials import multiplied_out
 from proofs.potentials import largest_whole
-from proofs.solving.solver import Clock
 
 _REFINEMENTS = 4  # each halves the spacing of the tangents around a vertex
 _NEGATIVE_COSTS = 50  # times what a positive coefficient does, so that tables count down to 0
 
 
-def least_potential(
-    reachable: Reachable, count: Count, squares: bool, clock: Clock
-) -> InferredPotential | None:
+def least_potential(reachable: Reachable, count: Count, squares: bool) -> InferredPotential | None:
     """With squares, the tangents that stand for a parabola are refined where the last solution had its vertex."""
     variables = [slot.variable for slots in reachable.model.slots.values() for slot in slots]
     first = {0, *(sign * 2**j for j in range(reachable.model.size.bit_length() + 3) for sign in (1, -1))}
@@ -36,7 +33,7 @@ def least_potential(
     }
     best = None
     for refinement in range(_REFINEMENTS * squares + 1):
-        template = _Template(reachable, count, tangents, clock)
+        template = _Template(reachable, count, tangents)
         if (solution := template.program.minimise(template.start)) is None:
             break
         best = template, solution
@@ -49,9 +46,9 @@ def least_potential(
 
 class _Template:
     def __init__(
-        self, reachable: Reachable, count: Count, tangents: Mapping[Quantity, set[Rational]], clock: Clock
+        self, reachable: Reachable, count: Count, tangents: Mapping[Quantity, set[Rational]]
     ) -> None:
-        self._reachable, self._count, self.program = reachable, count, LinearProgram(clock)
+        self._reachable, self._count, self.program = reachable, count, LinearProgram(reachable.clock)
         model, unknown = reachable.model, self.program.unknown
         rows = {
             role: sorted({row for each in reachable.domains.values() for row in each[role].rows})
@@ -73,14 +70,12 @@ class _Template:
         self.start = unknown(nonnegative=True)
         self._strictness: list[Linear] = []
         require = partial(require_throughout, self.program, model.size)
-        at_start = reachable.situations(model.start, reachable.at_the_start())
-        require(model.start.constraints, at_start, self._above_start)
+        require(model.start, reachable.first_situations(), self._above_start, tangents={})
         points = map_values(sorted, tangents)
         for transition, situations in reachable.rounds():
-            require(transition.constraints, situations, partial(self._rise, transition))
+            require(transition, situations, self._rise, tangents={})
             if transition.kind in COUNTS[count]:
-                below_one = partial(self._below_one, transition)
-                self._strictness.append(require(transition.constraints, situations, below_one, points))
+                self._strictness.append(require(transition, situations, self._below_one, points))
 
     def _form(
         self, role: Role, row: Row, registers: Sequence[Linear], sign: int
@@ -94,11 +89,11 @@ class _Template:
                     multiplied_out(logic.product(registers[i], registers[i])).times(sign),
                 )
 
-    def _above_start(self, situation: Situation) -> Form:
-        role, model = situation.role, self._reachable.model
-        yield from self._form(role, situation.row, [Linear(slot.start) for slot in model.slots[role]], 1)
+    def _above_start(self, start: Transition, situation: Situation) -> Form:
+        role, slots = situation.role, self._reachable.model.slots
+        yield from self._form(role, situation.row, [Linear(slot.start) for slot in slots[role]], 1)
         if role == SHARED:
-            yield self._constants[model.start.source] - self.start, ONE
+            yield self._constants[start.source] - self.start, ONE
 
     def _rise(self, transition: Transition, situation: Situation) -> Form:
         role = situation.role
