@@ -23,9 +23,9 @@ class AttributeSets(ConceptClass):
     def formula(self, chosen: frozenset[str]) -> Formula:
         """It is translated, so that z3 can choose the set."""
 
-    @abstractmethod
-    def _sized_for(self, formula: Formula, chosen: frozenset[str]) -> Iterator[Self]:
-        """This class, with each value of its missing sizes under which the formula could be that set's member."""
+    def _sized_for(self, size: int) -> Iterator[Self]:
+        """This class, with each value of its missing sizes under which a member could have so many attributes."""
+        yield self.over(size)
 
     def members(self, named: Sequence[str], interchangeable: Sequence[str] = ()) -> Iterator[Formula]:
         sets = subsets([*((a,) for a in named), interchangeable], self.most_attributes)
@@ -34,7 +34,7 @@ class AttributeSets(ConceptClass):
     def fit(self, formula: Formula) -> tuple[Self, Formula] | None:
         essential = essential_attributes(formula)
         chosen = formula.attributes if essential is None else essential
-        for sized in self._sized_for(formula, chosen):
+        for sized in self._sized_for(len(chosen)):
             member = sized.formula(chosen)
             if sized.fewest_attributes <= len(chosen) <= sized.most_attributes and same_function(
                 member, formula
@@ -61,15 +61,11 @@ class Experts(AttributeSets):
     def formula(self, chosen: frozenset[str]) -> Formula:
         return DNF(frozenset(Term(frozenset({a})) for a in chosen))
 
-    def _sized_for(self, formula: Formula, chosen: frozenset[str]) -> Iterator[Self]:
-        yield self
-
 
 @dataclass(frozen=True)
-class Thresholds(AttributeSets):
+class Thresholds(UpToK, AttributeSets):
     """At least `t` of a set of `t` to `k` attributes."""
 
-    k: int | None = None
     t: int | None = None
     name = "threshold"
     parameter_names = ("k", "t")
@@ -91,16 +87,16 @@ class Thresholds(AttributeSets):
     def formula(self, chosen: frozenset[str]) -> Formula:
         return Threshold(frozenset((a, 1) for a in chosen), self.sizes["t"])
 
-    def _sized_for(self, formula: Formula, chosen: frozenset[str]) -> Iterator[Self]:
-        k = self.k or len(chosen)
-        return (replace(self, k=k, t=t) for t in range(1, min(k, len(chosen)) + 1) if self.t in (None, t))
+    def _sized_for(self, size: int) -> Iterator[Self]:
+        k = self.k or size
+        return (replace(self, k=k, t=t) for t in range(1, min(k, size) + 1) if self.t in (None, t))
 
     def over(self, universe: int | None) -> Self:
         if self.t is None:
             raise InvalidInput("the class threshold needs t, how many of the attributes must be on: add t=2.")
         if universe is not None and self.t > universe:
             raise InvalidInput(f"t={self.t} is more than the {universe} attributes. Lower t or raise n.")
-        return replace(self, k=_most(self.name, self.k, universe))
+        return super().over(universe)
 
 
 class Parities(UpToK, AttributeSets):
@@ -110,17 +106,3 @@ class Parities(UpToK, AttributeSets):
 
     def formula(self, chosen: frozenset[str]) -> Formula:
         return Xor(frozenset(Has(a) for a in chosen))
-
-    def _sized_for(self, formula: Formula, chosen: frozenset[str]) -> Iterator[Self]:
-        yield replace(self, k=len(chosen) if self.k is None else self.k)
-
-    def over(self, universe: int | None) -> Self:
-        return replace(self, k=_most(self.name, self.k, universe))
-
-
-def _most(name: str, k: int | None, universe: int | None) -> int:
-    if k is not None:
-        return k
-    if universe is None:
-        raise InvalidInput(f"the class {name} has no end in an infinite universe: add k=2 or a --target.")
-    return universe

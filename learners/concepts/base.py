@@ -2,10 +2,10 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar, Self
 
-from learners.errors import whole_number
+from learners.errors import InvalidInput, whole_number
 from learners.formulas.syntax import Formula
 
 
@@ -53,10 +53,10 @@ class ConceptClass(ABC):
 
 @dataclass(frozen=True)
 class UpToK(ConceptClass):
-    """A class whose one size is `k`, the most attributes in a member."""
+    """A class with a size `k`, the most attributes in a member."""
 
     k: int | None = None
-    parameter_names = ("k",)
+    parameter_names: ClassVar[tuple[str, ...]] = ("k",)
 
     def __post_init__(self) -> None:
         size_limit("k", self.k)
@@ -64,6 +64,15 @@ class UpToK(ConceptClass):
     @property
     def sizes(self) -> dict[str, int]:
         return known_sizes({"k": self.k, "r": self.k})
+
+    def over(self, universe: int | None) -> Self:
+        if self.k is not None:
+            return self
+        if universe is None:
+            raise InvalidInput(
+                f"the class {self.name} has no end in an infinite universe: add k=2 or a --target."
+            )
+        return replace(self, k=universe)
 
 
 def known_sizes(sizes: Mapping[str, int | None]) -> dict[str, int]:

@@ -1,11 +1,9 @@
 """Decision lists, and the inequality that computes one (Valiant 1997, Theorem 5.1)."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from typing import NamedTuple, Self
 
 from learners.concepts.base import UpToK
-from learners.errors import InvalidInput
 from learners.formulas.implicants import essential_attributes, truth_table
 from learners.formulas.syntax import DecisionList, Formula, both_literals
 from learners.protocol import in_order
@@ -78,11 +76,6 @@ class DecisionLists(UpToK):
                 return None
             rules.append(rule)
             rows = {x: value for x, value in rows.items() if not rule[0](x)}
-        k = len(rules) if self.k is None else self.k
+        sized = self.over(len(rules))
         fitted = DecisionList(tuple(rules), any(rows.values()))
-        return (replace(self, k=k), fitted) if len(rules) <= k else None
-
-    def over(self, universe: int | None) -> Self:
-        if self.k is None and universe is None:
-            raise InvalidInput("decision lists have no end in an infinite universe: add k=2 or a --target.")
-        return replace(self, k=universe) if self.k is None else self
+        return (sized, fitted) if len(rules) <= sized.most_attributes else None

@@ -44,15 +44,12 @@ class MistakeTrees:
     def __init__(self, members: Iterable[Formula], examples: Iterable[Example]) -> None:
         self.bits = {member: 1 << i for i, member in enumerate(members)}
         room = MAX_TABLE // len(self.bits)
-        self.splits: set[int] = set()
+        self.splits: set[int] = set()  # for each example, the members that are true on it
         for seen, x in enumerate(examples):
             if seen >= room:
                 raise InvalidInput("the class is too large to find its optimal learner. Lower its size or n.")
-            self.splits.add(self.positive_on(x))
+            self.splits.add(sum(bit for member, bit in self.bits.items() if member(x)))
         self._depths: dict[int, int] = {}
-
-    def positive_on(self, x: Example) -> int:
-        return sum(bit for member, bit in self.bits.items() if member(x))
 
     def depth(self, subset: int) -> int:
         """The most mistakes that an adversary can force on the best learner. -1 for the empty set."""
