@@ -10,6 +10,7 @@ from learners.formulas.implicants import canonical
 from learners.formulas.syntax import Formula
 from learners.games.game import Game
 from proofs.catalogue.conditions import mistaken, symmetric_invariant, true_labels
+from proofs.catalogue.derived import own_bound
 from proofs.claims import Claim
 
 
@@ -39,11 +40,6 @@ def knows_class(game: Game) -> bool:
 def log_of_class_size(game: Game) -> str | int:
     learner = cast(VersionSpace, game.learner)
     return len(learner.attributes) if learner.concepts is None else f"log2({len(learner.start())})"
-
-
-def epochs_bound(game: Game) -> int:
-    learner = cast(SequentialHalving, game.learner)
-    return learner.mistake_bound(game.space.n)
 
 
 def optimum(game: Game) -> int:
@@ -143,7 +139,7 @@ CLAIMS = [
         "sequential-epochs",
         source="ours",
         statement="mistakes ≤ r+1 epochs of ⌊log|C(r,S)|⌋ + 1, less one",
-        bound=epochs_bound,
+        bound=own_bound,
         applies=lambda game: knows_class(game) and game.targets.most_attributes * game.space.n <= 6,
     ),
     theorem_5(

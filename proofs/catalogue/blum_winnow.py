@@ -13,6 +13,7 @@ from learners.formulas.syntax import DNF
 from learners.games.game import Game
 from learners.protocol import Example
 from proofs.catalogue.conditions import false_negative, false_positive, learning, symmetric_invariant
+from proofs.catalogue.derived import own_bound
 from proofs.catalogue.winnow_potentials import doublings_to_pass, promotions_to_pass
 from proofs.claims import Claim
 
@@ -40,11 +41,6 @@ def restarts(rule: str) -> Callable[[Game], bool]:
         )
 
     return applies
-
-
-def runs_bound(game: Game) -> int:
-    learner = cast(RestartingWinnow, game.learner)
-    return learner.mistake_bound(game.space.n)
 
 
 def restarted(state: WinnowRun | None, after: WinnowRun | None) -> bool:
@@ -153,7 +149,7 @@ CLAIMS = [
         "blum-restart",
         kind="erratum",
         statement="O(r² log(rn)), through its count: r runs of r log|S| + 1 mistakes",
-        bound=runs_bound,
+        bound=own_bound,
         applies=restarts("printed"),
         holds_in=[],
         fails_in=["restarting-winnow n=1 r=1 restart=printed"],
@@ -162,7 +158,7 @@ CLAIMS = [
         "restart-corrected",
         source="ours",
         statement="mistakes ≤ r runs of 2r(⌊log|S|⌋ + 1) + 1",
-        bound=runs_bound,
+        bound=own_bound,
     ),
     restarting("blum-restart-relevant", invariants=[RESTART_GAINS]),
     theorem_3(

@@ -1,8 +1,10 @@
-"""Bounds that a combinator takes from the claims about its inner learner."""
+"""Bounds that are taken from a learner itself, or from the claims about a combinator's inner learner."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
+from learners.algorithms.halving import SequentialHalving
+from learners.algorithms.sparse_winnow import RestartingWinnow
 from learners.games.game import Game
 from learners.games.rounds import Count
 from proofs.catalogue.lookup import claims_for
@@ -16,6 +18,11 @@ def best_limit(game: Game, count: Count = "mistakes") -> int | None:
     ]
     bounds = [claim.bound_in(game) for claim in theorems if claim.speaks_of(game)]
     return min((bound.limit for bound in bounds if bound is not None), default=None)
+
+
+def own_bound(game: Game) -> int:
+    """The limit that a learner with a method `mistake_bound` works out for itself."""
+    return cast(RestartingWinnow | SequentialHalving, game.learner).mistake_bound(game.space.n)
 
 
 def where_known(bound: Callable[[Game], object]) -> dict[str, Any]:

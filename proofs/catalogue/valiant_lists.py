@@ -34,14 +34,18 @@ def _digits(bits: Bits) -> str:
     return "".join(str(int(bit)) for bit in bits)
 
 
-def differing_input(m: int, construction: Callable[[Bits], Inequality] = inequality_for) -> str | None:
+def _differing_by_trial(one: Callable[[Bits], bool], other: Callable[[Bits], bool], size: int) -> Bits | None:
+    return next((bits for bits in product((False, True), repeat=size) if one(bits) != other(bits)), None)
+
+
+def differing_input(
+    m: int,
+    construction: Callable[[Bits], Inequality] = inequality_for,
+    find: Callable[[Callable[[Bits], bool], Callable[[Bits], bool], int], Bits | None] = _differing_by_trial,
+) -> str | None:
     for leaves in lists_of(m):
-        inequality = construction(leaves)
-        for conditions in product((False, True), repeat=m):
-            if inequality.holds(conditions) != list_value(leaves, conditions):
-                return (
-                    f"leaves {_digits(leaves)}: the inequality is wrong on conditions {_digits(conditions)}"
-                )
+        if (conditions := find(construction(leaves).holds, partial(list_value, leaves), m)) is not None:
+            return f"leaves {_digits(leaves)}: the inequality is wrong on conditions {_digits(conditions)}"
     return None
 
 
@@ -51,12 +55,7 @@ def differing_input_by_solver(
     """The same question, put to z3 through the source of the two functions."""
     from proofs.catalogue.equivalence import differing_flags
 
-    for leaves in lists_of(m):
-        if (
-            conditions := differing_flags(construction(leaves).holds, partial(list_value, leaves), m)
-        ) is not None:
-            return f"leaves {_digits(leaves)}: the inequality is wrong on conditions {_digits(conditions)}"
-    return None
+    return differing_input(m, construction, differing_flags)
 
 
 def heavy_list(m: int, strict: bool = False) -> str | None:

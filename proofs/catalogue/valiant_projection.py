@@ -19,15 +19,15 @@ from proofs.claims import Claim
 from proofs.invariants import Invariant
 
 
-def lower_limits(game: Game) -> tuple[int, int] | None:
-    """π and ν of A on the leaves' class, if B is Algorithm W and R has the class's projections."""
+def lower_limits(game: Game, order: str | None = None) -> tuple[int, int] | None:
+    """π and ν of A on the leaves' class, if B is Algorithm W, R has the class's projections, and any `order` is the learner's."""
     learner = cast(Projection, game.learner)
     targets = game.targets
     if not (
         isinstance(targets, ProjectiveDisjunctions) and true_labels(game) and type(learner.upper) is Winnow
     ):
         return None
-    if set(targets.R) != set(learner.projections.values()):
+    if order not in (None, learner.order) or set(targets.R) != set(learner.projections.values()):
         return None
     leaves = Game(learner.lower, targets=targets.C)
     pi, nu = best_limit(leaves, "false-positives"), best_limit(leaves, "false-negatives")
@@ -36,7 +36,7 @@ def lower_limits(game: Game) -> tuple[int, int] | None:
 
 def through_A(template: str, order: str | None = None) -> dict[str, Any]:
     def bound(game: Game) -> str | None:
-        limits = lower_limits(game) if order in (None, game.settings["order"]) else None
+        limits = lower_limits(game, order)
         return limits and template.format(pi=limits[0], nu=limits[1])
 
     return where_known(bound)
@@ -44,10 +44,7 @@ def through_A(template: str, order: str | None = None) -> dict[str, Any]:
 
 def with_A(*kinds: type, order: str | None = None) -> Callable[[Game], bool]:
     def applies(game: Game) -> bool:
-        learner = cast(Projection, game.learner)
-        return (
-            type(learner.lower) in kinds and order in (None, learner.order) and lower_limits(game) is not None
-        )
+        return type(cast(Projection, game.learner).lower) in kinds and lower_limits(game, order) is not None
 
     return applies
 
