@@ -11,7 +11,6 @@ from typing import Any
 from adversary.data.delimited import Delimited, delimiter_of
 from adversary.data.line_formats import JsonLines, LabelledText, Libsvm
 from adversary.data.reader import COMMAS, NEGATIVE, NO_LABEL, POSITIVE, Reader, ReadOptions, plain_label
-from adversary.data.tables import Table
 from adversary.data.text import TextFile, encoding_of
 from adversary.data.weka import Arff
 from learners.errors import InvalidInput, excerpt, require_among, unknown
@@ -26,15 +25,12 @@ _LIBSVM_LINE = re.compile(r"\S+(\s+(qid|[0-9]+):\S+)*\s*")
 
 @dataclass(frozen=True)
 class Dataset:
-    name: str
     reader: Reader
-    encoding: str
     classes: dict[str, int]
     positive: frozenset[str]
     largest: int  # the most attributes in one row
     attributes: tuple[str, ...] | None  # None if there were too many to be worth keeping
     remarks: list[str]
-    threshold: float | None
 
     def __len__(self) -> int:
         return sum(self.classes.values())
@@ -49,10 +45,11 @@ class Dataset:
         )
 
     def summary(self) -> dict[str, object]:
-        numbers = "" if self.threshold is None else f"; a number is present if above {self.threshold:.15g}"
+        file, threshold = self.reader.file, self.reader.options.threshold
+        numbers = "" if threshold is None else f"; a number is present if above {threshold:.15g}"
         return {
-            "file": self.name,
-            "read_as": f"{self.reader.description} ({self.encoding}){numbers}",
+            "file": file.name,
+            "read_as": f"{self.reader.description} ({file.encoding}){numbers}",
             "rows": len(self),
             "label_column": self.reader.label_column,
             "classes": self.classes,
@@ -94,9 +91,9 @@ def read_dataset(path: Path, options: ReadOptions, name: str | None = None) -> D
                 seen[hash(x)] = label, line
         elif earlier[0] != label:
             clashes.setdefault(frozenset((earlier[0], label)), (earlier[1], line))
-    if classes and not largest and options.threshold is not None:
-        raise InvalidInput(f"no number in {name} is above {options.threshold:.15g}. Lower --numbers.")
     if not largest:
+        if classes and options.threshold is not None:
+            raise InvalidInput(f"no number in {name} is above {options.threshold:.15g}. Lower --numbers.")
         raise InvalidInput(
             f"{name} has no {'attributes in any row' if classes else 'rows'}. Check the file, or name its format with --input."
         )
@@ -111,17 +108,7 @@ def read_dataset(path: Path, options: ReadOptions, name: str | None = None) -> D
             raise file.error(conflict[1], cause, f"Add --allow-conflicts, or --skip {conflict[1]}")
         remarks.append(f"labels conflict, first on lines {conflict[0]} and {conflict[1]}")
     kept = in_order(names) if len(names) <= MOST_COUNTED else None
-    return Dataset(
-        name,
-        reader,
-        file.encoding,
-        dict(classes.most_common()),
-        positive,
-        largest,
-        kept,
-        remarks,
-        options.threshold,
-    )
+    return Dataset(reader, dict(classes.most_common()), positive, largest, kept, remarks)
 
 
 def _require_label(file: TextFile, line: int, label: str, others: int) -> None:
@@ -159,11 +146,11 @@ def _reader_for(file: TextFile, options: ReadOptions) -> Reader:
     tabular = options.delimiter is not None or bool(options.ignore or options.words)
     kind = options.kind or ("arff" if _is_arff(file) else "csv" if tabular else _kind_of(head, options))
     if kind == "arff":
-        return Table(file, options, Arff(file))
+        return Arff(file, options)
     if kind in ("csv", "tsv"):
         has_tabs = kind == "tsv" or (".tsv" in file.path.suffixes and "\t" in head[-1])
         given = "tab" if has_tabs and options.delimiter is None else options.delimiter
-        return Table(file, options, Delimited(file, options, delimiter_of(head, given)))
+        return Delimited(file, options, delimiter_of(head, given))
     if (
         tabular
         or options.comma is not None

@@ -16,6 +16,7 @@ from adversary.data.reader import (
     number,
     plain_label,
 )
+from adversary.data.tables import Table
 from adversary.data.text import MAX_LINE, TextFile
 from learners.errors import InvalidInput
 
@@ -60,34 +61,34 @@ def _recurring(cells: list[str], others: list[Record]) -> set[int]:
     }
 
 
-class Delimited:
-    usual_label = None
+class Delimited(Table):
+    width = MAX_LINE  # until the first rows have been read
 
     def __init__(self, file: TextFile, options: ReadOptions, delimiter: str) -> None:
-        self._file, self._options, self._delimiter = file, options, delimiter
-        self.has_decimal_commas = delimiter == ";"
-        self.remarks: list[str] = []
-        self.width = MAX_LINE
+        self._delimiter, self.has_decimal_commas = delimiter, delimiter == ";"
+        super().__init__(file, options)
+
+    def _read_head(self) -> None:
         sample = list(islice(self._records(), _SAMPLE))
         if not sample:
-            raise InvalidInput(f"{file.name} has no rows. Check the file.")
+            raise InvalidInput(f"{self.file.name} has no rows. Check the file.")
         self.width = Counter(len(cells) for _, cells in reversed(sample)).most_common(1)[0][0]
         if self.width < 2:
             fix = "Name the format with --input, or the separator with --delimiter"
-            raise file.error(sample[0][0], "it has one column only", fix)
+            raise self.file.error(sample[0][0], "it has one column only", fix)
         sample = self._without_titles(sample)
         self.top_line, top = sample[0]
         self.header = top if self._has_header(sample) else None
         self._first_line = self.top_line + (self.header is not None)
         header = f"a header on line {self.top_line}" if self.header else "no header"
-        self.description = f"a table of {self.width} columns separated by {_DELIMITERS.get(delimiter, repr(delimiter))}, with {header}"
+        self.description = f"a table of {self.width} columns separated by {_DELIMITERS.get(self._delimiter, repr(self._delimiter))}, with {header}"
 
     def _records(self) -> Iterator[Record]:
         """Each row that has something in it, with the line where it begins."""
         numbers: list[int] = []
 
         def lines() -> Iterator[str]:
-            for line, text in self._file.lines():
+            for line, text in self.file.lines():
                 numbers.append(line)
                 yield text.strip(" \n") + "\n" if self._delimiter == SPACES else text
 
@@ -98,7 +99,7 @@ class Delimited:
             ):
                 if (
                     len(numbers) > 1
-                    and not self._options.multiline
+                    and not self.options.multiline
                     and any(
                         (
                             "\n" in cell
@@ -109,14 +110,14 @@ class Delimited:
                     )
                 ):
                     fix = f"Close the quote or add --skip {numbers[0]}. If the cell does span lines, add --multiline"
-                    raise self._file.error(
+                    raise self.file.error(
                         numbers[0], "a quote opens here and takes in the lines after it", fix
                     )
                 if any(stripped := [cell.strip() for cell in cells]):
                     yield numbers[0], stripped
                 numbers.clear()
         except csv.Error as error:
-            raise self._file.error(numbers[0], str(error)) from None
+            raise self.file.error(numbers[0], str(error)) from None
 
     def _without_titles(self, sample: list[Record]) -> list[Record]:
         # Rows may end in a separator that the header lacks.
@@ -131,17 +132,17 @@ class Delimited:
             following = below[0][1]
             if (
                 is_short
-                and self._options.header is not False
+                and self.options.header is not False
                 and _recurring(following, _unlike(following, below))
             ):
                 cause = f"it has {len(cells)} cells and the rows have {used}, so it could be a header that lacks a name"
-                raise self._file.error(line, cause, f"Add the name, or --skip {line} if it is a title")
+                raise self.file.error(line, cause, f"Add the name, or --skip {line} if it is a title")
             self.remarks.append(f"line {line} is a title")
             sample = below
         return sample
 
     def _has_header(self, sample: list[Record]) -> bool:
-        options, (line, cells) = self._options, sample[0]
+        options, (line, cells) = self.options, sample[0]
         if options.header is not None:
             return options.header
         if options.label is not None and not (options.label.isdecimal() and len(options.label) < 9):
@@ -158,9 +159,9 @@ class Delimited:
             return False
         if 4 * seen < len(named) and not labelled and None in map(number, named.values()):
             return True
-        raise self._file.doubtful_header(line)
+        raise self.file.doubtful_header(line)
 
-    def body(self) -> Iterator[Record]:
+    def _body(self) -> Iterator[Record]:
         header = _spelling(self.header or [])
         for line, cells in self._records():
             if line < self._first_line:
@@ -169,6 +170,6 @@ class Delimited:
                 if (remark := f"line {line} repeats the header") not in self.remarks:
                     self.remarks.append(remark)
             elif len(cells) < self.width or any(cells[self.width :]):
-                raise self._file.error(line, f"it has {len(cells)} cells, and most rows have {self.width}")
+                raise self.file.error(line, f"it has {len(cells)} cells, and most rows have {self.width}")
             else:
                 yield line, cells

@@ -11,6 +11,7 @@ from adversary.data.reader import (
     POSITIVE,
     REAL_FIX,
     RawRow,
+    Reader,
     ReadOptions,
     number,
     plain_label,
@@ -21,17 +22,7 @@ from adversary.data.text import TextFile
 from learners.errors import excerpt
 
 
-class _LineReader:
-    description: str
-    label_column: str | None = None
-    declared: frozenset[str] = frozenset()
-
-    def __init__(self, file: TextFile, options: ReadOptions) -> None:
-        self.file, self.options = file, options
-        self.remarks: list[str] = []
-
-
-class Libsvm(_LineReader):
+class Libsvm(Reader):
     """Feature 7 is the attribute `a7`."""
 
     description = "LIBSVM"
@@ -81,7 +72,7 @@ class Libsvm(_LineReader):
         return None if value == 0 else name if value == 1 else f"{name}={plain_number(text)}"
 
 
-class JsonLines(_LineReader):
+class JsonLines(Reader):
     description = "JSON Lines"
 
     def rows(self) -> Iterator[RawRow]:
@@ -102,7 +93,7 @@ class JsonLines(_LineReader):
             yield (line, frozenset(filter(None, (str(name).strip() for name in names))), str(label))
 
 
-class LabelledText(_LineReader):
+class LabelledText(Reader):
     """`label<TAB>text`, as a bag of lower-case words. Quotes mean nothing here."""
 
     description = "label<TAB>text, as a bag of words"

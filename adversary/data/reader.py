@@ -1,13 +1,14 @@
 """What the user can say about a data file, and what every reader yields."""
 
 import re
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Protocol
 
 import regex
 
+from adversary.data.text import TextFile
 from learners.protocol import Example
 
 NUMBER = re.compile(r"[+-]?(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:[eE][+-]?[0-9]{1,3})?")
@@ -53,12 +54,18 @@ Record = tuple[int, list[str]]  # a line's number, and the cells of the row that
 RawRow = tuple[int, Example, str]  # a line's number, its example, and its label as written
 
 
-class Reader(Protocol):
-    description: str
-    label_column: str | None
-    declared: frozenset[str]  # attributes that exist even if no row has them
-    remarks: list[str]  # about whatever was not read as a row
+class Reader(ABC):
+    """A file in one format, which is read again for each pass over its rows."""
 
+    description: str
+    label_column: str | None = None
+    declared: frozenset[str] = frozenset()  # attributes that exist even if no row has them
+
+    def __init__(self, file: TextFile, options: ReadOptions) -> None:
+        self.file, self.options = file, options
+        self.remarks: list[str] = []  # about whatever was not read as a row
+
+    @abstractmethod
     def rows(self) -> Iterator[RawRow]: ...
 
 
@@ -70,8 +77,7 @@ def number(text: str) -> float | None:
 @lru_cache(maxsize=4096)
 def plain_label(text: str) -> str:
     """The same for `Spam` and `spam`, and for `1`, `+1` and `1.0`."""
-    text = text.strip().replace("−", "-")
-    return plain_number(text).casefold()
+    return plain_number(text.strip().replace("−", "-")).casefold()
 
 
 def plain_number(text: str) -> str:

@@ -1,8 +1,8 @@
 """A grid of cells as labelled examples: which column is the label, and what each other column means."""
 
+from abc import abstractmethod
 from collections.abc import Iterator
 from itertools import chain, islice
-from typing import Protocol
 
 from adversary.data.commas import Notation
 from adversary.data.reader import (
@@ -11,6 +11,7 @@ from adversary.data.reader import (
     LABEL_NAMES,
     REAL_FIX,
     RawRow,
+    Reader,
     ReadOptions,
     Record,
     number,
@@ -24,21 +25,6 @@ from learners.errors import excerpt, unknown
 _BATCH, _MOST_VALUES = 2000, 1000
 
 
-class Grid(Protocol):
-    description: str
-    remarks: list[str]
-    width: int
-    top_line: int
-    has_decimal_commas: bool  # by the format's custom
-    header: list[str] | None
-
-    @property
-    def usual_label(self) -> int | None:
-        """The column that is the label by the format's custom."""
-
-    def body(self) -> Iterator[Record]: ...
-
-
 def _is_marred(values: set[str]) -> bool:
     """A column of 0 and 1 with a stray word in it, such as n/a."""
     others = set(map(plain_label, values))
@@ -49,33 +35,44 @@ def _is_marred(values: set[str]) -> bool:
     )
 
 
-class Table:
-    def __init__(self, file: TextFile, options: ReadOptions, grid: Grid) -> None:
-        self._file, self._options, self._grid = file, options, grid
+class Table(Reader):
+    """A format with columns. A subclass finds the cells, and this class gives them their meaning."""
+
+    width: int
+    top_line: int
+    header: list[str] | None
+    has_decimal_commas = False  # by the format's custom
+    usual_label: int | None = None  # the column that is the label by the format's custom
+
+    def __init__(self, file: TextFile, options: ReadOptions) -> None:
+        super().__init__(file, options)
+        self._read_head()
         self._names = self._column_names()
         self._values, rows = self._values_of_columns()
         ignored = set(map(self._column, options.ignore))
         worded = set(map(self._column, options.words))
-        kept = set(range(grid.width)) - ignored - worded
+        kept = set(range(self.width)) - ignored - worded
         label = self._label = (
             self._guessed_label(kept) if options.label is None else self._column(options.label)
         )
-        self.label_column: str | None = (
-            f"{label + 1} ({self._names[label]})" if grid.header else str(label + 1)
-        )
+        self.label_column = f"{label + 1} ({self._names[label]})" if self.header else str(label + 1)
         if self._values[label] and not self._present(label):
             cause = f"the label column, {self.label_column}, is empty"
-            raise file.error(grid.top_line, cause, "Fill it in, or choose another with --label")
+            raise file.error(self.top_line, cause, "Fill it in, or choose another with --label")
         used, self._worded = kept - {label}, worded - ignored - {label}
-        self._notations = {i: Notation(self._values[i], options.comma, grid.has_decimal_commas) for i in used}
+        self._notations = {i: Notation(self._values[i], options.comma, self.has_decimal_commas) for i in used}
         self._flag_columns = set(filter(self._holds_flags, used))
         self._marred_flags = {i for i in used if _is_marred(self._present(i))}
         self.declared = frozenset(self._names[i] for i in self._flag_columns if self._present(i))
-        self.remarks = [
-            *grid.remarks,
-            *filter(None, (self._remark_on(i, rows) for i in sorted(used - self._flag_columns))),
-        ]
-        self.description = grid.description
+        self.remarks += filter(None, (self._remark_on(i, rows) for i in sorted(used - self._flag_columns)))
+
+    @abstractmethod
+    def _read_head(self) -> None:
+        """Set `width`, `top_line`, `header` and `description`."""
+
+    @abstractmethod
+    def _body(self) -> Iterator[Record]:
+        """The rows below the header."""
 
     def _present(self, column: int) -> set[str]:
         """The column's values, without those that stand for a missing one."""
@@ -89,16 +86,16 @@ class Table:
         )
 
     def _column_names(self) -> list[str]:
-        given = [" ".join(cell.split()) for cell in self._grid.header or ()] + [""] * self._grid.width
+        given = [" ".join(cell.split()) for cell in self.header or ()] + [""] * self.width
         return [
             name if name and given.count(name) == 1 else f"{name}#{i}" if name else f"c{i}"
-            for i, name in enumerate(given[: self._grid.width], 1)
+            for i, name in enumerate(given[: self.width], 1)
         ]
 
     def _values_of_columns(self) -> tuple[list[set[str]], int]:
         """With the number of rows. A column that has many values keeps only those of the first batches."""
-        values: list[set[str]] = [set() for _ in range(self._grid.width)]
-        body, rows = self._grid.body(), 0
+        values: list[set[str]] = [set() for _ in range(self.width)]
+        body, rows = self._body(), 0
         while batch := [cells for _, cells in islice(body, _BATCH)]:
             rows += len(batch)
             for seen, column in zip(values, zip(*batch, strict=False), strict=False):
@@ -109,7 +106,7 @@ class Table:
         name, values = self._names[column], set(map(self._notations[column].plain, self._values[column]))
         if 2 * sum(value.count(" ") > 1 for value in values) > len(values) > 3:
             return f"column {name} looks like text, but each cell is one category (--words {column + 1} reads its words)"
-        is_thresholded = self._options.threshold is not None
+        is_thresholded = self.options.threshold is not None
         if is_thresholded and (others := [v for v in values.difference(ABSENT) if number(v) is None]):
             if any(map(str.isdigit, "".join(values))):
                 return f"column {name} has cells that are not numbers, such as {excerpt(min(others), 40)!r}, and each is one category"
@@ -120,32 +117,32 @@ class Table:
         return None
 
     def _column(self, reference: str) -> int:
-        if reference.isdecimal() and len(reference) < 9 and 1 <= int(reference) <= self._grid.width:
+        if reference.isdecimal() and len(reference) < 9 and 1 <= int(reference) <= self.width:
             return int(reference) - 1
         if reference in self._names:
             return self._names.index(reference)
         for column, name in enumerate(self._names):
             if name.casefold() == reference.strip().casefold():
                 return column
-        raise unknown("column", reference, [*self._names[:40], f"a number from 1 to {self._grid.width}"])
+        raise unknown("column", reference, [*self._names[:40], f"a number from 1 to {self.width}"])
 
     def _guessed_label(self, kept: set[int]) -> int:
         used = [i for i in kept if self._values[i] - {""}]
         named = [i for i in kept if self._names[i].casefold() in LABEL_NAMES[:3]]
         candidates = [i for i in named if i in used] or named
-        if len(candidates) != 1 and self._grid.usual_label in kept:
-            return self._grid.usual_label
+        if len(candidates) != 1 and self.usual_label in kept:
+            return self.usual_label
         if len(candidates) != 1 and used:
             ends = {min(used), max(used)}
             labels = {i: set(map(plain_label, self._values[i])) for i in ends}
-            wanted = self._options.positive and plain_label(self._options.positive)
+            wanted = self.options.positive and plain_label(self.options.positive)
             possible = [
                 i for i in ends if (not wanted or wanted in labels[i]) and labels[i].isdisjoint(ABSENT)
             ]
             candidates = [i for i in possible if len(labels[i]) == 2] or (possible if wanted else [])
         if len(candidates) != 1:
-            raise self._file.error(
-                self._grid.top_line,
+            raise self.file.error(
+                self.top_line,
                 "it is not clear which column is the label",
                 "Name or number it with --label (columns count from 1)",
             )
@@ -155,7 +152,7 @@ class Table:
         if cell in ABSENT or (notation := self._notations.get(column)) is None:
             return None
         doubt, cell = notation.doubt(cell), notation.plain(cell)
-        name, value, threshold = self._names[column], number(cell), self._options.threshold
+        name, value, threshold = self._names[column], number(cell), self.options.threshold
         if column in self._flag_columns:
             return name if FLAGS[plain_label(cell)] else None
         subject = f"column {excerpt(name, 40)}"
@@ -163,17 +160,17 @@ class Table:
             value is None
             and column in self._marred_flags
             and plain_label(cell) not in FLAGS
-            and self._options.numbers != "categories"
+            and self.options.numbers != "categories"
         ):
             cause = f"{subject} holds 0 and 1, and here {excerpt(cell, 40)!r}"
-            raise self._file.error(line, cause, "Write ? for a missing value, or add --numbers categories")
+            raise self.file.error(line, cause, "Write ? for a missing value, or add --numbers categories")
         if doubt and threshold is not None:
             why, fix = doubt
-            raise self._file.error(line, f"{subject} has {excerpt(cell, 40)}, {why}", fix)
+            raise self.file.error(line, f"{subject} has {excerpt(cell, 40)}, {why}", fix)
         if value is not None and threshold is not None:
             return name if value > threshold else None
-        if value is not None and not value.is_integer() and self._options.numbers is None:
-            raise self._file.error(
+        if value is not None and not value.is_integer() and self.options.numbers is None:
+            raise self.file.error(
                 line,
                 f"{subject} has the real value {cell}",
                 f"{REAL_FIX}, or --ignore {column + 1}",
@@ -182,10 +179,10 @@ class Table:
 
     def rows(self) -> Iterator[RawRow]:
         known: dict[tuple[int, str], str | None] = {}
-        for line, cells in self._grid.body():
+        for line, cells in self._body():
             if len(known) > 100_000:
                 known.clear()
-            entries = list(enumerate(cells[: self._grid.width]))
+            entries = list(enumerate(cells[: self.width]))
             for entry in entries:
                 if entry not in known:
                     known[entry] = self._attribute(line, *entry)

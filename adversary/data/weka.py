@@ -2,53 +2,51 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import arff
 
 from adversary.data.reader import Record
-from adversary.data.text import TextFile
+from adversary.data.tables import Table
 from learners.errors import InvalidInput, excerpt
 
-_FAULTS = (arff.ArffException, ValueError, OverflowError, IndexError)
 # Weka takes `integer` for `numeric`, where the library would cut 0.9 to 0.
 _INTEGER = re.compile(r"^(@attribute .* )integer$", re.IGNORECASE)
 
 
-class Arff:
-    has_decimal_commas = False
+class Arff(Table):
+    _line = 0  # the one that the library has reached
 
-    def __init__(self, file: TextFile) -> None:
-        self._file, self._line = file, 0
-        self.remarks: list[str] = []
-        self.header: list[str] | None = [name for name, _ in self._loaded()["attributes"]]
+    def _read_head(self) -> None:
+        with self._refusing("Mend it. A column may be numeric, string or a list of values such as {yes,no}"):
+            self.header = [name for name, _ in self._loaded()["attributes"]]
         self.width, self.top_line = len(self.header), self._line
-        self.usual_label: int | None = self.width - 1
+        self.usual_label = self.width - 1
         self.description = f"ARFF with {self.width} columns"
 
-    def body(self) -> Iterator[Record]:
-        try:
+    def _body(self) -> Iterator[Record]:
+        with self._refusing():
             for values in self._loaded()["data"]:
                 yield self._line, ["?" if value is None else str(value) for value in values]
-        except _FAULTS as error:
-            raise self._refusal(error) from None
 
     def _loaded(self) -> Any:
-        try:
-            return arff.load(self._lines(), return_type=arff.DENSE_GEN)
-        except _FAULTS as error:
-            fix = "Mend it. A column may be numeric, string or a list of values such as {yes,no}"
-            raise self._refusal(error, fix) from None
+        return arff.load(self._lines(), return_type=arff.DENSE_GEN)
 
     def _lines(self) -> Iterator[str]:
-        for line, text in self._file.lines():
+        for line, text in self.file.lines():
             self._line = line
             is_declaration = text.lstrip().startswith("@")
             yield _INTEGER.sub(r"\1numeric", text.strip().expandtabs(1)) if is_declaration else text
 
-    def _refusal(self, error: Exception, fix: str | None = None) -> Exception:
-        if isinstance(error, InvalidInput):
-            return error
-        # The library's message is a template for a line number of its own.
-        cause = re.sub(r",? (at|in) line %d\.?", "", getattr(error, "message", None) or str(error))
-        return self._file.error(self._line, f"it is not ARFF ({excerpt(cause, 100)})", fix)
+    @contextmanager
+    def _refusing(self, fix: str | None = None) -> Iterator[None]:
+        """An error of the library's becomes one that names the line."""
+        try:
+            yield
+        except InvalidInput:
+            raise
+        except (arff.ArffException, ValueError, OverflowError, IndexError) as error:
+            # The library's message is a template for a line number of its own.
+            cause = re.sub(r",? (at|in) line %d\.?", "", getattr(error, "message", None) or str(error))
+            raise self.file.error(self._line, f"it is not ARFF ({excerpt(cause, 100)})", fix) from None
