@@ -74,7 +74,7 @@ class Child(Channel):
         self, serve: Callable[[Channel], None], hash_seed: str | None = None, quiet: bool = False
     ) -> None:
         self._parent = os.getpid()
-        if hash_seed is None and CAN_FORK:
+        if is_fork := hash_seed is None and CAN_FORK:
             self._process, incoming, outgoing = _forked(serve)
         else:
             settings = {
@@ -93,7 +93,7 @@ class Child(Channel):
         super().__init__(incoming, outgoing)
         self.kill = weakref.finalize(self, _kill, self._process, outgoing, self._parent)
         _children.add(self)
-        if hash_seed is not None or not CAN_FORK:
+        if not is_fork:
             self.send(serve)
 
     @property

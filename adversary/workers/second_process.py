@@ -22,6 +22,7 @@ from adversary.states.freezing import freeze
 from adversary.states.heap import global_generators
 from adversary.workers.hash_seeds import FALLING, RISING
 from adversary.workers.helpers import Unavailable, ask
+from learners.containers import distinct
 from learners.errors import excerpt
 from learners.origins import is_installed, users_modules
 
@@ -112,8 +113,11 @@ class SecondProcess:
 
     def _pickled(self, calls: Sequence[Call]) -> bytes:
         registered = cloudpickle.list_registry_pickle_by_value()
-        modules = [] if self._build else [m for m in users_modules() if m.__name__ not in registered]
-        by_value = [module for module in dict.fromkeys(modules) if module.__name__ in sys.modules]
+        by_value = [
+            module
+            for module in (() if self._build else distinct(users_modules()))
+            if module.__name__ in sys.modules and module.__name__ not in registered
+        ]
         for module in by_value:
             cloudpickle.register_pickle_by_value(module)
         try:
@@ -169,8 +173,8 @@ def _first_difference(calls: Sequence[Call]) -> Difference | None:
     # Reversing a dict, like the opposite seed for a set, shows any dependence on which of two items comes first.
     variants: list[tuple[Change, Callable[[object], object]]] = [
         (Change.HASH_SEED, lambda value: value),
-        (Change.ORDER, lambda value: rebuilt(value, reverse=True)),
-        (Change.ORDER, lambda value: rebuilt(value, shuffle=shuffle)),
+        (Change.ORDER, partial(rebuilt, reverse=True)),
+        (Change.ORDER, partial(rebuilt, shuffle=shuffle)),
     ]
     for place, (function, arguments, keywords, result) in enumerate(calls):
         expected = freeze(result)

@@ -7,7 +7,6 @@ import traceback
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from enum import Enum, auto
 from functools import partial
 from time import monotonic
 from typing import Generic, TypeAlias, TypeVar, cast
@@ -28,14 +27,6 @@ Progress: TypeAlias = Callable[[str, Result | None], None]
 
 class InternalError(Exception):
     """A fault of ours in the child. Its text is the child's traceback."""
-
-
-class _Message(Enum):
-    ACTIVITY = auto()
-    BEST = auto()
-    MORE_TIME = auto()
-    DONE = auto()
-    ERROR = auto()
 
 
 @dataclass
@@ -74,16 +65,18 @@ def supervise(
                         cause = Stop.MEMORY.value
                         break
                 match child.receive(0.05):
-                    case _Message.DONE, answer:
+                    case None:
+                        pass
+                    case Outcome(answer):
                         return Outcome(answer, interrupted)
-                    case _Message.ERROR, error:
+                    case Exception() as error:
                         raise error
-                    case _Message.BEST, answer:
-                        best = answer
-                    case _Message.ACTIVITY, text:
+                    case str(text):
                         activity = text
-                    case _Message.MORE_TIME, more:
+                    case int(more) | float(more):
                         deadline = monotonic() + more + GRACE
+                    case answer:
+                        best = answer
             except KeyboardInterrupt:
                 if interrupted:
                     break
@@ -121,10 +114,14 @@ def _cut_short(result: Result, cause: str) -> Result:
 
 
 def _work(job: Job[Found], time: float | None, memory: float | None, parent: Channel) -> None:
+    """The type of a message says what it is.
+
+    A string is the present activity, a number is the seconds still needed, and a record is the best answer so far.
+    The last message is an Outcome or an exception.
+    """
     gc.set_threshold(100_000, 20, 100)  # a search keeps most of what it allocates
     budget = Budget(time, memory)
-    budget.on_tick = lambda activity: parent.send((_Message.ACTIVITY, activity))
-    budget.ask_for_time = lambda seconds: parent.send((_Message.MORE_TIME, seconds))
+    budget.on_tick = budget.ask_for_time = parent.send
 
     def wind_up_when_asked() -> None:
         with suppress(Closed):
@@ -132,8 +129,8 @@ def _work(job: Job[Found], time: float | None, memory: float | None, parent: Cha
 
     threading.Thread(target=wind_up_when_asked, daemon=True).start()
     try:
-        parent.send((_Message.DONE, job(budget, lambda answer: parent.send((_Message.BEST, answer)))))
+        parent.send(Outcome(job(budget, parent.send)))
     except InvalidInput as error:
-        parent.send((_Message.ERROR, error))
+        parent.send(error)
     except Exception as error:
-        parent.send((_Message.ERROR, full_disk(error) or InternalError(traceback.format_exc())))
+        parent.send(full_disk(error) or InternalError(traceback.format_exc()))
