@@ -1,6 +1,7 @@
 """`adversary diff`"""
 
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument
@@ -31,9 +32,9 @@ def diff(
 ) -> None:
     """Find a shortest sequence on which two learners predict differently, or prove that there is none."""
     from adversary.cli import output
-    from adversary.jobs.diff import DiffJob
+    from adversary.jobs.diff import comparing
     from adversary.reports.terminal import results
 
     spec = replace(setting, learner=one, convention=convention)
-    outcome = output.run_job(DiffJob(spec, other, not no_symmetry, seed), time, memory)
+    outcome = output.run_job(partial(comparing, spec, other, not no_symmetry, seed), time, memory)
     output.conclude(outcome, output_format, report=results.diff_report)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, TypeVar, cast
 from typer import Argument, Option
 
 from learners.containers import without
-from learners.errors import require_among
+from learners.errors import InvalidInput, require_among
 
 if TYPE_CHECKING:
     from adversary.specs.game_spec import GameSpec
@@ -117,8 +117,6 @@ def grouping(build: Callable[..., object], name: str) -> Callable[[Callable[...,
 
 
 def chosen_format(name: str, as_json: bool, formats: Collection[str]) -> str:
-    from learners.errors import InvalidInput
-
     require_among("format", name, formats)
     if as_json and name not in ("table", "json"):
         raise InvalidInput(f"--json and --format {name} disagree. Keep one.")

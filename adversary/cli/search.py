@@ -67,11 +67,11 @@ def search(
             )
         outcome = output.run_job(*output.certifying(job, time, certificate), memory, out, certificate)
         output.conclude(outcome, output_format, out, require_proof=require_proof)
-    from adversary.jobs.orders import OrderJob
+    from adversary.jobs.orders import ordering
     from adversary.reports.terminal.data import orders_report
 
     with opened(data, reading, out) as dataset:
-        outcome = output.run_job(OrderJob(job, dataset, repeat), time, memory, out)
+        outcome = output.run_job(partial(ordering, job, dataset, repeat), time, memory, out)
     output.conclude(outcome, output_format, out, orders_report, require_proof)
 
 

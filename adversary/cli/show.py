@@ -13,6 +13,7 @@ from typer import Argument, Option
 from adversary.cli import options
 
 if TYPE_CHECKING:
+    from adversary.results.records import Result
     from adversary.states.conventions import Convention
 
 OptionalLearner = Annotated[
@@ -37,6 +38,20 @@ def list_learners(
     output.present({"format": FORMAT, "learners": learners}, output_format, report)
 
 
+def _loaded(file: Path, claim: str | None, out: Path | None) -> "Result":
+    """The saved result, or the counterexample to one of its claims. The file must not be the one to write."""
+    from adversary.jobs.protecting import require_apart
+    from adversary.results import files
+
+    require_apart(file, out)
+    gc.disable()  # a long trace is millions of objects with no garbage, and scanning them triples the wait
+    try:
+        result = files.load(file)
+    finally:
+        gc.enable()
+    return result if claim is None else result.about(claim)
+
+
 def show(
     file: options.TraceFile,
     claim: options.ClaimId = None,
@@ -53,7 +68,6 @@ def show(
 ) -> None:
     """Print a saved trace."""
     from adversary.cli import output
-    from adversary.jobs.protecting import require_apart
     from adversary.reports.export import html, itf, latex, pytest_file
     from adversary.reports.terminal import traces, widgets
     from adversary.reports.terminal.results import obligations_report, result_report
@@ -70,13 +84,7 @@ def show(
     form = options.chosen_format(form, as_json, ["table", *writers])
     if step is not None and form != "table":
         raise InvalidInput(f"--step prints a table, so it cannot go with --format {form}. Drop one.")
-    gc.disable()  # a long trace is millions of objects with no garbage, and scanning them triples the wait
-    try:
-        result = files.load(file)
-    finally:
-        gc.enable()
-    result = result if claim is None else result.about(claim)
-    require_apart(file, out)
+    result = _loaded(file, claim, out)
     stream = sys.stdout if out is None else io.StringIO()
     if form != "table":
         output.write_document(writers[form](result), stream)
@@ -106,17 +114,15 @@ def replay(
 ) -> None:
     """Run a saved trace again, on its own learner or on another."""
     from adversary.cli import output
-    from adversary.jobs.protecting import require_apart
-    from adversary.jobs.replay import ReplayJob
+    from adversary.jobs.replay import replaying
     from adversary.reports.terminal.results import comparison_report
-    from adversary.results import files
     from adversary.specs.learner_spec import learner_and_assignments
 
-    require_apart(file, out)
-    saved = files.load(file)
-    saved = saved if claim is None else saved.about(claim)
+    saved = _loaded(file, claim, out)
     learner, given = learner_and_assignments(learner, parameters or ())
-    outcome = output.run_job(ReplayJob(saved, learner, given, bound, key, convention), time, memory, out)
+    outcome = output.run_job(
+        partial(replaying, saved, learner, given, bound, key, convention), time, memory, out
+    )
     if learner is None and not given:
         output.conclude(outcome, output_format, out)
     output.conclude(outcome, output_format, out, report=partial(comparison_report, saved.trace))

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from adversary.cli import exits, options
+from learners.containers import without
 
 if TYPE_CHECKING:
     from adversary.specs.game_spec import GameSpec
@@ -58,10 +59,9 @@ def sweep(
     form = options.chosen_format(form, as_json, ["table", *writers])
     budgets = {"--fpl": fpl, "--fnl": fnl, "--noise": noise, "--shifts": shifts}
     limits = {flag: grid.budget_axis(flag, text) for flag, text in budgets.items()}
-    varying = {flag: budgets[flag] for flag, values in limits.items() if len(values) > 1}
-    fixed = {flag: str(values[0]) for flag, values in limits.items() if flag not in varying}
+    fixed = {flag: values[0] for flag, values in limits.items() if len(values) == 1}
     spec = spec.in_cell({**spec.parameters, **fixed})
-    axes, combinations = grid.cells_of({**spec.parameters, **varying})
+    axes, combinations = grid.cells_of({**spec.parameters, **without(budgets, fixed)})
     require_engine(engine)
     if plot is not None:
         plots.require_plottable(plot)

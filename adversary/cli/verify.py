@@ -1,5 +1,6 @@
 """`adversary verify`"""
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -32,7 +33,7 @@ def verify(
     """Check a certificate's evidence against a learner."""
     from adversary.cli import output
     from adversary.engines.certificates.verifying import require_solver
-    from adversary.jobs.verify import VerifyJob
+    from adversary.jobs.verify import verifying
     from adversary.reports.terminal import results
     from adversary.results.certificates import load_certificate
     from adversary.specs.learner_spec import learner_and_assignments
@@ -40,6 +41,6 @@ def verify(
     require_solver(solver)
     learner, given = learner_and_assignments(learner, parameters or ())
     outcome = output.run_job(
-        VerifyJob(load_certificate(file), learner, given, key, solver, convention), time, memory
+        partial(verifying, load_certificate(file), learner, given, key, solver, convention), time, memory
     )
     output.conclude(outcome, output_format, report=results.verification_report)

@@ -29,8 +29,12 @@ class Trial:
     source: str
     game: str
     expected: str  # "proved", "refuted" or "measured"
+    tags: tuple[str, ...]  # its kind and its learner, where it has them
     judged: ClaimResult | None = None
     result: Result | None = None
+
+    def mentions(self, word: str) -> bool:
+        return word.lower() in "\n".join([self.id, self.source, *self.tags]).lower()
 
     @property
     def missed(self) -> bool:
@@ -44,29 +48,26 @@ class Trial:
         return self.judged.verdict if self.judged else "open"
 
 
-def planned_trials(wanted: Sequence[str] = ()) -> list[Trial]:
+def planned_trials(wanted: Sequence[str]) -> list[Trial]:
     """Those whose id, source, kind or learner has one of the wanted words in it. With no words, all."""
-    described = [
-        (trial, "\n".join([trial.id, trial.source, *tags]).lower()) for trial, *tags in _all_trials()
-    ]
+    trials = list(_all_trials())
     for word in wanted:
-        if not any(word.lower() in text for _, text in described):
-            raise unknown("claim, source or learner", word, [trial.id for trial, _ in described])
-    return [trial for trial, text in described if not wanted or any(word.lower() in text for word in wanted)]
+        if not any(trial.mentions(word) for trial in trials):
+            raise unknown("claim, source or learner", word, [trial.id for trial in trials])
+    return [trial for trial in trials if not wanted or any(map(trial.mentions, wanted))]
 
 
-def _all_trials() -> Iterator[tuple[Trial, *tuple[str, ...]]]:
-    """Each trial comes with its kind and its learner, where it has them."""
+def _all_trials() -> Iterator[Trial]:
     for claim in CATALOGUE:
         for expected, games in (("refuted", claim.fails_in), ("proved", claim.holds_in)):
             for game in games:
-                yield Trial(claim.id, claim.source, game, expected), claim.kind, game.partition(" n=")[0]
+                yield Trial(claim.id, claim.source, game, expected, (claim.kind, game.partition(" n=")[0]))
     for lemma in LEMMAS:
         expected = "refuted" if lemma.kind == "erratum" else "proved"
         sizes = f"{lemma.size_name}={lemma.sizes[0]}..{lemma.sizes[-1]}"
-        yield Trial(lemma.id, lemma.source, sizes, expected), lemma.kind
+        yield Trial(lemma.id, lemma.source, sizes, expected, (lemma.kind,))
     for source, game in MEASURED:
-        yield Trial("valiant-q", source, game, "measured"), "q-winnow"
+        yield Trial("valiant-q", source, game, "measured", ("q-winnow",))
 
 
 def run_trials(
@@ -86,7 +87,7 @@ def run_trials(
             ids = frozenset(
                 other.id for other in trials if other.game == trial.game and other.expected != "measured"
             )
-            futures[trial.game] = executor.submit(_search, trial.game, ids, time, memory)
+            futures[trial.game] = executor.submit(supervise_warm, _job_for(trial.game, ids), time, memory)
     for done, _ in enumerate(as_completed(futures.values()), 1):
         progress(done, len(futures))
     return [
@@ -97,12 +98,9 @@ def run_trials(
     ]
 
 
-def _search(game: str, claim_ids: frozenset[str], time: float, memory: float) -> Result | Theorems:
+def _job_for(game: str, claim_ids: frozenset[str]) -> Job[Any]:
     job = SearchJob(GameSpec.parse(game.removeprefix("prove ")), claim_ids=claim_ids)
-    if game.startswith("prove "):
-        proof: Job[Result | Theorems] = partial(proving, replace(job, engine="prove"))
-        return supervise_warm(proof, time, memory)
-    return supervise_warm(job, time, memory)
+    return partial(proving, replace(job, engine="prove")) if game.startswith("prove ") else job
 
 
 def _filled(trial: Trial, result: Result | Theorems) -> Trial:

@@ -1,7 +1,8 @@
 """Comparing the two learners that a command line names."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from functools import partial
 
 from adversary.budget import Budget
 from adversary.engines.comparing import compare, game_of_both
@@ -15,40 +16,40 @@ from learners.games.calls import is_learner
 from learners.games.game import Game
 
 
-@dataclass(frozen=True)
-class DiffJob:
-    spec: GameSpec  # of the first learner, with the parameters and flags of both
-    other: str
-    symmetry: bool
-    seed: int
+def comparing(
+    spec: GameSpec,
+    other: str,
+    symmetry: bool,
+    seed: int,
+    budget: Budget,
+    publish: Callable[[Comparison], None],
+) -> Comparison:
+    """The spec is that of the first learner, with the parameters and flags of both."""
+    return compare(
+        *_games(spec, other), budget, symmetry, seed, publish, partial(_built_learner, spec, other)
+    )
 
-    def __call__(self, budget: Budget, publish: Callable[[Comparison], None]) -> Comparison:
-        return compare(*self._games(), budget, self.symmetry, self.seed, publish, self._built_learner)
 
-    def _built_learner(self) -> object:
-        return game_of_both(*self._games()).learner
+def _built_learner(spec: GameSpec, other: str) -> object:
+    return game_of_both(*_games(spec, other)).learner
 
-    def _games(self) -> tuple[Game, Game]:
-        """`A.name=` and `B.name=` go to one learner, and any other parameter to whichever takes it."""
-        first = self._side("A", self.spec)
-        one = first.game()
-        second = self._side(
-            "B",
-            replace(self.spec, learner=self.other, concept_class=self.spec.concept_class or one.targets.name),
-        )
-        used = {*first.parameters, *second.parameters}
-        for name in self.spec.parameters:
-            if name not in used and name[:2] not in ("A.", "B."):
-                raise unknown("parameter of either learner,", name, [*first.accepted(), *second.accepted()])
-        return one, second.game()
 
-    @staticmethod
-    def _side(mark: str, spec: GameSpec) -> GameSpec:
-        given, bare = spec.parameters, replace(spec, parameters={}, convention=Convention())
-        accepted = bare.accepted()
-        own = only(given, accepted)
-        own |= {name[2:]: text for name, text in given.items() if name.startswith(f"{mark}.")}
-        convention = spec.convention
-        if is_learner(learner_named(spec.learner)):
-            convention = Convention(exact=convention.exact and is_users(spec.learner))
-        return replace(spec, parameters=own, convention=convention)
+def _games(spec: GameSpec, other: str) -> tuple[Game, Game]:
+    """`A.name=` and `B.name=` go to one learner, and any other parameter to whichever takes it."""
+    first = _side("A", spec)
+    one = first.game()
+    second = _side("B", replace(spec, learner=other, concept_class=spec.concept_class or one.targets.name))
+    used = {*first.parameters, *second.parameters}
+    for name in spec.parameters:
+        if name not in used and name[:2] not in ("A.", "B."):
+            raise unknown("parameter of either learner,", name, [*first.accepted(), *second.accepted()])
+    return one, second.game()
+
+
+def _side(mark: str, spec: GameSpec) -> GameSpec:
+    given, convention = spec.parameters, spec.convention
+    own = only(given, replace(spec, parameters={}, convention=Convention()).accepted())
+    own |= {name[2:]: text for name, text in given.items() if name.startswith(f"{mark}.")}
+    if is_learner(learner_named(spec.learner)):
+        convention = Convention(exact=convention.exact and is_users(spec.learner))
+    return replace(spec, parameters=own, convention=convention)

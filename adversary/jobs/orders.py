@@ -1,7 +1,7 @@
 """Searching for the worst order of a data set, beside its own order and random ones."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from random import Random
 from statistics import mean
 
@@ -19,23 +19,19 @@ from learners.games.rows import Stream
 _RANDOM_ORDERS = 20
 
 
-@dataclass(frozen=True)
-class OrderJob:
-    search: SearchJob
-    data: Dataset
-    repeat: bool
+def ordering(
+    search: SearchJob, data: Dataset, repeat: bool, budget: Budget, publish: Callable[[Result], None]
+) -> Result:
+    spec, notes = with_checked_target(search.spec, data)
+    spec = spec_on(spec, data, (move for _, move in data.rows()), repeat)
+    session, work = replace(search, spec=spec).session(budget, publish), alone(search.engine)
+    session.remarks.notes[:0], session.remarks.statistics["data"] = notes, data.summary()
 
-    def __call__(self, budget: Budget, publish: Callable[[Result], None]) -> Result:
-        spec, notes = with_checked_target(self.search.spec, self.data)
-        spec = spec_on(spec, self.data, (move for _, move in self.data.rows()), self.repeat)
-        session, work = replace(self.search, spec=spec).session(budget, publish), alone(self.search.engine)
-        session.remarks.notes[:0], session.remarks.statistics["data"] = notes, self.data.summary()
+    def compared(session: Session) -> None:
+        _play_plain_orders(session)
+        work(session)
 
-        def compared(session: Session) -> None:
-            _play_plain_orders(session)
-            work(session)
-
-        return session.conduct(compared, self.search.optimal)
+    return session.conduct(compared, search.optimal)
 
 
 def _play_plain_orders(session: Session) -> None:

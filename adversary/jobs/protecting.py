@@ -5,13 +5,12 @@ import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from adversary.budget import Budget
+from adversary.workers.supervisor import Found, Job
 from learners.errors import InvalidInput
 from learners.origins import users_modules
-
-Found = TypeVar("Found")
 
 
 class _Clash(BaseException):
@@ -27,7 +26,7 @@ def require_apart(source: str | Path | int, *outputs: Path | None) -> None:
 
 
 def protected(
-    job: Callable[[Budget, Callable[[Found], None]], Found],
+    job: Job[Found],
     outputs: Sequence[Path],
     budget: Budget,
     publish: Callable[[Found], None],

@@ -1,7 +1,7 @@
 """Replaying a saved trace on the learner that the command line names."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from adversary.budget import Budget
 from adversary.engines.replay import replay_in
@@ -11,32 +11,28 @@ from adversary.specs.from_trace import spec_for
 from adversary.states.conventions import Convention
 
 
-@dataclass(frozen=True)
-class ReplayJob:
-    saved: Result
-    learner: str | None
-    parameters: dict[str, str]
-    bound: str | None
-    key: str | None
-    convention: Convention
-
-    def __call__(self, budget: Budget, publish: Callable[[Result], None]) -> Result:
-        trace = self.saved.trace
-        # A --bound belongs to no learner, so it comes back from the file.
-        typed = (
-            str(c.limit) for c in self.saved.claims if c.source == "--bound" and c.count == trace.scope.count
-        )
-        spec = replace(
-            spec_for(trace, self.learner, self.parameters, self.convention),
-            bound=self.bound or next(typed, None),
-            key=self.key,
-        )
-        game = spec.game()
-        result = replay_in(Session(game, spec.claims(game), Budget(), symmetry=False), trace)
-        differs = first_difference(trace, result.trace)
-        note = (
-            "Every round goes as it does in the saved trace."
-            if differs is None
-            else f"Round {differs + 1} is the first that differs from the saved trace, which counts {trace.total}."
-        )
-        return replace(result, notes=[*result.notes, note])
+def replaying(
+    saved: Result,
+    learner: str | None,
+    parameters: dict[str, str],
+    bound: str | None,
+    key: str | None,
+    convention: Convention,
+    budget: Budget,
+    publish: Callable[[Result], None],
+) -> Result:
+    trace = saved.trace
+    # A --bound belongs to no learner, so it comes back from the file.
+    typed = (str(c.limit) for c in saved.claims if c.source == "--bound" and c.count == trace.scope.count)
+    spec = replace(
+        spec_for(trace, learner, parameters, convention), bound=bound or next(typed, None), key=key
+    )
+    game = spec.game()
+    result = replay_in(Session(game, spec.claims(game), Budget(), symmetry=False), trace)
+    differs = first_difference(trace, result.trace)
+    note = (
+        "Every round goes as it does in the saved trace."
+        if differs is None
+        else f"Round {differs + 1} is the first that differs from the saved trace, which counts {trace.total}."
+    )
+    return replace(result, notes=[*result.notes, note])

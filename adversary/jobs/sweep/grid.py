@@ -35,13 +35,13 @@ def axis(name: str, text: str) -> list[str]:
     return distinct(values)
 
 
-def budget_axis(flag: str, text: str) -> list[int]:
+def budget_axis(flag: str, text: str) -> list[str]:
     values = axis(flag, text)
     if not all(re.fullmatch(r"-?[0-9]{1,18}", value) for value in values):
         raise InvalidInput(
             f"{flag} takes whole numbers, not {excerpt(text)!r}. Write {flag} 1 or {flag} 0..2."
         )
-    return list(map(int, values))
+    return values
 
 
 def cells_of(parameters: Mapping[str, str]) -> tuple[list[str], list[dict[str, str]]]:

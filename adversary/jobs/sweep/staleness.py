@@ -72,7 +72,7 @@ def _imported(path: Path) -> Iterator[str]:
 
 def code_digest(bundle: Bundle) -> str:
     """Covers the user's files, any installed package that the command line names, and this product."""
-    digest = hashlib.sha256(repr(bundle).encode())
+    sources: list[str | Path] = []
     installed = [place.partition(".")[0] for place, files in bundle.items() if not files]
     for package in (*PRODUCT, *filter(str.isidentifier, installed)):
         if (spec := importlib.util.find_spec(package)) is not None:
@@ -81,12 +81,11 @@ def code_digest(bundle: Bundle) -> str:
                 for folder in spec.submodule_search_locations or ()
                 for path in sorted(Path(folder).rglob("*.py"))
             ]
-            for path in inside or [Path(spec.origin or "")]:
-                digest.update(path.read_bytes() if path.is_file() else b"")
-    return digest.hexdigest()
+            sources += inside or [spec.origin or ""]
+    return hashlib.sha256(repr((bundle, *map(file_digest, sources))).encode()).hexdigest()
 
 
-def file_digest(path: str) -> str | None:
+def file_digest(path: str | Path) -> str | None:
     """Of a file's bytes, or of the names in a folder. None if there is neither."""
     try:
         if Path(path).is_dir():
