@@ -21,7 +21,7 @@ from adversary.reports.terminal.widgets import paragraphs, plain, table
 from adversary.results.files import as_json
 from adversary.results.records import FORMAT, ClaimResult, Displayed, Result
 from adversary.specs.game_spec import GameSpec
-from learners.containers import grouped, without
+from learners.containers import distinct, grouped, without
 from learners.errors import InvalidInput, unknown
 
 _NUMERIC = ("worst", "limit", "slack")
@@ -148,7 +148,7 @@ def _row(summary: Summary, axes: Sequence[str], columns: Sequence[str]) -> list[
 
 
 def _caption(summaries: Sequence[Summary], title: str) -> str:
-    claims = ", ".join(dict.fromkeys(summary.claim for summary in summaries if summary.claim))
+    claims = ", ".join(distinct(summary.claim for summary in summaries if summary.claim))
     return f"{title}, against the limit of {claims}." if claims else f"{title}."
 
 

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from adversary.results.records import Trace
 from adversary.results.state_text import change_lines, set_text
-from learners.containers import distinct
 
 
 class Row(NamedTuple):
@@ -19,7 +18,7 @@ class Row(NamedTuple):
     potential: str
     changes: list[str]
     in_cycle: bool
-    broken: list[str]
+    broken: bool  # whether an invariant fails in this round
     shift: str | None  # the target from this round on, if it was replaced
 
     @property
@@ -30,8 +29,8 @@ class Row(NamedTuple):
 
 def rows_of(
     trace: Trace,
-    most_names: int | None = None,
-    most_changes: int | None = None,
+    most_names: int,
+    most_changes: int,
     numbers: Container[int] | None = None,
 ) -> Iterator[Row]:
     """Of the rounds with these numbers, or of all. Long lists of names and of changes are cut to the sizes given."""
@@ -41,11 +40,8 @@ def rows_of(
         if numbers is not None and number not in numbers:
             continue
         changes = change_lines(step.changes, most_names)
-        if most_changes is not None and len(changes) > most_changes:
+        if len(changes) > most_changes:
             changes[most_changes - 1 :] = [f"and {len(changes) - most_changes + 1} more changes"]
-        broken = [name for name, holds in step.invariants.items() if not holds]
-        if trace.violation and trace.violation.round == number:
-            broken = distinct([trace.violation.invariant, *broken])
         yield Row(
             number,
             set_text(step.example, most_names),
@@ -57,6 +53,7 @@ def rows_of(
             step.potential or "",
             changes,
             trace.loop is not None and number > trace.loop,
-            broken,
+            not all(step.invariants.values())
+            or (trace.violation is not None and trace.violation.round == number),
             step.shift,
         )

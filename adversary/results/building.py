@@ -89,7 +89,7 @@ class ResultBuilder:
     def _judged(self, claim: Claim) -> ClaimResult:
         ledger = self._ledger
         (verdict, evidence), bound, trace = ledger.verdict(claim), ledger.bound(claim), None
-        reason = ", ".join(dict.fromkeys(each.method for each in evidence))
+        reason = ", ".join(distinct(each.method for each in evidence))
 
         found: int | Literal["unbounded"] = (
             "unbounded" if ledger.unbounded(claim.count) else ledger.lower(claim.count)
@@ -135,13 +135,14 @@ class ResultBuilder:
             )
         yield from remarks.notes
         learner = ledger.game.learner
-        if isinstance(learner, Model) and learner.doubt and ledger.status != "exact":
-            yield learner.doubt
-        if isinstance(learner, Model) and is_unread(ledger.game) and ledger.game.rows is None:
-            yield (
-                f"The model holds {learner.opaque}, which cannot be read, so it gets lower bounds only. "
-                "For more, do without that, or name all that decides its behaviour with --key."
-            )
+        if isinstance(learner, Model):
+            if learner.doubt and ledger.status != "exact":
+                yield learner.doubt
+            if is_unread(ledger.game) and ledger.game.rows is None:
+                yield (
+                    f"The model holds {learner.opaque}, which cannot be read, so it gets lower bounds only. "
+                    "For more, do without that, or name all that decides its behaviour with --key."
+                )
         if remarks.why_not_inferred and ledger.status == "open" and ledger.upper(ledger.game.count) is None:
             yield f"No potential was inferred: {remarks.why_not_inferred.rstrip('.')}."
         for claim in ledger.claims:
@@ -196,7 +197,7 @@ def remarks_on(ledger: Ledger, offered: Sequence[Claim]) -> Remarks:
             remarks.statistics[NOT_JUDGED] = len(offered)
     for claim in ledger.claims:
         if limits := ledger.limits_by_target(claim).values():
-            span = " to ".join(dict.fromkeys(f"{each:,}" for each in (min(limits), max(limits))))
+            span = " to ".join(distinct(f"{each:,}" for each in (min(limits), max(limits))))
             remarks.note(f"The limit of the claim {claim.id!r} depends on the target, and is {span}.")
         for function in filter(
             None, [claim.potential, *(each for i in claim.invariants for each in (i.holds, i.when))]

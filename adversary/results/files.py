@@ -18,6 +18,7 @@ from adversary.results import theorems
 from adversary.results.records import FORMAT, ClaimResult, Result, Trace, counterexample_to
 from adversary.results.state_json import require_well_formed
 from adversary.results.state_text import change_lines
+from learners.containers import only
 from learners.errors import InvalidInput, excerpt
 from learners.games.rounds import COUNTS
 
@@ -161,9 +162,7 @@ def _validate(trace: Trace) -> None:
     require_well_formed(trace.start)
     for number, step in enumerate(trace.steps, 1):
         for change in step.changes:
-            require_well_formed(
-                [change["path"], *(change[key] for key in ("old", "new", "add", "remove") if key in change)]
-            )
+            require_well_formed(list(only(change, ("path", "old", "new", "add", "remove")).values()))
         change_lines(step.changes)
         if step.counted != (step.kind in COUNTS[trace.scope.count]):
             raise ValueError(f"round {number} is marked as {'' if step.counted else 'not '}counted, wrongly")

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import field
 from importlib import import_module
-from itertools import zip_longest
+from itertools import accumulate, zip_longest
 from typing import Any, Literal
 
 from adversary.results.state_json import Change, Json, patched
@@ -145,11 +145,7 @@ class Trace(Displayed):
 
     def states(self) -> Iterator[Json]:
         """The start, then the state after each step, as tagged JSON."""
-        state = self.start
-        yield state
-        for step in self.steps:
-            state = patched(state, step.changes)
-            yield state
+        return accumulate([self.start, *(step.changes for step in self.steps)], patched)
 
 
 @record

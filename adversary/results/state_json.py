@@ -3,7 +3,7 @@
 import json
 import re
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
 from enum import Enum
 from fractions import Fraction
@@ -84,13 +84,13 @@ def tag(value: Json) -> str | None:
     return next((key for key in value if key.startswith("#")), None) if isinstance(value, dict) else None
 
 
-def entries(value: Json) -> list[tuple[Json, Json]] | None:
+def entries(value: Json) -> Sequence[Sequence[Json]] | None:
     """The keys and values of a map, a record or a list."""
     if isinstance(value, list):
         return list(enumerate(value))
     if tag(value) == "#record":
         return list(value["fields"].items())
-    return [(key, item) for key, item in value["#map"]] if tag(value) == "#map" else None
+    return value["#map"] if tag(value) == "#map" else None
 
 
 def require_well_formed(value: Json) -> None:

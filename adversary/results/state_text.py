@@ -72,23 +72,18 @@ def _by_value(mapping: Json) -> dict[str, list[Json]]:
 
 def as_part(value: Json) -> Clause | Term | None:
     """The clause or term that a saved record is, if it is one of ours."""
-    if (
-        tag(value) != "#record"
-        or value["#record"] not in _PARTS
-        or list(value["fields"]) != ["plain", "negated"]
-    ):
-        return None
-    plain, negated = value["fields"].values()
-    if not tag(plain) == tag(negated) == "#set":
-        return None
-    return _PARTS[value["#record"]](frozenset(map(str, plain["#set"])), frozenset(map(str, negated["#set"])))
+    match value:
+        case {"#record": name, "fields": {"plain": {"#set": plain}, "negated": {"#set": negated}} as fields}:
+            if name in _PARTS and list(fields) == ["plain", "negated"]:
+                return _PARTS[name](frozenset(map(str, plain)), frozenset(map(str, negated)))
+    return None
 
 
 def _record_text(name: str, fields: dict[str, Json]) -> str:
-    if name in ("CNF", "DNF") and [tag(v) for v in fields.values()] == ["#set"]:
-        joint, empty = (" & ", "true") if name == "CNF" else (" | ", "false")
-        (parts,) = fields.values()
-        return f"({joint.join(map(value_text, parts['#set'])) or empty})"
+    match name, list(fields.values()):
+        case "CNF" | "DNF", [{"#set": parts}]:
+            joint, empty = (" & ", "true") if name == "CNF" else (" | ", "false")
+            return f"({joint.join(map(value_text, parts)) or empty})"
     return f"{name}({', '.join(f'{field}={value_text(item)}' for field, item in fields.items())})"
 
 

@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack
 from functools import lru_cache
 from types import CodeType, FrameType
-from typing import Any, NamedTuple, cast
+from typing import Any, cast
 
 from adversary.kernel.replayer import Run
 from adversary.results.records import Compared
@@ -34,13 +34,6 @@ _REPEATED = (ast.For, ast.While, ast.GeneratorExp, ast.ListComp, ast.SetComp, as
 _MOST_ROUNDS, _MOST_ATTRIBUTES = 1000, 100_000  # in the whole run
 
 
-class _Seen(NamedTuple):
-    source: str
-    test: ast.Compare
-    left: Any
-    right: Any
-
-
 def comparisons(game: Game, run: Run) -> list[Compared | None]:
     """One for each round, which is None for a query, and for every round of any other kind of learner."""
     nothing: list[Compared | None] = [None] * len(run.rounds)
@@ -60,7 +53,8 @@ def comparisons(game: Game, run: Run) -> list[Compared | None]:
     return found if len(agreements) == 1 else nothing
 
 
-def _watched(game: Game, state: object, x: Example) -> list[_Seen]:
+def _watched(game: Game, state: object, x: Example) -> list[tuple[Any, ...]]:
+    """Each test as it is written and as it is parsed, with the values of its two sides."""
     method, seen = getattr(game.learner, "driven", {}).get("predict", "predict"), []
 
     def on_event(frame: FrameType, event: str, _: object) -> None:
@@ -68,7 +62,7 @@ def _watched(game: Game, state: object, x: Example) -> list[_Seen]:
             if frame.f_globals.get("__name__", "").startswith("adversary."):
                 return
             for source, test, sides in _tests_in(frame.f_code):
-                seen.append(_Seen(source, test, *eval(sides, {**frame.f_globals, **frame.f_locals})))
+                seen.append((source, test, *eval(sides, {**frame.f_globals, **frame.f_locals})))
 
     if sys.getprofile() is not None:  # a profiler that is written in C could not be put back
         return seen

@@ -11,6 +11,7 @@ from rich.text import Text
 from adversary.jobs.audit import Trial
 from adversary.reports.terminal.widgets import VERDICT_STYLES, plain, table
 from adversary.results.records import FORMAT
+from learners.containers import distinct
 
 
 def _against_bound(trial: Trial) -> str:
@@ -52,7 +53,7 @@ def audit_report(trials: Sequence[Trial]) -> Iterator[RenderableType]:
     yield plain(
         f"{len({trial.id for trial in trials})} claims, {len(trials)} trials: {counted}. A proof holds in the games named beside it."
     )
-    if general := dict.fromkeys(t.id for t in trials if "n=any" in t.game and t.verdict == "proved"):
+    if general := distinct(t.id for t in trials if "n=any" in t.game and t.verdict == "proved"):
         yield plain(f"Proved for every n: {', '.join(general)}.")
     for trial in missed_trials:
         yield plain(

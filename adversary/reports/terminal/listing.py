@@ -16,6 +16,7 @@ from adversary.specs.game_spec import GameSpec
 from adversary.specs.user_code import is_users, learner_named, load_module, place_of
 from learners.algorithms import TOPICS
 from learners.concepts.registry import default_class_name
+from learners.containers import distinct
 from learners.makers import signature_of
 from proofs.catalogue.lookup import claims_for, declared_claims
 
@@ -56,7 +57,7 @@ def _parameter_text(name: str, parameter: inspect.Parameter | None) -> str:
     annotation = parameter.annotation
     choices = get_args(annotation) if get_origin(annotation) is Literal else ()
     default = getattr(parameter.default, "name", parameter.default)
-    return f"{name}={'|'.join(map(str, dict.fromkeys([default, *choices])))}"
+    return f"{name}={'|'.join(map(str, distinct([default, *choices])))}"
 
 
 def overview(learners: list[dict[str, Any]]) -> Iterator[RenderableType]:

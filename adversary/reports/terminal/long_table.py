@@ -53,8 +53,7 @@ class _Rows:
             if widths[widest] <= _NARROWEST:
                 break
             widths[widest] -= 1
-        if self.names[-1] in self.wrapped:  # later rows may need what the sample leaves unused
-            widths[-1] += max(spare, 0)
+        widths[-1] += max(spare, 0)  # later rows may need what the sample leaves unused
         return widths
 
     def _lines(self, row: Sequence[Cell], widths: list[int], console: Console) -> Iterator[Segment]:
@@ -96,9 +95,12 @@ def long_table(
     rows: Iterable[Sequence[Cell]],
     right: Collection[str],
     wrapped: Collection[str],
-    last: Iterable[Sequence[Cell]] = (),
+    last: Iterable[Sequence[Cell]],
 ) -> Iterator[RenderableType]:
-    """The first rows decide the widths, together with the `last`, whose numbers are the longest."""
+    """The first rows decide the widths, together with the `last`, whose numbers are the longest.
+
+    The last column is one of the `wrapped`, and gets any room that is left.
+    """
     remaining = iter(rows)
     batch, is_first = list(islice(remaining, _ROWS_AT_ONCE)), True
     natural_widths = [

@@ -16,6 +16,7 @@ from adversary.results.comparisons import Comparison
 from adversary.results.records import ClaimResult, Result, Trace
 from adversary.results.state_text import under
 from adversary.results.theorems import Theorems
+from learners.containers import distinct
 from learners.errors import excerpt
 
 _MEANINGS = {
@@ -106,9 +107,7 @@ def refutations(
 def assumed_by_claims(claims: Sequence[ClaimResult], said: Sequence[str] = ()) -> Iterator[Text]:
     """What the proofs rest on, beyond what has been `said` of the worst case."""
     proved = [claim for claim in claims if claim.verdict == "proved"]
-    for assumption in dict.fromkeys(
-        each for claim in proved for each in claim.assumptions if each not in said
-    ):
+    for assumption in distinct(each for claim in proved for each in claim.assumptions if each not in said):
         resting = [claim.id for claim in proved if assumption in claim.assumptions]
         subject = (
             "Each proof assumes"
@@ -148,7 +147,7 @@ def claims_report(
     if numbers:
         yield plain(" ".join(_MEANINGS[name] for name in numbers), "dim")
     yield from paragraphs(wording.kind_lines(claims), "dim")
-    yield plain(f"Sources: {'; '.join(dict.fromkeys(claim.source for claim in claims))}", "dim")
+    yield plain(f"Sources: {'; '.join(distinct(claim.source for claim in claims))}", "dim")
 
 
 def _number(value: int | str | None) -> str:

@@ -1,7 +1,7 @@
 """A trace in the terminal: a row a round, one whole state, or two learners side by side."""
 
 from collections.abc import Iterator
-from itertools import chain, islice, starmap, zip_longest
+from itertools import chain, islice, zip_longest
 
 from rich.console import RenderableType
 from rich.text import Text
@@ -45,7 +45,7 @@ def _cells(row: Row, trace: Trace) -> list[Cell]:
 
 
 def trace_report(trace: Trace, most_rounds: int | None = None) -> Iterator[RenderableType]:
-    """A run of more than `most_rounds` is shown by its first and last rounds."""
+    """A run of more than `most_rounds` is shown by its first and last rounds, which must be fewer than that."""
     known = wording.known(
         ("target", trace.target),
         ("start", excerpt(value_text(trace.start), 300)),
@@ -64,7 +64,7 @@ def trace_report(trace: Trace, most_rounds: int | None = None) -> Iterator[Rende
             _cells(row, trace) for row in rows_of(trace, _MOST_NAMES, _MOST_CHANGES, range(first, last + 1))
         )
 
-    is_cut = most_rounds is not None and length > max(most_rounds, _HEAD + _TAIL + 1)
+    is_cut = most_rounds is not None and length > most_rounds
     gap = [cell("…"), cell(f"{length - _HEAD - _TAIL:,} more", "dim")]
     yield from long_table(
         ["#", "example", "label", "pred", "kind", "count", *["Φ"] * bool(trace.potential_of), "change"],
@@ -144,20 +144,19 @@ def _paired(one: Trace, other: Trace) -> list[tuple[Row, ...]]:
 
 
 def rounds_side_by_side(one: Trace, other: Trace, first: int = 0) -> Iterator[RenderableType]:
-    def cells(number: int, pair: tuple[Row, ...]) -> list[Cell]:
+    rows = []
+    for number, pair in enumerate(_paired(one, other)[first:], first + 1):
         shown = pair[0] or pair[1]
-        made = [cell(number), _example(shown), cell(shown.label)]
+        cells = [cell(number), _example(shown), cell(shown.label)]
         for row in pair:
             if row is None:
-                made += [cell(""), []]
+                cells += [cell(""), []]
             else:
                 outcome = (
                     cell(f"{row.prediction} ✗{row.total}", "red") if row.counted else cell(row.prediction)
                 )
-                made += [outcome, _changes(row)]
-        return made
-
-    rows = list(starmap(cells, enumerate(_paired(one, other)[first:], first + 1)))
+                cells += [outcome, _changes(row)]
+        rows.append(cells)
     yield from long_table(
         ["#", "example", "label", "A", "A's change", "B", "B's change"],
         rows,

@@ -34,7 +34,7 @@ def plain(text: object, style: str = "") -> Text:
     return Text(spelled(str(text)), style=style)
 
 
-def paragraphs(texts: Iterable[str], style: str = "") -> list[Text]:
+def paragraphs(texts: Iterable[str], style: str) -> list[Text]:
     """A paragraph for each text, all in one style."""
     return [plain(text, style) for text in texts]
 

@@ -1,6 +1,6 @@
 """A state that is a set of clauses: which are new, what each grew from, and which are seeds of the target's."""
 
-from functools import cache
+from functools import lru_cache
 
 from adversary.results.records import Trace
 from adversary.results.state_json import Json, tag
@@ -18,12 +18,12 @@ def clause_views(
 ) -> dict[str, object] | None:
     """One view for each pair of states, before and after a round. None for any other kind of state."""
     is_dual = (trace.scope.concept_class or "").endswith("dnf")
-    clauses_of, views, any_clause = cache(lambda target: _target_clauses(target, is_dual)), [], False
+    views, any_clause = [], False
     for pair, target in zip(states, targets, strict=True):
         before, after = map(_clause_set, pair)
         if before is None or after is None:
             return None
-        views.append(_view(before, after, clauses_of(target)))
+        views.append(_view(before, after, _target_clauses(target, is_dual)))
         any_clause |= bool(after)
     return {"views": views, "isDual": is_dual} if any_clause else None
 
@@ -35,6 +35,7 @@ def _clause_set(state: Json) -> list[Clause] | None:
     return clauses if len(clauses) == len(state["#set"]) else None
 
 
+@lru_cache
 def _target_clauses(target: str | None, is_dual: bool) -> list[Clause]:
     """A learner of DNF holds the clauses of the target's negation."""
     if target is None:
