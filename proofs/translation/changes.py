@@ -88,9 +88,12 @@ class Changes(Expressions):
                 self._store(target, value)
             if handed_over:  # the next turn of a loop would read a copy that has gone stale
                 del self.frame.names[ast.unparse(node.value)]
-            self.frame.owned.update(
-                place for place in fresh if place and [ast.unparse(t) for t, _ in pairs].count(place) == 1
-            )
+            stores = [
+                ast.unparse(each)
+                for each in ast.walk(targets[0])
+                if isinstance(getattr(each, "ctx", None), ast.Store)
+            ]
+            self.frame.owned.update(place for place in fresh if place and stores.count(place) == 1)
         return guard
 
     _run_AnnAssign = _run_Assign

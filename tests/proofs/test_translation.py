@@ -219,6 +219,7 @@ def test_the_other_learners_are_refused(arguments):
         ("d = dict(w); e = d; d['a'] = 1", "changing `d` in place"),
         ("d = dict(w); e = [d]; d['a'] = 1", "changing `d` in place"),
         ("d = dict(w); e = (lambda: d)(); d['a'] = 1", "changing `d` in place"),
+        ("d, (d, e) = {}, (w, 1); d['a'] = 1", "changing `d` in place"),
         ("d = {'k': []}; d['k'].append(1)", "in place"),
         ("d = [2, 1]; heapq.heapify(d)", "changes its argument"),
         ("d = [2, 1]; e = d.pop()", r"`\.pop`"),

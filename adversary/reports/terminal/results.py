@@ -99,7 +99,11 @@ def refutations(
                 yield from trace_report(trace, most_rounds)
     if isinstance(result, Result) and (broken := result.in_floats) and broken.trace:
         found = wording.amount(broken.trace.total, broken.count)
-        what = broken.reason if broken.trace.violation else f"this run makes {found}"
+        what = (
+            broken.reason
+            if broken.trace.violation
+            else f"this run makes {found}" + ", and can repeat for ever" * (broken.trace.loop is not None)
+        )
         yield from ("", plain(f"In floats, “{broken.statement}” does not hold: {what}.", "bold red"))
         yield from trace_report(broken.trace, most_rounds)
 
