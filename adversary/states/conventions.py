@@ -7,6 +7,7 @@ from inspect import Parameter
 from types import ModuleType
 from typing import Final, Self
 
+from learners.containers import only
 from learners.errors import InvalidInput, require_among, unknown
 
 FORMS: Final = {
@@ -52,13 +53,7 @@ class Convention:
 
     @classmethod
     def saved(cls, driven: dict[str, str]) -> Self:
-        return cls(
-            driven.get("predict"),
-            driven.get("learn"),
-            driven.get("form"),
-            driven.get("labels"),
-            "exact" in driven,
-        )
+        return cls(**only(driven, ("predict", "learn", "form", "labels")), exact="exact" in driven)
 
     @property
     def record(self) -> dict[str, str]:

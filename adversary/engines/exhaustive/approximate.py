@@ -4,16 +4,18 @@ Two models look alike if they show the same floats (step counters are ints), or 
 so the search gives no upper bound, and its best path counts only as far as it replays.
 """
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
+from contextlib import suppress
 
 from adversary.engines.base import Effort, Engine
 from adversary.engines.boundary import breadth
-from adversary.engines.exhaustive.graph import CODES, Analysis, Graph
-from adversary.kernel.replayer import Script
+from adversary.engines.exhaustive.exploration import Paused, Traversal
+from adversary.engines.exhaustive.position_table import PositionTable
+from adversary.engines.session import Session
 from adversary.states.freezing import freeze
 from learners.games.calls import for_formulas
 from learners.games.game import Game
-from learners.games.rounds import Move, Position
+from learners.games.rounds import Position, Tally
 
 _MOST_ATTRIBUTES = 5
 
@@ -27,12 +29,15 @@ def _floats(view: object, place: tuple[object, ...] = ()) -> Iterator[tuple[obje
         yield *place, view
 
 
-def _look(position: Position) -> object:
-    fields = for_formulas(position.state)
-    return position.env, frozenset(_floats(fields)) or freeze(fields)
+class _Looks(PositionTable):
+    """Gives one number to the positions whose models look alike."""
+
+    def key(self, position: Position, tally: Tally) -> Hashable:
+        fields = for_formulas(position.state)
+        return position.env, frozenset(_floats(fields)) or freeze(fields)
 
 
-class ApproximateSearch(Engine):
+class ApproximateSearch(Traversal, Engine):
     title = "The search of similar models"
 
     @staticmethod
@@ -41,27 +46,17 @@ class ApproximateSearch(Engine):
         keyless = small and not game.assumptions and getattr(game.learner, "opaque", None)
         return None if keyless else "it is for a small game of an opaque model that has no key"
 
+    def __init__(self, session: Session) -> None:
+        """It searches the game of one of the largest targets."""
+        super().__init__(session, symmetric=False, invariants=())
+        self._positions = _Looks(session, symmetric=False)
+        self._targets = iter([max(self.game.candidate_targets(symmetric=True), key=breadth)])
+
     def advance(self, effort: Effort) -> bool:
-        """Search the game of one of the largest targets."""
-        game = self.game
-        target = max(game.candidate_targets(symmetric=True), key=breadth)
-        positions, graph = [game.start(target)], Graph()
-        numbers = {_look(positions[0]): 0}
-        ways: list[dict[int, Move]] = []
-        for position in positions:
-            if effort.spent():
-                break
-            ways.append({})
-            for move in game.moves(position):
-                self.budget.check()
-                played = game.step(position, move)
-                number = numbers.setdefault(_look(played.after), len(positions))
-                positions += [played.after] * (number == len(positions))
-                ways[-1].setdefault(number << 2 | CODES.get(played.kind, 0), move)
-            graph.add_edges(ways[-1])
-        graph.size, graph.roots = len(positions), [0]
-        _, edges, loop = Analysis(graph).worst(self.count)[1]
-        nodes = [0, *(edge >> 2 for edge in edges)]
-        moves = tuple(ways[node][edge] for node, edge in zip(nodes, edges, strict=False))
-        self.session.offer_supposed_cycle(Script(target, moves, loop))
+        self._enough = effort.spent
+        self._add_root()
+        with suppress(Paused):
+            while self._frontier:
+                self._play_moves(*self._frontier[0])
+        self.session.offer_supposed_cycle(self._positions.script(self._analysis().worst(self.count)[1]))
         return True

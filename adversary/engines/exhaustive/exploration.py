@@ -6,7 +6,6 @@ keys are equal; what makes that safe is tested by `spot_checks.py`.
 """
 
 import math
-from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable, Mapping, Sequence
 from itertools import islice
@@ -34,7 +33,7 @@ class Paused(Exception):
     """The traversal has done enough for now."""
 
 
-class Traversal(InSession, ABC):
+class Traversal(InSession):
     """Plays every move from every position, and shows each new position and each round to the invariants."""
 
     def __init__(self, session: Session, symmetric: bool, invariants: Sequence[Invariant]) -> None:
@@ -50,7 +49,6 @@ class Traversal(InSession, ABC):
         self.transitions, self._reserve = 0, 0.0
         self._enough: Callable[[], bool] = lambda: False
 
-    @abstractmethod
     def _watch(
         self, invariants: list[Invariant], values: Mapping[str, object], node: int, last: Move | None
     ) -> None:
@@ -58,6 +56,10 @@ class Traversal(InSession, ABC):
 
     def _test_key(self, position: Position, node: int) -> None:
         """Called when a model's own key takes a position for an earlier one."""
+
+    def _analysis(self) -> Analysis:
+        self._graph.size = len(self._positions)
+        return Analysis(self._graph)
 
     def _add_root(self) -> bool:
         """Add the start of one more target. False once no target has a new one."""
@@ -193,18 +195,17 @@ class Exploration(Traversal):
 
     def explore_for_invariants(self, seconds: float) -> bool:
         """Whether the search came to its end, with some invariant unbroken."""
-        end = monotonic() + seconds
+        go_on = self.budget.for_seconds(seconds)
         while self._expand():
-            if not self.unbroken or monotonic() > end:
+            if not (self.unbroken and go_on()):
                 return False
         return True
 
     def _report_worst(self) -> dict[Count, int | None]:
-        self._graph.size = len(self._positions)
         self.remarks.statistics.update(states=len(self._positions), transitions=self.transitions)
         if not self._graph.roots:
             return {}
-        analysis = Analysis(self._graph)
+        analysis = self._analysis()
         if self.game.has_queries and (endless := analysis.endless_queries()):
             self.session.offer(self._positions.script(endless))
         values = {}
