@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
-from functools import partial
 from itertools import chain
 from pathlib import Path
 from time import monotonic
@@ -77,13 +76,8 @@ class FamilyProver:
         self._inferred: list[tuple[str, str]] = []
         self._statistics: Counter[str] = Counter()
 
-    @property
-    def proved(self) -> list[Claim]:
-        return [claim for claim in self.claims if self.ledger.verdict(claim)[0] == "proved"]
-
-    @property
-    def _open(self) -> list[Claim]:
-        return [claim for claim in self.claims if self.ledger.verdict(claim)[0] == "open"]
+    def claims_that_are(self, verdict: str) -> list[Claim]:
+        return [claim for claim in self.claims if self.ledger.verdict(claim)[0] == verdict]
 
     def run(self) -> Theorems:
         self.on_change()
@@ -101,22 +95,19 @@ class FamilyProver:
     def _search_small_games(self) -> None:
         """Before any proof, so that none is ever given for a claim that they refute."""
         end = monotonic() + min(_SHARE_FOR_SMALL_GAMES * self.budget.remaining, _SECONDS_FOR_SMALL_GAMES)
-        least = self.family.least
-        for _, game in self.family.games(
-            lambda name: (1, 2, 3, 4) if name == "n" else tuple(range(least(name), 3))
-        ):
+        for _, game in self.family.games((1, 2, 3, 4), (0, 1, 2)):
             if monotonic() > end and self._statistics["small_games"]:
                 return
             self._search(game, "exhaustive", _SECONDS_FOR_A_SMALL_GAME)
 
     def _search_larger_games(self) -> None:
         for n in (4, 8, 32) if "n" in self.family.free else (0,):
-            for _, game in self.family.games(partial(_with_n, n)):
+            for _, game in self.family.games([n]):
                 self._search(game, "auto", _SECONDS_FOR_A_LARGER_GAME)
 
     def _search(self, game: Game, engine: str, seconds: float) -> None:
         self.budget.activity = f"searching the game with n={game.space.n}"
-        claims = [claim for claim in self._open if _is_defined(claim, game)]
+        claims = [claim for claim in self.claims_that_are("open") if _is_defined(claim, game)]
         if not claims:
             return
         budget = Budget(min(seconds, self.budget.seconds_left()) or seconds)
@@ -135,7 +126,7 @@ class FamilyProver:
 
     def _prove(self) -> None:
         self.budget.activity, clock = "proving", self.budget.seconds_left
-        if not (claims := self._open):
+        if not (claims := self.claims_that_are("open")):
             return
         try:
             proofs = Proofs(GenericSystem(self.family, clock), claims, clock, self._record)
@@ -146,7 +137,7 @@ class FamilyProver:
             wanted = [claim for claim in self._support if claim.id not in self._refuted]
             self._attempt(proofs, self._support, sorted(wanted, key=lambda claim: claim not in claims))
             for count in dict.fromkeys(
-                c.count for c in self._open if c.bound is not None and c.potential is None
+                c.count for c in self.claims_that_are("open") if c.bound is not None and c.potential is None
             ):
                 self._attempt_inferred(proofs, count)
         except Untranslatable as refusal:
@@ -162,7 +153,7 @@ class FamilyProver:
             self.on_change()
 
     def _attempt_inferred(self, proofs: Proofs, count: Count) -> None:
-        self.budget.activity, before = "inferring a potential", len(self.proved)
+        self.budget.activity, before = "inferring a potential", len(self.claims_that_are("proved"))
         try:
             guess = generalised(self.family, count, self.budget.seconds_left)
         except BrokenLearner:
@@ -171,7 +162,7 @@ class FamilyProver:
             self.notes.append(f"No potential was inferred: {str(refusal).rstrip('.')}.")
             return
         self._attempt(proofs, guess.claims, guess.claims)
-        if len(self.proved) > before:
+        if len(self.claims_that_are("proved")) > before:
             self._inferred += [
                 line for line in guess.lines if line[0] != "invariant" or proofs.has_proved(line[1])
             ]
@@ -224,7 +215,3 @@ def _is_defined(claim: Claim, game: Game) -> bool:
         claim.bound_in(game)
         return claim.speaks_of(game)
     return False
-
-
-def _with_n(n: int, name: str) -> tuple[int]:
-    return (n if name == "n" else 2,)

@@ -6,7 +6,7 @@ from fractions import Fraction
 from functools import reduce
 
 from proofs.every_n.logic import functions
-from proofs.every_n.logic.terms import Number, Term, disjoin, number
+from proofs.every_n.logic.terms import Number, Term, number
 from proofs.every_n.reading import operators
 from proofs.every_n.reading.context import Context
 from proofs.every_n.reading.values import Scalar, Value, are_numbers, scalar
@@ -45,4 +45,4 @@ def bound_of(bound: object, parameters: Mapping[str, Value]) -> tuple[Number, Te
         raise Untranslatable(f"cannot translate for every n `{ast.unparse(node)}` in the bound.")
 
     result = value(ast.parse(text, mode="eval").body)
-    return result, disjoin(*(condition for condition, _ in context.failures))
+    return result, context.fails

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
 from itertools import islice, product
@@ -41,16 +42,13 @@ def check_translation(system: GenericSystem, stated: Sequence[Invariant], clock:
     has_parts = any(each.sort in (Sort.PART, Sort.SET) and each.free for each in inner)
     most, random, family = _MOST_WITH_PARTS if has_parts else 6, Random(0), system.family
 
-    def choices(name: str) -> tuple[int, ...]:
-        return (1, 2, 3, most) if name == "n" else (family.least(name), 2)
-
-    games, agreed = list(family.games(choices)), 0
+    games, agreed = list(family.games((1, 2, 3, most), (0, 2))), 0
     tried = [
         (*each, most) for each in [*random.sample(games[:-1], min(len(games[:-1]), _GAMES - 1)), *games[-1:]]
     ]
     # With one quantifier inside another, a round would cost a power of the size.
     if not has_parts and all(len(each.free) < 2 for each in inner):
-        tried += [(*each, _LARGE) for each in family.games(lambda name: (_LARGE if name == "n" else 2,))]
+        tried += [(*each, _LARGE) for each in family.games([_LARGE])]
     for values, game, size in tried:
         is_fixed = hasattr(game.learner, "attributes")
         pool = (game.space.attributes or attributes(size))[: None if is_fixed else size]
@@ -67,20 +65,16 @@ def check_translation(system: GenericSystem, stated: Sequence[Invariant], clock:
     return agreed
 
 
+@dataclass
 class _Walk:
-    def __init__(
-        self,
-        system: GenericSystem,
-        stated: Sequence[Invariant],
-        game: Game,
-        values: Mapping[str, int],
-        pool: Sequence[str],
-    ) -> None:
-        self._system, self._stated, self._game, self._pool = system, stated, game, pool
-        self._sizes = {name: partial(int, value) for name, value in values.items()}
+    system: GenericSystem
+    stated: Sequence[Invariant]
+    game: Game
+    sizes: Mapping[str, int]
+    pool: Sequence[str]
 
     def rounds(self, target: Any, random: Random) -> Iterator[None]:
-        system, game = self._system, self._game
+        system, game = self.system, self.game
         position = game.start(target)
         world = self._universe(position, frozenset())
         if world.value(system.cannot_start):
@@ -91,7 +85,7 @@ class _Walk:
         if not (world.value(system.is_member) and agrees(world, system.start.state, position.state, {})):
             raise Mismatch(f"the start, {excerpt(repr(position.state))}, with the target {target}")
         for _ in range(_ROUNDS):
-            moves = [move for _ in range(4) if (move := game.sample(position, self._pool, random))]
+            moves = [move for _ in range(4) if (move := game.sample(position, self.pool, random))]
             if not moves:
                 return
             # Mistakes are where a learner does something.
@@ -113,23 +107,22 @@ class _Walk:
             "target": lambda: target.attributes,
             "target.has": lambda part: part in parts,
         }
-        for place, whole in (
-            (self._system.state_place, position.state),
-            (self._system.env_place, position.env),
-        ):
-            symbols |= {name: partial(_read, reader, whole) for name, reader in place.readers.items()}
-        return Universe(self._pool, symbols | self._sizes)
+        symbols |= {name: partial(_read, reader, position) for name, reader in self.system.readers.items()}
+        symbols |= {name: partial(int, size) for name, size in self.sizes.items()}
+        return Universe(self.pool, symbols)
 
     def _agree_on(self, position: Position, played: Round) -> bool:
         world = self._universe(position, played.example)
-        shown = [played.truth, played.label, played.prediction]
 
         def fits(step: Step) -> bool:
-            return [world.value(step.shown[name]) for name in ("truth", "label", "prediction")] == shown
+            return all(
+                world.value(step.shown[name]) == getattr(played, name)
+                for name in ("truth", "label", "prediction")
+            )
 
         steps = [
             step
-            for step in self._system.steps
+            for step in self.system.steps
             if step.kind != SHIFT and (step.before.state is None) == (position.state is None)
         ]
         if any(world.value(step.guard) and world.value(step.fails) for step in steps):
@@ -140,7 +133,7 @@ class _Walk:
 
         real = invariants.round_values(
             invariants.position_values(
-                invariants.constants(self._game) | {EVERY_ATTRIBUTE: self._pool}, position, Tally()
+                invariants.constants(self.game) | {EVERY_ATTRIBUTE: self.pool}, position, Tally()
             ),
             played,
         )
@@ -152,8 +145,8 @@ class _Walk:
                 for name, each in step.after.budgets.items()
             )
             and all(
-                _holds(each, real) or not world.value(self._system.holds(each, step.values))
-                for each in self._stated
+                _holds(each, real) or not world.value(self.system.holds(each, step.values))
+                for each in self.stated
             )
         )
 

@@ -1,12 +1,13 @@
 """A family of games: one game for each value of the sizes and budgets that are `any`."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
 
 from learners.concepts.registry import concept_class
+from learners.containers import distinct
 from learners.errors import InvalidInput
 from learners.games.game import Game
 from learners.makers import Maker, parameters_of
@@ -50,9 +51,16 @@ class Family:
         stated = {**parameters_of(self.maker), **self.given, **values}
         return concept_class(self.sample.targets.name, stated).sizes
 
-    def games(self, choices: Callable[[str], tuple[int, ...]]) -> Iterator[tuple[dict[str, int], Game]]:
-        """Smallest first. Values that make no game are left out."""
-        for chosen in sorted(product(*map(choices, self.free)), key=sum):
+    def games(self, ns: Sequence[int], others: Sequence[int] = (2,)) -> Iterator[tuple[dict[str, int], Game]]:
+        """A free n takes each of `ns`. Any other name takes each of `others`, or its least value if that is higher.
+
+        The smallest come first, and values that make no game are left out.
+        """
+        choices = (
+            ns if name == "n" else distinct(max(each, self.least(name)) for each in others)
+            for name in self.free
+        )
+        for chosen in sorted(product(*choices), key=sum):
             values = dict(zip(self.free, chosen, strict=True))
             with suppress(InvalidInput):
                 yield values, self.game_at(values)

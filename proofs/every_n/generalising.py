@@ -77,18 +77,17 @@ def _numbers(game: Game, count: Count, clock: Clock) -> Numbers:
             raise OutOfReach("the one for small games is multiplicative. State it in a claim")
         fitted = [(SHARED, _fitted(inferred.budgets, potential.constants))]
         for term in potential.terms:
-            fitted += [
-                (term.role, _fitted(term.tabulated, term.table)),
-                (term.role, [("1", term.constant), *term.slopes]),
-            ]
-        for role, register, value in ((role, *each) for role, parts in fitted for each in parts):
-            if (role, register) == (IRRELEVANT, "1"):  # those attributes are as many as are not relevant
-                numbers[Slot(potential.count, SHARED, "1")] += Fraction(value) * len(
-                    game.space.attributes or ()
-                )
-                numbers[Slot(potential.count, RELEVANT, "1")] -= Fraction(value)
-            else:
-                numbers[Slot(potential.count, role, register)] += Fraction(value)
+            fitted.append(
+                (term.role, [*_fitted(term.tabulated, term.table), ("1", term.constant), *term.slopes])
+            )
+        for role, parts in fitted:
+            for register, text in parts:
+                value = Fraction(text)
+                if (role, register) == (IRRELEVANT, "1"):  # those attributes are as many as are not relevant
+                    numbers[Slot(potential.count, SHARED, "1")] += value * len(game.space.attributes or ())
+                    numbers[Slot(potential.count, RELEVANT, "1")] -= value
+                else:
+                    numbers[Slot(potential.count, role, register)] += value
     return dict(numbers)
 
 
@@ -98,14 +97,17 @@ def _ranges(inferred: Inferred) -> Iterator[tuple[Slot, Fraction]]:
         seen: dict[str, list[str | None]] = {
             name: [row[i] for row in rows] for i, name in enumerate(reach.tabulated)
         }
-        for end, (side, extreme) in enumerate((("least", min), ("most", max))):
+        for end, extreme in enumerate((min, max)):
             seen |= {
                 name: [values.ranges[i][end] for values in reach.values]
                 for i, name in enumerate(reach.ranged)
             }
             for register, ends in seen.items():
                 if ends and None not in ends:
-                    yield Slot(side, reach.role, register), extreme(Fraction(each or 0) for each in ends)
+                    yield (
+                        Slot(_ENDS[end], reach.role, register),
+                        extreme(Fraction(each or 0) for each in ends),
+                    )
 
 
 def _fitted(
@@ -115,9 +117,10 @@ def _fitted(
     if not table:
         return []
     points = np.array([[float(Fraction(each)) for each in (*row, value)] for row, value in table])
-    centred = points - points.mean(axis=0)
-    slopes = np.linalg.lstsq(centred[:, :-1], centred[:, -1], rcond=None)[0] if names else np.zeros(0)
-    constant = points[:, -1].mean() - points[:, :-1].mean(axis=0) @ slopes
+    means = points.mean(axis=0)
+    centred = points - means
+    slopes = np.linalg.lstsq(centred[:, :-1], centred[:, -1], rcond=None)[0]
+    constant = means[-1] - means[:-1] @ slopes
     return [
         (name, str(Fraction(value).limit_denominator(1000)))
         for name, value in zip([*names, "1"], [*slopes, constant], strict=True)

@@ -35,7 +35,7 @@ from proofs.every_n.reading.values import Value, are_numbers, scalar
 from proofs.every_n.system import SHIFT, GenericSystem, Position, Step
 from proofs.invariants import Invariant
 from proofs.multiplicative import Multiplicative
-from proofs.obligations import Drop, drops, largest_inductive
+from proofs.obligations import Drop, Reading, drops, largest_inductive
 from proofs.solving.solver import Clock
 from proofs.translation.values import Untranslatable
 
@@ -45,7 +45,7 @@ class Obligation:
     name: str
     open_in: str | None = None  # the first kind of round, or the start, for which it did not follow
     problems: list[str] = field(default_factory=list)  # SMT-LIB, each of which the solver refuted
-    laws: dict[str, None] = field(default_factory=dict)
+    laws: set[str] = field(default_factory=set)
 
     @property
     def proved(self) -> bool:
@@ -59,6 +59,7 @@ class Allowance:
     name: str
     count: Count
     most: Number
+    potential: Value = field(compare=False)
 
 
 Goal = tuple[Step | None, Term]  # what must hold in a step, or at the start
@@ -91,7 +92,9 @@ class Induction:
             if (found := proof_of(holds, premises, list(self._system.summands), self._clock)) is None:
                 return Obligation(name, "the start" if step is None else _described(step))
             obligation.problems += found.problems
-            obligation.laws |= found.laws | dict.fromkeys([COVERING] * bool(coverings))
+            obligation.laws |= found.laws
+            if coverings:
+                obligation.laws.add(COVERING)
         return obligation
 
     def _settled(self, name: str, goals: Iterable[Goal]) -> bool:
@@ -140,34 +143,26 @@ class Induction:
             raise Untranslatable("a potential must be a number.")
         return scalar(outcome.value).value, negate(outcome.fails)
 
-    def _of(self, holds: Callable[..., Term], *calls: tuple[Value, Position]) -> Term:
-        values, defined = zip(*(self._value(*each) for each in calls), strict=True)
-        return conjoin(*defined, holds(*values))
-
-    def _steps(self, count: Count, counted: bool | None) -> list[Step]:
-        return [step for step in self._system.steps if counted in (None, step.kind in COUNTS[count])]
+    def _in_steps(
+        self, count: Count, counted: bool | None, holds: Callable[..., Term], *readings: Reading
+    ) -> Iterator[Goal]:
+        """The readings are defined and this holds of them: in the steps that count, or the others, or with None all."""
+        for step in self._system.steps:
+            if counted in (None, step.kind in COUNTS[count]):
+                read = (self._value(function, getattr(step, when)) for function, when in readings)
+                values, defined = zip(*read, strict=True)
+                yield step, conjoin(*defined, holds(*values))
 
     def _drops(
         self, count: Count, function: Value, factor: Number | None = None
     ) -> dict[str, Iterable[Goal]]:
-        def goals(drop: Drop) -> Iterator[Goal]:
-            def holds(low: Number, high: Number) -> Term:
-                return at_most(low + drop.amount, high * drop.factor)
+        def holds(drop: Drop, low: Number, high: Number) -> Term:
+            return at_most(low + drop.amount, high * drop.factor)
 
-            for step in self._steps(count, drop.counted):
-                yield (
-                    step,
-                    self._of(holds, *((each, getattr(step, when)) for each, when in (drop.low, drop.high))),
-                )
-
-        return {drop.what: goals(drop) for drop in drops(function, factor)}
-
-    def _reaches_one(self, function: Value, count: Count, compare: Callable[..., Term]) -> Iterator[Goal]:
-        """Before each counted round, 1 compares in this way with the function's value."""
-        return (
-            (step, self._of(partial(compare, 1), (function, step.before)))
-            for step in self._steps(count, True)
-        )
+        return {
+            drop.what: self._in_steps(count, drop.counted, partial(holds, drop), drop.low, drop.high)
+            for drop in drops(function, factor)
+        }
 
     def _all_settled(self, name: str, tasks: dict[str, Iterable[Goal]]) -> bool:
         """A task whose goals are an empty list is not reported."""
@@ -179,23 +174,27 @@ class Induction:
         first, defined = self._value(function, self._system.start)
         tasks: dict[str, Iterable[Goal]] = {
             "Φ is defined at the start": [(None, defined)] * (defined is not TRUE),
-            "Φ is at least 1 wherever a counted round is possible": self._reaches_one(
-                function, count, at_most
+            "Φ is at least 1 wherever a counted round is possible": self._in_steps(
+                count, True, partial(at_most, 1), Reading(function)
             ),
             **self._drops(count, function),
         }
-        return Allowance(name, count, functions.floor(first)) if self._all_settled(name, tasks) else None
+        return (
+            Allowance(name, count, functions.floor(first), function)
+            if self._all_settled(name, tasks)
+            else None
+        )
 
-    def sharpened(self, allowance: Allowance, function: Value) -> Allowance | None:
+    def sharpened(self, allowance: Allowance) -> Allowance:
         """If a proved potential is above 1 wherever a counted round is possible, the count stays below it."""
-        if isinstance(function, Multiplicative):
-            return None
-        goals = self._reaches_one(function, allowance.count, below)
+        if isinstance(function := allowance.potential, Multiplicative):
+            return allowance
         obligation = self._discharge(
-            f"{allowance.name}: Φ is above 1 wherever a counted round is possible", goals
+            f"{allowance.name}: Φ is above 1 wherever a counted round is possible",
+            self._in_steps(allowance.count, True, partial(below, 1), Reading(function)),
         )
         if not obligation.proved:
-            return None
+            return allowance
         self.report(obligation)
         return replace(allowance, most=functions.ceil(self._value(function, self._system.start)[0]) - 1)
 
@@ -224,11 +223,11 @@ class Induction:
         if not self._all_settled(name, tasks):
             return None
         rounds = (functions.log2(total) - functions.log2(floor)) * functions.inverse(-functions.log2(factor))
-        return Allowance(name, count, functions.floor(rounds))
+        return Allowance(name, count, functions.floor(rounds), parts)
 
     def within(self, claim: Claim, parts: Sequence[Allowance]) -> Obligation:
         """Not yet reported, since another potential may serve. A count is never below 0, whatever a potential allows."""
-        relevant = self._system.of(_relevant, self._system.target).value
+        relevant = self._system.of(_relevant, self._system.target)
         bound, undefined = bound_of(claim.bound, {"relevant": relevant, **self._system.constants})
         most = added(functions.larger(part.most, number(0)) for part in parts)
         holds = conjoin(negate(undefined), (below if claim.strict else at_most)(most, bound))

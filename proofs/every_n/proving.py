@@ -5,8 +5,9 @@ what proved potentials allow: one for its count, or two whose counts cover it.
 """
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 
-from learners.games.rounds import COUNTS, Count
+from learners.games.rounds import COUNTS
 from proofs.claims import Claim
 from proofs.every_n.checking import check_translation
 from proofs.every_n.induction import Allowance, Induction, Obligation
@@ -43,8 +44,8 @@ class Proofs:
         self.rounds_compared = 0
         self._why_unproved: dict[Invariant, str] = {}
         self.invariants: set[Invariant] = set()
-        self._potentials: dict[Allowance, object] = {}
-        self._sharper: dict[Allowance, Allowance] = {}
+        self._potentials: list[Allowance] = []
+        self._sharpened = cache(self._induction.sharpened)
         self._tried: dict[str, dict[tuple[Allowance, ...], Obligation]] = {}  # against each claim's bound
         self._never_raises = False
         self.bounds: set[str] = set()  # by the ids of their claims
@@ -74,21 +75,22 @@ class Proofs:
             self.why_open = dict.fromkeys(self.why_open, "the learner may raise an exception")
             return
         self.invariants.update(induction.inductive)
-        yield from self._conclude(self._claims, bounds=False)
+        without_bounds = [claim for claim in self._claims if claim.bound is None]
+        yield from self._conclude(without_bounds)
         wanted = [each for claim in (*self._claims, *potentials) for each in claim.invariants]
         for invariant in usable:
             if invariant.on_rounds and invariant in wanted and induction.prove_of_rounds(invariant):
                 self.invariants.add(invariant)
-                yield from self._conclude(self._claims, bounds=False)
+                yield from self._conclude(without_bounds)
         failures: dict[str, str] = {}
         for claim in sorted(potentials, key=lambda each: len(COUNTS[each.count])):
             own = [each for each in self._claims if each is claim]
             if covering_pairs(claim.count, self._potentials):  # which may spare it a proof of its own
-                yield from self._conclude(own, bounds=True, quietly=True)
+                yield from self._conclude(own, quietly=True)
             if claim.potential is not None and self.why_open and not (own and claim.id not in self.why_open):
                 failures[claim.id] = self._prove_potential(claim)
-                yield from self._conclude(own * (not failures[claim.id]), bounds=True, quietly=True)
-        yield from self._conclude(self._claims, bounds=True)
+                yield from self._conclude(own * (not failures[claim.id]), quietly=True)
+        yield from self._conclude(self._claims)
         self.why_open |= {name: why for name, why in failures.items() if why and name in self.why_open}
 
     def has_proved(self, name: str) -> bool:
@@ -109,11 +111,11 @@ class Proofs:
             return refusal.clause
         if allowance is None:
             return "an obligation of its potential is open"
-        self._potentials[allowance] = claim.potential
+        self._potentials.append(allowance)
         return ""
 
-    def _conclude(self, claims: Sequence[Claim], bounds: bool, quietly: bool = False) -> Iterator[None]:
-        for claim in (each for each in claims if each.id in self.why_open and (bounds or each.bound is None)):
+    def _conclude(self, claims: Sequence[Claim], quietly: bool = False) -> Iterator[None]:
+        for claim in (each for each in claims if each.id in self.why_open):
             unproved = (each for each in claim.invariants if each not in self.invariants)
             whys = (
                 self._why_unproved.get(each, f"{each.name!r} did not follow by induction")
@@ -125,16 +127,12 @@ class Proofs:
                 del self.why_open[claim.id]
                 yield
 
-    def _sums_for(self, count: Count) -> list[tuple[Allowance, ...]]:
-        singles = [(each,) for each in self._potentials if cover([each.count], count)]
-        return [*singles, *covering_pairs(count, self._potentials)]
-
     def _why_unbounded(self, claim: Claim, quietly: bool) -> str:
         if callable(claim.bound):
             return "its bound is a function of one game. Write it as an expression, such as 2*n"
-        sums = sorted(
-            self._sums_for(claim.count), key=lambda parts: parts[0].name != claim.id or len(parts) > 1
-        )
+        singles = [(each,) for each in self._potentials if cover([each.count], claim.count)]
+        singles.sort(key=lambda parts: parts[0].name != claim.id)
+        sums = [*singles, *covering_pairs(claim.count, self._potentials)]
         tried = self._tried.setdefault(claim.id, {})
         try:
             for parts in (each for each in self._ways(sums) if each not in tried):
@@ -156,10 +154,3 @@ class Proofs:
         for parts in sums:
             if (sharper := tuple(map(self._sharpened, parts))) != parts:
                 yield sharper
-
-    def _sharpened(self, allowance: Allowance) -> Allowance:
-        if allowance not in self._sharper:
-            self._sharper[allowance] = (
-                self._induction.sharpened(allowance, self._potentials[allowance]) or allowance
-            )
-        return self._sharper[allowance]

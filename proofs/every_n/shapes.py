@@ -1,16 +1,15 @@
 """A generic state: the start, with an unknown in place of each part that some round changes.
 
 The unknown of a part inside a dict is a function of the key. Widening goes on until no round leads outside the shape,
-so every reachable state is an instance of it.
+so every reachable state is an instance of it. A variable is named after its place, so that equal shapes compare equal.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
-from operator import attrgetter, itemgetter
+from dataclasses import dataclass, replace
+from operator import attrgetter, contains, getitem, itemgetter
 from typing import Any
 
-from learners.containers import map_values
-from proofs.every_n.logic.terms import TRUE, Sort, Term, number, symbol, term
+from proofs.every_n.logic.terms import TRUE, Sort, Term, number, symbol
 from proofs.every_n.reading.containers import entry_at, generic_like, make_set
 from proofs.every_n.reading.values import (
     SHARED,
@@ -26,21 +25,20 @@ from proofs.every_n.reading.values import (
     scalar,
     set_of,
     standing_for,
-    substituted,
 )
 from proofs.source_code import Unsupported
 
-Reader = Callable[..., Any]  # from a real state, and the keys on the way, to a part of it
+Reader = Callable[..., Any]  # from a real position, and the keys on the way, to a part of it
 
 
 @dataclass(frozen=True)
 class Place:
-    """A part of a state. `readers` collects how each unknown is found in a real state, for testing the translation."""
+    """A part of a position. `readers` collects how each unknown is found in a real one, for testing the translation."""
 
     name: str
-    read: Reader = lambda state: state
+    read: Reader
+    readers: dict[str, Reader]
     keys: tuple[Term, ...] = ()
-    readers: dict[str, Reader] = field(default_factory=dict)
 
     def unknown(self, sort: Sort) -> Term:
         self.readers[self.name] = self.read
@@ -48,32 +46,16 @@ class Place:
 
     def part(self, name: str, get: Callable[[Any], Any]) -> "Place":
         """A dict's key may hold dots, so it is quoted: no two parts share an unknown."""
-        return Place(f"{self.name}[{name!r}]", lambda *way: get(self.read(*way)), self.keys, self.readers)
+        return Place(f"{self.name}[{name!r}]", lambda *way: get(self.read(*way)), self.readers, self.keys)
 
     def at(self, key: Term, name: str, get: Callable[[Any, Any], Any]) -> "Place":
         def read(*way: Any) -> Any:
             return get(self.read(*way[:-1]), way[-1])
 
-        return Place(f"{self.name}.{name}", read, (*self.keys, key), self.readers)
-
-    def element_like(self, element: Value) -> tuple[Term, Value]:
-        """With the same variable each time, so that equal shapes compare equal."""
-        new, generic = generic_like(element)
-        own = term("variable", new.sort, name=self.name)
-        return own, _with_own_variables(substituted(generic, {new: own}))
+        return Place(f"{self.name}.{name}", read, self.readers, (*self.keys, key))
 
     def membership(self, key: Term) -> Term:
-        return self.at(key, "has", lambda container, each: each in container).unknown(Sort.TRUTH)
-
-
-def _with_own_variables(element: Value) -> Value:
-    if isinstance(element, Record):
-        return replace(element, fields=map_values(_with_own_variables, element.fields))
-    if not isinstance(element, Set):
-        return element
-    (source,), own = element.sources, term("variable", Sort.ATTRIBUTE, name="member")
-    renamed = Source((own,), substituted(source.guard, {source.variables[0]: own}), own)
-    return replace(element, sources=(renamed,))
+        return self.at(key, "has", contains).unknown(Sort.TRUTH)
 
 
 def widened(old: Value, new: Value, place: Place, wholly: bool = False) -> Value:
@@ -116,22 +98,22 @@ def _set(old: Set, new: Set, place: Place) -> Set:
     identity = frozenset() if kind is frozenset else SHARED
     if not (sources := make_set([*old.sources, *new.sources]).sources):
         return Set((), identity, kind)
-    each, element = place.element_like(sources[0].element)
+    each, element = generic_like(sources[0].element, place.name)
     if each.sort is not Sort.ATTRIBUTE:
         return Set((Source((each,), place.membership(each), element),), identity, kind)
     unknown = place.part("set", frozenset).unknown(Sort.SET)
-    return Set(_with_own_variables(set_of(unknown)).sources, identity, kind, unknown)
+    return replace(set_of(unknown), identity=identity, kind=kind)
 
 
 def _table(old: Table, new: Table, place: Place, wholly: bool) -> Table:
     if (entry := old.entry or new.entry) is None:
         return Table(None)
-    each, key = place.element_like(entry.element[0])
+    each, key = generic_like(entry.element[0], place.name)
     (was_there, was), (is_there, now) = entry_at(old, key), entry_at(new, key)
     value = widened(
         now if old.entry is None else was,
         was if new.entry is None else now,
-        place.at(each, "at", lambda table, key: table[key]),
+        place.at(each, "at", getitem),
         wholly or old.entry is None,
     )
     present = TRUE if was_there is TRUE and is_there is TRUE else place.membership(each)

@@ -9,6 +9,7 @@ One sample game supplies the class and the rules, so whatever could make another
 import inspect
 from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
+from functools import partial
 from itertools import product
 from operator import attrgetter
 from types import SimpleNamespace
@@ -26,10 +27,11 @@ from proofs.every_n.family import Family
 from proofs.every_n.logic import terms
 from proofs.every_n.logic.lemmas import Summand
 from proofs.every_n.logic.terms import FALSE, TRUE, UNIVERSE, Sort, Term, at_most, conjoin, negate
-from proofs.every_n.reading.containers import equal, truth
+from proofs.every_n.reading.containers import equal, some, truth
 from proofs.every_n.reading.expressions import refusal_at
 from proofs.every_n.reading.interpreter import Evaluation, Interpreter, evaluate
 from proofs.every_n.reading.values import (
+    MEMBER,
     Items,
     Record,
     Scalar,
@@ -42,7 +44,7 @@ from proofs.every_n.reading.values import (
     set_of,
     whole,
 )
-from proofs.every_n.shapes import Place, widened
+from proofs.every_n.shapes import Place, Reader, widened
 from proofs.invariants import Invariant, arguments_for
 from proofs.solving.solver import Clock
 from proofs.source_code import Unsupported
@@ -51,6 +53,7 @@ from proofs.translation.values import Untranslatable
 Values: TypeAlias = dict[str, Value]
 SHIFT = "shift"
 EVERY_ATTRIBUTE = "every_attribute"  # a parameter of inferred invariants and potentials
+_ATTRIBUTES = Items((Source((MEMBER,), TRUE, MEMBER),))
 _MOST_WIDENINGS = 12
 
 
@@ -88,7 +91,7 @@ class GenericSystem:
         self.family, self._sample, self._clock = family, family.sample, clock
         self.summands: dict[Summand, None] = {}
         self.coverings: dict[Term, None] = {}
-        self.state_place, self.env_place = Place("state"), Place("env")
+        self.readers: dict[str, Reader] = {}
         self._takes = inspect.signature(family.maker).parameters
         _require_covered(family)
         # A class of r clauses has the size k=r too, but only at K=1.
@@ -106,8 +109,8 @@ class GenericSystem:
         self.constants = self._constants()
         self.target, self.is_member = self._member("target")
         start = self._of_learner("start")
-        self.cannot_start = terms.disjoin(*(condition for condition, _ in built.failures), start.fails)
-        self.refused = terms.disjoin(*built.refusals)
+        self.cannot_start = terms.disjoin(*built.context.failures, start.fails)
+        self.refused = terms.disjoin(*built.context.refusals)
         self.ranges = conjoin(*(at_most(family.least(name), each.value) for name, each in self.free.items()))
         self.facts = conjoin(self.ranges, self._size_facts(), negate(self.refused), self.is_member)
         self._rules = Record(type(self._sample.rules), dict(self.budgets))
@@ -133,7 +136,7 @@ class GenericSystem:
 
     def _arguments(self) -> Values:
         stated = map_values(lifted, self.family.given) | self.free
-        stated |= {"n": self.n, "attributes": _every_attribute()}
+        stated |= {"n": self.n, "attributes": _ATTRIBUTES}
         offered = arguments_from(self._takes, stated, self.budgets | self.sizes)
         for name in self._unsettled.intersection(self._takes).difference(offered):
             raise Untranslatable(
@@ -207,10 +210,10 @@ class GenericSystem:
             legal = conjoin(
                 at_most(fewest.value, terms.size(chosen)), at_most(terms.size(chosen), self.sizes["k"].value)
             )
-            return self.of(type(targets).formula, stand_in, set_of(chosen)).value, legal
+            return self.of(type(targets).formula, stand_in, set_of(chosen)), legal
         if targets.monotone and isinstance(targets, SingleLiterals):
             formula = _conjunction if targets.conjunctive else _disjunction
-            return self.of(formula, set_of(chosen)).value, at_most(terms.size(chosen), self.sizes["r"].value)
+            return self.of(formula, set_of(chosen)), at_most(terms.size(chosen), self.sizes["r"].value)
         part, a = terms.variable(Sort.PART), terms.variable(Sort.ATTRIBUTE)
         held, (plain, negated) = terms.symbol(f"{name}.has", Sort.TRUTH, part), terms.halves(part)
         literals = terms.size(plain) + terms.size(negated)
@@ -231,25 +234,26 @@ class GenericSystem:
         self, work: Callable[[Interpreter], Value], assumed: Term = TRUE, real: bool = False
     ) -> Evaluation:
         outcome = evaluate(work, self._sample.name, self._clock, assumed, real)
-        self.summands |= dict.fromkeys(outcome.summands)
-        self.coverings |= dict.fromkeys(outcome.coverings)
+        self.summands |= dict.fromkeys(outcome.context.summands)
+        self.coverings |= dict.fromkeys(outcome.context.coverings)
         return outcome
 
-    def of(self, function: Value, *arguments: Value) -> Evaluation:
+    def of(self, function: Value, *arguments: Value) -> Value:
         """Of our own code, which raises nothing."""
         outcome = self._run(lambda run: run.call(function, arguments, {}))
-        assert outcome.fails is FALSE, outcome.failures
-        return outcome
+        assert outcome.fails is FALSE
+        return outcome.value
 
     def _of_learner(self, name: str, *arguments: Value, assumed: Term = TRUE) -> Evaluation:
         return self._run(lambda run: run.call(run.attribute(self.learner, name), arguments, {}), assumed)
 
     def _of_rules(self, name: str, *arguments: Value) -> Value:
-        return self.of(getattr(self._rules.kind, name), self._rules, *arguments).value
+        return self.of(getattr(self._rules.kind, name), self._rules, *arguments)
 
     def _closed_steps(self) -> list[Step]:
         """A state that is None at times has a shape for that, and one for the rest."""
         states, env = {self.start.state is None: self.start.state}, self.start.env
+        state_place, env_place = (Place(name, attrgetter(name), self.readers) for name in Position._fields)
         for _ in range(_MOST_WIDENINGS):
             steps = [step for state in states.values() for step in self._steps_from(Position(state, env))]
             before = dict(states), env
@@ -258,11 +262,11 @@ class GenericSystem:
                     state = after.state
                     known = (state is None) in states
                     states[state is None] = widened(
-                        states.get(state is None, state), state, self.state_place, not known
+                        states.get(state is None, state), state, state_place, not known
                     )
 
                     left = {
-                        k: widened(env.fields[k], v, self.env_place.part(k, attrgetter(k)))
+                        k: widened(env.fields[k], v, env_place.part(k, attrgetter(k)))
                         for k, v in after.budgets.items()
                     }
                     env = Record(env.kind, env.fields | left)
@@ -279,12 +283,14 @@ class GenericSystem:
             set_of(example),
             TRUE if self.n.value == UNIVERSE else at_most(terms.size(example), self.n.value),
         )
-        true = truth(self.of(self.target, x).value)
+        true = truth(self.of(self.target, x))
         said = self._of_learner("predict", state, x)
-        is_answer = terms.disjoin(*(self._checked(equal, said.value, answer) for answer in (TRUE, FALSE)))
+        is_answer, answer = self._run(
+            lambda run: (some((TRUE, FALSE), partial(equal, said.value)), truth(said.value))
+        ).value
         for is_true, label, prediction in product((FALSE, TRUE), repeat=3):
             move = Record(Move, {"example": x, "label": label})
-            predicted = terms.iff(prediction, self._checked(truth, said.value))
+            predicted = terms.iff(prediction, answer)
             guard = conjoin(
                 fits, terms.iff(is_true, true), self._of_rules("legal", env, move, is_true), predicted
             )
@@ -303,15 +309,11 @@ class GenericSystem:
             after = Position(state, self._of_rules("shifted", env, target))
             yield Step(SHIFT, conjoin(may_shift, is_member), position, after, {})
 
-    def _checked(self, function: Callable[..., Term], *arguments: Value) -> Term:
-        result: Term = self._run(lambda run: function(*arguments)).value
-        return result
-
     def call(self, function: Value, values: Mapping[str, Value], real: bool = False) -> Evaluation:
         """Run an invariant or a potential, which takes what it names."""
 
         def work(run: Interpreter) -> Value:
-            offered = {EVERY_ATTRIBUTE: _every_attribute(), **self.constants, **values}
+            offered = {EVERY_ATTRIBUTE: _ATTRIBUTES, **self.constants, **values}
             for name, parameter in inspect.signature(function).parameters.items():
                 has_default = parameter.default is not parameter.empty
                 may_be_given = name in (*self._sample.parameters, *self._takes, *self._unsettled, "concepts")
@@ -353,11 +355,6 @@ def _require_covered(family: Family) -> None:
         raise Untranslatable(
             f"a proof has its own use for the name {name}. Rename that parameter, or give it a value."
         )
-
-
-def _every_attribute() -> Items:
-    each = terms.variable(Sort.ATTRIBUTE)
-    return Items((Source((each,), TRUE, each),))
 
 
 def _disjunction(chosen: Example) -> syntax.DNF:

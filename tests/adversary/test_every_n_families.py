@@ -87,7 +87,7 @@ def test_n_is_not_taken_from_the_typical_game(cli):
 def test_a_family_has_one_class():
     spec = GameSpec(f"{odd.__file__}:ChangesClass", {"n": "any", "m": "any"})
     family, scope = family_from_spec(spec)
-    games = family.games(lambda name: (1, 2))
+    games = family.games((1, 2), (1, 2))
     assert {game.targets.name for _, game in games} == {scope.concept_class}
 
 

@@ -27,16 +27,16 @@ def _stated(claim: Claim) -> ProvedClaim:
 
 def certify(prover: FamilyProver, path: Path) -> bool:
     """Returns whether there was anything to certify."""
-    if prover.proved:
+    if proved := prover.claims_that_are("proved"):
         certificate = TheoremsCertificate(
             digest=digest_of(prover.family.sample),
             scope=prover.scope,
-            claims=list(map(_stated, prover.proved)),
+            claims=list(map(_stated, proved)),
             laws=prover.result().laws,
             obligations=[(each.name, each.problems) for each in prover.obligations if each.proved],
         )
         write_atomically(path, as_json(certificate))
-    return bool(prover.proved)
+    return bool(proved)
 
 
 def verified(

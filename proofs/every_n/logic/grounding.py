@@ -27,7 +27,6 @@ from proofs.every_n.logic.terms import (
     instance,
     number,
     subterms,
-    term,
     variable,
     without_indicators,
 )
@@ -58,7 +57,7 @@ def grounded(facts: Sequence[Term], about: Sequence[Term] = ()) -> Problem:
     signs = _quantifiers(signed)
     for each, sign in signs:  # which grows by those that a witness brings out
         if sign:
-            named.append(witness := term("variable", each.first.sort, name=f"w{each.serial}"))
+            named.append(witness := variable(each.first.sort, f"w{each.serial}"))
             formulas.append(implies(each, _at(each, witness)))
             signs += [inner for inner in _quantifiers([(_at(each, witness), True)]) if inner not in signs]
     for each in (each for each, sign in signs if not sign):
@@ -79,12 +78,14 @@ def grounded(facts: Sequence[Term], about: Sequence[Term] = ()) -> Problem:
     return Problem(formulas, [name for name, _ in instances])
 
 
-def counted_by(atom: Term) -> tuple[Term, Term] | None:
-    """If this sum is a count: a variable, and the condition on it."""
+def law_of_count(atom: Term) -> Term | None:
+    """The instance for this sum, if it is a count."""
     if without_indicators(atom.argument.atoms):
         return None
     over = variable(atom.first.sort)
-    return over, conjoin(*(instance(each.first, {atom.first: over}) for each in atom.argument.atoms))
+    return laws.of_count(
+        over, conjoin(*(instance(each.first, {atom.first: over}) for each in atom.argument.atoms))
+    )
 
 
 def _at(quantified: Term, name: Term) -> Term:
@@ -121,8 +122,8 @@ def _laws(terms: Iterable[Term]) -> Iterator[tuple[str, Term]]:
             case "power":
                 powers.append(atom)
                 yield laws.POWERS, laws.of_power(atom)
-            case "sum" if atom.free and (counted := counted_by(atom)):
-                yield laws.SIZES, laws.of_count(*counted)
+            case "sum" if atom.free and (law := law_of_count(atom)):
+                yield laws.SIZES, law
             case "symbol" if atom is LN_2:
                 yield laws.LOGARITHMS, laws.of_ln_2()
     for one, other in permutations(floors, 2):

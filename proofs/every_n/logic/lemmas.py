@@ -28,7 +28,6 @@ from proofs.every_n.logic.terms import (
     number,
     subterms,
     total,
-    value_at,
     variable,
     without_indicators,
 )
@@ -75,14 +74,14 @@ def candidate_lists(goal: Term, facts: Sequence[Term], summands: Sequence[Summan
 def _about(
     over: Term, sums: Sequence[Term], terms: Sequence[Term], summands: Sequence[Summand]
 ) -> Iterator[Lemma]:
-    bodies = [value_at(atom.argument, {atom.first: over}) for atom in _binding(over, "sum", sums)]
+    bodies = [instance(atom.argument, {atom.first: over}) for atom in _binding(over, "sum", sums)]
     atoms = {atom for body in bodies for atom in body.atoms}
     values = [number(1), *map(_without_indicators, bodies)]
     for own, summand in summands:
         if own.sort is over.sort and summand.free <= {own}:
             own_sums = set(_binding(own, "sum", total(own, summand).atoms))
             if own_sums and own_sums.issubset(sums):
-                values.append(value_at(summand, {own: over}))
+                values.append(instance(summand, {own: over}))
     stated = [instance(each.terms[1], {each.first: over}) for each in _binding(over, "exists", terms)]
     gaps = compared_in(subterms([*stated, *bodies]))
     values += [gap for gap in gaps if gap.free and _varies_only_by(gap, atoms)]
@@ -132,7 +131,7 @@ def _summand_of(value: Number, over: Term) -> Number:
     for monomial, c in value.parts.items():
         for atom in _binding(over, "sum", monomial)[:1]:
             rest = Number({tuple(each for each in monomial if each is not atom): c})
-            result += rest * value_at(atom.argument, {atom.first: over})
+            result += rest * instance(atom.argument, {atom.first: over})
     return result
 
 

@@ -46,17 +46,15 @@ _OPERATORS: dict[str, Callable[..., Any]] = {
 
 
 class Universe:
-    """`symbols` has a function for each unknown. A quantifier over whole numbers tries those from -`reach` to `reach`."""
+    """`symbols` has a function for each unknown. A quantifier over whole numbers tries those from -8 to 8."""
 
-    def __init__(
-        self, attributes: Sequence[str], symbols: Mapping[str, Callable[..., Any]], reach: int = 8
-    ) -> None:
-        self._attributes, self._symbols, self._reach = attributes, {**symbols, **_BUILT_IN}, reach
+    def __init__(self, attributes: Sequence[str], symbols: Mapping[str, Callable[..., Any]]) -> None:
+        self._attributes, self._symbols = attributes, {**symbols, **_BUILT_IN}
         self._known: dict[object, Any] = {}
 
     def members(self, sort: Sort) -> Iterable[Any]:
         if sort is Sort.WHOLE:
-            return range(-self._reach, self._reach + 1)
+            return range(-8, 9)
         if sort is Sort.PART:
             return product(all_subsets(self._attributes), repeat=2)
         return self._attributes if sort is Sort.ATTRIBUTE else all_subsets(self._attributes)

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from proofs.every_n.logic import laws
-from proofs.every_n.logic.grounding import counted_by, grounded, has_nested_quantifiers, with_quantifiers
+from proofs.every_n.logic.grounding import grounded, has_nested_quantifiers, law_of_count, with_quantifiers
 from proofs.every_n.logic.lemmas import Lemma, Summand, candidate_lists, stages
 from proofs.every_n.logic.smtlib import HEADER, Writer
 from proofs.every_n.logic.terms import FALSE, Term, conjoin, forall, having, negate, subterms
@@ -20,7 +20,7 @@ _EFFORT = 2_000_000  # z3's steps
 @dataclass
 class Refutation:
     problems: list[str] = field(default_factory=list)  # as SMT-LIB
-    laws: dict[str, None] = field(default_factory=dict)
+    laws: set[str] = field(default_factory=set)
 
     def refutes(
         self, facts: Sequence[Term], clock: Clock, quantifiers: bool = False, exact: bool = False
@@ -31,7 +31,7 @@ class Refutation:
         if ScriptSolver(clock, text).check(effort=_EFFORT) is not Answer.UNSAT:
             return False
         self.problems.append(f"{text}(check-sat)\n")
-        self.laws |= dict.fromkeys(used)
+        self.laws.update(used)
         return True
 
     def adds_up(self, lemmas: Sequence[Lemma], facts: list[Term], clock: Clock) -> bool:
@@ -43,7 +43,7 @@ class Refutation:
             if not self.refutes([*facts, negate(forall([over], conjoin(*premises)))], clock):
                 return False
             facts += conclusions
-            self.laws[laws.ADDING_UP] = None
+            self.laws.add(laws.ADDING_UP)
         return True
 
 
@@ -55,10 +55,10 @@ def proof_of(
         return plain
     if has_nested_quantifiers(given) and plain.refutes(given, clock, quantifiers=True):
         return plain
-    counts = [counted for atom in having("sum", subterms(given)) if (counted := counted_by(atom))]
+    counts = [law for atom in having("sum", subterms(given)) if (law := law_of_count(atom))]
     attempts = [(plain, given)]
     for candidates in candidate_lists(goal, premises, summands):
-        refutation, facts = Refutation(), [*given, *(laws.of_count(*each) for each in counts)]
+        refutation, facts = Refutation(), [*given, *counts]
         for lemmas in stages(candidates, facts, clock):
             if refutation.adds_up(lemmas, facts, clock) and refutation.refutes(facts, clock):
                 return refutation

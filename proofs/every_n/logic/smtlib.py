@@ -16,11 +16,11 @@ from proofs.every_n.logic.terms import (
     Term,
     free_in,
     having,
+    instance,
     number,
     size,
     subterms,
-    term,
-    value_at,
+    variable,
     without_indicators,
 )
 from proofs.logic.smtlib import applied, combined, numeral
@@ -46,8 +46,7 @@ class Writer:
     def assertions(self, formulas: Sequence[Term]) -> str:
         """With the declarations that no earlier call has given. A free variable is an unknown."""
         for each in sorted(free_in(formulas)):
-            if each not in self._names:
-                self._names[each] = each.name
+            if each.name not in self._variables:
                 self._variables.add(each.name)
                 self._declarations.append(f"(declare-const {each.name} {each.sort.value})\n")
         texts = [f"(assert {self._text(formula)})\n" for formula in formulas]
@@ -91,8 +90,8 @@ class Writer:
         """One function serves all that differ only in their variables."""
         whole = Number({factors: Fraction(1)})
         free = sorted(whole.free, key=lambda each: (each.sort.value, each.serial))
-        holes = {each: term("variable", each.sort, name=f"hole{place}") for place, each in enumerate(free)}
-        return self._applied((value_at(whole, holes) if sort.is_number else whole, sort), name, sort, free)
+        holes = {each: variable(each.sort, f"hole{place}") for place, each in enumerate(free)}
+        return self._applied((instance(whole, holes) if sort.is_number else whole, sort), name, sort, free)
 
     def _applied(self, key: object, name: str, sort: Sort, operands: Sequence[Term]) -> str:
         key = key, *(each.sort for each in operands)

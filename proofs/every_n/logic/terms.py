@@ -7,12 +7,12 @@ Each constructor keeps the value that `meaning.py` gives, in every universe.
 """
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from enum import Enum
 from fractions import Fraction
 from functools import lru_cache, reduce
 from itertools import count, filterfalse
-from typing import Literal, TypeAlias, cast
+from typing import Literal, TypeAlias, TypeVar, cast
 from weakref import WeakValueDictionary
 
 
@@ -133,6 +133,7 @@ class Number:
 
 Node: TypeAlias = Term | Number
 Operand: TypeAlias = Number | Term | int | Fraction
+_General = TypeVar("_General", bound=Node)
 _made: WeakValueDictionary[object, Term] = WeakValueDictionary()
 
 
@@ -144,9 +145,9 @@ def term(operator: Operator, sort: Sort, *operands: Node, name: str = "") -> Ter
     return made
 
 
-def variable(sort: Sort) -> Term:
-    """A new one."""
-    return term("variable", sort, name=f"v{next(_serials)}")
+def variable(sort: Sort, name: str = "") -> Term:
+    """Without a name, it is a new one."""
+    return term("variable", sort, name=name or f"v{next(_serials)}")
 
 
 def symbol(name: str, sort: Sort, *operands: Term) -> Term:
@@ -267,7 +268,7 @@ def equals(left: Operand, right: Operand) -> Term:
 
 def _bound(operator: Operator, sort: Sort, over: Term, body: Node) -> Term:
     """A bound variable is named after the height of its body, so no inner binder has the same one."""
-    canonical = term("variable", over.sort, name=f"b{body.height}")
+    canonical = variable(over.sort, f"b{body.height}")
     return term(operator, sort, canonical, _replaced(body, ((over, canonical),)))
 
 
@@ -322,7 +323,7 @@ def _total(over: Term, monomial: Monomial) -> Number:
     summand = Number({monomial: Fraction(1)})
     for atom in monomial:
         if atom.operator == "indicator" and (value := _fixed_by(atom.first, over)) is not None:
-            return value_at(summand, {over: value})
+            return instance(summand, {over: value})
     return number(_bound("sum", Sort.WHOLE if summand.is_whole else Sort.REAL, over, summand))
 
 
@@ -331,13 +332,19 @@ def size(attributes: Term) -> Number:
     return total(each, indicator(has(attributes, each)))
 
 
-def instance(general: Term, values: Mapping[Term, Node]) -> Term:
+def instance(general: _General, values: Mapping[Term, Node]) -> _General:
     """With values for some of its variables."""
-    return cast(Term, _replaced(general, tuple(values.items())))
+    return cast(_General, _replaced(general, tuple(values.items())))
 
 
-def value_at(general: Number, values: Mapping[Term, Node]) -> Number:
-    return cast(Number, _replaced(general, tuple(values.items())))
+_CONSTRUCTORS: dict[Operator, Callable[..., Node]] = {
+    "not": negate,
+    "and": conjoin,
+    "same": same,
+    "at most 0": lambda gap: at_most(gap, 0),
+    "is 0": lambda gap: equals(gap, 0),
+    "indicator": indicator,
+}
 
 
 @lru_cache(maxsize=1 << 15)
@@ -355,21 +362,10 @@ def _replaced(node: Node, values: tuple[tuple[Term, Node], ...]) -> Node:
         over = variable(node.first.sort)
         body = _replaced(node.operands[1], (*values, (node.first, over)))
         return total(over, body) if isinstance(body, Number) else _exists(over, body)
-    match node.operator, [_replaced(each, values) for each in node.operands]:
-        case "not", [Term() as condition]:
-            return negate(condition)
-        case "and", conditions:
-            return conjoin(*cast("list[Term]", conditions))
-        case "same", [Term() as one, Term() as other]:
-            return same(one, other)
-        case "at most 0", [gap]:
-            return at_most(gap, 0)
-        case "is 0", [gap]:
-            return equals(gap, 0)
-        case "indicator", [Term() as condition]:
-            return indicator(condition)
-        case _, operands:
-            return term(node.operator, node.sort, *operands, name=node.name)
+    operands = [_replaced(each, values) for each in node.operands]
+    if node.operator in _CONSTRUCTORS:
+        return _CONSTRUCTORS[node.operator](*operands)
+    return term(node.operator, node.sort, *operands, name=node.name)
 
 
 def given(value: Number, truths: Mapping[Term, bool]) -> Number:

@@ -7,6 +7,7 @@ A sum may not. It reads the set as "each element that is a member", unless the o
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from enum import Enum
+from operator import itemgetter
 
 from proofs.every_n.logic import terms
 from proofs.every_n.logic.terms import FALSE, TRUE, Sort, Term, conjoin, disjoin, exists, negate
@@ -61,16 +62,16 @@ def _mould(element: Value) -> object:
     raise Unsupported(f"{describe(element)} as a key or as a member of a set")
 
 
-def generic_like(element: Value) -> tuple[Term, Value]:
-    """A new variable, and the element of the same form that it stands for."""
+def generic_like(element: Value, name: str = "") -> tuple[Term, Value]:
+    """A variable, which is new unless it is named, and the element of the same form that it stands for."""
     match _mould(element):
         case Sort.ATTRIBUTE:
-            each = terms.variable(Sort.ATTRIBUTE)
+            each = terms.variable(Sort.ATTRIBUTE, name)
             return each, each
         case Sort.SET:
-            return (each := terms.variable(Sort.SET)), set_of(each)
+            return (each := terms.variable(Sort.SET, name)), set_of(each)
         case type() as kind, (Sort.SET, Sort.SET) if kind is not int:
-            return (each := terms.variable(Sort.PART)), part_of(kind, each)
+            return (each := terms.variable(Sort.PART, name)), part_of(kind, each)
     raise Unsupported(
         "counting or keeping elements other than attributes, frozensets of them, clauses and terms"
     )
@@ -103,7 +104,7 @@ def sources_of(value: Value, counted: bool) -> list[Source]:
         case tuple():
             return [Source((), TRUE, each) for each in value]
         case Table():
-            return [replace(each, element=each.element[0]) for each in entries_of(value)]
+            return sources_of(view(value, itemgetter(0)), counted)
         case Set() if counted and not (len(value.sources) < 2 and all(map(_gives_each_once, value.sources))):
             each, element = generic_like(value.sources[0].element)
             is_member = contains(value, element)
@@ -113,13 +114,15 @@ def sources_of(value: Value, counted: bool) -> list[Source]:
     raise Unsupported(f"a loop over {describe(value)}")
 
 
-def entries_of(table: Table) -> list[Source]:
-    return [] if table.entry is None else [table.entry.renamed()]
+def view(table: Table, part: Callable[[Value], Value] = tuple) -> Items:
+    """That part of each (key, value), or else the pair."""
+    if (entry := table.entry) is None:
+        return Items((), table.identity)
+    return Items((replace(entry, element=part(entry.element)),), table.identity)
 
 
 def some(value: Value, holds: Callable[[Value], Term]) -> Term:
-    sources = sources_of(value, counted=False)
-    return disjoin(*(exists(each.variables, conjoin(each.guard, holds(each.element))) for each in sources))
+    return disjoin(*(exists(each.variables, each.guard) for each in filtered(value, holds)))
 
 
 def contains(container: Value, element: Value) -> Term:
@@ -164,13 +167,11 @@ def make_table(entries: Sequence[Source], identity: Identity) -> Table:
 
 
 def combined(first: Table, second: Table, takes_second: Callable[[Value], Term], identity: Identity) -> Table:
-    """For each key, the entry of one of them, or its lack of one."""
+    """For each key, the entry of one of them, or its lack of one. `entry_at` refuses keys of different kinds."""
     if (some_entry := first.entry or second.entry) is None:
         return Table(None, identity)
     each, key = generic_like(some_entry.element[0])
     (in_first, old), (in_second, new) = entry_at(first, key), entry_at(second, key)
-    if first.entry and second.entry and _mould(first.entry.element[0]) != _mould(second.entry.element[0]):
-        raise Unsupported("a dict with keys of different kinds")
     chosen = takes_second(key)
     value = new if first.entry is None else old if second.entry is None else merged(chosen, new, old)
     return Table(Source((each,), terms.either(chosen, in_second, in_first), (key, value)), identity)
@@ -190,7 +191,7 @@ def equal(one: Value, other: Value) -> Term:
         case Set(), Set():
             return _same_elements(one, other)
         case Table(), Table():
-            return _same_elements(Items(tuple(entries_of(one))), Items(tuple(entries_of(other))))
+            return _same_elements(view(one), view(other))
         case tuple() as ours, tuple() as theirs:
             return conjoin(*map(equal, ours, theirs)) if len(ours) == len(theirs) else FALSE
         case (None, _) | (_, None):
@@ -243,7 +244,7 @@ def merged(condition: Term, if_so: Value, if_not: Value) -> Value:
             fields = {
                 name: merged(condition, each, if_not.fields[name]) for name, each in if_so.fields.items()
             }
-            return (if_not if if_not.is_unfinished else if_so).holding(fields)
+            return (if_not if if_not.depth else if_so).holding(fields)
         case str(), str() if if_so == if_not:
             return if_so
     raise Unsupported(f"a value that is sometimes {describe(if_so)} and sometimes {describe(if_not)}")

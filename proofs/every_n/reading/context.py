@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
 from proofs.every_n.logic.lemmas import Summand
-from proofs.every_n.logic.terms import FALSE, TRUE, Term, conjoin, conjuncts, exists, negate
+from proofs.every_n.logic.terms import FALSE, TRUE, Term, conjoin, conjuncts, disjoin, exists, negate
 from proofs.every_n.reading.containers import merged_all
 from proofs.every_n.reading.values import Value
 
@@ -17,21 +17,24 @@ class Context:
         self.path: list[Term] = []
         self.visiting: list[Term] = []
         # Python raises only if one of these holds. It may not, since `any` and a loop can end early.
-        self.failures: list[tuple[Term, str]] = []
+        self.failures: list[Term] = []
         self.refusals: list[Term] = []  # where a `raise` is surely reached
         self.summands: list[Summand] = []
         self.coverings: list[Term] = []  # instances of `laws.covering`
 
-    def fail(self, condition: Term, what: str) -> None:
+    @property
+    def fails(self) -> Term:
+        return disjoin(*self.failures, *self.refusals)
+
+    def fail(self, condition: Term) -> None:
         if (reached := exists(self.visiting, conjoin(*self.path, condition))) is not FALSE:
-            self.failures.append((reached, what))
+            self.failures.append(reached)
 
     def refuse(self, condition: Term) -> None:
         if self.visiting:
-            self.fail(condition, "it raises an exception")
+            self.fail(condition)
         else:
-            no_failure_yet = (negate(failure) for failure, _ in self.failures)
-            self.refusals.append(conjoin(*self.path, condition, *no_failure_yet))
+            self.refusals.append(conjoin(*self.path, condition, *map(negate, self.failures)))
 
     def folded(self, condition: Term) -> Term:
         known = conjoin(*self.path)

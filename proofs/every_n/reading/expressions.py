@@ -28,6 +28,7 @@ from proofs.every_n.reading.containers import make_set, make_table, some, source
 from proofs.every_n.reading.context import Context
 from proofs.every_n.reading.library import CONSUMERS, FUNCTIONS, UNCOUNTED, combinations
 from proofs.every_n.reading.values import (
+    MISSING,
     Items,
     Record,
     Source,
@@ -39,8 +40,6 @@ from proofs.every_n.reading.values import (
 )
 from proofs.source_code import Unsupported, is_among, is_private, is_super, names_in, outer_value
 from proofs.translation.values import Untranslatable
-
-_UNKNOWN = object()
 
 
 def refusal_at(place: str, construct: Exception) -> Untranslatable:
@@ -69,7 +68,7 @@ class Scope:
             return self.names[name]
         if name in self.local:
             raise Unsupported(f"`{name}`, whose value here depends on the order of a loop, or is not set")
-        if (value := outer_value(self.function, name, _UNKNOWN)) is _UNKNOWN:
+        if (value := outer_value(self.function, name, MISSING)) is MISSING:
             raise Unsupported(f"the unknown name `{name}`")
         return lifted(value)
 
@@ -216,7 +215,7 @@ class Expressions(Context, ABC):
         except (Unsupported, Untranslatable):
             return
         del self.failures[earlier:known]
-        is_exact = conjoin(*self.path, *(negate(each) for each, _ in self.failures[earlier:]))
+        is_exact = conjoin(*self.path, *map(negate, self.failures[earlier:]))
         has_negative = some(repeated, lambda addend: below(scalar(addend).value, 0))
         self.coverings.append(implies(is_exact, laws.covering(over_members, over_sources, has_negative)))
 

@@ -11,13 +11,14 @@ from typing import Any, NamedTuple
 
 from learners.containers import map_values, only
 from learners.makers import make
-from proofs.every_n.logic.lemmas import Summand
-from proofs.every_n.logic.terms import TRUE, Term, disjoin
+from proofs.every_n.logic.terms import TRUE, Term
 from proofs.every_n.reading.containers import merged_all
+from proofs.every_n.reading.context import Context
 from proofs.every_n.reading.expressions import Scope, refusal_at
 from proofs.every_n.reading.library import FUNCTIONS, METHODS
 from proofs.every_n.reading.statements import Statements
 from proofs.every_n.reading.values import (
+    MISSING,
     Method,
     Record,
     Value,
@@ -40,21 +41,14 @@ from proofs.source_code import (
 from proofs.translation.values import Untranslatable
 
 _MOST_CALLS = 30  # inside each other
-_MISSING = object()
 
 
 class Evaluation(NamedTuple):
-    """Where neither a failure nor a refusal holds, Python returns this value."""
+    """Unless `fails` holds, Python returns this value."""
 
     value: Value
-    failures: Sequence[tuple[Term, str]]
-    refusals: Sequence[Term]
-    summands: Sequence[Summand]
-    coverings: Sequence[Term]
-
-    @property
-    def fails(self) -> Term:
-        return disjoin(*(condition for condition, _ in self.failures), *self.refusals)
+    fails: Term
+    context: Context
 
 
 def evaluate(
@@ -67,15 +61,13 @@ def evaluate(
     """Raises Untranslatable, with file, line and construct, for anything outside the subset."""
     interpreter = Interpreter(real, interrupt)
     try:
-        with interpreter.assuming(assumed):
+        with interpreter.assuming(assumed):  # so the path is never empty
             value = work(interpreter)
     except Untranslatable:
         raise
     except (Unsupported, RecursionError, ValueError, ZeroDivisionError) as construct:
         raise refusal_at(subject, construct) from None
-    return Evaluation(
-        value, interpreter.failures, interpreter.refusals, interpreter.summands, interpreter.coverings
-    )
+    return Evaluation(value, interpreter.fails, interpreter)
 
 
 class Interpreter(Statements):
@@ -136,15 +128,11 @@ class Interpreter(Statements):
             raise Unsupported(
                 f"making a {kind.__name__}, which is abstract or runs code of its own when it is made"
             )
-        record, saved = Record(kind, is_unfinished=True), self.building
-        self.building = (*saved, (record, len(self.path)))
-        try:
-            has_work = kind.__init__ is not object.__init__ or arguments or keywords
-            if has_work and self.call(self.attribute(record, "__init__"), arguments, keywords) is not None:
-                raise Unsupported("an `__init__` that returns a value")
-        finally:
-            self.building = saved
-        record.is_unfinished = False
+        record = Record(kind, depth=len(self.path))
+        has_work = kind.__init__ is not object.__init__ or arguments or keywords
+        if has_work and self.call(self.attribute(record, "__init__"), arguments, keywords) is not None:
+            raise Unsupported("an `__init__` that returns a value")
+        record.depth = 0
         return record
 
     def _initialise(
@@ -153,8 +141,8 @@ class Interpreter(Statements):
         """The `__init__` that `dataclass` writes."""
         record = arguments[0]
         kind = next(base for base in record.kind.__mro__ if vars(base).get("__init__") is generated)
-        fields = {each.name: each for each in dataclasses.fields(kind)}
-        if list(fields) != list(inspect.signature(generated).parameters)[1:]:
+        fields = [each.name for each in dataclasses.fields(kind)]
+        if fields != list(inspect.signature(generated).parameters)[1:]:
             raise Unsupported(f"the dataclass {kind.__name__}, whose fields are not its parameters")
         for name, value in list(_bound(generated, arguments, keywords).items())[1:]:
             self.set_field(record, name, value, directly=kind.__dataclass_params__.frozen)
@@ -186,10 +174,10 @@ class Interpreter(Statements):
         if isinstance(owner, ModuleType | type) and hasattr(owner, name):
             return lifted(getattr(owner, name))
         if isinstance(owner, Record) and owner.kind is not dict:
-            found = first_defined(owner.kind.__mro__, name, _MISSING)
+            found = first_defined(owner.kind.__mro__, name, MISSING)
             if name in owner.fields and (is_named_tuple(owner.kind) or not inspect.isdatadescriptor(found)):
                 return owner.fields[name]
-            if found is not _MISSING and not (name == "_replace" and is_named_tuple(owner.kind)):
+            if found is not MISSING and not (name == "_replace" and is_named_tuple(owner.kind)):
                 return self._member(owner, found)
         if (type(owner), name) in METHODS:
             return Method(_Model(METHODS[type(owner), name]), owner)
@@ -220,16 +208,12 @@ class Interpreter(Statements):
         if not isinstance(record, Record) or "super" in (*scope.local, *scope.function.__globals__):
             raise Unsupported("this use of `super()`")
         order = record.kind.__mro__
-        for base in order[order.index(scope.look_up("__class__")) + 1 :]:
-            if type(vars(base).get(name)) is cached_property:
-                raise Unsupported("`super()` on a cached property, which shares the subclass's cache")
-            if name in vars(base):
-                return (
-                    _Model(lambda context: None)
-                    if base is object and name == "__init__"
-                    else self._member(record, vars(base)[name])
-                )
-        raise Unsupported(f"`super().{name}`")
+        found = first_defined(order[order.index(scope.look_up("__class__")) + 1 :], name, MISSING)
+        if found is MISSING:
+            raise Unsupported(f"`super().{name}`")
+        if type(found) is cached_property:
+            raise Unsupported("`super()` on a cached property, which shares the subclass's cache")
+        return _Model(lambda context: None) if found is object.__init__ else self._member(record, found)
 
 
 @dataclasses.dataclass(frozen=True)

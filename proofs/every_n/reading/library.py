@@ -8,6 +8,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial, reduce
+from operator import itemgetter
 from types import FunctionType
 
 from learners.errors import whole_number
@@ -17,7 +18,6 @@ from proofs.every_n.logic.terms import FALSE, TRUE, Number, Sort, Term, at_most,
 from proofs.every_n.reading import operators
 from proofs.every_n.reading.containers import (
     contains,
-    entries_of,
     entry_at,
     holds_attributes,
     is_subset,
@@ -27,9 +27,11 @@ from proofs.every_n.reading.containers import (
     some,
     sources_of,
     truth,
+    view,
 )
 from proofs.every_n.reading.context import Context
 from proofs.every_n.reading.values import (
+    MISSING,
     Items,
     Record,
     Scalar,
@@ -48,14 +50,13 @@ from proofs.every_n.reading.values import (
     set_of,
     whole,
 )
-from proofs.source_code import Unsupported
+from proofs.source_code import Unsupported, first_defined
 
 Model = Callable[..., Value]
 # These may be given a generator, and are indifferent to how often it gives an element.
 UNCOUNTED = (any, all, set, frozenset)
 CONSUMERS = (*UNCOUNTED, sum, list, tuple, sorted, min, max)
 _ZERO = whole(0)
-_NOT_GIVEN: Value = object()  # None would be an argument like any other
 
 
 def summed(context: Context, source: Source, summand: Number) -> Number:
@@ -99,21 +100,20 @@ def _abs(context: Context, value: Value, /) -> Scalar:
 
 def _int(context: Context, value: Value, /) -> Scalar:
     own = scalar(value).value
-    rounded = own if own.is_whole else terms.choose(below(own, 0), functions.ceil(own), functions.floor(own))
-    return whole(rounded)
+    return whole(terms.choose(below(own, 0), functions.ceil(own), functions.floor(own)))
 
 
-def _fraction(context: Context, top: Value = _ZERO, bottom: Value = _NOT_GIVEN, /) -> Scalar:
-    if bottom is _NOT_GIVEN:
+def _fraction(context: Context, top: Value = _ZERO, bottom: Value = MISSING, /) -> Scalar:
+    if bottom is MISSING:
         return Scalar(terms.number(Fraction(top)) if isinstance(top, str) else scalar(top).value, Fraction)
     operators.kind_of_result(context, scalar(top), scalar(bottom))
     return Scalar(operators.quotient(context, scalar(top).value, scalar(bottom).value), Fraction)
 
 
-def _logarithm(context: Context, value: Value, base: Value = _NOT_GIVEN, /) -> Scalar:
+def _logarithm(context: Context, value: Value, base: Value = MISSING, /) -> Scalar:
     if not context.real:
         raise Unsupported("a logarithm outside a potential, since it rounds")
-    of_base = None if base is _NOT_GIVEN else scalar(base).value
+    of_base = None if base is MISSING else scalar(base).value
     return Scalar(operators.logarithm(context, scalar(value).value, of_base), Fraction)
 
 
@@ -140,16 +140,15 @@ def _listed(context: Context, values: Value = (), /) -> Items:
 
 def _sorted(context: Context, values: Value, /) -> Items:
     result = _listed(context, values)
-    if (
-        not all(is_attribute(each.element) or isinstance(each.element, Scalar) for each in result.sources[:1])
-        or len(result.sources) > 1
+    if len(result.sources) > 1 or not all(
+        is_attribute(each.element) or isinstance(each.element, Scalar) for each in result.sources
     ):
         raise Unsupported("sorting what may have no order")
     return result
 
 
-def _dict(context: Context, table: Value = _NOT_GIVEN, /) -> Table:
-    return Table(None, new_identity()) if table is _NOT_GIVEN else _copy_of(Table, context, table)
+def _dict(context: Context, table: Value = MISSING, /) -> Table:
+    return Table(None, new_identity()) if table is MISSING else _copy_of(Table, context, table)
 
 
 def _copy_of(kind: type | tuple[type, ...], context: Context, container: Value, /) -> Value:
@@ -172,8 +171,8 @@ def _index(value: Value) -> Number:
     return scalar(value).value
 
 
-def _range(context: Context, first: Value, last: Value = _NOT_GIVEN, /) -> Items:
-    low, high = map(_index, (_ZERO, first) if last is _NOT_GIVEN else (first, last))
+def _range(context: Context, first: Value, last: Value = MISSING, /) -> Items:
+    low, high = map(_index, (_ZERO, first) if last is MISSING else (first, last))
     if low.constant is not None and high.constant is not None and high.constant - low.constant <= 64:
         return _listed(context, lifted(tuple(range(int(low.constant), int(high.constant)))))
     each = terms.variable(Sort.WHOLE)
@@ -185,7 +184,7 @@ def combinations(context: Context, pool: Value, size: Value, /) -> Items:
     if not holds_attributes(pool):
         raise Unsupported("combinations of anything but a set of attributes")
     chosen = terms.variable(Sort.SET)
-    context.fail(below(_index(size), 0), "ValueError")
+    context.fail(below(_index(size), 0))
     guard = conjoin(is_subset(set_of(chosen), pool), terms.equals(terms.size(chosen), _index(size)))
     return Items((Source((chosen,), guard, Items(set_of(chosen).sources)),))
 
@@ -216,13 +215,13 @@ def _isinstance(context: Context, value: Value, kind: Value, /) -> Value:
 def _hasattr(context: Context, value: Value, name: Value, /) -> Value:
     if not (isinstance(value, Record) and isinstance(name, str)) or value.kind is dict:
         raise Unsupported(f"`hasattr` of {describe(value)}")
-    found = [vars(base)[name] for base in value.kind.__mro__ if name in vars(base)][:1]
-    computed = any(hasattr(type(each), "__get__") and not isinstance(each, FunctionType) for each in found)
+    found = first_defined(value.kind.__mro__, name, MISSING)
+    computed = hasattr(type(found), "__get__") and not isinstance(found, FunctionType)
     if overrides(value.kind, "__getattr__") or (
         computed and not (is_named_tuple(value.kind) and name in value.fields)
     ):
         raise Unsupported("`hasattr` where it would run the object's own code")
-    return lifted(name in value.fields or bool(found))
+    return lifted(name in value.fields or found is not MISSING)
 
 
 FUNCTIONS: dict[object, Model] = {
@@ -258,12 +257,6 @@ FUNCTIONS: dict[object, Model] = {
 }
 
 
-def _view(part: Callable[[Value], Value], context: Context, table: Table, /) -> Items:
-    return Items(
-        tuple(replace(each, element=part(each.element)) for each in entries_of(table)), table.identity
-    )
-
-
 def _get(context: Context, table: Table, key: Value, default: Value = None, /) -> Value:
     present, value = entry_at(table, key)
     return merged(context.folded(present), value, default)
@@ -274,9 +267,9 @@ def _with_set(op: ast.operator, context: Context, own: Set, other: Value, /) -> 
 
 
 METHODS: dict[tuple[type, str], Model] = {
-    (Table, "items"): partial(_view, lambda entry: entry),
-    (Table, "keys"): partial(_view, lambda entry: entry[0]),
-    (Table, "values"): partial(_view, lambda entry: entry[1]),
+    (Table, "items"): lambda context, table, /: view(table),
+    (Table, "keys"): lambda context, table, /: view(table, itemgetter(0)),
+    (Table, "values"): lambda context, table, /: view(table, itemgetter(1)),
     (Table, "get"): _get,
     (Table, "copy"): _copy,
     (Set, "copy"): _copy,

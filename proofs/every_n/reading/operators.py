@@ -101,30 +101,26 @@ def _arithmetic(context: Context, op: ast.operator, left: Scalar, right: Scalar)
             return Scalar(p - q * functions.floor(quotient(context, p, q)), kind)
         case ast.Pow() if q.is_whole:
             if left.kind is not Fraction and not context.real:
-                context.fail(below(q, 0), "a negative power of an int is a float")
+                context.fail(below(q, 0))  # a negative power of an int is a float
+            if q.constant is None or not 0 <= q.constant <= functions.MOST_FACTORS:
+                context.fail(at_most(p, 0))  # unless it is multiplied out, a power needs a base above 0
             return Scalar(
-                power(context, p, q), left.kind if right.kind is int or left.kind is Fraction else None
+                functions.power(p, q), left.kind if right.kind is int or left.kind is Fraction else None
             )
     raise Unsupported("this operator on numbers")
 
 
 def quotient(context: Context, top: Number, bottom: Number) -> Number:
-    context.fail(equals(bottom, 0), "ZeroDivisionError")
+    context.fail(equals(bottom, 0))
     return top * functions.inverse(bottom)
-
-
-def power(context: Context, base: Number, exponent: Number) -> Number:
-    if exponent.constant is None or not 0 <= exponent.constant <= functions.MOST_FACTORS:
-        context.fail(at_most(base, 0), "a power's base may not be above 0")
-    return functions.power(base, exponent)
 
 
 def logarithm(context: Context, value: Number, base: Number | None) -> Number:
     """`base` None is the natural one."""
-    context.fail(at_most(value, 0), "a logarithm is undefined")
+    context.fail(at_most(value, 0))
     if base is None:
         return functions.log2(value) * functions.LN_2
-    context.fail(terms.disjoin(at_most(base, 0), equals(base, 1)), "a logarithm is undefined")
+    context.fail(terms.disjoin(at_most(base, 0), equals(base, 1)))
     return functions.log2(value) * functions.inverse(functions.log2(base))
 
 
@@ -160,7 +156,7 @@ def compare(op: ast.cmpop, left: Value, right: Value) -> Term:
 def item(context: Context, container: Value, key: Value) -> Value:
     if isinstance(container, Table) and container.entry is not None:
         present, value = entry_at(container, key)
-        context.fail(negate(present), "KeyError")
+        context.fail(negate(present))
         return value
     if (
         isinstance(container, Record)

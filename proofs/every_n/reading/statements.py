@@ -12,6 +12,7 @@ from dataclasses import replace
 from itertools import chain
 from typing import Literal, NamedTuple
 
+from learners.containers import without
 from proofs.every_n.logic import terms
 from proofs.every_n.logic.terms import FALSE, TRUE, Sort, Term, conjoin, disjoin, exists, negate
 from proofs.every_n.reading import operators
@@ -64,8 +65,7 @@ class Exit(NamedTuple):
 class Statements(Expressions):
     retained: Identity = frozenset()  # containers that a cache refers to
     sealed: tuple[Record, ...] = ()  # objects with a cached property that was read
-    # Objects whose constructors run, and the length of the path then.
-    building: tuple[tuple[Record, int], ...] = ()
+    _loop_depth = 0  # the length of the path just outside the innermost loop
 
     def block(self, statements: list[ast.stmt], scope: Scope) -> list[Exit]:
         for place, node in enumerate(statements):
@@ -97,7 +97,7 @@ class Statements(Expressions):
             case ast.If(body=[ast.Raise()], orelse=[]):
                 self.refuse(self.test(node.test, scope))
             case ast.Assert():
-                self.fail(negate(self.test(node.test, scope)), "AssertionError")
+                self.fail(negate(self.test(node.test, scope)))
             case ast.If():
                 condition = self.test(node.test, scope)
                 ways = ((condition, node.body), (negate(condition), node.orelse))
@@ -117,7 +117,7 @@ class Statements(Expressions):
                 method in _SET_CHANGES and isinstance(scope.names.get(name), Set)
             ):
                 own, member = self._owned(name, scope), self.value(element, scope)
-                self.fail(negate(contains(own, member)) if method == "remove" else FALSE, "KeyError")
+                self.fail(negate(contains(own, member)) if method == "remove" else FALSE)
                 changed = operators.of_sets(_SET_CHANGES[method], own, make_set(sources_of((member,), False)))
                 scope.names[name] = replace(changed, identity=own.identity)
             case ast.Expr():
@@ -133,7 +133,7 @@ class Statements(Expressions):
         own = scope.names.get(name)
         if not isinstance(own, Table) and not (isinstance(own, Set) and own.kind is set):
             raise Unsupported(f"changing `{name}`, which is not a local dict or set")
-        others = [each for other, each in scope.names.items() if other != name]
+        others = without(scope.names, [name]).values()
         if min(own.identity) < scope.born or own.identity & (self.retained | containers_in(tuple(others))):
             raise Unsupported(f"changing `{name}` while something else may refer to it (copy it first)")
         return own
@@ -158,8 +158,9 @@ class Statements(Expressions):
 
     def set_field(self, owner: Value, name: str, value: Value, directly: bool = False) -> None:
         """A frozen dataclass sets its fields `directly`, past any `__setattr__`."""
-        depth = next((depth for record, depth in self.building if record is owner), None)
-        if depth is None or self.visiting or conjoin(*self.path[depth:]) is not TRUE:
+        # A field that one turn of a loop set could be read by the next, so the constructor must begin inside the loop.
+        is_open = isinstance(owner, Record) and owner.depth > self._loop_depth
+        if not is_open or self.visiting or conjoin(*self.path[owner.depth :]) is not TRUE:
             raise Unsupported("setting a field, other than unconditionally in a constructor")
         if not owner.kind.__dictoffset__ or (overrides(owner.kind, "__setattr__") and not directly):
             raise Unsupported(
@@ -200,18 +201,17 @@ class Statements(Expressions):
         in_body, targets = _stored(*node.body), _stored(node.target)
         assigned = in_body | targets
         changed = {name for name in _changed_in_place(node.body) - assigned if name in scope.names}
-        sums = {
-            name: terms.variable(Sort.REAL)
+        starts = {
+            name: start
             for name in sorted(in_body - targets)
-            if isinstance(scope.names.get(name), Scalar)
+            if isinstance(start := scope.names.get(name), Scalar)
         }
+        sums = {name: terms.variable(Sort.REAL) for name in starts}
         if any(containers_in(scope.names.get(name)) for name in assigned):
             raise Unsupported("a loop that gives a dict or set a new value")
         after = scope.without(assigned)
         inner, failures, refusals = after.copy(), len(self.failures), len(self.refusals)
-        inner.names |= {
-            name: replace(scope.names[name], value=terms.number(each)) for name, each in sums.items()
-        }
+        inner.names |= {name: replace(starts[name], value=terms.number(each)) for name, each in sums.items()}
         bind(node.target, source.element, inner)
         keys = {name for name, each in inner.names.items() if (origin(each),) == source.variables}
         for name in changed:
@@ -220,15 +220,15 @@ class Statements(Expressions):
         own_dicts = containers_in(tuple(each for n in changed if isinstance(each := scope.names[n], Table)))
         is_view = isinstance(visited, Table | Items) and visited.identity and visited.identity <= own_dicts
         inner.names[f"{_VISITED} {node.lineno}"] = source.element if is_view else visited
-        building, self.building = self.building, ()  # a field that a turn set could be read by the next
+        outer, self._loop_depth = self._loop_depth, len(self.path)
         try:
             with self.assuming(source.guard, source.variables):
                 exits = self.block(node.body, inner)
         finally:
-            self.building = building
+            self._loop_depth = outer
         returns = [each for each in exits if each.way == "return"]
         if returns:
-            values = {id(each.value): each.value for each in returns}.values()
+            values = {id(each.value) for each in returns}
             if changed or sums or len(values) > 1 or variables_in(returns[0].value) & set(source.variables):
                 raise Unsupported("a loop whose result depends on the order of its elements")
             found = exists(
@@ -244,19 +244,18 @@ class Statements(Expressions):
         steps = {
             name: replace(_number(ends[name]), value=ends[name].value - each) for name, each in sums.items()
         }
-        read = [*(each.guard for each in exits), *(each for each, _ in self.failures[failures:])]
-        read += self.refusals[refusals:]
+        read = [*(each.guard for each in exits), *self.failures[failures:], *self.refusals[refusals:]]
         if variables_in((*read, *steps.values(), *(ends[name] for name in changed))) & set(sums.values()):
             raise Unsupported("a loop in which one turn reads what another has computed")
-        kinds = {name: joined_kind([scope.names[name].kind, step.kind]) for name, step in steps.items()}
-        if any(
-            kind is not scope.names[name].kind for name, kind in kinds.items()
-        ):  # later turns begin with that kind
-            widened = {name: replace(scope.names[name], kind=kind) for name, kind in kinds.items()}
+        widened = {
+            name: replace(start, kind=joined_kind([start.kind, steps[name].kind]))
+            for name, start in starts.items()
+        }
+        if widened != starts:  # later turns begin with that kind
             return self._visit(node, visited, source, replace(scope, names=scope.names | widened))
         for name, step in steps.items():
-            total = scope.names[name].value + summed(self, source, step.value)
-            after.names[name] = standing_for(total, scope.names[name], step)
+            total = starts[name].value + summed(self, source, step.value)
+            after.names[name] = standing_for(total, starts[name], step)
             operators.kind_of_result(self, after.names[name])
         after.names |= {name: _pointwise(scope.names[name], ends[name], source) for name in changed}
         return [Exit(TRUE, "end", after)]
@@ -323,7 +322,7 @@ def _pointwise(old: Value, turned: Value, source: Source) -> Value:
         own = substituted(turned.entry, {turned.entry.variables[0]: each})
         if turned.entry.variables[0].sort is not each.sort or containers_in(own):
             raise Unsupported("a loop that fills a dict with containers, or with other keys than its own")
-        return combined(old, Table(replace(own, variables=(each,))), visits, old.identity)
+        return combined(old, Table(own), visits, old.identity)
     if not is_attribute(each):
         raise Unsupported("a loop that changes a set of anything but attributes (use a comprehension)")
     kept = filtered(old, lambda element: negate(visits(element)))

@@ -7,17 +7,17 @@ modules stand for themselves. A collection is described by one generic element, 
 import math
 from abc import ABCMeta
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field, is_dataclass, replace
+from dataclasses import dataclass, field, is_dataclass
 from enum import Enum
 from fractions import Fraction
 from functools import partial
 from itertools import count
 from types import MethodType, ModuleType
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 from learners.containers import map_values
 from proofs.every_n.logic import terms
-from proofs.every_n.logic.terms import FALSE, TRUE, Node, Number, Sort, Term
+from proofs.every_n.logic.terms import FALSE, TRUE, Number, Sort, Term
 from proofs.source_code import Unsupported
 
 Value: TypeAlias = Any
@@ -25,6 +25,9 @@ Value: TypeAlias = Any
 Identity: TypeAlias = frozenset[int]
 SHARED: Identity = frozenset({0})  # one that was there before, and that others may refer to
 _identities = count(1)
+# The variable of each set that is spelled out, so that equal shapes compare equal. A source is renamed before it is read.
+MEMBER = terms.variable(Sort.ATTRIBUTE, "member")
+MISSING: Value = object()  # None would be a value like any other
 
 
 def new_identity() -> Identity:
@@ -47,8 +50,7 @@ class Source:
     element: Value
 
     def renamed(self) -> "Source":
-        new = {old: terms.variable(old.sort) for old in self.variables}
-        return Source(tuple(new.values()), terms.instance(self.guard, new), substituted(self.element, new))
+        return cast(Source, substituted(self, {old: terms.variable(old.sort) for old in self.variables}))
 
 
 @dataclass(frozen=True)
@@ -84,11 +86,11 @@ class Record:
     kind: type
     fields: dict[str, Value] = field(default_factory=dict)
     origin: Term | None = None  # the part variable that it spells out
-    is_unfinished: bool = False  # its constructor is running
+    depth: int = 0  # while its constructor runs, the length of the path at its start, which is never 0
 
     def holding(self, fields: dict[str, Value], origin: Term | None = None) -> "Record":
         """A copy that stands for this object, and so would miss any field that is set later."""
-        if self.is_unfinished:
+        if self.depth:
             raise Unsupported("an object in a collection or a choice while its constructor runs")
         return Record(self.kind, fields, origin)
 
@@ -97,6 +99,10 @@ class Record:
 class Method:
     function: Value
     receiver: Value
+
+
+# All that one of these holds is in its fields.
+_Composite: TypeAlias = Scalar | Source | Items | Set | Table | Method
 
 
 def whole(value: terms.Operand) -> Scalar:
@@ -184,32 +190,30 @@ def standing_for(value: Number, one: Scalar, other: Scalar) -> Scalar:
     return Scalar(value, joined_kind([one.kind, other.kind]), one.may_be_bool or other.may_be_bool)
 
 
-def set_of(attributes: Term, identity: Identity = frozenset()) -> Set:
-    each = terms.variable(Sort.ATTRIBUTE)
-    source = Source((each,), terms.has(attributes, each), each)
-    return Set((source,), identity, set if identity else frozenset, attributes)
+def set_of(attributes: Term) -> Set:
+    return Set((Source((MEMBER,), terms.has(attributes, MEMBER), MEMBER),), origin=attributes)
 
 
 def part_of(kind: Any, part: Term) -> Record:
     return Record(kind, dict(zip(kind._fields, map(set_of, terms.halves(part)), strict=True)), part)
 
 
-def lifted(value: object) -> Value:
+def lifted(value: Any) -> Value:
     """A constant of the program."""
     kind = type(value)
     if isinstance(value, bool):
         return TRUE if value else FALSE
-    if isinstance(value, int | Fraction | float) and kind in (int, Fraction, float):
+    if kind in (int, Fraction, float):
         if kind is float and not math.isfinite(value):
             raise Unsupported(f"the number {value}")
         return Scalar(terms.number(Fraction(value)), kind)
-    if isinstance(value, tuple) and kind is tuple:
+    if kind is tuple:
         return tuple(map(lifted, value))
     if kind is frozenset and not value:
         return Set(())
-    if isinstance(value, tuple) and is_named_tuple(kind):
+    if is_named_tuple(kind):
         require_plain_class(kind)
-        return Record(kind, dict(zip(kind._fields, map(lifted, value), strict=True)))  # type: ignore[attr-defined]
+        return Record(kind, dict(zip(kind._fields, map(lifted, value), strict=True)))
     if isinstance(value, MethodType):
         return Method(value.__func__, lifted(value.__self__))
     if is_dataclass(kind) and hasattr(value, "__dict__"):
@@ -222,49 +226,29 @@ def lifted(value: object) -> Value:
     raise Unsupported(f"a constant {kind.__name__}")
 
 
-def substituted(value: Value, values: Mapping[Term, Node]) -> Value:
+def substituted(value: Value, values: Mapping[Term, Term]) -> Value:
+    """A source whose own variable is among those replaced ranges over the new one."""
     again: Callable[[Value], Value] = partial(substituted, values=values)
-    match value:
-        case Term():
-            return terms.instance(value, values)
-        case Scalar():
-            return replace(value, value=terms.value_at(value.value, values))
-        case Source():
-            return Source(value.variables, again(value.guard), again(value.element))
-        case Items():
-            return replace(value, sources=again(value.sources))
-        case Set():
-            return replace(value, sources=again(value.sources), origin=again(value.origin))
-        case Table():
-            return replace(value, entry=again(value.entry))
-        case Record():
-            fields = map_values(again, value.fields)
-            return value.holding(fields, again(value.origin))
-        case Method():
-            return Method(value.function, again(value.receiver))
-        case tuple():
-            return tuple(map(again, value))
-    return value
+    if isinstance(value, Term | Number):
+        return terms.instance(value, values)
+    if isinstance(value, _Composite):
+        return type(value)(*map(again, parts_of(value)))
+    if isinstance(value, Record):
+        return value.holding(map_values(again, value.fields), again(value.origin))
+    return tuple(map(again, value)) if isinstance(value, tuple) else value
 
 
 def parts_of(value: Value) -> Iterable[Value]:
-    match value:
-        case Source():
-            return value.guard, value.element
-        case Items() | Set():
-            return value.sources
-        case Table():
-            return (value.entry,)
-        case Record():
-            return value.fields.values()
-        case Method():
-            return (value.receiver,)
+    if isinstance(value, _Composite):
+        return vars(value).values()
+    if isinstance(value, Record):
+        return value.fields.values()
     return value if isinstance(value, tuple) else ()
 
 
 def variables_in(value: Value) -> frozenset[Term]:
-    if isinstance(value, Term | Scalar):
-        return (value if isinstance(value, Term) else value.value).free
+    if isinstance(value, Term | Number):
+        return value.free
     inner = frozenset().union(*map(variables_in, parts_of(value)))
     return inner.difference(value.variables) if isinstance(value, Source) else inner
 
