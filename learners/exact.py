@@ -128,6 +128,22 @@ def _cell(value: object) -> object:
     return Float64(number) if type(number) in (int, bool, Fraction) else number
 
 
+def numpys_result(value: Any) -> Any:
+    """Where numpy gives a fraction, it would have given a float of its own."""
+    return Float64(value) if type(value) is Fraction else exact_result(value)
+
+
+def as_pythons(value: Any) -> Any:
+    """What `tolist` gives holds Python's numbers."""
+    return (
+        list(map(as_pythons, value))
+        if type(value) is list
+        else Fraction(value)
+        if type(value) is Float64
+        else value
+    )
+
+
 def as_truth(value: Any) -> Any:
     """On arrays of fractions, numpy's logical functions give one of their operands in place of a boolean."""
     is_numpys = type(value).__module__ == "numpy" or isinstance(value, Fraction)
@@ -168,6 +184,8 @@ _HELPERS = {
     for each in (
         exact_number,
         exact_result,
+        numpys_result,
+        as_pythons,
         compared,
         as_truth,
         as_divisor,
@@ -246,14 +264,16 @@ class _Rewriter(ast.NodeTransformer):
             return self._call("as_truth", node)
         if name == "_exact_Fraction" and len(node.args) == 1:
             return self._call("as_float", *node.args)
+        if name == "tolist" or owner in _NUMPY:
+            return self._call("as_pythons" if name == "tolist" else "numpys_result", node)
         is_exact = owner in ("self", "super()") or name in (_EXACT_METHODS if owner else _EXACT_FUNCTIONS)
-        return node if is_exact and owner not in _NUMPY else self._call("exact_result", node)
+        return node if is_exact else self._call("exact_result", node)
 
 
 def _unchecked(node: ast.expr) -> ast.expr:
     """The call itself, for a result that is dropped, or rounded to an int at once."""
     match node:
-        case ast.Call(ast.Name("_exact_exact_result"), [call]):
+        case ast.Call(ast.Name("_exact_exact_result" | "_exact_numpys_result"), [call]):
             return call
     return node
 
@@ -292,7 +312,7 @@ def exact_version(subject: Any) -> Any:
 class _Converter:
     def __init__(self) -> None:
         self._done: dict[int, tuple[object, object]] = {}  # the original too, so that its id stays its own
-        self._globals: dict[int, dict[str, object]] = {}
+        self._modules: dict[int, ModuleType] = {}
         self._cells: dict[int, CellType] = {}  # so that closures go on sharing their variables
         self._memories: set[int] = set()
 
@@ -323,8 +343,7 @@ class _Converter:
         if kind is FunctionType and is_users(value):
             return self._function(value)
         if kind is ModuleType and is_users(value):
-            made = ModuleType(value.__name__)
-            self._remember(value, made)
+            made = self._remember(value, self._module_for(vars(value)))
             vars(made).update(
                 {k: v if k.startswith("__") else self.converted(v) for k, v in vars(value).items()}
             )
@@ -343,6 +362,12 @@ class _Converter:
         if kind.__name__ == "ndarray":
             self._require_no_view(value)
         return self._remember(value, exact_result(value.copy() if kind.__name__ == "ndarray" else value))
+
+    def _module_for(self, home: dict[str, Any]) -> ModuleType:
+        """A module and its functions have one set of variables, and so must their copies."""
+        if id(home) not in self._modules:
+            vars(self._modules.setdefault(id(home), ModuleType(""))).update(home, **_HELPERS)
+        return self._modules[id(home)]
 
     def _require_no_view(self, cells: Any) -> None:
         if (memory := id(cells if cells.base is None else cells.base)) in self._memories:
@@ -405,7 +430,7 @@ class _Converter:
                     f"--exact needs the source of {function.__qualname__}, which is missing or has changed. Define it in a file."
                 )
             code = exact
-        names = self._globals.setdefault(id(home), {**home, **_HELPERS})
+        names = vars(self._module_for(home))
         cells = tuple(self._cells.setdefault(id(cell), CellType()) for cell in function.__closure__ or ())
         made: FunctionType = self._remember(
             function, FunctionType(code, names, function.__name__, None, cells)

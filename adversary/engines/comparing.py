@@ -90,6 +90,7 @@ def game_of_both(one: Game, other: Game) -> Game:
             f"{one.name} and {other.name} do not have the same attributes. Give them the same n and universe."
         )
     both = one.played_by(Both(one.learner, other.learner), f"{one.name} or {other.name}")
+    both.vet = one.vet or other.vet
     if isinstance(one.rules, Noisy):
         return both.under(lambda board: _UncountedNoisy(board, one.noise, one.shifts))
     return both.under(lambda board: _UncountedRealizable(board, one.fpl, one.fnl))

@@ -18,7 +18,7 @@ from adversary.states.model import Model
 from adversary.states.model_state import each_model, states_in
 from adversary.states.set_order import examine_order
 from adversary.states.watching import Watch
-from adversary.workers.hash_seeds import other_seeds
+from adversary.workers.hash_seeds import MORE_SEEDS, other_seeds
 from adversary.workers.helpers import Unavailable
 from adversary.workers.second_process import Change, Difference, SecondProcess
 from learners.errors import BrokenLearner
@@ -60,6 +60,7 @@ class Recheck:
         self._names = {name for watch in self._watches for name in watch.heap.names}
         self._models = [each.learner for each in sides if isinstance(each.learner, Model)]
         seeds = other_seeds() if self.may_see_order else other_seeds()[:1]
+        seeds += MORE_SEEDS * any(watch.may_pick_from_a_set for watch in self._watches)
         self._process: SecondProcess | None = SecondProcess(game.learner, build, seeds)
         self._process.prepare()
         self._rounds: list[tuple[object, Move]] = []

@@ -3,7 +3,7 @@
 import dataclasses
 import struct
 from collections import Counter, OrderedDict, defaultdict, deque
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from enum import Enum
 from fractions import Fraction
 from functools import cached_property
@@ -118,6 +118,26 @@ def require_no_hidden_fields(value: object) -> None:
         raise BrokenLearner(
             f"the learner's state holds a {kind.__name__}, a subclass that can carry fields beside its items. "
             "Use the plain container, inside a named tuple or a dataclass if it needs more fields."
+        )
+
+
+def require_no_sharing(state: object) -> None:
+    """A deep copy keeps what is shared, so a learner that writes to one can tell apart states that freeze alike."""
+    seen, pending = set[int](), [state]
+    for value in pending:
+        if id(value) in seen and not isinstance(value, Hashable):
+            raise BrokenLearner(
+                f"the learner makes deep copies, and its state holds one {type(value).__name__} in two places, so a "
+                "change to one changes both. Copy it, or write the learner as a mutable class, which may share."
+            )
+        seen.add(id(value))
+        parts = fields_of(value) or value
+        pending += (
+            parts.values()
+            if isinstance(parts, dict)
+            else parts
+            if isinstance(parts, list | tuple | deque)
+            else ()
         )
 
 

@@ -23,6 +23,7 @@ from adversary.states.views import Fields, as_data, view_of
 from learners.errors import BrokenLearner, InvalidInput, blaming
 from learners.games.rounds import Move
 from learners.makers import settings_of
+from learners.mutable import is_ndarray
 from learners.protocol import Example
 
 Key: TypeAlias = Callable[[Any], Any]
@@ -241,6 +242,15 @@ def _unpickled(subject: Subject, home: str | None, calling: Calling, key: Key | 
 def _require_no_float(snapshot: Snapshot) -> None:
     for entry in snapshot.entries:
         for item in entry.contents:
+            if (
+                is_ndarray(entry.owner)
+                and type(item).__module__ == "numpy"
+                and type(item).__name__.startswith("bool")
+            ):
+                raise InvalidInput(
+                    "the model stores one of numpy's booleans in an array of floats, and --exact would leave it a "
+                    "boolean. Write float(...) around it, or drop --exact."
+                )
             if type(item) is float and math.isfinite(item):
                 raise InvalidInput(
                     f"the model keeps the float {item}, so its arithmetic is not exact. That comes from something "

@@ -7,6 +7,7 @@ from types import FunctionType
 
 from adversary.states import layouts
 from adversary.states.adapters import as_model
+from adversary.states.freezing import require_no_sharing
 from adversary.states.heap import Entry
 from adversary.states.keeping import keeper_of
 from adversary.states.model import Model
@@ -45,6 +46,7 @@ _ORDER_SENSITIVE = {
         "math",
     ),
 }
+_DEEP_COPYING = {"deepcopy", "loads"}
 _MAKE_SETS = {"set", "frozenset", "keys", "hash", "id"}
 
 
@@ -98,14 +100,26 @@ class Watch:
         return [node for function in self.heap.functions for node in _nodes_of(function)]
 
     @property
+    def _makes_sets(self) -> bool:
+        return not _MAKE_SETS.isdisjoint(self.heap.names) or any(
+            isinstance(node, ast.Set | ast.SetComp) for node in self._syntax
+        )
+
+    @property
+    def may_pick_from_a_set(self) -> bool:
+        """Whether it makes sets, and has code that takes one member before the others."""
+        return self._makes_sets and (
+            bool({"next", "pop"} & self.heap.names) or any(map(_is_a_key, self._syntax))
+        )
+
+    @property
     def may_see_order(self) -> bool:
         """Whether it has floats, or code that can tell the order of a set. That of a dict is part of a model's state."""
         heap, nodes = self.heap, self._syntax
         if isinstance(self._learner, Model) and not (
             self._learner.calling.form == "set"
             or not {set, frozenset}.isdisjoint(heap.types)
-            or not _MAKE_SETS.isdisjoint(heap.names)
-            or any(isinstance(node, ast.Set | ast.SetComp) for node in nodes)
+            or self._makes_sets
         ):
             return False
         divides = "Fraction" not in heap.names and any(isinstance(node, ast.Div) for node in nodes)
@@ -129,11 +143,16 @@ def _nodes_of(function: FunctionType) -> list[ast.AST]:
         return [ast.Set([]), ast.Constant(0.0)]
 
 
+def _is_a_key(node: ast.AST) -> bool:
+    """With `key=`, ties go to the first."""
+    return isinstance(node, ast.keyword) and node.arg == "key"
+
+
 def _follows_an_order(node: ast.AST) -> bool:
     return (
         isinstance(node, ast.For | ast.ListComp | ast.Starred)
         or (isinstance(node, ast.Constant) and type(node.value) is float)
-        or (isinstance(node, ast.keyword) and node.arg == "key")  # ties go to the first
+        or _is_a_key(node)
         or (isinstance(node, ast.DictComp) and not isinstance(node.key, ast.Name))
     )
 
@@ -141,7 +160,13 @@ def _follows_an_order(node: ast.AST) -> bool:
 def held(game: Game) -> Game:
     """The game, with its learner held as a model if a short trial shows that its state is not all that it changes."""
     learner = game.learner
-    if game.has_queries or (watch := Watch(learner)).is_model or not watch.heap.functions:
+    if (watch := Watch(learner)).is_model or not watch.heap.functions:
+        return game
+    if not _DEEP_COPYING.isdisjoint(watch.heap.names):
+        game = game.with_learner(learner)
+        game.vet = require_no_sharing
+        require_no_sharing(calls.start(learner))
+    if game.has_queries:
         return game
     with watch.keeper.borrowed():
         with suppress(InvalidInput):

@@ -5,6 +5,8 @@ import sys
 
 # Under these two, a set of up to four of a1..a8 goes through them in rising and in falling order.
 RISING, FALLING = "12778773", "6351863"
+# Two other words come in both orders under those and these, in all but one case in a hundred.
+MORE_SEEDS = list("123456")
 
 
 def own_seed() -> str:

@@ -74,6 +74,7 @@ class Game(Budgeted):
     """
 
     recipe: Recipe | None = None
+    vet: Callable[[object], None] | None = None  # raises if a state is one that no search can compare
     in_floats: "Callable[[], Game] | None" = (
         None  # if the learner is exact: this game with it as it is written
     )
@@ -293,6 +294,8 @@ class Game(Budgeted):
                 x, truth, label, None, QUERY, Position(calls.answer(self.learner, state, x, label), env)
             )
         prediction, state = calls.respond(self.learner, state, x, label)
+        if self.vet:
+            self.vet(state)
         return Round(x, truth, label, prediction, kinds[prediction], Position(state, env), shifted)
 
     def step(self, position: Position, move: Move) -> Round:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from learners.exact import exact_result
+from learners.exact import numpys_result
 from proofs.logic.expressions import Bool, negate
 from proofs.source_code import Unsupported, is_among, is_super, names_in, require_callable_with, source_of
 from proofs.translation.arrays import is_array
@@ -125,7 +125,7 @@ class Changes(Expressions):
             case ast.Call(
                 func=ast.Name(id=name),
                 args=[ast.Call(func=ast.Attribute(attr="where" | "maximum" | "minimum" | "array"))],
-            ) if self.frame.find(name) is exact_result:
+            ) if self.frame.find(name) is numpys_result:
                 return True
             case ast.Call():
                 return self._copies(node, (frozenset,))

@@ -247,7 +247,7 @@ def test_a_reference_that_is_shared_only_late_is_kept():
             self.kept = self.w if self.seen > 30 else self.kept
             self.w[0] = int(self.seen == 35)
 
-    result = search(Game(adapt(Late()), target="a2"), engine="exhaustive")
+    result = search(Game(adapt(Late(), attributes=["a1", "a2"]), target="a2"), engine="exhaustive")
     assert (result.status, result.lower, len(result.trace.steps)) == ("exact", 1, 36)
 
 

@@ -1,5 +1,7 @@
 """Unusual places for a model's state or its floats. The expected values come from a plain loop."""
 
+import math
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -437,3 +439,83 @@ def test_adapt_neither_guesses_a_size_nor_ignores_exact():
         adapt(Literals(2))
     with pytest.raises(InvalidInput, match="cannot rewrite"):
         adapt(Slotted(), exact=True)
+
+
+CHECKPOINTS = """
+from copy import deepcopy
+class Plain:
+    def __init__(self, attributes): self.attributes = attributes
+    def start(self): return dict(w=dict.fromkeys(self.attributes, 1), saved=dict.fromkeys(self.attributes, 1), streak=0)
+    def predict(self, s, x): return any(s["w"][a] for a in x)
+    def update(self, s, x, label):
+        right, s = self.predict(s, x) == label, deepcopy(s)
+        s["w"].update(dict.fromkeys(x, 0))
+        s["w"].update(s["saved"]) if label else s["saved"].update(s["w"])
+        s["streak"] = s["streak"] + 1 if right else 0
+        if s["streak"] == 30:
+            s["saved"], s["streak"] = {kept}, 0
+        return s
+"""
+
+
+def test_a_learner_that_makes_deep_copies_may_not_share_within_its_state(cli):
+    Path("sound.py").write_text(CHECKPOINTS.format(kept="dict(s['w'])"))
+    Path("shares.py").write_text(CHECKPOINTS.format(kept="s['w']"))
+    game = "n=2", "k=1", "--time", 200
+    assert cli("search", "sound.py:Plain", *game, "--certificate", "c.json", "--json").json["upper"] == 2
+    for command in (
+        ("search", "shares.py:Plain", *game),
+        ("diff", "sound.py:Plain", "shares.py:Plain", *game),
+        ("verify", "c.json", "shares.py:Plain"),
+    ):
+        output = cli(*command)
+        assert (output.code, "in two places" in output.out + output.err) == (2, True)
+
+
+def test_a_tie_that_a_set_of_words_breaks_is_found(spawn, tmp_path):
+    (tmp_path / "m.py").write_text("""
+class Model:
+    def __init__(self, n): self.alive = list(range(n))
+    def predict(self, x):
+        votes = ["positive" if x[i] else "negative" for i in self.alive] or ["negative"]
+        return int(max(set(votes), key=votes.count) == "positive")
+    def update(self, x, y): self.alive = [i for i in self.alive if x[i] == y]
+""")
+    process = spawn("search", f"{tmp_path}/m.py:Model", "n=2", "k=1", "--time", "200")
+    assert "another hash seed" in "".join(process.communicate(timeout=300))
+    assert process.returncode == 2
+
+
+IN_NUMPY = """
+import numpy as np, settings
+class Model:
+    def __init__(self, n): self.w, settings.theta = np.ones(n), n
+    def predict(self, x): return int({test})
+    def update(self, x, y):
+        if self.predict(x) != y: {change}
+def everything(model): return model.w
+"""
+DOUBLE = "self.w = np.minimum(self.w * np.where(x, 2 * y, 1), 8)"
+
+
+@pytest.mark.parametrize(
+    ("test", "change"),
+    [
+        ("settings.fires(self.w @ x)", DOUBLE),
+        ("((s := np.dot([float(w) for w in self.w], x)) >= 1) + (s >= 2) + (s >= 4) >= 2", DOUBLE),
+        ("((v := (self.w * x).tolist())[0] > 0) + (v[1] > 0) >= 2 or max(v) >= 4", DOUBLE),
+        ("self.w @ x > 0", "self.w[0] = self.w[0] > 0 and x[0] == y"),
+    ],
+    ids=["a global of another module", "dot of lists", "tolist", "a boolean in a cell"],
+)
+def test_exact_keeps_each_variable_and_each_kind_of_boolean(cli, monkeypatch, test, change):
+    Path("settings.py").write_text("theta = 1\ndef fires(score): return score >= theta")
+    monkeypatch.syspath_prepend(Path.cwd())
+    monkeypatch.delitem(sys.modules, "settings", raising=False)
+    source = IN_NUMPY.format(test=test, change=change)
+    output = searched(cli, source, "n=2 k=2 --exact --time 200")
+    if change != DOUBLE:
+        assert (output.code, "numpy's booleans" in output.out + output.err) == (2, True)
+    else:
+        found = math.inf if output.json["status"] == "unbounded" else output.json["upper"]
+        assert found == plain_worst(source, 2, 2, shown=np.array)

@@ -102,6 +102,8 @@ def checkers_game(game: Game, symmetric: bool, witness_target: Json) -> checker.
     }
 
     def plain(state: object) -> object:
+        if game.vet:
+            game.vet(state)
         if not isinstance(state, ModelState):
             return state
         return state.view if KEY in game.assumptions else hashlib.sha256(state.whole).hexdigest().encode()

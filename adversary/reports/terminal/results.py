@@ -102,7 +102,8 @@ def refutations(
         what = (
             broken.reason
             if broken.trace.violation
-            else f"this run makes {found}" + ", and can repeat for ever" * (broken.trace.loop is not None)
+            else f"this run makes {found}"
+            + ", and can repeat for ever" * (broken.trace.total <= (broken.limit or 0))
         )
         yield from ("", plain(f"In floats, “{broken.statement}” does not hold: {what}.", "bold red"))
         yield from trace_report(broken.trace, most_rounds)
