@@ -100,7 +100,8 @@ class SecondProcess:
     def _difference_under(self, seed: str, calls: bytes, check: Callable[[], None]) -> Difference | None:
         difference: Difference | None = self._ask(seed, calls, check)
         if difference is not None and difference.change is Change.HASH_SEED:
-            results = [self._ask(each, calls, check, describe=True) for each in (RISING, FALLING)]
+            pair = RISING, FALLING if seed == RISING else seed
+            results = [self._ask(each, calls, check, describe=True) for each in pair]
             for place, (one, other) in enumerate(zip(*results, strict=True)):
                 if one != other:
                     return Difference(place, Change.HASH_SEED)

@@ -482,7 +482,9 @@ class Model:
     def update(self, x, y): self.alive = [i for i in self.alive if x[i] == y]
 """)
     process = spawn("search", f"{tmp_path}/m.py:Model", "n=2", "k=1", "--time", "200")
-    assert "another hash seed" in "".join(process.communicate(timeout=300))
+    assert "gives another result in a process with another hash seed" in "".join(
+        process.communicate(timeout=300)
+    )
     assert process.returncode == 2
 
 
