@@ -148,15 +148,16 @@ def conduct(
     certificate: str | PathLike[str] | None,
     seconds: float | None,
 ) -> Result:
-    if certificate is None:
-        return with_floats_tried(session, session.conduct(alone(engine, **options), optimal))
-    from adversary.engines.certificates import bridge, writing
+    if certificate is not None:
+        from adversary.engines.certificates import bridge, writing
 
-    bridge.require_certifiable(session.game)
-    require_writable(Path(certificate))
-    session.remarks.statistics[CERTIFIED] = False
-    session.budget.renew(seconds)
+        bridge.require_certifiable(session.game)
+        require_writable(Path(certificate))
+        session.remarks.statistics[CERTIFIED] = False
+        session.budget.renew(seconds)
     found = with_floats_tried(session, session.conduct(alone(engine, **options), optimal))
+    if certificate is None:
+        return found
     with keeping(lambda: found), session.borrowing():
         certified = writing.certify(session, Path(certificate), seconds, every_proof=engine == "prove")
     return replace(certified, in_floats=found.in_floats)

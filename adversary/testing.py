@@ -118,7 +118,7 @@ def state_machine(game: Game, claims: Sequence[Claim] | None = None) -> type[Rul
                 # Hypothesis fails many times while it shrinks, and most of those add nothing.
                 if not shortest or len(run.rounds) < len(shortest[0].result.trace.steps):
                     failing = Session(game, wanted, Budget())
-                    failing.offer(self.script)
+                    failing.offer(player.script)
                     result = failing.result()
                     if not any(claim.trace for claim in result.claims):
                         raise failing.ledger.contradiction(

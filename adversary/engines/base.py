@@ -3,13 +3,15 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from functools import partial
+from random import Random
 from time import monotonic
 from typing import ClassVar
 
 from adversary.budget import Budget, ShareSpent
 from adversary.engines.session import Session
 from learners.games.game import Game
-from proofs.invariants import Invariant
+from proofs.invariants import Invariant, constants, position_values
 
 
 class Effort:
@@ -46,6 +48,8 @@ class InSession:
     def __init__(self, session: Session) -> None:
         self.session, self.ledger, self.game = session, session.ledger, session.game
         self.budget, self.remarks, self.count = session.budget, session.remarks, session.game.count
+        self._random = Random(session.seed)
+        self._values_at = partial(position_values, constants(self.game))
 
     @property
     def lower(self) -> int:
@@ -59,7 +63,7 @@ class InSession:
 
     def never_applied(self, invariant: Invariant) -> bool:
         """Whether it has a condition that nothing has been seen to meet."""
-        return invariant.when is not None and not self.session.has_applied(invariant)
+        return invariant.when is not None and self.ledger.key_of(invariant) not in self.remarks.seen_to_apply
 
 
 class Engine(InSession, ABC):

@@ -12,7 +12,7 @@ from adversary.states.freezing import freeze, strings_in
 from learners.formulas.syntax import Formula
 from learners.games import calls
 from learners.games.game import Game
-from learners.games.rounds import Move, Position, kind_of
+from learners.games.rounds import Move, Position, kind_of, relevant_to
 from learners.protocol import Example, in_order
 
 _ATTEMPTS, _PROBES = 12, 32
@@ -20,7 +20,7 @@ _ATTEMPTS, _PROBES = 12, 32
 
 def breadth(target: Formula | None) -> int:
     """How many attributes the target names."""
-    return len(target.attributes) if target else 0
+    return len(relevant_to(target))
 
 
 def mistakes_among(game: Game, position: Position, moves: Iterable[Move]) -> Iterator[Move]:
@@ -32,7 +32,7 @@ def attribute_pool(game: Game, position: Position) -> Sequence[str]:
     """In an infinite universe: the names that the position holds, and enough new ones for a whole example."""
     if game.space.attributes is not None:
         return game.space.attributes
-    named = game.named_attributes | (position.target.attributes if position.target else frozenset())
+    named = game.named_attributes | relevant_to(position.target)
     held = (name for name in strings_in(freeze(position.state)) if name[:1] == "a" and name[1:].isdigit())
     return game.space.pool([*named, *held], game.space.n)
 

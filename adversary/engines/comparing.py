@@ -12,12 +12,12 @@ from adversary.budget import Budget
 from adversary.engines import engine_named
 from adversary.engines.base import Effort
 from adversary.engines.exhaustive.shortest import ShortestFirst
+from adversary.engines.rechecking import models_in
 from adversary.engines.session import Session
 from adversary.kernel.replayer import Script, play
 from adversary.results.comparisons import Comparison
 from adversary.results.records import Result
 from adversary.results.traces import scope_of, trace_of
-from adversary.states.model import Model
 from learners.errors import InvalidInput
 from learners.games import calls
 from learners.games.game import Game
@@ -103,12 +103,12 @@ def compare(
     symmetry: bool = True,
     seed: int = 0,
     publish: Callable[[Comparison], None] = lambda comparison: None,
-    build_learner: Callable[[], object] | None = None,
+    build_game: Callable[[], Game] | None = None,
 ) -> Comparison:
     """In the first one's game."""
     session = Session(game_of_both(one, other), [_ALIKE], budget, symmetry, seed, only=[_ALIKE.id])
-    session.build_learner, session.sides = build_learner, [one, other]
-    session.on_change = lambda: publish(_comparison(session, session.result(), one, other, shortest=False))
+    session.build_game, session.sides = build_game, [one, other]
+    session.on_change = lambda: publish(_comparison(session, session.result(), shortest=False))
     search = ShortestFirst(session)
 
     def work(session: Session) -> None:
@@ -119,13 +119,12 @@ def compare(
                     engine_named("hypothesis")(session).advance(Effort(done=lambda: session.ledger.settled))
             search.advance(Effort())
 
-    result = session.conduct(work)
-    return _comparison(session, result, one, other, search.is_shortest.get(_ALIKE.id, False))
+    return _comparison(session, session.conduct(work), search.is_shortest.get(_ALIKE.id, False))
 
 
-def _comparison(session: Session, result: Result, one: Game, other: Game, shortest: bool) -> Comparison:
+def _comparison(session: Session, result: Result, shortest: bool) -> Comparison:
     (claim,), run = result.claims, session.ledger.counterexample(_ALIKE)
-    learners = [game.learner for game in (one, other) if isinstance(game.learner, Model)]
+    (one, other), learners = session.sides, models_in(session.sides)
     notes = [*(remark for each in learners for remark in each.remarks), *result.notes]
     comparison = Comparison(
         status="alike" if claim.verdict == "proved" else "open",
@@ -137,7 +136,7 @@ def _comparison(session: Session, result: Result, one: Game, other: Game, shorte
     if run is None:
         return comparison
     script = Script(run.script.target, run.script.moves[: run.breaches[_ALIKE.invariants[0]].rounds])
-    first, second = (trace_of(game, play(game, script), game.count) for game in (one, other))
+    first, second = (trace_of(game, play(game, script), game.count) for game in session.sides)
     doubts = [each.doubt for each in learners if each.doubt]
     return replace(
         comparison,

@@ -15,7 +15,7 @@ from adversary.kernel.evidence import ForEveryN, Holds, WithinItsBound
 from adversary.kernel.family_ledger import FamilyLedger
 from adversary.kernel.ledger import Ledger
 from adversary.results.building import claim_result
-from adversary.results.files import make_folder, write_atomically
+from adversary.results.files import write_atomically
 from adversary.results.records import ClaimResult, ObligationResult
 from adversary.results.theorems import FamilyScope, Theorems
 from adversary.states.model import Model
@@ -202,7 +202,6 @@ class FamilyProver:
 
     def write_smt2(self, folder: Path) -> None:
         """A file for each problem that was refuted. An open obligation has none."""
-        make_folder(folder)
         for place, obligation in enumerate(self.obligations, 1):
             for step, problem in enumerate(obligation.problems, 1):
                 title = f"; {obligation.name!a}\n; It holds if each of its {len(obligation.problems)} problems is unsat.\n"

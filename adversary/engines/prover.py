@@ -9,7 +9,7 @@ from pathlib import Path
 from adversary.engines.base import Effort, Engine
 from adversary.engines.session import Session
 from adversary.engines.translated import DROPPED, translated
-from adversary.kernel.evidence import Added, AtMost, Holds, Inductive, Ranked
+from adversary.kernel.evidence import Added, AtMost, Holds, Inductive, Ranked, names_in
 from adversary.results.files import make_folder, write_atomically
 from adversary.results.obligations import obligation_result
 from learners.containers import distinct
@@ -193,9 +193,7 @@ class Prover(Engine):
         self.session.submit([AtMost(proved.count, proved.limit)], evidence)
         for count in self.ledger.counts:
             if len(parts := min(self.ledger.potentials(count), key=limit_of, default=())) > 1:
-                self.session.submit(
-                    [AtMost(count, limit_of(parts))], Added(potentials=tuple(each.name for each in parts))
-                )
+                self.session.submit([AtMost(count, limit_of(parts))], Added(potentials=names_in(parts)))
 
     def _confirm(self, invariants: Sequence[Invariant]) -> None:
         statements = [Holds(self.ledger.key_of(each), each not in self._may_apply) for each in invariants]

@@ -41,7 +41,7 @@ _SUSPECTS = {
 
 
 class Recheck:
-    """`build` makes the learner afresh, so that what its file and constructor compute is tested too.
+    """`build` makes the game afresh, so that what the learner's file and constructor compute is tested too.
 
     `sides` are the games of the learners that this game's own is made of, if it compares two.
     """
@@ -51,14 +51,14 @@ class Recheck:
         game: Game,
         budget: Budget,
         note: Callable[[str], None],
-        build: Callable[[], object] | None,
+        build: Callable[[], Game] | None,
         sides: Sequence[Game],
     ) -> None:
         self._game, self._budget, self._note = game, budget, note
         self._watches, self.plain_loops = [Watch(each.learner) for each in sides], list(map(PlainLoop, sides))
         self.may_see_order = any(watch.may_see_order for watch in self._watches)
         self._names = {name for watch in self._watches for name in watch.heap.names}
-        self._models = [each.learner for each in sides if isinstance(each.learner, Model)]
+        self._models = models_in(sides)
         seeds = other_seeds() if self.may_see_order else other_seeds()[:1]
         seeds += MORE_SEEDS * any(watch.may_pick_from_a_set for watch in self._watches)
         self._process: SecondProcess | None = SecondProcess(game.learner, build, seeds)
@@ -179,6 +179,11 @@ class Recheck:
         if self._names & {"random", "time", "secrets", "uuid", "datetime"}:
             return problem, DETERMINISTIC
         return problem, f"The likely cause is the order of a set. {ORDERLESS}"
+
+
+def models_in(games: Iterable[Game]) -> list[Model]:
+    """The learners of these games that are mutable models."""
+    return [game.learner for game in games if isinstance(game.learner, Model)]
 
 
 def _comparable_start(learner: Learner) -> object:

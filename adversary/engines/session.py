@@ -11,7 +11,7 @@ from functools import cached_property, partial
 from itertools import islice
 
 from adversary.budget import MAX_DEPTH, Budget, OutOfBudget, ShareSpent, Stop
-from adversary.engines.rechecking import Recheck
+from adversary.engines.rechecking import Recheck, models_in
 from adversary.engines.rounding import rounding_remark
 from adversary.engines.shrinking import shrink
 from adversary.engines.stack import on_roomy_stack
@@ -62,21 +62,20 @@ class Session:
         self.remarks = remarks_on(self.ledger, claims)
         self.result = ResultBuilder(self.ledger, self.remarks).result
         self.workers = 1
-        self.build_learner: Callable[[], object] | None = None
+        self.build_game: Callable[[], Game] | None = None
         self.on_change: Callable[[], None] = lambda: None
         self._is_tested_plainly = False
         self._shrunk: dict[str | None, Run] = {}  # for each refuted claim, and for the worst sequence
 
     @cached_property
     def recheck(self) -> Recheck:
-        return Recheck(self.game, self.budget, self.remarks.note, self.build_learner, self.sides)
+        return Recheck(self.game, self.budget, self.remarks.note, self.build_game, self.sides)
 
     def borrowing(self) -> ExitStack:
         """Within the block models stay as they are played, which is quicker than putting them back after each call."""
         stack = ExitStack()
-        for game in self.sides:
-            if isinstance(game.learner, Model):
-                stack.enter_context(game.learner.keeper.borrowed())
+        for model in models_in(self.sides):
+            stack.enter_context(model.keeper.borrowed())
         return stack
 
     def offer(self, script: Script) -> Run:
@@ -84,6 +83,7 @@ class Session:
         ledger, count = self.ledger, self.game.count
         before = self._progress()
         run = ledger.replay(script)
+        self.remarks.seen_to_apply.update(ledger.key_of(each) for each, times in run.applied.items() if times)
         if run.never_predicts:
             self.remarks.note(endless_queries(self.game, run))
         if self._shrunk.get(None) is not (best := ledger.best(count)):
@@ -103,7 +103,7 @@ class Session:
         """Changes with each lower bound, and with each run that is shown."""
         return [*map(self.ledger.lower, COUNTS), *(run.script for run in self._shrunk.values())]
 
-    def offer_supposed_cycle(self, script: Script) -> Run:
+    def offer_supposed_cycle(self, script: Script) -> None:
         """For a cycle that a key or a guess has closed. It is played round and round, and counts for what it does."""
         longest = max(
             [_CYCLE_ROUNDS, *(self.ledger.limit(c) + 1 for c in self.ledger.claims if c.bound is not None)]
@@ -111,14 +111,13 @@ class Session:
         run = play(self.game, script.unrolled(min(longest, MAX_DEPTH)))
         lap = len(script.moves) - (script.loop or 0)
         kinds = [played.kind for played in run.rounds[script.loop :]]
-        if self.game.assumptions and kinds[lap:] != kinds[:-lap]:
+        if self.game.is_keyed and kinds[lap:] != kinds[:-lap]:
             raise BrokenLearner(
                 f"{self.game.name} has a cycle by its key that ends when it is played. {KEY_FIX}"
             )
-        run = self.offer(run.script)
-        if self.game.assumptions and not self.ledger.unbounded(self.game.count):
+        self.offer(run.script)
+        if self.game.is_keyed and not self.ledger.unbounded(self.game.count):
             self.remarks.why_open = "its key comes round again, but the model itself was not seen to"
-        return run
 
     def refute(self, claim: Claim, run: Run) -> None:
         """Make a run that refutes the claim its counterexample, shrunk. A broken invariant says more than a count."""
@@ -153,11 +152,6 @@ class Session:
         self.ledger.adopt(claims_of(inferred))
         self.remarks.inferred = inferred
 
-    def has_applied(self, invariant: Invariant) -> bool:
-        return (
-            self.ledger.has_applied(invariant) or self.ledger.key_of(invariant) in self.remarks.seen_to_apply
-        )
-
     def leave_open(self, invariant: Invariant, why: str) -> None:
         """The first reason stands."""
         self.remarks.why_unproved.setdefault(self.ledger.key_of(invariant), why.rstrip("."))
@@ -165,35 +159,32 @@ class Session:
     def conduct(self, work: Callable[["Session"], None], optimal: bool = False) -> Result:
         """Test the learner, then do the work for as long as the budget lasts."""
         with self.borrowing():
-            return self._conduct(work, optimal)
+            game, remarks = self.game, self.remarks
+            self.begin()
+            recheck = self.recheck  # its process starts now, beside the work
+            try:
+                if optimal:
+                    remarks.optimal = optimum_of(game, self.budget)
+                self._walk()
+                on_roomy_stack(lambda: self._do(work))
+            except (OutOfBudget, MemoryError) as stop:
+                remarks.why_open = (stop.stop if isinstance(stop, OutOfBudget) else Stop.MEMORY).value
+                remarks.note(f"The search stopped early: {remarks.why_open}.")
+            witnesses = [
+                self.ledger.best(game.count),
+                *filter(None, map(self.ledger.counterexample, self.ledger.claims)),
+            ]
+            for run in witnesses:  # one that goes another way in another process is no answer either
+                recheck.add(run.transitions()[:: 1 + len(run.rounds) // _WITNESS_ROUNDS])
+            with suppress(ShareSpent):
+                recheck.flush(self._check_overtime)
+            if (remark := rounding_remark(game, witnesses)) is not None:
+                remarks.note(remark)
+            return self.result()
 
     def begin(self) -> Result:
         """The result before any round has been played."""
         self.offer(Script(next(self.game.candidate_targets(self.symmetric)), ()))
-        return self.result()
-
-    def _conduct(self, work: Callable[["Session"], None], optimal: bool) -> Result:
-        game, remarks = self.game, self.remarks
-        self.begin()
-        recheck = self.recheck  # its process starts now, beside the work
-        try:
-            if optimal:
-                remarks.optimal = optimum_of(game, self.budget)
-            self._walk()
-            on_roomy_stack(lambda: self._do(work))
-        except (OutOfBudget, MemoryError) as stop:
-            remarks.why_open = (stop.stop if isinstance(stop, OutOfBudget) else Stop.MEMORY).value
-            remarks.note(f"The search stopped early: {remarks.why_open}.")
-        witnesses = [
-            self.ledger.best(game.count),
-            *filter(None, map(self.ledger.counterexample, self.ledger.claims)),
-        ]
-        for run in witnesses:  # one that goes another way in another process is no answer either
-            recheck.add(run.transitions()[:: 1 + len(run.rounds) // _WITNESS_ROUNDS])
-        with suppress(ShareSpent):
-            recheck.flush(self._check_overtime)
-        if (remark := rounding_remark(game, witnesses)) is not None:
-            remarks.note(remark)
         return self.result()
 
     def _do(self, work: Callable[["Session"], None]) -> None:

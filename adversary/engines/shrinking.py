@@ -50,10 +50,11 @@ def shrink(
 
 def without_idle_rounds(game: Game, run: Run, count: Count, budget: Budget) -> Run:
     """The same count or more, with no round that can be left out."""
-    positions = [run.start, *(played.after for played in run.rounds)]
     busy = [
         played
-        for played, (before, after) in zip(run.rounds, pairwise(map(freeze_position, positions)), strict=True)
+        for played, (before, after) in zip(
+            run.rounds, pairwise(map(freeze_position, run.positions)), strict=True
+        )
         if played.kind != CORRECT or before != after
     ]
     return shrink(

@@ -79,7 +79,8 @@ class SideProof(Engine):
         self, entries: Sequence[tuple[Statement, Evidence]], why_untranslated: str | None, theirs: Remarks
     ) -> None:
         ours = self.remarks
-        ours.notes += [note for note in theirs.notes if note not in ours.notes]
+        for note in theirs.notes:
+            ours.note(note)
         ours.why_unproved |= theirs.why_unproved
         ours.untranslated_potentials |= theirs.untranslated_potentials
         ours.why_not_inferred = theirs.why_not_inferred

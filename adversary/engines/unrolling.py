@@ -59,17 +59,16 @@ class Unroller(Engine):
         self.remarks.why_open = "the solver gave up"
         if not all(unrolling.covers_every_run() for unrolling in unrollings):
             return
-        evidence = Unrolled(depth=max(unrolling.depth for unrolling in unrollings))
         for count in ledger.counts:
             if all(unrolling.maximise(count) for unrolling in unrollings):
-                self.session.submit([AtMost(count, ledger.lower(count))], evidence)
+                self.session.submit([AtMost(count, ledger.lower(count))], Unrolled())
         for invariant in ledger.open_invariants:
             if not invariant.on_counters and all(each.keeps(invariant) for each in unrollings):
                 vacuous = self.never_applied(invariant) and all(
                     each.never_applies(invariant) for each in unrollings
                 )
                 system.translator.check()
-                self.session.submit([Holds(ledger.key_of(invariant), vacuous)], evidence)
+                self.session.submit([Holds(ledger.key_of(invariant), vacuous)], Unrolled())
 
 
 class _Round(NamedTuple):

@@ -25,13 +25,11 @@ def comparing(
     publish: Callable[[Comparison], None],
 ) -> Comparison:
     """The spec is that of the first learner, with the parameters and flags of both."""
-    return compare(
-        *_games(spec, other), budget, symmetry, seed, publish, partial(_built_learner, spec, other)
-    )
+    return compare(*_games(spec, other), budget, symmetry, seed, publish, partial(_game_of_both, spec, other))
 
 
-def _built_learner(spec: GameSpec, other: str) -> object:
-    return game_of_both(*_games(spec, other)).learner
+def _game_of_both(spec: GameSpec, other: str) -> Game:
+    return game_of_both(*_games(spec, other))
 
 
 def _games(spec: GameSpec, other: str) -> tuple[Game, Game]:

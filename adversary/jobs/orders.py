@@ -10,7 +10,7 @@ from adversary.data.datasets import Dataset
 from adversary.engines import alone
 from adversary.engines.session import Session
 from adversary.jobs.search import SearchJob
-from adversary.kernel.replayer import Player, did_something, script_of
+from adversary.kernel.replayer import Player, did_something
 from adversary.results.records import Result
 from adversary.specs.from_data import spec_on, with_checked_target
 from learners.games.rounds import Move
@@ -59,5 +59,5 @@ def _total(session: Session, rows: list[Move]) -> int:
         session.budget.check()
         player.show(move)
     if (total := player.run.total(game.count)) > session.ledger.lower(game.count):
-        session.offer(script_of(game.target, player.run.rounds))
+        session.offer(player.script)
     return total

@@ -11,7 +11,7 @@ from adversary.data.datasets import Dataset
 from adversary.engines.plain_loop import mistaken_rounds
 from adversary.engines.session import Session
 from adversary.kernel.conformance import Conformance
-from adversary.kernel.replayer import Player, Script, did_something, script_of
+from adversary.kernel.replayer import Player, did_something
 from adversary.results.hypotheses import hypothesis_lines
 from adversary.results.records import Result
 from adversary.specs.from_data import spec_on, with_checked_target
@@ -52,7 +52,7 @@ class RunJob:
             and loop.run(partial(_mistakes, data, progress.rounds)) != progress.mistakes_at
         ):
             raise loop.mismatch("on these rows")
-        if (script := script_of(game.target, player.run.rounds)).moves:
+        if (script := player.script).moves:
             game = spec_on(spec, data, script.moves).game()
             session = Session(game, spec.claims(game), Budget(), symmetry=False)
             session.remarks.why_open = "it held in this run, which proves nothing"
@@ -77,9 +77,8 @@ class RunJob:
         )
         for move in first_rows:
             Conformance(game, symmetric=False).examine(player.position.state, move)
-        session.offer(Script(game.target, ()))
         progress = _Progress(player)
-        publish(self._with_figures(session.result(), progress, notes))
+        publish(self._with_figures(session.begin(), progress, notes))
         try:
             while len(progress.passes) < self.passes and progress.passes[-1:] != [0]:
                 self._one_pass(progress, budget, skips_idle=not (keeps_all or game.has_queries))

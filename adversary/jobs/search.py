@@ -34,6 +34,6 @@ class SearchJob:
             lambda built: publish(Session(built, self.spec.claims(built), budget, self.symmetry).begin())
         )
         session = Session(game, self.spec.claims(game), budget, self.symmetry, self.seed, self.claim_ids)
-        session.workers, session.build_learner = self.workers, self.spec.built_learner
+        session.workers, session.build_game = self.workers, self.spec.game
         session.on_change = lambda: publish(session.result())
         return session

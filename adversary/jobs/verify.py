@@ -41,5 +41,5 @@ def verifying(
     game = spec.game()
     publish(unfinished(scope=scope_of(game)))
     session = Session(game, spec.claims(game), budget)
-    session.build_learner = spec.built_learner
+    session.build_game = spec.game
     return verify_in(session, certificate, solver)

@@ -6,6 +6,7 @@ renaming turns one start into the other, and then it assumes that the learner is
 
 from collections.abc import Hashable
 from dataclasses import replace
+from functools import cache
 
 from adversary.kernel.evidence import SYMMETRIC, TRANSLATION, Evidence
 from adversary.states.symmetry import Symmetry, uses_symmetry
@@ -19,13 +20,11 @@ class TargetCaps:
     def __init__(self, game: Game) -> None:
         self._game, self._symmetry = game, Symmetry(game) if uses_symmetry(game) else None
         self._caps: dict[tuple[str, Hashable], tuple[int, Evidence]] = {}
-        self._orbits: dict[Formula, Hashable] = {}
+        self.orbit = cache(self._orbit)
 
-    def orbit(self, target: Formula) -> Hashable:
+    def _orbit(self, target: Formula) -> Hashable:
         """Equal for targets that are renamings of each other, if the learner says that it is symmetric."""
-        if target not in self._orbits:
-            self._orbits[target] = self._symmetry.key(self._game.start(target)) if self._symmetry else target
-        return self._orbits[target]
+        return self._symmetry.key(self._game.start(target)) if self._symmetry else target
 
     def add(self, count: Count, target: Formula, limit: int, evidence: Evidence, renamed: bool) -> None:
         """With `renamed`, also for the rest of its orbit."""

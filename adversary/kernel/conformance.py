@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from itertools import islice, permutations
 from random import Random
 
@@ -13,7 +14,7 @@ from learners.errors import BrokenLearner, InvalidInput, excerpt
 from learners.formulas.syntax import Formula, example_text
 from learners.games import calls
 from learners.games.game import Game
-from learners.games.rounds import Move, Position, Round, Tally
+from learners.games.rounds import Move, Position, Round, Tally, relevant_to
 from learners.games.rules import Targeted
 from learners.protocol import Example, Learner, in_order
 from proofs.invariants import Invariant, constants, position_values, round_values
@@ -35,6 +36,7 @@ class Conformance:
     def __init__(self, game: Game, symmetric: bool, seed: int = 0) -> None:
         self._game, self._random = game, Random(seed)
         self._symmetry = Symmetry(game) if symmetric else None
+        self._fault = partial(fault, game)
 
     def examine_walks(
         self, walks: int, length: int, go_on: Callable[[], bool] = lambda: True
@@ -79,10 +81,9 @@ class Conformance:
         return run
 
     def random_move(self, position: Position) -> Move | None:
-        relevant = position.target.attributes if position.target else frozenset()
         return self._game.sample(
             position,
-            self._pool(position.state, relevant) if self._game.rules.any_example else (),
+            self._pool(position.state, relevant_to(position.target)) if self._game.rules.any_example else (),
             self._random,
         )
 
@@ -195,9 +196,6 @@ class Conformance:
         if len({self._outcome(rebuilt(state), move) for _ in range(30)}) > 1:
             problem, fix = "is not deterministic: the same call gave two results", DETERMINISTIC
         return self._fault(problem, state, move, fix)
-
-    def _fault(self, problem: str, state: object, move: Move | None, fix: str) -> BrokenLearner:
-        return fault(self._game, problem, state, move, fix)
 
 
 def outcome_of(learner: Learner, state: object, move: Move) -> tuple[object, object]:

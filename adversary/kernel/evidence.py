@@ -3,15 +3,16 @@
 Both are plain data, so they cross between processes. An invariant goes by its key in the ledger.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import ClassVar, Final, TypeAlias
 
-from learners.containers import record
+from learners.containers import distinct, record
 from learners.games.rounds import Count
+from proofs.potentials import Potential
 
 TRANSLATION: Final = "translation"
 SYMMETRIC: Final = "symmetric"
-KEY: Final = "key"
 HASH_INDEPENDENT: Final = "hash-independent"
 
 
@@ -65,7 +66,6 @@ class Unrolled(_OfFormulas):
     """Bounded model checking, to a depth that no run of mistakes and changes passes."""
 
     method = "z3"
-    depth: int
 
 
 @record
@@ -108,3 +108,8 @@ class Pruned(Evidence):
     method = "branch and bound"
     potentials: tuple[str, ...]
     up_to_renaming: bool
+
+
+def names_in(*sums: Iterable[Potential]) -> tuple[str, ...]:
+    """How evidence names the potentials of these sums, each once."""
+    return tuple(distinct(part.name for parts in sums for part in parts))

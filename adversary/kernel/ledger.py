@@ -12,7 +12,6 @@ from typing import Literal
 
 from adversary.kernel.by_target import TargetCaps
 from adversary.kernel.evidence import (
-    KEY,
     SYMMETRIC,
     TRANSLATION,
     Added,
@@ -70,7 +69,6 @@ class Ledger:
         self._only_claims = only is not None
         self._best: dict[str, Run] = {}
         self._counterexamples: dict[str, Run] = {}
-        self._applied: set[Invariant] = set()
         self._entries: list[tuple[Statement, Evidence]] = []  # the strongest first
         self._why_untranslated: str | None = None
 
@@ -90,7 +88,6 @@ class Ledger:
     def replay(self, script: Script) -> Run:
         """Play a sequence on the real learner, and keep whatever it shows."""
         run = self._played(script, self._watched)
-        self._applied.update(invariant for invariant, times in run.applied.items() if times)
         can_recur = self._game.rules.longest_run is None
         if can_recur and (lasso := first_cycle(run, self._game.count)) is not None:
             self.replay(lasso)
@@ -190,7 +187,7 @@ class Ledger:
 
     def _played(self, script: Script, invariants: Sequence[Invariant]) -> Run:
         game = self._game
-        if not game.admits(script.target):
+        if not game.rules.admits(script.target):
             raise Unfounded(f"the game does not allow the target {script.target}")
         try:
             run = play(game, script, invariants)
@@ -219,7 +216,7 @@ class Ledger:
     def _require_within_own_caps(self, run: Run) -> None:
         for count in COUNTS:
             cap = run.script.target and self._target_caps.get(count, run.script.target)
-            if cap and (run.unbounded(count) or run.total(count) > cap[0]):
+            if cap and run.forces(count) > cap[0]:
                 raise self.contradiction(
                     f"a run exceeds the bound of {cap[0]} that was found for its target."
                 )
@@ -277,11 +274,8 @@ class Ledger:
 
     def refutes(self, run: Run, claim: Claim) -> bool:
         bound = self.bound(claim, run.script.target)
-        exceeds = bound is not None and (run.unbounded(claim.count) or run.total(claim.count) > bound.limit)
+        exceeds = bound is not None and run.forces(claim.count) > bound.limit
         return exceeds or any(invariant in run.breaches for invariant in claim.invariants)
-
-    def has_applied(self, invariant: Invariant) -> bool:
-        return invariant in self._applied
 
     def lower(self, count: Count) -> int:
         return self._best[count].total(count) if count in self._best else 0
@@ -403,12 +397,12 @@ def covers_game(game: Game, up_to_renaming: bool) -> bool:
 
 def is_unread(game: Game) -> bool:
     """Whether the learner holds something opaque that no key stands for, so that it gets lower bounds only."""
-    return bool(getattr(game.learner, "opaque", None)) and KEY not in game.assumptions
+    return bool(getattr(game.learner, "opaque", None)) and not game.is_keyed
 
 
 def hides(game: Game, invariant: Invariant) -> bool:
     """Whether states are compared by a key, which may hide what the invariant reads."""
-    return KEY in game.assumptions and bool(invariant.needs & {"state", "after"})
+    return game.is_keyed and bool(invariant.needs & {"state", "after"})
 
 
 def endless_queries(game: Game, run: Run) -> str:
@@ -417,9 +411,8 @@ def endless_queries(game: Game, run: Run) -> str:
     return f"{game.name} never predicts: {when} it asks about {example_text(run.rounds[-1].example)} again and again."
 
 
-def _merit(run: Run, count: Count) -> tuple[bool, int, int]:
-    unbounded = run.unbounded(count)
-    return unbounded, 0 if unbounded else run.total(count), -len(run.rounds)
+def _merit(run: Run, count: Count) -> tuple[float, int]:
+    return run.forces(count), -len(run.rounds)
 
 
 def _weakness(entry: tuple[Statement, Evidence]) -> tuple[int, bool, int]:

@@ -4,6 +4,7 @@ Each round goes through `Game.step`, which refuses an illegal move, and a cycle 
 position recurs, whatever a key says. So what a run shows is true of the learner, whoever proposed it.
 """
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -56,10 +57,16 @@ class Run:
     def position(self) -> Position:
         return self.rounds[-1].after if self.rounds else self.start
 
+    @property
+    def positions(self) -> list[Position]:
+        """The start, and then the position after each round."""
+        return [self.start, *(played.after for played in self.rounds)]
+
     def transitions(self) -> list[tuple[object, Move]]:
         """Each round as the state before it and its move."""
-        states = [self.start.state, *(played.after.state for played in self.rounds)]
-        return [(state, Move(r.example, r.label)) for state, r in zip(states, self.rounds, strict=False)]
+        return [
+            (at.state, Move(r.example, r.label)) for at, r in zip(self.positions, self.rounds, strict=False)
+        ]
 
     def first_broken(self, invariants: Sequence[Invariant]) -> Invariant | None:
         broken = [invariant for invariant in invariants if invariant in self.breaches]
@@ -72,6 +79,10 @@ class Run:
         return self.loop is not None and any(
             played.kind in COUNTS[count] for played in self.rounds[self.loop :]
         )
+
+    def forces(self, count: Count) -> float:
+        """The total, which is infinite if the run's cycle adds to it."""
+        return math.inf if self.unbounded(count) else self.total(count)
 
     @property
     def never_predicts(self) -> bool:
@@ -94,6 +105,11 @@ class Player:
         self._constants = constants(game)
         self._watch(None, self.position, self.tally)
         self._answer_queries()
+
+    @property
+    def script(self) -> Script:
+        """The moves of the rounds that the run holds so far."""
+        return script_of(self.run.start.target, self.run.rounds)
 
     def show(self, move: Move) -> Round:
         played = self._step(move)

@@ -91,13 +91,10 @@ class ResultBuilder:
         (verdict, evidence), bound, trace = ledger.verdict(claim), ledger.bound(claim), None
         reason = ", ".join(distinct(each.method for each in evidence))
 
-        found: int | Literal["unbounded"] = (
-            "unbounded" if ledger.unbounded(claim.count) else ledger.lower(claim.count)
-        )
+        worst = ledger.best(claim.count)
         if (run := ledger.counterexample(claim)) is not None:
             if ledger.limits_by_target(claim):
-                bound = ledger.bound(claim, run.script.target)
-                found = "unbounded" if run.unbounded(claim.count) else run.total(claim.count)
+                bound, worst = ledger.bound(claim, run.script.target), run
             trace = self._trace(claim.id, run, claim.count, [claim])
             reason = _why_refuted(run, trace)
         elif verdict == "open":
@@ -106,6 +103,9 @@ class ResultBuilder:
             reason = next(filter(None, reasons), self._remarks.why_open)
         result = claim_result(claim, verdict, reason, evidence)
         if bound:
+            found: int | Literal["unbounded"] = (
+                "unbounded" if worst.unbounded(claim.count) else worst.total(claim.count)
+            )
             result = replace(result, bound=bound.value, limit=bound.limit, found=found)
         return replace(result, scope=scope_of(ledger.game), trace=trace)
 
@@ -151,7 +151,7 @@ class ResultBuilder:
                 yield f"The potential of {claim.id} was not used: {remarks.why_unproved[claim.id]}."
             for invariant in claim.invariants if verdict != "refuted" else ():
                 proof, subject = ledger.proof(invariant), f"The invariant {invariant.name!r}"
-                seen = ledger.has_applied(invariant) or ledger.key_of(invariant) in remarks.seen_to_apply
+                seen = ledger.key_of(invariant) in remarks.seen_to_apply
                 if proof and invariant.when is not None and not seen:
                     yield (
                         f"{subject} never applies in this game, so its proof says nothing."

@@ -2,7 +2,7 @@
 
 from dataclasses import field
 from os import PathLike
-from typing import Literal
+from typing import Annotated, Literal
 
 import msgspec
 
@@ -100,7 +100,9 @@ def load_certificate(path: str | PathLike[str]) -> Certificate | TheoremsCertifi
             _require_formula(target)
         if witness.loop is not None and not 0 <= witness.loop < len(witness.moves):
             raise ValueError(f"its cycle starts at move {witness.loop}, which it does not have")
-        msgspec.convert(certificate.game["attributes"], list[str] | None)
+        msgspec.convert(
+            certificate.game["attributes"], Annotated[list[str], msgspec.Meta(min_length=1)] | None
+        )
     except (ValueError, LookupError, TypeError, RecursionError) as error:
         raise InvalidInput(f"{path} is damaged: {excerpt(error)}. {again}") from error
     return certificate

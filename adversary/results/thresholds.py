@@ -41,9 +41,8 @@ def comparisons(game: Game, run: Run) -> list[Compared | None]:
         return nothing
     found, agreements = list(nothing), set()
     try:
-        for index, played in enumerate(run.rounds):
+        for index, (before, played) in enumerate(zip(run.positions, run.rounds, strict=False)):
             if played.prediction is not None:
-                before = run.rounds[index - 1].after if index else run.start
                 ((source, test, left, right),) = _watched(game, before.state, played.example)
                 sign, holds = _ORDERINGS[type(test.ops[0])]
                 agreements.add(bool(holds(left, right)) == played.prediction)

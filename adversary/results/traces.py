@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from adversary.kernel.evidence import KEY
 from adversary.kernel.replayer import Run
 from adversary.results.records import Scope, Step, Trace, Violation
 from adversary.results.state_json import changes_between, encode
@@ -13,6 +12,7 @@ from learners.containers import map_values
 from learners.errors import InvalidInput
 from learners.games.game import Game
 from learners.games.rounds import COUNTS, FALSE_LABEL, Count, Tally
+from learners.games.spaces import unusual_names
 from learners.makers import written
 from learners.protocol import in_order
 from proofs.claims import Claim
@@ -37,36 +37,32 @@ def scope_of(game: Game) -> Scope:
         **game.budgets,
         count=game.count,
         driven=dict(getattr(game.learner, "driven", {})),
-        keyed=KEY in game.assumptions,
+        keyed=game.is_keyed,
     )
 
 
 def trace_of(game: Game, run: Run, count: Count, violation: Violation | None = None) -> Trace:
-    state = run.start.state
-    start, steps = encode(state), []
-    for played, compared in zip(run.rounds, comparisons(game, run), strict=True):
-        changes, state = list(changes_between(state, played.after.state)), played.after.state
-        steps.append(
-            Step(
-                example=list(in_order(played.example)),
-                truth=played.truth,
-                label=played.label,
-                prediction=played.prediction,
-                counted=played.kind in COUNTS[count],
-                changes=changes,
-                noisy=played.label != played.truth and played.kind != FALSE_LABEL,
-                shift=None if played.shifted is None else str(played.shifted.target),
-                compared=compared,
-            )
+    steps = [
+        Step(
+            example=list(in_order(played.example)),
+            truth=played.truth,
+            label=played.label,
+            prediction=played.prediction,
+            counted=played.kind in COUNTS[count],
+            changes=list(changes_between(before.state, played.after.state)),
+            noisy=played.label != played.truth and played.kind != FALSE_LABEL,
+            shift=None if played.shifted is None else str(played.shifted.target),
+            compared=compared,
         )
-    names = game.space.attributes or ()
+        for before, played, compared in zip(run.positions, run.rounds, comparisons(game, run), strict=False)
+    ]
     return Trace(
         target=None if run.script.target is None else str(run.script.target),
         loop=run.loop,
         steps=steps,
         scope=replace(scope_of(game), count=count),
-        attributes=None if all(a == f"a{i}" for i, a in enumerate(names, 1)) else list(names),
-        start=start,
+        attributes=unusual_names(game.space.attributes),
+        start=encode(run.start.state),
         violation=violation,
     )
 

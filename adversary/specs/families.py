@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
-from typing import NamedTuple
 
 from adversary.results.theorems import OWN_UNIVERSE, FamilyScope
 from adversary.specs.game_spec import GameSpec
@@ -18,11 +17,6 @@ from learners.makers import Maker, parameters_of, signature_of, written
 from proofs.every_n.family import ANY, Family
 
 _CLASS_SIZES = ("n", "k", "r", "K", "t")
-
-
-class Described(NamedTuple):
-    family: Family
-    scope: FamilyScope
 
 
 def _may_be_any(name: str, maker: Maker) -> bool:
@@ -50,7 +44,7 @@ def is_family(spec: GameSpec) -> bool:
     return bool(_free(spec)) or (is_infinite and spec.target is None and spec.examples is None)
 
 
-def family_from_spec(spec: GameSpec) -> Described:
+def family_from_spec(spec: GameSpec) -> tuple[Family, FamilyScope]:
     if (
         spec.target
         or spec.examples
@@ -87,7 +81,7 @@ def family_from_spec(spec: GameSpec) -> Described:
         if name in _CLASS_SIZES and name not in plan.values
     }
     family = Family(spec.factory, sizes | plan.values, _free(spec), game_at, spec.read_universe)
-    return Described(family, _scope_of(spec, family.sample))
+    return family, _scope_of(spec, family.sample)
 
 
 def _with_a_size(given: Mapping[str, str], class_name: str, maker: Maker) -> dict[str, str]:
@@ -131,7 +125,7 @@ def spec_from_scope(scope: FamilyScope, learner: str | None, given: Mapping[str,
     ).with_budgets(scope.budgets)
 
 
-def family_from_scope(scope: FamilyScope, learner: object) -> Described:
+def family_from_scope(scope: FamilyScope, learner: object) -> tuple[Family, FamilyScope]:
     maker = learner if isinstance(learner, type | None) else type(learner)
     return family_from_spec(
         replace(spec_from_scope(scope, None if maker is None else _name_of(maker), {}), maker=maker)
@@ -144,7 +138,7 @@ def family_from_class(
     universe: int | str | None,
     budgets: Mapping[str, object],
     given: Mapping[str, object],
-) -> Described:
+) -> tuple[Family, FamilyScope]:
     if not isinstance(maker, type) or not isinstance(targets, type | str | None):
         raise InvalidInput(
             "pass classes, not objects, and give their sizes beside them: "

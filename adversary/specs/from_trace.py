@@ -9,11 +9,12 @@ from adversary.specs.game_spec import GameSpec
 from adversary.specs.user_code import built_in
 from adversary.states.conventions import Convention
 from learners.concepts.registry import concept_class
-from learners.containers import map_values, without
+from learners.containers import map_values, only, without
 from learners.formulas.parsing import parse_formula
 from learners.formulas.syntax import example_text
 from learners.games.game import Game
 from learners.games.rounds import Move
+from learners.games.spaces import unusual_names
 from learners.protocol import Learner, attributes, in_order
 
 
@@ -31,8 +32,11 @@ def spec_for(
     same = learner is None or learner.rpartition("/")[2] == scope.learner.rpartition("/")[2]
     driven = (scope.driven if same else {}) | (convention.record if convention else {})
     saved = map_values(str, scope.class_parameters | scope.parameters)
+    given = dict(parameters or {})
+    replaced = {"k", "r"} if given.keys() & {"k", "r"} else set()
     spec = GameSpec(
         learner or built_in(scope.learner),
+        saved | given,
         target=trace.target,
         concept_class=scope.concept_class,
         examples=None if scope.examples is None else "; ".join(map(example_text, scope.examples)),
@@ -41,22 +45,14 @@ def spec_for(
         **scope.budgets,
         count=scope.count,
         convention=Convention.saved(driven),
+        from_file=frozenset(saved.keys() - given.keys()),
+        saved_class=without(only(scope.class_parameters, scope.parameters), (*given, *replaced)),
     )
-    given = dict(parameters or {})
-    spec = replace(spec, parameters=saved | given, from_file=frozenset(saved.keys() - given.keys()))
-    accepted = spec.accepted()
-    replaced = {"k", "r"} if given.keys() & {"k", "r"} else set()
-    kept = {name: value for name, value in saved.items() if name in accepted and name not in replaced}
-    sizes = {
-        k: v
-        for k, v in scope.class_parameters.items()
-        if k in scope.parameters and k not in (*given, *replaced)
-    }
+    kept = without(only(saved, spec.accepted()), replaced)
     if same and (
         size := spec.size_in_doubt
     ):  # a file that does not name it is from when n was put in its place
         kept[size.name] = "n"
-    spec = replace(spec, saved_class=sizes)
     if not spec.fixed_space:
         universe = tuple(trace.attributes or ()) or str(scope.universe)
         return replace(spec, parameters={"n": str(scope.n), **kept, **given}, universe=universe)
@@ -127,6 +123,5 @@ def game_for(trace: Trace, learner: Learner | None) -> Game:
 
 def setting_of(certificate: Certificate) -> Trace:
     """A trace of no rounds, whose game is the certificate's."""
-    scope, names = certificate.scope, certificate.game["attributes"]
-    usual = names is None or tuple(names) == attributes(len(names))
-    return Trace(target=scope.target, loop=None, steps=[], scope=scope, attributes=None if usual else names)
+    scope, names = certificate.scope, unusual_names(certificate.game["attributes"])
+    return Trace(target=scope.target, loop=None, steps=[], scope=scope, attributes=names)

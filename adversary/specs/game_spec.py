@@ -24,7 +24,7 @@ from learners.errors import InvalidInput, require_among, whole_number
 from learners.formulas.parsing import parse_examples, parse_formula
 from learners.formulas.syntax import Formula
 from learners.games.game import BUDGETS, Budgeted, Game
-from learners.games.rounds import Count, Move
+from learners.games.rounds import Count, Move, relevant_to
 from learners.makers import Maker, arguments_from, lacking, parameters_of, settings_of, signature_of, written
 from learners.protocol import Learner, attributes, in_order
 from proofs.catalogue.lookup import claims_for, declared_claims
@@ -131,7 +131,7 @@ class GameSpec(Budgeted):
         """The one that is given n. One that has a default is given it only if the user says so, as `size=n`."""
         if (size := self.size_like) is None:
             return None
-        unsaid = "n" if size.default is size.empty or size.name == "n" else None
+        unsaid = "n" if size.default is size.empty else None
         return size.name if size.name == "n" or self.parameters.get(size.name, unsaid) == "n" else None
 
     @property
@@ -172,7 +172,7 @@ class GameSpec(Budgeted):
         values = self._values(plan)
         target = None if self.target is None else parse_formula(self.target)
         if self.fixed_space:
-            values["attributes"] = self._attributes(values, target.attributes if target else frozenset())
+            values["attributes"] = self._attributes(values, relevant_to(target))
             values["n"] = len(values["attributes"])
         elif "n" not in values and "n" in self.takes and (listed := self._listed()):
             values["n"] = max(1, *map(len, listed))
@@ -270,9 +270,6 @@ class GameSpec(Budgeted):
             if name in plan.values or (name in plan.accepted and name not in values)
         }
         return recorded | {name: "n" for name in [self._size_parameter] if name not in (None, "n")}
-
-    def built_learner(self) -> object:
-        return self.game().learner
 
     def claims(self, game: Game) -> list[Claim]:
         claims = claims_for(game.learner)

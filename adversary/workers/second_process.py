@@ -24,6 +24,7 @@ from adversary.workers.hash_seeds import FALLING, RISING
 from adversary.workers.helpers import Unavailable, ask
 from learners.containers import distinct
 from learners.errors import excerpt
+from learners.games.game import Game
 from learners.origins import is_installed, users_modules
 
 # A function, its arguments and keywords, and the result that it had here.
@@ -77,7 +78,7 @@ class SecondProcess:
     Without it, the learner is sent as it is now, and the user's modules by value.
     """
 
-    def __init__(self, learner: object, build: Callable[[], object] | None, seeds: Sequence[str]) -> None:
+    def __init__(self, learner: object, build: Callable[[], Game] | None, seeds: Sequence[str]) -> None:
         self._seeds = seeds
         self._learner, self._build = learner, None if build is None else pickle.dumps(build)
 
@@ -140,7 +141,7 @@ class SecondProcess:
 
 @cache
 def _parts_built_by(build: bytes | None) -> list[object]:
-    return [] if build is None else _parts(pickle.loads(build)())
+    return [] if build is None else _parts(pickle.loads(build)().learner)
 
 
 def _parts(learner: object) -> list[object]:

@@ -15,7 +15,7 @@ from learners.formulas.syntax import Formula, example_text
 from learners.games import calls
 from learners.games.noisy import Noisy
 from learners.games.realizable import Realizable
-from learners.games.rounds import COUNTS, QUERY, Count, Move, Offer, Position, Round
+from learners.games.rounds import COUNTS, QUERY, Count, Move, Offer, Position, Round, relevant_to
 from learners.games.rows import Rows
 from learners.games.rules import Board, Groups, Rules
 from learners.games.spaces import Universe, space_for
@@ -111,6 +111,7 @@ class Game(Budgeted):
         self.noise, self.shifts = whole_number("noise", noise), whole_number("shifts", shifts)
         self.name = name or vars(type(learner)).get("name") or calls.name_of(learner)
         self.assumptions: tuple[str, ...] = getattr(learner, "assumptions", ())
+        self.is_keyed = "key" in self.assumptions  # the user's key stands for each state
         self.has_queries = hasattr(learner, "query")
         given = dict(parameters or {})
         spelled = {key.rpartition(".")[2] for key in given}
@@ -124,8 +125,7 @@ class Game(Budgeted):
         self.rows = None if rows is None else tuple(map(_row, rows))
         self._require_coherent_rows(examples)
         shown = _listed(examples if self.rows is None else [row.example for row in self.rows])
-        named = self.target.attributes if self.target else frozenset()
-        self.space = space_for(learner, n, universe, shown, named)
+        self.space = space_for(learner, n, universe, shown, relevant_to(self.target))
         if hasattr(learner, "placed_in"):
             self.learner = learner.placed_in(self.space.attributes)
         if hasattr(learner, "in_floats"):
@@ -237,9 +237,6 @@ class Game(Budgeted):
 
     def candidate_targets(self, symmetric: bool = False) -> Iterator[Formula | None]:
         return self.rules.targets(symmetric)
-
-    def admits(self, target: Formula | None) -> bool:
-        return self.rules.admits(target)
 
     def start(self, target: Formula | None) -> Position:
         return Position(calls.start(self.learner), self.rules.start(target))

@@ -90,6 +90,11 @@ class Tally(NamedTuple):
         )
 
 
+def relevant_to(target: Formula | None) -> frozenset[str]:
+    """The attributes that the target names, if there is one."""
+    return target.attributes if target else frozenset()
+
+
 def kind_of(truth: bool, label: bool, prediction: bool | None) -> str:
     if prediction is None:
         return QUERY

@@ -147,3 +147,8 @@ def _open_space(
     return Space(
         n, attributes(n if universe is None else whole_number("the universe", universe, least=1)), listed
     )
+
+
+def unusual_names(names: Sequence[str] | None) -> list[str] | None:
+    """The attributes of a finite universe, unless they are a1, a2, and so on."""
+    return list(names) if names and any(a != f"a{i}" for i, a in enumerate(names, 1)) else None

@@ -24,8 +24,8 @@ GRAPH, RANKED = ClosedGraph(up_to_renaming=False), Ranked(potential="c", invaria
     ("game", "statement", "evidence", "why"),
     [
         (INFINITE, BOUND, GRAPH, "finite part"),
-        (INFINITE, BOUND, Unrolled(depth=3), "finite part"),
-        (FINITE, BOUND, Unrolled(depth=3, assumptions=()), "rests on the translation"),
+        (INFINITE, BOUND, Unrolled(), "finite part"),
+        (FINITE, BOUND, Unrolled(assumptions=()), "rests on the translation"),
         (FINITE, BOUND, ClosedGraph(up_to_renaming=True), "neither assumed nor proved"),
         (
             FINITE,
@@ -85,7 +85,7 @@ def test_only_proved_potentials_that_cover_the_count_add_up():
 def test_a_run_outweighs_a_statement():
     script = Script(FINITE.target, tuple(Move(frozenset({a}), False) for a in ("a2", "a3")))
     ledger = Ledger(FINITE, [])
-    ledger.submit(AtMost("mistakes", 1), Unrolled(depth=2))
+    ledger.submit(AtMost("mistakes", 1), Unrolled())
     ledger.replay(script)
     assert (ledger.upper("mistakes"), "exceeds the bound of 1" in ledger.why_untranslated) == (None, True)
     with pytest.raises(BrokenLearner, match="exceeds the bound of 1"):

@@ -10,7 +10,6 @@ from pathlib import Path
 from adversary.engines.session import Session
 from adversary.engines.translated import DROPPED, translated
 from adversary.kernel import checker
-from adversary.kernel.evidence import KEY
 from adversary.kernel.ledger import Ledger
 from adversary.results.certificates import Proof
 from adversary.results.state_json import Json
@@ -106,7 +105,7 @@ def checkers_game(game: Game, symmetric: bool, witness_target: Json) -> checker.
             game.vet(state)
         if not isinstance(state, ModelState):
             return state
-        return state.view if KEY in game.assumptions else hashlib.sha256(state.whole).hexdigest().encode()
+        return state.view if game.is_keyed else hashlib.sha256(state.whole).hexdigest().encode()
 
     built = checker.Game(rules, game.learner, symmetric, plain)
     frozen = checker.formula_from(witness_target)

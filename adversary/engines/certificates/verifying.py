@@ -26,7 +26,7 @@ from adversary.engines.guided.search import Guide
 from adversary.engines.session import Session
 from adversary.engines.stack import on_roomy_stack
 from adversary.kernel import checker
-from adversary.kernel.evidence import KEY, SYMMETRIC, TRANSLATION
+from adversary.kernel.evidence import SYMMETRIC, TRANSLATION
 from adversary.kernel.replayer import Script, play
 from adversary.results.certificates import Certificate, Verification, Witness
 from adversary.results.records import Scope
@@ -39,7 +39,7 @@ from learners.errors import InvalidInput, excerpt, missing_extra, raised, requir
 from learners.formulas.syntax import Formula
 from learners.games.game import IllegalMove
 from learners.games.rounds import Move
-from learners.protocol import attributes
+from learners.games.spaces import unusual_names
 from proofs.inference.records import Inferred
 from proofs.obligations import Obligation
 from proofs.potentials import Potential, limit_of, sums_for
@@ -57,11 +57,11 @@ class Checked(NamedTuple):
 def verify_in(session: Session, certificate: Certificate, solver: str) -> Verification:
     game = session.game
     require_certifiable(game)
-    if certificate.keyed != (KEY in game.assumptions):
+    if certificate.keyed != game.is_keyed:
         raise InvalidInput(
             f"the certificate was written with {'a' if certificate.keyed else 'no'} key. Give `verify` the same --key as the search."
         )
-    if (names := game.space.attributes) is not None and names != attributes(len(names)):
+    if names := unusual_names(game.space.attributes):
         session.remarks.note(f"The attributes are {excerpt(', '.join(names))}.")
     with session.borrowing():
         return verification(
@@ -109,7 +109,7 @@ def _check(session: Session, certificate: Certificate, solver: str) -> Checked:
         session.budget.activity = "checking the table"
         with _as_the_learners_fault():
             checked, left, potential = 0, table.left, bound_by(potentials, game)
-            if certificate.certificate == 1 and isinstance(game.learner, Model) and not game.assumptions:
+            if certificate.certificate == 1 and isinstance(game.learner, Model) and not game.is_keyed:
                 left = table_of(
                     session, rules, upper, potential
                 )  # format 1 spelled a model by its fields alone
@@ -132,7 +132,7 @@ def _check(session: Session, certificate: Certificate, solver: str) -> Checked:
 def _require_readable(session: Session, certificate: Certificate) -> None:
     """A bound on an opaque model cannot be checked, but a run can still break it."""
     opaque, upper = getattr(session.game.learner, "opaque", None), certificate.upper
-    if not opaque or (certificate.witness.loop is None and session.game.assumptions):
+    if not opaque or (certificate.witness.loop is None and session.game.is_keyed):
         return
     if upper is not None:
         guide = Guide(session)

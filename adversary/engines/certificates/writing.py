@@ -21,10 +21,8 @@ from adversary.engines.certificates.bridge import (
 from adversary.engines.session import Session
 from adversary.kernel import checker
 from adversary.kernel.evidence import (
-    KEY,
     Added,
     AtMost,
-    Evidence,
     Holds,
     Inductive,
     Pruned,
@@ -96,13 +94,13 @@ def _certificate(session: Session, every_proof: bool) -> Certificate:
         potential = bound_by(potentials, game)
         table = Table(symmetric=symmetric, left=table_of(session, rules, upper, potential))
     return Certificate(
-        certificate=2 if table and isinstance(game.learner, Model) and not game.assumptions else 1,
+        certificate=2 if table and isinstance(game.learner, Model) and not game.is_keyed else 1,
         versions={
             "python": platform.python_version(),
             **{name: _version(name) for name in ("mistakebound", "z3-solver")},
         },
         digest=digest_of(game),
-        keyed=KEY in game.assumptions,
+        keyed=game.is_keyed,
         scope=scope_of(game),
         game=dict(rules.rules),
         arguments={
@@ -131,9 +129,9 @@ def _source(function: Callable[..., object] | None) -> str:
         return ""
 
 
-def _proof(session: Session, entries: Sequence[tuple[Statement, Evidence]]) -> tuple[Proof, list[Potential]]:
+def _proof(session: Session, entries: Sequence[tuple[Statement, Inductive]]) -> tuple[Proof, list[Potential]]:
     ledger, functions = session.ledger, {claim.id: claim.potential for claim in session.ledger.support}
-    keys = [key for _, evidence in entries if isinstance(evidence, Inductive) for key in evidence.invariants]
+    keys = [key for _, evidence in entries for key in evidence.invariants]
     keys += [statement.invariant for statement, _ in entries if isinstance(statement, Holds)]
     invariants = {key: ledger.invariant(key) for key in keys}
     proof = Proof(

@@ -12,6 +12,7 @@ from adversary.engines.boundary import breadth
 from adversary.engines.exhaustive.exploration import Paused, Traversal
 from adversary.engines.exhaustive.position_table import PositionTable
 from adversary.engines.session import Session
+from adversary.kernel.ledger import is_unread
 from adversary.states.freezing import freeze
 from learners.games.calls import for_formulas
 from learners.games.game import Game
@@ -43,8 +44,9 @@ class ApproximateSearch(Traversal, Engine):
     @staticmethod
     def suits(game: Game) -> str | None:
         small = game.space.size <= _MOST_ATTRIBUTES and game.rules.true_labels and not game.rules.data
-        keyless = small and not game.assumptions and getattr(game.learner, "opaque", None)
-        return None if keyless else "it is for a small game of an opaque model that has no key"
+        return (
+            None if small and is_unread(game) else "it is for a small game of an opaque model that has no key"
+        )
 
     def __init__(self, session: Session) -> None:
         """It searches the game of one of the largest targets."""
@@ -57,6 +59,6 @@ class ApproximateSearch(Traversal, Engine):
         self._add_root()
         with suppress(Paused):
             while self._frontier:
-                self._play_moves(*self._frontier[0])
+                self._play_moves()
         self.session.offer_supposed_cycle(self._positions.script(self._analysis().worst(self.count)[1]))
         return True

@@ -14,12 +14,11 @@ from adversary.engines.exhaustive.position_table import PositionTable, interned_
 from adversary.engines.exhaustive.spot_checks import SpotChecks
 from adversary.engines.session import Session
 from adversary.engines.translated import symmetry_by_formulas
-from adversary.kernel.evidence import SYMMETRIC, TRANSLATION, AtMost, Pruned
-from adversary.kernel.replayer import Script, script_of
+from adversary.kernel.evidence import SYMMETRIC, TRANSLATION, AtMost, Pruned, names_in
+from adversary.kernel.replayer import Script, did_something, script_of
 from adversary.states.freezing import freeze
 from learners.games.rounds import COUNTS, Position, Round, Tally
 from proofs.equivariance import Symmetric
-from proofs.invariants import constants, position_values
 from proofs.potentials import allowed
 
 _SECONDS_FOR_SYMMETRY = 5.0
@@ -37,13 +36,11 @@ class BranchAndBound(Engine):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._constants = constants(self.game)
         self._potentials = self.ledger.potentials(self.count)
-        names = dict.fromkeys(part.name for parts in self._potentials for part in parts)
         proved = symmetry_by_formulas(session, _SECONDS_FOR_SYMMETRY)[0] is Symmetric.PROVED
         assumed = (TRANSLATION, *[SYMMETRIC] * (session.symmetric and not proved))
         self._evidence = Pruned(
-            potentials=tuple(names), up_to_renaming=session.symmetric, assumptions=assumed
+            potentials=names_in(*self._potentials), up_to_renaming=session.symmetric, assumptions=assumed
         )
         self._positions = PositionTable(session, session.symmetric)
         self._checks = SpotChecks(session, session.symmetric)
@@ -84,9 +81,9 @@ class BranchAndBound(Engine):
                 return False
             moves.append(offer.move)
             played = self.game.play(position.state, offer)
-            counted = played.kind in COUNTS[self.count]
-            if counted or played.after.state is not position.state or played.after.env != position.env:
-                self._add(_Node(played.after, node.total + counted, node.depth + 1, (node, played)), promise)
+            if did_something(position, played):
+                total = node.total + (played.kind in COUNTS[self.count])
+                self._add(_Node(played.after, total, node.depth + 1, (node, played)), promise)
         self._checks.visit(position, frozen, Tally(), node.depth, moves)
         return True
 
@@ -97,7 +94,7 @@ class BranchAndBound(Engine):
         self._totals[key] = node.total
         if node.total > self.lower:
             self.session.offer(_script_to(node))
-        values = position_values(self._constants, node.position, Tally())
+        values = self._values_at(node.position, Tally())
         promise = node.total + allowed(self._potentials, values)
         if not node.total <= promise <= most:
             self.ledger.drop_translation("a round of the real learner breaks a potential that it proved")

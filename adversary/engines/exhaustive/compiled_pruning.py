@@ -17,7 +17,7 @@ from adversary.engines.exhaustive.compiled_game import (
 )
 from adversary.engines.exhaustive.graph import gains
 from adversary.engines.session import Session
-from adversary.kernel.evidence import TRANSLATION, AtMost, Pruned
+from adversary.kernel.evidence import TRANSLATION, AtMost, Pruned, names_in
 from learners.games.rounds import Env
 from proofs.logic.expressions import Linear
 from proofs.logic.numpy_backend import ArrayEvaluator, Inexact, Integers
@@ -37,11 +37,12 @@ class CompiledBranchAndBound(CompiledEngine):
     def _search(self, system: TransitionSystem, games: Iterator[CompiledGame]) -> None:
         """Each promise that runs out lowers the upper bound, so a try that is cut short gives something."""
         sums = self.ledger.potentials(self.count)
-        names = tuple(dict.fromkeys(part.name for parts in sums for part in parts))
         searches = [_Search(self.session, system, game, sums) for game in games]
         system.translator.check()
         evidence = Pruned(
-            potentials=names, up_to_renaming=searches[0].compiled.renamed, assumptions=(TRANSLATION,)
+            potentials=names_in(*sums),
+            up_to_renaming=searches[0].compiled.renamed,
+            assumptions=(TRANSLATION,),
         )
         for promise in range(self.ledger.upper(self.count) or 0, 0, -1):
             for search in searches:

@@ -9,7 +9,6 @@ import math
 from collections import deque
 from collections.abc import Callable, Mapping, Sequence
 from itertools import islice
-from random import Random
 from statistics import fmean
 from time import monotonic
 from typing import NoReturn
@@ -20,11 +19,10 @@ from adversary.engines.exhaustive.graph import CODES, Analysis, Graph
 from adversary.engines.exhaustive.position_table import PositionTable, interned_start
 from adversary.engines.exhaustive.spot_checks import SpotChecks
 from adversary.engines.session import Session
-from adversary.kernel.evidence import KEY
 from adversary.states.freezing import freeze
 from adversary.states.symmetry import Symmetry
 from learners.games.rounds import Count, Move, Position, Tally
-from proofs.invariants import Invariant, constants, position_values, round_values
+from proofs.invariants import Invariant, round_values
 
 _TOO_MANY = 10**9
 
@@ -42,7 +40,6 @@ class Traversal(InSession):
         self._of_states = [invariant for invariant in invariants if not invariant.on_rounds]
         self._of_rounds = [invariant for invariant in invariants if invariant.on_rounds]
         self._watches_examples = any("x" in invariant.needs for invariant in invariants)
-        self._constants = constants(self.game)
         self._positions, self._graph = PositionTable(session, symmetric, self._tallied), Graph()
         self._targets = self.game.candidate_targets(symmetric)
         self._frontier: deque[tuple[Position, Tally, int]] = deque()
@@ -71,10 +68,11 @@ class Traversal(InSession):
                 return True
         return False
 
-    def _play_moves(self, position: Position, tally: Tally, depth: int) -> list[Move]:
-        """Play every move from the head of the frontier, which is given, and return those moves."""
+    def _play_moves(self) -> list[Move]:
+        """Play every move from the head of the frontier, and return those moves."""
+        position, tally, depth = self._frontier[0]
         graph, node = self._graph, self._graph.expanded
-        values = position_values(self._constants, position, tally) if self._of_rounds else {}
+        values = self._values_at(position, tally) if self._of_rounds else {}
         edges: dict[int, None] = {}
         # To most invariants, idle rounds of one kind are alike.
         idle_rounds: set[tuple[bool, bool, bool | None]] = set()
@@ -117,8 +115,8 @@ class Traversal(InSession):
         if node == known:
             self._frontier.append((position, tally, depth))
             if self._of_states:
-                self._watch(self._of_states, position_values(self._constants, position, tally), node, None)
-        elif KEY in self.game.assumptions:
+                self._watch(self._of_states, self._values_at(position, tally), node, None)
+        elif self.game.is_keyed:
             self._test_key(position, node)
         return node
 
@@ -129,7 +127,7 @@ class Exploration(Traversal):
     def __init__(self, session: Session, symmetric: bool, invariants: Sequence[Invariant]) -> None:
         super().__init__(session, symmetric, invariants)
         self._unapplied = [invariant for invariant in invariants if invariant.when is not None]
-        self.checks, self._random = SpotChecks(session, symmetric), Random(session.seed)
+        self.checks = SpotChecks(session, symmetric)
         # For each count, the most on any path, or None if a cycle has some.
         self.values: dict[Count, int | None] = {}
         self._merges = self._next_key_test = 0
@@ -215,7 +213,7 @@ class Exploration(Traversal):
             if self.ledger.unbounded(count) or (value is not None and value < self.ledger.lower(count)):
                 continue
             script = self._positions.script(path)
-            if value is None and KEY in self.game.assumptions:
+            if value is None and self.game.is_keyed:
                 self.session.offer_supposed_cycle(script)
                 continue
             replayed = self.session.offer(script)
@@ -236,7 +234,7 @@ class Exploration(Traversal):
             raise OutOfBudget(Stop.DEPTH)
         self.budget.activity = f"{len(self._positions):,} states"
         node, frozen = self._graph.expanded, freeze(position.state)
-        moves = self._play_moves(position, tally, depth)
+        moves = self._play_moves()
         if freeze(position.state) != frozen:
             self._blame(node)
         self.checks.visit(position, frozen, tally, depth, moves, self.unbroken)

@@ -95,16 +95,15 @@ class Search(Engine):
         if size <= _SMALL and self._conclude_without_renaming(seconds):
             return True
         invariants = reduced.checks.steady([each for each in reduced.unbroken if each.symmetric])
-        if self.game.space.attributes is not None:
-            answer, proved = symmetry_by_formulas(self.session, seconds, invariants)
-            if answer is Symmetric.DOUBTED:
-                return False
-            if answer is Symmetric.PROVED:
-                self._submit(reduced, proved, TRANSLATION)
-            elif size * self._seconds < seconds * reduced.transitions and self._conclude_without_renaming(
-                seconds
-            ):
-                return True
+        answer, proved = symmetry_by_formulas(self.session, seconds, invariants)
+        if answer is Symmetric.DOUBTED:
+            return False
+        if answer is Symmetric.PROVED:
+            self._submit(reduced, proved, TRANSLATION)
+        elif size * self._seconds < seconds * reduced.transitions and self._conclude_without_renaming(
+            seconds
+        ):
+            return True
         self._submit(reduced, invariants, SYMMETRIC)
         return True
 

@@ -75,7 +75,7 @@ class _Shortening(Traversal):
                 if self._enough():
                     raise Paused
             while self._frontier and self._frontier[0][2] < rounds - 1:
-                self._play_moves(*self._frontier[0])
+                self._play_moves()
         except _Broken as broken:
             return cast(Script, broken.args[0])
         return None

@@ -6,17 +6,17 @@ What is sampled depends only on the positions and the seed, and not on how the s
 import math
 from collections import Counter
 from collections.abc import Sequence
-from random import Random
 
+from adversary.engines.base import InSession
 from adversary.engines.session import Session
 from adversary.kernel.conformance import Conformance
-from adversary.kernel.evidence import HASH_INDEPENDENT, KEY
+from adversary.kernel.evidence import HASH_INDEPENDENT
 from adversary.kernel.ledger import hides
 from adversary.kernel.replayer import script_of
 from adversary.states.freezing import Frozen, holds_floats
 from adversary.states.model_state import states_in
 from learners.games.rounds import Move, Position, Tally
-from proofs.invariants import Invariant, constants, position_values, round_values
+from proofs.invariants import Invariant, round_values
 
 _POSITIONS = 200  # examined as they come, and again at the end from a sample of all
 _EACH_DEPTH = 3  # positions that are tested at each depth, however large the search
@@ -28,13 +28,10 @@ _INVARIANT_CASES = 50
 _HIDDEN_RUN = 300
 
 
-class SpotChecks:
+class SpotChecks(InSession):
     def __init__(self, session: Session, symmetric: bool) -> None:
-        self._session, self._game = session, session.game
-        self.conformance, self._random = (
-            Conformance(self._game, symmetric, session.seed),
-            Random(session.seed),
-        )
+        super().__init__(session)
+        self.conformance = Conformance(self.game, symmetric, session.seed)
         self.positions: list[Position] = []  # a uniform sample
         self._rounds: list[tuple[Position, Tally, Move]] = []
         self._kept: dict[Frozen, set[Move]] = {}
@@ -84,54 +81,51 @@ class SpotChecks:
             return ()
         spare, self._spare = self._spare, []
         self._random.shuffle(spare)
-        self._all_kept &= self._session.recheck.play_while(self._session.budget.for_seconds(seconds), spare)
+        self._all_kept &= self.session.recheck.play_while(self.budget.for_seconds(seconds), spare)
         return () if self._all_kept else (HASH_INDEPENDENT,)
 
     def before_a_bound(self, invariants: Sequence[Invariant] = ()) -> None:
         """Test examples that symmetry skipped, and hand the sampled rounds to the second process."""
-        session = self._session
-        session.budget.activity = "testing the learner"
-        if KEY in self._game.assumptions and self.positions:
-            go_on = session.budget.for_seconds(min(2.0, session.budget.remaining / 2))
+        recheck = self.session.recheck
+        self.budget.activity = "testing the learner"
+        if self.game.is_keyed and self.positions:
+            go_on = self.budget.for_seconds(min(2.0, self.budget.remaining / 2))
             self.conformance.examine_key_in_a_long_run(self.positions[-1], go_on)
         fresh, self._handed_over = self._rounds[self._handed_over :], len(self._rounds)
         for index in range(min(_POSITIONS, 4 * len(fresh))):
-            session.budget.check()
+            self.budget.check()
             self._examine(self.positions[index % len(self.positions)], invariants)
-        session.recheck.add(rounds := [(position.state, move) for position, _, move in fresh])
-        session.recheck.flush()
-        session.recheck.confirm_ways_to(rounds)
+        recheck.add(rounds := [(position.state, move) for position, _, move in fresh])
+        recheck.flush()
+        recheck.confirm_ways_to(rounds)
 
     def steady(self, invariants: Sequence[Invariant]) -> list[Invariant]:
         """Those whose value is the same in all of the states that the search takes for one."""
         if not invariants:
             return []
-        session, fixed = self._session, constants(self._game)
         cases = [
-            round_values(position_values(fixed, position, tally), self._game.step(position, move))
+            round_values(self._values_at(position, tally), self.game.step(position, move))
             for position, tally, move in self._rounds[:: -1 - len(self._rounds) // _INVARIANT_CASES]
         ]
         steady = []
         for invariant in invariants:
-            if hides(self._game, invariant):
+            if hides(self.game, invariant):
                 self._try_a_long_run(invariant)
                 why = "reads the state, and the key may hide what it reads. Only a search without the key can prove it"
-            elif not session.recheck.is_steady(invariant, cases):
+            elif not self.session.recheck.is_steady(invariant, cases):
                 why = "depends on the hash seed or on the order of a set or dict"
             else:
                 steady.append(invariant)
                 continue
-            session.leave_open(invariant, f"{invariant.name!r} {why}")
+            self.session.leave_open(invariant, f"{invariant.name!r} {why}")
         return steady
 
     def _try_a_long_run(self, invariant: Invariant) -> None:
         """The search saw one model for each key. Others may break the invariant."""
-        target, go_on = (
-            self._game.target or self.positions[-1].target,
-            self._session.budget.for_seconds(math.inf),
-        )
+        target = self.game.target or self.positions[-1].target
+        go_on = self.budget.for_seconds(math.inf)
         if (run := self.conformance.random_run(target, _HIDDEN_RUN, go_on, [invariant])).breaches:
-            self._session.offer(script_of(target, run.rounds))
+            self.session.offer(script_of(target, run.rounds))
 
     def _examine(self, position: Position, invariants: Sequence[Invariant]) -> None:
         if move := self.conformance.random_move(position):

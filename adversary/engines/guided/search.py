@@ -10,7 +10,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice
-from random import Random
 from time import monotonic
 from typing import TYPE_CHECKING
 
@@ -32,7 +31,7 @@ from learners.containers import record
 from learners.formulas.syntax import Formula
 from learners.games import calls
 from learners.games.rounds import CORRECT, COUNTS, Move, Position, Round, Tally
-from proofs.invariants import call, constants, position_values
+from proofs.invariants import call
 from proofs.potentials import allowed, limit_of, sums_for
 
 if TYPE_CHECKING:
@@ -90,10 +89,8 @@ class Guide(Engine):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._random = Random(session.seed)
         self._counted = COUNTS[self.count]
         self._symmetry = Symmetry(self.game) if session.symmetric else None
-        self._constants = constants(self.game)
         targets = islice(self.game.candidate_targets(symmetric=True), _MOST_TARGETS)
         self._targets = sorted(targets, key=breadth, reverse=True)
         self._claims_seen, self._learns_when_right = -1, False
@@ -217,14 +214,13 @@ class Guide(Engine):
             self.session.offer(script_of(start.target, rounds[:last]))
             self._lines[True] = Line()
 
-    def _values(self, position: Position) -> dict[str, object]:
-        return position_values(self._constants, position, Tally())
-
     def _allowed(self, position: Position) -> int:
-        return allowed([self._potential], self._values(position))
+        return allowed([self._potential], self._values_at(position, Tally()))
 
     def _rank(self, position: Position) -> float:
-        return sum(float(call(each, self._values(position), "the potential")) for each in self._ranking)
+        return sum(
+            float(call(each, self._values_at(position, Tally()), "the potential")) for each in self._ranking
+        )
 
     def _next(self, position: Position, style: Style) -> Round | None:
         if pending := self.game.query(position):

@@ -10,13 +10,13 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition, rule
 
 from adversary.engines.boundary import at_boundary, attribute_pool, mistaken_example, mistakes_among
-from adversary.kernel.replayer import Player, Script, script_of
+from adversary.kernel.replayer import Player
 from adversary.states.freezing import freeze_position
 from learners.concepts.attribute_sets import AttributeSets
 from learners.concepts.normal_forms import NormalForms
 from learners.formulas.syntax import Formula, term_of
 from learners.games.game import Game
-from learners.games.rounds import Move, Position
+from learners.games.rounds import Move, Position, relevant_to
 from learners.protocol import Example, in_order
 from proofs.invariants import Invariant
 
@@ -56,10 +56,6 @@ class GameMachine(RuleBasedStateMachine):
 
     def after_round(self, player: Player) -> None:
         raise NotImplementedError
-
-    @property
-    def script(self) -> Script:
-        return script_of(self.player.run.start.target, self.player.run.rounds)
 
     @property
     def _position(self) -> Position:
@@ -123,11 +119,11 @@ class GameMachine(RuleBasedStateMachine):
                 break
             self._show(move)
 
-    @precondition(lambda self: self.script.moves and self.game.rules.longest_run is None)
+    @precondition(lambda self: self.player.script.moves and self.game.rules.longest_run is None)
     @rule(back=st.integers(0, 8), times=st.integers(1, 4) | st.sampled_from([30, 100]))
     def repeat_example(self, back: int, times: int) -> None:
         """A long block fools a model that counts. It ends once the state stays as it is."""
-        moves = self.script.moves
+        moves = self.player.script.moves
         move = moves[-1 - back % len(moves)]
         for _ in range(times):
             before = freeze_position(self._position)
@@ -139,9 +135,8 @@ class GameMachine(RuleBasedStateMachine):
     @rule(data=st.data())
     def fresh_attributes(self, data: st.DataObject) -> None:
         """Some of the target's attributes, with others that no example has had yet."""
-        space, target = self.game.space, self._position.target
-        relevant = target.attributes if target else frozenset()
-        unused = space.unused(relevant.union(*(move.example for move in self.script.moves)))
+        space, relevant = self.game.space, relevant_to(self._position.target)
+        unused = space.unused(relevant.union(*(move.example for move in self.player.script.moves)))
         core = (
             data.draw(st.frozensets(st.sampled_from(in_order(relevant)), max_size=space.n), label="relevant")
             if relevant

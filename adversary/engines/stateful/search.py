@@ -77,7 +77,7 @@ class _RandomGames(Engine):
                     or any(played.total(c) > ledger.lower(c) for c in ledger.counts)
                     or any(ledger.refutes(played, c) for c in ledger.claims if not ledger.counterexample(c))
                 ):
-                    session.offer(self.script)
+                    session.offer(self.player.script)
                 hypothesis.target(played.total(self.game.count))
 
         settings = hypothesis.settings(
