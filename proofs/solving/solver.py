@@ -28,30 +28,49 @@ def _context_of(thread: int) -> z3.Context:
     return z3.Context()
 
 
-class _Z3:
-    """One of z3's solvers, which stops when the clock runs out."""
+class ScriptSolver:
+    """One of z3's solvers, which is given SMT-LIB and stops when the clock runs out. Its constants go by their names."""
 
-    def __init__(self, clock: Clock, **options: int) -> None:
+    def __init__(self, clock: Clock, text: str, **options: int) -> None:
         self._clock, self._context = clock, _context_of(threading.get_ident())
         self._z3 = z3.SimpleSolver(ctx=self._context)
         # z3 would otherwise catch Ctrl-C itself, and report it as `unknown`.
         self._z3.set(ctrl_c=False, **options)
+        self.add(text)
 
-    def _check(self, assumed: Iterable[str], effort: int) -> Answer:
+    def add(self, text: str) -> None:
+        self._z3.from_string(text)
+
+    def check(self, *assumed: str, effort: int) -> Answer:
         """`assumed` names the truth values that are taken to hold."""
         self._z3.set(timeout=int(min(self._clock(), 1e6) * 1000) + 1, rlimit=effort)
         return Answer(str(self._z3.check(*(z3.Bool(name, self._context) for name in assumed))))
 
+    def model(self) -> Callable[[str, str], bool | Linear]:
+        """After `sat`: gives a constant its value, from its name and its sort."""
+        found = self._z3.model()
 
-class Solver(_Z3):
+        def value(name: str, sort: str) -> bool | Linear:
+            result = found.eval(getattr(z3, sort)(name, self._context), model_completion=True)
+            if sort == "Bool":
+                return bool(z3.is_true(result))
+            return Linear(
+                Fraction((result.approx() if z3.is_algebraic_value(result) else result).as_string())
+            )
+
+        return value
+
+
+class Solver:
+    """A solver that is given formulas, and writes them as SMT-LIB."""
+
     def __init__(self, clock: Clock, formulas: Iterable[Bool] = (), seed: int = 0) -> None:
-        super().__init__(clock, random_seed=seed % 2**31)
         self._writer = Writer()
         self._switches: dict[Bool, str] = {}
-        self.add(*formulas)
+        self._script = ScriptSolver(clock, self._writer.assertions(formulas), random_seed=seed % 2**31)
 
     def add(self, *formulas: Bool) -> None:
-        self._z3.from_string(self._writer.assertions(formulas))
+        self._script.add(self._writer.assertions(formulas))
 
     def check(self, *assumptions: Bool, effort: int = 0) -> Answer:
         """`effort` limits z3's steps, which unlike a timeout is repeatable. 0 is no limit."""
@@ -60,42 +79,15 @@ class Solver(_Z3):
                 switch = boolean((b"switch", len(self._switches)))
                 self.add(implies(switch, assumption), implies(switch, boolean(b"on")))
                 self._switches[assumption] = self._writer.names[switch]
-        return self._check((self._switches[assumption] for assumption in assumptions), effort)
+        return self._script.check(*(self._switches[assumption] for assumption in assumptions), effort=effort)
 
     def model(self) -> Substitution:
         """After `sat`: gives any formula its value. Variables that the solver never saw are false or 0."""
-        found, names = self._z3.model(), self._writer.names
+        found, names = self._script.model(), self._writer.names
 
         def value(variable: Variable) -> bool | Linear:
             if variable not in names:
                 return False if isinstance(variable, Flag) else Linear(0)
-            constant = getattr(z3, sort_of(variable))(names[variable], self._context)
-            result = found.eval(constant, model_completion=True)
-            if isinstance(variable, Flag):
-                return bool(z3.is_true(result))
-            return Linear(
-                Fraction((result.approx() if z3.is_algebraic_value(result) else result).as_string())
-            )
+            return found(names[variable], sort_of(variable))
 
         return Substitution(variable=value)
-
-
-class ScriptSolver(_Z3):
-    """For SMT-LIB that was written elsewhere. Its truth values go by their names."""
-
-    def __init__(self, clock: Clock, text: str) -> None:
-        super().__init__(clock)
-        self.add(text)
-
-    def add(self, text: str) -> None:
-        self._z3.from_string(text)
-
-    def check(self, *assumed: str, effort: int) -> Answer:
-        answer = self._check(assumed, effort)
-        self._model = self._z3.model() if answer is Answer.SAT and assumed else None
-        return answer
-
-    def is_true(self, name: str) -> bool:
-        """After `sat` under an assumption."""
-        assert self._model is not None
-        return bool(z3.is_true(self._model.eval(z3.Bool(name, self._context), model_completion=True)))

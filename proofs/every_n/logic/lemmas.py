@@ -164,7 +164,8 @@ def _holding(lemmas: Sequence[Lemma], facts: Sequence[Term], clock: Clock) -> di
         solver.add(writer.assertions([iff(some_fails, negate(conjoin(*kept)))]))
         if (answer := solver.check(some_fails.name, effort=_EFFORT)) is not Answer.SAT:
             return dict.fromkeys(kept.values() if answer is Answer.UNSAT else ())
-        kept = {name: lemma for name, lemma in kept.items() if solver.is_true(name.name)}
+        model = solver.model()
+        kept = {name: lemma for name, lemma in kept.items() if model(name.name, "Bool")}
 
 
 def _needed(lemmas: Collection[Lemma]) -> list[Lemma]:
