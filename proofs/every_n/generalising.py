@@ -7,7 +7,8 @@ number is continued as a linear function of the sizes, or as a constant over n.
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
-from typing import NamedTuple, TypeAlias
+from functools import partial
+from typing import NamedTuple, TypeAlias, cast
 
 import numpy as np
 
@@ -17,8 +18,9 @@ from proofs.claims import Claim
 from proofs.every_n.family import Family
 from proofs.every_n.system import EVERY_ATTRIBUTE
 from proofs.inference.guessing import infer
-from proofs.inference.python_source import defined_by, literal, sum_text
-from proofs.inference.records import IRRELEVANT, RELEVANT, SHARED, Inferred, OutOfReach, Row
+from proofs.inference.python_source import function_of, literal, sum_text
+from proofs.inference.records import IRRELEVANT, RELEVANT, SHARED, Inferred, OutOfReach, Row, inferred_name
+from proofs.invariants import Invariant
 from proofs.solving.solver import Clock
 from proofs.system import TransitionSystem
 from proofs.translation.translator import Translator
@@ -168,16 +170,20 @@ def _written(texts: Mapping[Slot, str], parameters: Sequence[str]) -> Guess:
         potentials[count] = sum_text(
             [_over(role, "sum", share) for role, share in shares.items() if share != "0"]
         )
-    taking = f"lambda {', '.join(['state', 'target', EVERY_ATTRIBUTE, *parameters])}:"
-    source = ["from fractions import Fraction", "from proofs import Claim, Invariant", "INVARIANTS = ["]
-    source += [*(f"    Invariant({each!r}, {taking} {each})," for each in invariants), "]", "CLAIMS = ["]
-    for count, potential in potentials.items():
-        name = f"inferred ({count.replace('-', ' ')})"
-        source.append(
-            f"    Claim({name!r}, bound=0, count={count!r}, invariants=INVARIANTS, potential={taking} {potential}),"
+    function = partial(function_of, ["state", "target", EVERY_ATTRIBUTE, *parameters])
+    stated = [Invariant(each, function(each)) for each in invariants]
+    claims = [
+        Claim(
+            inferred_name(count),
+            bound=0,
+            count=cast(Count, count),
+            invariants=stated,
+            potential=function(each),
         )
+        for count, each in potentials.items()
+    ]
     lines = [
         *(("invariant", each) for each in invariants),
         *((f"Φ of {count}", each) for count, each in potentials.items()),
     ]
-    return Guess(defined_by("\n".join([*source, "]\n"]))["CLAIMS"], lines)
+    return Guess(claims, lines)

@@ -3,7 +3,7 @@
 import hashlib
 import linecache
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import lru_cache
 from textwrap import indent
@@ -33,7 +33,7 @@ def literal(number: str | int | Fraction) -> str:
     return str(exact) if exact.denominator == 1 else f"Fraction({exact.numerator}, {exact.denominator})"
 
 
-def defined_by(source: str) -> dict[str, Any]:
+def _defined_by(source: str) -> dict[str, Any]:
     """Run source that was written here, and leave it where the translator looks for source."""
     name = f"<inferred {hashlib.sha256(source.encode()).hexdigest()[:8]}>"
     linecache.cache[name] = len(source), None, source.splitlines(keepends=True), name
@@ -42,12 +42,19 @@ def defined_by(source: str) -> dict[str, Any]:
     return names
 
 
+def function_of(parameters: Sequence[str], expression: str) -> Callable[..., Any]:
+    """A function that returns the expression, and whose source the translators can read."""
+    source = f"from fractions import Fraction\nfunction = lambda {', '.join(parameters)}: {expression}\n"
+    function: Callable[..., Any] = _defined_by(source)["function"]
+    return function
+
+
 @lru_cache(maxsize=8)
 def claims_of(inferred: Inferred) -> tuple[Claim, ...]:
     """One for each potential, in order."""
     writer = _Writer(inferred)
     return tuple(
-        defined_by(writer.module([writer.claim(each, each.name) for each in inferred.potentials]))["CLAIMS"]
+        _defined_by(writer.module([writer.claim(each, each.name) for each in inferred.potentials]))["CLAIMS"]
     )
 
 

@@ -30,6 +30,11 @@ Number: TypeAlias = Annotated[str, Meta(pattern=r"\A-?[0-9]+(/[1-9][0-9]*)?\Z")]
 Row: TypeAlias = tuple[Number, ...]
 
 
+def inferred_name(count: str) -> str:
+    """The name of the claim that holds an inferred potential."""
+    return f"inferred ({count.replace('-', ' ')})"
+
+
 class OutOfReach(Exception):
     """Says why nothing can be inferred for this learner."""
 
@@ -93,7 +98,7 @@ class InferredPotential:
 
     @property
     def name(self) -> str:
-        return f"inferred ({self.count.replace('-', ' ')})"
+        return inferred_name(self.count)
 
 
 @record

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from fractions import Fraction
 from typing import NamedTuple
 
-from proofs.inference.python_source import defined_by, literal
+from proofs.inference.python_source import function_of, literal
 from proofs.inference.records import REGISTER, OutOfReach
 from proofs.logic import expressions as logic
 from proofs.logic.expressions import Flag, Linear, NonPositive, Proposition, Substitution, Unknown, Variable
@@ -24,7 +24,6 @@ from proofs.translation.values import (
 )
 
 _MOST_REGISTERS = 8
-_READER = "from fractions import Fraction\ndef read(state, a, i):\n    return {}\n"
 
 
 class Register(NamedTuple):
@@ -48,7 +47,7 @@ class Registers:
         self.own = [each for each in found if self._first in names_in_key(each.variable.key)]
         self.shared = [each for each in found if each not in self.own]
         self.every = self.own + self.shared
-        self._readers = {each: defined_by(_READER.format(each.text))["read"] for each in found}
+        self._readers = {each: function_of(["state", "a", "i"], each.text) for each in found}
 
     def read(self, register: Register, state: Value, attribute: str) -> Linear:
         place = self._system.attributes.index(attribute)
