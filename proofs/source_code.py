@@ -47,6 +47,28 @@ def source_of(function: Any) -> Definition:
     return definition_of(function.__code__, function.__code__.co_filename)
 
 
+@lru_cache(maxsize=4096)
+def body_of(definition: Definition) -> list[ast.stmt]:
+    """The statements of a function. A lambda has one, which returns its expression."""
+    body = definition.body
+    return body if isinstance(body, list) else [ast.copy_location(ast.Return(body), body)]
+
+
+def plain_signature(function: FunctionType) -> inspect.Signature:
+    """The function's own signature, rather than that of one which it wraps. Starred parameters are refused."""
+    signature = inspect.signature(function, follow_wrapped=False)
+    if any(each.kind in (each.VAR_POSITIONAL, each.VAR_KEYWORD) for each in signature.parameters.values()):
+        raise Unsupported(f"{function.__name__}, which has starred parameters")
+    return signature
+
+
+def keywords_of(call: ast.Call) -> dict[str, ast.expr]:
+    """The arguments that are given by name. A `**` is refused."""
+    if any(each.arg is None for each in call.keywords):
+        raise Unsupported("`**` in a call")
+    return {str(each.arg): each.value for each in call.keywords}
+
+
 def outer_value(function: FunctionType, name: str, default: object) -> object:
     """What a name that is not local means in the function: a variable of its closure, a global or a built-in."""
     if name in function.__code__.co_freevars:
@@ -57,6 +79,11 @@ def outer_value(function: FunctionType, name: str, default: object) -> object:
 def first_defined(classes: Iterable[type], name: str, default: object = None) -> Any:
     """The entry of that name in the first of the classes that has one of its own."""
     return next((vars(base)[name] for base in classes if name in vars(base)), default)
+
+
+def has_named_fields(kind: type) -> bool:
+    """Whether it is a named tuple or a subclass of one, whatever methods it has."""
+    return issubclass(kind, tuple) and hasattr(kind, "_fields")
 
 
 def is_among(value: object, others: Iterable[object]) -> bool:
@@ -87,13 +114,26 @@ def names_in(node: ast.AST) -> frozenset[str]:
     return frozenset(inner.id for inner in ast.walk(node) if isinstance(inner, ast.Name))
 
 
+def stored_in(*nodes: ast.AST) -> list[str]:
+    """The names that are assigned or deleted anywhere inside the nodes, each as often as it is."""
+    return [
+        each.id
+        for node in nodes
+        for each in ast.walk(node)
+        if isinstance(each, ast.Name) and not isinstance(each.ctx, ast.Load)
+    ]
+
+
+def targets_of(loops: Iterable[ast.comprehension]) -> frozenset[str]:
+    """The names that these loops of a comprehension bind."""
+    return frozenset(name for loop in loops for name in names_in(loop.target))
+
+
 @lru_cache(maxsize=4096)
 def assigned_in(definition: Definition) -> frozenset[str]:
     """The names that are local to a function. Comprehensions and inner functions have their own."""
     names = {argument.arg for argument in ast.walk(definition.args) if isinstance(argument, ast.arg)}
-    pending: list[ast.AST] = (
-        list(definition.body) if isinstance(definition, ast.FunctionDef) else [definition.body]
-    )
+    pending: list[ast.AST] = list(body_of(definition))
     while pending:
         match node := pending.pop():
             case (

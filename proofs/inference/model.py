@@ -179,8 +179,8 @@ class Model:
             return
         value = atom.value if isinstance(atom, NonPositive) else ONE - logic.gate(atom)
         for holds in (True, False):
-            bound = value if holds else Linear(int(value.integer)) - value
-            constraint = Constraint(*_total(bound, shares), strict=not (holds or value.integer))
+            bound, strict = logic.as_inequality(value, holds)
+            constraint = Constraint(*_total(bound, shares), strict)
             resolved = Substitution({atom: holds})
             yield from self._split(
                 resolved(condition),

@@ -276,6 +276,13 @@ def below(left: Linear, right: Linear = ZERO) -> Bool:
     return negate(at_most(right, left))
 
 
+def as_inequality(value: Linear, holds: bool) -> tuple[Linear, bool]:
+    """What it means that value ≤ 0 holds, or fails: a number that is at most 0, and whether it is strictly below."""
+    if holds:
+        return value, False
+    return Linear(int(value.integer)) - value, not value.integer
+
+
 def equal_numbers(left: Linear, right: Linear) -> Bool:
     return both(at_most(left, right), at_most(right, left))
 

@@ -7,7 +7,7 @@ of that summary, so if the summary has none, neither has the formula. Its size d
 """
 
 from collections import Counter
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from functools import cache
 from typing import Any, Final, TypeAlias
 
@@ -35,6 +35,7 @@ from proofs.logic.expressions import (
     disjoin,
     negate,
 )
+from proofs.logic.generic import reached
 from proofs.logic.polynomials import multiplied_out, tangent, vertices
 from proofs.logic.variables import blanked, by_attribute, names_in_key
 from proofs.solving.solver import Answer, Clock, Solver
@@ -165,24 +166,16 @@ class Counting:
 
 def _deciding(roots: Sequence[Bool | Linear], model: Substitution) -> Cell:
     """The flags and comparisons that Python would look at in this model. Those behind a false guard do not split cells."""
-    cell: Cell = {}
-    seen: set[Expr] = set()
-    pending: list[Expr] = [node for root in roots for node in logic.outermost(root)]
-    while pending:
-        if (node := pending.pop()) in seen:
-            continue
-        seen.add(node)
-        if isinstance(node, Flag | NonPositive):
-            cell[node] = model(node) is True
+
+    def looked_at(node: Expr) -> Iterable[Expr]:
         if isinstance(node, Gate) and model(node.guard) is False:
-            pending.append(node.guard)
-        elif isinstance(node, Conjunction) and model(node) is False:
-            pending.append(
-                next(each for each in logic.in_creation_order(node.operands) if model(each) is False)
-            )
-        else:
-            pending += logic.operands(node)
-    return cell
+            return [node.guard]
+        if isinstance(node, Conjunction) and model(node) is False:
+            return [next(each for each in logic.in_creation_order(node.operands) if model(each) is False)]
+        return logic.operands(node)
+
+    nodes = reached((node for root in roots for node in logic.outermost(root)), looked_at)
+    return {node: model(node) is True for node in nodes if isinstance(node, Flag | NonPositive)}
 
 
 def _within_cell(
@@ -225,8 +218,7 @@ def _tightest(comparisons: list[tuple[Linear, bool]]) -> list[tuple[Linear, bool
     bounds: dict[Linear, tuple[logic.Rational, bool]] = {}
     for value, holds in comparisons:
         if isinstance(normal := logic.at_most(value), NonPositive):
-            bound = normal.value if holds else -normal.value
-            bound, strict = (bound + ONE, False) if not holds and bound.integer else (bound, not holds)
+            bound, strict = logic.as_inequality(normal.value, holds)
             direction = Linear(0, bound.parts)
             bounds[direction] = max(bounds.get(direction, (bound.constant, strict)), (bound.constant, strict))
     return [(Linear(constant, direction.parts), strict) for direction, (constant, strict) in bounds.items()]

@@ -17,11 +17,14 @@ from proofs.source_code import (
     Definition,
     Unsupported,
     assigned_in,
+    body_of,
     first_defined,
     is_among,
     is_private,
     is_super,
+    keywords_of,
     names_in,
+    plain_signature,
     require_plain_function,
     source_of,
 )
@@ -178,7 +181,7 @@ class Calls(Statements):
         if key in self._remembered:
             return self._result_of(self._remembered[key][0])
         definition = source_of(function)
-        signature, calls = inspect.signature(function, follow_wrapped=False), len(self.closure_reads)
+        signature, calls = plain_signature(function), len(self.closure_reads)
         frame = Frame(function, assigned_in(definition))
         outcome = self._enter(definition, frame, bound_arguments(signature, arguments, keywords))
         # A closure among the arguments reads variables that may have changed by the next call.
@@ -195,8 +198,7 @@ class Calls(Statements):
         self.frame, self.exits, self.effects, self.conditions = frame, Exits(), Effects(), []
         self._depth += 1
         try:
-            body = definition.body if isinstance(definition.body, list) else [_returning(definition.body)]
-            if (end := self.block(body, True)) is not False:
+            if (end := self.block(body_of(definition), True)) is not False:
                 self.leave(end, None)
             returned = self.exits.returned
             return self._outcome(merge_all(returned) if returned else _NEVER_RETURNS)
@@ -288,8 +290,7 @@ class Calls(Statements):
             if isinstance(parent := self.parent(), Super):
                 raise Unsupported("super() other than to call a method at once")
             return parent
-        if any(keyword.arg is None for keyword in node.keywords):
-            raise Unsupported("a ** argument")
+        named = keywords_of(node)
         method = node.func.attr if isinstance(node.func, ast.Attribute) else None
         called = node.func.value if isinstance(node.func, ast.Attribute) else node.func
         callee = self.parent() if is_super(called) else self.peek(called)
@@ -300,7 +301,7 @@ class Calls(Statements):
                 if isinstance(argument, ast.Starred)
                 else [self.peek(argument)]
             )
-        keywords = {str(keyword.arg): self.peek(keyword.value) for keyword in node.keywords}
+        keywords = map_values(self.peek, named)
         if method is None:
             result = self.call(callee, arguments, keywords)
         else:
@@ -314,7 +315,7 @@ class Calls(Statements):
             owner = [called] if method and isinstance(callee, Record) else []
             if isinstance(callee, Super) and self.frame.receiver:
                 self.frame.disown(self.frame.receiver)
-            for passed in (*owner, *node.args, *(keyword.value for keyword in node.keywords)):
+            for passed in (*owner, *node.args, *named.values()):
                 self.frame.disown_place(passed)
         return result
 
@@ -358,16 +359,9 @@ def is_scalar(value: Value) -> bool:
     return all(family(option) in _SCALARS for option in forms_of(value))
 
 
-@functools.lru_cache(maxsize=4096)
-def _returning(value: ast.expr) -> ast.stmt:
-    return ast.copy_location(ast.Return(value), value)
-
-
 def bound_arguments(
     signature: inspect.Signature, arguments: list[Value], keywords: dict[str, Value]
 ) -> dict[str, Value]:
-    if any(p.kind in (p.VAR_POSITIONAL, p.VAR_KEYWORD) for p in signature.parameters.values()):
-        raise Unsupported("a function with starred parameters")
     bound = natively(signature.bind, *arguments, **keywords)
     bound.apply_defaults()
     return dict(bound.arguments)

@@ -10,7 +10,15 @@ from typing import Any, NamedTuple
 
 from learners.exact import numpys_result
 from proofs.logic.expressions import Bool, negate
-from proofs.source_code import Unsupported, is_among, is_super, names_in, require_callable_with, source_of
+from proofs.source_code import (
+    Unsupported,
+    is_among,
+    is_super,
+    names_in,
+    require_callable_with,
+    source_of,
+    targets_of,
+)
 from proofs.translation.arrays import is_array
 from proofs.translation.expressions import Expressions
 from proofs.translation.frames import Arm
@@ -299,7 +307,7 @@ class Changes(Expressions):
 def read_lazily(node: ast.expr, by_closures: frozenset[str]) -> frozenset[str]:
     """The names that generators and lambdas inside the expression read as it is consumed."""
     if isinstance(node, ast.GeneratorExp):
-        return (names_in(node) | by_closures).difference(*(names_in(loop.target) for loop in node.generators))
+        return (names_in(node) | by_closures) - targets_of(node.generators)
     if isinstance(node, ast.Lambda):
         return names_in(node).difference(argument.arg for argument in node.args.args)
     passes_on = isinstance(node, ast.IfExp | ast.BoolOp) or (

@@ -15,7 +15,7 @@ from learners.errors import excerpt
 from learners.exact import MARK
 from proofs.logarithms import logarithms_in
 from proofs.logic.expressions import Bool, Proposition, both, conjoin, negate, same
-from proofs.source_code import Unsupported, names_in, native_form
+from proofs.source_code import Unsupported, native_form, targets_of
 from proofs.translation import logarithms, operations
 from proofs.translation.arrays import Numpy, is_array
 from proofs.translation.frames import Frame
@@ -433,8 +433,7 @@ class Expressions:
                 results.append((guard, element()))
 
         first, outer_frame = self.iterate(generators[0].iter, order_matters), self.frame
-        declared = frozenset().union(*(names_in(generator.target) for generator in generators))
-        self.frame = Frame(outer_frame.function, declared, outer_frame)
+        self.frame = Frame(outer_frame.function, targets_of(generators), outer_frame)
         try:
             loop(0, True, first)
         finally:

@@ -14,7 +14,16 @@ from typing import Any
 
 from learners import exact, mutable
 from learners.mutable import Vector
-from proofs.source_code import Definition, Unsupported, assigned_in, is_among, is_super, source_of
+from proofs.source_code import (
+    Definition,
+    Unsupported,
+    assigned_in,
+    is_among,
+    is_super,
+    plain_signature,
+    source_of,
+    stored_in,
+)
 from proofs.translation.arrays import array_of, cellwise, is_array, is_object
 from proofs.translation.calls import Calls, Super, bound_arguments, is_scalar
 from proofs.translation.frames import Frame, fields_in
@@ -123,7 +132,7 @@ class Interpreter(Calls):
         if isinstance(first, Record) and _rebinds_first(definition):
             raise Unsupported(f"assigning to `{name}`")
         frame = Frame(function, assigned_in(definition), owned={name + each for each in owned}, receiver=name)
-        names = bound_arguments(inspect.signature(function, follow_wrapped=False), [first, *arguments], {})
+        names = bound_arguments(plain_signature(function), [first, *arguments], {})
         result, after = fixed_items(self._result_of(self._enter(definition, frame, names)))
         kept = {
             each.removeprefix(name)
@@ -164,14 +173,8 @@ class Interpreter(Calls):
 @lru_cache(maxsize=256)
 def _rebinds_first(definition: Definition) -> bool:
     first = [*definition.args.posonlyargs, *definition.args.args][0].arg
-    in_place = {id(node.target) for node in ast.walk(definition) if isinstance(node, ast.AugAssign)}
-    return any(
-        isinstance(node, ast.Name)
-        and node.id == first
-        and not isinstance(node.ctx, ast.Load)
-        and id(node) not in in_place
-        for node in ast.walk(definition)
-    )
+    in_place = [ast.unparse(node.target) for node in ast.walk(definition) if isinstance(node, ast.AugAssign)]
+    return stored_in(definition).count(first) > in_place.count(first)
 
 
 @lru_cache(maxsize=256)

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable
 from enum import Enum
 from fractions import Fraction
+from functools import partial
 from operator import is_, is_not, itemgetter
 from typing import Any
 
@@ -19,6 +20,7 @@ from proofs.logic.expressions import (
     disjoin,
     negate,
 )
+from proofs.logic.generic import first_that_holds
 from proofs.source_code import Unsupported
 from proofs.translation.values import (
     ABSENT,
@@ -182,12 +184,7 @@ def _union(options: Guarded) -> Value:
     return kept[0][1] if len(kept) == 1 else Union(kept)
 
 
-def merge_all(options: Guarded) -> Value:
-    """The value whose guard holds. The last one needs none."""
-    value = options[-1][1]
-    for guard, option in reversed(options[:-1]):
-        value = merge(guard, option, value)
-    return value
+merge_all: Callable[[Guarded], Value] = partial(first_that_holds, merge)
 
 
 def alternatives(value: Value) -> Guarded:

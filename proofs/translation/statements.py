@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from proofs.logic.expressions import Bool, both, disjoin, negate
-from proofs.source_code import Unsupported, names_in
+from proofs.source_code import Unsupported, names_in, stored_in
 from proofs.translation.changes import FRESH, Changes, Exits, Live, read_lazily
 from proofs.translation.frames import Arm
 from proofs.translation.merging import merge_all
@@ -18,16 +18,6 @@ from proofs.translation.values import (
 )
 
 _MOST_FIXED_TURNS, _MOST_VARYING_TURNS = 10_000, 24
-
-
-def _stored(*nodes: ast.AST) -> list[str]:
-    """The names that are assigned to, each as often as it is."""
-    return [
-        n.id
-        for node in nodes
-        for n in ast.walk(node)
-        if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)
-    ]
 
 
 class Statements(Changes):
@@ -154,7 +144,7 @@ class Statements(Changes):
             return []
 
         lazily = read_lazily(source, by_closures)
-        if late := {*_stored(*node.body), *names_in(node.target)} & lazily:
+        if late := {*stored_in(*node.body), *names_in(node.target)} & lazily:
             raise Unsupported(
                 f"a loop that assigns `{min(late)}`, which its generator reads (wrap that in list())"
             )
@@ -165,7 +155,7 @@ class Statements(Changes):
             key, kinds = first if text.endswith(".items()") else key, (dict,)
         elif self._counts_places(source):
             key, kinds = first, (list, Array)
-        steady = isinstance(key, ast.Name) and _stored(node).count(key.id) == 1
+        steady = isinstance(key, ast.Name) and stored_in(node).count(key.id) == 1
         return [
             Live(place, ast.unparse(key) if steady else None, kinds)
             for place in {*self._places_in(source), *lazily}

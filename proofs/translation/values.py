@@ -16,7 +16,7 @@ from learners.errors import InvalidInput
 from learners.exact import Float64
 from learners.protocol import natural_key
 from proofs.logic.expressions import Bool, Linear, Proposition, Symbolic, both, disjoin, gate
-from proofs.source_code import Unsupported
+from proofs.source_code import Unsupported, has_named_fields
 
 # One of the Symbolic classes here, a Proposition, or any concrete Python object. `family` says which it acts as,
 # and `members_of`, `entries_of`, `items_of`, `fields_of` and `as_number` read both forms of each.
@@ -165,7 +165,7 @@ def is_symbolic(value: Value) -> bool:
 @lru_cache(maxsize=1024)
 def is_named_tuple(kind: type) -> bool:
     """One that gives itself a length, a truth value or operators does not count: it is not a plain tuple."""
-    if not (issubclass(kind, tuple) and hasattr(kind, "_fields")):
+    if not has_named_fields(kind):
         return False
     own = {
         name

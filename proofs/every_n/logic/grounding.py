@@ -30,6 +30,7 @@ from proofs.every_n.logic.terms import (
     variable,
     without_indicators,
 )
+from proofs.logic.generic import reached
 
 _SCALES = (Fraction(1, 4), Fraction(1, 2), Fraction(1), Fraction(2), Fraction(4))
 
@@ -94,15 +95,16 @@ def _at(quantified: Term, name: Term) -> Term:
 
 def _quantifiers(signed: Sequence[tuple[Node, bool]]) -> list[tuple[Term, bool]]:
     """The outermost ones, each with whether it may be asserted, or denied."""
-    seen: dict[tuple[Node, bool], None] = {}
-    pending = list(signed)
-    while pending:
-        if (item := pending.pop()) not in seen:
-            seen[item], (node, sign) = None, item
-            if isinstance(node, Number):
-                pending += [(atom, either) for atom in node.atoms for either in (True, False)]
-            elif node.operator not in ("exists", "sum"):
-                pending += [(each, sign != (node.operator == "not")) for each in node.operands]
+
+    def inside(item: tuple[Node, bool]) -> list[tuple[Node, bool]]:
+        node, sign = item
+        if isinstance(node, Number):
+            return [(atom, either) for atom in node.atoms for either in (True, False)]
+        if node.operator in ("exists", "sum"):
+            return []
+        return [(each, sign != (node.operator == "not")) for each in node.operands]
+
+    seen = reached(signed, inside)
     return [(node, sign) for node, sign in seen if isinstance(node, Term) and node.operator == "exists"]
 
 

@@ -7,6 +7,7 @@ A sum may not. It reads the set as "each element that is a member", unless the o
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from enum import Enum
+from functools import partial
 from operator import itemgetter
 
 from proofs.every_n.logic import terms
@@ -35,6 +36,7 @@ from proofs.every_n.reading.values import (
     substituted,
     variables_in,
 )
+from proofs.logic.generic import first_that_holds
 from proofs.source_code import Unsupported
 
 
@@ -250,9 +252,4 @@ def merged(condition: Term, if_so: Value, if_not: Value) -> Value:
     raise Unsupported(f"a value that is sometimes {describe(if_so)} and sometimes {describe(if_not)}")
 
 
-def merged_all(options: Sequence[tuple[Term, Value]]) -> Value:
-    """One of the conditions holds."""
-    result = options[-1][1]
-    for condition, value in reversed(options[:-1]):
-        result = merged(condition, value, result)
-    return result
+merged_all: Callable[[Sequence[tuple[Term, Value]]], Value] = partial(first_that_holds, merged)

@@ -6,10 +6,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Container, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import reduce
+from functools import partial, reduce
 from types import FunctionType
 
-from learners.containers import without
+from learners.containers import map_values, without
 from proofs.every_n.logic import laws
 from proofs.every_n.logic.terms import (
     FALSE,
@@ -38,7 +38,15 @@ from proofs.every_n.reading.values import (
     new_identity,
     scalar,
 )
-from proofs.source_code import Unsupported, is_among, is_private, is_super, names_in, outer_value
+from proofs.source_code import (
+    Unsupported,
+    is_among,
+    is_private,
+    is_super,
+    keywords_of,
+    outer_value,
+    targets_of,
+)
 from proofs.translation.values import Untranslatable
 
 
@@ -194,11 +202,7 @@ class Expressions(Context, ABC):
                     self._cover(arguments[0], each, scope, earlier)
             else:
                 arguments.append(self.value(each, scope))
-        if any(keyword.arg is None for keyword in node.keywords):
-            raise Unsupported("`**` in a call")
-        return self.call(
-            callee, arguments, {str(each.arg): self.value(each.value, scope) for each in node.keywords}
-        )
+        return self.call(callee, arguments, map_values(partial(self.value, scope=scope), keywords_of(node)))
 
     def _cover(self, addends: Items, node: ast.GeneratorExp, scope: Scope, earlier: int) -> None:
         """Bound a sum over a union of images by the sum over its sources.
@@ -242,7 +246,7 @@ class Expressions(Context, ABC):
             guard = source.guard
             visiting = source.variables or (variable(Sort.ATTRIBUTE),)  # `any` may never get to this element
             # A later loop's names are the comprehension's own from its start.
-            later = {name for loop in loops[1:] for name in names_in(loop.target)}
+            later = targets_of(loops[1:])
             inner = scope.without(later)
             inner.local |= later
             bind(loops[0].target, source.element, inner)

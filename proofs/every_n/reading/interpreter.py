@@ -1,6 +1,5 @@
 """Calls, fields and constructors. No function is run by Python: each is either read from its source or has a model."""
 
-import ast
 import dataclasses
 import inspect
 import sys
@@ -24,7 +23,6 @@ from proofs.every_n.reading.values import (
     Value,
     containers_in,
     describe,
-    is_named_tuple,
     lifted,
     new_identity,
     require_plain_class,
@@ -32,8 +30,11 @@ from proofs.every_n.reading.values import (
 from proofs.source_code import (
     Unsupported,
     assigned_in,
+    body_of,
     first_defined,
+    has_named_fields,
     is_generated,
+    plain_signature,
     require_callable_with,
     require_plain_function,
     source_of,
@@ -110,9 +111,7 @@ class Interpreter(Statements):
         )
         self._depth += 1
         try:
-            if isinstance(definition, ast.Lambda):
-                return self.value(definition.body, scope)
-            exits = self.block(definition.body, scope)
+            exits = self.block(body_of(definition), scope)
         finally:
             self._depth -= 1
         if not exits:
@@ -121,7 +120,7 @@ class Interpreter(Statements):
 
     def _construct(self, kind: Any, arguments: Sequence[Value], keywords: dict[str, Value]) -> Record:
         require_plain_class(kind)
-        if is_named_tuple(kind):
+        if has_named_fields(kind):
             given = _bound(kind.__new__, [kind, *arguments], keywords)
             return Record(kind, {name: given[name] for name in kind._fields})
         if kind.__new__ is not object.__new__ or inspect.isabstract(kind):
@@ -175,9 +174,9 @@ class Interpreter(Statements):
             return lifted(getattr(owner, name))
         if isinstance(owner, Record) and owner.kind is not dict:
             found = first_defined(owner.kind.__mro__, name, MISSING)
-            if name in owner.fields and (is_named_tuple(owner.kind) or not inspect.isdatadescriptor(found)):
+            if name in owner.fields and (has_named_fields(owner.kind) or not inspect.isdatadescriptor(found)):
                 return owner.fields[name]
-            if found is not MISSING and not (name == "_replace" and is_named_tuple(owner.kind)):
+            if found is not MISSING and not (name == "_replace" and has_named_fields(owner.kind)):
                 return self._member(owner, found)
         if (type(owner), name) in METHODS:
             return Method(_Model(METHODS[type(owner), name]), owner)
@@ -231,9 +230,7 @@ def _is_dataclass_init(function: object) -> bool:
 
 
 def _bound(function: Any, arguments: Sequence[Value], keywords: Mapping[str, Value]) -> dict[str, Value]:
-    signature = inspect.signature(function, follow_wrapped=False)
-    if any(each.kind in (each.VAR_POSITIONAL, each.VAR_KEYWORD) for each in signature.parameters.values()):
-        raise Unsupported(f"{function.__name__}, which has starred parameters")
+    signature = plain_signature(function)
     try:
         given = signature.bind(*arguments, **keywords).arguments
     except TypeError as error:

@@ -41,7 +41,6 @@ from proofs.every_n.reading.values import (
     Value,
     describe,
     is_attribute,
-    is_named_tuple,
     is_tuple_record,
     lifted,
     new_identity,
@@ -50,7 +49,7 @@ from proofs.every_n.reading.values import (
     set_of,
     whole,
 )
-from proofs.source_code import Unsupported, first_defined
+from proofs.source_code import Unsupported, first_defined, has_named_fields
 
 Model = Callable[..., Value]
 # These may be given a generator, and are indifferent to how often it gives an element.
@@ -218,7 +217,7 @@ def _hasattr(context: Context, value: Value, name: Value, /) -> Value:
     found = first_defined(value.kind.__mro__, name, MISSING)
     computed = hasattr(type(found), "__get__") and not isinstance(found, FunctionType)
     if overrides(value.kind, "__getattr__") or (
-        computed and not (is_named_tuple(value.kind) and name in value.fields)
+        computed and not (has_named_fields(value.kind) and name in value.fields)
     ):
         raise Unsupported("`hasattr` where it would run the object's own code")
     return lifted(name in value.fields or found is not MISSING)

@@ -45,7 +45,7 @@ from proofs.every_n.reading.values import (
     substituted,
     variables_in,
 )
-from proofs.source_code import Unsupported, is_among
+from proofs.source_code import Unsupported, is_among, stored_in
 
 _SET_CHANGES = {"add": ast.BitOr(), "discard": ast.Sub(), "remove": ast.Sub()}
 _VISITED = "the collection of a loop"  # in a scope, so that it counts as a reference
@@ -192,13 +192,13 @@ class Statements(Expressions):
             with self.assuming(going.guard):
                 found = self._visit(node, visited, source, going.scope)
             exits = returns + going.followed_by(found)
-        for name in _stored(node.target):
+        for name in stored_in(node.target):
             exits[-1].scope.names.pop(name, None)
         return exits
 
     def _visit(self, node: ast.For, visited: Value, source: Source, scope: Scope) -> list[Exit]:
         """The loop's return, if it has one, and then its end."""
-        in_body, targets = _stored(*node.body), _stored(node.target)
+        in_body, targets = set(stored_in(*node.body)), set(stored_in(node.target))
         assigned = in_body | targets
         changed = {name for name in _changed_in_place(node.body) - assigned if name in scope.names}
         starts = {
@@ -269,12 +269,6 @@ def _number(value: Value) -> Scalar:
 
 def _walk(nodes: Iterable[ast.AST]) -> Iterator[ast.AST]:
     return chain.from_iterable(map(ast.walk, nodes))
-
-
-def _stored(*nodes: ast.AST) -> set[str]:
-    return {
-        each.id for each in _walk(nodes) if isinstance(each, ast.Name) and not isinstance(each.ctx, ast.Load)
-    }
 
 
 def _changed_in_place(body: list[ast.stmt]) -> set[str]:

@@ -18,7 +18,7 @@ from typing import Any, TypeAlias, cast
 from learners.containers import map_values
 from proofs.every_n.logic import terms
 from proofs.every_n.logic.terms import FALSE, TRUE, Number, Sort, Term
-from proofs.source_code import Unsupported
+from proofs.source_code import Unsupported, has_named_fields
 
 Value: TypeAlias = Any
 # The containers that a value may be, or be a view of. They are numbered as they are made.
@@ -122,20 +122,16 @@ def is_attribute(value: Value) -> bool:
     return isinstance(value, Term) and value.sort is Sort.ATTRIBUTE
 
 
-def is_named_tuple(kind: type) -> bool:
-    return issubclass(kind, tuple) and hasattr(kind, "_fields")
-
-
 def is_tuple_record(value: Value) -> bool:
     """Whether it is a named tuple."""
-    return isinstance(value, Record) and is_named_tuple(value.kind)
+    return isinstance(value, Record) and has_named_fields(value.kind)
 
 
 def overrides(kind: type, *names: str) -> bool:
     """Whether the class has its own version of any of these, rather than Python's or a named tuple's."""
     generated = (
         next((base for base in kind.__mro__ if tuple in base.__bases__), None)
-        if is_named_tuple(kind)
+        if has_named_fields(kind)
         else None
     )
     return any(
@@ -154,7 +150,7 @@ def _is_named_tuples_own(member: object) -> bool:
 def require_plain_class(kind: type) -> None:
     """An object is read as its fields, which is exact only while its class leaves reading and copying them to Python."""
     hooks = ["__getattribute__"]
-    if is_named_tuple(kind):
+    if has_named_fields(kind):
         hooks += [*kind._fields, "_replace", "_make", "__new__", "__init__", "__iter__", "__len__"]  # type: ignore[attr-defined]
     if type(kind) not in (type, ABCMeta):
         raise Unsupported(f"a {kind.__name__}, which has a metaclass")
@@ -211,7 +207,7 @@ def lifted(value: Any) -> Value:
         return tuple(map(lifted, value))
     if kind is frozenset and not value:
         return Set(())
-    if is_named_tuple(kind):
+    if has_named_fields(kind):
         require_plain_class(kind)
         return Record(kind, dict(zip(kind._fields, map(lifted, value), strict=True)))
     if isinstance(value, MethodType):
