@@ -44,6 +44,7 @@ _NUMPY = ("np", "numpy")
 _EXACT_FUNCTIONS = {*dir(builtins), *dir(copy)} - {"pow"}
 _EXACT_METHODS = {*dir(dict), *dir(list), *dir(set), *dir(copy)}
 _LOGICAL = re.compile(r"(\w+\.)?logical_(and|or|xor|not)(\.\w+)?")
+_WHOLE_FLOATS = ("ceil", "floor", "trunc", "sign")  # numpy's, which give an int for a fraction
 _ROUNDINGS = ("int", "round", "floor", "ceil")
 _REBUILT = (dict, list, deque, set, frozenset, SimpleNamespace, partial, cached_property)
 _FLOAT_TYPES = ("_exact_Fraction", "'float'", "'float64'", "np.float64", "numpy.float64")
@@ -133,6 +134,29 @@ def numpys_result(value: Any) -> Any:
     return Float64(value) if type(value) is Fraction else exact_result(value)
 
 
+def whole_float(value: Any) -> Any:
+    """An int in place of a float would make numpy build an array of ints, which truncates what is stored in it."""
+    return Float64(value) if type(value) is int else exact_result(value)
+
+
+def floor_quotient(left: Any, right: Any) -> Any:
+    quotient = left // right
+    return (
+        Fraction(quotient)
+        if type(quotient) is int and (isinstance(left, Fraction) or isinstance(right, Fraction))
+        else quotient
+    )
+
+
+def addable(value: Made) -> Made:
+    """Two of numpy's booleans add up to their `or`. With fractions, Python's boolean may stand in the place of one."""
+    if isinstance(value, bool):
+        raise BrokenLearner(
+            "with --exact and numpy, a sum of two comparisons may be a count or an `or`. Write int(...) around each, or `|` between them."
+        )
+    return value
+
+
 def as_pythons(value: Any) -> Any:
     """What `tolist` gives holds Python's numbers."""
     return (
@@ -185,6 +209,9 @@ _HELPERS = {
         exact_number,
         exact_result,
         numpys_result,
+        whole_float,
+        floor_quotient,
+        addable,
         as_pythons,
         compared,
         as_truth,
@@ -198,6 +225,9 @@ _HELPERS = {
 
 
 class _Rewriter(ast.NodeTransformer):
+    def __init__(self, uses_numpy: bool) -> None:
+        self._uses_numpy = uses_numpy
+
     def _call(self, helper: str, *arguments: ast.expr) -> ast.expr:
         name = ast.copy_location(ast.Name(f"_exact_{helper}", ast.Load()), arguments[0])
         return ast.copy_location(ast.Call(name, list(arguments), []), arguments[0])
@@ -218,6 +248,14 @@ class _Rewriter(ast.NodeTransformer):
             node.right = self._call("as_divisor", node.right)
         elif isinstance(node.op, ast.Pow) and not isinstance(node.right, ast.Constant):
             return self._call("power", node.left, node.right)
+        elif self._uses_numpy and isinstance(node.op, ast.FloorDiv):
+            return self._call("floor_quotient", node.left, node.right)
+        elif (
+            self._uses_numpy
+            and isinstance(node.op, ast.Add)
+            and type(node.left) is type(node.right) is ast.Compare
+        ):
+            node.left = self._call("addable", node.left)
         return node
 
     def visit_Compare(self, node: ast.Compare) -> ast.expr:
@@ -264,6 +302,8 @@ class _Rewriter(ast.NodeTransformer):
             return self._call("as_truth", node)
         if name == "_exact_Fraction" and len(node.args) == 1:
             return self._call("as_float", *node.args)
+        if owner in _NUMPY and name in _WHOLE_FLOATS:
+            return self._call("whole_float", node)
         if name == "tolist" or owner in _NUMPY:
             return self._call("as_pythons" if name == "tolist" else "numpys_result", node)
         is_exact = owner in ("self", "super()") or name in (_EXACT_METHODS if owner else _EXACT_FUNCTIONS)
@@ -279,7 +319,7 @@ def _unchecked(node: ast.expr) -> ast.expr:
 
 
 def rewritten(tree: ast.Module) -> ast.Module:
-    made: ast.Module = _Rewriter().visit(tree)
+    made: ast.Module = _Rewriter("'numpy" in ast.dump(tree)).visit(tree)
     return made
 
 

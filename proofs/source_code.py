@@ -205,6 +205,8 @@ class NativeForm(NamedTuple):
 def native_form(node: ast.expr) -> NativeForm | None:
     """The expression compiled, for when all of the names that it reads are concrete."""
     inner = list(ast.walk(node))
+    if isinstance(getattr(node, "ctx", None), ast.Store):  # the target of `+=`, which is read too
+        return None
     lazy = (ast.NamedExpr, ast.Yield, ast.YieldFrom, ast.Await)
     if isinstance(node, ast.Name | ast.Starred | ast.Lambda | ast.GeneratorExp) or "super" in names_in(node):
         return None

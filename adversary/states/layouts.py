@@ -14,6 +14,7 @@ from collections import OrderedDict, defaultdict, deque
 from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
 from functools import cache, partial
+from itertools import takewhile
 from operator import attrgetter, itemgetter, methodcaller
 from types import (
     BuiltinFunctionType,
@@ -133,6 +134,12 @@ CACHE = Layout(
     lambda function, contents: function.cache_clear(),
     is_opaque=True,
 )
+
+
+def cached_by(function: Any) -> list[object]:
+    """What a cache holds. CPython lists the keys and results of a bounded one, then its table, and then the function."""
+    *linked, table = takewhile(lambda each: each is not function.__wrapped__, gc.get_referents(function))
+    return [each for each in (*linked, *table.values()) if type(each) is not tuple]
 
 
 def native_type(kind: type) -> type:

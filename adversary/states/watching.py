@@ -1,16 +1,20 @@
 """What a learner's code can reach: whether it changes any of that, and whether it can see the order of a set."""
 
 import ast
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import cached_property
+from itertools import islice
 from types import FunctionType
 
 from adversary.states import layouts
 from adversary.states.adapters import as_model
-from adversary.states.freezing import require_no_sharing
+from adversary.states.freezing import Frozen, freeze, require_no_sharing
 from adversary.states.heap import Entry
 from adversary.states.keeping import keeper_of
 from adversary.states.model import Model
+from adversary.states.views import as_data
+from learners.containers import only
 from learners.errors import BrokenLearner, InvalidInput
 from learners.games import calls
 from learners.games.game import Game
@@ -46,6 +50,7 @@ _ORDER_SENSITIVE = {
         "math",
     ),
 }
+_CACHED_VALUES = 100  # that are watched in one cache
 _DEEP_COPYING = {"deepcopy", "loads"}
 _MAKE_SETS = {"set", "frozenset", "keys", "hash", "id"}
 
@@ -58,6 +63,9 @@ class Watch:
         self.keeper = learner.keeper if isinstance(learner, Model) else keeper_of(learner)
         self.heap = self.keeper.heap
         self._chance = self.heap.chance(of_its_own=True)
+        self._cached: dict[
+            int, tuple[object, Frozen]
+        ] = {}  # each value, and what it was when it was first seen
 
     @property
     def change(self) -> str | None:
@@ -70,7 +78,9 @@ class Watch:
 
     def _change_in(self, entry: Entry) -> str | None:
         owner, layout, contents = entry
-        if layout is layouts.CACHE or (not layout.is_opaque and entry.is_current()):
+        if layout is layouts.CACHE:
+            return self._change_among(layouts.cached_by(owner))
+        if not layout.is_opaque and entry.is_current():
             return None
         if not (type(owner) is dict or layout in (layouts.NAMESPACE, layouts.GLOBALS)):
             return f"a {type(owner).__name__}"
@@ -86,7 +96,15 @@ class Watch:
             for name in then | now
             if name not in cached and then.get(name, ...) is not now.get(name, ...)
         )
-        return next((f"`{name}`" for name in names), None)
+        return next((f"`{name}`" for name in names), self._change_among(only(now, cached).values()))
+
+    def _change_among(self, cached: Iterable[object]) -> str | None:
+        """A cache may fill, but what it holds must stay as it is."""
+        for value in islice(cached, _CACHED_VALUES):
+            now = freeze(as_data(value))
+            if self._cached.setdefault(id(value), (value, now))[1] != now:
+                return "a cached value"
+        return None
 
     def require_no_change(self) -> None:
         if (change := self.change) is not None:

@@ -67,7 +67,11 @@ class Interpreter(Calls):
             mutable.vector: lambda cells, /: array_of(items_of(cells), of_objects=False),
             exact.exact_result: _as_exact,
             exact.numpys_result: _as_exact,
-            **dict.fromkeys((exact.invertible, exact.compared, exact.as_pythons), lambda value, /: value),
+            exact.whole_float: _as_exact,
+            exact.floor_quotient: partial(self.operate, ast.FloorDiv()),
+            **dict.fromkeys(
+                (exact.invertible, exact.compared, exact.addable, exact.as_pythons), lambda value, /: value
+            ),
             exact.as_divisor: partial(cellwise, _as_fraction, of_objects=True),
             exact.as_float: _as_fraction,
             exact.power: partial(cellwise, self._power, of_objects=True),

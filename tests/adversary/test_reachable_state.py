@@ -505,7 +505,7 @@ DOUBLE = "self.w = np.minimum(self.w * np.where(x, 2 * y, 1), 8)"
     [
         ("settings.fires(self.w @ x)", DOUBLE),
         ("((s := np.dot([float(w) for w in self.w], x)) >= 1) + (s >= 2) + (s >= 4) >= 2", DOUBLE),
-        ("((v := (self.w * x).tolist())[0] > 0) + (v[1] > 0) >= 2 or max(v) >= 4", DOUBLE),
+        ("(first := (v := (self.w * x).tolist())[0] > 0) + (v[1] > 0) >= 2 or max(v) >= 4", DOUBLE),
         ("self.w @ x > 0", "self.w[0] = self.w[0] > 0 and x[0] == y"),
     ],
     ids=["a global of another module", "dot of lists", "tolist", "a boolean in a cell"],
@@ -521,3 +521,52 @@ def test_exact_keeps_each_variable_and_each_kind_of_boolean(cli, monkeypatch, te
     else:
         found = math.inf if output.json["status"] == "unbounded" else output.json["upper"]
         assert found == plain_worst(source, 2, 2, shown=np.array)
+
+
+HALVES = """
+import numpy as np
+class Model:
+    def __init__(self, n): self.w = {start}
+    def predict(self, x): return int({test})
+    def update(self, x, y):
+        for i in np.flatnonzero(x) if self.predict(x) != y else ():
+            self.w[i] = min(max(self.w[i] + y - 0.5, 0), 3)
+def everything(model): return model.w
+"""
+
+
+@pytest.mark.parametrize("start", ["np.full(n, np.ceil(n / 2))", "np.array([n / 2 // 1] * n)"])
+def test_exact_keeps_a_whole_float_from_making_an_array_of_ints(cli, start):
+    source = HALVES.format(start=start, test="self.w @ x >= 2")
+    result = searched(cli, source, "n=2 k=2 --exact --time 200").json
+    assert result["lower"] == result["upper"] == plain_worst(source, 2, 2, shown=np.array)
+
+
+def test_exact_refuses_a_sum_of_booleans_whose_kind_it_may_have_changed(cli):
+    source = HALVES.format(start="np.ones(n)", test="((v := 0.5 * x)[0] > 0) + (v[1] > 0) == 1")
+    output = searched(cli, source, "n=2 k=2 --exact")
+    assert (output.code, "a sum of two comparisons" in output.out + output.err) == (2, True)
+
+
+COUNTS_IN_A_CACHE = """
+from functools import cache, cached_property, lru_cache
+class Plain:
+    def __init__(self, attributes): self.attributes = attributes
+    @{decorator}
+    def recent(self): return []
+    def start(self): return frozenset(self.attributes)
+    def predict(self, keep, x): return bool(keep & x)
+    def update(self, keep, x, label):
+        recent = {recent}
+        {change}
+        return self.start() if len(recent) % 5000 == 4999 else keep if label else keep - x
+"""
+
+
+@pytest.mark.parametrize("decorator", ["cached_property", "cache", "lru_cache(maxsize=8)"])
+@pytest.mark.parametrize(("change", "code"), [("recent.append(1)", 2), ("pass", 0)])
+def test_a_cache_may_fill_but_what_it_holds_may_not_change(cli, decorator, change, code):
+    recent = "self.recent" if decorator == "cached_property" else "self.recent()"
+    Path("m.py").write_text(COUNTS_IN_A_CACHE.format(decorator=decorator, recent=recent, change=change))
+    output = cli("search", "m.py:Plain", "n=2", "k=1", "--time", 200)
+    assert (output.code, "changes a cached value" in output.out + output.err) == (code, code == 2)
