@@ -39,12 +39,11 @@ from learners.origins import is_users
 MARK = " (exact)"  # ends the file name of rewritten code
 Made = TypeVar("Made")
 _LARGEST_DENOMINATOR, _DIGITS = 10**6, 12
-_NUMPY = ("np", "numpy")
+_COUNTING = ("count_nonzero", "size", "ndim")  # the functions of numpy that give one of Python's ints
 # These make no float from exact numbers. A call of anything else may be a library's, so its result is looked at.
 _EXACT_FUNCTIONS = {*dir(builtins), *dir(copy)} - {"pow"}
 _EXACT_METHODS = {*dir(dict), *dir(list), *dir(set), *dir(copy)}
 _LOGICAL = re.compile(r"(\w+\.)?logical_(and|or|xor|not)(\.\w+)?")
-_WHOLE_FLOATS = ("ceil", "floor", "trunc", "sign")  # numpy's, which give an int for a fraction
 _ROUNDINGS = ("int", "round", "floor", "ceil")
 _REBUILT = (dict, list, deque, set, frozenset, SimpleNamespace, partial, cached_property)
 _FLOAT_TYPES = ("_exact_Fraction", "'float'", "'float64'", "np.float64", "numpy.float64")
@@ -130,13 +129,8 @@ def _cell(value: object) -> object:
 
 
 def numpys_result(value: Any) -> Any:
-    """Where numpy gives a fraction, it would have given a float of its own."""
-    return Float64(value) if type(value) is Fraction else exact_result(value)
-
-
-def whole_float(value: Any) -> Any:
-    """An int in place of a float would make numpy build an array of ints, which truncates what is stored in it."""
-    return Float64(value) if type(value) is int else exact_result(value)
+    """Where numpy gives Python's number, it would have given its own float. An int would lead to an array that truncates."""
+    return Float64(value) if type(value) in (int, Fraction) else exact_result(value)
 
 
 def floor_quotient(left: Any, right: Any) -> Any:
@@ -146,6 +140,14 @@ def floor_quotient(left: Any, right: Any) -> Any:
         if type(quotient) is int and (isinstance(left, Fraction) or isinstance(right, Fraction))
         else quotient
     )
+
+
+def whole_divisor(divisor: Made, dividend: object) -> Made:
+    if isinstance(divisor, Fraction) or isinstance(dividend, Fraction):
+        raise BrokenLearner(
+            "with --exact and numpy, `//=` would turn a float into an int. Write `x = x // y` in its place."
+        )
+    return divisor
 
 
 def addable(value: Made) -> Made:
@@ -209,7 +211,7 @@ _HELPERS = {
         exact_number,
         exact_result,
         numpys_result,
-        whole_float,
+        whole_divisor,
         floor_quotient,
         addable,
         as_pythons,
@@ -225,8 +227,14 @@ _HELPERS = {
 
 
 class _Rewriter(ast.NodeTransformer):
-    def __init__(self, uses_numpy: bool) -> None:
-        self._uses_numpy = uses_numpy
+    def __init__(self, tree: ast.Module) -> None:
+        self._numpys = {  # the names that stand for numpy, or for something of numpy's
+            alias.asname or alias.name
+            for node in ast.walk(tree)
+            if isinstance(node, ast.Import | ast.ImportFrom)
+            for alias in node.names
+            if getattr(node, "module", alias.name) == "numpy"
+        }
 
     def _call(self, helper: str, *arguments: ast.expr) -> ast.expr:
         name = ast.copy_location(ast.Name(f"_exact_{helper}", ast.Load()), arguments[0])
@@ -248,10 +256,10 @@ class _Rewriter(ast.NodeTransformer):
             node.right = self._call("as_divisor", node.right)
         elif isinstance(node.op, ast.Pow) and not isinstance(node.right, ast.Constant):
             return self._call("power", node.left, node.right)
-        elif self._uses_numpy and isinstance(node.op, ast.FloorDiv):
+        elif self._numpys and isinstance(node.op, ast.FloorDiv):
             return self._call("floor_quotient", node.left, node.right)
         elif (
-            self._uses_numpy
+            self._numpys
             and isinstance(node.op, ast.Add)
             and type(node.left) is type(node.right) is ast.Compare
         ):
@@ -277,6 +285,12 @@ class _Rewriter(ast.NodeTransformer):
         self.generic_visit(node)
         if isinstance(node.op, ast.Div):
             node.value = self._call("as_divisor", node.value)
+        elif (
+            self._numpys and isinstance(node.op, ast.FloorDiv) and not isinstance(node.target, ast.Subscript)
+        ):
+            old = copy.copy(node.target)
+            old.ctx = ast.Load()
+            node.value = self._call("whole_divisor", node.value, old)
         return node
 
     def visit_Expr(self, node: ast.Expr) -> ast.stmt:
@@ -286,7 +300,7 @@ class _Rewriter(ast.NodeTransformer):
     def visit_Call(self, node: ast.Call) -> ast.expr:
         self.generic_visit(node)
         owner, _, name = ast.unparse(node.func).rpartition(".")
-        if name in _ROUNDINGS and owner in ("", "math"):
+        if name in _ROUNDINGS and owner in ("", "math") and (owner or name) not in self._numpys:
             node.args = list(map(_unchecked, node.args))
             return node
         typed = [each.value for each in node.keywords if each.arg == "dtype"] + node.args[:1] * (
@@ -302,10 +316,10 @@ class _Rewriter(ast.NodeTransformer):
             return self._call("as_truth", node)
         if name == "_exact_Fraction" and len(node.args) == 1:
             return self._call("as_float", *node.args)
-        if owner in _NUMPY and name in _WHOLE_FLOATS:
-            return self._call("whole_float", node)
-        if name == "tolist" or owner in _NUMPY:
-            return self._call("as_pythons" if name == "tolist" else "numpys_result", node)
+        if name == "tolist":
+            return self._call("as_pythons", node)
+        if (owner or name) in self._numpys and name not in _COUNTING:
+            return self._call("numpys_result", node)
         is_exact = owner in ("self", "super()") or name in (_EXACT_METHODS if owner else _EXACT_FUNCTIONS)
         return node if is_exact else self._call("exact_result", node)
 
@@ -319,7 +333,7 @@ def _unchecked(node: ast.expr) -> ast.expr:
 
 
 def rewritten(tree: ast.Module) -> ast.Module:
-    made: ast.Module = _Rewriter("'numpy" in ast.dump(tree)).visit(tree)
+    made: ast.Module = _Rewriter(tree).visit(tree)
     return made
 
 

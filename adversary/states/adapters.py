@@ -72,6 +72,8 @@ def adapt(
     """
     if isinstance(model, type):
         raise InvalidInput(f"{model.__name__} is a class: pass an instance, {model.__name__}(...).")
+    if not isinstance(attributes, Iterable | None):
+        raise InvalidInput("attributes= takes their names, such as attributes(4) or ['red', 'round'].")
     if callable(predict) != callable(learn):
         raise InvalidInput("give both predict= and learn=, or neither.")
 
@@ -145,6 +147,10 @@ def adapted(
 
 def _require_rewritten(keeper: Keeper) -> None:
     """Whatever code of the user's an exact learner can reach must be exact too."""
+    if "dtype" in keeper.heap.names:
+        raise InvalidInput(
+            "with --exact an array of floats has another dtype, so the learner must not read `.dtype`. Write float in its place, or drop --exact."
+        )
     for function in keeper.heap.functions:
         if not function.__code__.co_filename.endswith(MARK):
             raise InvalidInput(

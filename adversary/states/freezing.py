@@ -4,6 +4,7 @@ import dataclasses
 import struct
 from collections import Counter, OrderedDict, defaultdict, deque
 from collections.abc import Callable, Hashable, Iterator, Mapping
+from contextlib import suppress
 from enum import Enum
 from fractions import Fraction
 from functools import cached_property
@@ -61,11 +62,18 @@ def fields_of(value: object) -> dict[str, object] | None:
         return dict(zip(value._fields, value, strict=True))
     if dataclasses.is_dataclass(value) and not isinstance(value, type):
         declared = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
-        extra = getattr(value, "__dict__", {})
-        return declared | {
-            k: v for k, v in extra.items() if not isinstance(getattr(type(value), k, None), cached_property)
-        }
+        extra = dict(getattr(value, "__dict__", {}))
+        return declared | {k: v for k, v in extra.items() if not _is_fresh_in_a_cache(value, k, v)}
     return None
+
+
+def _is_fresh_in_a_cache(owner: object, name: str, value: object) -> bool:
+    """A cached property is no part of a state, unless a copy that was then changed has left it stale."""
+    if not isinstance(member := getattr(type(owner), name, None), cached_property):
+        return False
+    with suppress(Exception):  # it is not plain data
+        return freeze(member.func(owner)) == freeze(value)
+    return True
 
 
 def _freeze_float(value: float) -> Frozen:

@@ -67,7 +67,7 @@ class Interpreter(Calls):
             mutable.vector: lambda cells, /: array_of(items_of(cells), of_objects=False),
             exact.exact_result: _as_exact,
             exact.numpys_result: _as_exact,
-            exact.whole_float: _as_exact,
+            exact.whole_divisor: lambda divisor, dividend, /: divisor,
             exact.floor_quotient: partial(self.operate, ast.FloorDiv()),
             **dict.fromkeys(
                 (exact.invertible, exact.compared, exact.addable, exact.as_pythons), lambda value, /: value

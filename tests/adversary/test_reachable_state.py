@@ -525,6 +525,7 @@ def test_exact_keeps_each_variable_and_each_kind_of_boolean(cli, monkeypatch, te
 
 HALVES = """
 import numpy as np
+from numpy import ceil
 class Model:
     def __init__(self, n): self.w = {start}
     def predict(self, x): return int({test})
@@ -535,17 +536,36 @@ def everything(model): return model.w
 """
 
 
-@pytest.mark.parametrize("start", ["np.full(n, np.ceil(n / 2))", "np.array([n / 2 // 1] * n)"])
+@pytest.mark.parametrize(
+    "start",
+    [
+        "np.full(n, np.ceil(n / 2))",
+        "np.array([n / 2 // 1] * n)",
+        "np.full(n, np.maximum(1, n / 4))",
+        "np.array([ceil(n / 4)] * n)",
+    ],
+)
 def test_exact_keeps_a_whole_float_from_making_an_array_of_ints(cli, start):
     source = HALVES.format(start=start, test="self.w @ x >= 2")
     result = searched(cli, source, "n=2 k=2 --exact --time 200").json
     assert result["lower"] == result["upper"] == plain_worst(source, 2, 2, shown=np.array)
 
 
-def test_exact_refuses_a_sum_of_booleans_whose_kind_it_may_have_changed(cli):
-    source = HALVES.format(start="np.ones(n)", test="((v := 0.5 * x)[0] > 0) + (v[1] > 0) == 1")
-    output = searched(cli, source, "n=2 k=2 --exact")
-    assert (output.code, "a sum of two comparisons" in output.out + output.err) == (2, True)
+@pytest.mark.parametrize(
+    ("start", "test", "reason"),
+    [
+        ("np.ones(n)", "((v := 0.5 * x)[0] > 0) + (v[1] > 0) == 1", "a sum of two comparisons"),
+        ("np.ones(n)", "self.w @ x >= 1 + (self.w.dtype == float)", "must not read"),
+        (
+            "float(n); self.w //= 2; self.w = np.full(n, self.w)",
+            "self.w @ x >= 2",
+            "turn a float into an int",
+        ),
+    ],
+)
+def test_exact_refuses_what_would_see_the_type_of_its_numbers(cli, start, test, reason):
+    output = searched(cli, HALVES.format(start=start, test=test), "n=2 k=2 --exact")
+    assert (output.code, reason in output.out + output.err) == (2, True)
 
 
 COUNTS_IN_A_CACHE = """
@@ -570,3 +590,35 @@ def test_a_cache_may_fill_but_what_it_holds_may_not_change(cli, decorator, chang
     Path("m.py").write_text(COUNTS_IN_A_CACHE.format(decorator=decorator, recent=recent, change=change))
     output = cli("search", "m.py:Plain", "n=2", "k=1", "--time", 200)
     assert (output.code, "changes a cached value" in output.out + output.err) == (code, code == 2)
+
+
+STALE = """
+import copy, dataclasses, functools
+@dataclasses.dataclass
+class State:
+    lives: tuple
+    @functools.cached_property
+    def alive(self): return [life > 0 for life in self.lives]
+class Plain:
+    def __init__(self, attributes): self.attributes = attributes
+    def start(self): return State((8,) * len(self.attributes))
+    def predict(self, state, x): return any(alive and a in x for alive, a in zip(state.alive, self.attributes))
+    def update(self, state, x, label):
+        if label or not self.predict(state, x): return state
+        lives = tuple(max(0, life - (a in x)) for life, a in zip(state.lives, self.attributes))
+        if state.lives != (0, 1): return State(lives)
+        state = copy.deepcopy(state)
+        state.lives = lives
+        return state
+"""
+
+
+def test_a_cached_property_that_a_copy_leaves_stale_is_part_of_the_state(cli):
+    learner = built(STALE, "Plain", ("a1", "a2"))[0]
+    state, mistakes = learner.start(), 0
+    for x in [{"a1"}] * 8 + [{"a2"}] * 100:
+        mistakes, state = mistakes + learner.predict(state, x), learner.update(state, x, False)
+    Path("m.py").write_text(STALE)
+    output = cli("search", "m.py:Plain", "n=2", "k=1", "--bound", 16, "--time", 200, "--json")
+    assert mistakes > 16
+    assert output.json["claims"][0]["verdict"] == "refuted"
