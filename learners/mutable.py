@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 from learners.containers import map_values
-from learners.exact import Float64, exact_number
+from learners.exact.arithmetic import Float64, exact_number
 
 
 class Vector(NamedTuple):

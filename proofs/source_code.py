@@ -10,7 +10,7 @@ from functools import lru_cache
 from types import CodeType, FunctionType
 from typing import Any, NamedTuple
 
-from learners.exact import MARK, code_objects, rewritten
+from learners.exact.rewriting import MARK, code_objects, rewritten
 
 Definition = ast.FunctionDef | ast.Lambda
 _COMPREHENSION = ast.GeneratorExp | ast.ListComp | ast.SetComp | ast.DictComp

@@ -11,7 +11,7 @@ from adversary.kernel.replayer import Run
 from adversary.states.copying import rebuilt
 from adversary.states.freezing import holds_floats
 from learners.errors import InvalidInput
-from learners.exact import Float64, exact_number
+from learners.exact.arithmetic import Float64, exact_number
 from learners.games.calls import for_formulas
 from learners.games.game import Game
 

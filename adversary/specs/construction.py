@@ -14,7 +14,8 @@ from adversary.states.heap import global_generators
 from adversary.states.keeping import draws_at_random, leaving_no_trace
 from learners.containers import map_values
 from learners.errors import blaming
-from learners.exact import exact_number, exact_version
+from learners.exact.arithmetic import exact_number
+from learners.exact.converting import exact_version
 from learners.makers import Maker, lacking, signature_of
 from learners.protocol import Learner, attributes
 

@@ -23,7 +23,8 @@ from adversary.states.model import Key, Model
 from adversary.states.probing import Choice, Trial, lessons
 from learners.containers import distinct
 from learners.errors import BrokenLearner, InvalidInput
-from learners.exact import MARK, exact_version
+from learners.exact.converting import exact_version
+from learners.exact.rewriting import MARK
 from learners.games import calls
 from learners.games.rounds import Move
 from learners.makers import settings_of

@@ -14,7 +14,7 @@ from adversary.states.cached_fractions import Interned
 from adversary.states.model_state import ModelState, each_model
 from adversary.states.shuffled_sets import PLAIN_TYPES
 from learners.errors import BrokenLearner
-from learners.exact import Float64
+from learners.exact.arithmetic import Float64
 from learners.games.rounds import Position
 
 Frozen: TypeAlias = object  # only compared and hashed

@@ -35,7 +35,7 @@ from typing import Any, NamedTuple
 from adversary.states import layouts
 from adversary.states.layouts import Contents, Globals, Layout
 from adversary.states.shuffled_sets import PLAIN_TYPES
-from learners.exact import code_objects
+from learners.exact.rewriting import code_objects
 from learners.origins import PRODUCT, is_installed, is_users, package_of
 
 _ATOMS = frozenset({type(None), type(...), bool, int, float, complex, str, bytes})

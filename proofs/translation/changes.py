@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from learners.exact import numpys_result
+from learners.exact.arithmetic import numpys_result
 from proofs.logic.expressions import Bool, negate
 from proofs.source_code import (
     Unsupported,

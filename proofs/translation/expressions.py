@@ -12,7 +12,7 @@ from types import ModuleType
 from typing import NamedTuple
 
 from learners.errors import excerpt
-from learners.exact import MARK
+from learners.exact.rewriting import MARK
 from proofs.logarithms import logarithms_in
 from proofs.logic.expressions import Bool, Proposition, both, conjoin, negate, same
 from proofs.source_code import Unsupported, native_form, targets_of

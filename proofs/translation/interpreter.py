@@ -12,7 +12,8 @@ from functools import lru_cache, partial
 from types import FunctionType
 from typing import Any
 
-from learners import exact, mutable
+from learners import mutable
+from learners.exact import arithmetic
 from learners.mutable import Vector
 from proofs.source_code import (
     Definition,
@@ -65,22 +66,23 @@ class Interpreter(Calls):
             mutable.invoke: self._invoke,
             mutable.stored: _stored,
             mutable.vector: lambda cells, /: array_of(items_of(cells), of_objects=False),
-            exact.exact_result: _as_exact,
-            exact.numpys_result: _as_exact,
-            exact.whole_divisor: lambda divisor, dividend, /: divisor,
-            exact.floor_quotient: partial(self.operate, ast.FloorDiv()),
+            arithmetic.exact_result: _as_exact,
+            arithmetic.numpys_result: _as_exact,
+            arithmetic.whole_divisor: lambda divisor, dividend, /: divisor,
+            arithmetic.floor_quotient: partial(self.operate, ast.FloorDiv()),
             **dict.fromkeys(
-                (exact.invertible, exact.compared, exact.addable, exact.as_pythons), lambda value, /: value
+                (arithmetic.invertible, arithmetic.compared, arithmetic.addable, arithmetic.as_pythons),
+                lambda value, /: value,
             ),
-            exact.as_divisor: partial(cellwise, _as_fraction, of_objects=True),
-            exact.as_float: _as_fraction,
-            exact.power: partial(cellwise, self._power, of_objects=True),
+            arithmetic.as_divisor: partial(cellwise, _as_fraction, of_objects=True),
+            arithmetic.as_float: _as_fraction,
+            arithmetic.power: partial(cellwise, self._power, of_objects=True),
         }
         return models.get(callee) or super().model_of(callee)
 
     def _power(self, base: Value, exponent: Value) -> Value:
         if not is_symbolic(base) and not is_symbolic(exponent):
-            return natively(exact.power, base, exponent)
+            return natively(arithmetic.power, base, exponent)
         if not is_symbolic(exponent):
             return self.operate(ast.Pow(), base, exponent)
         result = as_number(self.operate(ast.Pow(), _as_fraction(base), exponent))

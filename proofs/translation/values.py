@@ -13,7 +13,7 @@ from functools import lru_cache
 from typing import Any, Protocol, TypeAlias, TypeVar, get_args
 
 from learners.errors import InvalidInput
-from learners.exact import Float64
+from learners.exact.arithmetic import Float64
 from learners.protocol import natural_key
 from proofs.logic.expressions import Bool, Linear, Proposition, Symbolic, both, disjoin, gate
 from proofs.source_code import Unsupported, has_named_fields

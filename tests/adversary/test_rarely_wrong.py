@@ -9,7 +9,7 @@ import pytest
 from adversary import diff
 from adversary.specs.user_code import load_callable
 from learners import attributes
-from learners.exact import exact_version
+from learners.exact.converting import exact_version
 from tests.cases import rarely_wrong
 from tests.support.effort import reaches, time_ends_once
 from tests.support.plain import mistakes_of

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from adversary.specs.user_code import load_callable
-from learners.exact import exact_version
+from learners.exact.converting import exact_version
 from proofs.logic import expressions as logic
 from proofs.logic.expressions import Linear, Substitution
 from proofs.translation.arrays import array_of

@@ -18,7 +18,7 @@ from adversary.states.model_state import ModelState
 from learners.concepts.normal_forms import NormalForms
 from learners.concepts.version_spaces import listed_members
 from learners.errors import InvalidInput
-from learners.exact import Float64
+from learners.exact.arithmetic import Float64
 from learners.formulas.parsing import parse_formula
 from learners.formulas.syntax import And, Formula, Has, Not, Or, Threshold, Xor
 from learners.games.calls import for_claims
