@@ -148,9 +148,9 @@ def adapted(
 
 def _require_rewritten(keeper: Keeper) -> None:
     """Whatever code of the user's an exact learner can reach must be exact too."""
-    if "dtype" in keeper.heap.names:
+    for name in sorted(keeper.heap.names & {"dtype", "copysign", "signbit"}):
         raise InvalidInput(
-            "with --exact an array of floats has another dtype, so the learner must not read `.dtype`. Write float in its place, or drop --exact."
+            f"a fraction has no dtype and no negative zero, so with --exact the learner must not read `{name}`. Do without it, or drop --exact."
         )
     for function in keeper.heap.functions:
         if not function.__code__.co_filename.endswith(MARK):

@@ -101,11 +101,15 @@ def numpys_result(value: Any) -> Any:
 
 def floor_quotient(left: Any, right: Any) -> Any:
     quotient = left // right
-    return (
-        Fraction(quotient)
-        if type(quotient) is int and (isinstance(left, Fraction) or isinstance(right, Fraction))
-        else quotient
-    )
+    if type(quotient) is int and (isinstance(left, Fraction) or isinstance(right, Fraction)):
+        return Fraction(quotient)
+    return exact_number(quotient)
+
+
+def settle(container: object) -> None:
+    """An array of floats turns what is stored in it into a float, and so must the array that stands for it."""
+    if type(container).__name__ == "ndarray":
+        exact_number(container)
 
 
 def whole_divisor(divisor: Made, dividend: object) -> Made:
@@ -177,6 +181,7 @@ HELPERS = {
         exact_number,
         exact_result,
         numpys_result,
+        settle,
         whole_divisor,
         floor_quotient,
         addable,

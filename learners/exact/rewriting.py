@@ -76,7 +76,7 @@ class _Rewriter(ast.NodeTransformer):
             node.operand = self._call("invertible", node.operand)
         return node
 
-    def visit_AugAssign(self, node: ast.AugAssign) -> ast.stmt:
+    def visit_AugAssign(self, node: ast.AugAssign) -> list[ast.stmt]:
         self.generic_visit(node)
         if isinstance(node.op, ast.Div):
             node.value = self._call("as_divisor", node.value)
@@ -86,11 +86,30 @@ class _Rewriter(ast.NodeTransformer):
             old = copy.copy(node.target)
             old.ctx = ast.Load()
             node.value = self._call("whole_divisor", node.value, old)
-        return node
+        return self._settling(node, [node.target])
 
-    def visit_Expr(self, node: ast.Expr) -> ast.stmt:
+    def visit_Assign(self, node: ast.Assign) -> list[ast.stmt]:
+        self.generic_visit(node)
+        return self._settling(
+            node, [each for target in node.targets for each in getattr(target, "elts", [target])]
+        )
+
+    def _settling(self, node: ast.stmt, targets: list[ast.expr]) -> list[ast.stmt]:
+        """The statement, and then a call for each container that it stores in, in case that is an array."""
+        containers = []
+        for target in targets if self._numpys else ():
+            while isinstance(target, ast.Subscript):
+                target = target.value
+            if isinstance(target, ast.Name | ast.Attribute) and isinstance(target.ctx, ast.Load):
+                containers.append(target)
+        return [node, *(ast.copy_location(ast.Expr(self._call("settle", each)), node) for each in containers)]
+
+    def visit_Expr(self, node: ast.Expr) -> list[ast.stmt]:
         node.value = _unchecked(self.visit(node.value))
-        return node
+        match node.value:
+            case ast.Call(ast.Attribute(container, "fill")):
+                return self._settling(node, [container])
+        return [node]
 
     def visit_Call(self, node: ast.Call) -> ast.expr:
         self.generic_visit(node)

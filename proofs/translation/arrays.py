@@ -30,6 +30,7 @@ from proofs.translation.values import (
     family,
     fixed_items,
     items_of,
+    make_number,
     make_sequence,
     map_items,
     position_in,
@@ -58,6 +59,10 @@ def array_of(items: Guarded, of_objects: bool = True) -> Array:
     if not (families <= {Fraction} or (families == {bool} and not of_objects)):
         raise Unsupported("an array of anything but exact numbers, or booleans alone (add --exact)")
     return Array(items if of_objects else map_items(_in_numpy, items), numpy.ndarray)
+
+
+def as_fraction(value: Value, /) -> Value:
+    return make_number(as_number(unwrapped(value)).value, Fraction)
 
 
 def _in_numpy(value: Value) -> NumpyScalar:
@@ -181,6 +186,7 @@ class Numpy:
             mask = self._mask(index, len(old))
         if of_objects and isinstance(value, NumpyScalar):
             raise Unsupported(NumpyScalar.unusable)
+        value = cellwise(as_fraction, value, of_objects=True) if of_objects else value
         new = cellwise(lambda _, cell: cell, self._picked(array, mask), value, of_objects=of_objects)
         cells = [merge(chosen, cell, item) for (chosen, cell), item in zip(items_of(new), old, strict=True)]
         return self.assigned(array, Array(certain(cells), array.kind))

@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from learners.exact.arithmetic import numpys_result
+from learners.exact.arithmetic import numpys_result, settle
 from proofs.logic.expressions import Bool, negate
 from proofs.source_code import (
     Unsupported,
@@ -275,8 +275,8 @@ class Changes(Expressions):
 
     def _run_Expr(self, node: ast.Expr, guard: Bool) -> Bool:
         match node.value:
-            case ast.Call(func=ast.Name(id=name), args=arguments, keywords=[]) if (
-                self.frame.find(name) is print
+            case ast.Call(func=ast.Name(id=name), args=arguments, keywords=[]) if is_among(
+                self.frame.find(name), (print, settle)
             ):
                 for each in arguments:  # it changes no round, though working out what it prints may raise
                     for part in each.values if isinstance(each, ast.JoinedStr) else [each]:

@@ -25,7 +25,7 @@ from proofs.source_code import (
     source_of,
     stored_in,
 )
-from proofs.translation.arrays import array_of, cellwise, is_array, is_object
+from proofs.translation.arrays import array_of, as_fraction, cellwise, is_array, is_object
 from proofs.translation.calls import Calls, Super, bound_arguments, is_scalar
 from proofs.translation.frames import Frame, fields_in
 from proofs.translation.library import is_mutable
@@ -74,8 +74,8 @@ class Interpreter(Calls):
                 (arithmetic.invertible, arithmetic.compared, arithmetic.addable, arithmetic.as_pythons),
                 lambda value, /: value,
             ),
-            arithmetic.as_divisor: partial(cellwise, _as_fraction, of_objects=True),
-            arithmetic.as_float: _as_fraction,
+            arithmetic.as_divisor: partial(cellwise, as_fraction, of_objects=True),
+            arithmetic.as_float: as_fraction,
             arithmetic.power: partial(cellwise, self._power, of_objects=True),
         }
         return models.get(callee) or super().model_of(callee)
@@ -85,7 +85,7 @@ class Interpreter(Calls):
             return natively(arithmetic.power, base, exponent)
         if not is_symbolic(exponent):
             return self.operate(ast.Pow(), base, exponent)
-        result = as_number(self.operate(ast.Pow(), _as_fraction(base), exponent))
+        result = as_number(self.operate(ast.Pow(), as_fraction(base), exponent))
         return make_number(result.value, Fraction if as_number(base).kind is Fraction else None)
 
     def _invoke(self, kind: Value, state: Value, method: str, /, *arguments: Value) -> Value:
@@ -247,9 +247,5 @@ def _stored(value: Value, /) -> Value:
 def _as_exact(value: Value, /) -> Value:
     """Each cell of an array of Python's numbers stands for a float."""
     if isinstance(value, Array) and is_object(value):
-        return cellwise(_as_fraction, value, of_objects=True)
+        return cellwise(as_fraction, value, of_objects=True)
     return value
-
-
-def _as_fraction(value: Value, /) -> Value:
-    return make_number(as_number(unwrapped(value)).value, Fraction)

@@ -543,6 +543,9 @@ def everything(model): return model.w
         "np.array([n / 2 // 1] * n)",
         "np.full(n, np.maximum(1, n / 4))",
         "np.array([ceil(n / 4)] * n)",
+        "np.zeros(n); self.w[:] = 2; self.w = np.array(list(self.w))",
+        "np.zeros(n); self.w.fill(1); self.w = np.array(self.w.tolist())",
+        "np.array(list(np.ones(n) // 1))",
     ],
 )
 def test_exact_keeps_a_whole_float_from_making_an_array_of_ints(cli, start):
@@ -556,6 +559,7 @@ def test_exact_keeps_a_whole_float_from_making_an_array_of_ints(cli, start):
     [
         ("np.ones(n)", "((v := 0.5 * x)[0] > 0) + (v[1] > 0) == 1", "a sum of two comparisons"),
         ("np.ones(n)", "self.w @ x >= 1 + (self.w.dtype == float)", "must not read"),
+        ("np.ones(n)", "np.copysign(1, -(self.w @ x)) > 0", "negative zero"),
         (
             "float(n); self.w //= 2; self.w = np.full(n, self.w)",
             "self.w @ x >= 2",
