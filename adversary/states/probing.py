@@ -150,6 +150,8 @@ class Trial:
             return learning[0]
         if other := next((each for each in outcomes.values() if each.learns), None):
             raise self._question(meant[0], other)
+        if meant[0] is signed and 0 in signed.answers and not (first.calling.signs or first.fault):
+            raise self._question(first, signed)  # its -1 may only be the label that it was told
         return meant[0]
 
     def _tried(self, calling: Calling) -> _Outcome:

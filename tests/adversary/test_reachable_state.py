@@ -626,3 +626,16 @@ def test_a_cached_property_that_a_copy_leaves_stale_is_part_of_the_state(cli):
     output = cli("search", "m.py:Plain", "n=2", "k=1", "--bound", 16, "--time", 200, "--json")
     assert mistakes > 16
     assert output.json["claims"][0]["verdict"] == "refuted"
+
+
+def test_a_model_that_only_repeats_its_label_is_not_taken_to_answer_in_signs(cli):
+    source = """
+class Model:
+    def __init__(self, n): self.leaf = [0, 0]
+    def predict(self, x): return self.leaf[x[0]]
+    def update(self, x, y): self.leaf[x[0]] = y
+"""
+    output = searched(cli, source, "n=2 --target a1")
+    assert (output.code, "--labels binary" in output.out + output.err) == (2, True)
+    # It errs on the first example that has a1, and then knows both leaves.
+    assert searched(cli, source, "n=2 --target a1 --labels binary --time 200").json["upper"] == 1
