@@ -65,6 +65,10 @@ def _same(one: object, other: object) -> bool:
     return one is other or (type(one) is type(other) is bytes and one == other)
 
 
+def _changeable(entries: list[Entry]) -> list[Entry]:
+    return [entry for entry in entries if entry.layout.write or entry.layout.is_opaque]
+
+
 class Snapshot(NamedTuple):
     root: Any
     key: bytes
@@ -86,15 +90,19 @@ class Sentry:
     """Tells quickly whether the objects are still as these entries have them. It is made while they are."""
 
     def __init__(self, entries: list[Entry]) -> None:
-        self._views = [view for owner, layout, _ in entries if layout.views for view in layout.views(owner)]
-        self._others = [entry for entry in entries if not entry.layout.views]
-        self._sizes, self._items = list(map(len, self._views)), list(chain(*self._views))
-        self._filled = list(filter(None, self._views))
+        # A model's own objects are listed last, and are the likeliest to have changed.
+        boxes = (layout.box(owner) for owner, layout, _ in reversed(entries) if layout.box)
+        # The functions of a module all have its globals for their box, which is watched only once.
+        self._boxes = list({id(box): box for box in boxes}.values())
+        self._others = [entry for entry in entries if not entry.layout.box]
+        self._views = list(filter(None, self._boxes))
+        self._views += [box.values() for box in self._views if not isinstance(box, list)]
+        self._sizes, self._items = list(map(len, self._boxes)), list(chain(*self._views))
 
     def sees_no_change(self) -> bool:
         return (
-            list(map(len, self._views)) == self._sizes
-            and all(map(is_, chain(*self._filled), self._items))
+            list(map(len, self._boxes)) == self._sizes
+            and all(map(is_, chain(*self._views), self._items))
             and all(map(Entry.is_current, self._others))
         )
 
@@ -119,41 +127,32 @@ class Heap:
         self._pops = self._tells_twins = False  # its code calls `pop()`, or has `is` between two variables
         namespaces = [
             entry.owner
-            for entry, _ in _Walk(self, [root]).entries()
+            for entry in _Walk(self, [root]).entries()
             if entry.layout in (layouts.NAMESPACE, layouts.GLOBALS)
         ]
         self._layouts.clear()  # they depend on the code, which is known only now
         if self.names & _REWIRING:
             self._function = Layout(self._read_function, _write_function)
-        shared = list(_Walk(self, namespaces).entries())
-        self._tokens |= {id(entry.owner): (-1 - place,) for place, (entry, _) in enumerate(shared)}
-        self._shared = [entry for entry, _ in shared]
+        self._shared = _Walk(self, namespaces).entries()
+        self._tokens |= {id(entry.owner): (-1 - place,) for place, entry in enumerate(self._shared)}
         self._containers = {id(entry.owner) for entry in self._shared if entry.layout.is_container}
-        self._changeable = [
-            (entry, marshal.dumps(_Walk(self, []).spelled(entry.contents), 2))
-            for entry in self._shared
-            if entry.layout.write or entry.layout.is_opaque
-        ]
-        self._at_first = [entry for entry, _ in self._changeable]
+        self._at_first = _changeable(self._shared)
+        self._spellings = [marshal.dumps(_Walk(self, entry.contents).key[0], 2) for entry in self._at_first]
         self._sentry = Sentry(self._at_first)
         if "random" in self.names:
             self.generators += global_generators()
 
     def snapshot(self, root: object) -> Snapshot:
-        walk, entries, changed = _Walk(self, []), list(self._at_first), list[Entry]()
-        key: list[object] = [walk.spelled([root])]
-        for place, (entry, at_first) in enumerate(() if self._sentry.sees_no_change() else self._changeable):
+        walk, entries, changed = _Walk(self, [root]), self._at_first.copy(), []
+        for place, entry in enumerate(() if self._sentry.sees_no_change() else self._at_first):
             if not entry.is_current():
                 entries[place] = entry = entry._replace(contents=entry.layout.read(entry.owner))
-                if (spelled := marshal.dumps(walk.spelled(entry.contents), 2)) != at_first:
-                    key.append((place, spelled))
+                if (spelled := marshal.dumps(walk.spelled(entry.contents), 2)) != self._spellings[place]:
+                    walk.key.append((place, spelled))
                     changed.append(entry)
-        for entry, tokens in walk.entries():
-            key.append(tokens)
-            if entry.layout.write or entry.layout.is_opaque:
-                entries.append(entry)
+        entries += _changeable(walk.entries())
         opaque = [entry for entry in entries if entry.layout.is_opaque]
-        return Snapshot(root, marshal.dumps(key, 2), entries, changed, walk.ties, opaque)
+        return Snapshot(root, marshal.dumps(walk.key, 2), entries, changed, walk.ties, opaque)
 
     def restore(self, snapshot: Snapshot) -> None:
         is_calm = not (snapshot.changed or snapshot.opaque) and self._sentry.sees_no_change()
@@ -165,7 +164,7 @@ class Heap:
         """Every object of the state that is live, with those that cannot change."""
         shared = [entry._replace(contents=entry.layout.read(entry.owner)) for entry in self._shared]
         roots = chain([snapshot.root], *(entry.contents for entry in snapshot.changed))
-        return shared + [entry for entry, _ in _Walk(self, roots).entries()]
+        return shared + _Walk(self, roots).entries()
 
     def is_shared(self, value: object) -> bool:
         """Whether it is a container that a class or a global reaches."""
@@ -301,17 +300,17 @@ class _Walk:
         self._numbers: dict[int, int] = {}
         self._twins: dict[int, int] = {}
         self._met: list[tuple[object, Layout]] = []
-        self.spelled(roots)
+        self.key: list[Any] = [self.spelled(roots)]
 
-    def entries(self) -> Iterator[tuple[Entry, object]]:
-        """Each object, with its type and its contents spelled."""
+    def entries(self) -> list[Entry]:
+        """Read each object that has been met, and add the spelling of its type and its contents to the key."""
+        entries = []
         for owner, layout in self._met:
             contents = layout.read(owner)
             bases = owner.__bases__ if layout is layouts.NAMESPACE and isinstance(owner, type) else ()
-            yield (
-                Entry(owner, layout, contents),
-                self.spelled([PLAIN_TYPES.get(kind := type(owner), kind), *bases, *contents]),
-            )
+            entries.append(Entry(owner, layout, contents))
+            self.key.append(self.spelled([PLAIN_TYPES.get(kind := type(owner), kind), *bases, *contents]))
+        return entries
 
     def spelled(self, contents: Iterable[object]) -> list[object]:
         tokens = [item if type(item) in _ATOMS else self._token(item) for item in contents]

@@ -2,9 +2,10 @@
 
 import copy
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager
 from functools import partial
-from typing import ClassVar, TypeVar, cast
+from types import SimpleNamespace
+from typing import TypeVar, cast
 
 from adversary.states import layouts
 from adversary.states.driving import Subject
@@ -13,12 +14,13 @@ from learners.errors import BrokenLearner, InvalidInput, raised
 
 Result = TypeVar("Result")
 
+# `LIVE.state` is the state that the objects are in, if that is known. Models can share objects, so there is one for all.
+# It is not a class attribute, because each write to one makes Python drop all that it has cached about the class.
+LIVE = SimpleNamespace(state=None)
+
 
 class Keeper:
     """Where the start cannot be restored, `afresh` builds another model. Without that, a copy has to do."""
-
-    # The state that the objects are in, if that is known. Models can share objects, so there is one for all.
-    live: ClassVar[object] = None
 
     def __init__(
         self, subject: Subject, afresh: Callable[[], Subject] | None = None, home: str | None = None
@@ -37,29 +39,23 @@ class Keeper:
                 "which builds it again each time."
             ) from error
 
-    def borrowed(self) -> AbstractContextManager[object]:
-        """Whatever is played within the block leaves no trace after it."""
-        return nullcontext() if self.is_borrowed else self._lent()
-
-    def borrowing_for(self, function: Callable[..., Result], *arguments: object) -> Result:
-        if self.is_borrowed:
-            return function(*arguments)
-        with self._lent():
-            return function(*arguments)
-
     @contextmanager
-    def _lent(self) -> Iterator[None]:
+    def borrowed(self) -> Iterator[None]:
+        """Whatever is played within the block leaves no trace after it."""
+        if self.is_borrowed:
+            yield
+            return
         as_found = self.heap.snapshot([entry.owner for entry in self.first.entries])
-        self.is_borrowed, Keeper.live = True, None
+        self.is_borrowed, LIVE.state = True, None
         try:
             yield
         finally:
-            self.is_borrowed, Keeper.live = False, None
+            self.is_borrowed, LIVE.state = False, None
             self.heap.restore(as_found)
 
     def at_start(self) -> Subject:
         """The model as it was built, with its caches empty."""
-        Keeper.live = None
+        LIVE.state = None
         self.heap.restore(self.first)
         return self._afresh() if self._afresh else cast(Subject, self.first.root)
 

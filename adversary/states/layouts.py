@@ -11,7 +11,7 @@ import re
 import sys
 from array import array
 from collections import OrderedDict, defaultdict, deque
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from functools import cache, partial
 from itertools import takewhile
@@ -47,11 +47,11 @@ class Layout(NamedTuple):
     write: Callable[[Any, Contents], object] | None = None  # None if the object cannot be changed
     is_container: bool = False
     is_opaque: bool = False  # it holds more than `read` gives
-    views: Callable[[Any], Iterable[Collection[object]]] | None = None  # live ones, which show any change
+    box: Callable[[Any], Any] | None = None  # gives the live list or mapping in which any change shows
 
 
-def _keys_and_values(mapping: Mapping[Any, Any]) -> Iterable[Collection[object]]:
-    return mapping.keys(), mapping.values()
+def _itself(box: object) -> object:
+    return box
 
 
 def flattened(mapping: Mapping[Any, Any]) -> Contents:
@@ -79,9 +79,7 @@ def _of_mapping(native: Any) -> Layout:
         for key, item in paired(contents).items():
             native.__setitem__(mapping, key, item)
 
-    return Layout(
-        lambda mapping: [*native.keys(mapping), *native.values(mapping)], write, True, views=_keys_and_values
-    )
+    return Layout(lambda mapping: [*native.keys(mapping), *native.values(mapping)], write, True, box=_itself)
 
 
 def _read_array(cells: Any) -> Contents:
@@ -111,7 +109,7 @@ _NATIVE: dict[type, Layout] = {
     ReferenceType: Layout(lambda reference: [reference()]),
     frozenset: Layout(lambda items: _in_order(frozenset.__iter__(items))),
     set: Layout(lambda items: _in_order(set.__iter__(items)), partial(_refill, set.clear, set.update), True),
-    list: Layout(list.copy, partial(_refill, list.clear, list.extend), True, views=lambda items: [items]),
+    list: Layout(list.copy, partial(_refill, list.clear, list.extend), True, box=_itself),
     deque: Layout(
         lambda items: [*deque.__iter__(items), str(items.maxlen).encode()],
         lambda items, contents: _refill(deque.clear, deque.extend, items, contents[:-1]),
@@ -190,7 +188,7 @@ def layout_of(kind: type) -> Layout:
     return items._replace(
         read=lambda owner: [*[_got(slot, owner) for slot in slots], *items.read(owner)],
         write=write,
-        views=None,
+        box=None,
     )
 
 
@@ -246,7 +244,7 @@ def _write_namespace(namespace: object, contents: Contents) -> None:
 NAMESPACE = Layout(
     lambda namespace: flattened(variables_of(namespace)),
     _write_namespace,
-    views=lambda namespace: _keys_and_values(vars(namespace)),
+    box=vars,
 )
 
 
@@ -266,4 +264,4 @@ class Globals:
                 del self.namespace[name]
 
 
-GLOBALS = Layout(Globals.read, Globals.write, views=lambda variables: _keys_and_values(variables.namespace))
+GLOBALS = Layout(Globals.read, Globals.write, box=attrgetter("namespace"))

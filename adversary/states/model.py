@@ -17,7 +17,7 @@ from adversary.states.as_fields import AsFields
 from adversary.states.driving import Calling, Driver, Subject
 from adversary.states.freezing import freeze
 from adversary.states.heap import Sentry, Snapshot
-from adversary.states.keeping import Keeper
+from adversary.states.keeping import LIVE, Keeper
 from adversary.states.model_state import ModelState
 from adversary.states.views import Fields, as_data, view_of
 from learners.errors import BrokenLearner, InvalidInput, blaming
@@ -45,10 +45,9 @@ class Model:
         self.symmetric = getattr(key, "symmetric", False) is True
         self.opaque: str | None = None  # the type of something in a state that cannot be read
         self.is_tied = False  # a round has changed a global or a class attribute, or shared a container
-
         self._watched: ModelState | None = None
         self._known: dict[bytes, ModelState] = {}
-        self._room, self._call = _ROOM, keeper.without_draws
+        self._room = _ROOM
         with keeper.borrowed():
             self._subject = keeper.at_start()
             self._start = self._claimed = self._met(ModelState(self, keeper.first))
@@ -63,7 +62,10 @@ class Model:
                 self.predict(state.source, x) if type(state) is Fields else self.as_fields.really(state, x)[0]
             )
         if (said := state.said.get(x)) is None:
-            said = state.said[x] = self.keeper.borrowing_for(self._ask, state, x)
+            if not self.keeper.is_borrowed:
+                with self.keeper.borrowed():
+                    return self.predict(state, x)
+            said = state.said[x] = self._ask(state, x)
         return said
 
     def update(self, state: Any, x: Example, label: bool) -> Any:
@@ -72,7 +74,10 @@ class Model:
                 return self.update(state.source, x, label).for_claims()
             return self.as_fields.really(state, x, label)[1]
         if (after := state.following[label].get(x)) is None:
-            after = state.following[label][x] = self.keeper.borrowing_for(self._played, state, x, label)
+            if not self.keeper.is_borrowed:
+                with self.keeper.borrowed():
+                    return self.update(state, x, label)
+            after = state.following[label][x] = self._played(state, x, label)
         return after
 
     def after(self, moves: list[Move]) -> ModelState:
@@ -83,25 +88,24 @@ class Model:
         return state
 
     def _ask(self, state: ModelState, x: Example) -> object:
-        if Keeper.live is not state:
-            self._enter(state)
+        self._enter(state)
         if self._watched is not state:
             self._watched, self._sentry = state, Sentry(state.snapshot.entries)
         if self._room < 0:
             self._forget(state)
-        Keeper.live, self._room = None, self._room - 20 - 4 * len(x)
-        said = self._call(self.driver.predict, self._subject, x)
-        Keeper.live = state, x
+        self._room -= 20 + 4 * len(x)
+        said = self.keeper.without_draws(self.driver.predict, self._subject, x)
+        LIVE.state = state, x
         return said
 
     def _played(self, state: ModelState, x: Example, label: bool) -> ModelState:
-        if Keeper.live != (state, x):
+        if LIVE.state != (state, x):
             self._ask(state, x)
-        Keeper.live, before = None, self._subject
-        self._subject = self._call(self.driver.update, before, x, label)
+        LIVE.state, before = None, self._subject
+        self._subject = self.keeper.without_draws(self.driver.update, before, x, label)
         if self._subject is before:
             if not state.snapshot.opaque and self._sentry.sees_no_change():
-                Keeper.live = state
+                LIVE.state = state
                 return state
         elif before.code is None and not self._sentry.sees_no_change():
             self._require_no_change_by_learning(before, state, x, label)
@@ -110,10 +114,14 @@ class Model:
     def _require_no_change_by_learning(
         self, left: Subject, state: ModelState, x: Example, label: bool
     ) -> None:
-        """Of the model that a round has left behind. Predicting may change it, so the round is played again to tell."""
+        """Raise if learning has returned another model and has also changed the old one, which is `left`.
+
+        Predicting may change a model too, so the round is played again, and `left` is compared with the model as it
+        is between predicting and learning.
+        """
         fields = freeze(view_of(left))
         self._ask(state, x)
-        Keeper.live = None
+        LIVE.state = None
         if fields != freeze(view_of(self._subject)):
             raise BrokenLearner(
                 f"{self.display_name}.{self.calling.learn} returns another model and also changes this one, so either "
@@ -132,7 +140,7 @@ class Model:
             _require_no_float(snapshot)
         if snapshot.opaque:
             self.opaque = _what_is_opaque(snapshot)
-        Keeper.live = state
+        LIVE.state = state
         if not snapshot.is_restorable:  # it would have to be played again to be shown
             state.fields = view_of(self._subject)
         if self.key is not None:
@@ -142,7 +150,7 @@ class Model:
 
     def _key_of(self, model: object) -> object:
         assert self.key is not None
-        Keeper.live = None
+        LIVE.state = None
         with blaming("the key", "It must handle every state, the first one too."):
             return copy.deepcopy(self.key(model))
 
@@ -152,9 +160,11 @@ class Model:
         self._known, self._room = {}, _ROOM
 
     def _enter(self, state: ModelState) -> None:
-        if Keeper.live is state:
+        """Put the model in that state for a caller that may change it, so no state counts as live afterwards."""
+        was_live, LIVE.state = LIVE.state, None
+        if was_live is state:
             return
-        Keeper.live, base = None, state.base
+        base = state.base or state
         if base is self._start:
             self._subject = self.keeper.at_start()
         else:
@@ -163,14 +173,12 @@ class Model:
         for x, label, _ in state.moves(since=base.history):
             self.driver.predict(self._subject, x)
             self._subject = self.driver.update(self._subject, x, label)
-        Keeper.live = state
 
     @contextmanager
     def live(self, state: ModelState) -> Iterator[Subject]:
         """The model in that state, to be read or changed."""
         with self.keeper.borrowed():
             self._enter(state)
-            Keeper.live = None
             yield self._subject
 
     def fields_in(self, state: ModelState) -> Any:
@@ -202,7 +210,6 @@ class Model:
         fields = state.fields
         if self.is_tied and self.keeper.is_borrowed:
             self._enter(state)
-            Keeper.live = None
         self._claimed = state
         if self._subject.code is not None and self.calling.returns != "nothing" and self.key is None:
             return fields

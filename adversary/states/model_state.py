@@ -34,6 +34,11 @@ class ModelState(HeldState):
     in, and no two runs meet. A search compares states by their `identity`, which is the user's key if there is one.
     """
 
+    history: History = None
+    # A state that cannot be restored is played again from the last one on its way that can be, or else from the start.
+    # Any other has None here rather than itself, so that the many which prove to be known already are freed at once.
+    base: "ModelState | None" = None
+
     def __init__(
         self,
         holder: Holder,
@@ -42,15 +47,13 @@ class ModelState(HeldState):
         move: Move | None = None,
     ) -> None:
         self.holder, self.snapshot, self.whole = holder, snapshot, snapshot.key
-        self.history: History = None
-        self.base = self  # the last state on the way here that can be restored, or else the start
         if before is not None and move is not None:
             self.history = before.history, move
             if snapshot.opaque:
                 self.whole = hashlib.sha256(
                     repr((before.whole, sorted(move.example), move.label)).encode()
                 ).digest()
-                self.base = self if snapshot.is_restorable and before.base is before else before.base
+                self.base = before.base or (None if snapshot.is_restorable else before)
         self.identity: object = self.whole
         self.forget()
 
