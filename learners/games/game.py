@@ -283,17 +283,18 @@ class Game(Budgeted):
         kinds = rules.counts(env, move, truth, False), rules.counts(env, move, truth, True)
         return Offer(move, truth, rules.advance(env, move, truth), kinds, None if shift is None else env)
 
-    def play(self, state: object, offer: Offer) -> Round:
-        """The learner's part of a round."""
-        (x, label, _), truth, env, kinds, shifted = offer
-        if kinds[0] is QUERY:
-            return Round(
-                x, truth, label, None, QUERY, Position(calls.answer(self.learner, state, x, label), env)
-            )
-        prediction, state = calls.respond(self.learner, state, x, label)
+    def respond(self, state: object, offer: Offer) -> tuple[bool | None, object]:
+        """The learner's part of a round: its prediction, which is None for a query, and its next state."""
+        x, label, _ = offer.move
+        if offer.kinds[0] is QUERY:
+            return None, calls.answer(self.learner, state, x, label)
+        response = calls.respond(self.learner, state, x, label)
         if self.vet:
-            self.vet(state)
-        return Round(x, truth, label, prediction, kinds[prediction], Position(state, env), shifted)
+            self.vet(response[1])
+        return response
+
+    def play(self, state: object, offer: Offer) -> Round:
+        return offer.round(*self.respond(state, offer))
 
     def step(self, position: Position, move: Move) -> Round:
         return self.play(position.state, self.offer(position, move))

@@ -60,6 +60,11 @@ class Offer(NamedTuple):
     kinds: tuple[str, str]  # of the round, if the learner predicts False and if it predicts True
     shifted: Env | None = None  # after the move's shift, and before its example
 
+    def round(self, prediction: bool | None, state: object) -> "Round":
+        """The round in which the learner predicts this, and goes on to that state."""
+        (x, label, _), truth, env, kinds, shifted = self
+        return Round(x, truth, label, prediction, kinds[bool(prediction)], Position(state, env), shifted)
+
 
 class Round(NamedTuple):
     example: Example

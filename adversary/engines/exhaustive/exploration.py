@@ -71,6 +71,7 @@ class Traversal(InSession):
     def _play_moves(self) -> list[Move]:
         """Play every move from the head of the frontier, and return those moves."""
         position, tally, depth = self._frontier[0]
+        state, env_before = position
         graph, node = self._graph, self._graph.expanded
         values = self._values_at(position, tally) if self._of_rounds else {}
         edges: dict[int, None] = {}
@@ -79,26 +80,27 @@ class Traversal(InSession):
         moves = []
         try:
             for offer in self._positions.offers(position):
-                moves.append(move := offer.move)
+                move, truth, env, kinds, _ = offer
+                moves.append(move)
                 self.transitions += 1
                 self.budget.check(self._reserve)
                 if self.transitions % 16 == 0 and self._enough():
                     raise Paused
-                played = self.game.play(position.state, offer)
-                code, after = CODES.get(played.kind, 0), played.after
-                idle = after.state is position.state and not code and after.env == position.env
+                prediction, after = self.game.respond(state, offer)
+                kind = kinds[bool(prediction)]
+                idle = after is state and kind not in CODES and env == env_before
                 if self._of_rounds:
-                    sort = played.truth, played.label, played.prediction
+                    sort = truth, move.label, prediction
                     if not (idle and sort in idle_rounds):
-                        self._watch(self._of_rounds, round_values(values, played), node, move)
+                        self._watch(
+                            self._of_rounds, round_values(values, offer.round(prediction, after)), node, move
+                        )
                         if idle and not self._watches_examples:
                             idle_rounds.add(sort)
-                if idle:
-                    continue
-                child = self._visit(
-                    after, tally.plus(played.kind) if self._tallied else tally, depth + 1, node, move
-                )
-                edges[child << 2 | code] = None
+                if not idle:
+                    counted = tally.plus(kind) if self._tallied else tally
+                    child = self._visit(Position(after, env), counted, depth + 1, node, move)
+                    edges[child << 2 | CODES.get(kind, 0)] = None
         except OutOfBudget:
             graph.add_edges(edges)
             raise
