@@ -9,7 +9,7 @@ import adversary
 import learners
 import proofs
 from adversary import testing
-from adversary.cli.main import app
+from adversary.cli.commands import app
 
 # Each name, with its arguments in order.
 API = {
