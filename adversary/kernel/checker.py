@@ -104,8 +104,8 @@ def kind_of(value: object) -> bytes:
     kind, factory = type(value), getattr(value, "default_factory", None)
     if _kinds.setdefault(kind.__qualname__, kind) is not kind:
         raise Rejected(f"the learner's states hold two types that are both named {kind.__qualname__}")
-    hidden = getattr(value, "__dict__", None) or any(vars(base).get("__slots__") for base in kind.__mro__)
-    if hidden and isinstance(value, dict | list | set | frozenset | tuple | deque):
+    more = getattr(value, "__dict__", None) or any(vars(base).get("__slots__") for base in kind.__mro__)
+    if more and (isinstance(value, dict | list | set | frozenset | tuple | deque) or hasattr(kind, "flat")):
         raise Rejected(f"the learner's state holds a {kind.__name__} with fields beside its items")
     extra = getattr(value, "maxlen", None), factory and spelled(freeze(factory()), (), ())
     return " ".join([kind.__qualname__, *(str(each) for each in extra if each is not None)]).encode()

@@ -35,8 +35,8 @@ def freeze(value: object) -> Frozen:
 
 
 def require_plain(value: object) -> None:
-    if type(value) not in _FREEZERS and type(value) is not int:
-        _FREEZERS[type(value)] = _freezer_for(value)
+    if type(value) not in _FREEZERS or (type(value) is Counter and vars(value)):
+        freeze(value)
 
 
 def freeze_position(position: Position) -> Frozen:
@@ -94,6 +94,13 @@ def _freeze_array(value: Any) -> Frozen:
     return type(value), value.dtype.str.encode(), value.shape, value.tobytes()
 
 
+def _frozen_items(mapping: Mapping[Any, Any]) -> Iterator[Frozen]:
+    """Any counter or ordered dict can be given attributes, so each one is checked."""
+    if vars(mapping):
+        require_no_hidden_fields(mapping)
+    return map(freeze, mapping.items())
+
+
 def _not_a_number() -> BrokenLearner:
     return BrokenLearner(
         "the learner's state holds NaN. Look for an overflow, inf - inf or 0/0 in its update."
@@ -109,6 +116,8 @@ _FREEZERS: dict[type, Callable[[Any], Frozen]] = {
     Float64: lambda value: (Float64, *value.as_integer_ratio()),
     Interned: lambda value: value.frozen,
     Fraction: lambda value: (Fraction, *value.as_integer_ratio()),
+    Counter: lambda value: (Counter, frozenset(_frozen_items(value))),
+    OrderedDict: lambda value: (OrderedDict, *_frozen_items(value)),
 }
 
 
@@ -122,10 +131,10 @@ def require_no_hidden_fields(value: object) -> None:
     kind = type(value)
     container = isinstance(value, dict | list | set | frozenset | tuple | deque | str) or is_array(value)
     own_slots = any(vars(base).get("__slots__") for base in kind.__mro__)
-    if container and kind not in (Counter, OrderedDict) and (hasattr(value, "__dict__") or own_slots):
+    if container and (hasattr(value, "__dict__") or own_slots):
         raise BrokenLearner(
-            f"the learner's state holds a {kind.__name__}, a subclass that can carry fields beside its items. "
-            "Use the plain container, inside a named tuple or a dataclass if it needs more fields."
+            f"the learner's state holds a {kind.__name__}, which can carry fields beside its items. "
+            "Use a plain container with no attributes, inside a named tuple or a dataclass if it needs more fields."
         )
 
 
@@ -167,8 +176,6 @@ def _freezer_for(value: object) -> Callable[[Any], Frozen]:
         return lambda mapping: (kind, default_of(mapping), freeze(dict(mapping)))
     if is_mapping(value):
         return lambda mapping: (kind, frozenset((freeze(k), freeze(v)) for k, v in mapping.items()))
-    if isinstance(value, OrderedDict):
-        return lambda mapping: (kind, *map(freeze, mapping.items()))
     if is_array(value):
         return _freeze_array
     if fields_of(value) is not None:
