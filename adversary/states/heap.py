@@ -5,7 +5,8 @@ and defaults, and whatever those hold. A snapshot lists each such object with it
 in place, so identity, sharing and numpy's views survive. A key spells the whole graph, with each object numbered in
 the order in which it is met, so two snapshots with one key differ only in their addresses.
 
-Installed code and loggers are taken to be constant, and so are generators of random numbers, which `chance` watches.
+Installed code is taken to be constant, and so are generators of random numbers, which `chance` watches. A logger is
+read like a module, and leads to those of its handlers that are the user's.
 A snapshot that meets anything which `layouts.py` cannot read is opaque, and its key means nothing.
 """
 
@@ -41,7 +42,7 @@ from learners.origins import PRODUCT, is_installed, is_users, package_of
 _ATOMS = frozenset({type(None), type(...), bool, int, float, complex, str, bytes})
 _VALUES = (Decimal, range, date, timedelta, PurePath, re.Pattern)
 _CONSTANTS = (
-    *(type, ModuleType, CodeType, logging.Logger),
+    *(type, ModuleType, CodeType),
     *map(type, (threading.Lock(), threading.RLock())),
 )
 _CACHE = type(cache(abs))
@@ -178,7 +179,7 @@ class Heap:
         """Each global and class attribute that is reached, with its value now."""
         for owner, layout, _ in self._shared:
             if layout in (layouts.NAMESPACE, layouts.GLOBALS):
-                prefix = f"{owner.__name__}." if layout is layouts.NAMESPACE else ""
+                prefix = f"{getattr(owner, '__name__', 'logger')}." if layout is layouts.NAMESPACE else ""
                 for name, value in layouts.paired(layout.read(owner)).items():
                     yield prefix + name, value
 
@@ -202,6 +203,8 @@ class Heap:
             if value.__name__ == "__repr__" and inspect.unwrap(value).__code__.co_filename == "<string>":
                 return None  # `dataclass` wrote it, and the set that it keeps is empty between calls
             return self._function if self._is_users(value) or value.__closure__ or vars(value) else None
+        if issubclass(kind, logging.Logger):
+            return layouts.NAMESPACE
         if issubclass(kind, _CONSTANTS) or kind is _CACHE:
             if not (issubclass(kind, type | ModuleType | _CACHE) and self._is_users(value)):
                 return None
@@ -256,12 +259,14 @@ class Heap:
                 earlier = steps[place - 1]
                 self._pops |= earlier.argval == "pop" and "CALL" in step.opname
                 self._tells_twins |= step.opname == "IS_OP" and earlier.argval not in (None, True, False)
+                if earlier.argval in ("getLogger", "logging"):  # each logger leads on to the root
+                    yield logging.getLogger(
+                        str(step.argval if step.opname == "LOAD_CONST" else function.__module__)
+                    )
                 if step.opname == "STORE_ATTR":
                     assigned.add(step.argval)
                 if step.opname == "IMPORT_NAME":
-                    yield from _imported(
-                        step.argval, namespace, steps[place - 1].argval, steps[place - 2].argval
-                    )
+                    yield from _imported(step.argval, namespace, earlier.argval, steps[place - 2].argval)
             if "environ" in code.co_names:
                 yield Globals(vars(os), ["environ"])
             if not _REFLECTION.isdisjoint(code.co_names):
@@ -307,9 +312,9 @@ class _Walk:
         entries = []
         for owner, layout in self._met:
             contents = layout.read(owner)
-            bases = owner.__bases__ if layout is layouts.NAMESPACE and isinstance(owner, type) else ()
+            linked = _linked_to(owner) if layout is layouts.NAMESPACE else ()
             entries.append(Entry(owner, layout, contents))
-            self.key.append(self.spelled([PLAIN_TYPES.get(kind := type(owner), kind), *bases, *contents]))
+            self.key.append(self.spelled([PLAIN_TYPES.get(kind := type(owner), kind), *linked, *contents]))
         return entries
 
     def spelled(self, contents: Iterable[object]) -> list[object]:
@@ -337,6 +342,13 @@ class _Walk:
                 return heap._constant(value)
         self._met.append((value, layout))
         return (self._numbers.setdefault(id(value), len(self._numbers)),)
+
+
+def _linked_to(namespace: object) -> Iterable[object]:
+    """The user's own handlers of a logger, or the bases of a class."""
+    if isinstance(namespace, logging.Logger):
+        return filter(is_users, namespace.handlers)
+    return getattr(namespace, "__bases__", ())
 
 
 def _spelling_of_value(value: Any) -> tuple[object, ...] | None:

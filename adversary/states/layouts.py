@@ -15,6 +15,7 @@ from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from functools import cache, partial
 from itertools import takewhile
+from logging import Logger
 from operator import attrgetter, itemgetter, methodcaller
 from types import (
     BuiltinFunctionType,
@@ -157,39 +158,47 @@ def _got(slot: Any, owner: object) -> object:
 
 
 @cache
-def layout_of(kind: type) -> Layout:
-    """Of the instances of a class: their slots, their `__dict__` and their class, and then their items."""
+def _slots_of(kind: type) -> list[Any]:
+    """Where its instances keep anything beside their items. Their `__dict__` is one such place.
+
+    The types in C that are listed here have such places of their own.
+    """
     native = native_type(kind)
-    items = _ARRAY if native.__name__ == "ndarray" else _NATIVE.get(native, UNREADABLE)
-    bases = kind.__mro__[: kind.__mro__.index(native) + (native in (defaultdict, SimpleNamespace, CellType))]
-    slots = [
+    return [
         member
-        for base in bases
+        for base in kind.__mro__[
+            : kind.__mro__.index(native)
+            + (native in (defaultdict, OrderedDict, SimpleNamespace, CellType, partial))
+        ]
         for name, member in vars(base).items()
-        if inspect.ismemberdescriptor(member)
+        if (inspect.ismemberdescriptor(member) and name != "__vectorcalloffset__")
         or (inspect.isgetsetdescriptor(member) and name in ("__dict__", "cell_contents"))
     ]
-    if not slots:
+
+
+@cache
+def layout_of(kind: type) -> Layout:
+    """Of the instances of a class: their class, their slots and their `__dict__`, and then their items.
+
+    Code can give an object another class, so its slots are those of the class that it has at the time.
+    """
+    native = native_type(kind)
+    items = _ARRAY if native.__name__ == "ndarray" else _NATIVE.get(native, UNREADABLE)
+    if native is not object and not _slots_of(kind):
         return items
-    slots.append(vars(object)["__class__"])
+
+    def read(owner: object) -> Contents:
+        return [type(owner), *[_got(slot, owner) for slot in _slots_of(type(owner))], *items.read(owner)]  # type: ignore[arg-type]
 
     def write(owner: object, contents: Contents) -> None:
+        slots = vars(object)["__class__"], *_slots_of(contents[0])
         for slot, value in zip(slots, contents, strict=False):
             if _got(slot, owner) is not value:
                 slot.__delete__(owner) if value is UNSET else slot.__set__(owner, value)
         if items.write is not None:
             items.write(owner, contents[len(slots) :])
 
-    if items is _NATIVE[object] and [slot.__name__ for slot in slots] == ["__dict__", "__class__"]:
-        fields = slots[0].__get__
-        return Layout(
-            lambda owner: [fields(owner), type(owner)], write
-        )  # the usual object, read more quickly
-    return items._replace(
-        read=lambda owner: [*[_got(slot, owner) for slot in slots], *items.read(owner)],
-        write=write,
-        box=None,
-    )
+    return items._replace(read=read, write=write, box=None)
 
 
 def _pickled_fields(model: object) -> Contents:
@@ -221,14 +230,16 @@ _is_bookkeeping = cache(
         r"|warningregistry|weakref)__|_abc_impl"
     ).fullmatch
 )
+_OF_LOGGING = "_cache", "manager", "handlers", "level"
 
 
 def variables_of(namespace: object) -> dict[str, Any]:
-    """Of a class or a module, without the entries that Python keeps there for itself."""
+    """Of a class, a module or a logger, without the entries that Python keeps there for itself."""
+    is_left_out = _OF_LOGGING.__contains__ if isinstance(namespace, Logger) else _is_bookkeeping
     return {
         name: value
         for name, value in vars(namespace).items()
-        if type(value) is FunctionType or not _is_bookkeeping(name)
+        if type(value) is FunctionType or not is_left_out(name)
     }
 
 
