@@ -1,13 +1,16 @@
 """Unusual places for a model's state or its floats. The expected values come from a plain loop."""
 
+import logging
 import math
 import sys
+from collections import Counter, OrderedDict
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 from adversary import adapt
+from adversary.kernel import checker
 from learners import InvalidInput
 from tests.support.plain import built, mistakes_of, plain_worst
 
@@ -60,10 +63,134 @@ def searched(cli, source, arguments):
     ids=["defaults", "dunder", "globals", "adapter", "module", "function", "identity"],
 )
 def test_a_counter_is_followed_wherever_it_is(cli, source):
+    assert_restart_is_found(cli, source)
+
+
+def assert_restart_is_found(cli, source):
     rounds = ELIMINATE_BOTH + [((0, 0), False)] * 14 + ELIMINATE_BOTH
     forced = mistakes_of(built(source, "Model", 2)[0], rounds)
     result = searched(cli, source, "n=2 k=1 --time 200").json
     assert (result["status"], result["lower"], forced) == ("exact", 4, 4)
+
+
+CARRIERS = """
+import numpy as np
+from collections import Counter, OrderedDict, defaultdict, deque
+from functools import partial
+from types import SimpleNamespace
+def own(base, **members): return type("Own", (base,), members)
+"""
+
+
+@pytest.mark.parametrize("place", ["self.box", "BOX"])
+@pytest.mark.parametrize(
+    "box",
+    [
+        *("OrderedDict()", "own(OrderedDict)()", "own(OrderedDict, __slots__=('streak',))()", "Counter()"),
+        *("own(defaultdict)(int)", "own(deque)()", "SimpleNamespace()", "np.zeros(1).view(own(np.ndarray))"),
+        *("partial(abs)", "lambda: 0", "logging.Logger('plain')", "own(logging.Logger)('own')"),
+    ],
+)
+def test_an_attribute_is_followed_on_whatever_can_carry_one(cli, box, place):
+    """The attribute is first set in a round, so nothing shows it at the start."""
+    made = f"{place} = {box}"
+    before, start = (CARRIERS + made, "") if place == "BOX" else (CARRIERS, made)
+    count = f"{place}.streak = getattr({place}, 'streak', 0) + 1 if idle else 0"
+    assert_restart_is_found(cli, restarting(f"{place}.streak", before, start=start, count=count))
+
+
+HANDLER = """
+class Rows(logging.Handler):
+    streak = 0
+    def emit(self, record): self.streak = self.streak + 1 if record.msg else 0
+log, child = logging.Logger("own"), logging.Logger("child")
+log.addHandler(Rows())
+child.parent = log
+"""
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        restarting("log.handlers[0].streak", HANDLER, count="log.info(idle)"),
+        restarting("child.parent.handlers[0].streak", HANDLER, count="child.info(idle)"),
+        restarting("log.streak", "log = logging.getLogger('counts'); log.streak = 0"),
+        restarting("logging.getLogger('fetched').streak", "logging.getLogger('fetched').streak = 0"),
+        restarting("logging.getLogger(__name__).streak", "logging.getLogger(__name__).streak = 0"),
+    ],
+    ids=["handler", "handler of a parent", "attribute", "fetched by name", "fetched by module"],
+)
+def test_a_counter_is_followed_in_a_logger(cli, source):
+    assert_restart_is_found(cli, source)
+    for logger in logging.root.manager.loggerDict.values():
+        vars(logger).pop("streak", None)
+
+
+def test_ordinary_logging_is_no_part_of_the_state(cli):
+    start = (
+        "self.log = logging.Logger('w'); self.log.setLevel(10); self.log.addHandler(logging.StreamHandler())"
+    )
+    change = "self.log.debug('%s', i); logging.getLogger('quiet').debug(y); self.scale(i, y)"
+    source = WINNOW.format(**USUAL | {"before": "import logging", "start": start, "change": change})
+    result, quiet = (
+        searched(cli, each, "n=2 k=1 --time 200").json for each in (source, WINNOW.format(**USUAL))
+    )
+    assert result["lower"] == result["upper"] == plain_worst(source, 2, 1)
+    assert result["notes"] == quiet["notes"]
+
+
+SWAPS_CLASSES = """
+class On: {slots}; lives = 2
+class Half: {slots}; lives = 1
+class Off: {slots}; lives = 0
+CELLS = [On(), On()]
+class Model:
+    def __init__(self, n): self.cells = {cells}
+    def predict(self, x): return int(any(bit and cell.lives for bit, cell in zip(x, self.cells)))
+    def update(self, x, y):
+        for bit, cell in zip(x, self.cells):
+            if bit and not y: cell.__class__ = Half if type(cell) is On else Off
+def everything(model): return [cell.lives for cell in model.cells]
+"""
+
+
+@pytest.mark.parametrize("cells", ["CELLS", "[On(), On()]"])
+@pytest.mark.parametrize("slots", ["pass", "__slots__ = ('a',)", "__slots__ = ()"])
+def test_an_object_may_be_given_another_class(cli, slots, cells):
+    source = SWAPS_CLASSES.format(slots=slots, cells=cells)
+    result = searched(cli, source, "n=2 k=1 --time 200").json
+    assert result["lower"] == result["upper"] == plain_worst(source, 2, 1)
+
+
+MARKS_ITS_STATE = """
+from collections import Counter, OrderedDict
+class Plain:
+    symmetric = {symmetric}
+    def __init__(self, attributes): pass
+    def start(self): return {kind}()
+    def predict(self, dead, x): return any(a not in dead for a in x)
+    def update(self, dead, x, label):
+        after = {kind}(dict.fromkeys(sorted(dead if label else {{*dead, *x}}), 1))
+        after.age = getattr(dead, "age", 0) + 1
+        return {kind}() if after.age == 3000 else after
+"""
+
+
+@pytest.mark.parametrize("symmetric", [False, True])
+@pytest.mark.parametrize("kind", ["Counter", "OrderedDict"])
+def test_a_plain_learner_may_not_put_attributes_on_a_container(cli, kind, symmetric):
+    Path("m.py").write_text(MARKS_ITS_STATE.format(kind=kind, symmetric=symmetric))
+    output = cli("search", "m.py:Plain", "n=2", "k=1", "--time", 200)
+    assert (output.code, "beside its items" in " ".join((output.out + output.err).split())) == (2, True)
+
+
+@pytest.mark.parametrize("box", [Counter(), OrderedDict(), np.zeros(1).view(type("Own", (np.ndarray,), {}))])
+def test_the_checker_rejects_attributes_on_a_container(box, monkeypatch):
+    monkeypatch.setattr(checker, "_kinds", {})
+    checker.freeze(box)
+    box.age = 1
+    with pytest.raises(checker.Rejected, match="beside its items"):
+        checker.freeze(box)
 
 
 def test_a_set_that_is_popped_gets_no_upper_bound(cli):
