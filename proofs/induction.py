@@ -18,7 +18,6 @@ from proofs.logic.expressions import (
     ONE,
     ZERO,
     Bool,
-    Flag,
     Linear,
     Substitution,
     both,
@@ -36,7 +35,7 @@ from proofs.source_code import Unsupported
 from proofs.system import Case, Shift, SymbolicPosition, TransitionSystem, Values
 from proofs.translation.shapes import evaluated
 from proofs.translation.translator import DEPENDS_ON_ORDER
-from proofs.translation.values import Untranslatable, as_number, members_of
+from proofs.translation.values import Untranslatable, as_number
 
 _EFFORT_FOR_PREMISES = 2_000_000  # z3's steps
 
@@ -64,6 +63,10 @@ class Obligation:
     witness: Values | None = None  # plain values, from a state that may be unreachable
     witness_after: Values | None = None  # of the position that the witness's round leads to
     failure: str | None = None  # how the learner fails there
+    # For every n: the problems that were refuted, the laws that they use, and where it did not follow.
+    scripts: list[str] = field(default_factory=list)
+    laws: set[str] = field(default_factory=set)
+    open_in: str | None = None
 
     @property
     def proved(self) -> bool:
@@ -72,7 +75,7 @@ class Obligation:
     @property
     def problems(self) -> list[str]:
         """What was refuted, as SMT-LIB."""
-        return [script(formula, ascii(self.name)) for formula in distinct(self.refuted)]
+        return self.scripts or [script(formula, ascii(self.name)) for formula in distinct(self.refuted)]
 
 
 class Induction:
@@ -85,10 +88,8 @@ class Induction:
         report: Callable[[Obligation], None],
         patient: bool = True,
     ) -> None:
-        self._system, self._report = system, report
-        example = {
-            str(a): flag for a, flag in members_of(system.any_example.value).items() if isinstance(flag, Flag)
-        }
+        self._system, self.report = system, report
+        example = {item.key: item.guard for item in system.any_example.value.items}
         self._decider = Decider(example, system.game.space.n, clock, patient)
         self.inductive: Sequence[Invariant] = []
         # Many obligations share a premise.
@@ -102,26 +103,30 @@ class Induction:
         self, name: str, subject: Invariant | Potential | None, goals: Iterable[Goal]
     ) -> Obligation:
         obligation = Obligation(name, subject)
-        for possible, where, holds, relevant in goals:
+        for goal in goals:
+            where = goal.where
             # At a start, no invariant may be assumed.
             assumed = (
                 [self._system.holds(each, where.before.values) for each in self.inductive]
                 if isinstance(where, Case | Shift)
                 else []
             )
-            premise = conjoin([possible, *assumed])
-            obligation.premises.append(both(premise, relevant))
-            obligation.formulas.append(both(premise, negate(holds)))
-            if obligation.proved:
-                obligation.answer, model, refuted = self._decider.decide(obligation.formulas[-1])
-                obligation.refuted += refuted
-                if model is not None:
-                    _explain(obligation, where, model)
+            self._decide(obligation, goal, assumed)
         self._system.translator.check()
         return obligation
 
+    def _decide(self, obligation: Obligation, goal: Goal, assumed: list[Bool]) -> None:
+        premise = conjoin([goal.possible, *assumed])
+        obligation.premises.append(both(premise, goal.relevant))
+        obligation.formulas.append(both(premise, negate(goal.holds)))
+        if obligation.proved:
+            obligation.answer, model, refuted = self._decider.decide(obligation.formulas[-1])
+            obligation.refuted += refuted
+            if model is not None:
+                _explain(obligation, goal.where, model)
+
     def _settled(self, obligation: Obligation) -> bool:
-        self._report(obligation)
+        self.report(obligation)
         return obligation.proved
 
     def _goals(self, invariant: Invariant, places: Iterable[tuple[Bool, Place]]) -> Iterator[Goal]:
@@ -137,6 +142,8 @@ class Induction:
         """Raises Untranslatable if the learner, or the invariant, is outside the subset."""
         rounds = self._system.rounds
         if invariant is not None:
+            if invariant.on_counters:
+                raise Untranslatable("induction does not track counters; search can settle it")
             system = self._system
             list(
                 self._goals(
@@ -146,7 +153,8 @@ class Induction:
             )
 
     def establish(self, invariants: Sequence[Invariant]) -> None:
-        """Find the largest subset of these state invariants that is inductive, if the learner never fails."""
+        """Add the largest subset of these state invariants that is inductive, if the learner never fails."""
+        earlier = self.inductive
 
         def at_the_start(name: str, invariant: Invariant) -> bool:
             return self._settled(
@@ -154,10 +162,10 @@ class Induction:
             )
 
         def kept(name: str, invariant: Invariant, assumed: Sequence[Invariant]) -> Obligation:
-            self.inductive = assumed
+            self.inductive = [*earlier, *assumed]
             return self._discharge(name, invariant, self._goals(invariant, self._steps))
 
-        self.inductive = largest_inductive(invariants, at_the_start, kept, self._report)
+        self.inductive = [*earlier, *largest_inductive(invariants, at_the_start, kept, self.report)]
 
     def never_raises(self) -> bool:
         return self._settled(
@@ -224,7 +232,7 @@ class Induction:
 
     def _drop(self, potential: Potential, drop: Drop) -> Obligation:
         def holds(low: Linear, high: Linear) -> Bool:
-            return logic.at_most(low + Linear(drop.amount), high.times(drop.factor))
+            return logic.at_most(low + Linear(drop.amount), logic.product(high, drop.factor))
 
         return self._of_potential(
             potential, drop.what, self._counted(potential, drop.counted), holds, drop.low, drop.high
@@ -242,7 +250,7 @@ class Induction:
         yield self._of_potential(
             potential, what, self._system.starts, within, Reading(parts.total), Reading(parts.floor)
         )
-        yield from (self._drop(potential, each) for each in drops(parts, factor))
+        yield from (self._drop(potential, each) for each in drops(parts, Linear(factor)))
 
     def _counted(self, potential: Potential, counted: bool | None) -> list[tuple[Bool, Case | Shift]]:
         """The steps that the potential counts, or the others, or with None all."""
@@ -276,7 +284,7 @@ class Induction:
     ) -> Bool:
         """Where no function of a potential raises an exception in its position, and this holds of their values."""
         outcomes = [
-            self._system.call(function, getattr(where, when, where).values) for function, when in readings
+            self._system.measure(function, getattr(where, when, where).values) for function, when in readings
         ]
         fails = disjoin(outcome.fails for outcome in outcomes)
         try:

@@ -6,10 +6,10 @@ reachable position. `potentials.py` and `multiplicative.py` say why the obligati
 
 import re
 from collections.abc import Callable, Sequence
-from fractions import Fraction
 from typing import Any, Literal, NamedTuple, Protocol, TypeVar
 
 from proofs.invariants import Invariant
+from proofs.logic.expressions import ONE, Linear
 from proofs.multiplicative import Multiplicative
 
 
@@ -64,11 +64,11 @@ class Drop(NamedTuple):
     counted: bool | None  # the steps that count, or the others, or with None all
     low: Reading
     high: Reading
-    factor: Any = 1
+    factor: Linear = ONE
     amount: int = 0
 
 
-def drops(function: Any, factor: Any = None) -> list[Drop]:
+def drops(function: Any, factor: Linear = ONE) -> list[Drop]:
     """What a potential asks of the steps. A multiplicative one has its `factor`."""
     if not isinstance(function, Multiplicative):
         phi = _across(function)
@@ -77,7 +77,7 @@ def drops(function: Any, factor: Any = None) -> list[Drop]:
             Drop("each counted round lowers Φ by at least 1", True, *phi, amount=1),
         ]
     total, floor = _across(function.total), _across(function.floor)
-    named = factor if isinstance(factor, Fraction) else "the factor"
+    named = "the factor" if factor.parts else factor.constant
     return [
         Drop(f"each counted round leaves at most {named} of the total", True, *total, factor),
         Drop("no other round raises the total", False, *total),

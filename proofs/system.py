@@ -6,45 +6,51 @@ closed under a round and a shift. So what holds of these holds of every run.
 """
 
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache, cached_property
 from itertools import islice, product
-from typing import NamedTuple, TypeAlias, cast
+from typing import Any, NamedTuple, TypeAlias, cast
 
 from learners.concepts.attribute_sets import AttributeSets
 from learners.concepts.normal_forms import NormalForms
+from learners.containers import only
 from learners.formulas.syntax import CNF, DNF, Clause, Formula
 from learners.games import calls
 from learners.games.game import Game
-from learners.games.rounds import Move
+from learners.games.rounds import CORRECT, Move
 from learners.protocol import Example
+from proofs.claims import Claim
 from proofs.invariants import Invariant, arguments_for, constants
 from proofs.logic import expressions as logic
-from proofs.logic.expressions import Bool, Linear, Proposition, both, conjoin, disjoin, negate, same
+from proofs.logic.expressions import Bool, Proposition, both, conjoin, disjoin, negate, same
 from proofs.source_code import Unsupported
-from proofs.translation.calls import Evaluation
+from proofs.states import closed_shape, fields_in, idle_fields, span_in, with_fields
+from proofs.translation.containers import equal, fixed_values, length, truth
 from proofs.translation.merging import alternatives, merge
-from proofs.translation.operations import equal, truth
-from proofs.translation.shapes import alike, generalised, outline, remade
+from proofs.translation.rounding import OF_THE_STATE, Scale, never_rounds
+from proofs.translation.runtime import Evaluation
+from proofs.translation.shapes import Columns, alike, leaves, outline, remade
 from proofs.translation.translator import Translator
 from proofs.translation.values import (
+    HISTORY,
+    Collection,
+    Item,
+    Opaque,
     Record,
-    Set,
     Untranslatable,
     Value,
-    as_bool,
+    as_number,
     family,
     fields_of,
-    fixed_items,
-    for_some,
+    is_boolean,
     is_symbolic,
     make_record,
-    make_tuple,
     options_of,
-    unwrapped,
+    tuple_of,
 )
 
-_MOST_TARGETS, _MOST_PARTS, _MOST_SHAPES, _MOST_ENVS = 2_000, 20_000, 24, 2_000
+_MOST_TARGETS, _MOST_PARTS, _MOST_ENVS = 2_000, 20_000, 2_000
+_IDLE = Opaque(object, "a field that decides no prediction, and that this claim was not seen to read")
 _FLAGS = (False, True)
 Values: TypeAlias = dict[str, Value]
 
@@ -106,17 +112,22 @@ class Shift(NamedTuple):
 
 
 class TransitionSystem:
-    def __init__(self, game: Game, translator: Translator) -> None:
+    def __init__(self, game: Game, translator: Translator, claims: Sequence[Claim] = ()) -> None:
+        """A field that one of the `claims` reads stays in the state, even if it decides nothing."""
         if (why := self.unsuited(game)) is not None:
             raise Untranslatable(why)
-        self.game, self.translator = game, translator
+        self.game, self.translator, self.rules = game, translator, game.rules
         named = game.target.attributes if game.target else game.named_attributes
         spare = 2 * game.space.n + (0 if game.target else game.targets.most_attributes)
         self.attributes = game.space.pool(named, spare)
         self.learner = getattr(game.learner, "as_fields", game.learner)
         self.start = calls.start(self.learner)
         self.constants = constants(game) | {"learner": self.learner}
-        self._states: dict[int, Value] = {}
+        self._claims, self._idle, self._states = (
+            claims,
+            list[Value](),
+            dict[tuple[int, bool], tuple[Value, Value]](),
+        )
         # These give the same objects each time, so that the translator knows them again.
         self._move, self._members = cache(_move), cache(self._new_members)
         with self._refusing():
@@ -133,34 +144,39 @@ class TransitionSystem:
         space = self.game.space
         if space.listed is not None:
             return Choice(x, disjoin(equal(x, listed) for listed in space.listed))
-        return Choice(x, _at_most(x, space.n))
+        return Choice(x, at_most_so_many(x, space.n))
 
-    def _any_set(self, *key: Hashable) -> Set:
-        return Set({a: logic.boolean((*key, a)) for a in self.attributes})
+    def _any_set(self, *key: Hashable) -> Collection:
+        return Collection(frozenset, [Item(logic.boolean((*key, a)), None, a) for a in self.attributes])
 
     def _new_members(self, name: Hashable) -> list[Choice]:
         """Between them, these cover the class. A class of clauses, terms or attributes is one guarded set."""
         game, targets = self.game, self.game.targets
         if isinstance(targets, AttributeSets):
             chosen = self._any_set(b"target", name)
-            enough = negate(_at_most(chosen, targets.fewest_attributes - 1))
-            legal = both(enough, _at_most(chosen, targets.most_attributes))
+            enough = negate(at_most_so_many(chosen, targets.fewest_attributes - 1))
+            legal = both(enough, at_most_so_many(chosen, targets.most_attributes))
             return [Choice(self._of_rules(targets.formula, chosen), legal)]
         if isinstance(targets, NormalForms):
             parts = list(islice(targets.parts(self.attributes), _MOST_PARTS + 1))
             if len(parts) <= _MOST_PARTS:
-                chosen = Set(
-                    {
-                        (Clause(*p) if targets.conjunctive else p): logic.boolean((b"target", name, p))
+                chosen = Collection(
+                    frozenset,
+                    [
+                        Item(
+                            logic.boolean((b"target", name, p)),
+                            None,
+                            Clause(*p) if targets.conjunctive else p,
+                        )
                         for p in parts
-                    }
+                    ],
                 )
                 target = (
                     Record(CNF, {"clauses": chosen})
                     if targets.conjunctive
                     else Record(DNF, {"terms": chosen})
                 )
-                return [Choice(target, _at_most(chosen, targets.sizes["r"]))]
+                return [Choice(target, at_most_so_many(chosen, targets.sizes["r"]))]
         pool = game.space.pool(game.named_attributes, targets.most_attributes)
         members = list(islice(targets.members(pool), _MOST_TARGETS + 1))
         if len(members) > _MOST_TARGETS:
@@ -178,7 +194,7 @@ class TransitionSystem:
 
     def _starts_for(self, targets: list[Choice]) -> list[tuple[Bool, SymbolicPosition]]:
         return [
-            (legal, SymbolicPosition(self.start, self._of_rules(self.game.rules.start, target)))
+            (legal, SymbolicPosition(self.start, self._of_rules(self.rules.start, target)))
             for target, legal in targets
         ]
 
@@ -186,10 +202,15 @@ class TransitionSystem:
     def positions(self) -> list[tuple[Bool, SymbolicPosition]]:
         shifts = self.game.target is not None and self._may_ever_shift
         return [
-            (legal, SymbolicPosition(self.any_state, env))
+            (legal, SymbolicPosition(state, env))
             for legal, start in (self._starts_for(self._members(b"first")) if shifts else self.starts)
             for env in self._envs(start.env)
+            for state in self._state_shapes
         ]
+
+    @property
+    def _state_shapes(self) -> list[Value]:
+        return [self.any_state]
 
     @property
     def _may_ever_shift(self) -> bool:
@@ -198,7 +219,7 @@ class TransitionSystem:
         )
 
     def _may_shift(self, env: Value) -> Bool:
-        return truth(self._of_rules(self.game.rules.may_shift, env))
+        return truth(self._of_rules(self.rules.may_shift, env))
 
     @cached_property
     def shifts(self) -> list[tuple[Bool, Shift]]:
@@ -215,7 +236,7 @@ class TransitionSystem:
         return [
             (
                 both(allowed, legal),
-                position._replace(env=self._of_rules(self.game.rules.shifted, position.env, target)),
+                position._replace(env=self._of_rules(self.rules.shifted, position.env, target)),
             )
             for target, legal in self._members(name)
         ]
@@ -237,7 +258,7 @@ class TransitionSystem:
             for response in (each for each in responses if each.label == label):
                 guard = conjoin([example.legal, legal, same(is_true, true), response.guard])
                 kinds = self._of_rules(
-                    self.game.rules.counts, env, self._move(x, label), is_true, response.prediction
+                    self.rules.counts, env, self._move(x, label), is_true, response.prediction
                 )
                 after = SymbolicPosition(response.after, then)
                 cases += [
@@ -261,7 +282,7 @@ class TransitionSystem:
 
     def _steps(self, env: Value, x: Value) -> Iterator[tuple[bool, bool, Bool, Value]]:
         """For each label and truth that the rules may allow: when they do, and the next env."""
-        rules = self.game.rules
+        rules = self.rules
         for is_true, label in product(_FLAGS, _FLAGS):
             if (legal := truth(self._of_rules(rules.legal, env, self._move(x, label), is_true))) is not False:
                 yield label, is_true, legal, self._of_rules(rules.advance, env, self._move(x, label), is_true)
@@ -278,13 +299,13 @@ class TransitionSystem:
         names = [name for name in fields if name != "target"]
 
         def env_with(rest: Value) -> Value:
-            return make_record(family(start), fields | dict(zip(names, fixed_items(rest), strict=True)))
+            return make_record(family(start), fields | dict(zip(names, fixed_values(rest), strict=True)))
 
         def rest_of(env: Value) -> Value:
             own = fields_of(env) or {}
             if alike(own.get("target"), fields["target"]) is not True:
                 raise Untranslatable("cannot translate rules that change the target.")
-            return make_tuple(*(own[name] for name in names))
+            return tuple_of(*(own[name] for name in names))
 
         def following(rest: Value) -> list[Value]:
             env = envs[rest] if rest in envs else env_with(rest)
@@ -292,14 +313,14 @@ class TransitionSystem:
             if (
                 self._may_shift(env) is not False
             ):  # what else a shift changes does not depend on the new target
-                later.append(self._of_rules(self.game.rules.shifted, env, fields["target"]))
+                later.append(self._of_rules(self.rules.shifted, env, fields["target"]))
             return list(map(rest_of, later))
 
         envs, pending = {rest_of(start): start}, [rest_of(start)]
         for rest in pending:
             for then in following(rest):
                 if is_symbolic(then) or len(envs) > _MOST_ENVS:
-                    return [env_with(self._closed_shape(pending[0], following, b"env"))]
+                    return [env_with(closed_shape(pending[0], following, b"env"))]
                 if then not in envs:
                     envs[then] = env_with(then)
                     pending.append(then)
@@ -310,30 +331,58 @@ class TransitionSystem:
         return self.example(b"round")
 
     @cached_property
+    def columns(self) -> Columns:
+        """A bias is the one place of a list that the empty example can change."""
+        after = (
+            self.translator.draft(self.learner.update, self.start, frozenset(), each).value for each in _FLAGS
+        )
+        changed = leaves(merge(logic.boolean(b"label"), *after))
+        return Columns(tuple(self.attributes), not any(len(self.attributes) in path for path in changed))
+
+    @cached_property
     def any_state(self) -> Value:
-        x, label, update = self.example(b"shape").value, logic.boolean(b"label"), self.learner.update
+        x, label = self.any_example.value, logic.boolean(b"label")
 
         def following(state: Value) -> list[Value]:
-            outcome = self.translator.draft(update, state, x, label)
+            if any(field is HISTORY for field in fields_in(state).values()):
+                self.translator.draft(self.learner.predict, state, x)
+            outcome = self.translator.draft(self.learner.update, state, x, label)
             return [] if outcome.fails is True else [outcome.value]
 
-        state = self._closed_shape(self.start, following, b"state")
-        self.update(state, x, label)  # that the shape is closed rests on this translation, so it is checked
-        return state
+        with self._refusing():
+            state = closed_shape(self.start, following, b"state", self.columns)
+        # That the shape is closed, and which fields are idle, rests on these translations, so they are checked.
+        after = self.translator.translate(self.learner.update, [state, x, label], known={})
+        answers = [self.predict(state, x, each) for each in _FLAGS]
+        deciding = [after.fails, *(part for said in answers for part in (said.value, said.fails))]
+        if idle_fields(state, after.value, deciding):
+            values = {
+                "state": state,
+                "after": state,
+                "x": x,
+                **{name: logic.boolean(name.encode()) for name in ("truth", "label", "prediction")},
+            }
+            self._idle = idle_fields(state, after.value, [*deciding, *self._read_by_claims(values)])
+            self._states.clear()
+        return self.trimmed(state) if self._idle else state
 
-    def _closed_shape(self, value: Value, following: Callable[[Value], list[Value]], name: bytes) -> Value:
-        """The smallest shape that holds the value and all that follows from it, with a variable for each leaf."""
-        for _ in range(_MOST_SHAPES):
-            grown = value
-            with self._refusing():
-                for index, then in enumerate(following(value)):
-                    grown = merge(logic.boolean((b"grown", index)), grown, remade(then))
-                if outline(grown) == outline(value):
-                    return value
-            value = generalised(grown, name, attributes=tuple(self.attributes))
-        raise Untranslatable(
-            f"the {name.decode()} of {self.game.name} keeps growing, so it has no fixed shape. Use sets and dicts in place of growing lists, and drop any history that it only keeps."
-        )
+    def _read_by_claims(self, values: Values) -> Iterator[Value]:
+        functions = [claim.potential for claim in self._claims]
+        functions += [
+            part
+            for each in functions
+            for part in (getattr(each, "total", None), getattr(each, "floor", None))
+        ]
+        functions += [
+            part for claim in self._claims for each in claim.invariants for part in (each.holds, each.when)
+        ]
+        for function in filter(None, functions):
+            for _, start in self.starts[:1]:
+                with suppress(Untranslatable, KeyError):
+                    outcome = self.translator.draft(
+                        function, **arguments_for(function, self.constants | start.values | values)
+                    )
+                    yield from (outcome.value, outcome.fails)
 
     @contextmanager
     def _refusing(self) -> Iterator[None]:
@@ -353,7 +402,7 @@ class TransitionSystem:
         failures = outcome.failures
         if family(outcome.value) is not bool:
             try:
-                valid = disjoin(equal(unwrapped(outcome.value), answer) for answer in (False, True))
+                valid = disjoin(equal(outcome.value, answer) for answer in (False, True))
             except Unsupported as construct:
                 raise Untranslatable(
                     f"{self.game.name}.predict: cannot translate {construct}. Return a bool."
@@ -368,15 +417,54 @@ class TransitionSystem:
         facts = {c: v for c, v in (known or {}).items() if isinstance(c, Proposition)}
         facts |= {opposite: not v for c, v in facts.items() if isinstance(opposite := negate(c), Proposition)}
         outcome = self.translator.translate(self.learner.update, [state, x, label], known=facts)
-        # The order of its dicts is no part of a state.
-        if id(outcome.value) not in self._states:
-            self._states[id(outcome.value)] = state if outcome.value is state else remade(outcome.value)
-        return Evaluation(self._states[id(outcome.value)], outcome.failures)
+        return Evaluation(self.trimmed(outcome.value, unless=state), outcome.failures)
 
-    def call(self, function: Callable[..., Value], values: Mapping[str, Value]) -> Evaluation[Value]:
+    def without_idle(self, state: Value) -> Value:
+        return (
+            with_fields(state, only(fields_in(self.start), self._idle), self._idle) if self._idle else state
+        )
+
+    def trimmed(self, state: Value, hidden: bool = False, unless: Value = None) -> Value:
+        """The state with its idle fields as they are at the start, or `hidden`. The order of its dicts is no part of it.
+
+        It is the same object each time, so that the translator knows it again, and is `unless` if it is alike that.
+        """
+        if (key := (id(state), hidden)) not in self._states:
+            made = (
+                with_fields(state, dict.fromkeys(self._idle, _IDLE)) if hidden else self.without_idle(state)
+            )
+            if not hidden and made is not unless:
+                made = unless if unless is not None and alike(made, unless) is True else remade(made)
+            self._states[key] = made, state
+        return self._states[key][0]
+
+    def never_rounds(self, mistakes: int | None) -> bool:
+        """Whether floats give what exact arithmetic does, in each run of at most so many mistakes."""
+        if not self.translator.may_round or mistakes is None:
+            return not self.translator.may_round
+        steps, start = set(), span_in(tuple_of(self.start, *self.game.budgets.values()))
+        for case in (case for _, case in self.rounds if case.after.state is not case.before.state):
+            steps.add(step := span_in(case.after.state).either(OF_THE_STATE))
+            if case.kind == CORRECT and step != OF_THE_STATE:
+                return False
+        rounds = mistakes + self.game.fpl + self.game.fnl
+        return never_rounds(
+            self.translator.operations, start.at(Scale(0, 0)), steps or [OF_THE_STATE], rounds
+        )
+
+    def measure(self, function: Callable[..., Value], values: Mapping[str, Value]) -> Evaluation[Value]:
+        """Run a potential, or a part of one."""
+        return self.call(function, values)
+
+    def call(
+        self, function: Callable[..., Value], values: Mapping[str, Value], mode: Any = None
+    ) -> Evaluation[Value]:
         """Run an invariant or a potential, which takes what it names."""
+        shown = {
+            name: self.trimmed(values[name], hidden=True) for name in ("state", "after") if name in values
+        }
         return self.translator.translate(
-            function, keywords=arguments_for(function, {**self.constants, **values})
+            function, keywords=arguments_for(function, {**self.constants, **values, **shown}), mode=mode
         )
 
     def holds(self, invariant: Invariant, values: Mapping[str, Value]) -> Bool:
@@ -403,12 +491,12 @@ def _label(target: Formula, x: Example) -> bool:
 def _verdict(outcome: Evaluation[Value]) -> Evaluation[Bool]:
     """As in a search, an invariant must return True or False."""
     options = options_of(outcome.value)
-    other = for_some(lambda option: family(option) is not bool, options)
-    value = disjoin(both(guard, as_bool(option)) for guard, option in options if family(option) is bool)
+    other = disjoin(guard for guard, option in options if not is_boolean(family(option)))
+    value = disjoin(both(guard, truth(option)) for guard, option in options if is_boolean(family(option)))
     return Evaluation(value, [*outcome.failures, (other, "it returns neither True nor False")])
 
 
-def _at_most(chosen: Set, most: int) -> Bool:
-    return most >= len(chosen.members) or logic.at_most(
-        logic.total(map(logic.gate, chosen.members.values())), Linear(most)
-    )
+def at_most_so_many(chosen: Collection, most: Value) -> Bool:
+    if chosen.is_generic or most < len(chosen.items):
+        return logic.at_most(as_number(length(chosen.items)).value, as_number(most).value)
+    return True

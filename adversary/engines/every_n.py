@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
-from contextlib import suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from itertools import chain
 from pathlib import Path
 from time import monotonic
@@ -26,11 +26,12 @@ from learners.games.rounds import Count
 from proofs.claims import Claim
 from proofs.every_n.family import Family
 from proofs.every_n.generalising import generalised
-from proofs.every_n.induction import Obligation
 from proofs.every_n.proving import Proofs
 from proofs.every_n.system import GenericSystem
+from proofs.induction import Obligation
 from proofs.inference.records import OutOfReach
 from proofs.obligations import file_stem
+from proofs.translation.checking import Mistranslation
 from proofs.translation.values import Untranslatable
 
 _SHARE_FOR_SMALL_GAMES, _SECONDS_FOR_SMALL_GAMES = 0.15, 4
@@ -75,6 +76,7 @@ class FamilyProver:
         self._refuted: dict[str, ClaimResult] = {}
         self._inferred: list[tuple[str, str]] = []
         self._statistics: Counter[str] = Counter()
+        self._has_floats = False
 
     def claims_that_are(self, verdict: str) -> list[Claim]:
         return [claim for claim in self.claims if self.ledger.verdict(claim)[0] == verdict]
@@ -83,7 +85,8 @@ class FamilyProver:
         self.on_change()
         try:
             self._search_small_games()
-            on_roomy_stack(self._prove)
+            with self._borrowing_the_sample():
+                on_roomy_stack(self._prove)
             self._search_larger_games()
         except OutOfBudget as stop:
             self._why_open |= {
@@ -91,6 +94,11 @@ class FamilyProver:
             }
             self.notes.append(f"The work stopped early: {stop}.")
         return self.result()
+
+    def _borrowing_the_sample(self) -> AbstractContextManager[object]:
+        """Whatever a translation runs of a model leaves no trace."""
+        learner = self.family.sample.learner
+        return learner.keeper.borrowed() if isinstance(learner, Model) else nullcontext()
 
     def _search_small_games(self) -> None:
         """Before any proof, so that none is ever given for a claim that they refute."""
@@ -112,11 +120,11 @@ class FamilyProver:
             return
         budget = Budget(min(seconds, self.budget.seconds_left()) or seconds)
         session = Session(held(game), claims, budget, seed=self._seed)
-        if isinstance(session.game.learner, Model):
-            raise InvalidInput(
-                "a proof for every n is about a plain learner, whose state is all that it changes. Give each size as a number."
-            )
         result = session.conduct(alone(engine))
+        if isinstance(model := session.game.learner, Model) and (why := model.as_fields.why_not):
+            raise InvalidInput(
+                f"a proof for every n needs a state that is all in the learner's fields, and {why}. Give each size as a number."
+            )
         self.ledger.accept(session.ledger)
         self._statistics.update(
             small_games=1, searched_in_full=int(all(c.verdict != "open" for c in result.claims))
@@ -129,7 +137,8 @@ class FamilyProver:
         if not (claims := self.claims_that_are("open")):
             return
         try:
-            proofs = Proofs(GenericSystem(self.family, clock), claims, clock, self._record)
+            self._system = GenericSystem(self.family, clock, self._support)
+            proofs = Proofs(self._system, claims, clock, self._record)
             if proofs.excludes_sizes:
                 self.notes.append(
                     "The learner's constructor refuses some sizes. They make no game, and nothing is said of them."
@@ -142,6 +151,11 @@ class FamilyProver:
                 self._attempt_inferred(proofs, count)
         except Untranslatable as refusal:
             self._why_open |= dict.fromkeys((claim.id for claim in claims), refusal.clause)
+        except Mistranslation as mismatch:
+            self._why_open |= dict.fromkeys(
+                (claim.id for claim in claims),
+                f"the translation for every n was dropped, because Python disagrees with it: {mismatch}",
+            )
 
     def _attempt(self, proofs: Proofs, support: Sequence[Claim], potentials: Sequence[Claim]) -> None:
         for _ in chain(proofs.attempt(support, potentials), [None]):
@@ -149,7 +163,8 @@ class FamilyProver:
             invariants = [Holds(self.ledger.key_of(each)) for each in proved]
             self.ledger.submit([*invariants, *map(WithinItsBound, proofs.bounds)], ForEveryN())
             self._why_open |= proofs.why_open
-            self._statistics["rounds_compared"] = proofs.rounds_compared
+            self._statistics["rounds_compared"] = self._system.translator.checker.compared
+            self._has_floats = self._system.translator.may_round
             self.on_change()
 
     def _attempt_inferred(self, proofs: Proofs, count: Count) -> None:
@@ -193,6 +208,7 @@ class FamilyProver:
             inferred=list(self._inferred),
             notes=list(self.notes),
             statistics=dict(self._statistics),
+            has_floats=self._has_floats,
         )
 
     def _judged(self, claim: Claim) -> ClaimResult:

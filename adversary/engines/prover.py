@@ -2,14 +2,16 @@
 
 import math
 from collections.abc import Sequence
-from itertools import filterfalse
+from itertools import filterfalse, groupby
+from operator import itemgetter
 from os import PathLike
 from pathlib import Path
 
 from adversary.engines.base import Effort, Engine
 from adversary.engines.session import Session
 from adversary.engines.translated import DROPPED, translated
-from adversary.kernel.evidence import Added, AtMost, Holds, Inductive, Ranked, names_in
+from adversary.kernel.evidence import Added, AtMost, Evidence, Holds, Inductive, Ranked, Statement, names_in
+from adversary.kernel.ledger import Ledger
 from adversary.results.files import make_folder, write_atomically
 from adversary.results.obligations import obligation_result
 from learners.containers import distinct
@@ -51,6 +53,7 @@ class Prover(Engine):
         self._explain, self._smt2 = explain, None if smt2 is None else Path(smt2)
         self._may_apply: set[Invariant] = set()
         self._infer, self._began = infer, False
+        self._proved: list[tuple[Statement, Evidence]] = []
         if self._smt2 is not None:
             make_folder(self._smt2)
 
@@ -78,7 +81,7 @@ class Prover(Engine):
     def prove(self, clock: Clock) -> str:
         """Returns why the rest is open."""
         self.budget.activity = "proving"
-        with translated(self.session, clock) as system:
+        with translated(self.session, clock, minds_rounding=True) as system:
             self._system, self._clock = system, clock
             why_open = self._prove_all()
             if self.ledger.why_untranslated is None:
@@ -94,6 +97,8 @@ class Prover(Engine):
             why_open = self._prove_claims(stated, ledger.open_claims)
         if self._infer is None and not (self._explain or unaided or self.known):
             self._prove_inferred([self.count])
+        if self.remarks.in_exact_arithmetic:
+            return "its floats may round"
         for claim in ledger.open_claims:
             if (
                 claim.bound is not None
@@ -129,8 +134,11 @@ class Prover(Engine):
         from proofs.inference.guessing import infer
 
         self.budget.activity = "inferring a potential"
+        _ = self._system.rounds
         try:
-            self.session.adopt(inferred := infer(self._system, counts, self._clock))
+            self.session.adopt(
+                inferred := infer(self._system, distinct([*counts, *self._counts_for_rounding]), self._clock)
+            )
         except OutOfReach as refusal:
             self.remarks.why_not_inferred = str(refusal)
             self.session.on_change()
@@ -167,12 +175,12 @@ class Prover(Engine):
             if invariant in candidates and invariant.on_rounds and induction.prove_of_rounds(invariant):
                 self._confirm([invariant])
         for invariant in wanted:
-            if ledger.proof(invariant) is None:
+            if ledger.proof(invariant) is None and self._in_exact_arithmetic.proof(invariant) is None:
                 self.session.leave_open(invariant, f"{invariant.name!r} was not shown to be inductive")
         return _NO_POTENTIAL
 
     def _prove_potential(self, potential: Potential) -> None:
-        upper = self.ledger.upper(potential.count)
+        upper = self.ledger.upper(potential.count) or self._in_exact_arithmetic.upper(potential.count)
         if not self._explain and upper is not None and upper <= potential.limit:
             return
         try:
@@ -190,25 +198,43 @@ class Prover(Engine):
             exact_logarithms=proved.exact_logarithms,
             invariants=self._inductive,
         )
-        self.session.submit([AtMost(proved.count, proved.limit)], evidence)
-        for count in self.ledger.counts:
-            if len(parts := min(self.ledger.potentials(count), key=limit_of, default=())) > 1:
-                self.session.submit([AtMost(count, limit_of(parts))], Added(potentials=names_in(parts)))
+        self._submit([AtMost(proved.count, proved.limit)], evidence)
+        for count in distinct([*self.ledger.counts, *self._counts_for_rounding]):
+            if len(parts := min(self._in_exact_arithmetic.potentials(count), key=limit_of, default=())) > 1:
+                self._submit([AtMost(count, limit_of(parts))], Added(potentials=names_in(parts)))
 
     def _confirm(self, invariants: Sequence[Invariant]) -> None:
         statements = [Holds(self.ledger.key_of(each), each not in self._may_apply) for each in invariants]
-        self.session.submit(statements, Inductive(invariants=self._inductive))
+        self._submit(statements, Inductive(invariants=self._inductive))
+
+    @property
+    def _in_exact_arithmetic(self) -> Ledger:
+        return self.ledger.supposing(self._proved)
+
+    @property
+    def _counts_for_rounding(self) -> list[Count]:
+        """That floats do not round is shown for runs of a bounded number of mistakes."""
+        return ["mistakes"] if self._system.translator.may_round else []
+
+    def _submit(self, statements: Sequence[Statement], evidence: Evidence) -> None:
+        """A proof is about exact arithmetic. It waits until it is shown that the learner's floats do not round."""
+        evidence = self.session.with_assumptions(evidence)
+        new = [(statement, evidence) for statement in statements]
+        self._proved += new
+        waiting = self.remarks.in_exact_arithmetic + new
+        is_exact = self._system.never_rounds(self._in_exact_arithmetic.upper("mistakes"))
+        self.remarks.in_exact_arithmetic = [] if is_exact else waiting
+        for own, entries in groupby(waiting if is_exact else (), itemgetter(1)):
+            self.session.submit([statement for statement, _ in entries], own)
+        self.session.on_change()
 
     def _usable(self, invariant: Invariant) -> bool:
-        why = "induction does not track counters; search can settle it"
-        if not invariant.on_counters:
-            try:
-                self._induction.translate(invariant)
-                return True
-            except Untranslatable as refusal:
-                why = str(refusal)
-        self.session.leave_open(invariant, why)
-        return False
+        try:
+            self._induction.translate(invariant)
+        except Untranslatable as refusal:
+            self.session.leave_open(invariant, str(refusal))
+            return False
+        return True
 
     def _record(self, obligation: Obligation) -> None:
         subject, obligations = obligation.subject, self.remarks.obligations

@@ -142,10 +142,13 @@ class Session:
                 and model.as_fields.why_not
             ):
                 self.ledger.drop_translation(model.as_fields.why_not)
-            assumed = distinct([*evidence.assumptions, *self.game.assumptions, *self.recheck.assumptions])
             for statement in statements:
-                self.ledger.submit(statement, replace(evidence, assumptions=tuple(assumed)))
+                self.ledger.submit(statement, self.with_assumptions(evidence))
             self.on_change()
+
+    def with_assumptions(self, evidence: Evidence) -> Evidence:
+        assumed = distinct([*evidence.assumptions, *self.game.assumptions, *self.recheck.assumptions])
+        return replace(evidence, assumptions=tuple(assumed))
 
     def adopt(self, inferred: Inferred) -> None:
         """Make a guess known, so that it can guide, and can be proved."""

@@ -17,19 +17,21 @@ DROPPED = "the translation was dropped"
 
 
 @contextmanager
-def translated(session: Session, clock: Callable[[], float]) -> Iterator[TransitionSystem]:
+def translated(
+    session: Session, clock: Callable[[], float], minds_rounding: bool = False
+) -> Iterator[TransitionSystem]:
     """The game as formulas. If CPython disagrees with them, they are dropped and the block ends early."""
     if session.ledger.why_untranslated is not None:
         raise Untranslatable(DROPPED)
-    translator = Translator(clock, session.recheck.of_translation)
+    translator = Translator(clock, session.recheck.of_translation, minds_rounding)
     try:
         with session.borrowing():
-            yield TransitionSystem(session.game, translator)
+            yield TransitionSystem(session.game, translator, session.ledger.support)
     except Mistranslation as mismatch:
         session.ledger.drop_translation(str(mismatch))
         session.on_change()
     finally:
-        if translator.untested_branches:
+        if translator.checker.missed:
             session.remarks.note(
                 "The solver found no input for some branch, so the translation is untested there."
             )

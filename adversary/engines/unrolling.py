@@ -26,7 +26,7 @@ from proofs.system import Case, SymbolicPosition, TransitionSystem, Values
 from proofs.translation.checking import Mistranslation
 from proofs.translation.merging import merge_all
 from proofs.translation.shapes import alike, evaluated, generalised
-from proofs.translation.values import Untranslatable, Value, family, fields_of, make_record, members_of
+from proofs.translation.values import Untranslatable, Value, family, fields_of, make_record
 
 _MOST_ADDED, _EFFORT_FOR_ONE_ROUND = 100, 1_000_000  # rounds, and z3's steps
 
@@ -210,7 +210,7 @@ class _Unrolling(InSession):
         x, legal = system.example(b"next")
         truth, moves = system.label_of(position.target, x), list(run.script.moves)
         small = logic.at_most(
-            logic.total(map(gate, members_of(x).values())), logic.ONE
+            logic.total(gate(item.guard) for item in x.items), logic.ONE
         )  # it teaches the least
         wanted = disjoin(
             same(label, truth) for label in (False, True) if kind_of(label, label, not label) in COUNTS[count]

@@ -6,6 +6,7 @@ the run is right: the translation is dropped if the statement rested on that, an
 A model that holds something opaque gets no upper bound, unless the user's key stands for its state.
 """
 
+import copy
 from collections.abc import Callable, Collection, Hashable, Sequence
 from dataclasses import replace
 from typing import Literal
@@ -122,6 +123,19 @@ class Ledger:
         if not (dropped or is_unread(self._game)) and (statement, evidence) not in self._entries:
             self._entries = sorted([*self._entries, (statement, evidence)], key=_weakness)
             self._require_consistent()
+
+    def supposing(self, entries: Sequence[tuple[Statement, Evidence]]) -> "Ledger":
+        """A ledger of the game in exact arithmetic, with these entries alone. No run in floats can contradict them."""
+        other = copy.copy(self)
+        other._best, other._counterexamples, other._entries, other._target_caps = (
+            {},
+            {},
+            [],
+            TargetCaps(self._game),
+        )
+        for entry in entries:
+            other.submit(*entry)
+        return other
 
     def accept(self, part: "Ledger", renamed: bool) -> None:
         """Take over the upper bounds of this game on one target, and with `renamed` for its renamings too."""

@@ -5,12 +5,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
-from adversary.kernel.evidence import Evidence
+from adversary.kernel.evidence import Evidence, Statement
 from adversary.kernel.ledger import Ledger, is_unread
 from adversary.kernel.replayer import Run
 from adversary.results.records import (
     NOT_JUDGED,
     ClaimResult,
+    InExactArithmetic,
     ObligationResult,
     Result,
     Trace,
@@ -41,6 +42,8 @@ class Remarks:
     optimal: int | None = None
     inferred: Inferred | None = None  # proved or not
     why_not_inferred: str | None = None
+    # What is proved of a learner whose floats may round.
+    in_exact_arithmetic: list[tuple[Statement, Evidence]] = field(default_factory=list)
 
     def note(self, text: str) -> None:
         if text not in self.notes:
@@ -77,11 +80,24 @@ class ResultBuilder:
             inferred=self._inferred(),
             notes=distinct(self._notes()),
             statistics=copy.deepcopy(remarks.statistics),
+            in_exact_arithmetic=self._in_exact_arithmetic(),
         )
+
+    def _in_exact_arithmetic(self) -> InExactArithmetic | None:
+        """What holds there, unless as much is known of the floats."""
+        ledger, count = self._ledger, self._ledger.game.count
+        exact = ledger.supposing(self._remarks.in_exact_arithmetic)
+        proved = [c.id for c in ledger.claims if exact.verdict(c)[0] == "proved" != ledger.verdict(c)[0]]
+        upper = exact.upper(count) if ledger.upper(count) is None else None
+        return InExactArithmetic(upper=upper, proved=proved) if proved or upper is not None else None
 
     def _inferred(self) -> Inferred | None:
         """As far as it was proved."""
-        inferred, proved = self._remarks.inferred, {each.name for each in self._ledger.proved_potentials}
+        ledgers = self._ledger, self._ledger.supposing(self._remarks.in_exact_arithmetic)
+        inferred, proved = (
+            self._remarks.inferred,
+            {each.name for ledger in ledgers for each in ledger.proved_potentials},
+        )
         if inferred and (kept := tuple(each for each in inferred.potentials if each.name in proved)):
             return replace(inferred, potentials=kept)
         return None
@@ -143,7 +159,12 @@ class ResultBuilder:
                     f"The model holds {learner.opaque}, which cannot be read, so it gets lower bounds only. "
                     "For more, do without that, or name all that decides its behaviour with --key."
                 )
-        if remarks.why_not_inferred and ledger.status == "open" and ledger.upper(ledger.game.count) is None:
+        if (
+            remarks.why_not_inferred
+            and ledger.status == "open"
+            and ledger.upper(ledger.game.count) is None
+            and not self._inferred()
+        ):
             yield f"No potential was inferred: {remarks.why_not_inferred.rstrip('.')}."
         for claim in ledger.claims:
             verdict = ledger.verdict(claim)[0]

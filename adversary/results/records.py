@@ -176,6 +176,14 @@ class ObligationResult:
     counterexample: dict[str, str] | None = None
 
 
+@record
+class InExactArithmetic:
+    """What is proved of a learner with exact numbers in place of its floats, which may round. It is no verdict."""
+
+    upper: int | None
+    proved: list[str]  # the ids of claims
+
+
 class Judging(Displayed):
     """A record that has verdicts on claims."""
 
@@ -206,6 +214,7 @@ class Result(Judging):
     notes: list[str] = field(default_factory=list)
     statistics: dict[str, Any] = field(default_factory=dict)
     in_floats: ClaimResult | None = None  # what holds in exact arithmetic, and a run in floats breaks
+    in_exact_arithmetic: InExactArithmetic | None = None
 
     def __repr__(self) -> str:
         interval = f"at least {self.lower}" if self.upper is None else f"{self.lower} to {self.upper}"

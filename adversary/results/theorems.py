@@ -38,6 +38,7 @@ class Theorems(Judging):
     inferred: list[tuple[str, str]] = field(default_factory=list)  # invariants and potentials, as Python
     notes: list[str] = field(default_factory=list)
     statistics: dict[str, int] = field(default_factory=dict)
+    has_floats: bool = False  # the proofs read them as exact numbers
 
     def __repr__(self) -> str:
         proved = sum(claim.verdict == "proved" for claim in self.claims)

@@ -1,52 +1,105 @@
 """A model as the translator reads it: its state is the dict of its fields, or the state of its three functions.
 
-That is the whole model only while no round changes a global or a class attribute, and no container is reached in two
+That is the whole model only while no round changes a global or a class attribute, and no object is reached in two
 ways. The translator refuses what it sees of either. Python plays the real model on each input that a translation is
 tested with, and raises if either has happened, which ends the translation.
 """
 
+import copy
+from collections.abc import Mapping
+from dataclasses import dataclass
+from logging import Logger
+from types import BuiltinFunctionType, FunctionType, ModuleType
 from typing import Any
 
-from adversary.states.driving import Driver, Subject
-from adversary.states.freezing import freeze
-from adversary.states.views import view_of
+from adversary.states.driving import Calling, Driver, Subject
 from learners.games.calls import NEITHER
-from learners.mutable import instead, invoke, stored, thawed
+from learners.mutable import assembled, instead, unshared
 from learners.protocol import Example
 from proofs.translation.values import Untranslatable
 
 _TIED = "changes a global or a class attribute, or reaches one list, dict, set or array in two ways"
 
 
+@dataclass(frozen=True)
+class FromFields:
+    """Plays a round on a private model, which it builds from a state. All of this is translated.
+
+    `kind` is the model's class, unless the model is the state of the functions in `code`. The `constants` are fields
+    that are no part of a state.
+    """
+
+    kind: Any
+    code: Any
+    constants: Mapping[str, object]
+    calling: Calling
+    has_signs: bool
+
+    def predict(self, state: Any, x: Example, label: bool = True) -> bool:
+        """A sign of 0 is wrong for either label, so the label has a part in what it is taken for."""
+        return self.round(state, x, not label, None)[0]  # type: ignore[no-any-return]
+
+    def update(self, state: Any, x: Example, label: bool) -> object:
+        return self.state_of(self.round(state, x, False, label)[1])
+
+    def round(self, state: Any, x: Example, if_zero: object, label: bool | None) -> tuple[Any, Any]:
+        """What the model predicts, and the model once it has seen the label, if there is one."""
+        model = copy.deepcopy(state)
+        if self.code is None:
+            model = assembled(self.kind, {**self.constants, **model})
+        driver = Driver(subject := Subject(model, self.code), self.calling)
+        said = self.calling.prediction(driver.answer_to(subject, x), if_zero)
+        if label is not None:
+            model = driver.update(subject, x, label).model
+        assert self.code is not None or type(model) is self.kind
+        return said, model
+
+    def state_of(self, model: Any) -> object:
+        if self.code is not None:
+            return unshared(model)
+        fields = vars(model).items()
+        return unshared({n: v for n, v in fields if n not in self.constants or v is not self.constants[n]})
+
+
+def constants_among(fields: Mapping[str, object], heap: Any) -> dict[str, object]:
+    """Code, and what a global or a class refers to as well. That must stay the very object, for a change to be seen."""
+    shared = heap.sentinels()
+    return {
+        name: field
+        for name, field in fields.items()
+        if heap.is_shared(field)
+        or id(field) in shared
+        or isinstance(field, type | ModuleType | Logger | BuiltinFunctionType)
+        or (isinstance(field, FunctionType) and not field.__closure__)
+    }
+
+
 class AsFields:
     def __init__(self, model: Any) -> None:
-        self._model, self._calling, self.display_name = model, model.calling, model.display_name
-        self.has_signs = model.calling.signs
-        with model.live(model.start()) as subject:
-            self._kind, self._code = type(subject.model), subject.code
-            fields = getattr(subject.model, "__dict__", {}) if subject.code is None else {}
-            # A constant that a field refers to must stay that very object, for a change to it to be seen.
-            self._constants = {name: v for name, v in fields.items() if model.keeper.heap.is_shared(v)}
-            self._why_not = self._obstacle(subject)
+        self._model, self.display_name, self.has_signs = model, model.display_name, model.calling.signs
+        with model.live(model.start()) as (live, code):
+            fields = getattr(live, "__dict__", {}) if code is None else {}
+            constants = constants_among(fields, model.keeper.heap)
+            self.player = FromFields(type(live), code, constants, model.calling, self.has_signs)
+            self._why_not = self._obstacle(live)
 
-    def _obstacle(self, subject: Subject) -> str | None:
-        model = self._model
-        if model.assumptions or self._calling.form in ("row", "sorted"):
-            return "has a key, or is given rows or functions of your own"
-        if self._is_tied(subject):
+    def _obstacle(self, live: object) -> str | None:
+        player = self.player
+        if self._model.assumptions or player.calling.form == "sorted" or self._model.opaque:
+            return "has a key, or is given functions of your own"
+        if player.code is None and player.kind.__basicsize__ != AsFields.__basicsize__:
+            return "has slots, or is a container itself"
+        if self._is_tied(live):
             return _TIED
         try:
-            whole = subject.model if subject.code else vars(subject.model)
-            is_plain = freeze(stored(whole)) == freeze(model.start().fields)
-        except (ValueError, TypeError, RecursionError):
-            is_plain = False
-        is_plain &= subject.code is not None or self._kind.__basicsize__ == AsFields.__basicsize__
-        return None if is_plain else "has a state that is not plain data"
+            self._start = copy.deepcopy(player.state_of(live))
+        except Exception:
+            return "has a state that is not plain data"
+        return None
 
-    def _is_tied(self, subject: Subject) -> bool:
-        fields = getattr(subject.model, "__dict__", {}) if subject.code is None else {"": subject.model}
-        own = [field for name, field in fields.items() if field is not self._constants.get(name)]
-        snapshot = self._model.keeper.heap.snapshot(own)
+    def _is_tied(self, live: object) -> bool:
+        state = self.player.state_of(live)
+        snapshot = self._model.keeper.heap.snapshot([state] if self.player.code else [*state.values()])  # type: ignore[attr-defined]
         return bool(snapshot.ties or snapshot.changed)
 
     @property
@@ -61,30 +114,13 @@ class AsFields:
         if self.why_not is not None:
             raise Untranslatable(f"cannot translate the model: {self.why_not}.")
         self._model.keeper.at_start()
-        return self._model.start().fields
+        return self._start
 
     def predict(self, state: object, x: Example, label: bool = True) -> bool:
-        """A sign of 0 is wrong for either label, so the label has a part in what it is taken for."""
-        return instead(self._judged, self._spelled_prediction, state, x, label)  # type: ignore[no-any-return]
+        return instead(self._judged, self.player.predict, state, x, label)  # type: ignore[no-any-return]
 
     def update(self, state: object, x: Example, label: bool) -> object:
-        return instead(self._updated, self._spelled_update, state, x, label)
-
-    def _call(self, state: object, name: str, arguments: list[object]) -> tuple[object, object]:
-        return invoke(self._kind if self._code is None else self._code, state, name, *arguments)
-
-    def _spelled_prediction(self, state: object, x: Example, label: bool) -> bool:
-        calling = self._calling
-        return calling.prediction(self._call(state, calling.predict, [calling.example(x)])[0], not label)  # type: ignore[no-any-return]
-
-    def _spelled_update(self, state: object, x: Example, label: bool) -> object:
-        calling = self._calling
-        shown = calling.example(x)
-        said, state = self._call(state, calling.predict, [shown])
-        returned, state = self._call(
-            state, calling.learn, calling.arguments(shown, calling.label(label), said)
-        )
-        return stored(returned) if calling.is_next_state(returned, state) else state
+        return instead(self._updated, self.player.update, state, x, label)
 
     def _judged(self, state: object, x: Example, label: bool) -> object:
         return not label if (said := self.really(state, x)[0]) is NEITHER else said
@@ -97,24 +133,10 @@ class AsFields:
         keeper = self._model.keeper
         with keeper.borrowed():
             self.start()
-            subject = self._built(state)
             try:
-                driver = Driver(subject, self._calling)
-                said = driver.predict(subject, x)
-                before, subject = subject, subject if label is None else driver.update(subject, x, label)
-                if subject.code is None and subject is not before:
-                    raise Untranslatable("it returns the next model (change it in place)")
-                if self._is_tied(subject):
+                said, live = self.player.round(state, x, NEITHER, label)
+                if self._is_tied(live):
                     raise Untranslatable(f"it {_TIED}")
-                return said, None if label is None else view_of(subject)
+                return said, self.player.state_of(live)
             finally:
                 keeper.at_start()
-
-    def _built(self, state: Any) -> Subject:
-        if self._code is not None:
-            return Subject(thawed(state), self._code)
-        model: object = object.__new__(self._kind)
-        for name, field in state.items():
-            is_constant = name in self._constants and freeze(field) == freeze(stored(self._constants[name]))
-            vars(model)[name] = self._constants[name] if is_constant else thawed(field)
-        return Subject(model)

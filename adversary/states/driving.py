@@ -97,7 +97,7 @@ class Driver:
 
     def __init__(self, first: Subject, calling: Calling) -> None:
         self._first, self.calling = first, calling
-        self.display_name = type(first.code or first.model).__name__
+        self.display_name = type(first.model if first.code is None else first.code).__name__
         self.shown: object = None
         self.said: Any = None
 
@@ -128,7 +128,8 @@ class Driver:
         learn, y = subject.method(calling.learn), y or calling.label(label)
         if calling.form == "row":
             y = vector([y])
-            if "classes" in inspect.signature(learn).parameters:
+            method = getattr(subject.code or type(subject.model), calling.learn, learn)
+            if "classes" in inspect.signature(method).parameters:
                 learn = partial(learn, classes=vector([calling.label(False), calling.label(True)]))
         returned = learn(*calling.arguments(self.shown, y, self.said))
         is_next = returned is not subject.model and (

@@ -14,10 +14,20 @@ from adversary.states.driving import Subject
 from adversary.states.freezing import freeze
 from adversary.states.model_state import ModelState
 from learners.errors import BrokenLearner
-from learners.mutable import stored
 
 _MAX_DEPTH = 12
 _CODE = (type, FunctionType, MethodType, BuiltinFunctionType, ModuleType, Logger, LoggerAdapter)
+
+
+class Outline(dict[str, object]):
+    """The fields of an object in a view. A claim can read each by its name, as an item or as an attribute."""
+
+    __slots__ = ()
+
+    def __getattr__(self, name: str) -> object:
+        if name not in self:
+            raise AttributeError(name)
+        return self[name]
 
 
 def view_of(subject: Subject) -> Any:
@@ -25,8 +35,8 @@ def view_of(subject: Subject) -> Any:
     model = subject.model
     if subject.code is None:
         fields = _fields(model).items()
-        return stored({name: as_data(v, (id(model),)) for name, v in fields if not isinstance(v, _CODE)})
-    return stored(as_data(model))
+        return {name: as_data(v, (id(model),)) for name, v in fields if not isinstance(v, _CODE)}
+    return as_data(model)
 
 
 def as_data(value: object, above: tuple[int, ...] = ()) -> object:
@@ -62,7 +72,9 @@ def _outline(value: Any, above: tuple[int, ...]) -> object:
     if isinstance(value, list | tuple):
         return [_outline(item, above) for item in value]
     fields = {name: _outline(field, above) for name, field in _fields(value).items()}
-    return {name: field for name, field in fields.items() if field is not None} or type(value).__name__
+    return (
+        Outline({name: field for name, field in fields.items() if field is not None}) or type(value).__name__
+    )
 
 
 def _name(key: object) -> object:

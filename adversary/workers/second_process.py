@@ -20,10 +20,11 @@ from adversary.results.state_json import encode, identity
 from adversary.states.copying import rebuilt
 from adversary.states.freezing import freeze
 from adversary.states.heap import global_generators
+from adversary.states.views import as_data
 from adversary.workers.hash_seeds import FALLING, RISING
 from adversary.workers.helpers import Unavailable, ask
 from learners.containers import distinct
-from learners.errors import excerpt
+from learners.errors import BrokenLearner, excerpt
 from learners.games.game import Game
 from learners.origins import is_installed, users_modules
 
@@ -164,7 +165,7 @@ def _results(calls: Sequence[Call]) -> list[str]:
     results = []
     for function, arguments, keywords, _ in calls:
         try:
-            results.append(identity(encode(function(*arguments, **keywords))))
+            results.append(identity(encode(as_data(function(*arguments, **keywords)))))
         except Exception as error:
             results.append(str(error).partition("\n")[0] or type(error).__name__)
     return results
@@ -179,13 +180,13 @@ def _first_difference(calls: Sequence[Call]) -> Difference | None:
         (Change.ORDER, partial(rebuilt, shuffle=shuffle)),
     ]
     for place, (function, arguments, keywords, result) in enumerate(calls):
-        expected = freeze(result)
+        expected = _frozen(result)
         for change, vary in variants:
             named = {
                 name: vary(value) if name in _UNORDERED_NAMES else value for name, value in keywords.items()
             }
             try:
-                if freeze(function(*map(vary, arguments), **named)) == expected:
+                if _frozen(function(*map(vary, arguments), **named)) == expected:
                     continue
             except Exception:  # it did not raise in the first process
                 pass
@@ -205,3 +206,11 @@ def _draws(call: Call, generator: Any) -> bool:
         function(*arguments, **keywords)
         after.append(pickle.dumps(generator))
     return before != after and after[0] != after[1]
+
+
+def _frozen(result: object) -> object:
+    """A model's fields may hold objects, which go by what a trace shows of them."""
+    try:
+        return freeze(result)
+    except BrokenLearner:
+        return freeze(as_data(result))

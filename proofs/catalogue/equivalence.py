@@ -5,16 +5,16 @@ from collections.abc import Callable
 
 from proofs.logic import expressions as logic
 from proofs.solving.solver import Answer, Solver
-from proofs.translation.operations import equal
+from proofs.translation.containers import equal
 from proofs.translation.shapes import evaluated
 from proofs.translation.translator import Translator
-from proofs.translation.values import make_tuple
+from proofs.translation.values import tuple_of
 
 Flags = tuple[bool, ...]
 
 
 def differing_flags(one: Callable[[Flags], bool], other: Callable[[Flags], bool], size: int) -> Flags | None:
-    flags = make_tuple(*(logic.boolean((b"flag", i)) for i in range(size)))
+    flags = tuple_of(*(logic.boolean((b"flag", i)) for i in range(size)))
     translator = Translator(lambda: math.inf)
     first, second = translator.translate(one, [flags]), translator.translate(other, [flags])
     translator.check()

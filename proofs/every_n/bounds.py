@@ -1,48 +1,31 @@
 """A bound such as `3*k*log2(n) + 2` as a real number, in sizes that may be anything. It reads as `proofs/bounds.py` does."""
 
 import ast
+import math
 from collections.abc import Mapping
-from fractions import Fraction
-from functools import reduce
 
-from proofs.every_n.logic import functions
-from proofs.every_n.logic.terms import Number, Term, number
-from proofs.every_n.reading import operators
-from proofs.every_n.reading.context import Context
-from proofs.every_n.reading.values import Scalar, Value, are_numbers, scalar
-from proofs.translation.values import Untranslatable
+from learners.containers import only
+from proofs.every_n.system import GenericSystem
+from proofs.inference.python_source import function_of
+from proofs.translation.runtime import Evaluation
+from proofs.translation.values import Untranslatable, Value, is_number
+
+_FUNCTIONS = {
+    "log2": math.log2,
+    "log": lambda value, base=2: math.log(value, base),
+    "ln": math.log,
+    "floor": math.floor,
+    "ceil": math.ceil,
+    "min": min,
+    "max": max,
+}
 
 
-def bound_of(bound: object, parameters: Mapping[str, Value]) -> tuple[Number, Term]:
-    """Its value, and where it may be undefined. It is known to be well formed."""
-    text, context = str(bound).strip().replace("^", "**"), Context(True, lambda: None)
-
-    def value(node: ast.expr) -> Number:
-        match node:
-            case ast.Constant(int(whole)):
-                return number(whole)
-            case ast.Constant(float()):
-                return number(Fraction(ast.get_source_segment(text, node) or ""))
-            case ast.Name(name) if are_numbers(parameters.get(name)):
-                own = scalar(parameters[name])
-                if own.kind is not float:
-                    return own.value
-                if own.value.constant is not None:  # as it is written, not as it is stored
-                    return number(Fraction(str(float(own.value.constant))))
-            case ast.UnaryOp(sign, operand):
-                return value(operand) * (-1 if isinstance(sign, ast.USub) else 1)
-            case ast.BinOp(left, op, right) if not isinstance(op, ast.Pow) or value(right).is_whole:
-                operands = Scalar(value(left), Fraction), Scalar(value(right), Fraction)
-                return scalar(operators.operate(context, op, *operands)).value
-            case ast.Call(ast.Name("log2" | "log"), [argument, *base]):
-                return operators.logarithm(context, value(argument), value(base[0]) if base else number(2))
-            case ast.Call(ast.Name("ln"), [argument]):
-                return operators.logarithm(context, value(argument), None)
-            case ast.Call(ast.Name("floor" | "ceil" as name), [argument]):
-                return (functions.floor if name == "floor" else functions.ceil)(value(argument))
-            case ast.Call(ast.Name("min" | "max" as name), arguments):
-                return reduce(functions.smaller if name == "min" else functions.larger, map(value, arguments))
-        raise Untranslatable(f"cannot translate for every n `{ast.unparse(node)}` in the bound.")
-
-    result = value(ast.parse(text, mode="eval").body)
-    return result, context.fails
+def bound_of(bound: object, parameters: Mapping[str, Value], system: GenericSystem) -> Evaluation[Value]:
+    """It fails where it may be undefined. It is known to be well formed."""
+    tree = ast.parse(str(bound).strip().replace("^", "**"), mode="eval")
+    names = sorted({node.id for node in ast.walk(tree) if isinstance(node, ast.Name)})
+    known = only({name: v for name, v in parameters.items() if is_number(v)} | _FUNCTIONS, names)
+    for name in (name for name in names if name not in known):
+        raise Untranslatable(f"cannot translate for every n `{name}` in the bound.")
+    return system.translator.translate(function_of(names, ast.unparse(tree)), keywords=known, mode="real")

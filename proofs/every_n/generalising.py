@@ -18,7 +18,7 @@ from proofs.claims import Claim
 from proofs.every_n.family import Family
 from proofs.every_n.system import EVERY_ATTRIBUTE
 from proofs.inference.guessing import infer
-from proofs.inference.python_source import function_of, literal, sum_text
+from proofs.inference.python_source import POSITION, function_of, literal, sum_text
 from proofs.inference.records import IRRELEVANT, RELEVANT, SHARED, Inferred, OutOfReach, Row, inferred_name
 from proofs.invariants import Invariant
 from proofs.solving.solver import Clock
@@ -72,7 +72,7 @@ def _finite(game: Game) -> Game:
 
 
 def _numbers(game: Game, count: Count, clock: Clock) -> Numbers:
-    inferred = infer(TransitionSystem(game, Translator(clock)), [count], clock)
+    inferred = infer(TransitionSystem(game, Translator(clock, minds_rounding=True)), [count], clock)
     numbers: Numbers = defaultdict(Fraction, _ranges(inferred))
     for potential in inferred.potentials:
         if potential.shrinking is not None:
@@ -150,7 +150,12 @@ def _sum_of(products: Sequence[tuple[str, str]]) -> str:
 
 
 def _over(role: str, aggregate: str, expression: str) -> str:
-    return f"{aggregate}({expression}{_LOOPS[role]})" if role in _LOOPS else expression
+    if role not in _LOOPS:
+        return expression
+    placed = (
+        f" for i, a in enumerate({EVERY_ATTRIBUTE}) if a {'not ' * (role == IRRELEVANT)}in target.attributes"
+    )
+    return f"{aggregate}({expression}{placed if POSITION.search(expression) else _LOOPS[role]})"
 
 
 def _written(texts: Mapping[Slot, str], parameters: Sequence[str]) -> Guess:

@@ -1,257 +1,169 @@
-"""Invariants by induction and bounds by a potential, for a whole family of games at once.
+"""The induction of `proofs/induction.py`, for a whole family of games at once.
 
-The obligations are those of `proofs/induction.py`, and `potentials.py` and `multiplicative.py` say why they suffice.
 Here a potential is read over the real numbers. Any function of the position that meets the obligations will do, so
 it does not matter that Python would round it. What it allows at the start is then compared with the bound.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
-from functools import partial
+from dataclasses import dataclass, replace
 
 from learners.formulas.syntax import Formula
-from learners.games.rounds import CORRECT, COUNTS, Count
+from learners.games.rounds import CORRECT, Count
 from proofs.claims import Claim
 from proofs.every_n.bounds import bound_of
-from proofs.every_n.logic import functions
-from proofs.every_n.logic.laws import COVERING
-from proofs.every_n.logic.refuting import proof_of
-from proofs.every_n.logic.terms import (
-    TRUE,
-    Number,
-    Sort,
-    Term,
-    added,
-    at_most,
-    below,
-    conjoin,
-    conjuncts,
-    having,
-    negate,
-    number,
-    subterms,
-)
-from proofs.every_n.reading.values import Value, are_numbers, scalar
-from proofs.every_n.system import SHIFT, GenericSystem, Position, Step
+from proofs.every_n.logic import laws, terms
+from proofs.every_n.logic.normalising import Normaliser
+from proofs.every_n.logic.refuting import Refutation, proof_of
+from proofs.every_n.logic.terms import Term, having, subterms
+from proofs.every_n.system import GenericSystem
+from proofs.induction import Goal, Induction, Obligation, Place
 from proofs.invariants import Invariant
+from proofs.logic import binders
+from proofs.logic import expressions as logic
+from proofs.logic.expressions import ONE, ZERO, Bool, Linear, below, both, negate
 from proofs.multiplicative import Multiplicative
-from proofs.obligations import Drop, Reading, drops, largest_inductive
-from proofs.solving.solver import Clock
-from proofs.translation.values import Untranslatable
-
-
-@dataclass
-class Obligation:
-    name: str
-    open_in: str | None = None  # the first kind of round, or the start, for which it did not follow
-    problems: list[str] = field(default_factory=list)  # SMT-LIB, each of which the solver refuted
-    laws: set[str] = field(default_factory=set)
-
-    @property
-    def proved(self) -> bool:
-        return self.open_in is None
+from proofs.obligations import Reading, drops
+from proofs.potentials import Potential
+from proofs.solving.solver import Answer, Clock
+from proofs.system import Case, Shift
+from proofs.translation.values import as_number
 
 
 @dataclass(frozen=True)
 class Allowance:
     """A proved limit on a count, in terms of the sizes and the target."""
 
-    name: str
-    count: Count
-    most: Number
-    potential: Value = field(compare=False)
+    potential: Potential
+    most: Linear
+
+    @property
+    def count(self) -> Count:
+        return self.potential.count
 
 
-Goal = tuple[Step | None, Term]  # what must hold in a step, or at the start
-
-
-class Induction:
-    """`report` receives each obligation once it is decided."""
+class GenericInduction(Induction):
+    _system: GenericSystem
 
     def __init__(self, system: GenericSystem, clock: Clock, report: Callable[[Obligation], None]) -> None:
-        self._system, self._clock, self.report = system, clock, report
-        self._rounds = [step for step in system.steps if step.kind != SHIFT]
-        self.inductive: list[Invariant] = []
-        self._of_rounds: list[Invariant] = []
-        self._assumed: dict[tuple[Invariant, int], Term] = {}
+        self._system, self._clock, self.report, self._normal = system, clock, report, Normaliser()
+        self.inductive, self._of_rounds = [], list[Invariant]()
+        ((_, self._start),) = system.starts
 
-    def _premises(self, step: Step | None, assumed: Sequence[Invariant]) -> Iterator[Term]:
-        yield self._system.facts
-        if step is not None:
-            yield step.guard
-            for each in [*self.inductive, *assumed, *self._of_rounds * (step.kind != SHIFT)]:
-                if (key := (each, id(step))) not in self._assumed:
-                    self._assumed[key] = self._system.holds(each, step.values)
-                yield self._assumed[key]
+    def proof_of(self, goal: Term, premises: Iterable[Bool]) -> Refutation | None:
+        normal = self._normal
+        coverings = _about(
+            goal,
+            (
+                terms.implies(normal(is_exact), laws.covering(*map(normal, sums)))
+                for *sums, is_exact in self._system.translator.coverings
+            ),
+        )
+        found = proof_of(goal, [*map(normal, premises), *coverings], list(normal.summands), self._clock)
+        if found and coverings:
+            found.laws.add(laws.COVERING)
+        return found
 
-    def _discharge(self, name: str, goals: Iterable[Goal], assumed: Sequence[Invariant] = ()) -> Obligation:
-        obligation = Obligation(name)
-        for step, holds in ((step, part) for step, goal in goals for part in conjuncts(goal)):
-            coverings = _about(holds, self._system.coverings)
-            premises = [*self._premises(step, assumed), *coverings]
-            if (found := proof_of(holds, premises, list(self._system.summands), self._clock)) is None:
-                return Obligation(name, "the start" if step is None else _described(step))
-            obligation.problems += found.problems
+    def excludes_sizes(self) -> bool:
+        """Whether the learner's constructor may refuse some, so that they make no game."""
+        return self.proof_of(self._normal(negate(self._system.refused)), [self._system.ranges]) is None
+
+    def _decide(self, obligation: Obligation, goal: Goal, assumed: list[Bool]) -> None:
+        system, where = self._system, goal.where
+        assumed += [system.holds(each, where.values) for each in self._of_rounds if isinstance(where, Case)]
+        for part in terms.conjuncts(self._normal(goal.holds)) if obligation.proved else ():
+            if (found := self.proof_of(part, [system.facts, goal.possible, *assumed])) is None:
+                obligation.answer, obligation.open_in = Answer.UNKNOWN, _described(where)
+                obligation.scripts, obligation.laws = [], set()
+                return
+            obligation.scripts += found.problems
             obligation.laws |= found.laws
-            if coverings:
-                obligation.laws.add(COVERING)
-        return obligation
 
-    def _settled(self, name: str, goals: Iterable[Goal]) -> bool:
-        self.report(obligation := self._discharge(name, goals))
-        return obligation.proved
-
-    def translate(self, invariant: Invariant) -> None:
-        """Raises Untranslatable if it is outside the subset."""
-        if invariant.on_counters:
-            raise Untranslatable("induction does not track counters.")
-        system = self._system
-        positions = [system.start, *(each for step in system.steps for each in (step.before, step.after))]
-        for place in self._rounds if invariant.on_rounds else positions:
-            system.holds(invariant, place.values)
-
-    def establish(self, invariants: Sequence[Invariant]) -> None:
-        """Add the largest subset of these state invariants that is inductive, if the learner never fails."""
-        system = self._system
-
-        def at_the_start(name: str, invariant: Invariant) -> bool:
-            return self._settled(name, [(None, system.holds(invariant, system.start.values))])
-
-        def kept(name: str, invariant: Invariant, assumed: Sequence[Invariant]) -> Obligation:
-            goals = ((step, system.holds(invariant, step.after.values)) for step in system.steps)
-            return self._discharge(name, goals, assumed)
-
-        self.inductive += largest_inductive(invariants, at_the_start, kept, self.report)
-
-    def never_raises(self) -> bool:
-        goals = [
-            (None, negate(self._system.cannot_start)),
-            *((step, negate(step.fails)) for step in self._rounds),
-        ]
-        return self._settled("the learner raises no exception", goals)
+    def _without_failures(self, by_order: bool) -> Iterator[Goal]:
+        yield Goal(True, self._start, negate(self._system.cannot_start))
+        yield from super()._without_failures(by_order)
 
     def prove_of_rounds(self, invariant: Invariant) -> bool:
-        goals = ((step, self._system.holds(invariant, step.values)) for step in self._rounds)
-        if proved := self._settled(f"in each round: {invariant.name}", goals):
+        if proved := super().prove_of_rounds(invariant):
             self._of_rounds.append(invariant)
         return proved
 
-    def _value(self, function: Value, position: Position) -> tuple[Number, Term]:
-        """And where that is defined."""
-        outcome = self._system.call(function, position.values, real=True)
-        if not are_numbers(outcome.value):
-            raise Untranslatable("a potential must be a number.")
-        return scalar(outcome.value).value, negate(outcome.fails)
+    def _first(self, function: object) -> Linear:
+        return as_number(self._system.measure(function, self._start.values).value).value
 
-    def _in_steps(
-        self, count: Count, counted: bool | None, holds: Callable[..., Term], *readings: Reading
-    ) -> Iterator[Goal]:
-        """The readings are defined and this holds of them: in the steps that count, or the others, or with None all."""
-        for step in self._system.steps:
-            if counted in (None, step.kind in COUNTS[count]):
-                read = (self._value(function, getattr(step, when)) for function, when in readings)
-                values, defined = zip(*read, strict=True)
-                yield step, conjoin(*defined, holds(*values))
+    def allowance(self, potential: Potential) -> Allowance | None:
+        """What the potential allows from the start, if it is proved."""
+        parts, starts = potential.function, self._system.starts
+        if not isinstance(parts, Multiplicative):
+            defined = self._of_potential(
+                potential, "Φ is defined at the start", starts, lambda _: True, Reading(parts)
+            )
+            holds = defined.proved and not defined.scripts or self._settled(defined)
+            holds = holds and self._settled(self._floor(potential, False))
+            holds = holds and all(self._settled(self._drop(potential, each)) for each in drops(parts))
+            return Allowance(potential, logic.floor(self._first(parts))) if holds else None
+        is_fixed = not callable(parts.factor)
+        factor = Linear(parts.factor_in({})) if is_fixed else self._first(parts.factor)
 
-    def _drops(
-        self, count: Count, function: Value, factor: Number | None = None
-    ) -> dict[str, Iterable[Goal]]:
-        def holds(drop: Drop, low: Number, high: Number) -> Term:
-            return at_most(low + drop.amount, high * drop.factor)
+        def begins_well(*values: Linear) -> Bool:
+            return logic.conjoin([below(factor, ONE), *(below(ZERO, each) for each in (factor, *values))])
 
-        return {
-            drop.what: self._in_steps(count, drop.counted, partial(holds, drop), drop.low, drop.high)
-            for drop in drops(function, factor)
-        }
-
-    def _all_settled(self, name: str, tasks: dict[str, Iterable[Goal]]) -> bool:
-        """A task whose goals are an empty list is not reported."""
-        return all(self._settled(f"{name}: {what}", goals) for what, goals in tasks.items() if goals)
-
-    def prove_potential(self, name: str, function: Value, count: Count) -> Allowance | None:
-        if isinstance(function, Multiplicative):
-            return self._prove_multiplicative(name, function, count)
-        first, defined = self._value(function, self._system.start)
-        tasks: dict[str, Iterable[Goal]] = {
-            "Φ is defined at the start": [(None, defined)] * (defined is not TRUE),
-            "Φ is at least 1 wherever a counted round is possible": self._in_steps(
-                count, True, partial(at_most, 1), Reading(function)
-            ),
-            **self._drops(count, function),
-        }
-        return (
-            Allowance(name, count, functions.floor(first), function)
-            if self._all_settled(name, tasks)
-            else None
+        readings = map(Reading, [parts.total, parts.floor, parts.factor][: 3 - is_fixed])
+        holds = self._settled(
+            self._of_potential(
+                potential, "the total and the floor begin above 0", starts, begins_well, *readings
+            )
+        )
+        if not (holds and all(self._settled(self._drop(potential, each)) for each in drops(parts, factor))):
+            return None
+        total, floor, step = (
+            binders.function("log2", each)
+            for each in (self._first(parts.total), self._first(parts.floor), factor)
+        )
+        return Allowance(
+            potential, logic.floor(logic.product(total - floor, binders.function("inverse", -step)))
         )
 
     def sharpened(self, allowance: Allowance) -> Allowance:
         """If a proved potential is above 1 wherever a counted round is possible, the count stays below it."""
-        if isinstance(function := allowance.potential, Multiplicative):
+        function = allowance.potential.function
+        if (
+            isinstance(function, Multiplicative)
+            or not (above := self._floor(allowance.potential, True)).proved
+        ):
             return allowance
-        obligation = self._discharge(
-            f"{allowance.name}: Φ is above 1 wherever a counted round is possible",
-            self._in_steps(allowance.count, True, partial(below, 1), Reading(function)),
-        )
-        if not obligation.proved:
-            return allowance
-        self.report(obligation)
-        return replace(allowance, most=functions.ceil(self._value(function, self._system.start)[0]) - 1)
-
-    def _prove_multiplicative(self, name: str, parts: Multiplicative, count: Count) -> Allowance | None:
-        start = self._system.start
-        if callable(parts.factor):
-            factor, defined = self._value(parts.factor, start)
-        else:
-            factor, defined = number(parts.factor_in({})), TRUE
-        (total, has_total), (floor, has_floor) = (
-            self._value(each, start) for each in (parts.total, parts.floor)
-        )
-        proper = conjoin(
-            defined,
-            has_total,
-            has_floor,
-            below(0, factor),
-            below(factor, 1),
-            below(0, floor),
-            below(0, total),
-        )
-        tasks: dict[str, Iterable[Goal]] = {
-            "the total and the floor begin above 0": [(None, proper)],
-            **self._drops(count, parts, factor),
-        }
-        if not self._all_settled(name, tasks):
-            return None
-        rounds = (functions.log2(total) - functions.log2(floor)) * functions.inverse(-functions.log2(factor))
-        return Allowance(name, count, functions.floor(rounds), parts)
+        self.report(above)
+        return replace(allowance, most=-logic.floor(-self._first(function)) - ONE)
 
     def within(self, claim: Claim, parts: Sequence[Allowance]) -> Obligation:
         """Not yet reported, since another potential may serve. A count is never below 0, whatever a potential allows."""
-        relevant = self._system.of(_relevant, self._system.target)
-        bound, undefined = bound_of(claim.bound, {"relevant": relevant, **self._system.constants})
-        most = added(functions.larger(part.most, number(0)) for part in parts)
-        holds = conjoin(negate(undefined), (below if claim.strict else at_most)(most, bound))
-        names = " and ".join(part.name for part in parts)
+        system, ((legal, start),) = self._system, self._system.starts
+        relevant = system.translator.translate(_relevant, [start.values["target"]]).value
+        bound = bound_of(claim.bound, {"relevant": relevant, **system.constants}, system)
+        most = logic.total(logic.gate(logic.at_most(ZERO, part.most), part.most) for part in parts)
+        holds = bound.fails is not True and (below if claim.strict else logic.at_most)(
+            most, as_number(bound.value).value
+        )
+        names = " and ".join(part.potential.name for part in parts)
         subject = "its potential" if names == claim.id else f"the potential of {names}"
-        return self._discharge(f"{claim.id}: at the start, {subject} is within the bound", [(None, holds)])
+        goal = Goal(legal, start, both(negate(bound.fails), holds))
+        return self._discharge(f"{claim.id}: at the start, {subject} is within the bound", None, [goal])
 
 
 def _about(goal: Term, coverings: Iterable[Term]) -> list[Term]:
     """Those that bound a sum which the goal has, and which is not just the size of a set or of the state."""
-    sums = [each for each in having("sum", subterms([goal])) if each.first.sort is Sort.PART]
+    sums = [each for each in having("sum", subterms([goal])) if each.first.sort is binders.Sort.PART]
     images = {each for each in sums if having("exists", subterms([each.argument]))}
-    return [each for each in coverings if not images.isdisjoint(subterms([each]))]
+    return [each for each in coverings if not images.isdisjoint(subterms([each]))] if images else []
 
 
 def _relevant(target: Formula) -> int:
     return len(target.attributes)
 
 
-def _described(step: Step) -> str:
-    if step.kind == SHIFT:
-        return "a shift"
-    label, truth = (step.shown[name] is TRUE for name in ("label", "truth"))
-    example = f"{'a positive' if truth else 'a negative'} example"
-    if label != truth:
+def _described(where: Place) -> str:
+    if not isinstance(where, Case):
+        return "a shift" if isinstance(where, Shift) else "the start"
+    example = f"{'a positive' if where.truth else 'a negative'} example"
+    if where.response.label != where.truth:
         return f"{example} with a false label"
-    return f"a correct prediction on {example}" if step.kind == CORRECT else f"a {step.kind}"
+    return f"a correct prediction on {example}" if where.kind == CORRECT else f"a {where.kind}"

@@ -9,13 +9,11 @@ from functools import cache
 
 from learners.games.rounds import COUNTS
 from proofs.claims import Claim
-from proofs.every_n.checking import check_translation
-from proofs.every_n.induction import Allowance, Induction, Obligation
-from proofs.every_n.logic.refuting import proof_of
-from proofs.every_n.logic.terms import negate
+from proofs.every_n.induction import Allowance, GenericInduction
 from proofs.every_n.system import GenericSystem
+from proofs.induction import Obligation
 from proofs.invariants import Invariant
-from proofs.potentials import cover, covering_pairs
+from proofs.potentials import Potential, cover, covering_pairs
 from proofs.solving.solver import Clock
 from proofs.translation.values import Untranslatable
 
@@ -38,10 +36,10 @@ class Proofs:
         clock: Clock,
         report: Callable[[Obligation], None],
     ) -> None:
-        self._system, self._claims, self._clock = system, claims, clock
-        self._induction = Induction(system, clock, report)
+        self._system, self._claims = system, claims
+        self._induction = GenericInduction(system, clock, report)
         self.why_open = dict.fromkeys((claim.id for claim in claims), "not finished")
-        self.rounds_compared = 0
+
         self._why_unproved: dict[Invariant, str] = {}
         self.invariants: set[Invariant] = set()
         self._potentials: list[Allowance] = []
@@ -53,7 +51,7 @@ class Proofs:
     @property
     def excludes_sizes(self) -> bool:
         """Whether the learner's constructor may refuse some, so that they make no game."""
-        return proof_of(negate(self._system.refused), [self._system.ranges], [], self._clock) is None
+        return self._induction.excludes_sizes()
 
     def attempt(self, support: Sequence[Claim], potentials: Sequence[Claim]) -> Iterator[None]:
         """Yields whenever a claim is proved. It may be called again with more support."""
@@ -68,7 +66,7 @@ class Proofs:
         usable = [
             each for each in dict.fromkeys(offered) if each not in self.invariants and self._is_usable(each)
         ]
-        self.rounds_compared += check_translation(self._system, usable, self._clock)
+
         induction.establish([each for each in usable if not each.on_rounds])
         self._never_raises = self._never_raises or induction.never_raises()
         if not self._never_raises:
@@ -105,8 +103,9 @@ class Proofs:
 
     def _prove_potential(self, claim: Claim) -> str:
         """Returns why it is not proved, if it is not."""
+        assert claim.potential is not None
         try:
-            allowance = self._induction.prove_potential(claim.id, claim.potential, claim.count)
+            allowance = self._induction.allowance(Potential(claim.id, claim.potential, claim.count, 0))
         except Untranslatable as refusal:
             return refusal.clause
         if allowance is None:
@@ -131,7 +130,7 @@ class Proofs:
         if callable(claim.bound):
             return "its bound is a function of one game. Write it as an expression, such as 2*n"
         singles = [(each,) for each in self._potentials if cover([each.count], claim.count)]
-        singles.sort(key=lambda parts: parts[0].name != claim.id)
+        singles.sort(key=lambda parts: parts[0].potential.name != claim.id)
         sums = [*singles, *covering_pairs(claim.count, self._potentials)]
         tried = self._tried.setdefault(claim.id, {})
         try:

@@ -30,7 +30,7 @@ from proofs.logic.expressions import (
 )
 from proofs.solving.solver import Answer, Clock, Solver
 from proofs.system import SymbolicPosition, TransitionSystem
-from proofs.translation.operations import truth
+from proofs.translation.containers import truth
 from proofs.translation.values import Value, fields_of
 
 _MOST_TRANSITIONS, _MOST_BUDGETS = 600, 50

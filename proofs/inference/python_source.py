@@ -25,7 +25,7 @@ from proofs.inference.records import (
 )
 from proofs.potentials import cover
 
-_POSITION = re.compile(r"\bi\b")
+POSITION = re.compile(r"\bi\b")
 
 
 def literal(number: str | int | Fraction) -> str:
@@ -212,13 +212,13 @@ class _Writer:
 
 
 def _symmetric(registers: Iterable[str]) -> str:
-    return "" if any(map(_POSITION.search, registers)) else ", symmetric=True"
+    return "" if any(map(POSITION.search, registers)) else ", symmetric=True"
 
 
 def _over(role: Role | None, aggregate: str, expression: str) -> str:
     if role == SHARED:
         return expression
-    loop = "for i, a in enumerate(ATTRIBUTES)" if _POSITION.search(expression) else "for a in ATTRIBUTES"
+    loop = "for i, a in enumerate(ATTRIBUTES)" if POSITION.search(expression) else "for a in ATTRIBUTES"
     test = "" if role is None else " if a in relevant" if role == RELEVANT else " if a not in relevant"
     return f"{aggregate}({expression} {loop}{test})"
 

@@ -18,12 +18,11 @@ IRRELEVANT: Final = "irrelevant"
 SHARED: Final = "shared"
 
 # These become Python source, so a file may hold nothing else in their places.
-_NAME, _KEY = r"_?[^\W\d_]\w*", r"(a|i|True|False|-?[0-9]+|'[\w +~-]*')"
+_NAME, _KEY = r"_?[^\W\d_]\w*", r"(a|i|i \+ 1|True|False|-?[0-9]+|'[\w +~-]*')"
 _KEY = rf"({_KEY}|\({_KEY}, {_KEY}\))"
 _PLACE = rf"state(\.{_NAME}|\[{_KEY}\])*"
-REGISTER = re.compile(
-    rf"\A({_KEY} in {_PLACE}|{_PLACE}(\.get\({_KEY}, (-?[0-9]+|Fraction\(-?[0-9]+, [0-9]+\))\))?)\Z"
-)
+_VALUE = rf"{_PLACE}(\.get\({_KEY}, (-?[0-9]+|Fraction\(-?[0-9]+, [0-9]+\))\))?"
+REGISTER = re.compile(rf"\A({_KEY} in {_PLACE}|{_VALUE}|(Fraction|int)\({_VALUE}\))\Z")
 Register: TypeAlias = Annotated[str, Meta(pattern=REGISTER.pattern)]
 Name: TypeAlias = Annotated[str, Meta(pattern=rf"\A{_NAME}\Z")]
 Number: TypeAlias = Annotated[str, Meta(pattern=r"\A-?[0-9]+(/[1-9][0-9]*)?\Z")]

@@ -1,6 +1,6 @@
 """Finding the registers in the shape of a state: the numbers and flags of each attribute, and the shared ones."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -10,16 +10,14 @@ from proofs.logic import expressions as logic
 from proofs.logic.expressions import Flag, Linear, NonPositive, Proposition, Substitution, Unknown, Variable
 from proofs.logic.variables import names_in_key
 from proofs.system import TransitionSystem
-from proofs.translation.shapes import is_by_position, steps_for
 from proofs.translation.values import (
-    Dict,
+    KEYED,
+    Collection,
     Number,
     Record,
-    Sequence,
-    Set,
     Value,
     as_number,
-    describe,
+    is_numpys,
     is_symbolic,
 )
 
@@ -60,44 +58,38 @@ class Registers:
             case Flag():
                 yield Register(text, value)
             case Number():
-                yield Register(text, logic.variables(value.value)[0])
-            case Set():
-                for member, guard in value.members.items():
-                    if isinstance(guard, Flag) and (key := self._key(member, value.members)):
-                        yield Register(f"{key} in {text}", guard)
-            case Dict():
-                for name, (guard, item) in value.entries.items():
-                    if key := self._key(name, value.entries):
-                        yield from (
-                            self._optional(guard, item, key, text)
-                            if isinstance(guard, Flag)
-                            else self._within(item, f"{text}[{key}]")
-                        )
+                yield Register(_exactly(value, text), logic.variables(value.value)[0])
+            case Collection() if value.kind in KEYED or value.is_certain:
+                for place, (step, item) in enumerate(
+                    zip(self._system.columns.steps(value), value.items, strict=True)
+                ):
+                    if not (key := self._key(item.key if value.kind in KEYED else place, step)):
+                        continue
+                    if value.kind is frozenset and isinstance(item.guard, Flag):
+                        yield Register(f"{key} in {text}", item.guard)
+                    elif isinstance(item.guard, Flag):
+                        yield from self._optional(item.guard, item.value, key, text)
+                    else:
+                        yield from self._within(item.value, f"{text}[{key}]")
             case Record():
                 for name, field in value.fields.items():
                     yield from self._within(field, f"{text}.{name}")
-            case Sequence() if all(guard is True for guard, _ in value.items):
-                if is_by_position(value, tuple(self._system.attributes)):
-                    yield from self._within(value.items[0][1], f"{text}[i]")
-                else:
-                    for place, (_, item) in enumerate(value.items):
-                        yield from self._within(item, f"{text}[{place}]")
             case _ if is_symbolic(value):
                 what = (
-                    f"a {describe(value)} whose length varies"
-                    if isinstance(value, Sequence)
+                    "a list whose length varies"
+                    if isinstance(value, Collection)
                     else "a choice among strings, enums or None"
                 )
                 raise OutOfReach(f"`{text}` is {what}, and only numbers and flags are handled")
 
-    def _key(self, key: Value, keys: Collection[Value]) -> str | None:
+    def _key(self, key: Value, step: Value = None) -> str | None:
         """None for an attribute other than the first, which stands for all."""
         if key in self._attributes:
             return "a" if key == self._first else None
-        if type(key) is int and steps_for(keys, tuple(self._system.attributes)):
-            return "i" if key == 0 else None
+        if step in self._attributes:
+            return None if step != self._first else f"i + {key}" if key else "i"
         if type(key) is tuple and len(key) == 2 and len(self._attributes.intersection(key)) == 1:
-            parts = [self._key(part, ()) for part in key]
+            parts = [self._key(part) for part in key]
             return None if None in parts else f"({parts[0]}, {parts[1]})"
         if type(key) not in (str, int, bool):
             raise OutOfReach("its state links attributes to each other, as a set of clauses or pairs does")
@@ -108,10 +100,10 @@ class Registers:
         if held and not isinstance(item, Number | Proposition):
             raise OutOfReach(f"`{text}` has entries that come and go, and are not numbers")
         if held and isinstance(held[0], Unknown) and (default := self._default(present, held[0])) is not None:
-            yield Register(f"{text}.get({key}, {literal(default)})", held[0], present)
+            yield Register(_exactly(item, f"{text}.get({key}, {literal(default)})"), held[0], present)
         else:
             yield Register(f"{key} in {text}", present)
-            yield from (Register(f"{text}.get({key}, 0)", variable) for variable in held)
+            yield from (Register(_exactly(item, f"{text}.get({key}, 0)"), variable) for variable in held)
 
     def _default(self, present: Flag, held: Unknown) -> Fraction | None:
         """The value for which `predict` takes a missing entry."""
@@ -126,3 +118,11 @@ class Registers:
                 if difference.parts.keys() == {held}:
                     return Fraction(-difference.constant) / difference.parts[held]
         return None
+
+
+def _exactly(number: Value, text: str) -> str:
+    """The text, made to give one of Python's exact numbers."""
+    kinds = as_number(number).kinds
+    if any(issubclass(kind, float) for kind in kinds):
+        return f"Fraction({text})"
+    return f"int({text})" if any(map(is_numpys, kinds)) else text

@@ -1,1 +1,6 @@
-"""From plain Python to formulas: an interpreter that merges branches instead of forking."""
+"""From Python to formulas, for one n or for every n.
+
+CPython runs the learner, compiled again so that each operation calls this package (`rewriting.py`). Both arms of a
+condition that varies are run, and what they wrote is merged (`paths.py`). An operation on values that vary has a
+model, and is otherwise refused, so no code but ours ever meets such a value (`calls.py`).
+"""

@@ -1,286 +1,434 @@
-"""One-dimensional numpy, where nothing overflows, rounds or is truncated.
+"""numpy's arrays. An operation is done cell by cell, and numpy says on samples what class each result has.
 
-An array holds Python's own numbers, as those of `--exact` do, or else numpy's booleans or int64s. The latter are
-NumpyScalars, and are refused unless they are surely small. An operation is done cell by cell with the interpreter's own.
-Whatever would give a view of an array is refused.
+An array of more dimensions holds its rows as arrays. One that a mask has picked has guards on its cells.
 """
 
-import ast
-import sys
+import operator
 from collections.abc import Callable
-from fractions import Fraction
-from functools import partial
-from typing import Any, TypeAlias
+from functools import cache, partial
+from typing import Any
 
-from learners.mutable import is_ndarray
+import numpy as np
+
+from learners.exact import arithmetic as exact
+from learners.mutable import vector
+from proofs.logic import binders
 from proofs.logic import expressions as logic
-from proofs.logic.expressions import Bool
+from proofs.logic.expressions import ONE, ZERO, both, gate, negate
 from proofs.source_code import Unsupported
-from proofs.translation.library import FUNCTIONS
-from proofs.translation.merging import merge
-from proofs.translation.operations import Fail, truth
+from proofs.translation import arithmetic, generic
+from proofs.translation.arithmetic import COMPARISONS, added, cast, compare, kinds_from, operate
+from proofs.translation.calls import MODELS, call
+from proofs.translation.containers import fixed_values, items_of, length, lookup, truth, updated
+from proofs.translation.heap import View, change, fresh
+from proofs.translation.paths import fail
+from proofs.translation.rounding import span_of
 from proofs.translation.values import (
-    Array,
-    Guarded,
-    NumpyScalar,
+    FRACTION,
+    INT,
+    KEYED,
+    Box,
+    Collection,
+    Item,
+    Kinds,
+    Named,
+    Number,
     Value,
-    as_bool,
     as_number,
     certain,
+    collection_of,
     family,
-    fixed_items,
-    items_of,
-    make_number,
-    make_sequence,
-    map_items,
-    position_in,
-    unguarded,
-    unwrapped,
+    is_array,
+    is_boolean,
+    is_container,
+    is_number,
+    is_numpys,
+    tuple_of,
+    unusable,
 )
 
-Operate: TypeAlias = Callable[[ast.operator | ast.cmpop, Value, Value], Value]
-MACHINE_NUMBERS = (
-    "numpy's own ints and floats, which overflow and round (add --exact, and keep to floats: write 0.0 for 0)"
-)
-_SMALL = 2**31
-_LOGICAL = (ast.BitAnd, ast.BitOr, ast.BitXor)
-_METHODS = ("dot", "sum", "any", "all", "copy", "astype", "tolist")
+Function = Callable[..., Any]
+_NUMPYS_BOOLEAN = frozenset[type]([np.bool_])
 
 
-def is_array(value: Value) -> bool:
-    return isinstance(value, Array) or is_ndarray(value)
+def _dimensions(value: Value) -> int:
+    return (
+        1 + _dimensions(next(iter(collection_of(value).items), Item(True, 0)).value)
+        if is_container(value)
+        else 0
+    )
 
 
-def array_of(items: Guarded, of_objects: bool = True) -> Array:
-    """Of Python's numbers, or else with the type that numpy gives to booleans or ints."""
-    import numpy
-
-    families = {family(item) for _, item in items}
-    if not (families <= {Fraction} or (families == {bool} and not of_objects)):
-        raise Unsupported("an array of anything but exact numbers, or booleans alone (add --exact)")
-    return Array(items if of_objects else map_items(_in_numpy, items), numpy.ndarray)
-
-
-def as_fraction(value: Value, /) -> Value:
-    return make_number(as_number(unwrapped(value)).value, Fraction)
+def _kinds(value: Value) -> Kinds:
+    """The classes that a number, or the cells of an array, may have."""
+    if is_container(value):
+        return frozenset[type]().union(
+            *(_kinds(item.value) for item in collection_of(value).items)
+        ) or frozenset([np.float64])
+    return frozenset([np.int64]) if isinstance(value, Named) and value.kind is int else as_number(value).kinds
 
 
-def _in_numpy(value: Value) -> NumpyScalar:
-    if not _is_small(value):
-        raise Unsupported(MACHINE_NUMBERS)
-    return NumpyScalar(value)
+@cache
+def _on_arrays(function: Function, *dimensions: int) -> Function:
+    """The function of sample cells, each of which is put in an array of so many dimensions. It gives a cell."""
 
-
-def _is_small(value: Value) -> bool:
-    """Whether it is a boolean, or an int that depends on conditions but on no varying number."""
-    number = as_number(value)
-    size = sum(max(each, -each) for each in (number.value.constant, *number.value.parts.values()))
-    return number.kind is int and logic.indicators(number.value) is not None and size < _SMALL
-
-
-def _array(value: Any) -> Array | None:
-    """None for a scalar."""
-    if isinstance(value, Array):
-        return value
-    if is_array(value):
-        if value.ndim != 1:
-            raise Unsupported("an array of more or fewer dimensions than one")
-        if value.dtype.name not in ("object", "bool", "int64"):
-            raise Unsupported(MACHINE_NUMBERS)
-        return array_of(items_of(value.tolist()), value.dtype.hasobject)
-    if family(value) not in (list, tuple):
-        return None
-    cells = fixed_items(value)
-    of_objects = any(map(is_object, cells))
-    return array_of(certain(cells if of_objects else map(unwrapped, cells)), of_objects)
-
-
-def is_object(operand: Value) -> bool:
-    """Whether it makes numpy compute with Python's numbers."""
-    if (array := _array(operand)) is not None:
-        return not any(isinstance(cell, NumpyScalar) for _, cell in array.items)
-    return family(operand) is Fraction and as_number(operand).kind is Fraction
-
-
-def cellwise(function: Callable[..., Value], *operands: Value, of_objects: bool | None = None) -> Value:
-    """By default the result holds Python's numbers if an operand does."""
-    arrays = list(map(_array, operands))
-    shapes = {tuple(guard for guard, _ in each.items) for each in arrays if each is not None}
-    if of_objects is None:
-        of_objects = any(map(is_object, operands))
-        scalars = [unwrapped(each) for each, array in zip(operands, arrays, strict=True) if array is None]
-        if shapes and not of_objects and not all(map(_is_small, scalars)):
-            raise Unsupported(MACHINE_NUMBERS)
-    if not shapes:
-        result = function(*map(unwrapped, operands))
-        return result if of_objects else _in_numpy(result)
-    if len(shapes) > 1:
-        raise Unsupported("an operation on arrays whose lengths may differ")
-    guards = shapes.pop()
-    columns = [
-        [scalar] * len(guards) if each is None else unguarded(each.items)
-        for scalar, each in zip(operands, arrays, strict=True)
-    ]
-    rows = zip(guards, *columns, strict=True)
-    return array_of([(guard, function(*map(unwrapped, cells))) for guard, *cells in rows], of_objects)
-
-
-def _number(cell: Value) -> Value:
-    if family(cell) is bool:
-        raise Unsupported("a boolean where numpy would not take it for an int64")
-    return cell
-
-
-def _chosen(condition: Value, yes: Value, no: Value) -> Value:
-    if family(yes) is not family(no):
-        raise Unsupported("a choice between a number and a boolean in numpy")
-    return merge(truth(condition), yes, no)
-
-
-class Numpy:
-    def __init__(self, operate: Operate, fail: Fail) -> None:
-        self._operate, self._fail = operate, fail
-
-    def operated(self, op: ast.operator | ast.cmpop, left: Value, right: Value) -> Value:
-        if isinstance(op, ast.MatMult):
-            return self._dot(left, right)
-        if isinstance(op, ast.Is | ast.IsNot | ast.In | ast.NotIn):
-            if isinstance(op, ast.Is | ast.IsNot) and (left is None or right is None):
-                return isinstance(op, ast.IsNot)
-            raise Unsupported("`is` or `in` on an array")
-        if not (is_array(left) or is_array(right) or is_object(left) or is_object(right)) and not (
-            _is_small(unwrapped(left)) and _is_small(unwrapped(right))
-        ):
-            raise Unsupported(NumpyScalar.unusable)
-        of_objects = False if isinstance(op, ast.cmpop) else None
-        return cellwise(partial(self._of_cells, op), left, right, of_objects=of_objects)
-
-    def _of_cells(self, op: ast.operator | ast.cmpop, left: Value, right: Value) -> Value:
-        if isinstance(op, ast.operator) and (family(left) is family(right) is bool) != isinstance(
-            op, _LOGICAL
-        ):
-            raise Unsupported("arithmetic on two of numpy's booleans, or logic on its numbers")
-        return self._operate(op, _number(left) if isinstance(op, ast.Pow) else left, right)
-
-    def inverted(self, array: Value) -> Value:
-        return cellwise(lambda cell: self._of_cells(ast.BitXor(), cell, True), array)
-
-    def item(self, container: Value, index: Value) -> Value:
-        if not is_array(container):
-            raise Unsupported("an array as the index of anything else")
-        cells = fixed_items(array := self._whole(container))
-        if type(index) is int:
-            return cells[position_in(len(cells), index)]
-        return self._picked(array, self._mask(index, len(cells)))
-
-    @staticmethod
-    def _picked(array: Array, mask: list[Bool]) -> Array:
-        return Array(list(zip(mask, fixed_items(array), strict=True)), array.kind)
-
-    def stored(self, container: Value, index: Value, value: Value) -> Value:
-        array = self._whole(container)
-        old, of_objects = fixed_items(array), is_object(array)
-        if type(index) is int:
-            mask: list[Bool] = [place == position_in(len(old), index) for place in range(len(old))]
-        else:
-            mask = self._mask(index, len(old))
-        if of_objects and isinstance(value, NumpyScalar):
-            raise Unsupported(NumpyScalar.unusable)
-        value = cellwise(as_fraction, value, of_objects=True) if of_objects else value
-        new = cellwise(lambda _, cell: cell, self._picked(array, mask), value, of_objects=of_objects)
-        cells = [merge(chosen, cell, item) for (chosen, cell), item in zip(items_of(new), old, strict=True)]
-        return self.assigned(array, Array(certain(cells), array.kind))
-
-    @staticmethod
-    def assigned(old: Value, new: Value) -> Value:
-        """An array that is changed in place keeps its dtype."""
-        before, after = (
-            [(family(item), family(unwrapped(item))) for _, item in items_of(each)] for each in (old, new)
-        )
-        if before != after:
-            raise Unsupported("storing in an array what is not of its type")
-        return new
-
-    def _mask(self, index: Value, size: int) -> list[Bool]:
-        cells = list(map(unwrapped, fixed_items(self._whole(index)))) if is_array(index) else None
-        if cells is None or len(cells) != size or any(family(cell) is not bool for cell in cells):
-            raise Unsupported("indexing an array with anything but a fixed int or a mask such as `x == 1`")
-        return list(map(as_bool, cells))
-
-    @staticmethod
-    def _whole(value: Value) -> Array:
-        if (array := _array(value)) is None:
-            raise Unsupported("a number where numpy is given an array")
-        fixed_items(array)
-        return array
-
-    def method(self, owner: Value, name: str, arguments: list[Value]) -> Value:
-        if name not in _METHODS:
-            raise Unsupported(f"the method {name} of an array")
-        result: Value = getattr(self, f"_{name}")(owner, *arguments)
-        return result
-
-    def function(self, callee: Value) -> Callable[..., Value] | None:
-        numpy = sys.modules.get("numpy")
-        models: dict[str, Callable[..., Value]] = {
-            **{
-                name: getattr(self, f"_{name}")
-                for name in ("dot", "sum", "any", "all", "copy", "where", "sign", "append")
-            },
-            **dict.fromkeys(("inner", "matmul"), self._dot),
-            **dict.fromkeys(("array", "asarray"), self._copy),
-            "multiply": lambda one, other, /: cellwise(partial(self._of_cells, ast.Mult()), one, other),
-            "abs": lambda value, /: cellwise(lambda cell: FUNCTIONS[abs](self._fail, _number(cell)), value),
-            "maximum": partial(self._extreme, ast.GtE()),
-            "minimum": partial(self._extreme, ast.LtE()),
-        }
-        return next(
-            (model for name, model in models.items() if numpy and getattr(numpy, name) is callee), None
-        )
-
-    def _dot(self, left: Value, right: Value, /) -> Value:
-        return self._sum(self.operated(ast.Mult(), self._whole(left), self._whole(right)))
-
-    def _sum(self, array: Value, /) -> Value:
-        total = FUNCTIONS[sum](self._fail, self._tolist(array))
-        return total if is_object(array) else _in_numpy(total)
-
-    def _any(self, array: Value, /) -> Value:
-        return NumpyScalar(FUNCTIONS[any](self._fail, self._copy(array)))
-
-    def _all(self, array: Value, /) -> Value:
-        return NumpyScalar(FUNCTIONS[all](self._fail, self._copy(array)))
-
-    def _copy(self, array: Value, /, dtype: Value = None) -> Value:
-        if dtype is None:
-            return array if isinstance(array, Array) else self._whole(array)
-        if dtype is not object:
-            raise Unsupported(MACHINE_NUMBERS)
-        return array_of(items_of(self._tolist(array)) if is_array(array) else certain(fixed_items(array)))
-
-    def _tolist(self, array: Value, /) -> Value:
-        return make_sequence(map_items(unwrapped, items_of(self._copy(array))), list)
-
-    def _astype(self, array: Value, kind: Value, /) -> Value:
-        return cellwise(truth, array, of_objects=False) if kind is bool else self._copy(array, kind)
-
-    def _where(self, condition: Value, yes: Value, no: Value, /) -> Value:
-        return cellwise(_chosen, self._astype(self._whole(condition), bool), yes, no)
-
-    def _sign(self, value: Value, /) -> Value:
-        def sign(cell: Value) -> Value:
-            return merge(
-                truth(self._operate(ast.Gt(), _number(cell), 0)),
-                1,
-                merge(truth(self._operate(ast.Lt(), cell, 0)), -1, 0),
+    def of_cells(*cells: Any) -> Any:
+        made = function(
+            *(
+                np.full([1] * depth, cell, None if is_numpys(type(cell)) else object) if depth else cell
+                for cell, depth in zip(cells, dimensions, strict=True)
             )
+        )
+        return made.flat[0] if isinstance(made, np.ndarray) else made
 
-        return cellwise(sign, value)
+    return of_cells
 
-    def _append(self, array: Value, more: Value, /) -> Value:
-        extra = _array(more) or self._whole(make_sequence([(True, more)], list))
-        cells = [*fixed_items(self._whole(array)), *fixed_items(extra)]
-        return array_of(certain(map(unwrapped, cells)), is_object(array) or is_object(extra))
 
-    def _extreme(self, beats: ast.cmpop, one: Value, other: Value, /) -> Value:
-        return cellwise(lambda a, b: _chosen(self._operate(beats, a, b), a, b), one, other)
+@cache
+def _among(others: Kinds, dtype: Value) -> Function:
+    return lambda cell: np.array([*(kind(1) for kind in others), cell], dtype)[-1]
+
+
+def as_array(value: Value, dtype: Value = None) -> Collection:
+    if is_array(value):
+        generic.require_own(own := collection_of(value))
+        return own if dtype is None else cellwise(_as_type(dtype), own)
+    if not is_container(value) or family(value) in KEYED:
+        raise unusable(value, "in place of an array or a list,")
+    items = items_of(value)
+    if items and is_container(items[0].value):
+        return Collection(np.ndarray, [item._replace(value=as_array(item.value, dtype)) for item in items])
+    possible = {(_kinds(item.value), item.guard is True) for item in items}
+    sure = frozenset(kind for kinds, is_there in possible if is_there and len(kinds) == 1 for kind in kinds)
+    likes = {_among(sure | {kind}, dtype) for kinds, _ in possible for kind in kinds}
+
+    def cell(number: Value) -> Value:
+        kinds = frozenset[type]().union(*(kinds_from(like, _kinds(number)) for like in likes))
+        return number if isinstance(number, Named) else cast(number, kinds)
+
+    return Collection(np.ndarray, [item._replace(value=cell(item.value)) for item in items])
+
+
+@cache
+def _as_type(dtype: Value) -> Function:
+    return lambda array: array.astype(dtype)
+
+
+def _broadcast(of_cells: Function, *operands: Value) -> Value:
+    depths = list(map(_dimensions, operands))
+    if not any(depths):
+        return of_cells(*operands)
+    deepest = [
+        collection_of(each) if depth == max(depths) else None
+        for each, depth in zip(operands, depths, strict=True)
+    ]
+    rows = [each for each in deepest if each]
+    first = next((each for each in rows if len(each.items) != 1 or not each.is_certain), rows[0])
+
+    def column(operand: Value, own: Collection | None) -> list[Value]:
+        if own is None or (own.is_certain and len(own.items) == 1):
+            return [own.items[0].value if own else operand] * len(first.items)
+        items = [
+            generic.renamed(item, like) if item.over else item
+            for item, like in zip(own.items, first.items, strict=False)
+        ]
+        if [item[::3] for item in items] != [item[::3] for item in first.items] or len(items) < len(
+            own.items
+        ):
+            raise Unsupported("an operation on arrays whose lengths may differ")
+        return [item.value for item in items]
+
+    cells = zip(first.items, *map(column, operands, deepest), strict=True)
+    return Collection(np.ndarray, [item._replace(value=_broadcast(of_cells, *row)) for item, *row in cells])
+
+
+def cellwise(function: Function, *values: Value, model: Function | None = None) -> Value:
+    """The function's result, whose cells have the value that its model gives. With no model it only converts them."""
+    operands = [as_array(each) if is_container(each) else each for each in values]
+    like, model = _on_arrays(function, *map(_dimensions, operands)), model or function
+
+    def of_cells(*cells: Value) -> Value:
+        if model in COMPARISONS:
+            return cast(compare(model, *cells), _NUMPYS_BOOLEAN)
+        if model not in arithmetic.MODELS:
+            return (
+                cells[0]
+                if isinstance(cells[0], Named)
+                else cast(cells[0], kinds_from(like, *map(_kinds, cells)))
+            )
+        made = operate(model, *cells, like=like)
+        if model in _CHOOSERS and not any(
+            map(is_numpys, kinds := _kinds(made))
+        ):  # it may give either operand
+            return cast(
+                made,
+                kinds | INT | FRACTION | {k for cell in cells for k in _kinds(cell) if k is exact.Float64},
+            )
+        return made
+
+    return _broadcast(of_cells, *operands)
+
+
+def _keys(array: Collection, index: Value) -> list[Item]:
+    """The places that a slice, a mask or a list of positions names, as the values of items."""
+    places = _places(array)
+    if isinstance(index, slice):
+        return places if index == slice(None) else certain(range(len(fixed_values(array)))[index])
+    chosen = as_array(index)
+    if not all(map(is_boolean, _kinds(chosen))):
+        return items_of(chosen)
+    mask = _broadcast(lambda _, cell: cell, array.holding(places), chosen).items
+    picked = (place._replace(guard=truth(cell.value)) for place, cell in zip(places, mask, strict=True))
+    return [place for place in picked if place.guard is not False]
+
+
+def _places(array: Collection) -> list[Item]:
+    if generic.is_positional(array.items):
+        return generic.positions(int).items
+    return certain(map(np.int64, range(len(fixed_values(array)))))
+
+
+def _cell(array: Collection, place: Value, guard: logic.Bool = True) -> Value:
+    present, value = lookup(array, place)
+    fail(both(guard, negate(present)), IndexError())
+    return value
+
+
+def _at(array: Collection, keys: list[Item]) -> Collection:
+    return array.holding([key._replace(value=_cell(array, key.value, key.guard)) for key in keys])
+
+
+def _picked(array: Value, index: Value) -> Value:
+    own = collection_of(array)
+    if isinstance(index, slice) or is_container(index):
+        return _at(own, _keys(own, index))
+    if family(index) is not Number and not isinstance(index, Named):
+        raise unusable(index, "indexing an array with")
+    return _cell(own, index)
+
+
+def _last_step(array: Value, index: Value) -> tuple[Value, Value]:
+    """An index of several dimensions picks a row, and then a part of that."""
+    *rows, last = fixed_values(index) if family(index) is tuple else [index]
+    for row in rows:
+        if not is_number(row):
+            raise Unsupported("a column of an array (keep each column as an array of its own)")
+        array = item_of(array, row)
+    return array, last
+
+
+def item_of(array: Value, index: Value) -> Value:
+    array, index = _last_step(array, index)
+    part = _picked(array, index)
+    if is_container(index):
+        return fresh(part)
+    if isinstance(array, Box) and is_array(part):
+        return View(lambda: collection_of(_picked(array, index)), partial(store, array, index))
+    return part
+
+
+def store(array: Value, index: Value, value: Value) -> None:
+    """What is stored takes the class of the array's cells, unless those are any of Python's objects."""
+
+    def converted(old: Value, new: Value) -> Value:
+        is_typed = all(is_numpys(kind) or kind is exact.Float64 for kind in _kinds(old))
+        if is_typed and len(_kinds(old)) > 1:
+            raise Unsupported(
+                "storing in an array that may hold ints or floats (write its numbers as floats)"
+            )
+        return cast(new, _kinds(old)) if is_typed else new
+
+    array, index = _last_step(array, index)
+    own, is_single = collection_of(array), not (isinstance(index, slice) or is_container(index))
+    is_whole = isinstance(index, slice) and index == slice(None)
+    keys = [] if is_whole else [Item(True, index)] if is_single else _keys(own, index)
+    old = as_array(own) if is_whole else _at(own, keys)
+    value = as_array(value) if is_container(value) else value
+    if _dimensions(value) > _dimensions(old) - is_single:
+        raise Unsupported("storing an array in a cell")
+    new = _broadcast(converted, old, value)
+    if len(new.items) != len(old.items):
+        raise Unsupported("storing an array in one of another length")
+    cells = [cell._replace(key=key.value) for key, cell in zip(keys, new.items, strict=False)]
+    change(array, new if is_whole else updated(own, cells))
+
+
+def _reduction(function: Function, of_items: Callable[[Collection], Value]) -> Function:
+    def reduced(values: Value, /, axis: Value = None) -> Value:
+        array = as_array(values)
+        if _dimensions(array) > 1:
+            if axis not in (1, -1):
+                raise Unsupported("adding up the columns of an array (loop over its rows)")
+            return fresh(array.holding([row._replace(value=reduced(row.value)) for row in array.items]))
+        value, kinds = of_items(array), kinds_from(_on_arrays(function, 1), _kinds(array))
+        return cast(value, kinds) if all(map(is_numpys, kinds)) or is_boolean(family(value)) else value
+
+    return reduced
+
+
+def _total(array: Collection) -> Value:
+    return added([(item.guard, item.value, item.over) for item in array.items], 0)
+
+
+def dot(left: Value, right: Value, /) -> Value:
+    one, other = as_array(left), as_array(right)
+    if _dimensions(other) > 1 or len(one.items) != len(other.items) and _dimensions(one) == 1:
+        raise Unsupported("a product of matrices, or of vectors whose lengths differ")
+    if _dimensions(one) > 1:
+        return fresh(one.holding([row._replace(value=dot(row.value, other)) for row in one.items]))
+    total, kinds = (
+        _total(cellwise(operator.mul, one, other)),
+        kinds_from(_on_arrays(np.dot, 1, 1), _kinds(one), _kinds(other)),
+    )
+    return cast(total, kinds) if all(map(is_numpys, kinds)) else total
+
+
+def _converted(value: Value, /, dtype: Value = None, *, function: Function | None = None) -> Value:
+    """The very same array, if its cells have the class that is asked for."""
+    if not (is_array(value) or is_number(value) or function is None):
+        return value
+    made = cellwise(function, value) if function else as_array(value, dtype)
+    return value if is_array(value) and _kinds(made) == _kinds(value) else fresh(made)
+
+
+def _nonzero(array: Value, /) -> Value:
+    own = as_array(array)
+    return fresh(own.holding(_keys(own, cellwise(_as_type(bool), own))))
+
+
+def _filled(function: Function, size: Value, /, *others: Value, **named: Value) -> Value:
+    if as_number(size).value != binders.UNIVERSE:
+        raise Unsupported("an array whose length varies, and is not the number of attributes")
+    return fresh(generic.positions(function(1, *others, **named)[0], np.ndarray))
+
+
+def _reshaped(array: Value, /, *shape: Value) -> Value:
+    """The result is a view, so an array that can change gives one only of its own shape."""
+    sizes = [size for each in shape for size in (fixed_values(each) if is_container(each) else [each])]
+    own = as_array(array)
+    if (
+        len(sizes) == _dimensions(own)
+        and sizes in ([-1], [1, -1])
+        and (len(sizes) == 1 or len(own.items) == 1)
+    ):
+        return array if is_array(array) else fresh(own)
+    if sizes == [1, -1] and _dimensions(own) == 1:
+        return View(
+            lambda: own.holding([Item(True, as_array(array))]),
+            lambda rows: store(array, slice(None), rows.items[0].value),
+        )
+    raise Unsupported("reshaping an array other than into one row")
+
+
+def _plain(function: Function, value: Value, /) -> Value:
+    if is_container(value):
+        return fresh(
+            Collection(list, [item._replace(value=_plain(function, item.value)) for item in items_of(value)])
+        )
+    return (
+        value
+        if isinstance(value, Named) or not is_number(value)
+        else cast(value, kinds_from(function, _kinds(value)))
+    )
+
+
+def _item(cell: Any) -> Any:
+    return cell.item() if is_numpys(type(cell)) else cell
+
+
+def _is_on(number: Number) -> logic.Bool:
+    return negate(logic.equal_numbers(number.value, ZERO))
+
+
+def _chosen(condition: logic.Bool, yes: Number, no: Number) -> arithmetic.Exact:
+    return logic.choose_number(condition, yes.value, no.value), yes.span.either(no.span)
+
+
+_CHOOSERS: dict[Any, Function] = {
+    np.where: lambda condition, yes, no: _chosen(_is_on(condition), yes, no),
+    np.maximum: lambda p, q: _chosen(logic.at_most(q.value, p.value), p, q),
+    np.minimum: lambda p, q: _chosen(logic.at_most(p.value, q.value), p, q),
+}
+_CELLWISE: dict[Any, Function] = {
+    **_CHOOSERS,
+    np.sign: lambda p: (gate(logic.below(ZERO, p.value)) - gate(logic.below(p.value)), span_of(1)),
+    np.logical_and: lambda p, q: (gate(both(_is_on(p), _is_on(q))), span_of(1)),
+    np.logical_or: lambda p, q: (gate(logic.disjoin([_is_on(p), _is_on(q)])), span_of(1)),
+    np.logical_not: lambda p: (gate(negate(_is_on(p))), span_of(1)),
+    np.zeros_like: lambda p: (ZERO, span_of(0)),
+    np.ones_like: lambda p: (ONE, span_of(1)),
+}
+arithmetic.MODELS |= _CELLWISE
+_LIKE: dict[Any, Any] = {
+    **{function: function for function in _CELLWISE},
+    np.add: operator.add,
+    np.subtract: operator.sub,
+    np.multiply: operator.mul,
+    np.divide: operator.truediv,
+    np.power: operator.pow,
+    np.abs: abs,
+    exact.power: operator.pow,
+    exact.floor_quotient: operator.floordiv,
+}
+_ALSO_METHODS: dict[str, Function] = {
+    "dot": dot,
+    "sum": _reduction(np.sum, _total),
+    "any": _reduction(np.any, partial(call, any)),
+    "all": _reduction(np.all, partial(call, all)),
+    "max": _reduction(np.max, partial(call, max)),
+    "min": _reduction(np.min, partial(call, min)),
+    "mean": _reduction(np.mean, lambda array: operate(operator.truediv, _total(array), length(array.items))),
+    "copy": lambda array, /: fresh(as_array(array)),
+    "nonzero": lambda array, /: tuple_of(_nonzero(array)),
+    "reshape": _reshaped,
+    "ravel": lambda array, /: _reshaped(array, -1),
+    "clip": lambda array, low, high, /: (
+        call(np.minimum, call(np.maximum, array, low) if low is not None else array, high)
+        if high is not None
+        else call(np.maximum, array, low)
+    ),
+}
+_CONVERTERS = (exact.exact_result, exact.numpys_result, exact.compared, exact.addable, exact.invertible)
+MODELS |= {
+    **{getattr(home, name): model for home in (np, np.ndarray) for name, model in _ALSO_METHODS.items()},
+    **{
+        f: lambda *values, f=f, model=model: fresh(cellwise(f, *values, model=model))
+        for f, model in _LIKE.items()
+    },
+    **{f: partial(_filled, f) for f in (np.ones, np.zeros, np.full)},
+    **{
+        f: partial(_converted, function=f)
+        for f in (*_CONVERTERS, exact.as_divisor, exact.as_float, exact.as_truth)
+    },
+    **dict.fromkeys(
+        (np.array, vector, np.ndarray.astype), lambda value, /, dtype=None: fresh(as_array(value, dtype))
+    ),
+    **dict.fromkeys((np.inner, np.matmul), dot),
+    np.where: lambda *given: (
+        fresh(cellwise(np.where, *given)) if len(given) > 1 else call(np.nonzero, *given)
+    ),
+    np.asarray: _converted,
+    np.atleast_2d: lambda array, /: (
+        array if is_array(array) and _dimensions(array) == 2 else _reshaped(array, 1, -1)
+    ),
+    np.flatnonzero: _nonzero,
+    np.count_nonzero: _reduction(
+        np.count_nonzero, lambda array: length(collection_of(_nonzero(array)).items)
+    ),
+    np.append: lambda array, more, /: call(
+        np.concatenate, tuple_of(array, more if is_container(more) else tuple_of(more))
+    ),
+    np.concatenate: lambda parts, /: fresh(
+        as_array(Collection(list, [item for part in fixed_values(parts) for item in as_array(part).items]))
+    ),
+    np.ndarray.flatten: lambda array, /: fresh(as_array(_reshaped(array, -1))),
+    np.ndarray.tolist: partial(_plain, _item),
+    np.generic.item: partial(_plain, _item),
+    np.ndarray.ndim: _dimensions,
+    np.ndarray.size: lambda array: call(len, _reshaped(array, -1)),
+    np.ndarray.shape: partial(call, lambda a: (len(a), *(a[0].shape if a.ndim > 1 else ()))),
+    np.ndarray.T: lambda array: _reshaped(array, -1),
+    exact.as_pythons: partial(_plain, exact.as_pythons),
+    exact.settle: lambda container, /: None,
+    exact.whole_divisor: lambda divisor, dividend, /: cellwise(exact.whole_divisor, divisor, dividend),
+}

@@ -14,6 +14,8 @@ from typing import Any, NamedTuple
 
 from learners.containers import grouped
 from learners.errors import excerpt, raised
+from learners.protocol import attributes
+from proofs.logic import binders
 from proofs.logic import expressions as logic
 from proofs.logic.expressions import (
     Bool,
@@ -32,15 +34,39 @@ from proofs.logic.expressions import (
     negate,
     same,
 )
+from proofs.logic.generic import reached
 from proofs.logic.smtlib import sort_of
-from proofs.logic.valuation import Valuation
-from proofs.translation.calls import Evaluation
-from proofs.translation.expressions import Branch
-from proofs.translation.shapes import MakeNumber, evaluated, mapped
-from proofs.translation.values import Function, Number, Value, fields_of, in_stable_order
+from proofs.logic.worlds import World
+from proofs.translation.arithmetic import is_machines
+from proofs.translation.objects import class_of
+from proofs.translation.paths import Branch
+from proofs.translation.rounding import Scale, Span
+from proofs.translation.runtime import Evaluation
+from proofs.translation.shapes import evaluated, instantiated
+from proofs.translation.values import (
+    INT,
+    KEYED,
+    UNBOUND,
+    Function,
+    Number,
+    Opaque,
+    Value,
+    as_number,
+    collection_of,
+    fields_of,
+    in_stable_order,
+    is_container,
+    is_number,
+    is_symbolic,
+    parts_of,
+)
 
 # The most inputs for each way of each branch. Every verdict rests on the learner, so it gets more than a claim.
 _INPUTS_FOR_THE_LEARNER, _INPUTS_FOR_A_CLAIM = 80, 16
+_INPUTS_FOR_EVERY_N = 3
+# Attributes, for every n. The last is for code that only a large example reaches. A quantifier over clauses tries four to that power.
+_SIZES, _SIZES_WITH_PARTS = (1, 2, 3, 3, 6, 6, 120), (1, 2, 2, 3)
+_FINEST, _TOLERANCE = 64, 1e-9  # of the inputs for floats, and of results that are rounded
 _SMALL = 100  # branches; a larger translation gets fewer inputs in proportion
 _PASSES = 4  # of the passes through one branch (the turns of a loop), how many get an input of their own
 _GUESSES = 12  # random inputs to try before the solver is asked
@@ -59,7 +85,7 @@ class Translation(NamedTuple):
     arguments: Sequence[Value]
     keywords: Mapping[str, Value]
     known: Mapping[Proposition, bool]  # the conditions under which it was made
-    outcome: Evaluation[Value]
+    outcome: Evaluation[Value] = Evaluation(None)
 
 
 class Call(NamedTuple):
@@ -79,8 +105,9 @@ class Call(NamedTuple):
 class TranslationCheck:
     """One function is translated many times, for each target and each case. Those share their coverage."""
 
-    def __init__(self, clock: Callable[[], float]) -> None:
-        self._clock, self._random = clock, Random(0)
+    def __init__(self, clock: Callable[[], float], is_generic: bool) -> None:
+        self._clock, self._random, self._is_generic = clock, Random(0), is_generic
+        self.compared = 0  # calls
         self._taken: Counter[Hashable] = Counter()
         self._given_up: set[Hashable] = set()
 
@@ -93,16 +120,21 @@ class TranslationCheck:
         """The calls that were compared. Raises Mistranslation at the first that differs."""
         for valuation in self._inputs(translation):
             self._clock()
-            whole_as_int = self._random.random() < 0.5
-            yield _compared(translation, valuation, (lambda number: number) if whole_as_int else Fraction)
+            self.compared += 1
+            try:
+                yield _compared(translation, valuation, self._random.choice([min, max]))
+            except Mistranslation:
+                if not _may_have_rounded_a_tie(translation.outcome, valuation):
+                    raise
 
     def _inputs(self, translation: Translation) -> "list[_Input]":
         outcome = translation.outcome
         sites = grouped((branch.site, branch) for branch in outcome.branches)
         if isinstance(outcome.value, Proposition):
             sites["result"] = [Branch("result", (), outcome.value)]
-        inputs = _Inputs(translation, self._random, self._clock)
+        inputs = _Inputs(translation, self._random, self._clock, self._is_generic)
         most = _INPUTS_FOR_A_CLAIM if translation.keywords else _INPUTS_FOR_THE_LEARNER
+        most = _INPUTS_FOR_EVERY_N if self._is_generic else most
         wanted = max(1, min(most, most * _SMALL // (1 + len(outcome.branches))))
         function = getattr(translation.function, "__code__", type(translation.function))
         for site, passes in sites.items():
@@ -116,7 +148,7 @@ class TranslationCheck:
 
     def _take(self, inputs: "_Inputs", passes: list[Branch], way: bool, number: int, key: Hashable) -> int:
         def goal(branch: Branch) -> Bool:
-            return conjoin([*branch.path, same(way, branch.condition)])
+            return binders.exists(branch.over, conjoin([*branch.path, same(way, branch.condition)]))
 
         some = self._random.sample(passes, min(len(passes), _PASSES))
         found = 0
@@ -132,18 +164,49 @@ class TranslationCheck:
         return found
 
 
-class _Input(Valuation):
-    def __init__(self, values: dict[Variable, Rational]) -> None:
-        super().__init__(values.__getitem__)
-        self.values = values
+class _Input(World):
+    """For every n, an unknown gets its value when it is first asked for."""
+
+    def __init__(
+        self, values: dict[Variable, Rational], draw: Callable[[Variable], Rational], names: Sequence[str]
+    ) -> None:
+        super().__init__(lambda v: values[v] if v in values else values.setdefault(v, draw(v)), names)
+        self.values, self._draw = values, draw
+
+    def varied(self, changes: dict[Variable, Rational]) -> "_Input":
+        return _Input(self.values | changes, self._draw, self.attributes)
 
 
 class _Inputs:
     """Values of the variables under which one translation claims that its function returns."""
 
-    def __init__(self, translation: Translation, random: Random, clock: Callable[[], float]) -> None:
+    def __init__(
+        self, translation: Translation, random: Random, clock: Callable[[], float], is_generic: bool
+    ) -> None:
         self._premise = conjoin([negate(translation.outcome.fails), logic.stated(translation.known)])
-        self._variables, self._numbers = _variables_of(translation), _numbers_near(translation)
+        given = reached(filter(is_symbolic, [*translation.arguments, *translation.keywords.values()]), _parts)
+        self._has_floats = translation.outcome.operations != Span() or any(
+            is_machines(getattr(each, "kinds", INT)) for each in given
+        )
+        self._variables = [] if is_generic else _variables_in([*given, *translation.known])
+        self._numbers = [*_NUMBERS] if is_generic else _numbers_near(translation)
+        formulas = (
+            reached(
+                [
+                    *filter(is_symbolic, [translation.outcome.value]),
+                    self._premise,
+                    *(each.condition for each in translation.outcome.branches),
+                ],
+                lambda each: _parts(each) or binders.inside(each),
+            )
+            if is_generic
+            else []
+        )
+        has_parts = any(
+            binders.is_binder(each) and each.operands[0].sort is not binders.Sort.ATTRIBUTE
+            for each in formulas
+        )
+        self._sizes = () if not is_generic else _SIZES_WITH_PARTS if has_parts else _SIZES
         self._random, self._clock = random, clock
         self._guesses: list[_Input] = []
         self.chosen: list[_Input] = []
@@ -184,29 +247,33 @@ class _Inputs:
         random = self._random
         numbers = random.sample(self._numbers, random.choice([1, 2, 3, 6]))
         coins: defaultdict[object, float] = defaultdict(lambda: random.choice(_COINS))
-        return _Input(
-            {
-                v: self._draw(v, numbers, coins[v.key[:-1] if isinstance(v.key, tuple) else None])
-                for v in self._variables
-            }
-        )
+
+        def draw(v: Variable) -> Rational:
+            return self._draw(v, numbers, coins[v.key[:-1] if isinstance(v.key, tuple) else None])
+
+        names = attributes(random.choice(self._sizes)) if self._sizes else ()
+        return _Input({v: draw(v) for v in self._variables}, draw, names)
 
     def _varied(self, start: _Input) -> _Input:
-        random, variables = self._random, self._variables
+        random, variables = self._random, list(start.values)
         some = random.sample(variables, math.ceil(len(variables) * random.choice([0.05, 0.1, 0.2, 0.4])))
-        return _Input(
-            start.values | {variable: self._draw(variable, self._numbers, 0.5) for variable in some}
-        )
+        return start.varied({variable: self._draw(variable, self._numbers, 0.5) for variable in some})
 
     def _draw(self, variable: Variable, numbers: list[Rational], coin: float) -> Rational:
         if isinstance(variable, Flag):
             return self._random.random() < coin
         number = self._random.choice(numbers)
-        return math.floor(number) if variable.integer else number
+        return self._fitted(variable, number)
+
+    def _fitted(self, variable: Variable, number: Rational) -> Rational:
+        """A number that the variable can hold."""
+        if isinstance(variable, Flag) or not (variable.integer or self._has_floats):
+            return number
+        return math.floor(number) if variable.integer else Fraction(round(number * _FINEST), _FINEST)
 
     def _solved(self, goal: Bool) -> _Input | None:
         self.solver_gave_up = False
-        if (formula := both(self._premise, goal)) is False:
+        if self._sizes or (formula := both(self._premise, goal)) is False:
             return None
         from proofs.solving.solver import Answer, Solver
 
@@ -218,29 +285,21 @@ class _Inputs:
                 v: model(v) is True if isinstance(v, Flag) else model(logic.single(v)).constant
                 for v in logic.variables(formula)
             }
-            found = _Input(self._guess().values | values)
+            found = self._guess().varied({v: self._fitted(v, value) for v, value in values.items()})
             if found(formula):  # an irrational model is only approximated
                 return found
         self.solver_gave_up = answer is not Answer.UNSAT
         return None
 
 
-def _variables_of(translation: Translation) -> list[Variable]:
+def _parts(value: Value) -> list[Value]:
+    return [part for part in parts_of(value) if is_symbolic(part) or isinstance(part, Linear)]
+
+
+def _variables_in(values: list[Value]) -> list[Variable]:
     """In an order that is the same in every process, so that the inputs are."""
-    seen: set[Expr] = set()
-
-    def collect(path: object, formula: Proposition | Linear) -> Proposition | Linear:
-        seen.update(list(logic.walk(formula, seen.__contains__)))
-        return formula
-
-    for value in (
-        translation.function,
-        *translation.arguments,
-        *translation.keywords.values(),
-        *translation.known,
-    ):
-        mapped(value, collect)
-    by_key = {(node.key, sort_of(node)): node for node in seen if isinstance(node, Variable)}
+    nodes = reached((each for each in values if isinstance(each, Linear | Expr)), binders.inside)
+    by_key = {(node.key, sort_of(node)): node for node in nodes if isinstance(node, Variable)}
     return [by_key[key] for key in in_stable_order(by_key)]
 
 
@@ -263,20 +322,41 @@ def _numbers_near(translation: Translation) -> list[Rational]:
     return [*_NUMBERS, *literals, *steps, *(limit + step for limit in limits for step in (-1, 0, 1))]
 
 
-class EitherKind(Fraction):
-    """A number that a translation allows to be an int or a Fraction."""
+def _may_round(outcome: Evaluation[Value], world: _Input) -> bool:
+    most = max(map(abs, world.values.values()), default=0)
+    return not outcome.operations.fits(Scale(_FINEST.bit_length(), float(most) + 1))
 
 
-def _compared(translation: Translation, valuation: Valuation, unknown_kind: MakeNumber) -> Call:
-    arguments = [evaluated(each, valuation, unknown_kind) for each in translation.arguments]
-    keywords = {name: evaluated(each, valuation, unknown_kind) for name, each in translation.keywords.items()}
-    expected = evaluated(translation.outcome.value, valuation, EitherKind)
-    return require_agreement(evaluated(translation.function, valuation), arguments, keywords, expected)
+def _may_have_rounded_a_tie(outcome: Evaluation[Value], world: _Input) -> bool:
+    """Whether floats may round here, and some comparison is so close that this could decide it."""
+    roots = [*filter(is_symbolic, [outcome.value]), *(each.condition for each in outcome.branches)]
+    nodes = reached(roots, lambda each: _parts(each) or binders.inside(each))
+    gaps = (each for each in nodes if isinstance(each, NonPositive))
+    return _may_round(outcome, world) and any(
+        abs(inner.plain(each.value)) < _TOLERANCE
+        for each in gaps
+        for inner in world.each([e for e in binders.free_in(each) if e.sort is binders.Sort.ATTRIBUTE])
+    )
+
+
+def _compared(translation: Translation, world: _Input, pick: Callable[..., Any]) -> Call:
+    arguments = [evaluated(each, world, pick) for each in translation.arguments]
+    keywords = {name: evaluated(each, world, pick) for name, each in translation.keywords.items()}
+    expected, tolerance = (
+        instantiated(translation.outcome.value, world),
+        _TOLERANCE * _may_round(translation.outcome, world),
+    )
+    return require_agreement(translation.function, arguments, keywords, expected, tolerance)
 
 
 def require_agreement(
-    function: Callable[..., Value], arguments: Sequence[Value], keywords: Mapping[str, Value], expected: Value
+    function: Callable[..., Value],
+    arguments: Sequence[Value],
+    keywords: Mapping[str, Value],
+    expected: Value,
+    tolerance: float = 0,
 ) -> Call:
+    """`expected` is a value with no variables."""
     call = Call(function, arguments, keywords, None)
     try:
         result = function(*arguments, **keywords)
@@ -285,25 +365,35 @@ def require_agreement(
     except Exception as error:
         happened = f"raises {raised(error)}"
     else:
-        if _agrees(expected, result):
+        if agrees(expected, result, tolerance):
             return call._replace(result=result)
         happened = f"gives {excerpt(repr(result))}"
-    shown = excerpt(repr(expected).replace(EitherKind.__name__, "Fraction"))
+    shown = excerpt(repr(evaluated(expected, World(int))))
     raise Mistranslation(f"in Python, {call} {happened}, and its formulas give {shown}")
 
 
-def _agrees(expected: Any, result: Any) -> bool:
-    kind = type(expected)
-    if kind is EitherKind:
-        return type(result) in (int, Fraction) and result == expected
-    if kind is Function:
-        return callable(result)
-    if kind is not type(result):
+def agrees(expected: Value, real: Any, tolerance: float = 0) -> bool:
+    """Whether Python's value is the one that was expected, and of the same classes."""
+
+    def all_agree(ours: Mapping[Any, Value], theirs: Mapping[Any, Value]) -> bool:
+        return ours.keys() == theirs.keys() and all(agrees(v, theirs[k], tolerance) for k, v in ours.items())
+
+    def by_place(container: Value) -> dict[Value, Value]:
+        own = collection_of(container)
+        return {item.key if own.kind in KEYED else place: item.value for place, item in enumerate(own.items)}
+
+    if isinstance(expected, Opaque | Function):
+        return True
+    if is_number(expected):
+        number = as_number(expected)
+        exact = number.value.constant if is_symbolic(expected) else expected
+        return type(real) in number.kinds and bool(
+            exact == real or (tolerance and math.isclose(exact, real, abs_tol=tolerance))
+        )
+    if class_of(expected) is not type(real):
         return False
-    if kind is dict:
-        return expected.keys() == result.keys() and all(_agrees(v, result[k]) for k, v in expected.items())
-    if isinstance(expected, tuple | list):
-        return len(expected) == len(result) and all(map(_agrees, expected, result))
-    if (fields := fields_of(expected)) is not None:
-        return all(_agrees(value, getattr(result, name)) for name, value in fields.items())
-    return bool(expected == result)
+    if is_container(expected):
+        return expected is real or all_agree(by_place(expected), by_place(real))
+    if expected is not real and (fields := fields_of(expected)) is not None:
+        return all_agree({name: v for name, v in fields.items() if v is not UNBOUND}, fields_of(real) or {})
+    return bool(expected == real)

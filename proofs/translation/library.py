@@ -1,408 +1,344 @@
-"""The built-in functions, and the methods of sets, dicts and lists, on symbolic values.
+"""The built-in functions, and those of `functools`, `itertools`, `math` and `operator`, on values that vary.
 
-A model takes the keywords that Python's own function takes and no others, so the rest stand before a `/`.
+A model takes the keywords that Python's own function takes and no others, so the rest stand before a `/`. Many are
+plain Python, which is translated like the code that calls it.
 """
 
-import ast
-import copy
-import dataclasses
-import inspect
+import functools
 import itertools
+import logging
 import math
-from collections.abc import Callable
+import operator
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from fractions import Fraction
-from functools import partial, reduce
-from operator import itemgetter
-from typing import Any
+from functools import partial
 
+from learners.protocol import attributes
+from proofs.logic import binders
 from proofs.logic import expressions as logic
 from proofs.logic.expressions import Bool, both, conjoin, disjoin, implies, negate
-from proofs.source_code import Unsupported, is_generated
-from proofs.translation.merging import merge
-from proofs.translation.operations import (
-    Fail,
-    binary,
-    collected,
-    combine_sets,
-    compare,
-    contains,
-    from_table,
-    lookup,
-    pairs_in,
-    subset,
-    truth,
-    updated,
+from proofs.source_code import Unsupported
+from proofs.translation import generic
+from proofs.translation.arithmetic import added, cast, kinds_from, operate
+from proofs.translation.calls import ALWAYS, MODELS, call, or_its_own
+from proofs.translation.containers import contains, equal, items_of, length, some, truth
+from proofs.translation.heap import fresh
+from proofs.translation.loops import (
+    Care,
+    Consume,
+    collect,
+    content_now,
+    iterate,
+    iterator,
+    note_effects,
+    opened,
+    stream_of,
+    visit,
 )
+from proofs.translation.merging import merge
+from proofs.translation.paths import RUN, Doubt, Region, branch, fail, here, leave, scoped
 from proofs.translation.values import (
-    Array,
-    Function,
-    NumpyScalar,
-    Pairs,
-    Raises,
-    Record,
+    FRACTION,
+    INT,
+    TEXT,
+    Box,
+    Collection,
+    Item,
+    Named,
     Value,
     as_number,
-    certain,
-    describe,
-    entries_of,
+    collection_of,
     family,
-    fields_of,
-    fixed_items,
-    for_some,
-    is_named_tuple,
+    is_container,
     is_symbolic,
-    items_of,
-    make_dict,
     make_number,
-    make_record,
-    make_sequence,
-    make_tuple,
-    members_of,
-    mutability,
-    natively,
-    places_of,
-    unguarded,
-    unwrapped,
+    tuple_of,
+    unboxed,
+    unusable,
 )
 
-_MISSING: Value = object()
-_MAX_COMBINATIONS = 200_000
+MISSING: Value = object()
+_MOST_COMBINATIONS = 200_000
 
 
-def _sum(fail: Fail, values: Value, /, start: Value = 0) -> Value:
-    if family(start) is bool:
-        raise Unsupported("sum() from True or False")
-    first, addends = as_number(start), [(guard, as_number(item)) for guard, item in items_of(values)]
-    sure = {first.kind, *(addend.kind for guard, addend in addends if guard is True)}
-    only_ints = sure | {addend.kind for _, addend in addends} == {int}
-    value = logic.total([first.value, *(logic.gate(guard, addend.value) for guard, addend in addends)])
-    return make_number(value, Fraction if Fraction in sure else int if only_ints else None)
+def _sum(values: Value, /, start: Value = 0) -> Value:
+    values = opened(values)
+    items = collect(values, Care.COUNTS)
+    total = added([(item.guard, item.value, item.over) for item in items], start)
+    run = RUN.get()
+    if any(each.sort is not binders.Sort.ATTRIBUTE for item in items for each in item.over):
+        with suppress(Unsupported):
+            note_covering(items, collect(values, Care.MEMBERS) if not here(run.regions[0]).over else items)
+    return total
 
 
-def _len(fail: Fail, values: Value, /) -> Value:
-    if family(values) is None:
-        raise Unsupported("len() of an iterator or a dict view")
-    return make_number(logic.total(logic.gate(guard) for guard, _ in items_of(values)), int)
+def note_covering(members: list[Item], sources: list[Item]) -> None:
+    """Keep what the law of sums over images needs: the sum over a set's members, and that over what they are images of."""
+    run = RUN.get()
+    if not (way := here(run.regions[0])).over:
+        sums = [
+            as_number(added([(i.guard, i.value, i.over) for i in each], 0)).value
+            for each in (members, sources)
+        ]
+        has_negative = some(Collection(tuple, sources), lambda addend: logic.below(as_number(addend).value))
+        is_exact = conjoin([way.guard, *(negate(each.guard) for each in run.regions[0].exits)])
+        run.coverings.append((*sums, has_negative, is_exact))
 
 
-def _extreme(beats: ast.cmpop) -> Callable[..., Value]:
-    def extreme(fail: Fail, /, *values: Value, default: Value = _MISSING) -> Value:
-        if len(values) > 1 and default is not _MISSING:
-            raise Raises("TypeError: min() or max() takes a default only with one iterable")
-        best = _MISSING
-        seen: Bool = False
-        items = items_of(values[0]) if len(values) == 1 else certain(values)
-        if names := all(type(item) is str for _, item in items):
-            items = sorted(items, key=itemgetter(1), reverse=isinstance(beats, ast.Gt))
-        for guard, item in items:
-            if not names and family(item) is not Fraction:
-                raise Unsupported("min() or max() of anything but names, or ints and Fractions")
-            if best is _MISSING:
-                best = item
-            else:
-                best = merge(both(guard, implies(seen, not names and compare(beats, item, best))), item, best)
-            seen = disjoin((seen, guard))
-        if default is not _MISSING:
-            return merge(seen, best, default)
-        if best is _MISSING:
-            raise Raises("ValueError: min() or max() of nothing")
-        fail(negate(seen), "ValueError: min() or max() of nothing")
-        return best
+def _some_is(wanted: bool, values: Value, /) -> Bool:
+    def search(region: Region) -> bool:
+        iterate(
+            values,
+            lambda each: branch(logic.same(wanted, truth(each)), partial(leave, region, wanted)),
+            Care.MEMBERS,
+        )
+        note_effects(region)
+        return not wanted
 
-    return extreme
+    values = opened(values)
+    return scoped(search)  # type: ignore[no-any-return]
 
 
-def _abs(fail: Fail, value: Value, /) -> Value:
-    number = as_number(value)
-    return make_number(
-        logic.choose_number(logic.below(number.value), -number.value, number.value), number.kind
-    )
+def _len(values: Value, /) -> Value:
+    if not is_container(values):
+        if isinstance(values, Box) or not hasattr(values, "push"):
+            raise unusable(values, "len() of")
+        return length(collect(values, Care.COUNTS))
+    own = collection_of(values)
+    if own.is_certain and not own.is_generic and own.only_at is None:
+        return len(own.items)
+    return length(own.items if generic.is_positional(own.items) else items_of(own))
 
 
-def _floor(fail: Fail, value: Value, /) -> Value:
-    return make_number(logic.floor(as_number(value).value), int)
+def _keyed(values: Value, key: Value, care: Care) -> list[tuple[Bool, Value, Value]]:
+    """Each item's guard, what it is compared by, and its value."""
+    items = collect(values, care) if key is None else collect(call(_with_keys, values, key))
+    if any(item.over for item in items):
+        raise Unsupported("`min`, `max` or sorting by a key over a collection, which links its elements")
+    pairs = ([item.value] * 2 if key is None else [i.value for i in items_of(item.value)] for item in items)
+    return [(item.guard, *pair) for item, pair in zip(items, pairs, strict=True)]
 
 
-def _ceil(fail: Fail, value: Value, /) -> Value:
-    return make_number(-logic.floor(-as_number(value).value), int)
+def _with_keys(values: Value, key: Value) -> Iterator[Value]:
+    return ((key(value), value) for value in values)
 
 
-def _int(fail: Fail, value: Value, /) -> Value:
-    number = as_number(unwrapped(value)).value
-    return (
-        make_number(number, int)
-        if number.integer
-        else merge(logic.below(number), _ceil(fail, value), _floor(fail, value))
-    )
+def _extreme(
+    beats: Callable[..., bool], /, *values: Value, key: Value = None, default: Value = MISSING
+) -> Value:
+    fail(len(values) > 1 and default is not MISSING, TypeError("a default needs one iterable"))
+    rows = _keyed(values[0] if len(values) == 1 else tuple_of(*values), key, Care.COUNTS)
+    if names := all(type(rank) is str for _, rank, _ in rows):
+        rows.sort(key=operator.itemgetter(1), reverse=beats is operator.gt)
+    _, best_rank, best = rows[0] if rows else (False, None, None)
+    seen: Bool = False
+    for guard, rank, value in rows:
+        is_better = seen is not False and not names and truth(call(beats, rank, best_rank))
+        chosen = both(guard, implies(seen, is_better))
+        best = merge(chosen, value, best)
+        best_rank, seen = best if key is None else merge(chosen, rank, best_rank), disjoin((seen, guard))
+    if default is MISSING:
+        fail(negate(seen), ValueError("min() or max() of nothing"))
+    return best if default is MISSING else merge(seen, best, default)
 
 
-def _fraction(fail: Fail, value: Value, /, denominator: Value = 1) -> Value:
-    return binary(ast.Div(), make_number(as_number(value).value, Fraction), denominator, fail)
+def _sorted(values: Value, /, *, key: Value = None, reverse: Value = False) -> Value:
+    if key is None and is_container(values) and collection_of(values).is_generic:
+        items = collect(values, Care.COUNTS)
+        if all(isinstance(item.value, Named) and not item.over[0].in_order for item in items):
+            return fresh(Collection(list, items))  # in an order that nothing may read
+    rows = _keyed(values, key, Care.COUNTS)
+    kinds = {family(rank) for _, rank, _ in rows}
+    if len(kinds) > 1 or frozenset in kinds or any(is_symbolic(rank) for _, rank, _ in rows):
+        raise Unsupported("sorting by values that vary, or that have no order (use min, max or a count)")
+    rows.sort(key=operator.itemgetter(1), reverse=bool(reverse))
+    return fresh(Collection(list, [Item(guard, value) for guard, _, value in rows]))
 
 
-def _set_of(values: Value) -> Value:
-    return collected(items_of(values))
+def _converter(kind: type) -> Callable[[Value], Value]:
+    return or_its_own(kind.__name__, lambda value: cast(value, kinds_from(kind, as_number(value).kinds)))
 
 
-def pairs_of(source: Value) -> Pairs:
-    if family(source) is dict:
-        return pairs_in(source)
-    if hasattr(source, "keys"):
-        raise Unsupported(f"a {describe(source)} (use a plain dict)")
-    return [(guard, (key, item)) for guard, pair in items_of(source) for key, item in [unpacked(pair, 2)]]
+to_int = _converter(int)
 
 
-def unpacked(value: Value, size: int) -> list[Value]:
-    items = fixed_items(value)
-    if len(items) != size:
-        raise Raises("ValueError: the wrong number of values to unpack")
-    return items
+def _fraction(top: Value, bottom: Value = MISSING, /) -> Value:
+    if bottom is not MISSING:
+        kinds_from(Fraction, as_number(top).kinds, as_number(bottom).kinds)
+    exact = cast(top, FRACTION)
+    return exact if bottom is MISSING else call(operator.truediv, exact, bottom)
 
 
-def _sorted(fail: Fail, values: Value, /, *, key: Value = None, reverse: Value = False) -> Value:
-    items = items_of(values)
-    if any(map(is_symbolic, (key, reverse, *unguarded(items)))):
-        raise Unsupported("sorting by values that vary")
-    kinds = {type(item) for _, item in items}
-    if key is not None or not (kinds <= {str} or kinds <= {int, Fraction}):
-        raise Unsupported("sorting anything but names, or numbers")
-    return make_sequence(sorted(items, key=itemgetter(1), reverse=bool(reverse)), list)
+def _range(*ends: Value) -> Value:
+    low, high = (as_number(each) for each in (0, *ends)[-2:])
+    if len(ends) > 2 or RUN.get().mode == "fixed" or low.kinds | high.kinds != INT:
+        raise Unsupported("a range whose ends vary (loop over a fixed one, with an `if`)")
+    if (low.value, high.value) == (logic.ZERO, binders.UNIVERSE):
+        return generic.positions(int, tuple)
+    each = binders.function("whole", element := binders.fresh(binders.Sort.WHOLE), integer=True)
+    within = both(logic.at_most(low.value, each), logic.below(each, high.value))
+    return Collection(tuple, [Item(within, make_number(each, INT), over=(element,))])
 
 
-def _combinations(fail: Fail, values: Value, size: Value, /) -> Value:
-    items = items_of(values)
-    if not isinstance(size, int) or math.comb(len(items), size) > _MAX_COMBINATIONS:
+def _attributes(n: Value, /) -> Value:
+    if as_number(n).value != binders.UNIVERSE:
+        raise Unsupported("attributes() of a number that varies, and is not n")
+    return generic.positions(str, tuple)
+
+
+def _zip(*given: Value, strict: bool = False) -> Value:
+    """A source is read again in each turn, as the loop may have changed it."""
+
+    def push(consume: Consume, care: Care) -> None:
+        sources = [
+            each if is_symbolic(each) else Collection(tuple, collect(each)) for each in map(opened, given)
+        ]
+        for place in itertools.count():
+            columns = list(map(content_now, sources))
+            if all(map(generic.is_positional, columns)):
+                first = columns[0][0]
+                row = tuple_of(*(generic.renamed(column[0], like=first).value for column in columns))
+                return visit(first._replace(value=row), consume, care, "zip")
+            cells = [column[place] for column in columns if place < len(column)]
+            guards = {cell.guard for cell in cells}
+            if (
+                any(cell.over for cell in cells)
+                or len(guards) > 1
+                or (guards != {True} and len({*map(len, columns)}) > 1 and cells)
+            ):
+                raise Unsupported("zip() of collections whose lengths vary (loop over the positions)")
+            if len(cells) < len(columns):
+                return fail(strict and bool(cells), ValueError("zip() of different lengths"))
+            visit(Item(guards.pop(), tuple_of(*(cell.value for cell in cells))), consume, care, "zip")
+
+    return iterator(push)
+
+
+def _enumerate(values: Value, /, start: Value = 0) -> Value:
+    def push(consume: Consume, care: Care) -> None:
+        outside, places = RUN.get().regions[-1], itertools.count(start)
+
+        def numbered(value: Value) -> None:
+            way, place = here(outside), next(places)
+            if way.guard is not True or (way.over and (place or not generic.is_positional([way]))):
+                raise Unsupported(
+                    "enumerate() of a collection whose length varies (enumerate first, and then filter)"
+                )
+            consume(tuple_of(Named(way.over[0], int) if way.over else place, value))
+
+        iterate(values, numbered)
+
+    return iterator(push)
+
+
+def _reversed(values: Value, /) -> Value:
+    if not is_container(values) or family(values) is frozenset or collection_of(values).is_generic:
+        raise unusable(values, "reversed() of")
+    own = unboxed(values)
+
+    def push(consume: Consume, care: Care) -> None:
+        for item in collect(own)[::-1]:
+            fail(unboxed(values) is not own, Doubt("a container changes while it is gone through in reverse"))
+            visit(item, consume, care, "reversed")
+
+    return iterator(push)
+
+
+def _combinations(values: Value, size: Value, /) -> Value:
+    if family(values) is frozenset and collection_of(values).is_generic:
+        chosen = generic.set_of(element := binders.fresh(binders.Sort.SET))
+        fail(logic.below(as_number(size).value), ValueError("a negative size"))
+        guard = both(negate(some(chosen, lambda a: negate(contains(values, a)))), equal(_len(chosen), size))
+        return stream_of([Item(guard, Collection(tuple, collect(chosen)), over=(element,))])
+    items = collect(values)
+    if is_symbolic(size) or any(i.over for i in items) or math.comb(len(items), size) > _MOST_COMBINATIONS:
         raise Unsupported("combinations of a varying size, or too many of them")
-    chosen = itertools.combinations(items, size)
-    return make_sequence(
-        [(conjoin(g for g, _ in each), make_tuple(*unguarded(each))) for each in chosen], None
+    chosen_ones = itertools.combinations(items, size)
+    return stream_of(
+        [Item(conjoin(i.guard for i in each), tuple_of(*(i.value for i in each))) for each in chosen_ones]
     )
 
 
-def _zip(fail: Fail, /, *sources: Value, strict: bool = False) -> Value:
-    columns = [fixed_items(source) for source in sources]
-    if strict and len(set(map(len, columns))) > 1:
-        raise Raises("ValueError: zip() of different lengths")
-    return make_sequence(certain(make_tuple(*row) for row in zip(*columns, strict=False)), None)
+def _next(values: Value, default: Value = MISSING, /) -> Value:
+    for value in values:
+        return value
+    if default is MISSING:
+        raise StopIteration
+    return default
 
 
-def _enumerate(fail: Fail, values: Value, /, start: Value = 0) -> Value:
-    if not isinstance(start, int):
-        raise Unsupported("enumerate() from a number that varies")
-    return _zip(fail, range(start, start + len(items_of(values))), values)
+def _reduce(function: Value, values: Value, result: Value = MISSING, /) -> Value:
+    for value in values:
+        result = value if result is MISSING else function(result, value)
+    if result is MISSING:
+        raise TypeError("reduce() of nothing")
+    return result
 
 
-def _reversed(fail: Fail, values: Value, /) -> Value:
-    if family(values) is frozenset:
-        raise Raises("TypeError: a set is not reversible")
-    if family(values) is None:
-        raise Unsupported("reversed() of an iterator or a dict view (wrap it in list())")
-    return make_sequence(items_of(values)[::-1], None)
+def _accumulate(values: Value, func: Value = operator.add) -> Iterator[Value]:
+    result = MISSING
+    for value in values:
+        yield (result := value if result is MISSING else func(result, value))
 
 
-def _isinstance(fail: Fail, value: Value, kinds: type, /) -> Bool:
-    if not is_symbolic(value):
-        return isinstance(value, kinds)
-    if family(value) is frozenset:
-        return logic.choose(mutability(value), issubclass(set, kinds), issubclass(frozenset, kinds))
-    exact = getattr(value, "kind", family(value))
-    possible = (int, Fraction) if exact is None else (exact,)
-    if (
-        family(value) in (None, Function, NumpyScalar)
-        or len({issubclass(kind, kinds) for kind in possible}) > 1
-    ):
-        raise Unsupported("isinstance() on a value whose type varies")
-    return issubclass(possible[0], kinds)
+def _product(first: Value, /, *others: Value) -> Value:
+    rest = list(_product(*others)) if others else [()]
+    return iter([(value, *more) for value in first for more in rest])
 
 
-def _copy(fail: Fail, value: Value, /) -> Value:
-    """Nothing here is changed in place, so a value serves as its own copy."""
-    if isinstance(value, Record) and any(hasattr(value.kind, name) for name in ("__copy__", "__deepcopy__")):
-        raise Unsupported(f"copying a {describe(value)}, which copies itself in its own way")
-    return value
+def _dropped(*values: Value, **named: Value) -> None:
+    """Printing and logging change no round."""
 
 
-def _replacing(of_tuples: bool) -> Callable[..., Value]:
-    def replace(fail: Fail, record: Value, /, **changes: Value) -> Value:
-        fields = fields_of(record)
-        if fields is None or is_named_tuple(family(record)) != of_tuples:
-            raise Unsupported(f"replacing fields of a {describe(record)} in this way")
-        return construct(family(record), [], fields | changes)
-
-    return replace
-
-
-def construct(kind: Any, arguments: list[Value], keywords: dict[str, Value]) -> Value:
-    """A named tuple, or a dataclass that runs no code of its own when it is built."""
-    if is_named_tuple(kind):
-        names, plain = kind._fields, "_fields" in vars(kind)
-    elif dataclasses.is_dataclass(kind):
-        names = tuple(field.name for field in dataclasses.fields(kind))
-        generated = is_generated(vars(kind).get("__init__"))
-        plain = generated and not hasattr(kind, "__post_init__") and _stores_fields_as_given(kind)
-    else:
-        plain = False
-    if not plain:
-        raise Unsupported(f"calling {kind.__name__}() on values that vary")
-    bound = natively(inspect.signature(kind).bind, *arguments, **keywords)
-    fields = () if is_named_tuple(kind) else dataclasses.fields(kind)
-    if any(field.default is dataclasses.MISSING and field.name not in bound.arguments for field in fields):
-        raise Unsupported(f"a default_factory of {kind.__name__}")
-    bound.apply_defaults()
-    if tuple(bound.arguments) != tuple(names):
-        raise Unsupported(f"calling {kind.__name__}(), whose arguments are not its fields")
-    return make_record(kind, dict(bound.arguments))
-
-
-def _stores_fields_as_given(kind: Any) -> bool:
-    """No `__new__`, `__setattr__` or descriptor comes between the constructor and the fields."""
-    members = (inspect.getattr_static(kind, field.name, None) for field in dataclasses.fields(kind))
-    return (
-        kind.__new__ is object.__new__
-        and (kind.__setattr__ is object.__setattr__ or kind.__dataclass_params__.frozen)
-        and all(inspect.ismemberdescriptor(each) or not hasattr(each, "__set__") for each in members)
-    )
-
-
-FUNCTIONS: dict[Value, Callable[..., Value]] = {
-    any: lambda fail, values, /: for_some(truth, items_of(values)),
-    all: lambda fail, values, /: conjoin(implies(guard, truth(item)) for guard, item in items_of(values)),
-    sum: _sum,
-    len: _len,
-    min: _extreme(ast.Lt()),
-    max: _extreme(ast.Gt()),
-    abs: _abs,
-    bool: lambda fail, value, /: truth(value),
-    int: _int,
-    Fraction: _fraction,
-    math.floor: _floor,
-    math.ceil: _ceil,
-    frozenset: lambda fail, values, /: _set_of(values),
-    set: lambda fail, values, /: collected(items_of(values), mutable=True),
-    list: lambda fail, values, /: make_sequence(items_of(values), list),
-    tuple: lambda fail, values, /: make_sequence(items_of(values), tuple),
-    dict: lambda fail, source, /: updated({}, pairs_of(source)),
-    dict.fromkeys: lambda fail, keys, value=None, /: updated(
-        {}, [(g, (key, value)) for g, key in items_of(keys)]
+_IN_PYTHON: dict[Value, Value] = {
+    iter: lambda values, /: (value for value in values),
+    map: lambda function, /, *sources: (
+        (function(*row) for row in zip(*sources, strict=False))
+        if len(sources) > 1
+        else (function(v) for v in sources[0])
     ),
+    filter: lambda test, values, /: (value for value in values if (test(value) if test else value)),
+    next: _next,
+    divmod: lambda top, bottom, /: (top // bottom, top % bottom),
+    functools.reduce: _reduce,
+    itertools.accumulate: _accumulate,
+    itertools.chain: lambda *sources: (value for source in sources for value in source),
+    itertools.chain.from_iterable: lambda sources, /: (value for source in sources for value in source),
+    itertools.compress: lambda data, selectors: (v for v, on in zip(data, selectors, strict=False) if on),
+    itertools.product: _product,
+    itertools.starmap: lambda function, rows, /: (function(*row) for row in rows),
+    math.fsum: lambda values, /: sum((float(value) for value in values), 0.0),
+    math.prod: lambda values, /, start=1: functools.reduce(operator.mul, values, start),
+}
+_LEVELS = ("debug", "info", "warning", "error", "critical", "exception", "log")
+_SILENT = [
+    print,
+    warnings.warn,
+    *(getattr(home, level) for home in (logging, logging.Logger, logging.LoggerAdapter) for level in _LEVELS),
+]
+MODELS |= {
+    **{function: partial(call, written) for function, written in _IN_PYTHON.items()},
+    **dict.fromkeys(_SILENT, _dropped),
+    **dict.fromkeys((str, repr, format, str.format, str.join), lambda *values, **named: TEXT),
+    any: partial(_some_is, True),
+    all: partial(_some_is, False),
+    sum: _sum,
+    len: or_its_own("len", _len),
+    min: partial(_extreme, operator.lt),
+    max: partial(_extreme, operator.gt),
     sorted: _sorted,
-    reversed: _reversed,
+    bool: truth,
+    float: _converter(float),
+    Fraction: _fraction,
+    range: _range,
+    attributes: _attributes,
     zip: _zip,
     enumerate: _enumerate,
-    isinstance: _isinstance,
-    copy.copy: _copy,
-    copy.deepcopy: _copy,
+    reversed: _reversed,
     itertools.combinations: _combinations,
-    dataclasses.replace: _replacing(of_tuples=False),
+    round: lambda value, digits=None, /: operate(round, value) if digits is None else _ROUNDED,
 }
-
-
-def _setwise(op: type) -> Callable[..., Value]:
-    return lambda fail, own, /, *others: reduce(lambda a, b: combine_sets(op, a, _set_of(b)), others, own)
-
-
-def _symmetric_difference(fail: Fail, own: Value, other: Value, /) -> Value:
-    return combine_sets(ast.BitXor, own, _set_of(other))
-
-
-def _disjoint(fail: Fail, own: Value, other: Value, /) -> Bool:
-    if is_symbolic(own) and family(other) is frozenset and not is_symbolic(other):
-        own, other = other, own
-    others = other if family(other) is frozenset else _set_of(other)
-    return negate(for_some(partial(contains, others), items_of(own)))
-
-
-def _get(fail: Fail, mapping: Value, key: Value, default: Value = None, /) -> Value:
-    entry = None if default is None else from_table(mapping, key, default)
-    return merge(*lookup(mapping, key), default) if entry is None else entry
-
-
-METHODS: dict[Value, Callable[..., Value]] = {
-    (frozenset, "union"): _setwise(ast.BitOr),
-    (frozenset, "intersection"): _setwise(ast.BitAnd),
-    (frozenset, "difference"): _setwise(ast.Sub),
-    (frozenset, "symmetric_difference"): _symmetric_difference,
-    (frozenset, "isdisjoint"): _disjoint,
-    (frozenset, "issubset"): lambda fail, own, other, /: subset(own, _set_of(other)),
-    (frozenset, "issuperset"): lambda fail, own, other, /: subset(_set_of(other), own),
-    (dict, "get"): _get,
-    (dict, "keys"): lambda fail, own, /: make_sequence(items_of(own), None),
-    (dict, "values"): lambda fail, own, /: make_sequence([(g, item) for g, (_, item) in pairs_in(own)], None),
-    (dict, "items"): lambda fail, own, /: make_sequence(
-        [(g, make_tuple(*pair)) for g, pair in pairs_in(own)], None
-    ),
-    (tuple, "_replace"): _replacing(of_tuples=True),
-    **{(kind, "copy"): lambda fail, own, /: own for kind in (frozenset, dict, list)},
-}
-
-
-def _without(fail: Fail, mapping: Value, key: Value, default: Value = _MISSING) -> Value:
-    if default is _MISSING:
-        fail(negate(contains(mapping, key)), "KeyError")
-    gone = members_of(collected([(True, key)]))
-
-    def stays(guard: Bool, key: Value) -> Bool:
-        return both(guard, negate(gone.get(key, False)))
-
-    return make_dict(
-        {key: (stays(guard, key), item) for key, (guard, item) in entries_of(mapping).items()},
-        [(stays(guard, key), key) for guard, key in places_of(mapping)],
-    )
-
-
-def _with_element(op: type, fail: Fail, own: Value, element: Value, /) -> Value:
-    return combine_sets(op, own, collected([(True, element)]))
-
-
-def _remove(fail: Fail, own: Value, element: Value) -> Value:
-    fail(negate(contains(own, element)), "KeyError")
-    return _with_element(ast.Sub, fail, own, element)
-
-
-# Each returns the new value of the container that Python would have changed in place.
-MUTATORS: dict[tuple[type, str], Callable[..., Value]] = {
-    (frozenset, "add"): partial(_with_element, ast.BitOr),
-    (frozenset, "discard"): partial(_with_element, ast.Sub),
-    (frozenset, "remove"): _remove,
-    (frozenset, "update"): _setwise(ast.BitOr),
-    (frozenset, "difference_update"): _setwise(ast.Sub),
-    (frozenset, "intersection_update"): _setwise(ast.BitAnd),
-    (frozenset, "symmetric_difference_update"): _symmetric_difference,
-    (frozenset, "clear"): lambda fail, own, /: set(),
-    (dict, "update"): lambda fail, own, source, /: updated(own, pairs_of(source)),
-    (dict, "pop"): _without,
-    (dict, "setdefault"): lambda fail, own, key, value=None, /: updated(
-        own, [(negate(contains(own, key)), (key, value))]
-    ),
-    (list, "append"): lambda fail, own, item, /: make_sequence([*items_of(own), (True, item)], list),
-    (list, "extend"): lambda fail, own, more, /: make_sequence(items_of(own) + items_of(more), list),
-}
-
-
-# The functions and methods whose result does not depend on the order in which they are given their items,
-# or depends on it only through its own order.
-ORDER_BLIND = frozenset(
-    {
-        *(any, all, sum, len, min, max, bool, frozenset, set, sorted, reversed, isinstance, dict.fromkeys),
-        *(
-            copy.copy,
-            copy.deepcopy,
-            dataclasses.replace,
-            (list, "append"),
-            (dict, "pop"),
-            (dict, "setdefault"),
-        ),
-        *METHODS,
-        *(method for method in MUTATORS if method[0] is frozenset),
-    }
-)
-
-
-def is_mutable(value: Value) -> bool:
-    """Whether it is a dict, a list or an array, or on some path a set."""
-    kind = family(value)
-    return (
-        kind in (dict, list)
-        or isinstance(value, Array)
-        or (kind is frozenset and mutability(value) is not False)
-    )
+ALWAYS |= {*_SILENT}
+_ROUNDED = type(TEXT)(float, "a number that is rounded to some digits (only print or log it)")

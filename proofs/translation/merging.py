@@ -1,181 +1,106 @@
 """Joining the values of two branches into one, and taking such a value apart into its cases."""
 
 import itertools
-from collections import Counter
+import operator
 from collections.abc import Callable
+from dataclasses import replace
 from enum import Enum
-from fractions import Fraction
-from functools import partial
-from operator import is_, is_not, itemgetter
-from typing import Any
 
-from proofs.logic.expressions import (
-    Bool,
-    Proposition,
-    Symbolic,
-    both,
-    choose,
-    choose_number,
-    conjoin,
-    disjoin,
-    negate,
-)
-from proofs.logic.generic import first_that_holds
+from proofs.logic.expressions import Bool, Proposition, both, choose, choose_number, conjoin, disjoin, negate
 from proofs.source_code import Unsupported
+from proofs.translation.generic import is_over_its_key, renamed
 from proofs.translation.values import (
-    ABSENT,
-    Array,
-    Dict,
-    Entries,
+    DICTS,
+    HISTORY,
+    KEYED,
+    UNBOUND,
+    Box,
+    Collection,
     Guarded,
-    NumpyScalar,
+    Item,
+    Named,
     Record,
-    Sequence,
-    Set,
     Union,
     Value,
-    are_certain,
-    as_bool,
     as_number,
-    describe,
-    entries_of,
+    collection_of,
     family,
     fields_of,
-    items_of,
-    make_dict,
+    forced,
+    is_array,
+    is_by_value,
+    is_container,
+    is_number,
+    is_symbolic,
     make_number,
     make_record,
-    make_sequence,
-    make_set,
-    members_of,
-    mutability,
-    options_of,
-    paired,
-    places_of,
-    require_one_type_each,
-    storable,
-    under,
-    unguarded,
-    unwrapped,
+    settled,
+    unusable,
 )
 
-MAX_ALTERNATIVES = 4096
+_MOST_ALTERNATIVES = 4096
+_MOST_PLACES_A_KEY = 200  # merges in a loop could otherwise double them at each turn
+ABSENT = Item(False, None)
 
 
 def merge(condition: Bool, yes: Value, no: Value) -> Value:
     """The value of `yes if condition else no`."""
     if isinstance(condition, bool) or yes is no:
         return no if condition is False else yes
-    if isinstance(yes, Union) or isinstance(no, Union) or not _mergeable(yes, no):
-        return _union([*_options(condition, yes), *_options(negate(condition), no)])
-    kind = family(yes)
-    if kind is NumpyScalar:
-        return NumpyScalar(merge(condition, unwrapped(yes), unwrapped(no)))
-    if kind is bool:
-        return choose(condition, as_bool(yes), as_bool(no))
-    if kind is Fraction:
-        one, other = as_number(yes), as_number(no)
-        return make_number(
-            choose_number(condition, one.value, other.value), one.kind if one.kind is other.kind else None
+    if not _mergeable(yes, no):
+        return _union(
+            [
+                (both(way, guard), option)
+                for way, value in ((condition, yes), (negate(condition), no))
+                for guard, option in getattr(value, "options", [(True, value)])
+                if is_symbolic(value) or guard is True
+            ]
         )
-    if kind is frozenset:
-        first, second = members_of(yes), members_of(no)
-        require_one_type_each(first, second)
-        members = {e: choose(condition, g, h) for e, g, h in paired(first, second, False)}
-        return make_set(members, choose(condition, mutability(yes), mutability(no)))
-    if kind is dict:
-        return _merged_dicts(condition, yes, no)
-    if kind in (list, tuple, None) or isinstance(yes, Array):
-        items = itertools.zip_longest(items_of(yes), items_of(no), fillvalue=ABSENT)
-        parts = [_merged_part(condition, *pair) for pair in items]
-        return (Array if isinstance(yes, Array) else make_sequence)(parts, kind)
-    if (fields := fields_of(yes)) is not None:
-        others = fields_of(no) or {}
-        merged = {name: merge(condition, field, others[name]) for name, field in fields.items()}
-        # A new object would not be equal to either of two that are compared by identity.
-        return Record(kind, merged) if kind.__eq__ is object.__eq__ else make_record(kind, merged)
+    if yes is HISTORY or no is HISTORY:
+        return HISTORY
+    if family(yes) is bool:
+        return choose(condition, yes, no)
+    if is_number(yes):
+        one, other = as_number(yes), as_number(no)
+        value = choose_number(condition, one.value, other.value)
+        return make_number(value, one.kinds | other.kinds, one.span.either(other.span))
+    if is_container(yes):
+        return _merged_collections(condition, collection_of(yes), collection_of(no))
+    if (first := fields_of(yes)) is not None and (second := fields_of(no)) is not None:
+        return make_record(
+            family(yes),
+            {n: merge(condition, first.get(n, UNBOUND), second.get(n, UNBOUND)) for n in first | second},
+        )
     return yes
 
 
+def merge_all(options: Guarded) -> Value:
+    """The first value whose guard holds. The last one needs no guard."""
+    runs = [list(run) for _, run in itertools.groupby(options, lambda option: id(option[1]))]
+    value = forced(runs.pop()[0][1])
+    for run in reversed(runs):
+        value = merge(disjoin(guard for guard, _ in run), forced(run[0][1]), value)
+    return value
+
+
 def _mergeable(one: Value, other: Value) -> bool:
+    """Objects that have an identity are never merged, but only chosen between."""
     kind = family(one)
-    if kind is not family(other):
-        return False
-    if isinstance(one, Array) and isinstance(other, Array):
-        return len(one.items) == len(other.items) and all(
-            map(_mergeable, unguarded(one.items), unguarded(other.items))
-        )
-    if kind is NumpyScalar:
-        return _mergeable(unwrapped(one), unwrapped(other))
-    if kind is tuple:
-        first, second = items_of(one), items_of(other)
-        return len(first) == len(second) or not are_certain(first + second)
-    if kind in (bool, Fraction, frozenset, dict, list, None):
-        return True
-    if fields_of(one) is not None and fields_of(other) is not None:
-        return True
-    return one is other or (isinstance(one, str | bytes | Enum) and one == other)
-
-
-def _merged_dicts(condition: Proposition, if_so: Value, if_not: Value) -> Value:
-    first, second = entries_of(if_so), entries_of(if_not)
-    if (
-        isinstance(if_so, Dict)
-        and isinstance(if_not, Dict)
-        and if_so.places is if_not.places is None
-        and _differ_only_in_values(first, second)
-    ):
-        # A loop that changes one entry a turn comes here once for each, so the others are only copied.
-        changed = itertools.compress(first, map(is_not, first.values(), second.values()))
-        return Dict(
-            first | {key: (first[key][0], merge(condition, first[key][1], second[key][1])) for key in changed}
-        )
-    require_one_type_each(first, second)
-    entries = {key: _merged_part(condition, one, other) for key, one, other in paired(first, second, ABSENT)}
-    return make_dict(entries, _merged_places(condition, places_of(if_so), places_of(if_not)))
-
-
-def _differ_only_in_values(first: Entries, second: Entries) -> bool:
-    guards = (map(itemgetter(0), each.values()) for each in (first, second))
-    return len(first) == len(second) and all(map(is_, first, second)) and all(map(is_, *guards))
-
-
-def _merged_places(condition: Proposition, first: Guarded, second: Guarded) -> Guarded:
-    """Any interleaving of the two orders is exact. This one lets them share a place wherever they agree."""
-    merged: Guarded = []
-    pending, to_come = second[::-1], Counter(unguarded(second))
-    for guard, key in first:
-        other: Bool = False
-        if to_come[key]:
-            while pending[-1][1] != key:
-                skipped, earlier = pending.pop()
-                to_come[earlier] -= 1
-                merged.append((both(negate(condition), skipped), earlier))
-            other = pending.pop()[0]
-            to_come[key] -= 1
-        merged.append((choose(condition, guard, other), key))
-    return merged + under(negate(condition), reversed(pending))
-
-
-def _merged_part(
-    condition: Proposition, first: tuple[Bool, Value], second: tuple[Bool, Value]
-) -> tuple[Bool, Value]:
-    """One entry of a dict, or one item of a sequence, with the guard under which it is there."""
-    (one, yes), (other, no) = first, second
-    return choose(condition, one, other), no if one is False else yes if other is False else merge(
-        condition, yes, no
-    )
-
-
-def _options(guard: Bool, value: Value) -> Guarded:
-    return under(guard, options_of(storable(value)))
+    if one is other or kind is not family(other) or isinstance(one, Box | Union) or isinstance(other, Box):
+        return one is other
+    if is_container(one) and is_container(other):
+        first, second = collection_of(one), collection_of(other)
+        is_rigid = is_array(one) or (kind is tuple and first.is_certain and second.is_certain)
+        return first.default is second.default and not (is_rigid and len(first.items) != len(second.items))
+    if isinstance(one, str | bytes | Enum | Named):
+        return bool(one == other)
+    has_fields = is_by_value(kind) or Record in (type(one), type(other))
+    return kind is list or has_fields or is_number(one)
 
 
 def _union(options: Guarded) -> Value:
     kept: Guarded = []
-    for guard, option in options:
-        if guard is False:
-            continue
+    for guard, option in (each for each in options if each[0] is not False):
         index = next((i for i, (_, other) in enumerate(kept) if _mergeable(option, other)), None)
         if index is None:
             kept.append((guard, option))
@@ -184,7 +109,89 @@ def _union(options: Guarded) -> Value:
     return kept[0][1] if len(kept) == 1 else Union(kept)
 
 
-merge_all: Callable[[Guarded], Value] = partial(first_that_holds, merge)
+def _merged_collections(condition: Proposition, yes: Collection, no: Collection) -> Collection:
+    first, second = yes.items, no.items
+    changed = list(itertools.compress(itertools.count(), map(operator.is_not, first, second)))
+    if (len(first), yes.mutable, yes.order) == (len(second), no.mutable, no.order) and all(
+        is_same_place(first[place], second[place]) for place in changed
+    ):
+        return yes.revalued({p: merge(condition, first[p].value, second[p].value) for p in changed})
+    is_by_key = yes.kind in KEYED and not (yes.is_generic or no.is_generic)
+    if is_by_key:
+        require_one_type_each([*yes.places, *no.places])
+    pairs = paired(yes, no) if is_by_key else itertools.zip_longest(first, second, fillvalue=ABSENT)
+    items = [item for pair in pairs for item in _merged_items(condition, *pair, is_by_key)]
+    made = replace(yes.holding(items), mutable=choose(condition, yes.mutable, no.mutable))
+    if is_by_key and yes.kind in DICTS:
+        return in_order(made, _merged_order(condition, order_of(yes), order_of(no)))
+    return made
+
+
+def is_same_place(one: Item, other: Item) -> bool:
+    return one.guard is other.guard and one.key is other.key and one.over == other.over
+
+
+def paired(one: Collection, other: Collection) -> list[list[Item]]:
+    """For each fixed key of either, the item that each has for it."""
+    return [
+        [each.items[each.places[key]] if key in each.places else ABSENT for each in (one, other)]
+        for key in one.places | other.places
+    ]
+
+
+def _merged_items(condition: Proposition, yes: Item, no: Item, is_by_key: bool) -> list[Item]:
+    def form(item: Item) -> object:
+        is_placed = item.key is None or is_over_its_key(item)
+        return ([each[::2] for each in item.over], family(item.key)) if is_placed else id(item)
+
+    if ABSENT is not yes and ABSENT is not no and (is_by_key or form(yes) == form(no)):
+        no = renamed(no, like=yes)
+        guard = choose(condition, yes.guard, no.guard)
+        return [Item(guard, merge(condition, yes.value, no.value), yes.key, yes.over)]
+    ways = ((condition, yes), (negate(condition), no))
+    return [item._replace(guard=both(way, item.guard)) for way, item in ways if item is not ABSENT]
+
+
+def order_of(mapping: Collection) -> Guarded:
+    return mapping.order or [(item.guard, item.key) for item in mapping.items]
+
+
+def in_order(mapping: Collection, order: Guarded) -> Collection:
+    """The dict, with its keys in this order."""
+    order = [place for place in order if place[0] is not False]
+    items = [mapping.items[mapping.places[key]] for key in dict.fromkeys(key for _, key in order)]
+    if len(order) > _MOST_PLACES_A_KEY * len(items):
+        raise Unsupported("a dict whose order depends on too many conditions")
+    return replace(mapping, items=items, order=order if len(order) > len(items) else None)
+
+
+def _merged_order(condition: Proposition, first: Guarded, second: Guarded) -> Guarded:
+    """Any interleaving of the two orders is exact. This one lets them share a place wherever it can."""
+    merged: Guarded = []
+    keys, place = [key for _, key in second], 0
+    for guard, key in first:
+        other: Bool = False
+        if key in keys[place : place + 1] or key in keys[place:]:
+            found = keys.index(key, place)
+            merged += [(both(negate(condition), there), own) for there, own in second[place:found]]
+            other, place = second[found][0], found + 1
+        merged.append((choose(condition, guard, other), key))
+    return merged + [(both(negate(condition), there), own) for there, own in second[place:]]
+
+
+def require_one_type_each(keys: list[Value]) -> None:
+    """Of equal keys, such as 1 and True, Python keeps whichever came first, and that depends on the path."""
+    first: dict[Value, Value] = {}
+    for key in keys:
+        other = first.setdefault(key, key)
+        if other is not key and _typed(other) != _typed(key):
+            raise Unsupported(f"keys or members that are equal but of different types ({other!r}, {key!r})")
+
+
+def _typed(key: Value) -> object:
+    if isinstance(key, frozenset):
+        return frozenset(map(_typed, key))
+    return type(key), key, *map(_typed, key if isinstance(key, tuple) else ())
 
 
 def alternatives(value: Value) -> Guarded:
@@ -193,42 +200,35 @@ def alternatives(value: Value) -> Guarded:
         case _ if isinstance(value, Proposition):
             return [(value, True), (negate(value), False)]
         case Union():
-            return [each for guard, option in value.options for each in under(guard, alternatives(option))]
-        case Set() if value.mutable is False:
-            choices = [alternatives(guard) for guard in value.members.values()]
-            return _combined(choices, lambda flags: frozenset(itertools.compress(value.members, flags)))
-        case Record() if _hashed_by_value(value.kind):
-            choices = [alternatives(field) for field in value.fields.values()]
-            return _combined(
-                choices, lambda fields: make_record(value.kind, dict(zip(value.fields, fields, strict=True)))
-            )
-        case Sequence() if value.kind is tuple:
-            choices = [
-                [(negate(on), ()), *((both(on, g), (each,)) for g, each in alternatives(item))]
-                for on, item in value.items
+            return [
+                (both(outer, inner), each)
+                for outer, option in value.options
+                for inner, each in alternatives(option)
             ]
-            possible = [[option for option in choice if option[0] is not False] for choice in choices]
-            return _combined(possible, lambda pieces: tuple(itertools.chain(*pieces)))
-        case Symbolic():
-            raise Unsupported(
-                f"a {describe(value)} that varies, used as a key, an index or a member of a set"
+        case Collection(mutable=False) if value.kind in (tuple, frozenset):
+            choices = [
+                [(negate(item.guard), [])]
+                + [
+                    (both(item.guard, guard), [Item(True, each, item.key)])
+                    for guard, each in alternatives(item.value)
+                ]
+                for item in value.items
+            ]
+            return _combined(choices, lambda parts: settled(value.holding([*itertools.chain(*parts)])))
+        case Record() if is_by_value(value.kind):
+            return _combined(
+                list(map(alternatives, value.fields.values())),
+                lambda fields: make_record(value.kind, dict(zip(value.fields, fields, strict=True))),
             )
-    try:
-        hash(value)
-    except TypeError:
-        raise Unsupported(
-            f"a {type(value).__name__}, which has no hash, as a key or a member of a set"
-        ) from None
+    if is_symbolic(value) or type(value).__hash__ is None:
+        raise unusable(value, "a key or a member of a set that varies or has no hash, namely")
     return [(True, value)]
 
 
-def _hashed_by_value(kind: Any) -> bool:
-    return kind.__hash__ not in (None, object.__hash__)
-
-
-def _combined(choices: list[Guarded], build: Callable[[list[Any]], Value]) -> Guarded:
-    combinations = list(itertools.islice(itertools.product(*choices), MAX_ALTERNATIVES + 1))
-    if len(combinations) > MAX_ALTERNATIVES:
-        raise Unsupported(f"a key or a member of a set with more than {MAX_ALTERNATIVES} possible values")
+def _combined(choices: list[Guarded], build: Callable[[list[Value]], Value]) -> Guarded:
+    possible = ([option for option in choice if option[0] is not False] for choice in choices)
+    combinations = list(itertools.islice(itertools.product(*possible), _MOST_ALTERNATIVES + 1))
+    if len(combinations) > _MOST_ALTERNATIVES:
+        raise Unsupported(f"a key or a member of a set with more than {_MOST_ALTERNATIVES} possible values")
     guarded = ((conjoin(guard for guard, _ in chosen), chosen) for chosen in combinations)
-    return [(guard, build(unguarded(chosen))) for guard, chosen in guarded if guard is not False]
+    return [(guard, build([part for _, part in chosen])) for guard, chosen in guarded if guard is not False]

@@ -1,222 +1,245 @@
-"""Whole values: giving them fresh variables, renaming and comparing them, and reading them from a model."""
+"""Whole values: giving them fresh variables, renaming and comparing them, and reading them in a world."""
 
-import sys
-from collections.abc import Callable, Collection, Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import replace
 from enum import Enum
 from fractions import Fraction
-from functools import partial
 from itertools import zip_longest
-from typing import Any, TypeAlias, cast
+from typing import Any, NamedTuple, TypeAlias
 
 from learners.containers import map_values
-from learners.mutable import is_ndarray as is_array
 from proofs.logic import expressions as logic
-from proofs.logic.expressions import (
-    Bool,
-    Linear,
-    Proposition,
-    Rational,
-    both,
-    conjoin,
-    negate,
-    same,
-)
-from proofs.source_code import Unsupported
-from proofs.translation.operations import equal, equal_entries, equal_parts
+from proofs.logic.expressions import Bool, Linear, Proposition, both, conjoin, disjoin, negate, same
+from proofs.translation import generic
+from proofs.translation.containers import contains, equal_items, items_of, truth, updated
+from proofs.translation.merging import ABSENT, paired
+from proofs.translation.rounding import OF_THE_STATE, Span
 from proofs.translation.values import (
-    ABSENT,
-    Arrange,
-    Dict,
+    DICTS,
+    KEYED,
+    Collection,
+    Item,
+    Kinds,
+    Named,
     Number,
-    NumpyScalar,
+    Opaque,
     Record,
-    Sequence,
-    Set,
     Union,
     Value,
-    as_bool,
     as_number,
-    describe,
-    entries_of,
+    collection_of,
     family,
     fields_of,
-    for_some,
-    forms_of,
+    instance_of,
+    is_boolean,
+    is_container,
+    is_number,
     is_symbolic,
-    items_of,
-    make_dict,
-    make_number,
-    make_record,
-    make_sequence,
-    make_set,
-    map_items,
-    members_of,
-    mutability,
+    settled,
+    unusable,
+    with_parts,
 )
 
-Model: TypeAlias = Callable[..., Bool | Linear]  # from a Bool to a Bool, and from a Linear to a Linear
-MakeNumber: TypeAlias = Callable[[Rational], Rational]
-Leaf: TypeAlias = Callable[[tuple[Hashable, ...], Proposition | Linear], Bool | Linear]
+Path: TypeAlias = tuple[Hashable, ...]
+Leaf: TypeAlias = Callable[[Path, Proposition | Linear], Any]
+Arrange: TypeAlias = Callable[[list[Item]], list[Item]]
 
 
-def mapped(
-    value: Value,
-    leaf: Leaf,
-    path: tuple[Hashable, ...] = (),
-    unknown_kind: MakeNumber | None = None,
-    attributes: tuple[str, ...] = (),
-) -> Value:
-    """The value with each of its formulas replaced by `leaf(path, formula)`. Its dicts lose their order.
+class Columns(NamedTuple):
+    """The attributes that the places of a list stand for. A list with one place more has its spare one `first`, or last."""
 
-    In a path, the places of a list with an item for each of the `attributes` go by their names.
-    """
+    names: tuple[str, ...] = ()
+    first: bool = True
+
+    def steps(self, own: Collection) -> list[Hashable]:
+        """What each item is called in the path of a variable."""
+        keys: list[Any] = [item.key for item in own.items] if own.kind in KEYED else [*range(len(own.items))]
+        if own.is_generic:
+            return [item.over[0] for item in own.items]
+        spare = len(keys) - len(self.names)
+        is_by_position = {*map(type, keys)} == {int} and sorted(keys) == [*range(len(keys))]
+        if (
+            is_by_position
+            and spare in (0, own.kind is not tuple)
+            and len({family(i.value) for i in own.items}) == 1
+        ):
+            names = dict(enumerate(self.names, spare * self.first))
+            return [names.get(key, key) for key in keys]
+        return keys
+
+
+def by_its_keys(own: Collection) -> Collection:
+    """A generic set or dict as one item, which ranges over its own key."""
+    if (
+        not own.is_generic
+        or own.kind not in KEYED
+        or (len(own.items) == 1 and generic.is_over_its_key(own.items[0]))
+    ):
+        return own
+    item = generic.generic_like(own.items[0].key)
+    if own.kind is frozenset:
+        return own.holding([item._replace(guard=contains(own, item.key))])
+    return updated(own.holding([item]), own.items)
+
+
+def mapped(value: Value, leaf: Leaf, path: Path = (), columns: Columns = Columns()) -> Value:
+    """The value with each of its formulas replaced by `leaf(path, formula)`. Its dicts lose their order."""
 
     def at(step: Hashable, inner: Value) -> Value:
-        return mapped(inner, leaf, (*path, step), unknown_kind, () if step in attributes else attributes)
-
-    def guard_at(step: Hashable, guard: Bool) -> Bool:
-        return as_bool(at(step, guard))
+        return mapped(inner, leaf, (*path, step), Columns() if step in columns.names else columns)
 
     match value:
         case _ if isinstance(value, Proposition):
             return leaf(path, value)
+        case Number() if is_boolean(family(value)):
+            return replace(value, value=logic.gate(mapped(truth(value), leaf, path)))
         case Number():
-            number = cast("Linear", leaf(path, value.value))
-            if unknown_kind and not value.kind:
-                return unknown_kind(number.constant)
-            return make_number(number, value.kind)
-        case NumpyScalar():
-            inner = mapped(value.value, leaf, path)
-            return NumpyScalar(inner) if is_symbolic(inner) else sys.modules["numpy"].array(inner)[()]
-        case Set():
-            steps = steps_for(value.members, attributes)
-            members = {
-                element: guard_at(steps.get(element, element), guard)
-                for element, guard in value.members.items()
-            }
-            return make_set(members, guard_at(b"mutable", value.mutable))
-        case Dict():
-            steps = steps_for(value.entries, attributes)
-            return make_dict(
-                {
-                    k: (guard_at((b"has", steps.get(k, k)), g), at(steps.get(k, k), item))
-                    for k, (g, item) in value.entries.items()
-                }
-            )
-        case Sequence():
-            places = attributes if is_by_position(value, attributes) else range(len(value.items))
-            return make_sequence(
-                [
-                    (guard_at((b"has", i), g), at(i, item))
-                    for i, (g, item) in zip(places, value.items, strict=True)
-                ],
-                value.kind,
-            )
+            number = leaf(path, value.value)
+            return Number(number, value.kinds, Span(gain=1) if number.integer else OF_THE_STATE)
+        case Collection():
+            own = by_its_keys(value)
+            if own.is_generic and own.kind not in KEYED and not generic.is_positional(own.items):
+                raise unusable(own, "for every n, a state whose length or order varies, namely")
+            items = [
+                item._replace(
+                    guard=at(step if own.kind is frozenset else (b"has", step), item.guard),
+                    value=at(step, item.value),
+                )
+                for step, item in zip(columns.steps(own), own.items, strict=True)
+            ]
+            return replace(own.holding(items), mutable=at(b"mutable", own.mutable))
         case Record():
-            return make_record(
+            return Record(
                 value.kind, {name: at(name.encode(), field) for name, field in value.fields.items()}
             )
         case Union():
             # The guards are rebuilt as a chain, so that exactly one holds whatever replaces them.
-            guards = [guard_at((b"is", i), guard) for i, (guard, _) in enumerate(value.options[:-1])]
+            guards = [at((b"is", i), guard) for i, (guard, _) in enumerate(value.options[:-1])]
             chain = [conjoin([*map(negate, guards[:i]), guard]) for i, guard in enumerate([*guards, True])]
-            inner_options = [at(i, option) for i, (_, option) in enumerate(value.options)]
-            options = [pair for pair in zip(chain, inner_options, strict=True) if pair[0] is not False]
-            return options[0][1] if len(options) == 1 else Union(options)
+            return Union([(chain[i], at(i, option)) for i, (_, option) in enumerate(value.options)])
     return value
 
 
-def steps_for(keys: Collection[Value], attributes: tuple[str, ...]) -> dict[Value, str]:
-    """The attribute for each key, if the keys are the attributes' positions."""
-    by_position = len(keys) == len(attributes) and all(
-        type(key) is int and 0 <= key < len(keys) for key in keys
-    )
-    return dict(enumerate(attributes)) if by_position else {}
-
-
-def is_by_position(value: Sequence, attributes: tuple[str, ...]) -> bool:
-    """Whether it looks like a list with an item for each attribute."""
-    return len(value.items) == len(attributes) and len({family(item) for _, item in value.items}) == 1
+def leaves(value: Value) -> dict[Path, Proposition | Linear]:
+    found: dict[Path, Proposition | Linear] = {}
+    mapped(value, found.setdefault)
+    return found
 
 
 def generalised(
-    value: Value, name: Hashable, definitions: list[Bool] | None = None, attributes: tuple[str, ...] = ()
+    value: Value,
+    name: Hashable,
+    definitions: list[Bool] | None = None,
+    columns: Columns = Columns(),
+    keeps: Callable[[Value], bool] = lambda formula: False,
 ) -> Value:
-    """Any value of the same shape. `definitions` receives the equations that make it this very value."""
+    """Any value of the same shape, but for the formulas that it `keeps`.
 
-    def fresh(path: tuple[Hashable, ...], formula: Proposition | Linear) -> Bool | Linear:
+    `definitions` receives the equations that make it this very value.
+    """
+
+    def fresh(path: Path, formula: Proposition | Linear) -> Bool | Linear:
+        if keeps(formula):
+            return formula
         variable = logic.number(path, formula.integer) if isinstance(formula, Linear) else logic.boolean(path)
         if definitions is not None:
             definitions.append(logic.equivalent(variable, formula))
         return variable
 
-    return mapped(value, fresh, (name,), attributes=attributes)
+    return mapped(value, fresh, (name,), columns)
 
 
 def outline(value: Value) -> object:
     """Equal for two values if `generalised` makes the same of them. Refuses what a state cannot hold."""
-    match value:
-        case _ if isinstance(value, Proposition):
-            return bool
-        case Number():
-            return Number, value.kind, value.value.integer
-        case Set() | frozenset() | set():
-            members = frozenset((element, outline(g)) for element, g in members_of(value).items())
-            return members, outline(mutability(value))
-        case Union():
-            return Union, frozenset(map(outline, forms_of(value)))
-    if family(value) is dict:
-        return dict, frozenset((k, outline(g), outline(item)) for k, (g, item) in entries_of(value).items())
-    if family(value) in (list, tuple):
-        return family(value), tuple((outline(guard), outline(item)) for guard, item in items_of(value))
-    if (fields := fields_of(value)) is not None:
-        return family(value), tuple(map(outline, fields.values()))
-    if is_symbolic(value) or not (
-        family(value) in (bool, Fraction, str, bytes, type(None)) or isinstance(value, Enum)
-    ):
-        raise Unsupported(
-            "a float in the state (add --exact, or use fractions.Fraction)"
-            if isinstance(value, float)
-            else "an array inside another container, or of two dimensions"
-            if is_array(value) and getattr(value, "dtype", None) == "O"
-            else "numpy's own ints and floats, which overflow and round (add --exact, and give no dtype=int)"
-            if is_array(value)
-            else f"a state that holds a {describe(value)}"
+    if isinstance(value, Proposition | Number):
+        return (value.kinds, value.value.integer) if isinstance(value, Number) else bool
+    if isinstance(value, Union):
+        return Union, frozenset(outline(option) for _, option in value.options)
+    if is_container(value):
+        own = by_its_keys(collection_of(value))
+        items = (
+            (
+                family(item.key) if item.over else item.key if own.kind in KEYED else place,
+                *map(outline, item[:2]),
+            )
+            for place, item in enumerate(own.items)
+            if item.guard is not False
         )
+        return own.kind, outline(own.mutable), frozenset(items)
+    if not isinstance(value, Enum) and (fields := fields_of(value)) is not None:
+        return family(value), frozenset(map_values(outline, fields).items())
+    if isinstance(value, Named):
+        return Named, value.kind
+    if not (is_number(value) or isinstance(value, str | bytes | float | Enum | Opaque | None)):
+        raise unusable(value, "a state that holds")
     return type(value), value
 
 
-def evaluated(value: Value, model: Model, unknown_kind: MakeNumber = Fraction) -> Any:
-    """The plain Python value, given every variable's. `unknown_kind` makes a number whose type is not known."""
-    return mapped(value, lambda path, formula: model(formula), unknown_kind=unknown_kind)
+def instantiated(value: Value, world: Any) -> Value:
+    """The value with no variables and no guards. A world gives each formula its value, and may be a solver's model."""
+    match value:
+        case _ if isinstance(value, Proposition):
+            return world(value)
+        case Number():
+            return replace(value, value=world(value.value))
+        case Named():
+            name = world.plain(value.element)
+            return name if value.kind is str else world.attributes.index(name)
+        case Union():
+            return instantiated(next(option for guard, option in value.options if world(guard)), world)
+        case Record():
+            return Record(
+                value.kind, {name: instantiated(field, world) for name, field in value.fields.items()}
+            )
+        case Collection():
+            items = [
+                Item(True, instantiated(item.value, inner), evaluated(item.key, inner))
+                for item in (value.items if value.is_generic else items_of(value))
+                for inner in (world.each(item.over) if item.over else [world])
+                if inner(item.guard)
+            ]
+            return replace(value.holding(items), mutable=world(value.mutable))
+    return value
 
 
-def remade(
-    value: Value,
-    renaming: Mapping[str, str] | None = None,
-    arrange: Arrange = list,
-) -> Value:
+def evaluated(value: Value, world: Any, pick: Callable[..., Any] = min) -> Any:
+    """The plain Python value. Of the classes that a number may have, `pick` is given the names of those that can hold it."""
+
+    def plain(value: Value) -> Any:
+        match value:
+            case Number():
+                return _as_one_of(value.kinds, value.value.constant, pick)
+            case Record():
+                return instance_of(value.kind, map_values(plain, value.fields))
+            case Collection():
+                return settled(with_parts(value, plain))
+            case Opaque() if value.kind in (list, str, float, object):
+                return None if value.kind is object else value.kind()
+        return value
+
+    return plain(instantiated(value, world)) if is_symbolic(value) else value
+
+
+def _as_one_of(kinds: Kinds, number: int | Fraction, pick: Callable[..., Any]) -> Any:
+    able = {kind.__name__: kind for kind in kinds if number.denominator == 1 or kind(Fraction(1, 2))}
+    return able[pick(able)](number)
+
+
+def remade(value: Value, renaming: Mapping[str, str] | None = None, arrange: Arrange = list) -> Value:
     """The value with attributes renamed, and each dict in one fixed order, which `arrange` chooses."""
 
     def inner(each: Value) -> Value:
         return remade(each, renaming, arrange)
 
-    kind = family(value)
     if type(value) is str:
         return renaming.get(value, value) if renaming else value
-    if isinstance(value, Union):
-        return Union(map_items(inner, value.options))
-    if kind is frozenset and renaming:
-        members = {inner(element): guard for element, guard in members_of(value).items()}
-        return make_set(members, mutability(value))
-    if kind is dict:
-        entries = arrange(list(entries_of(value).items()))
-        return make_dict({inner(key): (guard, inner(item)) for key, (guard, item) in entries})
-    if kind in (list, tuple):
-        return make_sequence(map_items(inner, items_of(value)), kind)
-    if (fields := fields_of(value)) is not None:
-        return make_record(kind, map_values(inner, fields))
-    return value
+    if not is_container(value):
+        return with_parts(value, inner) if not isinstance(value, Enum) else value
+    if family(value) is frozenset and not renaming:
+        return value
+    own = collection_of(value)
+    items = [Item(item.guard, inner(item.value), inner(item.key), item.over) for item in own.items]
+    return settled(own.holding(arrange(items) if own.kind in DICTS else items))
 
 
 def alike(one: Value, other: Value) -> Bool:
@@ -228,21 +251,25 @@ def alike(one: Value, other: Value) -> Bool:
         return True
     for union, rest in ((one, other), (other, one)):
         if isinstance(union, Union):
-            return for_some(partial(alike, other=rest), union.options)
-    kind = family(one)
-    if kind is not family(other):
+            return disjoin(both(guard, alike(option, rest)) for guard, option in union.options)
+    if family(one) is not family(other):
         return False
-    if kind is bool:
-        return equal(one, other)
-    if kind is Fraction:
-        return as_number(one).kind is as_number(other).kind and equal(one, other)
-    if kind is frozenset:
-        return both(same(mutability(one), mutability(other)), equal(one, other))
-    if kind is dict:
-        return equal_entries(alike, one, other)
-    if kind in (list, tuple):
-        pairs = zip_longest(items_of(one), items_of(other), fillvalue=ABSENT)
-        return conjoin(equal_parts(alike, *pair) for pair in pairs)
-    if (fields := fields_of(one)) is not None:
-        return conjoin(map(alike, fields.values(), (fields_of(other) or {}).values()))
-    return bool(one == other)
+    if family(one) is bool:
+        return same(one, other)
+    if is_number(one):
+        first, second = as_number(one), as_number(other)
+        return first.kinds == second.kinds and logic.equal_numbers(first.value, second.value)
+    if is_container(one) and is_container(other):
+        ours, theirs = collection_of(one), collection_of(other)
+        pairs = (
+            paired(ours, theirs)
+            if ours.kind in KEYED
+            else zip_longest(ours.items, theirs.items, fillvalue=ABSENT)
+        )
+        return conjoin([same(ours.mutable, theirs.mutable), *(equal_items(alike, *pair) for pair in pairs)])
+    if not isinstance(one, Enum) and (fields := fields_of(one)) is not None:
+        others = fields_of(other) or {}
+        return fields.keys() == others.keys() and conjoin(
+            alike(v, others[name]) for name, v in fields.items()
+        )
+    return not (is_symbolic(one) or is_symbolic(other)) and bool(one == other)

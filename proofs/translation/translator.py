@@ -1,91 +1,120 @@
 """Translating the calls that one game needs, each once, and having them checked before they are relied on.
 
-A learner may not depend on the order of a set or of its state's dicts, and the interpreter takes one order.
+A learner may not depend on the order of a set or of its state's dicts, and a translation takes one order.
 So code that can see an order is translated in others too, and where the results differ it counts as failing,
 just as where it raises. Whoever shows that the code never fails then shows this as well.
 """
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from random import Random
+from functools import partial
 
 from proofs.logic.expressions import Proposition, both, disjoin, negate
-from proofs.translation.calls import Evaluation
 from proofs.translation.checking import Call, Translation, TranslationCheck
-from proofs.translation.interpreter import Interpreter
-from proofs.translation.shapes import alike, remade
-from proofs.translation.values import Arrange, Value
+from proofs.translation.paths import Mode, Run
+from proofs.translation.rounding import ANY_STATE, Span
+from proofs.translation.runtime import Evaluation, evaluate
+from proofs.translation.shapes import Arrange, alike, remade
+from proofs.translation.values import Item, Untranslatable, Value, is_symbolic
 
 DEPENDS_ON_ORDER = "the result depends on the order of a set or dict"
-_SHUFFLES = 2  # beside the reversed order, which shows any dependence on which of two items comes first
 _UNORDERED_NAMES = ("state", "after")
 
 
+def _shuffled(salt: int, items: list[Item]) -> list[Item]:
+    return sorted(items, key=lambda item: hash((salt, item.key)))
+
+
+# The reversed order shows any dependence on which of two items comes first.
+_ORDERS: list[Arrange] = [lambda items: items[::-1], partial(_shuffled, 1), partial(_shuffled, 2)]
+
+
 class Translator:
-    """`clock` returns the seconds left, or raises. `recheck` is given the calls that CPython agreed on."""
+    """`clock` returns the seconds left, or raises. `recheck` is given the calls that CPython agreed on.
+
+    Formulas read floats as exact numbers. A user who `minds_rounding` will show that this changes nothing, or say that
+    the result is about exact arithmetic. For any other, `check` refuses code that may round.
+    """
 
     def __init__(
-        self, clock: Callable[[], float], recheck: Callable[[Sequence[Call]], None] = lambda calls: None
+        self,
+        clock: Callable[[], float],
+        recheck: Callable[[Sequence[Call]], None] = lambda calls: None,
+        minds_rounding: bool = False,
+        mode: Mode = "fixed",
     ) -> None:
-        self._clock, self._recheck = clock, recheck
-        self._interpreter = Interpreter(interrupt=clock)
+        self._clock, self._recheck, self._minds_rounding, self._mode = clock, recheck, minds_rounding, mode
         self._made: dict[Hashable, Translation] = {}
         self._unchecked: list[Translation] = []
-        self._check = TranslationCheck(clock)
+        self.checker = TranslationCheck(clock, is_generic=mode != "fixed")
+        self.coverings: list[tuple[Value, ...]] = []
+        self.operations = Span()  # it covers all that floats and numpy's ints must hold
 
-    def draft(self, function: Callable[..., Value], *arguments: Value) -> Evaluation[Value]:
+    def draft(self, function: Value, /, *arguments: Value, **keywords: Value) -> Evaluation[Value]:
         """A translation that nothing will rest on."""
-        return self._interpreter.run(function, *arguments)
+        return self._run(Translation(function, arguments, keywords, {}))
+
+    def _run(
+        self, call: Translation, arrange: Arrange | None = None, mode: Mode | None = None
+    ) -> Evaluation[Value]:
+        run = Run(self._clock, call.known, arrange, mode or self._mode, is_claim=not call.arguments)
+        return evaluate(run, call.function, *call.arguments, **call.keywords)
 
     def translate(
         self,
-        function: Callable[..., Value],
+        function: Value,
         arguments: Sequence[Value] = (),
         keywords: Mapping[str, Value] | None = None,
         known: Mapping[Proposition, bool] | None = None,
+        mode: Mode | None = None,
     ) -> Evaluation[Value]:
-        """`known` gives the value of conditions that the caller assumes."""
-        keywords, known = keywords or {}, known or {}
-        key = function, *map(id, (*arguments, *keywords.values())), *keywords, *known.items()
+        """`known` gives the value of conditions that the caller assumes. Python has no real numbers to compare with."""
+        if is_symbolic(owner := getattr(function, "__self__", None)):
+            function, arguments = function.__func__, [owner, *arguments]
+        made = Translation(function, arguments, keywords or {}, known or {})
+        key = (
+            function,
+            mode,
+            *map(id, (*arguments, *made.keywords.values())),
+            *made.keywords,
+            *made.known.items(),
+        )
         if key not in self._made:
             self._clock()
-            interpreter = Interpreter(known, self._clock) if known else self._interpreter
-            outcome = interpreter.run(function, *arguments, **keywords)
-            translation = Translation(function, arguments, keywords, known, outcome)
-            if outcome.reads_order:
-                translation = self._failing_by_order(translation)
-            self._unchecked.append(translation)
-            self._made[key] = translation._replace(outcome=translation.outcome._replace(branches=()))
+            outcome = self._run(made, mode=mode)
+            if outcome.reads_order and self._mode == "fixed":
+                outcome = self._failing_by_order(made, outcome)
+            if mode != "real":
+                self._unchecked.append(made._replace(outcome=outcome))
+            self.operations = self.operations.either(outcome.operations)
+            self.coverings += outcome.coverings
+            self._made[key] = made._replace(outcome=outcome._replace(branches=()))
         return self._made[key].outcome
 
-    def _failing_by_order(self, translation: Translation) -> Translation:
-        function, arguments, keywords, known, outcome = translation
-        random = Random(0)
-        orders: list[Arrange] = [lambda items: items[::-1]]
-        orders += [lambda items: random.sample(items, len(items))] * _SHUFFLES
+    def _failing_by_order(self, call: Translation, outcome: Evaluation[Value]) -> Evaluation[Value]:
         differences = []
-        for arrange in orders:
-            other = Interpreter(known, self._clock, arrange).run(
-                function,
-                *(remade(each, arrange=arrange) for each in arguments),
-                **{
-                    k: remade(v, arrange=arrange) if k in _UNORDERED_NAMES else v for k, v in keywords.items()
-                },
+        for arrange in _ORDERS:
+            again = partial(remade, arrange=arrange)
+            keywords = {
+                name: again(v) if name in _UNORDERED_NAMES else v for name, v in call.keywords.items()
+            }
+            other = self._run(
+                call._replace(arguments=list(map(again, call.arguments)), keywords=keywords), arrange
             )
             differences += [other.fails, negate(alike(outcome.value, other.value))]
-        depends = both(negate(outcome.fails), disjoin(differences))
-        failures = [*outcome.failures, (depends, DEPENDS_ON_ORDER)]
-        return (
-            translation
-            if depends is False
-            else translation._replace(outcome=outcome._replace(failures=failures))
-        )
+        if (depends := both(negate(outcome.fails), disjoin(differences))) is False:
+            return outcome
+        return outcome._replace(failures=[*outcome.failures, (depends, DEPENDS_ON_ORDER)])
+
+    @property
+    def may_round(self) -> bool:
+        return not self.operations.fits(ANY_STATE)
 
     def check(self) -> None:
         """Call before any verdict. Raises Mistranslation if CPython disagrees with a translation made so far."""
-        calls = [call for translation in self._unchecked for call in self._check.calls(translation)]
+        if self.may_round and not self._minds_rounding:
+            raise Untranslatable(
+                "this engine does not read floats or numpy's ints. Use the default one, or add --exact."
+            )
+        calls = [call for translation in self._unchecked for call in self.checker.calls(translation)]
         self._recheck(calls)
         self._unchecked.clear()
-
-    @property
-    def untested_branches(self) -> int:
-        return self._check.missed

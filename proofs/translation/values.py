@@ -1,99 +1,120 @@
-"""Python values whose contents depend on variables. Anything that is not Symbolic is itself.
+"""Python values whose contents depend on variables. Anything that is not Symbolic is itself, and holds nothing that is.
 
-A set is a map from concrete elements to the guards under which they are members. Whatever Python code
-can observe of a value is either held here exactly, or refused where it is observed.
+All of these but a Box never change. Whatever Python code can observe of a value is either held here exactly, or refused
+where it is observed.
 """
 
+import copy
 import dataclasses
 import itertools
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+import math
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import lru_cache
-from typing import Any, Protocol, TypeAlias, TypeVar, get_args
+from functools import cache, cached_property, lru_cache
+from typing import Any, NamedTuple, TypeAlias, get_args
 
+from learners.containers import map_values
 from learners.errors import InvalidInput
-from learners.exact.arithmetic import Float64
+from learners.exact.arithmetic import Float64, exact_number
+from learners.mutable import vector
+from learners.origins import is_users
 from learners.protocol import natural_key
-from proofs.logic.expressions import Bool, Linear, Proposition, Symbolic, both, disjoin, gate
-from proofs.source_code import Unsupported, has_named_fields
+from proofs.logic import expressions as logic
+from proofs.logic.binders import Element
+from proofs.logic.expressions import Bool, Linear, Proposition, Symbolic
+from proofs.source_code import Unsupported
+from proofs.translation.rounding import OF_THE_STATE, ROUNDS, Span, span_of
 
-# One of the Symbolic classes here, a Proposition, or any concrete Python object. `family` says which it acts as,
-# and `members_of`, `entries_of`, `items_of`, `fields_of` and `as_number` read both forms of each.
-Value: TypeAlias = object
+# One of the Symbolic classes here, a Proposition for a bool, or any concrete Python object.
+Value: TypeAlias = Any
 Guarded: TypeAlias = list[tuple[Bool, Value]]
-Pairs: TypeAlias = list[tuple[Bool, tuple[Value, Value]]]
-Entries: TypeAlias = dict[Value, tuple[Bool, Value]]
-Element = TypeVar("Element")
-ABSENT: tuple[Bool, Value] = False, None  # an entry or an item that is there on no path
-_MOST_PLACES_A_KEY = 200  # merges in a loop could otherwise double them at each turn
+Kinds: TypeAlias = frozenset[type]
+DICTS = (dict, defaultdict, Counter)
+KEYED = (*DICTS, frozenset)
+INT, FRACTION, BOOL = (frozenset[type]([kind]) for kind in (int, Fraction, bool))
+_MOST_ITEMS = 1_000_000
 
 
 class Untranslatable(InvalidInput):
     """The source is outside the subset that can be turned into formulas exactly."""
 
 
-class Raises(Exception):
-    """Python raises an exception on every path that reaches here."""
-
-
-def natively(function: Callable[..., Element], /, *arguments: Value, **keywords: Value) -> Element:
-    """Have Python make the call. An exception from it is one that the translated code raises."""
-    try:
-        return function(*arguments, **keywords)
-    except (MemoryError, Unsupported):
-        raise
-    except Exception as error:
-        raise Raises(f"{type(error).__name__}: {error}") from None
-
-
 @dataclass(eq=False)
 class Number(Symbolic):
+    """Its value in exact arithmetic. On each path it has one of the `kinds`, which may be numpy's boolean."""
+
     value: Linear
-    kind: type | None  # int, Fraction, or None if it depends on the path
+    kinds: Kinds
+    span: Span = OF_THE_STATE
 
 
-@dataclass(eq=False)
-class Set(Symbolic):
-    members: dict[Value, Bool]
-    mutable: Bool = False  # a set rather than a frozenset
+@dataclass(frozen=True)
+class Named(Symbolic):
+    """The name of a generic attribute, or with the kind `int` its position."""
+
+    element: Element
+    kind: type = str
 
 
-@dataclass(eq=False)
-class Dict(Symbolic):
-    """Its order is that of `entries`, unless it depends on the path.
+class Item(NamedTuple):
+    """It is there wherever its guard holds: once for each choice of the elements that it ranges `over`."""
 
-    Then `places` lists a key wherever it may have been inserted, under guards that exclude each other.
-    """
-
-    entries: Entries
-    places: Guarded | None = None
-
-
-@dataclass(eq=False)
-class Sequence(Symbolic):
-    items: Guarded
-    kind: type | None  # list, tuple, or None for an iterator or a view, which must be used at once
-
-
-class Array(Sequence):
-    """A one-dimensional numpy array. Its `kind` is numpy's class, and its items are all NumpyScalars or none is.
-
-    It stays one of these even when all of its items are fixed, and its items have guards once a mask has picked them.
-    """
-
-
-@dataclass(eq=False)
-class NumpyScalar(Symbolic):
-    """One of numpy's own booleans, or an int64 that is surely small. Only `arrays.py` computes with it."""
-
+    guard: Bool
     value: Value
-    unusable = "numpy's own int or boolean as a number (wrap it in int())"
+    key: Value = None  # in a dict or a set
+    over: tuple[Element, ...] = ()
+
+
+@dataclass(eq=False)
+class Collection(Symbolic):
+    """A list, tuple, array, dict or set. Every set has the kind `frozenset`, and is a `set` where it is `mutable`.
+
+    Fixed keys differ from each other. Where a dict's order depends on the path, `order` lists a key wherever it may
+    have been inserted, under guards that exclude each other.
+    """
+
+    kind: Any
+    items: list[Item]
+    mutable: Bool = False
+    default: Value = None  # the factory of a defaultdict
+    order: Guarded | None = None
+    only_at: Element | None = None  # within a generic loop that changes it, the one key that may be used
+
+    def __bool__(self) -> bool:  # type: ignore[override]
+        """Python's own truth of it is `containers.truth`."""
+        return True
+
+    @cached_property
+    def places(self) -> dict[Value, int]:
+        return {item.key: place for place, item in enumerate(self.items)}
+
+    @cached_property
+    def is_generic(self) -> bool:
+        return any(item.over or isinstance(item.key, Symbolic) for item in self.items)
+
+    @cached_property
+    def is_certain(self) -> bool:
+        return all(item.guard is True and not item.over for item in self.items)
+
+    def holding(self, items: list[Item]) -> "Collection":
+        return replace(self, items=items, order=None)
+
+    def revalued(self, values: dict[int, Value]) -> "Collection":
+        """A copy with other values at these places. It keeps what is cached, so that a loop of stores is quick."""
+        made = copy.copy(self)
+        made.items = list(self.items)
+        for place, value in values.items():
+            made.items[place] = made.items[place]._replace(value=value)
+        return made
 
 
 @dataclass(eq=False)
 class Record(Symbolic):
-    kind: type
+    """A named tuple, or the fields of an object."""
+
+    kind: Any
     fields: dict[str, Value]
 
 
@@ -104,118 +125,154 @@ class Union(Symbolic):
     options: Guarded
 
 
+@dataclass(frozen=True)
+class Opaque(Symbolic):
+    """A value of which only the class is known. It can be passed on, and `unusable` says why it cannot be read."""
+
+    kind: type
+    unusable: str
+
+
 @dataclass(eq=False)
 class Function(Symbolic):
-    """A lambda, a nested function or a method. It reads outer variables when it is called, as Python does."""
+    """A function that translated code made, or a method of a value that varies."""
 
     call: Callable[..., Value]
+    kind = type(lambda: None)
 
 
-def certain(items: Iterable[Value]) -> Guarded:
-    """The items, each present on every path."""
-    return [(True, item) for item in items]
+UNBOUND = Opaque(
+    type(...), "a variable that has no value here, or whose value depends on the order of a loop"
+)
+UNBORN = Opaque(type(...), "an object that is not made on this path")
+TEXT = Opaque(str, "text that is made from values that vary (only print or log it)")
+HISTORY = Opaque(list, "a list that keeps growing (only append to it, or keep a count or a sum)")
 
 
-def are_certain(items: Iterable[tuple[Bool, Value]]) -> bool:
-    """Whether each item is present on every path."""
-    return all(guard is True for guard, _ in items)
+class Lazy:
+    """A value that is worked out only if it is read, which most variables after a branch never are."""
+
+    def __init__(self, work: Callable[[], Value]) -> None:
+        self._work = work
+
+    @cached_property
+    def value(self) -> Value:
+        return vars(self).pop("_work")()
 
 
-def unguarded(items: Iterable[tuple[Bool, Element]]) -> list[Element]:
-    """Each item that may be present, without its guard."""
-    return [item for _, item in items]
+def forced(value: Value) -> Value:
+    return value.value if type(value) is Lazy else value
 
 
-def under(condition: Bool, items: Iterable[tuple[Bool, Value]]) -> Guarded:
-    """The items, each present only where the condition holds as well."""
-    return [(both(condition, guard), item) for guard, item in items]
+class Cell:
+    """A variable. Only `paths.write` changes it."""
+
+    __slots__ = ("value",)
+
+    def __init__(self, value: Value = UNBOUND) -> None:
+        self.value = value
+
+    def get(self) -> Value:
+        return forced(self.value)
 
 
-def map_items(function: Callable[[Value], Value], items: Guarded) -> Guarded:
-    """The image of each item, under the item's guard."""
-    return [(guard, function(item)) for guard, item in items]
+class Box(Cell, Symbolic):
+    """A container, an object or an iterator that translated code made, and so may change."""
 
 
-def for_some(holds: Callable[[Value], Bool], items: Guarded) -> Bool:
-    """Holds where some item is present and has the property."""
-    return disjoin(both(guard, holds(item)) for guard, item in items)
-
-
-def options_of(value: Value) -> Guarded:
-    """The options of a Union. Any other value is its own only option."""
-    return value.options if isinstance(value, Union) else [(True, value)]
-
-
-def forms_of(value: Value) -> list[Value]:
-    """What the value may be, which for a Union is each of its options."""
-    return unguarded(options_of(value))
-
-
-def paired(
-    first: Mapping[Value, Element], second: Mapping[Value, Element], absent: Element
-) -> Iterator[tuple[Value, Element, Element]]:
-    """Each key of either mapping, with what both have for it."""
-    return ((key, first.get(key, absent), second.get(key, absent)) for key in {**first, **second})
+def unboxed(value: Value) -> Value:
+    return value.get() if isinstance(value, Box) else value
 
 
 def is_symbolic(value: Value) -> bool:
     return isinstance(value, Symbolic)
 
 
-@lru_cache(maxsize=1024)
-def is_named_tuple(kind: type) -> bool:
-    """One that gives itself a length, a truth value or operators does not count: it is not a plain tuple."""
-    if not has_named_fields(kind):
-        return False
-    own = {
-        name
-        for base in kind.__mro__[: kind.__mro__.index(tuple)]
-        for name, member in vars(base).items()
-        if callable(member)
-    }
-    return all(name in _HARMLESS_METHODS or not name.startswith("__") for name in own)
-
-
-_HARMLESS_METHODS = {
-    "__call__",
-    "__getnewargs__",
-    "__new__",
-    "__replace__",
-    "__repr__",
-    "__str__",
-    "__annotate_func__",
-}
-
-
 def family(value: Value) -> Any:
-    """A class, or None for an iterator. Values of one family merge piece by piece."""
+    """The class that it acts as: `Number` for any finite number, and `frozenset` for any set."""
     kind = type(value)
-    if kind in _FAMILIES:
-        return _FAMILIES[kind]
-    return value.kind if isinstance(value, Sequence | Record) else kind
+    if kind is Collection or kind is Record:
+        return value.kind
+    if kind is Number:
+        (kind, *_) = value.kinds
+    elif (known := _family_of(kind)) is not Number:
+        return (
+            known
+            if known is not None
+            else (family(value.get()) if isinstance(value, Box) else getattr(value, "kind", kind))
+        )
+    elif isinstance(value, float) and not math.isfinite(value):
+        return float
+    return _family_of(kind)
 
 
-_FAMILIES = {
-    **dict.fromkeys(get_args(Proposition), bool),
-    Number: Fraction,
-    int: Fraction,
-    Float64: Fraction,
-    Set: frozenset,
-    set: frozenset,
-    Dict: dict,
-}
+@cache
+def _family_of(kind: type) -> type | None:
+    if kind in (int, float, Fraction, Float64) or (is_numpys(kind) and kind.__name__ in ("int64", "float64")):
+        return Number
+    if kind in get_args(Proposition):
+        return bool
+    return None if issubclass(kind, Symbolic) else frozenset if kind is set else kind
 
 
-def describe(value: Value) -> str:
-    kind = family(value)
-    names = {
-        Fraction: "number",
-        frozenset: "set",
-        None: "iterator",
-        Function: "function",
-        NumpyScalar: "numpy scalar",
-    }
-    return names.get(kind) or str(kind.__name__)
+def is_numpys(kind: type) -> bool:
+    return kind.__module__ == "numpy"
+
+
+@cache
+def is_boolean(kind: type) -> bool:
+    """Whether it is Python's class of truth values or numpy's."""
+    return kind is bool or (is_numpys(kind) and kind.__name__.startswith("bool"))
+
+
+def is_array(value: Value) -> bool:
+    return bool(family(value).__name__ == "ndarray")
+
+
+def is_number(value: Value) -> bool:
+    """A truth value counts as a number, as it does in Python."""
+    return (kind := family(value)) is Number or is_boolean(kind)
+
+
+def unusable(value: Value, use: str) -> Unsupported:
+    """The refusal to use the value in this way."""
+    own = getattr(unboxed(value), "unusable", None)
+    if isinstance(value, Named):
+        own = f"{use} an attribute's name or position"
+    names = {Number: "number", frozenset: "set"}
+    return Unsupported(own or f"{use} a {names.get(family(value), family(value).__name__)}")
+
+
+def as_number(value: Value) -> Number:
+    if isinstance(value, Number):
+        return value
+    if isinstance(value, Proposition):
+        return Number(logic.gate(value), BOOL, span_of(1))
+    if is_symbolic(value) or not is_number(value):
+        raise unusable(value, "arithmetic on")
+    return _constant(value)
+
+
+@lru_cache(maxsize=4096, typed=True)
+def _constant(value: Any) -> Number:
+    """A float is read as the simple fraction that it stands for. Its span says if that is another number."""
+    exact = Fraction(
+        exact_number(float(value))
+        if isinstance(value, float)
+        else value
+        if isinstance(value, Fraction)
+        else int(value)
+    )
+    return Number(Linear(exact), frozenset([type(value)]), span_of(exact) if exact == value else ROUNDS)
+
+
+def make_number(value: Linear, kinds: Kinds, span: Span = OF_THE_STATE) -> Value:
+    """A plain number, if it is fixed and that holds it exactly."""
+    if kinds == BOOL:
+        return logic.negate(logic.equal_numbers(value, logic.ZERO))
+    if not value.parts and len(kinds) == 1 and (plain := next(iter(kinds))(value.constant)) == value.constant:
+        return plain
+    return Number(value, kinds, span)
 
 
 @lru_cache(maxsize=1 << 16)
@@ -225,193 +282,144 @@ def _stable_text(element: Value) -> str:
     return "(" + ",".join(map(_stable_text, element)) + ")" if isinstance(element, tuple) else str(element)
 
 
-def in_stable_order(elements: Iterable[Element]) -> list[Element]:
+def in_stable_order(elements: Iterable[Value]) -> list[Value]:
     """The same order in every process, so that the solver behaves the same."""
     return sorted(elements, key=lambda element: natural_key(_stable_text(element)))
 
 
-def as_bool(value: Value) -> Bool:
-    assert isinstance(value, bool | Proposition)
-    return value
+def certain(values: Iterable[Value]) -> list[Item]:
+    """The values as items that are there on every path."""
+    items = [Item(True, value) for value in itertools.islice(values, _MOST_ITEMS + 1)]
+    if len(items) > _MOST_ITEMS:
+        raise Unsupported("a loop of more than a million steps")
+    return items
 
 
-def as_number(value: Value) -> Number:
-    if isinstance(value, Number):
+def is_container(value: Value) -> bool:
+    return type(unboxed(value)) is not Opaque and _holds_items(family(value))
+
+
+@cache
+def _holds_items(kind: type) -> bool:
+    return kind in (*KEYED, list, tuple) or kind.__name__ == "ndarray"
+
+
+def collection_of(value: Value) -> Collection:
+    """What a container holds now. Anything else that can be gone through is read as a tuple."""
+    if type(value := unboxed(value)) is Collection:
         return value
-    if isinstance(value, Proposition):
-        return Number(gate(value), int)
-    if isinstance(value, Float64):
-        return Number(Linear(Fraction(value)), Fraction)
-    if isinstance(value, int | Fraction) and type(value) in (int, bool, Fraction):
-        return Number(Linear(value + 0), type(value + 0))
-    raise Unsupported(
-        "a float (add --exact, or use fractions.Fraction)"
-        if isinstance(value, float)
-        else getattr(value, "unusable", None) or f"arithmetic on a {describe(value)}"
-    )
+    if isinstance(value, set | frozenset):
+        members = [Item(True, None, member) for member in in_stable_order(value)]
+        return Collection(frozenset, members, type(value) is set)
+    if type(value) in DICTS:
+        entries = [Item(True, item, key) for key, item in value.items()]
+        return Collection(type(value), entries, default=getattr(value, "default_factory", None))
+    if type(value) is Record and is_named_tuple(value.kind):
+        value = tuple(value.fields.values())
+    if is_symbolic(value) or isinstance(value, Iterator) or not isinstance(value, Iterable):
+        raise unusable(value, "going through")
+    return Collection(type(value) if is_container(value) else tuple, certain(value))
 
 
-def unwrapped(value: Value) -> Value:
-    return value.value if isinstance(value, NumpyScalar) else value
+def settled(collection: Collection) -> Value:
+    """Python's own container, if nothing in this one varies."""
+    kind, items = collection.kind, [item for item in collection.items if item.guard is not False]
+    if is_symbolic(collection.mutable) or any(item.over or any(map(is_symbolic, item[:3])) for item in items):
+        return collection
+    if kind in DICTS:
+        made = kind(collection.default) if kind is defaultdict else kind()
+        dict.update(made, (item[2:0:-1] for item in items))
+        return collection if collection.order else made
+    if kind is frozenset:
+        return (set if collection.mutable else frozenset)(item.key for item in items)
+    return (kind if kind in (list, tuple) else vector)([item.value for item in items])
 
 
-def make_number(value: Linear, kind: type | None) -> Value:
-    return Number(value, kind) if value.parts or kind is None else kind(value.constant)
+def tuple_of(*values: Value) -> Value:
+    return Collection(tuple, certain(values)) if any(map(is_symbolic, values)) else values
 
 
-def members_of(value: Value) -> dict[Value, Bool]:
-    if isinstance(value, Set):
-        return value.members
-    assert isinstance(value, set | frozenset)
-    return dict.fromkeys(in_stable_order(value), True)
+@cache
+def is_named_tuple(kind: Any) -> bool:
+    """One that hides a field, or gives itself a length, a truth value or operators, does not count."""
+    if not (issubclass(kind, tuple) and hasattr(kind, "_fields")):
+        return False
+    *own, generated = kind.__mro__[: kind.__mro__.index(tuple)]
+    special = {
+        name
+        for base in (*own, generated)
+        for name, member in vars(base).items()
+        if name.startswith("__") and callable(member)
+    }
+    hidden = {name for base in own for name in vars(base)} & {"__new__", *kind._fields}
+    return not hidden and special <= _HARMLESS_METHODS
 
 
-def mutability(value: Value) -> Bool:
-    """Where a value of the set family is a `set` and not a `frozenset`."""
-    return value.mutable if isinstance(value, Set) else type(value) is set
+_HARMLESS_METHODS = {
+    f"__{name}__" for name in ("call", "getnewargs", "new", "replace", "repr", "str", "annotate_func")
+}
 
 
-def make_set(members: dict[Value, Bool], mutable: Bool = False) -> Value:
-    members = {element: guard for element, guard in members.items() if guard is not False}
-    if isinstance(mutable, bool) and all(guard is True for guard in members.values()):
-        return set(members) if mutable else frozenset(members)
-    return Set(members, mutable)
-
-
-def require_one_type_each(*groups: Iterable[Value]) -> None:
-    """Of equal keys, such as 1 and True, Python keeps whichever came first, and that depends on the path."""
-    first: dict[Value, Value] = {}
-    for key in itertools.chain(*groups):
-        if type(key) is not str:
-            other = first.setdefault(key, key)
-            if other is not key and _typed(other) != _typed(key):
-                raise Unsupported(
-                    f"keys or members that are equal but of different types ({other!r}, {key!r})"
-                )
-
-
-def _typed(key: Value) -> object:
-    if isinstance(key, frozenset):
-        return frozenset(member if type(member) is str else _typed(member) for member in key)
-    fields = key if isinstance(key, tuple) else (fields_of(key) or {}).values()
-    return type(key), key, *map(_typed, fields)
-
-
-def entries_of(value: Value) -> Entries:
-    if isinstance(value, Dict):
-        return value.entries
-    assert isinstance(value, dict)
-    return {key: (True, item) for key, item in value.items()}
-
-
-def places_of(value: Value) -> Guarded:
-    """A dict's keys in their order of insertion."""
-    if isinstance(value, Dict) and value.places is not None:
-        return value.places
-    return [(guard, key) for key, (guard, _) in entries_of(value).items()]
-
-
-def make_dict(entries: Entries, places: Guarded | None = None) -> Value:
-    entries = {key: entry for key, entry in entries.items() if entry[0] is not False}
-    if places is not None:
-        places = [(guard, key) for guard, key in places if guard is not False and key in entries]
-        entries = {key: entries[key] for _, key in places}
-        if len(places) > _MOST_PLACES_A_KEY * len(entries):
-            raise Unsupported("a dict whose order depends on too many conditions")
-        if len(places) > len(entries):
-            return Dict(entries, places)
-    if all(guard is True and not is_symbolic(item) for guard, item in entries.values()):
-        return {key: item for key, (_, item) in entries.items()}
-    return Dict(entries)
-
-
-def storable(value: Value) -> Value:
-    """Lazy values are evaluated eagerly here, which is only right if they are used at once."""
-    if isinstance(value, Sequence) and value.kind is None:
-        raise Unsupported("keeping an iterator or a dict view for later (wrap it in list())")
-    return value
-
-
-def make_sequence(items: Guarded, kind: type | None) -> Value:
-    items = [(guard, storable(item)) for guard, item in items if guard is not False]
-    if kind is not None and all(guard is True and not is_symbolic(item) for guard, item in items):
-        return kind(unguarded(items))
-    return Sequence(items, kind)
-
-
-def make_pair(first: Value, second: Value) -> Value:
-    """A tuple that stays a Sequence even if both are concrete."""
-    return Sequence(certain([first, second]), tuple)
-
-
-def make_tuple(*items: Value) -> Value:
-    return make_sequence(certain(items), tuple)
+def is_by_value(kind: Any) -> bool:
+    """Whether its instances never change, and are told apart by their fields alone."""
+    declared = getattr(kind, "__dataclass_params__", None)
+    return bool(declared and declared.frozen and declared.eq) or is_named_tuple(kind)
 
 
 def fields_of(value: Value) -> dict[str, Value] | None:
-    if isinstance(value, Record):
-        return value.fields
-    if isinstance(value, tuple) and is_named_tuple(kind := family(value)):
+    """Those of a named tuple, a dataclass, or a plain object of the user's."""
+    kind = type(value := unboxed(value))
+    if isinstance(value, Symbolic):
+        return value.fields if isinstance(value, Record) else None
+    if is_named_tuple(kind):
         return dict(zip(kind._fields, value, strict=True))
-    if not is_symbolic(value) and dataclasses.is_dataclass(value) and not isinstance(value, type):
-        fields = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
-        return fields if fields.keys() >= getattr(value, "__dict__", {}).keys() else None
-    return None
+    own = getattr(value, "__dict__", {})
+    if dataclasses.is_dataclass(kind):
+        return {field.name: getattr(value, field.name) for field in dataclasses.fields(kind)} | own
+    return dict(own) if kind.__basicsize__ == Lazy.__basicsize__ and is_users(kind) else None
 
 
-def make_record(kind: type, fields: dict[str, Value]) -> Value:
-    if any(is_symbolic(storable(field)) for field in fields.values()):
-        return Record(kind, fields)
+def instance_of(kind: Any, fields: dict[str, Value]) -> Value:
+    """A real one, whose constructor is not run."""
     if is_named_tuple(kind):
         return tuple.__new__(kind, fields.values())
-    record: Value = object.__new__(kind)
+    made = object.__new__(kind)
     for name, field in fields.items():
-        object.__setattr__(record, name, field)
-    return record
+        if field is not UNBOUND:
+            object.__setattr__(made, name, field)
+    return made
 
 
-def items_of(value: Value) -> Guarded:
-    """What iterating over the value yields."""
+def make_record(kind: Any, fields: dict[str, Value]) -> Value:
+    is_plain = is_by_value(kind) and not any(map(is_symbolic, fields.values()))
+    return instance_of(kind, fields) if is_plain else Record(kind, fields)
+
+
+def options_of(value: Value) -> Guarded:
+    """The shapes that a value may have, each with the condition that it does."""
+    if type(value) is Collection and is_symbolic(value.mutable):
+        return [(logic.same(way, value.mutable), replace(value, mutable=way)) for way in (True, False)]
+    return value.options if type(value) is Union else [(True, value)]
+
+
+def parts_of(value: Value) -> Iterable[Value]:
+    """The values and formulas right inside a value that varies."""
     match value:
-        case Sequence():
-            return value.items
-        case Set() | frozenset() | set():
-            return [(guard, element) for element, guard in members_of(value).items()]
-        case Dict():
-            return places_of(value)
-        case Iterator():
-            raise Unsupported("an iterator that was kept, which Python would use up")
-        case Record() if is_named_tuple(value.kind):
-            return certain(value.fields.values())
-        case Symbolic():
-            raise Unsupported(f"iterating over a {describe(value)}")
-    if not isinstance(value, Iterable):
-        raise Raises(f"TypeError: a {describe(value)} is not iterable")
-    return drained(value)
+        case Collection():
+            return [value.mutable, *(part for item in value.items for part in item[:3])]
+        case Record():
+            return value.fields.values()
+        case Union():
+            return itertools.chain(*value.options)
+    return [value.value] if isinstance(value, Number) else []
 
 
-def drained(iterable: Iterable[Value]) -> Guarded:
-    items = list(itertools.islice(iterable, 1_000_001))
-    if len(items) > 1_000_000:
-        raise Unsupported("a loop of more than a million steps")
-    return certain(items)
-
-
-def position_in(size: int, index: int) -> int:
-    """The place, counted from the start, that an index names among this many items."""
-    if not -size <= index < size:
-        raise Raises("IndexError")
-    return index % size
-
-
-def fixed_items(value: Value) -> list[Value]:
-    items = items_of(value)
-    if not are_certain(items):
-        raise Unsupported("positions in a collection whose length varies")
-    return unguarded(items)
-
-
-class Arrange(Protocol):
-    """Puts the members of a set, or the entries of a dict, in some order."""
-
-    def __call__(self, items: list[Element], /) -> list[Element]: ...
+def with_parts(value: Value, image: Callable[[Value], Value]) -> Value:
+    """A container, a record or a union with each value in it replaced by its image. Keys and guards stay."""
+    if type(value) is Union:
+        return Union([(guard, image(option)) for guard, option in value.options])
+    if is_container(value):
+        own = collection_of(value)
+        return own.revalued({place: image(item.value) for place, item in enumerate(own.items)})
+    fields = fields_of(value)
+    return value if fields is None else make_record(family(value), map_values(image, fields))

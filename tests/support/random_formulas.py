@@ -5,8 +5,8 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from proofs.every_n.logic import functions, terms
-from proofs.every_n.logic.meaning import Universe
 from proofs.every_n.logic.terms import Sort
+from tests.support.meaning import Universe
 
 SETS = {name: terms.symbol(name, Sort.SET) for name in "st"}
 WHOLES = {name: terms.number(terms.symbol(name, Sort.WHOLE)) for name in "jk"}
@@ -59,11 +59,11 @@ def random_number(random, depth, scope=()):
         case "floor":
             return Both(functions.floor(p * Fraction(2, 3)), lambda world: 2 * f(world) // 3)
         case "ceil":
-            return Both(functions.ceil(p), lambda world: math.ceil(f(world)))
+            return Both(-functions.floor(-p), lambda world: math.ceil(f(world)))
         case "max":
-            return Both(functions.larger(p, q), lambda world: max(f(world), g(world)))
+            return Both(terms.choose(terms.at_most(q, p), p, q), lambda world: max(f(world), g(world)))
         case "min":
-            return Both(functions.smaller(p, q), lambda world: min(f(world), g(world)))
+            return Both(terms.choose(terms.at_most(p, q), p, q), lambda world: min(f(world), g(world)))
         case "/":
             return Both(p * functions.inverse(q * q + 1), lambda world: Fraction(f(world), g(world) ** 2 + 1))
     return Both(

@@ -28,7 +28,7 @@ from learners.games.realizable import Realizable
 from learners.protocol import in_order
 from proofs.induction import Induction, Obligation
 from proofs.invariants import constants
-from proofs.potentials import Potential, allowed, sums_for
+from proofs.potentials import Potential, allowed, limit_of, sums_for
 from proofs.solving.solver import Answer
 from proofs.translation.values import Untranslatable
 
@@ -174,7 +174,7 @@ def prove_again(proof: Proof, session: Session) -> tuple[list[Obligation], list[
 
     invariants, potentials = [known[each.key] for each in proof.invariants], list[Potential]()
     try:
-        with translated(session, clock) as system:
+        with translated(session, clock, minds_rounding=True) as system:
             induction = Induction(system, clock, record)
             induction.establish([invariant for invariant in invariants if not invariant.on_rounds])
             induction.never_raises()
@@ -182,6 +182,8 @@ def prove_again(proof: Proof, session: Session) -> tuple[list[Obligation], list[
             for invariant in (each for each in invariants if each.on_rounds):
                 induction.prove_of_rounds(invariant)
             potentials += filter(None, map(induction.prove_potential, _potentials_in(proof, ledger)))
+            if not system.never_rounds(min(map(limit_of, sums_for("mistakes", potentials)), default=None)):
+                raise Unproved("the learner's floats may round", undecided=True)
     except Untranslatable as refusal:
         raise Unproved(refusal.clause) from None
     if ledger.why_untranslated is not None:

@@ -53,7 +53,7 @@ class CompiledEngine(Engine):
         self._clock = effort.clock(self.budget)
         with (
             suppress(Unsuited, Untranslatable, Unsupported, Inexact, ShareSpent),
-            translated(self.session, self._clock) as system,
+            translated(self.session, self._clock, minds_rounding=True) as system,
         ):
             self._search(system, self._games(CompiledLearner(system)))
         return True

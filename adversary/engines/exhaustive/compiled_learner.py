@@ -1,7 +1,7 @@
 """A translated learner whose states are rows of integers, so that numpy can play many rounds at once."""
 
 import math
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from itertools import pairwise
 from typing import NamedTuple, TypeAlias
@@ -12,14 +12,15 @@ from learners.games.calls import NEITHER
 from learners.games.rounds import Move
 from proofs.logic import expressions as logic
 from proofs.logic.expressions import Bool, Flag, Linear, Substitution
-from proofs.logic.numpy_backend import ArrayEvaluator, Booleans, Integers, Scaled
+from proofs.logic.numpy_backend import ArrayEvaluator, Booleans, Inexact, Integers, Scaled
 from proofs.logic.valuation import Valuation
 from proofs.logic.variables import names_in_key, renamed_key, swap_of
 from proofs.system import TransitionSystem
-from proofs.translation.checking import EitherKind, require_agreement
+from proofs.translation.checking import require_agreement
 from proofs.translation.merging import merge
-from proofs.translation.shapes import evaluated, mapped
-from proofs.translation.values import Value, members_of
+from proofs.translation.rounding import Scale, covering, span_of
+from proofs.translation.shapes import evaluated, instantiated, leaves
+from proofs.translation.values import Value
 
 _FRACTION_BITS = 40  # of the 64, those below the point
 Leaf: TypeAlias = Bool | Linear
@@ -41,10 +42,15 @@ class CompiledLearner:
     """Column i of a row is the variable `variables[i]` of the state, times `denominators[i]`."""
 
     def __init__(self, system: TransitionSystem) -> None:
-        self._learner, self._state, self.attributes = system.game.learner, system.any_state, system.attributes
+        self._system, self._learner, self._state, self.attributes = (
+            system,
+            system.game.learner,
+            system.any_state,
+            system.attributes,
+        )
         x = system.any_example.value
-        self._present = [flag for flag in members_of(x).values() if isinstance(flag, Flag)]
-        self._leaves = _leaves(self._state)
+        self._present = [item.guard for item in x.items]
+        self._leaves = leaves(self._state)
         self.variables = [variable for leaf in self._leaves.values() for variable in logic.variables(leaf)]
         self._updates = [
             _Update(
@@ -74,10 +80,10 @@ class CompiledLearner:
     def _columns(self, value: Value) -> list[Leaf]:
         """The value's leaves, in the shape of the state."""
         flag = logic.boolean(b"column")
-        leaves, chosen = _leaves(merge(flag, value, self._state)), Substitution({flag: True})
-        if leaves.keys() != self._leaves.keys():
+        found, chosen = leaves(merge(flag, value, self._state)), Substitution({flag: True})
+        if found.keys() != self._leaves.keys():
             raise Unsuited
-        return [chosen(leaves[path]) for path in self._leaves]
+        return [chosen(found[path]) for path in self._leaves]
 
     def start(self) -> Integers:
         return self._rows(self._start, ArrayEvaluator({}, {}), 1)
@@ -113,6 +119,7 @@ class CompiledLearner:
 
         Rounds that are predicted rightly and change nothing are left out.
         """
+        self._require_no_rounding(rows)
         everywhere = self._evaluator(rows, sources, examples)
         for label, said, guard, fails, columns in self._updates:
             if label == said and columns is None and fails is False:
@@ -128,14 +135,27 @@ class CompiledLearner:
                     rows[sources[places]] if columns is None else self._rows(columns, evaluate, len(places)),
                 )
 
-    def state(self, row: Integers, unknown_kind: type = Fraction) -> object:
+    def _require_no_rounding(self, rows: Integers) -> None:
+        """The formulas are exact, so they speak of floats only in states where those do not round."""
+        if self._system.translator.may_round:
+            ends = zip(
+                np.bitwise_or.reduce(rows).tolist(),
+                np.abs(rows).max(axis=0).tolist(),
+                self.denominators,
+                strict=True,
+            )
+            spans = (span_of(Fraction(each, d)) for used, most, d in ends for each in (used & -used, most))
+            if not self._system.translator.operations.fits(covering(spans).at(Scale(0, 0))):
+                raise Inexact
+
+    def _state_in(self, row: Integers) -> Value:
         values = {
             variable: bool(value) if isinstance(variable, Flag) else Fraction(value, denominator)
             for variable, value, denominator in zip(
                 self.variables, row.tolist(), self.denominators, strict=True
             )
         }
-        return evaluated(self._state, Valuation(values.__getitem__), unknown_kind)
+        return instantiated(self._state, Valuation(values.__getitem__))
 
     def compare_with_python(
         self, rows: Integers, sources: Integers, examples: Integers, labels: Booleans
@@ -148,11 +168,14 @@ class CompiledLearner:
         played = []
         for source, mask, label, (said, row) in zip(sources, examples, labels, expected, strict=True):
             x = frozenset(a for i, a in enumerate(self.attributes) if int(mask) >> i & 1)
-            state, move = self.state(rows[source]), (x, bool(label))
+            state, move = evaluated(self._state_in(rows[source]), Valuation(int)), (x, bool(label))
             require_agreement(self._predict, (state, *move), {}, said)
-            require_agreement(self._learner.update, (state, *move), {}, self.state(row, EitherKind))
+            require_agreement(self._update, (state, *move), {}, self._state_in(row))
             played.append((state, Move(*move)))
         return played
+
+    def _update(self, state: object, x: frozenset[str], label: bool) -> object:
+        return evaluated(self._system.without_idle(self._learner.update(state, x, label)), Valuation(int))
 
     def _predict(self, state: object, x: frozenset[str], label: bool) -> bool:
         return not label if (said := self._learner.predict(state, x)) is NEITHER else bool(said)
@@ -174,9 +197,3 @@ class CompiledLearner:
                     raise Unsuited
         first = [key for key in index if movable[0] in names_in_key(key)] if movable else []
         return {a: [index[renamed_key(key, {movable[0]: a})] for key in first] for a in movable}
-
-
-def _leaves(value: Value) -> dict[tuple[Hashable, ...], Leaf]:
-    leaves: dict[tuple[Hashable, ...], Leaf] = {}
-    mapped(value, leaves.setdefault)
-    return leaves

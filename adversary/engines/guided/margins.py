@@ -16,8 +16,8 @@ from learners.games.rows import Shown
 from learners.protocol import in_order
 from proofs.logic import expressions as logic
 from proofs.logic.expressions import Negation, NonPositive
-from proofs.translation.interpreter import Interpreter
-from proofs.translation.values import Set, Untranslatable
+from proofs.translation.translator import Translator
+from proofs.translation.values import Collection, Item, Untranslatable
 
 _MOST_ATTRIBUTES = 3000
 
@@ -27,9 +27,11 @@ class Margins:
         names = in_order({a for row in rows for a in row.example})
         self._game, self._rows, self.usable = game, rows, len(names) <= _MOST_ATTRIBUTES
         columns = {a: i for i, a in enumerate(names)}
-        self._x = Set({a: logic.boolean((b"row", a)) for a in names[:_MOST_ATTRIBUTES]})
+        self._x = Collection(
+            frozenset, [Item(logic.boolean((b"row", a)), None, a) for a in names[:_MOST_ATTRIBUTES]]
+        )
         self._indicators = {
-            next(iter(logic.gate(flag).parts)): columns[str(a)] for a, flag in self._x.members.items()
+            next(iter(logic.gate(item.guard).parts)): columns[item.key] for item in self._x.items
         }
         self._row_of = np.array([i for i, row in enumerate(rows) for _ in row.example], dtype=int)
         self._column_of = np.array([columns[a] for row in rows for a in in_order(row.example)], dtype=int)
@@ -40,7 +42,7 @@ class Margins:
         try:
             learner = getattr(self._game.learner, "as_fields", self._game.learner)
             learner.start()  # a model that is not all in its fields refuses
-            said = Interpreter().run(learner.predict, for_formulas(position.state), self._x).value
+            said = Translator(float).draft(learner.predict, for_formulas(position.state), self._x).value
         except Untranslatable:
             self.usable = False
             return None

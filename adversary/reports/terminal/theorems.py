@@ -18,7 +18,11 @@ def theorems_report(result: Theorems) -> Iterator[RenderableType]:
     if scope.universe == "infinite":
         where.append("in the infinite universe")
     yield from opening(
-        wording.proved_line(result.claims, f" {', '.join(where)}"), wording.scope_lines(scope), result.notes
+        wording.proved_line(
+            result.claims, f"{wording.proviso_for(result.has_floats, False)} {', '.join(where)}"
+        ),
+        wording.scope_lines(scope),
+        result.notes,
     )
     yield from claims_report(result.claims, numbers=())
     yield from open_reasons(result.claims)
@@ -45,6 +49,6 @@ def _grounds(result: Theorems) -> Iterator[tuple[str, str]]:
     if any(claim.verdict == "proved" for claim in result.claims):
         yield (
             "assumes",
-            f"translation (tested against Python in {figures['rounds_compared']:,} rounds, not proved)",
+            f"translation (tested against Python in {figures['rounds_compared']:,} calls, not proved)",
         )
         yield "laws", "; ".join(result.laws) or "none beyond logic and arithmetic"

@@ -14,10 +14,8 @@ from operator import and_
 from proofs.every_n.logic.terms import (
     Number,
     Operand,
-    Sort,
     Term,
     added,
-    at_most,
     choose,
     given,
     having,
@@ -26,9 +24,10 @@ from proofs.every_n.logic.terms import (
     symbol,
     term,
 )
+from proofs.logic.binders import Sort
 
 LN_2 = symbol("ln2", Sort.REAL)
-MOST_FACTORS = 16  # of a power that is multiplied out
+_MOST_FACTORS = 16  # of a power that is multiplied out
 
 
 def _by_cases(function: Callable[[Number], Number], argument: Number) -> Number:
@@ -61,10 +60,6 @@ def floor(value: Operand) -> Number:
 
     value = number(value)
     return value if value.is_whole else _by_cases(of_plain, value)
-
-
-def ceil(value: Operand) -> Number:
-    return -floor(-number(value))
 
 
 def inverse(value: Operand) -> Number:
@@ -121,7 +116,7 @@ def power(base: Number, exponent: Number) -> Number:
     """The exponent is whole. Unless it is a constant, the base is above 0."""
 
     def of_plain(plain: Number) -> Number:
-        if (fixed := plain.constant) is not None and abs(fixed) <= MOST_FACTORS:
+        if (fixed := plain.constant) is not None and abs(fixed) <= _MOST_FACTORS:
             return product([base if fixed > 0 else inverse(base)] * abs(int(fixed)))
         offset = int(plain.parts.get((), 0))
         if base.constant and not plain.free and abs(offset) <= 10_000:
@@ -130,11 +125,3 @@ def power(base: Number, exponent: Number) -> Number:
         return number(term("power", Sort.REAL, base, plain))
 
     return _by_cases(of_plain, exponent)
-
-
-def smaller(one: Number, other: Number) -> Number:
-    return choose(at_most(one, other), one, other)
-
-
-def larger(one: Number, other: Number) -> Number:
-    return choose(at_most(other, one), one, other)

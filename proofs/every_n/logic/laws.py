@@ -12,7 +12,6 @@ from functools import lru_cache
 from proofs.every_n.logic.functions import LN_2, floor, log2
 from proofs.every_n.logic.terms import (
     Number,
-    Sort,
     Term,
     at_most,
     below,
@@ -31,6 +30,7 @@ from proofs.every_n.logic.terms import (
     total,
     variable,
 )
+from proofs.logic.binders import Sort
 
 COVERING = "sums over images"
 ADDING_UP, ROUNDING, LOGARITHMS, POWERS, SIZES = (

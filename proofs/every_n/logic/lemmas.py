@@ -14,7 +14,6 @@ from proofs.every_n.logic.smtlib import HEADER, Writer
 from proofs.every_n.logic.terms import (
     Number,
     Operator,
-    Sort,
     Term,
     at_most,
     compared_in,
@@ -31,6 +30,7 @@ from proofs.every_n.logic.terms import (
     variable,
     without_indicators,
 )
+from proofs.logic.binders import Sort
 from proofs.solving.solver import Answer, Clock, ScriptSolver
 
 _MOST_CONDITIONS, _MOST_CANDIDATES = 6, 1000

@@ -12,7 +12,6 @@ from proofs.every_n.logic.terms import (
     UNIVERSE,
     Monomial,
     Number,
-    Sort,
     Term,
     free_in,
     having,
@@ -23,6 +22,7 @@ from proofs.every_n.logic.terms import (
     variable,
     without_indicators,
 )
+from proofs.logic.binders import Sort
 from proofs.logic.smtlib import applied, combined, numeral
 
 HEADER = "(set-logic ALL)\n" + "".join(

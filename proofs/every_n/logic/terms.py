@@ -8,26 +8,13 @@ Each constructor keeps the value that `meaning.py` gives, in every universe.
 
 import math
 from collections.abc import Callable, Iterable, Mapping
-from enum import Enum
 from fractions import Fraction
 from functools import lru_cache, reduce
 from itertools import count, filterfalse
 from typing import Literal, TypeAlias, TypeVar, cast
 from weakref import WeakValueDictionary
 
-
-class Sort(Enum):
-    TRUTH = "Bool"
-    WHOLE = "Int"
-    REAL = "Real"
-    ATTRIBUTE = "Attribute"
-    SET = "Attributes"  # any set of attributes
-    PART = "Part"  # any pair of sets, as a clause or a term is
-
-    @property
-    def is_number(self) -> bool:
-        return self in (Sort.WHOLE, Sort.REAL)
-
+from proofs.logic.binders import Sort
 
 Operator: TypeAlias = Literal[
     "variable", "symbol", "not", "and", "same", "at most 0", "is 0", "exists", "unsplit",

@@ -1,1 +1,0 @@
-"""From Python to those formulas. What is not understood exactly is refused."""

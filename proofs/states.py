@@ -1,0 +1,135 @@
+"""The shape of a learner's states, and which of its fields decide anything.
+
+A shape is a value with a variable for each part that can change. It is widened until no round leads outside it, so every
+reachable state is an instance of it. A field is idle if no prediction, no failure, no claim and no field that is not idle
+has one of its variables. Two states that differ only in idle fields then go through every run alike.
+"""
+
+from collections.abc import Callable, Collection, Iterable, Mapping
+from contextlib import suppress
+from functools import partial
+
+from learners.containers import without
+from proofs.logic import expressions as logic
+from proofs.logic.binders import inside
+from proofs.logic.generic import reached
+from proofs.translation.merging import ABSENT, merge
+from proofs.translation.rounding import Span, covering
+from proofs.translation.shapes import Columns, generalised, leaves, outline, remade
+from proofs.translation.values import (
+    HISTORY,
+    Item,
+    Untranslatable,
+    Value,
+    as_number,
+    collection_of,
+    family,
+    fields_of,
+    is_container,
+    is_number,
+    make_record,
+    options_of,
+    settled,
+)
+
+_MOST_SHAPES = 24
+
+
+def closed_shape(
+    value: Value, following: Callable[[Value], list[Value]], name: bytes, columns: Columns = Columns()
+) -> Value:
+    """The smallest shape that holds the value and all that follows from it."""
+    for _ in range(_MOST_SHAPES):
+        grown = value
+        for index, then in enumerate(following(value)):
+            grown = merge(logic.boolean((b"grown", index)), grown, remade(then))
+        wider = generalised(grown, name, columns=columns, keeps=partial(_is_of_sizes, name))
+        if (outline(wider), _kept(wider, name)) == (outline(value), _kept(value, name)):
+            return value
+        before, value = fields_in(value), wider
+        for field, now in fields_in(value).items():
+            if _length(now) > _length(before.get(field)) >= 0:
+                with suppress(Untranslatable):  # unless it is read, its items need no shape
+                    following(tried := with_fields(value, {field: HISTORY}))
+                    value = tried
+    raise Untranslatable(
+        f"the {name.decode()} keeps growing, so it has no fixed shape. Use sets and dicts in place of a growing list that is read."
+    )
+
+
+def _is_of_sizes(name: bytes, formula: Value) -> bool:
+    """Whether it is the same in every state, as a threshold of n is."""
+    pending, seen = [formula], set()
+    for node in pending:  # breadth first, which finds such a variable at once
+        if isinstance(node, logic.Variable) and type(node.key) is tuple and node.key[0] in (name, b"grown"):
+            return False
+        pending += (new := [each for each in inside(node) if each not in seen])
+        seen.update(new)
+    return True
+
+
+def _kept(value: Value, name: bytes) -> int:
+    return sum(_is_of_sizes(name, formula) for formula in leaves(value).values())
+
+
+def _length(value: Value) -> int:
+    return len(collection_of(value).items) if family(value) is list and is_container(value) else -1
+
+
+def _entries(state: Value) -> Mapping[Value, Item]:
+    if family(state) is dict and not (own := collection_of(state)).is_generic:
+        return {item.key: item for item in own.items}
+    return {name: Item(True, field, name) for name, field in (fields_of(state) or {}).items()}
+
+
+def fields_in(state: Value) -> dict[Value, Value]:
+    """Those of a record, or the entries of a dict, which is how a model's are held."""
+    return {name: item.value for name, item in _entries(state).items()}
+
+
+def with_fields(state: Value, values: Mapping[Value, Value], dropped: Collection[Value] = ()) -> Value:
+    if family(state) is not dict:
+        return make_record(family(state), fields_in(state) | dict(values)) if values else state
+    entries = without(_entries(state), dropped) | {name: Item(True, v, name) for name, v in values.items()}
+    return settled(collection_of(state).holding(list(entries.values()))) if values or dropped else state
+
+
+def idle_fields(state: Value, after: Value, deciding: Iterable[Value]) -> list[Value]:
+    """Of the fields that can change, those on which none of the `deciding` values depends, now or in a later round."""
+    before, later = _entries(state), _entries(after)
+    if family(state) is not family(after):
+        return []
+
+    def formulas(*values: Value) -> list[Value]:
+        return [formula for value in values for formula in leaves(value).values()]
+
+    owners = {
+        _field_key(v): name
+        for name, item in before.items()
+        for v in logic.variables(*formulas(*item[:2]))
+        if _field_key(v)
+    }
+
+    def depends_on(node: Value) -> Iterable[Value]:
+        owner = owners.get(_field_key(node), ABSENT)
+        return inside(node) if owner is ABSENT else formulas(*later.get(owner, ())[:2])
+
+    live = {owners.get(_field_key(node)) for node in reached(formulas(*deciding), depends_on)}
+    changing = {*owners.values(), *(name for name, item in before.items() if item.value is HISTORY)}
+    return [name for name in before if name in changing - live]
+
+
+def _field_key(node: Value) -> Value:
+    """For a variable of the state, the start of its path, which names its field."""
+    key = getattr(node, "key", None)
+    return key[:2] if isinstance(node, logic.Variable) and type(key) is tuple and key[0] == b"state" else None
+
+
+def span_in(value: Value) -> Span:
+    """It covers every number in the value."""
+    if is_number(value):
+        return as_number(value).span
+    parts = (
+        [i.value for i in collection_of(value).items] if is_container(value) else fields_in(value).values()
+    )
+    return covering(map(span_in, parts or [each for _, each in options_of(value) if each is not value]))

@@ -1,0 +1,256 @@
+"""Python's operators on numbers that vary.
+
+A model gives the result in exact arithmetic. Its class is the one that Python gives on samples of the operands' classes.
+Wherever a float or one of numpy's ints takes part, the spans are recorded, so that `rounding.py` can show the two agree.
+"""
+
+import math
+import operator
+from collections.abc import Callable
+from fractions import Fraction
+from functools import cache, reduce
+from itertools import product
+from typing import Any
+
+from proofs.logic import binders
+from proofs.logic import expressions as logic
+from proofs.logic.expressions import ONE, ZERO, Bool, Linear, Rational, equal_numbers, gate, negate
+from proofs.source_code import Unsupported
+from proofs.translation.paths import RUN, Doubt, fail, record_operation
+from proofs.translation.rounding import ROUNDS, Span, covering, span_of
+from proofs.translation.values import (
+    BOOL,
+    FRACTION,
+    INT,
+    Kinds,
+    Number,
+    Value,
+    as_number,
+    family,
+    is_boolean,
+    is_numpys,
+    make_number,
+)
+
+MOST_FACTORS = 16  # of a power that is multiplied out
+Exact = tuple[Linear, Span]
+
+
+@cache
+def kinds_from(function: Callable[..., Any], *operands: Kinds, sample: int = 1) -> Kinds:
+    """The classes of what Python gives for operands of these classes."""
+    try:
+        kinds = frozenset(type(function(*(kind(sample) for kind in each))) for each in product(*operands))
+    except (TypeError, ValueError) as error:
+        raise Unsupported(f"this operation ({error})") from None
+    if len({family(kind(1)) for kind in kinds}) > 1 or not all(
+        family(kind(1)) is Number or is_boolean(kind) for kind in kinds
+    ):
+        raise Unsupported("a number that is not always an int, a float, a Fraction, an int64 or a float64")
+    return kinds
+
+
+@cache
+def is_machines(kinds: Kinds) -> bool:
+    """Whether a number of one of these classes can round or overflow."""
+    return any(issubclass(kind, float) or (is_numpys(kind) and not is_boolean(kind)) for kind in kinds)
+
+
+def result(exact: Exact, kinds: Kinds, *operands: Number) -> Value:
+    value, span = exact
+    if is_boolean(next(iter(kinds))):  # numpy adds its booleans by `or`
+        value, span = gate(negate(equal_numbers(value, ZERO))), span_of(1)
+    if is_machines(kinds) or any(is_machines(each.kinds) for each in operands):
+        record_operation(span, *(each.span for each in operands))
+    return make_number(value, kinds, span)
+
+
+def cast(value: Value, kinds: Kinds) -> Value:
+    """The number as one of these classes, each of which converts it in the same way."""
+    number = as_number(value)
+    truncates = {kind(Fraction(3, 2)) == 1 and not is_boolean(kind) for kind in kinds}
+    if False in truncates or number.value.integer:
+        return result((number.value, number.span), kinds, number)
+    down, up = logic.floor(number.value), -logic.floor(-number.value)
+    return result(
+        (logic.choose_number(logic.below(number.value), up, down), number.span.whole()), kinds, number
+    )
+
+
+def operate(function: Callable[..., Any], *values: Value, like: Callable[..., Any] | None = None) -> Value:
+    """Apply one of the `MODELS`. The function that it is `like` gives the class of the result."""
+    operands = list(map(as_number, values))
+    classes = [each.kinds for each in operands]
+    kinds = kinds_from(like or function, *classes)
+    if function is operator.pow and min(_few_values(operands[1].value) or [0]) < 0:
+        kinds |= kinds_from(like or function, *classes, sample=-1)
+    return result(MODELS[function](*operands), FRACTION if _is_real(kinds) else kinds, *operands)
+
+
+def _is_real(kinds: Kinds) -> bool:
+    return float in kinds and RUN.get().mode == "real"
+
+
+def summed(over: tuple[binders.Element, ...], summand: Linear) -> Linear:
+    if any(each.sort is binders.Sort.WHOLE for each in over):
+        raise Unsupported("a sum over a range whose length varies (a potential can use log2 instead)")
+    return binders.total(over, summand)
+
+
+def added(addends: list[tuple[Bool, Value, Any]], start: Value) -> Value:
+    """The sum of each number, where its guard holds, over its generic elements."""
+    numbers = [(guard, as_number(value), over) for guard, value, over in addends]
+    first = as_number(start)
+    kinds, span = first.kinds, first.span
+    for guard, number, _ in numbers:
+        wider = kinds_from(operator.add, kinds, number.kinds)
+        kinds, span = wider if guard is True else kinds | wider, span.plus(number.span)
+    if is_boolean(next(iter(first.kinds))):
+        raise Unsupported("a sum that begins with True or False")
+    parts = (summed(over, gate(guard, number.value)) for guard, number, over in numbers)
+    return result((logic.total([first.value, *parts]), span), kinds)
+
+
+def compare(function: Callable[..., Any], left: Value, right: Value) -> Value:
+    if float in (family(left), family(right)):  # an infinity, or NaN
+        return function(*(each if family(each) is float else 0 for each in (left, right)))
+    kinds = [as_number(each).kinds for each in (left, right)]
+    if not all(map(is_machines, kinds)):  # Python compares a fixed float with an exact number exactly
+        left, right = (Fraction(each) if type(each) is float else each for each in (left, right))
+    p, q = as_number(left), as_number(right)
+    if is_machines(p.kinds | q.kinds):
+        record_operation(p.span, q.span)
+    holds = _COMPARISONS[function](p.value, q.value)
+    wanted = kinds_from(function, *kinds)
+    return holds if wanted == BOOL else cast(holds, wanted)
+
+
+_COMPARISONS: dict[Any, Callable[[Linear, Linear], Bool]] = {
+    operator.eq: equal_numbers,
+    operator.ne: lambda p, q: negate(equal_numbers(p, q)),
+    operator.lt: logic.below,
+    operator.le: logic.at_most,
+    operator.gt: lambda p, q: logic.below(q, p),
+    operator.ge: lambda p, q: logic.at_most(q, p),
+}
+COMPARISONS = tuple(_COMPARISONS)
+
+
+def _few_values(number: Linear) -> list[Rational] | None:
+    """All that it can be, if it depends on conditions but on no varying number."""
+    guards = logic.indicators(number)
+    if guards is None or len(guards) > 64:
+        return None
+    values = {number.constant}
+    for coefficient in number.parts.values():
+        values |= {value + coefficient for value in values}
+        if len(values) > 256:
+            return None
+    return sorted(values)
+
+
+def _chosen(cases: list[tuple[Bool, Linear]], factors: list[Fraction], span: Span) -> Exact:
+    total = logic.total(gate(guard, value.times(c)) for (guard, value), c in zip(cases, factors, strict=True))
+    return total, span.times(covering(map(span_of, factors)))
+
+
+def _quotient(top: Number, bottom: Number) -> Exact:
+    values, q = _few_values(bottom.value), bottom.value
+    is_numpy = any(map(is_numpys, top.kinds | bottom.kinds))
+    if values is None or 0 in values:
+        fail(equal_numbers(q, ZERO), Doubt("numpy divides by zero") if is_numpy else ZeroDivisionError())
+    if values is not None:
+        cases = [(equal_numbers(q, Linear(v)), top.value) for v in values if v]
+        return _chosen(cases, [1 / Fraction(v) for v in values if v], top.span)
+    if RUN.get().mode == "fixed":
+        raise Unsupported("dividing by a number that varies (multiply the other side by it)")
+    return logic.product(top.value, binders.function("inverse", q)), ROUNDS
+
+
+def _floor_quotient(top: Number, bottom: Number) -> Exact:
+    value, span = _quotient(top, bottom)
+    return logic.floor(value), span.whole()
+
+
+def _remainder(top: Number, bottom: Number) -> Exact:
+    value, span = _floor_quotient(top, bottom)
+    return top.value - logic.product(value, bottom.value), top.span.plus(span.times(bottom.span))
+
+
+def _power(base: Number, exponent: Number) -> Exact:
+    p, q = base.value, exponent.value
+    if q.integer and not q.parts and 0 <= q.constant <= MOST_FACTORS:
+        times = int(q.constant)
+        return reduce(logic.product, [p] * times, ONE), reduce(Span.times, [base.span] * times, span_of(1))
+    if q.integer and RUN.get().mode != "fixed":
+        fail(logic.at_most(p), Doubt("a power of a number that may not be above 0"))
+        fail(
+            int in base.kinds and RUN.get().mode != "real" and logic.below(q),
+            Doubt("a negative power of an int"),
+        )
+        return binders.function("power", p, q), ROUNDS
+    if not (q.integer and (bases := _few_values(p)) and (exponents := _few_values(q))):
+        raise Unsupported(
+            "`**` on a varying number, unless the exponent is a fixed int from 0 to 16, or is chosen among a few (keep the weight, and not its exponent)"
+        )
+    fail(0 in bases and logic.both(equal_numbers(p, ZERO), logic.below(q)), Doubt("0 to a negative power"))
+    pairs = [(b, e) for b in bases for e in exponents if b or e >= 0]
+    cases = [(logic.both(equal_numbers(p, Linear(b)), equal_numbers(q, Linear(e))), ONE) for b, e in pairs]
+    return _chosen(cases, [Fraction(b) ** int(e) for b, e in pairs], span_of(1))
+
+
+def _shift(sign: int) -> Callable[[Number, Number], Exact]:
+    def shifted(number: Number, by: Number) -> Exact:
+        if by.value.parts or not 0 <= by.value.constant <= 64:
+            raise Unsupported("a shift by a number that varies")
+        factor = Fraction(2) ** (sign * int(by.value.constant))
+        return logic.floor(number.value.times(factor)), number.span.times(span_of(factor)).whole()
+
+    return shifted
+
+
+def _bitwise(combine: Callable[..., Bool]) -> Callable[..., Exact]:
+    def of_bits(*operands: Number) -> Exact:
+        if not all({*(_few_values(each.value) or [2])} <= {0, 1} for each in operands):
+            raise Unsupported("a bitwise operator on a number that may not be 0 or 1")
+        return gate(combine(*(logic.at_most(ONE, each.value) for each in operands))), span_of(1)
+
+    return of_bits
+
+
+def _round(number: Number) -> Exact:
+    """A half goes to the even neighbour."""
+    up = logic.floor(number.value + Linear(Fraction(1, 2)))
+    is_tie = equal_numbers(up - number.value, Linear(Fraction(1, 2)))
+    return up - gate(is_tie, up - logic.floor(up.times(Fraction(1, 2))).times(2)), number.span.whole()
+
+
+MODELS: dict[Any, Callable[..., Exact]] = {
+    operator.add: lambda p, q: (p.value + q.value, p.span.plus(q.span)),
+    operator.sub: lambda p, q: (p.value - q.value, p.span.plus(q.span)),
+    operator.mul: lambda p, q: (logic.product(p.value, q.value), p.span.times(q.span)),
+    operator.truediv: _quotient,
+    operator.floordiv: _floor_quotient,
+    operator.mod: _remainder,
+    operator.pow: _power,
+    operator.lshift: _shift(1),
+    operator.rshift: _shift(-1),
+    operator.and_: _bitwise(logic.both),
+    operator.or_: _bitwise(lambda *bits: logic.disjoin(bits)),
+    operator.xor: _bitwise(lambda one, other: negate(logic.same(one, other))),
+    operator.invert: lambda p: (
+        Linear(1 if all(map(is_boolean, p.kinds)) and p.kinds != BOOL else -1) - p.value,
+        p.span.whole(),
+    ),
+    operator.neg: lambda p: (-p.value, p.span),
+    operator.pos: lambda p: (p.value, p.span),
+    abs: lambda p: (logic.choose_number(logic.below(p.value), -p.value, p.value), p.span),
+    math.floor: lambda p: (logic.floor(p.value), p.span.whole()),
+    math.ceil: lambda p: (-logic.floor(-p.value), p.span.whole()),
+    round: _round,
+}
+
+
+def whole(value: Linear) -> Value:
+    """An int that counts things, and so is small."""
+    return make_number(value, INT, span_of(int(value.constant + sum(map(abs, value.parts.values())))))

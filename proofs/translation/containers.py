@@ -1,0 +1,356 @@
+"""Truth, equality, looking up and storing, for values that vary. Nothing here changes a container or runs user code."""
+
+import dataclasses
+import operator
+from collections.abc import Callable, Iterable
+from enum import Enum
+from types import FunctionType
+
+from proofs.logic import binders
+from proofs.logic import expressions as logic
+from proofs.logic.expressions import Bool, Linear, Proposition, both, conjoin, disjoin, implies, negate, same
+from proofs.logic.step_functions import tabulated
+from proofs.source_code import Unsupported, is_generated
+from proofs.translation import generic
+from proofs.translation.arithmetic import compare, summed, whole
+from proofs.translation.generic import is_generic, is_over_its_key, origin, renamed, require_own
+from proofs.translation.merging import (
+    alternatives,
+    in_order,
+    merge,
+    merge_all,
+    order_of,
+    paired,
+    require_one_type_each,
+)
+from proofs.translation.rounding import covering
+from proofs.translation.values import (
+    DICTS,
+    KEYED,
+    Box,
+    Collection,
+    Function,
+    Guarded,
+    Item,
+    Named,
+    Number,
+    Opaque,
+    Union,
+    Value,
+    as_number,
+    collection_of,
+    family,
+    fields_of,
+    is_array,
+    is_container,
+    is_named_tuple,
+    is_number,
+    is_symbolic,
+    make_number,
+    unboxed,
+    unusable,
+)
+
+
+def special(value: Value, name: str) -> FunctionType | None:
+    """The special method of that name, if the value's class has one that is written in Python."""
+    method = getattr(family(value), f"__{name}__", None)
+    is_own = isinstance(method, FunctionType) and not is_generated(method) and not is_container(value)
+    return method if is_own and not is_number(value) else None
+
+
+def truth(value: Value) -> Bool:
+    if isinstance(value, Proposition):
+        return value
+    if not is_symbolic(value):
+        return bool(value)
+    if isinstance(value, Union):
+        return disjoin(both(guard, truth(option)) for guard, option in value.options)
+    if isinstance(value, Number):
+        return negate(logic.equal_numbers(value.value, logic.ZERO))
+    if is_container(value) and not is_array(value):
+        return some(value, lambda member: True)
+    has_own = hasattr(family(value), "__bool__") or (
+        hasattr(family(value), "__len__") and not is_named_tuple(family(value))
+    )
+    if has_own or not (isinstance(value, Function) or fields_of(value)):
+        raise unusable(value, "the truth of")
+    return True
+
+
+def items_of(value: Value, counted: bool = True) -> list[Item]:
+    """A container's items, in order and over new elements. Unless `counted`, a set may give a member twice."""
+    own = collection_of(value)
+    require_own(own)
+    if own.order:
+        return [own.items[own.places[key]]._replace(guard=guard) for guard, key in own.order]
+    if not own.is_generic:
+        return own.items
+    if (
+        counted
+        and own.kind is frozenset
+        and own.items
+        and not (len(own.items) == 1 and _gives_each_once(own.items[0]))
+    ):
+        item = generic.generic_like(own.items[0].key)
+        is_member = contains(own, item.key)
+        is_split = isinstance(item.key, Named) or isinstance(is_member, bool)
+        return [item._replace(guard=is_member if is_split else binders.relation("unsplit", is_member))]
+    return list(map(renamed, own.items))
+
+
+def _gives_each_once(item: Item) -> bool:
+    def names(key: Value, element: binders.Element) -> bool:
+        if origin(key) is None and family(key) is frozenset and is_generic(key):
+            other = binders.fresh()
+            return contains(key, Named(other)) is binders.same(other, element)
+        return origin(key) == element or any(names(part, element) for part in (fields_of(key) or {}).values())
+
+    return all(names(item.key, element) for element in item.over)
+
+
+def member_of(container: Value) -> Callable[[Item], Value]:
+    """What a loop over the container is given of each item."""
+    return operator.attrgetter("key" if family(container) in KEYED else "value")
+
+
+def some(container: Value, holds: Callable[[Value], Bool]) -> Bool:
+    member = member_of(container)
+    return disjoin(
+        binders.exists(item.over, both(item.guard, holds(member(item))))
+        for item in items_of(container, counted=False)
+    )
+
+
+def length(items: Iterable[Item]) -> Value:
+    return whole(logic.total(summed(item.over, logic.gate(item.guard)) for item in items))
+
+
+def fixed_values(container: Value) -> list[Value]:
+    items = items_of(container)
+    if any(item.guard is not True or item.over for item in items):
+        raise Unsupported("positions in a collection whose length varies (loop over it)")
+    return list(map(member_of(container), items))
+
+
+def equal(left: Value, right: Value) -> Bool:
+    if not (is_symbolic(left) or is_symbolic(right)):
+        return bool(left == right)
+    for union, rest in ((left, right), (right, left)):
+        if isinstance(union, Union):
+            return disjoin(both(guard, equal(option, rest)) for guard, option in union.options)
+    if family(left) is family(right) is bool:
+        return same(left, right)
+    if is_number(left) and is_number(right):
+        return truth(compare(operator.eq, left, right))
+    one, other = _compared_as(left), _compared_as(right)
+    if Named in (type(left), type(right)) and one in (other, str, int) and type(left) is not type(right):
+        raise unusable(left if type(left) is Named else right, "a test that singles out")
+    if one is not other or one is object:
+        return left is right
+    if (first := origin(left)) and (second := origin(right)):
+        return binders.same(first, second)
+    if one not in KEYED:
+        ours, theirs = (
+            fixed_values(v) if one in (list, tuple) else [*(fields_of(v) or {}).values()]
+            for v in (left, right)
+        )
+        return len(ours) == len(theirs) and conjoin(map(equal, ours, theirs))
+    left, right = collection_of(left), collection_of(right)
+    if left.is_generic or right.is_generic:
+        return both(_includes(left, right), _includes(right, left))
+    return conjoin(equal_items(equal, *pair) for pair in paired(left, right))
+
+
+def _compared_as(value: Value) -> type:
+    """Values can be equal only if this is the same. It is `object` for those that are equal only to themselves."""
+    kind = family(value)
+    if isinstance(unboxed(value), Opaque) or special(value, "eq") or special(value, "ne") or is_array(value):
+        raise unusable(value, "comparing")
+    if is_named_tuple(kind) or kind in DICTS[:2]:
+        return dict if kind in DICTS else tuple
+    if is_generated(kind.__eq__) and all(field.compare for field in dataclasses.fields(kind)):
+        return kind  # type: ignore[no-any-return]
+    if kind in (frozenset, list, tuple) or isinstance(value, Named):
+        return kind  # type: ignore[no-any-return]
+    if kind.__eq__ in (object.__eq__, str.__eq__) or value is None or is_number(value) or kind is float:
+        return str if kind is str else object
+    raise unusable(value, "comparing")
+
+
+def equal_items(is_equal: Callable[[Value, Value], Bool], one: Item, other: Item) -> Bool:
+    """Holds where both are absent, or both are there and equal."""
+    agree = False in (one.guard, other.guard) or implies(one.guard, is_equal(one.value, other.value))
+    return one.over == other.over and both(same(one.guard, other.guard), agree)
+
+
+def _includes(large: Collection, small: Collection) -> Bool:
+    def is_missing(item: Item) -> Bool:
+        present, value = lookup(large, item.key)
+        return negate(present is not False and both(present, equal(value, item.value)))
+
+    items = items_of(small, counted=False)
+    return negate(disjoin(binders.exists(each.over, both(each.guard, is_missing(each))) for each in items))
+
+
+def identical(left: Value, right: Value) -> Bool:
+    if family(left) is family(right) is bool:
+        return same(left, right)
+    has_identity = [each is None or isinstance(each, bool | Enum | Box | type) for each in (left, right)]
+    are_values = any(
+        is_symbolic(v) or is_number(v) or is_container(v) or type(v) is str for v in (left, right)
+    )
+    if isinstance(left, Opaque) or (are_values and not any(has_identity) and family(left) is family(right)):
+        raise unusable(left, "`is` (write `==`) on")
+    return left is right
+
+
+def contains(container: Value, member: Value) -> Bool:
+    if family(container) in KEYED:
+        return lookup(container, member)[0]
+    if isinstance(container, str) or is_array(container):
+        raise unusable(container, "`in` on")
+    return some(container, lambda each: equal(each, member))
+
+
+def _matches(container: Collection, key: Value) -> Guarded:
+    """Each place that the key or index may name, with the condition that it does, if there is an item there."""
+    if container.kind in KEYED:
+        if is_generic(key) or any(isinstance(part, Number) for part in (key, *_cells(key))):
+            return [(equal(key, item.key), place) for place, item in enumerate(container.items)]
+        places = container.places
+        return [(guard, places[each]) for guard, each in alternatives(key) if each in places]
+    number = as_number(key)
+    if not all(hasattr(kind, "__index__") for kind in number.kinds):
+        raise Unsupported("an index that may not be an int")
+    index, size = number.value, len(container.items)
+    if container.is_certain and not index.parts:
+        return [(True, index.constant % size)] if -size <= index.constant < size else []
+    before, count, found = logic.ZERO, as_number(length(container.items)).value, []
+    for place, item in enumerate(container.items):
+        found.append((disjoin(logic.equal_numbers(index, v) for v in (before, before - count)), place))
+        before += logic.gate(item.guard)
+    return found
+
+
+def _cells(key: Value) -> list[Value]:
+    return [item.value for item in key.items] if isinstance(key, Collection) else []
+
+
+def lookup(container: Value, key: Value) -> tuple[Bool, Value]:
+    """Whether there is an item for the key or the index, and its value if so."""
+    if not (is_symbolic(container) or is_symbolic(key)) and isinstance(container, dict | set | frozenset):
+        is_there = alternatives(key)[0][1] in container
+        return is_there, container[key] if is_there and isinstance(container, dict) else None
+    own = collection_of(container)
+    require_own(own, key)
+    if own.is_generic:
+        return _generic_lookup(own, key)
+    if isinstance(key, Number) and (table := _table(own, key)):
+        return table
+    found = [
+        (there, own.items[p].value)
+        for g, p in _matches(own, key)
+        if (there := both(g, own.items[p].guard)) is not False
+    ]
+    return disjoin(guard for guard, _ in found), merge_all(found) if found else None
+
+
+def _table(own: Collection, key: Number) -> tuple[Bool, Value] | None:
+    """A fixed dict or set of numbers is a step function, which costs no more than a comparison."""
+    rows = [(item.key, 1 if own.kind is frozenset else item.value) for item in own.items]
+    if not (
+        rows
+        and own.is_certain
+        and all(family(v) is Number and not is_symbolic(v) for row in rows for v in row)
+    ):
+        return None
+    keys, levels = ([as_number(row[side]) for row in rows] for side in (0, 1))
+    for each in keys[:1] + [each for each in keys if float in each.kinds]:
+        compare(operator.eq, key, each)  # which records that floats are compared
+
+    def steps(values: Iterable[Linear], elsewhere: Linear) -> Linear:
+        points = tuple((k.value.constant, v.constant) for k, v in zip(keys, values, strict=False))
+        return logic.stairs(tabulated(points, elsewhere.constant), key.value)
+
+    value = steps((each.value for each in levels), levels[0].value)
+    kinds = frozenset[type]().union(*(each.kinds for each in levels))
+    is_there = logic.at_most(logic.ONE, steps([logic.ONE] * len(keys), logic.ZERO))
+    return is_there, make_number(value, kinds, covering(each.span for each in levels))
+
+
+def _generic_lookup(own: Collection, key: Value) -> tuple[Bool, Value]:
+    item, named = own.items[0], origin(key)
+    if own.kind in KEYED:
+        fits = len(own.items) == 1 and is_over_its_key(item) and family(key) is family(item.key)
+    else:
+        fits = generic.is_positional(own.items) and isinstance(key, Named) and key.kind is int
+    if fits and named:
+        return generic.moved(item, item.over[0], named)[:2]
+    if own.kind is not frozenset:
+        raise unusable(key, "for every n, a key or an index that no loop over the attributes gave, namely")
+    return some(own, lambda member: equal(member, key)), None
+
+
+def updated(container: Collection, items: list[Item], are_there: bool = False) -> Collection:
+    """The container with each item stored at its key or index, in order. With `are_there`, no key is new."""
+    if container.is_generic or any(item.over or is_generic(item.key) for item in items):
+        return _generic_update(container, items, are_there)
+    if are_there or container.kind not in KEYED:
+        values: dict[int, Value] = {}
+        for item in items:
+            for guard, place in _matches(container, item.key):
+                old = values.get(place, container.items[place].value)
+                values[place] = merge(both(item.guard, guard), item.value, old)
+        return container.revalued(values)
+    entries, order = {item.key: item for item in container.items}, list(order_of(container))
+    for item in items:
+        for inner, key in alternatives(item.key):
+            guard, old = both(item.guard, inner), entries.get(key, Item(False, item.value, key))
+            order.append((both(guard, negate(old.guard)), key))
+            entries[key] = Item(disjoin((old.guard, guard)), merge(guard, item.value, old.value), old.key)
+    require_one_type_each([key for guard, key in order if guard is not False])
+    made = container.holding([item for item in entries.values() if item.guard is not False])
+    return in_order(made, order) if container.kind in DICTS else made
+
+
+def _generic_update(container: Collection, items: list[Item], are_there: bool) -> Collection:
+    if not items:
+        return container
+    if container.kind is frozenset and not isinstance(items[0].key, Named):
+        require_own(container)
+        return container.holding(container.items + items)
+    for item in items:
+        require_own(container, item.key)
+    if container.kind not in KEYED:
+        own = container.items[0]._replace(key=Named(container.items[0].over[0], int))
+        lookup(container, items[0].key)  # which refuses any index but an attribute's position
+    elif len(container.items) == 1 and is_over_its_key(container.items[0]):
+        own = container.items[0]
+    else:
+        own, items = generic.generic_like(items[0].key), container.items + items
+    for item in map(renamed, items):
+        if is_over_its_key(item) and family(item.key) is family(own.key):
+            guard, value, *_ = renamed(item, like=own)
+        elif generic.free_in(item.value).isdisjoint(item.over):
+            guard, value = binders.exists(item.over, both(item.guard, equal(own.key, item.key))), item.value
+        else:
+            raise Unsupported("a dict whose keys are not those of one collection")
+        own = own._replace(
+            guard=own.guard if are_there else disjoin((own.guard, guard)),
+            value=value if own.guard is False else merge(guard, value, own.value),
+        )
+    return container.holding([own if container.kind in KEYED else own._replace(key=None)])
+
+
+def filtered(container: Collection, keeps: Callable[[Value], Bool]) -> Collection:
+    """The dict or set with only those keys."""
+    guards = [keeps(item.key) for item in container.items]
+    items = [
+        item._replace(guard=both(item.guard, kept))
+        for item, kept in zip(container.items, guards, strict=True)
+    ]
+    if container.order:
+        order = [(both(guard, guards[container.places[key]]), key) for guard, key in container.order]
+        return in_order(container.holding(items), order)
+    return container.holding([item for item in items if item.guard is not False])

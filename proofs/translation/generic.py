@@ -1,0 +1,142 @@
+"""Values that speak of generic elements, in a universe of unknown size.
+
+A dict, a list with a place for each attribute, and a set of attributes each have one item, which ranges over its own key
+or place. Any other set is a union of images, and may give a member more than once.
+"""
+
+from dataclasses import replace
+from typing import Any
+
+from learners.containers import map_values
+from proofs.logic import binders
+from proofs.logic.binders import Applied, Element, Sort
+from proofs.logic.expressions import Flag, Linear, Proposition
+from proofs.source_code import Unsupported
+from proofs.translation.values import (
+    Box,
+    Collection,
+    Item,
+    Named,
+    Number,
+    Record,
+    Union,
+    Value,
+    family,
+    fields_of,
+    is_named_tuple,
+    parts_of,
+    unusable,
+)
+
+
+def positions(value: Value = None, kind: type = list) -> Collection:
+    """A sequence with this value at each attribute's place. The class `int` stands for the place, and `str` for the name."""
+    place = binders.fresh(in_order=True)
+    return Collection(
+        kind, [Item(True, Named(place, value) if value in (int, str) else value, over=(place,))]
+    )
+
+
+def set_of(attributes: Element) -> Collection:
+    member = binders.fresh()
+    return Collection(
+        frozenset, [Item(binders.relation("has", attributes, member), None, Named(member), (member,))]
+    )
+
+
+def part_of(kind: Any, part: Element) -> Record:
+    return Record(kind, dict(zip(kind._fields, map(set_of, binders.halves(part)), strict=True)))
+
+
+def origin(value: Value) -> Element | None:
+    """The attribute, set or part that the value spells out."""
+    match value:
+        case Named(element):
+            return element
+        case Collection(items=[Item(Flag(Applied("has", (whole, member))), None, Named(own), over)]) if (
+            over == (member,) == (own,)
+        ):
+            return whole  # type: ignore[no-any-return]
+        case Record() if is_named_tuple(value.kind):
+            sets = list(map(origin, value.fields.values()))
+            parts = (part for each in sets if each for part in binders.free_in(each))
+            return next((part for part in parts if binders.halves(part) == sets), None)
+    return None
+
+
+def generic_like(key: Value) -> Item:
+    """An item that is nowhere, whose key stands for any of the same form."""
+    fields = fields_of(key) or {}
+    if isinstance(key, Named):
+        made: Value = Named(element := binders.fresh(), key.kind)
+    elif family(key) is frozenset:
+        made = set_of(element := binders.fresh(Sort.SET))
+    elif is_named_tuple(family(key)) and list(map(family, fields.values())) == [frozenset] * 2:
+        made = part_of(family(key), element := binders.fresh(Sort.PART))
+    else:
+        raise unusable(key, "counting or keeping, for every n,")
+    return Item(False, None, made, (element,))
+
+
+def is_generic(value: Value) -> bool:
+    if isinstance(value, Collection) and value.is_generic:
+        return True
+    return isinstance(value, Named) or any(map(is_generic, parts_of(value)))
+
+
+def is_over_its_key(item: Item) -> bool:
+    return item.over == (origin(item.key),)
+
+
+def is_positional(items: list[Item]) -> bool:
+    """Whether they are one for each attribute, in order."""
+    return len(items) == 1 and items[0].guard is True and [each.in_order for each in items[0].over] == [True]
+
+
+def free_in(value: Value) -> frozenset[Element]:
+    if isinstance(value, Linear | Proposition | Named):
+        return binders.free_in(getattr(value, "element", value))
+    bound = [each for item in value.items for each in item.over] if isinstance(value, Collection) else []
+    return frozenset().union(*map(free_in, parts_of(value))).difference(bound)
+
+
+def substituted(value: Value, old: Element, new: Element) -> Value:
+    """The value with one element in place of another."""
+
+    def again(part: Value) -> Value:
+        return substituted(part, old, new)
+
+    if isinstance(value, Box):
+        return value
+    match value:
+        case Number():
+            return replace(value, value=binders.instance(value.value, old, new))
+        case Named(element):
+            return replace(value, element=new) if element == old else value
+        case Collection():
+            return value.holding([moved(renamed(item), old, new) for item in value.items])
+        case Record():
+            return Record(value.kind, map_values(again, value.fields))
+        case Union():
+            return Union([(again(guard), again(option)) for guard, option in value.options])
+    return binders.instance(value, old, new) if isinstance(value, Proposition) else value
+
+
+def moved(item: Item, old: Element, new: Element) -> Item:
+    """The item with one element in place of another, also among those that it ranges over."""
+    guard, value, key = (substituted(part, old, new) for part in item[:3])
+    return Item(guard, value, key, tuple(new if each == old else each for each in item.over))
+
+
+def renamed(item: Item, like: Item | None = None) -> Item:
+    """The same item, which ranges over new elements, or over those of another."""
+    for place, old in enumerate(item.over):
+        item = moved(item, old, like.over[place] if like else binders.fresh(old.sort, old.in_order))
+    return item
+
+
+def require_own(collection: Collection, key: Value = None) -> None:
+    if collection.only_at not in (None, origin(key) or False):
+        raise Unsupported(
+            "a loop that changes a container and uses it at another place than its own (build a new one with a comprehension)"
+        )

@@ -1,0 +1,114 @@
+"""Between the values that never change and the Boxes that stand for Python's mutable objects."""
+
+from collections.abc import Callable
+from enum import Enum
+from functools import partial
+
+from proofs.source_code import Unsupported
+from proofs.translation.merging import merge_all
+from proofs.translation.paths import boxed, split, write
+from proofs.translation.values import (
+    HISTORY,
+    Box,
+    Collection,
+    Function,
+    Opaque,
+    Record,
+    Union,
+    Value,
+    collection_of,
+    family,
+    fields_of,
+    is_by_value,
+    is_container,
+    is_symbolic,
+    options_of,
+    settled,
+    unusable,
+    with_parts,
+)
+
+
+class View(Box):
+    """A part of an array, which is read from the array and stored back into it."""
+
+    def __init__(self, read: Callable[[], Value], store: Callable[[Value], object]) -> None:
+        self.value, self._read, self.store = None, read, store
+
+    def get(self) -> Value:
+        return self._read()
+
+
+def is_mutable(value: Value) -> bool:
+    """Whether Python could change such a value, be it in a Box or not."""
+    if family(value) is frozenset:
+        return isinstance(value, Box | set) or getattr(value, "mutable", False) is not False
+    if is_container(value) or value is HISTORY:
+        return family(value) is not tuple
+    return isinstance(value, Box) or (
+        fields_of(value) is not None and not is_by_value(family(value)) and not isinstance(value, Enum)
+    )
+
+
+def fresh(value: Value) -> Value:
+    """A container or an object that has just been made."""
+    if not is_mutable(value):
+        return settled(value) if type(value) is Collection else value
+    return boxed(collection_of(value) if is_container(value) else value)
+
+
+def change(container: Value, content: Value) -> None:
+    if not isinstance(container, Box):
+        raise unusable(container, "changing (copy it first) the given, global or cached")
+    (container.store if isinstance(container, View) else partial(write, container))(content)
+
+
+def thawed(value: Value, copies: dict[int, Value]) -> Value:
+    """A deep copy, as `copy.deepcopy` makes it with this memo."""
+    if id(value) in copies:
+        return copies[id(value)]
+    if len(options_of(value)) > 1:
+        return split(partial(thawed, copies=dict(copies)), value)
+    if not (is_container(value) or is_mutable(value) or fields_of(value)) or isinstance(value, Enum):
+        return value
+    if not is_container(value) and any(
+        hasattr(family(value), f"__{n}__") for n in ("deepcopy", "setstate", "next")
+    ):
+        raise unusable(value, "copying")
+    content = value.get() if isinstance(value, Box) else value
+    made = fresh(with_parts(content, partial(thawed, copies=copies)))
+    if isinstance(value, Box) or not is_symbolic(value):
+        copies[id(value)] = made
+    return made
+
+
+def frozen(value: Value, seen: set[Box] | None = None) -> Value:
+    """The value with each Box replaced by what it holds now. With `seen`, none may be reached twice."""
+    if isinstance(value, Box):
+        if seen is not None and (value in seen or isinstance(value, View)):
+            raise Unsupported(
+                "a model that reaches one list, dict, set, array or object in two ways (keep a copy)"
+            )
+        if seen is not None:
+            seen.add(value)
+        value = value.get()
+    if type(value) is Union:
+        found = [None if seen is None else set(seen) for _ in value.options]
+        merged = merge_all(
+            [(g, frozen(each, own)) for (g, each), own in zip(value.options, found, strict=True)]
+        )
+        if seen is not None:
+            seen.update(*filter(None, found))
+        return merged
+    if type(value) in (Collection, Record):
+        made = with_parts(value, partial(frozen, seen=seen))
+        return settled(made) if type(made) is Collection else made
+    if hasattr(type(value), "unusable") or (
+        family(value).__name__ == "Iterator" and type(value) is not Function
+    ):
+        raise (
+            unusable(value, "keeping (wrap it in list())")
+            if type(value) is not Opaque
+            else Unsupported(value.unusable)
+        )
+    return value

@@ -1,0 +1,302 @@
+"""Going through a collection. Each item is handed to the code that consumes it, under the item's guard.
+
+A generic item is handed over once, for all of its elements. That is exact for the loops that are let through, since no
+turn of one can see what another did. A loop may add to numbers that it does not otherwise read, append to a list, and
+change a container at its own element. Or it may change nothing, and leave with a fixed value.
+"""
+
+import itertools
+import operator
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+from functools import partial
+
+from proofs.logic import binders
+from proofs.logic import expressions as logic
+from proofs.logic.expressions import Symbolic
+from proofs.source_code import Unsupported
+from proofs.translation import generic
+from proofs.translation.arithmetic import added
+from proofs.translation.containers import items_of, member_of, special
+from proofs.translation.merging import is_same_place
+from proofs.translation.paths import (
+    RUN,
+    Outcome,
+    Region,
+    boxed,
+    branch,
+    explore,
+    here,
+    join,
+    noted,
+    split,
+    write,
+)
+from proofs.translation.values import (
+    INT,
+    KEYED,
+    UNBORN,
+    UNBOUND,
+    Box,
+    Cell,
+    Collection,
+    Item,
+    Number,
+    Opaque,
+    Record,
+    Value,
+    as_number,
+    collection_of,
+    family,
+    forced,
+    is_symbolic,
+    make_number,
+    unboxed,
+    unusable,
+    with_parts,
+)
+
+Consume = Callable[[Value], object]
+_SPENT = Opaque(Iterator, "an iterator that may have been used before (wrap it in list())")
+
+
+class Care(Enum):
+    """What a consumer can tell of its items."""
+
+    MEMBERS = auto()
+    COUNTS = auto()
+    ORDER = auto()
+
+
+@dataclass(eq=False)
+class Stream(Symbolic):
+    """A view of a dict or, in a Box, an iterator. `push` hands each item to a consumer when Python would make it."""
+
+    push: Callable[[Consume, Care], object]
+    kind = Iterator
+
+
+def iterator(push: Callable[[Consume, Care], object]) -> Box:
+    return boxed(Stream(push))
+
+
+def opened(value: Value) -> Value:
+    """An iterator can be gone through once, and this is that time."""
+    if isinstance(value, Box) and isinstance(content := value.get(), Stream):
+        write(value, _SPENT)
+        return content
+    return value
+
+
+def iterate(
+    values: Value, consume: Consume, care: Care = Care.ORDER, site: object = None, part: Value = None
+) -> None:
+    """`part` picks what the consumer is given of each item of a container."""
+    run = RUN.get()
+    site = site or (run.site, "items")
+
+    def through(source: Value) -> None:
+        if isinstance(source := opened(source), Stream):
+            source.push(consume, care)
+            return
+        if is_symbolic(source) and special(source, "iter"):
+            raise unusable(source, "going through")
+        own, pick = collection_of(source), part or member_of(source)
+        items = arranged(own, care)
+        for place in range(len(items)):
+            run.interrupt()
+            visit(items[place]._replace(value=pick(items[place])), consume, care, site)
+            if isinstance(source, Box) and (now := source.get()) is not own:
+                if len(now.items) != len(own.items) or not _have_the_same_places(own, now):
+                    raise Unsupported(
+                        "adding to a container, or removing from it, while a loop goes through it (loop over a copy)"
+                    )
+                own, items = now, arranged(now, care)
+
+    split(through, values)
+
+
+def _have_the_same_places(one: Collection, other: Collection) -> bool:
+    changed = itertools.compress(
+        zip(one.items, other.items, strict=True), map(operator.is_not, one.items, other.items)
+    )
+    return all(itertools.starmap(is_same_place, changed))
+
+
+def arranged(own: Collection, care: Care) -> list[Item]:
+    run, items = RUN.get(), items_of(own, care is not Care.MEMBERS)
+    run.reads_order |= care is Care.ORDER and own.kind in KEYED and len(items) > 1
+    return run.arrange(items) if run.arrange and own.kind is frozenset else items
+
+
+def visit(item: Item, consume: Consume, care: Care, site: object) -> None:
+    def turn() -> None:
+        branch(noted(site, item.guard), lambda: (consume(item.value), None)[1])
+
+    if item.over:
+        _visit_every(item.over, turn, care)
+    else:
+        turn()
+
+
+def collect(values: Value, care: Care = Care.ORDER, part: Value = None) -> list[Item]:
+    """The items that going through the values gives."""
+    region, values = Region(role="collects"), opened(values)
+
+    def keep(value: Value) -> None:
+        guard, _, _, over = here(region)
+        region.exits.append(Outcome(guard, value, {}, over))
+
+    found = explore(region, lambda: iterate(values, keep, care, part=part) or region)
+    join([each for each in found[-1:] if each.value is region])
+    note_effects(region)
+    return [Item(each.guard, each.value, over=each.over) for each in found[:-1] if each.guard is not False]
+
+
+def note_effects(region: Region) -> None:
+    """If making the items changes anything, their order may matter even to a consumer that cannot tell it."""
+    RUN.get().reads_order |= any(old is not UNBORN for old in region.old.values())
+
+
+def _visit_every(over: tuple[binders.Element, ...], turn: Callable[[], None], care: Care) -> None:
+    """The turn is run until it has a stand-in for whatever an earlier turn may have left in each cell that it writes."""
+    regions, carried = RUN.get().regions, binders.fresh()
+    marks, stand_ins = [len(region.exits) for region in regions], dict[Cell, Value]()
+
+    def from_stand_ins() -> None:
+        for cell, value in stand_ins.items():
+            write(cell, value)
+        turn()
+
+    while True:
+        writes = {
+            cell: v for end in explore(Region(over=over), from_stand_ins) for cell, v in end.writes.items()
+        }
+        ends = {
+            cell: forced(v)
+            for cell, v in writes.items()
+            if cell.value is not UNBORN and cell.get() is not UNBOUND
+        }
+        wider = {
+            cell: _stand_in(
+                cell.get(), stand_ins.get(cell, UNBORN), end, over if isinstance(cell, Box) else (), carried
+            )
+            for cell, end in ends.items()
+        }
+        if all(value is stand_ins.get(cell, UNBORN) for cell, value in wider.items()):
+            break
+        stand_ins = wider
+        for region, mark in zip(regions, marks, strict=True):
+            del region.exits[mark:]
+
+    def detached(value: Value) -> Value:
+        """What a turn has made stands for many objects, so it can no longer change."""
+        if isinstance(value, Box):
+            return detached(forced(writes[value])) if value.value is UNBORN else value
+        if carried in generic.free_in(value):
+            raise Unsupported("a loop in which one turn reads what another has computed (only add to it)")
+        return with_parts(value, detached) if is_symbolic(value) else value
+
+    exits = [
+        (region, each) for region, mark in zip(regions, marks, strict=True) for each in region.exits[mark:]
+    ]
+    early = [each for each in exits if each[0].role != "collects" and each[0] is not regions[0]]
+    changes = any(value is not UNBOUND for value in stand_ins.values())
+    if (changes and care is Care.MEMBERS) or (
+        early and (changes or not _is_one_fixed_exit(early, exits, over))
+    ):
+        raise Unsupported("a loop whose result depends on the order of its turns (use any() or all())")
+    for region, outcome in exits:
+        outcome.guard, outcome.value = detached(outcome.guard), detached(outcome.value)
+        if region.role != "collects":
+            outcome.guard = binders.exists(over, outcome.guard)
+            outcome.writes = {
+                c: v if v is c.value else UNBOUND for c, v in outcome.writes.items() if c.value is not UNBORN
+            }
+    for cell, end in ends.items():
+        write(cell, detached(_after_all(cell.get(), stand_ins[cell], end, over)))
+
+
+def _is_one_fixed_exit(
+    early: list[tuple[Region, Outcome]], exits: list[tuple[Region, Outcome]], over: Value
+) -> bool:
+    region, first = early[0]
+    alike = all(target is region and each.value is first.value for target, each in early)
+    is_clean = not any(
+        isinstance(cell, Box) and cell.value is not UNBORN and value is not cell.value
+        for _, each in early
+        for cell, value in each.writes.items()
+    )
+    collects = any(target.role == "collects" for target, _ in exits)
+    return alike and is_clean and not collects and generic.free_in(first.value).isdisjoint(over)
+
+
+def _stand_in(old: Value, tried: Value, end: Value, over: Value, carried: binders.Element) -> Value:
+    """It is `tried` again if that has served. `over` is empty unless the value is the content of a Box."""
+    if tried is UNBOUND or (end is old and tried is UNBORN):
+        return UNBOUND if tried is UNBOUND else old
+    if over and isinstance(old, Record):
+        before = {} if tried is UNBORN else tried.fields
+        fields = {
+            name: _stand_in(old.fields.get(name, UNBOUND), before.get(name, UNBORN), value, (), carried)
+            for name, value in end.fields.items()
+        }
+        return (
+            tried
+            if all(v is before.get(name, UNBORN) for name, v in fields.items())
+            else Record(old.kind, fields)
+        )
+    if over and isinstance(old, Collection):
+        own = over[0] if len(over) == 1 and old.only_at is None else carried
+        return replace(old, only_at=own) if tried is UNBORN else tried
+    if end is tried:
+        return tried
+    if family(old) is not Number or family(end) is not Number:
+        return UNBOUND
+    kinds = as_number(old).kinds | as_number(end).kinds
+    if tried is UNBORN or tried is old or not kinds <= tried.kinds:
+        return Number(logic.number((carried, binders.fresh()), kinds == INT), kinds)
+    return UNBOUND if carried in binders.free_in(as_number(end).value - tried.value) else tried
+
+
+def _after_all(old: Value, stand_in: Value, end: Value, over: tuple[binders.Element, ...]) -> Value:
+    if end is stand_in or stand_in is UNBOUND:
+        return UNBOUND if stand_in is UNBOUND else old
+    if isinstance(stand_in, Record):
+        fields = end.fields.items()
+        return Record(
+            old.kind, {n: _after_all(old.fields.get(n), stand_in.fields[n], v, over) for n, v in fields}
+        )
+    if isinstance(stand_in, Number):
+        gain = make_number(as_number(end).value - stand_in.value, stand_in.kinds)
+        return make_number(as_number(added([(True, gain, over)], old)).value, stand_in.kinds)
+    is_appended = old.kind not in KEYED and not old.is_generic
+    if is_appended and not all(map(operator.is_, old.items, end.items)):
+        raise Unsupported("a loop over the attributes that stores at a fixed place (add to a variable)")
+    if is_appended:
+        items = old.items + [item._replace(over=(*over, *item.over)) for item in end.items[len(old.items) :]]
+    elif len(end.items) == 1 and end.items[0].over:
+        own = end.items[0]
+        items = [generic.moved(own, over[0], own.over[0])._replace(key=own.key)]
+    else:
+        raise Unsupported(
+            "a loop over the attributes that changes a container in this way (use a comprehension)"
+        )
+    return replace(end, items=items, only_at=old.only_at)
+
+
+def stream_of(items: list[Item]) -> Box:
+    """An iterator over items that are already made."""
+    return iterator(partial(iterate, Collection(tuple, items)))
+
+
+def content_now(source: Value) -> list[Item]:
+    """The items of a container or a stream, as they would be given at this point."""
+    if type(unboxed(source)) is Collection and family(source) not in KEYED:
+        return items_of(source)
+    region = Region()
+    outcomes = explore(region, partial(collect, source))
+    if any(old is not UNBORN for old in region.old.values()):
+        raise Unsupported("zip() of an iterator that changes something (wrap it in list())")
+    return join(outcomes)  # type: ignore[no-any-return]

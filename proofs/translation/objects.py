@@ -1,0 +1,244 @@
+"""Attributes, constructors and classes, for objects whose fields vary. Each follows Python's own order of looking."""
+
+import copy
+import dataclasses
+import inspect
+from functools import cached_property, partial
+from types import GetSetDescriptorType, MemberDescriptorType
+from typing import Any
+
+from learners.mutable import assembled, instead, unshared
+from proofs.logic.expressions import Bool, Symbolic, disjoin
+from proofs.source_code import Unsupported
+from proofs.translation.calls import ALWAYS, MODELS, call, natively
+from proofs.translation.containers import items_of, special
+from proofs.translation.heap import change, fresh, frozen, is_mutable, thawed
+from proofs.translation.merging import merge, merge_all
+from proofs.translation.paths import boxed, split, throw
+from proofs.translation.values import (
+    UNBOUND,
+    Collection,
+    Function,
+    Item,
+    Number,
+    Record,
+    Value,
+    collection_of,
+    family,
+    fields_of,
+    is_by_value,
+    is_named_tuple,
+    is_symbolic,
+    make_record,
+    options_of,
+    unboxed,
+    unusable,
+)
+
+_MISSING: Value = object()
+_OF_NAMED_TUPLES = {
+    "_replace": lambda own, **changes: _construct(family(own), **own.fields | changes),
+    "_asdict": lambda own: _vars(own),
+}
+
+
+@dataclasses.dataclass(eq=False)
+class Super(Symbolic):
+    after: type
+    owner: Value
+
+
+def class_of(value: Value) -> Any:
+    if family(value) is frozenset:
+        return set if is_mutable(value) else frozenset
+    if isinstance(value, Number) and len(value.kinds) > 1:
+        raise Unsupported("asking for the class of a number that may have one of several")
+    return next(iter(value.kinds)) if isinstance(value, Number) else family(value)
+
+
+def _member(classes: Any, name: str) -> Value:
+    return next((vars(base)[name] for base in classes if name in vars(base)), _MISSING)
+
+
+def attribute(owner: Value, name: str, default: Value = _MISSING, /) -> Value:
+    if not is_symbolic(owner):
+        return natively(getattr, owner, name, *[default] * (default is not _MISSING))
+    if isinstance(owner, Super):
+        order = class_of(owner.owner).__mro__
+        return _bound(owner.owner, _member(order[order.index(owner.after) + 1 :], name), name, default)
+    kind = class_of(owner) if not isinstance(owner, Number) else max(owner.kinds, key=str)
+    if name == "__class__" or special(owner, "getattribute"):
+        return class_of(owner) if name == "__class__" else call(special(owner, "getattribute"), owner, name)
+    member, field = _member(kind.__mro__, name), (fields_of(owner) or {}).get(name, UNBOUND)
+    if (
+        hasattr(member, "__set__")
+        and not isinstance(member, MemberDescriptorType)
+        and not is_named_tuple(kind)
+    ):
+        field = UNBOUND
+    if not any(each is UNBOUND for _, each in options_of(field)):
+        return field
+    return split(lambda each: _bound(owner, member, name, default) if each is UNBOUND else each, field)
+
+
+def _bound(owner: Value, member: Value, name: str, default: Value) -> Value:
+    """What an entry of its class gives when it is read from an object."""
+    if name == "__dict__":
+        return _vars(owner)
+    if member is _MISSING or isinstance(member, MemberDescriptorType):
+        if default is _MISSING and (fallback := special(owner, "getattr")):
+            return call(fallback, owner, name)
+        if (
+            special(owner, "getattr")
+            or not fields_of(owner)
+            and type(unboxed(owner)) not in (Record, Collection, Number)
+        ):
+            raise unusable(owner, f"`.{name}` of")
+        return throw(AttributeError(name)) if default is _MISSING else default
+    if name in _OF_NAMED_TUPLES and getattr(member, "__module__", None) == "collections":
+        return Function(partial(_OF_NAMED_TUPLES[name], owner))
+    if isinstance(member, staticmethod | classmethod):
+        return member.__get__(None, class_of(owner))
+    if isinstance(member, property | GetSetDescriptorType):
+        return call(member.fget if isinstance(member, property) else member, owner)
+    if isinstance(member, cached_property):
+        value = call(member.func, owner)
+        if unboxed(owner) is owner:
+            return frozen(value)
+        _store(owner, name, value)
+        return value
+    if not hasattr(member, "__get__"):
+        return member
+    if not callable(member):
+        raise unusable(member, f"`.{name}`, which is")
+    return Function(partial(call, member, owner))
+
+
+def _store(owner: Value, name: str, value: Value, /) -> None:
+    """As `object.__setattr__` does."""
+    member = _member(family(owner).__mro__, name)
+    if isinstance(member, property) and member.fset:
+        call(member.fset, owner, value)
+        return
+    is_slot = isinstance(member, MemberDescriptorType)
+    if fields_of(owner) is None or not (
+        is_slot or (family(owner).__dictoffset__ and not hasattr(member, "__set__"))
+    ):
+        raise unusable(owner, f"setting `{name}` of")
+    change(owner, Record(family(owner), (fields_of(owner) or {}) | {name: value}))
+
+
+def _set_attribute(owner: Value, name: str, value: Value, /) -> None:
+    if fields_of(owner) is None or unboxed(owner) is owner:
+        raise unusable(owner, f"setting `{name}` of the given, global or cached")
+    setter = family(owner).__setattr__
+    call(_store if setter is object.__setattr__ else setter, owner, name, value)
+
+
+def _blank(kind: Any, /) -> Value:
+    """An object with no fields. Python refuses to make one of an abstract class."""
+    natively(object.__new__, kind)
+    if kind.__basicsize__ != Super.__basicsize__ and "__slots__" not in vars(kind):
+        raise Unsupported(f"making a {kind.__name__}, which is not a plain class")
+    return boxed(Record(kind, {}))
+
+
+def _construct(kind: Any, /, *arguments: Value, **keywords: Value) -> Value:
+    if issubclass(kind, BaseException):  # what it says is never read
+        return kind.__new__(kind)
+    if is_named_tuple(kind):
+        cells = natively(kind.__new__, kind, *arguments, **keywords)
+        return make_record(kind, dict(zip(kind._fields, cells, strict=True)))
+    if kind.__new__ is not object.__new__ or type(kind).__call__ is not type.__call__:
+        raise Unsupported(f"making a {kind.__name__}, which runs code of its own when it is made")
+    made = _blank(kind)
+    if call(kind.__init__, made, *arguments, **keywords) is not None:
+        throw(TypeError("__init__() should return None"))
+    return make_record(kind, made.get().fields) if is_by_value(kind) else made
+
+
+def _initialise(owner: Value, /, *arguments: Value, generated: Value = None) -> None:
+    """The `__init__` of `object`, or the one that `dataclass` has `generated`, with the keywords for it."""
+    if generated is None:
+        return natively(lambda: None, *arguments)  # type: ignore[no-any-return]
+    function, keywords = generated
+    kind = next(base for base in family(owner).__mro__ if vars(base).get("__init__") is function)
+    given = natively(inspect.signature(function).bind, owner, *arguments, **keywords).arguments
+    fields = {field.name: field for field in dataclasses.fields(kind)}
+    if not fields.keys() >= {*list(inspect.signature(function).parameters)[1:]}:
+        raise Unsupported(f"the dataclass {kind.__name__}, whose parameters are not all fields")
+    for name, field in fields.items():
+        value = given.get(name, field.default)
+        if value is dataclasses.MISSING and field.default_factory is not dataclasses.MISSING:
+            value = call(field.default_factory)
+        if value is not dataclasses.MISSING:
+            (_store if kind.__dataclass_params__.frozen else _set_attribute)(owner, name, value)
+    if hasattr(kind, "__post_init__"):
+        call(attribute(owner, "__post_init__"))
+
+
+def _replace(owner: Value, /, **changes: Value) -> Value:
+    kept = {
+        field.name: attribute(owner, field.name) for field in dataclasses.fields(family(owner)) if field.init
+    }
+    return call(family(owner), **kept | changes)
+
+
+def _vars(owner: Value, /) -> Value:
+    """It can be read, and not changed."""
+    items = []
+    for name, field in unboxed(owner).fields.items():
+        if there := [(guard, each) for guard, each in options_of(field) if each is not UNBOUND]:
+            is_there = len(there) == len(options_of(field)) or disjoin(guard for guard, _ in there)
+            items.append(Item(is_there, merge_all(there), name))
+    return Collection(dict, items)
+
+
+def _is_instance(value: Value, kinds: Value, /) -> Bool:
+    answers = {issubclass(kind, kinds) for kind in getattr(value, "kinds", None) or [class_of(value)]}
+    if (
+        len(answers) > 1
+        or hasattr(value, "push")
+        or hasattr(unboxed(value), "push")
+        or type(value) is Function
+    ):
+        raise Unsupported("isinstance() on a value whose class varies")
+    return answers.pop()
+
+
+def _copy(value: Value, /) -> Value:
+    if special(value, "copy") or special(value, "setstate") or hasattr(unboxed(value), "push"):
+        raise unusable(value, "copying")
+    return fresh(unboxed(value))
+
+
+def _has_attribute(owner: Value, name: str, /) -> Value:
+    return split(lambda found: found is not UNBOUND, attribute(owner, name, UNBOUND))
+
+
+MODELS |= {
+    getattr: attribute,
+    setattr: _set_attribute,
+    hasattr: _has_attribute,
+    _store: _store,
+    object.__setattr__: _store,
+    object.__new__: _blank,
+    object.__init__: _initialise,
+    type.__call__: _construct,
+    type: class_of,
+    super: Super,
+    vars: _vars,
+    isinstance: _is_instance,
+    dataclasses.replace: _replace,
+    copy.copy: _copy,
+    copy.deepcopy: lambda value, memo=(), /: thawed(
+        value, {i.key: i.value for i in collection_of(memo).items}
+    ),
+    partial: lambda function, /, *first, **named: Function(partial(call, function, *first, **named)),
+    instead: lambda real, spelled_out, /, *arguments: call(spelled_out, *arguments),
+    assembled: lambda kind, fields, /: boxed(
+        Record(kind, {i.key: merge(i.guard, i.value, UNBOUND) for i in items_of(fields)})
+    ),
+    unshared: lambda value, /: frozen(value, set()),
+}
+ALWAYS |= {setattr, _store, object.__setattr__, object.__new__, copy.deepcopy, assembled}

@@ -1,0 +1,238 @@
+"""Running all the paths through some code at once.
+
+Code runs in nested regions: an arm of a branch, a call, a loop, a turn of it, or a `try`. A region notes the old value of
+each cell that is written in it, and puts those back at its end. A path that leaves it early is kept as an outcome: its
+guard, its value and what it wrote. Each cell then gets the value of the first outcome whose guard holds.
+
+A guard need not exclude the earlier outcomes of its own region or of an outer one, since those come first. That keeps
+the guards of a loop's turns alike. It does exclude the paths that have left for an inner region's end.
+"""
+
+import sys
+import traceback
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any, Literal, NamedTuple, NoReturn
+
+from proofs.logic.binders import Element
+from proofs.logic.expressions import Bool, Proposition, conjoin, negate
+from proofs.source_code import Unsupported
+from proofs.translation.merging import merge_all
+from proofs.translation.rewriting import line_among
+from proofs.translation.rounding import Span, covering
+from proofs.translation.values import UNBORN, Box, Cell, Item, Lazy, Value, options_of
+
+Mode = Literal["fixed", "generic", "real"]  # the last is for every n too, and reads each number as a real one
+_RECENT_EXITS = 8  # of each region, that the input for a branch is made to get past
+
+
+class Stopped(BaseException):
+    """No path gets past this point."""
+
+
+class Doubt(Exception):
+    """Python may raise here, or do something that the formulas do not say. No `except` catches it."""
+
+
+@dataclass(eq=False)
+class Outcome:
+    guard: Bool
+    value: Value
+    writes: dict[Cell, Value]
+    over: tuple[Element, ...] = ()  # of an item that is collected
+
+
+@dataclass(eq=False, slots=True)
+class Region:
+    condition: Bool = True
+    over: tuple[Element, ...] = ()  # in a generic turn of a loop
+    role: Literal["", "catches", "collects"] = ""
+    old: dict[Cell, Value] = field(default_factory=dict)
+    exits: list[Outcome] = field(default_factory=list)
+
+
+class Branch(NamedTuple):
+    """A place in the source where Python goes one of two ways."""
+
+    site: object
+    path: tuple[Bool, ...]  # all of these hold where it is reached
+    condition: Proposition
+    over: tuple[Element, ...] = ()
+
+
+@dataclass
+class Run:
+    """One translation that is under way."""
+
+    interrupt: Callable[[], object]
+    known: Mapping[Proposition, bool]  # the conditions whose value the caller has fixed
+    arrange: Callable[[list[Item]], list[Item]] | None  # puts the members of a set in an order
+    mode: Mode
+    is_claim: bool
+    regions: list[Region] = field(default_factory=list)
+    branches: list[Branch] = field(default_factory=list)
+    site: object = None  # of the last test or loop in the source
+    operations: Span = field(default_factory=Span)  # covers all that floats and numpy's ints must hold
+    reads_order: bool = False  # the order of a set or a dict may have reached a value
+    has_logarithms: bool = False
+    looks_at_path: int = 0  # how often a failure or a simplification has depended on the way here
+    remembered: dict[object, tuple[Value, Value]] = field(default_factory=dict)
+    coverings: list[tuple[Any, ...]] = field(
+        default_factory=list
+    )  # arguments for the law of sums over images
+
+
+RUN: ContextVar[Run] = ContextVar("RUN")
+
+
+def write(cell: Value, value: Value) -> Value:
+    if not isinstance(cell, Cell):
+        raise Unsupported(
+            "changing a global, or a variable of a function that has returned (keep it in a field)"
+        )
+    RUN.get().regions[-1].old.setdefault(cell, cell.value)
+    cell.value = value
+    return value
+
+
+def boxed(content: Value) -> Box:
+    write(box := Box(UNBORN), content)
+    return box
+
+
+def explore(region: Region, work: Callable[[], Value]) -> list[Outcome]:
+    """The ways in which the work gets to the region's end. Nothing that it wrote stays."""
+    regions = RUN.get().regions
+    regions.append(region)
+    try:
+        value = work()
+        region.exits.append(Outcome(True, value, {cell: cell.value for cell in region.old}))
+    except Stopped:
+        pass
+    finally:
+        regions.pop()
+        for cell, old in region.old.items():
+            cell.value = old
+    return region.exits
+
+
+def join(outcomes: list[Outcome]) -> Value:
+    """Go on from all of these at once."""
+    if not outcomes:
+        raise Stopped
+    for cell in {cell: None for outcome in outcomes for cell in outcome.writes}:
+        options = [
+            (each.guard, value)
+            for each in outcomes
+            if (value := each.writes.get(cell, cell.value)) is not UNBORN
+        ]
+        write(cell, options[0][1] if len(options) == 1 else Lazy(partial(merge_all, options)))
+    return outcomes[0].value if len(outcomes) == 1 else merge_all([(o.guard, o.value) for o in outcomes])
+
+
+def scoped(work: Callable[[Region], Value]) -> Value:
+    """Run code that may `leave` the region that it is given."""
+    return join(explore(region := Region(), partial(work, region)))
+
+
+def branches(options: Iterable[tuple[Bool, Callable[[], Value]]]) -> Value:
+    """Do each piece of work under its guard. Exactly one guard holds."""
+    outcomes = []
+    for guard, work in options:
+        if guard is True:
+            return work()
+        for outcome in () if guard is False else explore(Region(guard), work):
+            outcomes.append(Outcome(guard, outcome.value, outcome.writes))
+    return join(outcomes)
+
+
+def branch(condition: Bool, yes: Callable[[], Value], no: Callable[[], Value] = type(None)) -> Value:
+    return branches([(condition, yes), (negate(condition), no)])
+
+
+def split(function: Callable[..., Value], *values: Value) -> Value:
+    """Apply a function to each shape that the values may have."""
+    for place, value in enumerate(values):
+        if len(options := options_of(value)) > 1:
+            before, after, site = values[:place], values[place + 1 :], (RUN.get().site, "shape")
+            return branches(
+                (noted(site, guard), partial(split, function, *before, each, *after))
+                for guard, each in options
+            )
+    return function(*values)
+
+
+def noted(site: object, value: Value) -> Value:
+    """The value of a test in the source. The comparison with CPython will take it both ways."""
+    run = RUN.get()
+    if not isinstance(value, Proposition) or value in run.known:
+        return run.known[value] if isinstance(value, Proposition) else value
+    path = _conditions(run.regions[1:], _RECENT_EXITS)
+    run.branches.append(Branch(site, tuple(path), value, _over(run.regions)))
+    return value
+
+
+def _conditions(regions: list[Region], recent: int = 0) -> Iterator[Bool]:
+    for region in regions:
+        if region.condition is not True:
+            yield region.condition
+        if region.exits and region.role != "collects":
+            yield from (negate(each.guard) for each in region.exits[-recent:])
+
+
+def _over(regions: list[Region]) -> tuple[Element, ...]:
+    return tuple([element for region in regions for element in region.over])
+
+
+def here(start: Region) -> Item:
+    """The guard under which the path has come here from the start of a region, and the generic elements on the way."""
+    regions = RUN.get().regions
+    inner = regions[regions.index(start) + 1 :]
+    return Item(conjoin(_conditions(inner)), None, over=_over(inner))
+
+
+def is_implied(condition: Bool) -> bool:
+    """Whether it plainly holds on the way here."""
+    run = RUN.get()
+    run.looks_at_path += not isinstance(condition, bool)
+    return conjoin([negate(condition), *(region.condition for region in run.regions)]) is False
+
+
+def leave(target: Region, value: Value = None) -> NoReturn:
+    regions = RUN.get().regions
+    if (guard := here(target).guard) is not False:
+        written = regions[regions.index(target) :] if target is not regions[0] else ()
+        writes = {cell: cell.value for region in written for cell in region.old}
+        target.exits.append(Outcome(guard, value, writes))
+    raise Stopped
+
+
+class Failure(NamedTuple):
+    what: str
+    is_sure: bool  # Python raises wherever its guard is the first that holds
+
+
+def throw(error: BaseException) -> NoReturn:
+    """Whether a generic turn raises may depend on the order of the turns, so from there it can only be a doubt."""
+    run = RUN.get()
+    run.looks_at_path += 1
+    target = next(each for each in reversed(run.regions) if each.role == "catches" or each.over)
+    is_sure = not (target.over or isinstance(error, Doubt))
+    if is_sure and target is not run.regions[0]:
+        leave(target, error)
+    what = str(error) if isinstance(error, Doubt) else traceback.format_exception_only(error)[0].strip()
+    filename, line = line_among(list(traceback.walk_stack(sys._getframe()))[::-1])
+    leave(run.regions[0], Failure(f"{what} ({filename}, line {line})", is_sure))
+
+
+def fail(condition: Bool, error: BaseException) -> None:
+    if condition is not False and not is_implied(negate(condition)):
+        branch(condition, partial(throw, error))
+
+
+def record_operation(*spans: Span) -> None:
+    """Note that floats, or numpy's ints, must hold numbers of these spans."""
+    if (run := RUN.get(None)) is not None:
+        run.operations = covering([run.operations, *spans])

@@ -1,0 +1,86 @@
+"""Showing that a learner's floats, and numpy's ints, hold the very numbers that exact arithmetic gives.
+
+Let every number in the state be a multiple of 2^-bits, and no larger in size than `most`. Each number that is computed
+from those carries a Span, which says the same of it. A multiple of 2^-b that is below 2^(53 - b) is a float, so an
+operation whose operands and result are such numbers does not round. A sum's span covers its partial sums in any order.
+"""
+
+import math
+from collections.abc import Iterable
+from fractions import Fraction
+from functools import lru_cache, reduce
+from typing import NamedTuple
+
+_PRECISION = 52  # one bit less than a float has, since spans are worked out in floats too
+_NEVER, _HUGE = 10_000, 1e100  # bits and a size that no float has
+
+
+class Scale(NamedTuple):
+    """Some numbers are all multiples of 2^-bits, and none is larger in size than `most`."""
+
+    bits: float
+    most: float
+
+
+class Span(NamedTuple):
+    """A number is a multiple of 2^-max(bits + finer, own_bits), and no larger in size than gain · most + size."""
+
+    finer: float = -math.inf
+    own_bits: float = 0
+    gain: float = 0
+    size: float = 0
+
+    def at(self, state: Scale) -> Scale:
+        return Scale(max(state.bits + self.finer, self.own_bits), self.gain * state.most + self.size)
+
+    def fits(self, state: Scale) -> bool:
+        bits, most = self.at(state)
+        return bits < 1000 and most <= 2.0 ** (_PRECISION - bits)
+
+    def either(self, other: "Span") -> "Span":
+        return self if self is other else Span(*map(max, self, other))
+
+    def plus(self, other: "Span") -> "Span":
+        return Span(*self.either(other)[:2], self.gain + other.gain, self.size + other.size)
+
+    def times(self, other: "Span") -> "Span":
+        if other.gain:
+            return ROUNDS if self.gain else other.times(self)
+        _, bits, _, size = other
+        return Span(
+            self.finer + bits,
+            self.own_bits + bits,
+            min(self.gain * size, _HUGE),
+            min(self.size * size, _HUGE),
+        )
+
+    def whole(self) -> "Span":
+        """The span of this number once it is rounded to an int."""
+        return Span(gain=self.gain, size=self.size + 1)
+
+
+OF_THE_STATE, ROUNDS = Span(finer=0, gain=1), Span(0, _NEVER, 1, 0)
+ANY_STATE = Scale(_NEVER, _HUGE)
+
+
+@lru_cache(maxsize=4096)
+def span_of(number: int | Fraction) -> Span:
+    bits = number.denominator.bit_length() - 1
+    return Span(
+        own_bits=bits if number.denominator == 1 << bits else _NEVER, size=float(min(abs(number), _HUGE))
+    )
+
+
+def covering(spans: Iterable[Span]) -> Span:
+    return reduce(Span.either, spans, Span())
+
+
+def never_rounds(operations: Span, start: Scale, steps: Iterable[Span], rounds: int) -> bool:
+    """Whether the operations fit in every state that so many rounds lead to. Each round leaves a state of one of the spans."""
+    states, steps = {start}, set(steps)
+    for _ in range(rounds + 1):
+        if not all(map(operations.fits, states)):
+            return False
+        largest = dict(sorted(step.at(state) for step in steps for state in states))
+        states = {Scale(*each) for each in largest.items()}
+    return True
