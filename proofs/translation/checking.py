@@ -17,6 +17,7 @@ from learners.errors import excerpt, raised
 from learners.protocol import attributes
 from proofs.logic import binders
 from proofs.logic import expressions as logic
+from proofs.logic.binders import Sort
 from proofs.logic.expressions import (
     Bool,
     Expr,
@@ -47,6 +48,7 @@ from proofs.translation.values import (
     INT,
     KEYED,
     UNBOUND,
+    Collection,
     Function,
     Number,
     Opaque,
@@ -64,8 +66,8 @@ from proofs.translation.values import (
 # The most inputs for each way of each branch. Every verdict rests on the learner, so it gets more than a claim.
 _INPUTS_FOR_THE_LEARNER, _INPUTS_FOR_A_CLAIM = 80, 16
 _INPUTS_FOR_EVERY_N = 3
-# Attributes, for every n. The last is for code that only a large example reaches. A quantifier over clauses tries four to that power.
-_SIZES, _SIZES_WITH_PARTS = (1, 2, 3, 3, 6, 6, 120), (1, 2, 2, 3)
+_SIZES = 1, 2, 2, 3, 3, 6, 6, 120  # for every n. The last is for code that only a large example reaches.
+_MOST_CHOICES = 1000  # of members for the elements that one formula names
 _FINEST, _TOLERANCE = 64, 1e-9  # of the inputs for floats, and of results that are rounded
 _SMALL = 100  # branches; a larger translation gets fewer inputs in proportion
 _PASSES = 4  # of the passes through one branch (the turns of a loop), how many get an input of their own
@@ -190,23 +192,7 @@ class _Inputs:
         )
         self._variables = [] if is_generic else _variables_in([*given, *translation.known])
         self._numbers = [*_NUMBERS] if is_generic else _numbers_near(translation)
-        formulas = (
-            reached(
-                [
-                    *filter(is_symbolic, [translation.outcome.value]),
-                    self._premise,
-                    *(each.condition for each in translation.outcome.branches),
-                ],
-                lambda each: _parts(each) or binders.inside(each),
-            )
-            if is_generic
-            else []
-        )
-        has_parts = any(
-            binders.is_binder(each) and each.operands[0].sort is not binders.Sort.ATTRIBUTE
-            for each in formulas
-        )
-        self._sizes = () if not is_generic else _SIZES_WITH_PARTS if has_parts else _SIZES
+        self._sizes = _sizes_for(translation, given) if is_generic else ()
         self._random, self._clock = random, clock
         self._guesses: list[_Input] = []
         self.chosen: list[_Input] = []
@@ -296,6 +282,25 @@ def _parts(value: Value) -> list[Value]:
     return [part for part in parts_of(value) if is_symbolic(part) or isinstance(part, Linear)]
 
 
+def _sizes_for(translation: Translation, given: list[Value]) -> Sequence[int]:
+    """The universes that a translation for every n can be compared in. Each level of binders multiplies the work."""
+    outcome = translation.outcome
+    nodes = _nodes_in([*given, outcome.value, outcome.fails, *(each.condition for each in outcome.branches)])
+    scopes = [binders.free_in(each) for each in nodes if isinstance(each, Expr)]
+    scopes += [item.over for each in nodes if isinstance(each, Collection) for item in each.items]
+    sorts = {tuple(each.sort for each in scope if isinstance(each.key, str | int)) for scope in scopes}
+
+    def is_quick(size: int) -> bool:
+        members = {Sort.SET: 2**size, Sort.PART: 4**size}
+        return all(math.prod(members.get(sort, size) for sort in scope) <= _MOST_CHOICES for scope in sorts)
+
+    return [_SIZES[0], *filter(is_quick, _SIZES[1:])]
+
+
+def _nodes_in(values: list[Value]) -> list[Value]:
+    return reached(filter(is_symbolic, values), lambda each: _parts(each) or binders.inside(each))
+
+
 def _variables_in(values: list[Value]) -> list[Variable]:
     """In an order that is the same in every process, so that the inputs are."""
     nodes = reached((each for each in values if isinstance(each, Linear | Expr)), binders.inside)
@@ -329,8 +334,7 @@ def _may_round(outcome: Evaluation[Value], world: _Input) -> bool:
 
 def _may_have_rounded_a_tie(outcome: Evaluation[Value], world: _Input) -> bool:
     """Whether floats may round here, and some comparison is so close that this could decide it."""
-    roots = [*filter(is_symbolic, [outcome.value]), *(each.condition for each in outcome.branches)]
-    nodes = reached(roots, lambda each: _parts(each) or binders.inside(each))
+    nodes = _nodes_in([outcome.value, *(each.condition for each in outcome.branches)])
     gaps = (each for each in nodes if isinstance(each, NonPositive))
     return _may_round(outcome, world) and any(
         abs(inner.plain(each.value)) < _TOLERANCE

@@ -33,7 +33,8 @@ class View(Box):
     """A part of an array, which is read from the array and stored back into it."""
 
     def __init__(self, read: Callable[[], Value], store: Callable[[Value], object]) -> None:
-        self.value, self._read, self.store = None, read, store
+        super().__init__(None)
+        self._read, self.store = read, store
 
     def get(self) -> Value:
         return self._read()
@@ -76,7 +77,12 @@ def thawed(value: Value, copies: dict[int, Value]) -> Value:
     ):
         raise unusable(value, "copying")
     content = value.get() if isinstance(value, Box) else value
-    made = fresh(with_parts(content, partial(thawed, copies=copies)))
+    if getattr(content, "is_generic", False):  # an item stands for many objects, so it cannot be one Box
+        made = fresh(frozen(content, boxes := set[Box]()))
+        if boxes:
+            raise Unsupported("copying a container that holds one object for every attribute")
+    else:
+        made = fresh(with_parts(content, partial(thawed, copies=copies)))
     if isinstance(value, Box) or not is_symbolic(value):
         copies[id(value)] = made
     return made
