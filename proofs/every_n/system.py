@@ -10,7 +10,7 @@ from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import cached_property, partial
 from itertools import islice
 from types import MethodType, SimpleNamespace
-from typing import Any
+from typing import Any, NamedTuple
 
 from learners.concepts.attribute_sets import AttributeSets
 from learners.concepts.normal_forms import NormalForms, SingleLiterals
@@ -53,6 +53,12 @@ EVERY_ATTRIBUTE = "every_attribute"  # a parameter of inferred invariants and po
 _ATTRIBUTES = generic.positions(str, tuple)
 _METHODS = ("start", "predict", "update", "legal", "advance", "counts", "may_shift", "shifted")
 _GAMES, _TARGETS = 12, 30  # that the sizes, the start and the class are compared with
+
+
+class _Sized(NamedTuple):
+    """Stands in for a concept class whose sizes vary."""
+
+    sizes: Mapping[str, int]
 
 
 class GenericSystem(TransitionSystem):
@@ -215,16 +221,15 @@ class GenericSystem(TransitionSystem):
         targets, chosen = self.game.targets, self._any_set(b"target", name)
         assert isinstance(targets, AttributeSets | NormalForms)
         if isinstance(targets, AttributeSets):
-            stand_in = Record(
-                SimpleNamespace,
-                {"sizes": Collection(dict, [Item(True, v, k) for k, v in self.sizes.items()])},
-            )
+            sizes = Collection(dict, [Item(True, size, name) for name, size in self.sizes.items()])
             enough = at_most(
                 as_number(self.sizes.get("t", targets.fewest_attributes)).value,
                 as_number(length(chosen.items)).value,
             )
             legal = conjoin([enough, at_most_so_many(chosen, self.sizes["k"])])
-            return [Choice(self._of_rules(type(targets).formula, stand_in, chosen), legal)]
+            return [
+                Choice(self._of_rules(type(targets).formula, Record(_Sized, {"sizes": sizes}), chosen), legal)
+            ]
         if targets.monotone and isinstance(targets, SingleLiterals):
             formula = self._of_rules(_conjunction if targets.conjunctive else _disjunction, chosen)
             return [Choice(formula, at_most_so_many(chosen, self.sizes["r"]))]

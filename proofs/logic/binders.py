@@ -4,7 +4,7 @@ Each is a variable of `expressions.py` whose key says what it stands for. An unk
 names elements. Code that knows nothing of this file takes them for unknowns, which only forgets facts.
 """
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from enum import Enum
 from functools import lru_cache
 from itertools import count
@@ -74,8 +74,9 @@ def exists(over: Iterable[Element], body: Bool) -> Bool:
     return body
 
 
-def total(over: Iterable[Element], summand: Linear) -> Linear:
-    for element in over:
+def total(over: Sequence[Element], summand: Linear) -> Linear:
+    """The first element is the outermost, as in the source."""
+    for element in reversed(over):
         summand = function("sum", *_bound(element, summand), integer=summand.integer)
     return summand
 

@@ -38,7 +38,7 @@ from proofs.translation.loops import (
     visit,
 )
 from proofs.translation.merging import merge
-from proofs.translation.paths import RUN, Doubt, Region, branch, fail, here, leave, scoped
+from proofs.translation.paths import RUN, Doubt, Region, branch, explore, fail, here, join, leave, scoped
 from proofs.translation.values import (
     FRACTION,
     INT,
@@ -64,14 +64,20 @@ _MOST_COMBINATIONS = 200_000
 
 
 def _sum(values: Value, /, start: Value = 0) -> Value:
-    values = opened(values)
-    items = collect(values, Care.COUNTS)
-    total = added([(item.guard, item.value, item.over) for item in items], start)
-    run = RUN.get()
-    if any(each.sort is not binders.Sort.ATTRIBUTE for item in items for each in item.over):
+    """A sum over sets or clauses is made a second time, over the sources that those are images of.
+
+    That meets the same members, so its failures replace those of the first time, and are simpler.
+    """
+    values, root = opened(values), RUN.get().regions[0]
+    before = len(root.exits)
+    items = join(explore(making := Region(), partial(collect, values, Care.COUNTS)))
+    is_over_images = any(each.sort is not binders.Sort.ATTRIBUTE for item in items for each in item.over)
+    if is_over_images and not (making.has_effects or here(root).over):
         with suppress(Unsupported):
-            note_covering(items, collect(values, Care.MEMBERS) if not here(run.regions[0]).over else items)
-    return total
+            between, sources = len(root.exits), collect(values, Care.MEMBERS)
+            del root.exits[before:between]
+            note_covering(items, sources)
+    return added([(item.guard, item.value, item.over) for item in items], start)
 
 
 def note_covering(members: list[Item], sources: list[Item]) -> None:
@@ -217,16 +223,19 @@ def _zip(*given: Value, strict: bool = False) -> Value:
 
 
 def _enumerate(values: Value, /, start: Value = 0) -> Value:
+    """A generic item is handed over several times, and has a place only if it is the one item."""
+
     def push(consume: Consume, care: Care) -> None:
-        outside, places = RUN.get().regions[-1], itertools.count(start)
+        outside, places, ranges = RUN.get().regions[-1], itertools.count(start), set()
 
         def numbered(value: Value) -> None:
-            way, place = here(outside), next(places)
-            if way.guard is not True or (way.over and (place or not generic.is_positional([way]))):
+            ranges.add((way := here(outside)).over)
+            is_placed = (start == 0 and generic.is_positional([way])) if way.over else way.guard is True
+            if not is_placed or len(ranges) > 1:
                 raise Unsupported(
                     "enumerate() of a collection whose length varies (enumerate first, and then filter)"
                 )
-            consume(tuple_of(Named(way.over[0], int) if way.over else place, value))
+            consume(tuple_of(Named(way.over[0], int) if way.over else next(places), value))
 
         iterate(values, numbered)
 

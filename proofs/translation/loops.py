@@ -41,6 +41,7 @@ from proofs.translation.values import (
     Box,
     Cell,
     Collection,
+    Function,
     Item,
     Number,
     Opaque,
@@ -52,6 +53,7 @@ from proofs.translation.values import (
     forced,
     is_symbolic,
     make_number,
+    moment,
     unboxed,
     unusable,
     with_parts,
@@ -156,12 +158,12 @@ def collect(values: Value, care: Care = Care.ORDER, part: Value = None) -> list[
 
 def note_effects(region: Region) -> None:
     """If making the items changes anything, their order may matter even to a consumer that cannot tell it."""
-    RUN.get().reads_order |= any(old is not UNBORN for old in region.old.values())
+    RUN.get().reads_order |= region.has_effects
 
 
 def _visit_every(over: tuple[binders.Element, ...], turn: Callable[[], None], care: Care) -> None:
     """The turn is run until it has a stand-in for whatever an earlier turn may have left in each cell that it writes."""
-    regions, carried = RUN.get().regions, binders.fresh()
+    regions, carried, begun = RUN.get().regions, binders.fresh(), moment()
     marks, stand_ins = [len(region.exits) for region in regions], dict[Cell, Value]()
 
     def from_stand_ins() -> None:
@@ -174,9 +176,7 @@ def _visit_every(over: tuple[binders.Element, ...], turn: Callable[[], None], ca
             cell: v for end in explore(Region(over=over), from_stand_ins) for cell, v in end.writes.items()
         }
         ends = {
-            cell: forced(v)
-            for cell, v in writes.items()
-            if cell.value is not UNBORN and cell.get() is not UNBOUND
+            cell: forced(v) for cell, v in writes.items() if cell.born < begun and cell.get() is not UNBOUND
         }
         wider = {
             cell: _stand_in(
@@ -194,6 +194,8 @@ def _visit_every(over: tuple[binders.Element, ...], turn: Callable[[], None], ca
         """What a turn has made stands for many objects, so it can no longer change."""
         if isinstance(value, Box):
             return detached(forced(writes[value])) if value.value is UNBORN else value
+        if isinstance(value, Function | Stream):
+            raise Unsupported("a function or an iterator that outlives the turn of a loop that made it")
         if carried in generic.free_in(value):
             raise Unsupported("a loop in which one turn reads what another has computed (only add to it)")
         return with_parts(value, detached) if is_symbolic(value) else value
@@ -297,6 +299,6 @@ def content_now(source: Value) -> list[Item]:
         return items_of(source)
     region = Region()
     outcomes = explore(region, partial(collect, source))
-    if any(old is not UNBORN for old in region.old.values()):
+    if region.has_effects:
         raise Unsupported("zip() of an iterator that changes something (wrap it in list())")
     return join(outcomes)  # type: ignore[no-any-return]

@@ -22,7 +22,7 @@ from proofs.source_code import Unsupported
 from proofs.translation.merging import merge_all
 from proofs.translation.rewriting import line_among
 from proofs.translation.rounding import Span, covering
-from proofs.translation.values import UNBORN, Box, Cell, Item, Lazy, Value, options_of
+from proofs.translation.values import UNBORN, Box, Cell, Item, Lazy, Value, moment, options_of
 
 Mode = Literal["fixed", "generic", "real"]  # the last is for every n too, and reads each number as a real one
 _RECENT_EXITS = 8  # of each region, that the input for a branch is made to get past
@@ -51,6 +51,12 @@ class Region:
     role: Literal["", "catches", "collects"] = ""
     old: dict[Cell, Value] = field(default_factory=dict)
     exits: list[Outcome] = field(default_factory=list)
+    begun: int = field(default_factory=moment)
+
+    @property
+    def has_effects(self) -> bool:
+        """Whether anything was written that is older than the region."""
+        return any(cell.born < self.begun for cell in self.old)
 
 
 class Branch(NamedTuple):

@@ -35,6 +35,7 @@ DICTS = (dict, defaultdict, Counter)
 KEYED = (*DICTS, frozenset)
 INT, FRACTION, BOOL = (frozenset[type]([kind]) for kind in (int, Fraction, bool))
 _MOST_ITEMS = 1_000_000
+moment = itertools.count().__next__  # tells which of two cells or regions was made first
 
 
 class Untranslatable(InvalidInput):
@@ -167,10 +168,10 @@ def forced(value: Value) -> Value:
 class Cell:
     """A variable. Only `paths.write` changes it."""
 
-    __slots__ = ("value",)
+    __slots__ = ("born", "value")
 
     def __init__(self, value: Value = UNBOUND) -> None:
-        self.value = value
+        self.value, self.born = value, moment()
 
     def get(self) -> Value:
         return forced(self.value)

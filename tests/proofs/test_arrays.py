@@ -7,13 +7,13 @@ from random import Random
 
 import numpy as np
 import pytest
+from proofs.translation.interpreter import Interpreter
 
 from adversary.specs.user_code import load_callable
 from learners.exact.converting import exact_version
 from proofs.logic import expressions as logic
 from proofs.logic.expressions import Linear, Substitution
 from proofs.translation.arrays import array_of
-from proofs.translation.interpreter import Interpreter
 from proofs.translation.shapes import evaluated
 from proofs.translation.values import Number, Untranslatable, as_number, make_sequence
 

@@ -6,12 +6,12 @@ from runpy import run_path
 from textwrap import indent
 
 import pytest
-
 from proofs.every_n.checking import agrees
-from proofs.every_n.logic import terms
-from proofs.every_n.logic.terms import TRUE, Sort
 from proofs.every_n.reading.interpreter import evaluate
 from proofs.every_n.reading.values import Scalar, Source, Table, set_of
+
+from proofs.every_n.logic import terms
+from proofs.every_n.logic.terms import TRUE, Sort
 from proofs.translation.values import Untranslatable
 from tests.support.programs import HEADER, generic_program
 from tests.support.random_formulas import SETS, WHOLES, random_world, universe_of, weight

@@ -4,6 +4,7 @@ import linecache
 from fractions import Fraction
 
 import pytest
+from proofs.translation.interpreter import Interpreter
 
 from adversary import prove
 from adversary.specs.user_code import load_callable
@@ -13,7 +14,6 @@ from proofs.logarithms import Logarithm, with_exact_logarithms
 from proofs.logic import expressions as logic
 from proofs.logic.valuation import Valuation
 from proofs.translation.checking import Mistranslation
-from proofs.translation.interpreter import Interpreter
 from proofs.translation.shapes import evaluated
 from proofs.translation.translator import Translator
 from proofs.translation.values import Number, Untranslatable

@@ -3,6 +3,8 @@ from fractions import Fraction
 from random import Random
 
 import pytest
+from proofs.translation.interpreter import Interpreter
+from proofs.translation.operations import equal
 
 from adversary.kernel.conformance import Conformance
 from adversary.specs.user_code import load_callable
@@ -11,8 +13,6 @@ from proofs.logic import expressions as logic
 from proofs.logic.expressions import Linear, Substitution
 from proofs.solving.solver import Answer, Solver
 from proofs.system import TransitionSystem
-from proofs.translation.interpreter import Interpreter
-from proofs.translation.operations import equal
 from proofs.translation.shapes import evaluated
 from proofs.translation.translator import Translator
 from proofs.translation.values import Dict, Number, Set, Untranslatable
