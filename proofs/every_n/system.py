@@ -136,8 +136,12 @@ class GenericSystem(TransitionSystem):
             raise Untranslatable("a proof for every n does not cover membership queries.")
         for hook in filter(self._may_have, ("placed_in", "__getattr__")):
             raise Untranslatable(f"a proof for every n does not cover a learner that has `{hook}`.")
-        if "attributes" in self._takes and self._fields.get("attributes", ...) is None:
-            raise Untranslatable("the learner's `attributes` is None. Store the ones that it is given.")
+        if self._may_have("attributes"):  # a game takes its universe from them
+            kept = self.translator.translate(_keeps_attributes, [built, _ATTRIBUTES])
+            if self._has_columns and kept.value is not True:
+                raise Untranslatable(
+                    "the learner's `attributes` is None, or other than those that it is given. Store those."
+                )
         self.learner = _methods_of(built)
         start = self.translator.translate(self.learner.start)
         self.start = start.value
@@ -275,6 +279,10 @@ class GenericSystem(TransitionSystem):
 def _build(maker: Any, player: Any, /, **arguments: object) -> object:
     """The learner, or if it is a model its state."""
     return maker(**arguments) if player is None else player.state_of(maker(**arguments))
+
+
+def _keeps_attributes(learner: Any, given: Sequence[str]) -> bool:
+    return learner.attributes is not None and set(learner.attributes) == set(given)
 
 
 def _method(name: str, owner: object, /, *arguments: object) -> object:

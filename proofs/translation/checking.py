@@ -9,6 +9,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from fractions import Fraction
+from itertools import islice
 from random import Random
 from typing import Any, NamedTuple
 
@@ -146,7 +147,7 @@ class TranslationCheck:
                     self._taken[key] += self._take(inputs, passes, way, missing, key)
         if not inputs.chosen:
             inputs.add(True, 1, solve=False)
-        return inputs.chosen
+        return inputs.chosen + inputs.largest()
 
     def _take(self, inputs: "_Inputs", passes: list[Branch], way: bool, number: int, key: Hashable) -> int:
         def goal(branch: Branch) -> Bool:
@@ -217,6 +218,11 @@ class _Inputs:
                 self.chosen.append(walker)
         return min(len(meeting), number)
 
+    def largest(self) -> list[_Input]:
+        """For every n, some with as many attributes as is quick, since a misread test of a size is no branch."""
+        guesses = (self._guess(self._sizes[-1:]) for _ in range(_GUESSES if self._sizes else 0))
+        return list(islice((each for each in guesses if each(self._premise)), _INPUTS_FOR_EVERY_N))
+
     def _meets(self, candidate: _Input, goal: Bool) -> bool:
         return bool(candidate(goal) and candidate(self._premise))
 
@@ -228,7 +234,7 @@ class _Inputs:
                 return self._guesses[index]
         return None
 
-    def _guess(self) -> _Input:
+    def _guess(self, sizes: Sequence[int] = ()) -> _Input:
         """Few numbers and lopsided coins, or else `all` over many attributes would never hold."""
         random = self._random
         numbers = random.sample(self._numbers, random.choice([1, 2, 3, 6]))
@@ -237,7 +243,7 @@ class _Inputs:
         def draw(v: Variable) -> Rational:
             return self._draw(v, numbers, coins[v.key[:-1] if isinstance(v.key, tuple) else None])
 
-        names = attributes(random.choice(self._sizes)) if self._sizes else ()
+        names = attributes(random.choice(sizes or self._sizes)) if self._sizes else ()
         return _Input({v: draw(v) for v in self._variables}, draw, names)
 
     def _varied(self, start: _Input) -> _Input:

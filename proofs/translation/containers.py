@@ -288,7 +288,7 @@ def _generic_lookup(own: Collection, key: Value) -> tuple[Bool, Value]:
     if fits and named:
         return generic.moved(item, item.over[0], named)[:2]
     if own.kind is not frozenset:
-        raise unusable(key, "for every n, a key or an index that no loop over the attributes gave, namely")
+        raise unusable(key, "a key or an index that no loop over the attributes gave, namely")
     return some(own, lambda member: equal(member, key)), None
 
 

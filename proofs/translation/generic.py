@@ -74,7 +74,7 @@ def generic_like(key: Value) -> Item:
     elif is_named_tuple(family(key)) and list(map(family, fields.values())) == [frozenset] * 2:
         made = part_of(family(key), element := binders.fresh(Sort.PART))
     else:
-        raise unusable(key, "counting or keeping, for every n,")
+        raise unusable(key, "counting or keeping")
     return Item(False, None, made, (element,))
 
 

@@ -244,6 +244,8 @@ def _stand_in(old: Value, tried: Value, end: Value, over: Value, carried: binder
             name: _stand_in(old.fields.get(name, UNBOUND), before.get(name, UNBORN), value, (), carried)
             for name, value in end.fields.items()
         }
+        for name in (name for name, field in fields.items() if field is UNBOUND):
+            raise Unsupported(f"a loop that leaves in `{name}` what its last turn stored (only add to it)")
         return (
             tried
             if all(v is before.get(name, UNBORN) for name, v in fields.items())

@@ -25,6 +25,7 @@ from proofs.translation.rounding import Span, covering
 from proofs.translation.values import UNBORN, Box, Cell, Item, Lazy, Value, moment, options_of
 
 Mode = Literal["fixed", "generic", "real"]  # the last is for every n too, and reads each number as a real one
+_SLIPS = ArithmeticError, AttributeError, LookupError
 _RECENT_EXITS = 8  # of each region, that the input for a branch is made to get past
 
 
@@ -217,7 +218,7 @@ def leave(target: Region, value: Value = None) -> NoReturn:
 
 class Failure(NamedTuple):
     what: str
-    is_sure: bool  # Python raises wherever its guard is the first that holds
+    is_sure: bool  # Python raises wherever its guard is the first that holds, and not by a slip
 
 
 def throw(error: BaseException) -> NoReturn:
@@ -230,7 +231,10 @@ def throw(error: BaseException) -> NoReturn:
         leave(target, error)
     what = str(error) if isinstance(error, Doubt) else traceback.format_exception_only(error)[0].strip()
     filename, line = line_among(list(traceback.walk_stack(sys._getframe()))[::-1])
-    leave(run.regions[0], Failure(f"{what} ({filename}, line {line})", is_sure))
+    leave(
+        run.regions[0],
+        Failure(f"{what} ({filename}, line {line})", is_sure and not isinstance(error, _SLIPS)),
+    )
 
 
 def fail(condition: Bool, error: BaseException) -> None:

@@ -99,7 +99,7 @@ def mapped(value: Value, leaf: Leaf, path: Path = (), columns: Columns = Columns
         case Collection():
             own = by_its_keys(value)
             if own.is_generic and own.kind not in KEYED and not generic.is_positional(own.items):
-                raise unusable(own, "for every n, a state whose length or order varies, namely")
+                raise unusable(own, "a state whose length or order varies, namely")
             items = [
                 item._replace(
                     guard=at(step if own.kind is frozenset else (b"has", step), item.guard),

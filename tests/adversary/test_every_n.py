@@ -13,6 +13,7 @@ from adversary.engines.every_n import FamilyProver
 from examples.strikes import Strikes
 from learners import Elimination, InvalidInput, Winnow, Winnow1
 from proofs import Claim, claims_for
+from proofs.translation.calls import MODELS
 from tests.support.effort import refuted_claims
 from tests.support.every_n import judge
 from tests.support.wrong import WRONG_GAMES, parents_claims
@@ -187,9 +188,7 @@ class StubbornOnLargeExamples(Strikes):
 
 
 def test_a_misreading_that_only_large_examples_reach_drops_the_translation(without_search, monkeypatch):
-    from proofs.every_n.reading import library
-
-    monkeypatch.setitem(library.FUNCTIONS, abs, lambda context, value: library.whole(0))
+    monkeypatch.setitem(MODELS, abs, lambda value: 0)
     (claim,) = prove_for_every_n(StubbornOnLargeExamples, [Claim("mine", bound="2*n")], time=300).claims
     assert (claim.verdict, "Python disagrees" in claim.reason) == ("open", True)
 

@@ -6,77 +6,63 @@ from runpy import run_path
 from textwrap import indent
 
 import pytest
-from proofs.every_n.checking import agrees
-from proofs.every_n.reading.interpreter import evaluate
-from proofs.every_n.reading.values import Scalar, Source, Table, set_of
 
-from proofs.every_n.logic import terms
-from proofs.every_n.logic.terms import TRUE, Sort
-from proofs.translation.values import Untranslatable
+from proofs.logic import binders
+from proofs.logic import expressions as logic
+from proofs.logic.worlds import World
+from proofs.translation.checking import agrees
+from proofs.translation.generic import set_of
+from proofs.translation.shapes import instantiated
+from proofs.translation.translator import Translator
+from proofs.translation.values import FRACTION, Collection, Item, Named, Number, Untranslatable
 from tests.support.programs import HEADER, generic_program
-from tests.support.random_formulas import SETS, WHOLES, random_world, universe_of, weight
+from tests.support.random_formulas import random_world
 
 
 def read(source, path):
     path.write_text(source)
-    function, each = run_path(str(path))["f"], terms.variable(Sort.ATTRIBUTE)
-    w = Table(Source((each,), TRUE, (each, Scalar(weight(each), None))))
-    arguments = [w, *map(set_of, SETS.values()), terms.below(0, WHOLES["k"])]
-    return function, evaluate(lambda run: run.call(function, arguments, {}), "f", lambda: None)
+    function, each = run_path(str(path))["f"], binders.fresh()
+    weight = Number(logic.number(("w", each), False), FRACTION)
+    w = Collection(dict, [Item(True, weight, Named(each), (each,))])
+    sets = [set_of(binders.Element(binders.Sort.SET, (name,))) for name in "st"]
+    return function, Translator(lambda: 60.0, mode="generic").draft(function, w, *sets, logic.boolean("flag"))
 
 
-def compare(seed, folder):
+def judged(function, outcome, random):
+    """Fails unless the formulas give what Python does in a random universe, or say that it may raise."""
+    values = random_world(random)
+
+    def choose(variable):
+        match variable.key:
+            case binders.Applied("has", (whole, attribute)):
+                return attribute in values[whole.key[0]]
+            case ("w", attribute):
+                return values["w"][attribute]
+        return values["k"] > 0
+
+    world = World(choose, list(values["w"]))
+    if world(outcome.fails):
+        return "may fail"
+    real = function(dict(values["w"]), values["s"], values["t"], values["k"] > 0)
+    assert agrees(instantiated(outcome.value, world), real, 1e-9), (values, real)
+    return "agreed"
+
+
+def compare(source, path, worlds=6):
     try:
-        function, outcome = read(generic_program(seed), folder / f"program_{seed}.py")
-    except Untranslatable:
+        function, outcome = read(source, path)
+    except Untranslatable as refusal:
+        assert f"{path.name}, line" in str(refusal)
         return Counter(refused=1)
-    tally, random = Counter(), Random(seed)
-    for world in (random_world(random) for _ in range(6)):
-        universe = universe_of(world)
-        if universe.value(outcome.fails):
-            tally["may fail"] += 1
-        else:
-            real = function(dict(world["w"]), world["s"], world["t"], world["k"] > 0)
-            assert agrees(universe, outcome.value, real, {}), (seed, world)
-            tally["agreed"] += 1
-    return tally
+    random = Random(source)
+    return Counter(judged(function, outcome, random) for _ in range(worlds))
 
 
 def test_random_programs_agree_with_python(tmp_path):
-    tally = sum((compare(seed, tmp_path) for seed in range(150)), Counter())
+    tally = sum(
+        (compare(generic_program(seed), tmp_path / f"program_{seed}.py") for seed in range(150)), Counter()
+    )
     assert tally["agreed"] >= 400 and tally["may fail"] and tally["refused"]
-
-
-@pytest.mark.parametrize(
-    ("body", "cause"),
-    [
-        ("return sum(w[a] * 0.5 for a in x)", "floats"),
-        ("return len(x) / 2", "Fraction"),
-        ("return math.log2(len(x))", "logarithm"),
-        ("return max(w[a] for a in x)", "over a collection"),
-        ("return sorted(x)[0]", "length or order varies"),
-        ("return w['a1']", "looking up"),
-        ("return 'a1' in x", "a str"),
-        ("for a in x:\n    return w[a]", "order of its elements"),
-        ("t = 0\nfor a in x:\n    t = 2 * t + w[a]", "reads what another has computed"),
-        ("t = 0\nfor a in x:\n    t = w[a]", "reads what another has computed"),
-        ("for a in x:\n    pass\nreturn a", "order of a loop"),
-        ("for a in x:\n    break", "`break`"),
-        ("for a in x:\n    w[a] = 0", "copy it first"),
-        ("d = dict(w)\nother = d\nfor a in x:\n    d[a] = 0", "copy it first"),
-        ("d = dict(w)\nfor a in x:\n    d[a] = sum(d.values())", "at another element"),
-        ("u = set(x)\nfor a in u:\n    u.discard(a)", "copy it first"),
-        ("kept = (a for a in x)", "a for a in x"),
-        ("while flag:\n    pass", "while"),
-        ("return sum(range(len(x)))", "range whose length varies"),
-    ],
-)
-def test_what_is_outside_the_subset_is_refused_with_its_line(body, cause, tmp_path):
-    with pytest.raises(
-        Untranslatable, match=r"learner\.py, line \d+: cannot translate for every n"
-    ) as refusal:
-        read(f"{HEADER}\ndef f(w, x, s, flag):\n{indent(body, '    ')}\n", tmp_path / "learner.py")
-    assert cause in str(refusal.value)
 
 
 CLASSES = """
@@ -158,59 +144,84 @@ class Box:
         self.size, self.seen = size, seen
 def fresh():
     return set()
+class Counter:
+    def __init__(self):
+        self.count = 0
+def reader(w, a):
+    return lambda: w[a]
 """
 
 
-def read_with_classes(body, path):
-    return read(f"{HEADER}{CLASSES}\ndef f(w, x, s, flag):\n{indent(body, '    ')}\n", path)
+def with_classes(body):
+    return f"{HEADER}import copy\n{CLASSES}\ndef f(w, x, s, flag):\n{indent(body, '    ')}\n"
 
 
 @pytest.mark.parametrize(
     ("body", "cause"),
     [
-        ("return Hides().cap", "its own `cap`"),
-        ("return Clamps()._replace(cap=0).cap", "its own `_replace`"),
-        ("return bool(Falsy())", "the truth of"),
-        ("return Floors(0).cap", "`__setattr__`"),
-        ("Abstract()", "abstract"),
-        ("Slotted()", "slots"),
-        ("Returns()", "returns a value"),
-        ("return Leaks().total", "setting a field"),
+        ("return math.log2(len(x))", "logarithm"),
+        ("return max(w[a] for a in x)", "over a collection"),
+        ("return sorted(x)[0]", "no loop over the attributes gave"),
+        ("return w['a1']", "no loop over the attributes gave"),
+        ("return 'a1' in x", "singles out"),
+        ("for a in x:\n    return w[a]", "order of its turns"),
+        ("t = 0\nfor a in x:\n    t = 2 * t + w[a]", "order of a loop"),
+        ("t = 0\nfor a in x:\n    t = w[a]\nreturn t", "order of a loop"),
+        ("for a in x:\n    pass\nreturn a", "order of a loop"),
+        ("for a in x:\n    w[a] = 0", "copy it first"),
+        ("d = dict(w)\nfor a in x:\n    d[a] = sum(d.values())", "another place than its own"),
+        ("u = set(x)\nfor a in u:\n    u.discard(a)", "loop over a copy"),
+        ("while flag:\n    pass", "while"),
+        ("return sum(range(len(x)))", "range whose length varies"),
         ("return Mangled().cap()", "private name"),
-        ("d = {}\nd[x], e = 1, d\nreturn x in e", "several targets"),
-        ("return len(dict(None))", "None"),
-        ("return len(range(2, None))", "None"),
-        ("c = 0\nfor a in x:\n    if isinstance(c, int):\n        c += Fraction(1)\nreturn c", "the type of"),
-        ("return Listed().seen", "while its constructor runs"),
-        ("Chosen(flag)", "while its constructor runs"),
-        ("return High().below()", "cached property"),
+        (
+            "c = 0\nfor a in x:\n    if isinstance(c, int):\n        c += Fraction(1)\nreturn c",
+            "class varies",
+        ),
         ("return High().votes(x)", "inside a comprehension"),
-        ("return replace(Box(1, 5), size=2).seen", "may not be its parameters"),
         ("mine = make(fresh)\nmine |= x", "copy it first"),
-        ("make(fresh, seen=w)", "keeps a cache"),
-        ("return whole_number('v', True if flag else 1)", "may not be a whole number"),
-        ("return whole_number('v', sum((1 for a in x), True))", "may not be a whole number"),
-        ("t = 0\nfor i in (1, 2):\n    t += i\n    if t > 5:\n        raise ValueError", "one turn reads"),
+        ("make(fresh, seen=w)", "cached function"),
+        ("return whole_number('v', sum((1 for a in x), True))", "begins with True"),
+        ("c = Counter()\nfor a in x:\n    c.last = w[a]\nreturn hasattr(c, 'last')", "its last turn"),
+        ("return sum(get() for get in [reader(w, a) for a in x])", "outlives the turn"),
+        ("each = copy.deepcopy({a: Counter() for a in x})\nfor a in x:\n    each[a].count += 1", "`count`"),
     ],
 )
-def test_python_that_does_not_mean_what_it_seems_to_is_refused(body, cause, tmp_path):
-    with pytest.raises(Untranslatable, match=cause):
-        read_with_classes(body, tmp_path / "learner.py")
+def test_what_is_outside_the_subset_is_refused_with_its_line(body, cause, tmp_path):
+    with pytest.raises(
+        Untranslatable, match=r"learner\.py, line \d+: cannot translate for every n"
+    ) as refusal:
+        read(with_classes(body), tmp_path / "learner.py")
+    assert cause in str(refusal.value)
 
 
 @pytest.mark.parametrize(
     "body",
     [
-        "return hasattr(Plain(), 'register')",
-        "return hasattr(Config(), 'cap')",
+        "return sum(w[a] * 0.5 for a in x), len(x) / 2",
+        "for a in x:\n    break",
+        "d = dict(w)\nother = d\nfor a in x:\n    d[a] = 0\nreturn other",
+        "kept = (w[a] for a in x)\nreturn sum(kept)",
+        "return Hides().cap, Clamps()._replace(cap=0).cap, bool(Falsy()), Floors(0).cap",
+        "return Leaks().total, Listed().seen, High().below()",
+        "Chosen(flag)",
+        "d = {}\nd[x], e = 1, d\nreturn x in e",
+        "return replace(Box(1, 5), size=2).seen",
+        "return whole_number('v', True if flag else 1)",
+        "t = 0\nfor i in (1, 2):\n    t += i\n    if t > 5:\n        raise ValueError",
+        "c = Counter()\nfor a in x:\n    c.count += w[a]\nreturn c.count",
+        "return hasattr(Plain(), 'register'), hasattr(Config(), 'cap')",
         "return Config()._replace(cap=len(x)).cap",
         "return (-5 - len(x)).bit_length()",
     ],
 )
 def test_corners_of_python_that_are_read(body, tmp_path):
-    function, outcome = read_with_classes(body, tmp_path / "learner.py")
-    world = random_world(Random(0))
-    assert agrees(universe_of(world), outcome.value, function({}, world["s"], world["t"], True), {})
+    assert compare(with_classes(body), tmp_path / "learner.py", worlds=12)["agreed"]
+
+
+@pytest.mark.parametrize("body", ["Abstract()", "Slotted()", "Returns()", "dict(None)", "range(2, None)"])
+def test_what_always_raises_always_fails(body, tmp_path):
+    assert read(with_classes(body), tmp_path / "learner.py")[1].fails is True
 
 
 @pytest.mark.parametrize(
@@ -228,7 +239,7 @@ def test_corners_of_python_that_are_read(body, tmp_path):
 )
 def test_a_binding_that_never_runs_still_makes_a_name_local(binding, tmp_path):
     body = f"if False:\n{indent(binding, '    ')}\nreturn math.floor(1)"
-    with pytest.raises(Untranslatable, match="`math`"):
-        read_with_classes(body, tmp_path / "learner.py")
+    with pytest.raises(Untranslatable, match="has no value here"):
+        read(with_classes(body), tmp_path / "learner.py")
     with pytest.raises(UnboundLocalError):
         run_path(str(tmp_path / "learner.py"))["f"]({}, set(), set(), True)
