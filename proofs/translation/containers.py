@@ -2,7 +2,7 @@
 
 import dataclasses
 import operator
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from enum import Enum
 from types import FunctionType
 
@@ -165,7 +165,8 @@ def equal(left: Value, right: Value) -> Bool:
 def _compared_as(value: Value) -> type:
     """Values can be equal only if this is the same. It is `object` for those that are equal only to themselves."""
     kind = family(value)
-    if isinstance(unboxed(value), Opaque) or special(value, "eq") or special(value, "ne") or is_array(value):
+    is_unknown = isinstance(unboxed(value), Opaque) or kind is Iterator
+    if is_unknown or special(value, "eq") or special(value, "ne") or is_array(value):
         raise unusable(value, "comparing")
     if is_named_tuple(kind) or kind in DICTS[:2]:
         return dict if kind in DICTS else tuple

@@ -243,7 +243,8 @@ def _enumerate(values: Value, /, start: Value = 0) -> Value:
 
 
 def _reversed(values: Value, /) -> Value:
-    if not is_container(values) or family(values) is frozenset or collection_of(values).is_generic:
+    fail(family(values) is frozenset, TypeError("a set is not reversible"))
+    if not is_container(values) or collection_of(values).is_generic:
         raise unusable(values, "reversed() of")
     own = unboxed(values)
 
