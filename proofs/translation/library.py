@@ -52,6 +52,7 @@ from proofs.translation.values import (
     collection_of,
     family,
     is_container,
+    is_named_tuple,
     is_symbolic,
     make_number,
     tuple_of,
@@ -108,7 +109,7 @@ def _some_is(wanted: bool, values: Value, /) -> Bool:
 
 
 def _len(values: Value, /) -> Value:
-    if not is_container(values):
+    if not (is_container(values) or is_named_tuple(family(values))):
         if isinstance(values, Box) or not hasattr(values, "push"):
             raise unusable(values, "len() of")
         return length(collect(values, Care.COUNTS))
@@ -171,8 +172,7 @@ to_int = _converter(int)
 
 
 def _fraction(top: Value, bottom: Value = MISSING, /) -> Value:
-    if bottom is not MISSING:
-        kinds_from(Fraction, as_number(top).kinds, as_number(bottom).kinds)
+    kinds_from(Fraction, *(as_number(each).kinds for each in (top, bottom) if each is not MISSING))
     exact = cast(top, FRACTION)
     return exact if bottom is MISSING else call(operator.truediv, exact, bottom)
 
