@@ -13,7 +13,7 @@ from learners.containers import without
 from proofs.logic import expressions as logic
 from proofs.logic.binders import inside
 from proofs.logic.generic import reached
-from proofs.translation.merging import ABSENT, merge
+from proofs.translation.merging import merge
 from proofs.translation.rounding import Span, covering
 from proofs.translation.shapes import Columns, generalised, leaves, outline, remade
 from proofs.translation.values import (
@@ -110,13 +110,17 @@ def idle_fields(state: Value, after: Value, deciding: Iterable[Value]) -> list[V
         if _field_key(v)
     }
 
-    def depends_on(node: Value) -> Iterable[Value]:
-        owner = owners.get(_field_key(node), ABSENT)
-        return inside(node) if owner is ABSENT else formulas(*later.get(owner, ())[:2])
+    def read_by(*values: Value) -> set[Value]:
+        return {
+            owners[key] for node in reached(formulas(*values), inside) if (key := _field_key(node)) in owners
+        }
 
-    live = {owners.get(_field_key(node)) for node in reached(formulas(*deciding), depends_on)}
-    changing = {*owners.values(), *(name for name, item in before.items() if item.value is HISTORY)}
-    return [name for name in before if name in changing - live]
+    idle = {*owners.values(), *(name for name, item in before.items() if item.value is HISTORY)}
+    pending = read_by(*deciding)
+    while idle := idle - pending:
+        if not (pending := idle & read_by(*(part for name in pending for part in later.get(name, ())[:2]))):
+            break
+    return [name for name in before if name in idle]
 
 
 def _field_key(node: Value) -> Value:

@@ -128,7 +128,9 @@ def _have_the_same_places(one: Collection, other: Collection) -> bool:
 
 def arranged(own: Collection, care: Care) -> list[Item]:
     run, items = RUN.get(), items_of(own, care is not Care.MEMBERS)
-    run.reads_order |= care is Care.ORDER and own.kind in KEYED and len(items) > 1
+    if own.kind in KEYED and len(items) > 1:
+        run.met_unordered = moment()
+        run.reads_order |= care is Care.ORDER
     return run.arrange(items) if run.arrange and own.kind is frozenset else items
 
 
@@ -158,7 +160,8 @@ def collect(values: Value, care: Care = Care.ORDER, part: Value = None) -> list[
 
 def note_effects(region: Region) -> None:
     """If making the items changes anything, their order may matter even to a consumer that cannot tell it."""
-    RUN.get().reads_order |= region.has_effects
+    run = RUN.get()
+    run.reads_order |= run.met_unordered > region.begun and region.has_effects
 
 
 def _visit_every(over: tuple[binders.Element, ...], turn: Callable[[], None], care: Care) -> None:

@@ -22,7 +22,7 @@ from proofs.source_code import Unsupported
 from proofs.translation.merging import merge_all
 from proofs.translation.rewriting import line_among
 from proofs.translation.rounding import Span, covering
-from proofs.translation.values import UNBORN, Box, Cell, Item, Lazy, Value, moment, options_of
+from proofs.translation.values import UNBORN, Box, Cell, Item, Lazy, Value, family, forced, moment, options_of
 
 Mode = Literal["fixed", "generic", "real"]  # the last is for every n too, and reads each number as a real one
 _SLIPS = ArithmeticError, AttributeError, LookupError
@@ -56,8 +56,10 @@ class Region:
 
     @property
     def has_effects(self) -> bool:
-        """Whether anything was written that is older than the region."""
-        return any(cell.born < self.begun for cell in self.old)
+        """Whether anything was written that is older than the region, other than an iterator that was used up."""
+        return any(
+            cell.born < self.begun and family(forced(old)) is not Iterator for cell, old in self.old.items()
+        )
 
 
 class Branch(NamedTuple):
@@ -83,6 +85,7 @@ class Run:
     site: object = None  # of the last test or loop in the source
     operations: Span = field(default_factory=Span)  # covers all that floats and numpy's ints must hold
     reads_order: bool = False  # the order of a set or a dict may have reached a value
+    met_unordered: int = -1  # the moment at which a set or a dict was last gone through
     has_logarithms: bool = False
     looks_at_path: int = 0  # how often a failure or a simplification has depended on the way here
     remembered: dict[object, tuple[Value, Value]] = field(default_factory=dict)

@@ -38,7 +38,7 @@ class Span(NamedTuple):
         return bits < 1000 and most <= 2.0 ** (_PRECISION - bits)
 
     def either(self, other: "Span") -> "Span":
-        return self if self is other else Span(*map(max, self, other))
+        return self if self == other else Span(*map(max, self, other))
 
     def plus(self, other: "Span") -> "Span":
         return Span(*self.either(other)[:2], self.gain + other.gain, self.size + other.size)

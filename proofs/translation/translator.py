@@ -44,14 +44,21 @@ class Translator:
     ) -> None:
         self._clock, self._recheck, self._minds_rounding, self._mode = clock, recheck, minds_rounding, mode
         self._made: dict[Hashable, Translation] = {}
+        self._last: dict[Hashable, Translation] = {}
         self._unchecked: list[Translation] = []
         self.checker = TranslationCheck(clock, is_generic=mode != "fixed")
         self.coverings: list[tuple[Value, ...]] = []
         self.operations = Span()  # it covers all that floats and numpy's ints must hold
 
     def draft(self, function: Value, /, *arguments: Value, **keywords: Value) -> Evaluation[Value]:
-        """A translation that nothing will rest on."""
-        return self._run(Translation(function, arguments, keywords, {}))
+        """A translation that nothing rests on, unless `translate` is asked for the same one next."""
+        return self._drafted(Translation(*_unbound(function, arguments), keywords, {}), None)
+
+    def _drafted(self, call: Translation, mode: Mode | None) -> Evaluation[Value]:
+        if (key := _key_of(call, mode)) not in self._last:
+            self._clock()
+            self._last = {key: call._replace(outcome=self._run(call, mode=mode))}
+        return self._last[key].outcome
 
     def _run(
         self, call: Translation, arrange: Arrange | None = None, mode: Mode | None = None
@@ -68,19 +75,9 @@ class Translator:
         mode: Mode | None = None,
     ) -> Evaluation[Value]:
         """`known` gives the value of conditions that the caller assumes. Python has no real numbers to compare with."""
-        if is_symbolic(owner := getattr(function, "__self__", None)):
-            function, arguments = function.__func__, [owner, *arguments]
-        made = Translation(function, arguments, keywords or {}, known or {})
-        key = (
-            function,
-            mode,
-            *map(id, (*arguments, *made.keywords.values())),
-            *made.keywords,
-            *made.known.items(),
-        )
-        if key not in self._made:
-            self._clock()
-            outcome = self._run(made, mode=mode)
+        made = Translation(*_unbound(function, arguments), keywords or {}, known or {})
+        if (key := _key_of(made, mode)) not in self._made:
+            outcome = self._drafted(made, mode)
             if outcome.reads_order and self._mode == "fixed":
                 outcome = self._failing_by_order(made, outcome)
             if mode != "real":
@@ -118,3 +115,16 @@ class Translator:
         calls = [call for translation in self._unchecked for call in self.checker.calls(translation)]
         self._recheck(calls)
         self._unchecked.clear()
+
+
+def _unbound(function: Value, arguments: Sequence[Value]) -> tuple[Value, Sequence[Value]]:
+    """The method of an object that varies takes that object as an argument, which Python can then be given."""
+    if is_symbolic(owner := getattr(function, "__self__", None)):
+        return function.__func__, [owner, *arguments]
+    return function, arguments
+
+
+def _key_of(call: Translation, mode: Mode | None) -> Hashable:
+    """The values go by their identity, so whoever keeps the key keeps the call."""
+    values = *call.arguments, *call.keywords.values()
+    return call.function, mode, *map(id, values), *call.keywords, *call.known.items()
