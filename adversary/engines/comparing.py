@@ -1,23 +1,28 @@
 """Comparing two learners, by searching the game of a learner that is both.
 
 "They predict alike" is an invariant of that learner's rounds, so the usual engines prove or refute it, and the
-ledger judges. No round counts there, or a cycle of mistakes would end the search.
+ledger judges. No round counts there, or a cycle of mistakes would end the search. For the search in numpy, which
+checks no invariants, the same is an assertion in the learner's update: that search ends only if no round can fail.
 """
 
-from collections.abc import Callable
-from dataclasses import replace
-from typing import TypeAlias
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, TypeAlias
 
 from adversary.budget import Budget
 from adversary.engines import engine_named
 from adversary.engines.base import Effort
+from adversary.engines.exhaustive.compiled import CompiledSearch
 from adversary.engines.exhaustive.shortest import ShortestFirst
 from adversary.engines.rechecking import models_in
 from adversary.engines.session import Session
+from adversary.kernel.evidence import AtMost, Evidence, Holds
 from adversary.kernel.replayer import Script, play
 from adversary.results.comparisons import Comparison
 from adversary.results.records import Result
 from adversary.results.traces import scope_of, trace_of
+from adversary.states.model import Model
 from learners.errors import InvalidInput
 from learners.games import calls
 from learners.games.game import Game
@@ -29,7 +34,64 @@ from proofs.claims import Claim
 from proofs.invariants import Invariant
 
 Pair: TypeAlias = tuple[object, object]
-_FIRST_SHARE, _RANDOM_SHARE = 0.1, 0.1  # of the time: for a first search, and then for random games
+# Shares of the time: for a first search, then for random games, and then for the search in numpy.
+_FIRST_SHARE, _RANDOM_SHARE, _NUMPY_SHARE = 0.05, 0.1, 0.6
+
+
+@dataclass(frozen=True)
+class _Side:
+    """One of the two learners, whose state is among the entries of a dict. Their keys begin with its `mark`."""
+
+    learner: Any
+    mark: str
+    is_object: bool  # each of its fields has an entry, so that one that decides nothing can be left out
+    has_signs: bool
+
+    def entries(self, own: Any) -> dict[str, object]:
+        return (
+            {self.mark + name: field for name, field in own.items()} if self.is_object else {self.mark: own}
+        )
+
+    def own(self, state: dict[str, object]) -> object:
+        if self.is_object:
+            return {key[len(self.mark) :]: field for key, field in state.items() if key.startswith(self.mark)}
+        return state[self.mark]
+
+    def predict(self, state: dict[str, object], x: Example, label: bool) -> bool:
+        return bool(self.learner.predict(self.own(state), x, *[label] * self.has_signs))
+
+    def update(self, state: dict[str, object], x: Example, label: bool) -> dict[str, object]:
+        return self.entries(self.learner.update(self.own(state), x, label))
+
+
+def _side(learner: Learner, mark: str) -> _Side:
+    if isinstance(learner, Model):
+        return _Side(learner.as_fields, mark, learner.as_fields.player.code is None, learner.calling.signs)
+    return _Side(learner, mark, False, False)
+
+
+@dataclass(frozen=True)
+class _BothAsFields:
+    """The two learners as the translator reads them."""
+
+    one: _Side
+    other: _Side
+    has_signs: bool
+
+    def start(self) -> dict[str, object]:
+        return {
+            k: v
+            for side in (self.one, self.other)
+            for k, v in side.entries(calls.start(side.learner)).items()
+        }
+
+    def predict(self, state: dict[str, object], x: Example, label: bool = True) -> bool:
+        return self.one.predict(state, x, label)
+
+    def update(self, state: dict[str, object], x: Example, label: bool) -> dict[str, object]:
+        if self.one.predict(state, x, label) != self.other.predict(state, x, label):
+            raise AssertionError
+        return {**self.one.update(state, x, label), **self.other.update(state, x, label)}
 
 
 class Both:
@@ -46,13 +108,21 @@ class Both:
     def opaque(self) -> str | None:
         return getattr(self.one, "opaque", None) or getattr(self.other, "opaque", None)
 
+    @cached_property
+    def as_fields(self) -> _BothAsFields:
+        one, other = _side(self.one, "A."), _side(self.other, "B.")
+        return _BothAsFields(one, other, one.has_signs or other.has_signs)
+
     def start(self) -> Pair:
         return calls.start(self.one), calls.start(self.other)
 
-    def predict(self, state: Pair, x: Example) -> bool:
-        return self.one.predict(state[0], x)
+    def predict(self, state: Any, x: Example) -> bool:
+        """Like `update`, it also takes the dict that formulas have for a state."""
+        return self.one.predict(self.as_fields.one.own(state) if type(state) is dict else state[0], x)
 
-    def update(self, state: Pair, x: Example, label: bool) -> Pair:
+    def update(self, state: Any, x: Example, label: bool) -> object:
+        if type(state) is dict:
+            return self.as_fields.update(state, x, label)
         first, second = self.one.update(state[0], x, label), self.other.update(state[1], x, label)
         return state if first is state[0] and second is state[1] else (first, second)
 
@@ -78,6 +148,11 @@ class _UncountedRealizable(_Uncounted, Realizable):
 
 class _UncountedNoisy(_Uncounted, Noisy):
     pass
+
+
+class _BothInNumpy(CompiledSearch):
+    def _submit(self, bounds: Sequence[AtMost], evidence: Evidence, states: int) -> None:
+        self.session.submit([Holds(self.ledger.key_of(_ALIKE.invariants[0]), False)], evidence)
 
 
 def game_of_both(one: Game, other: Game) -> Game:
@@ -117,7 +192,10 @@ def compare(
                 # There are too many examples to try each. Learners differ first at their decision boundaries.
                 with budget.share(_RANDOM_SHARE):
                     engine_named("hypothesis")(session).advance(Effort(done=lambda: session.ledger.settled))
-            search.advance(Effort())
+            if not session.ledger.settled and _BothInNumpy.suits(session.game) is None:
+                _BothInNumpy(session).advance(Effort(_NUMPY_SHARE * budget.horizon))
+            if session.ledger.verdict(_ALIKE)[0] != "proved":
+                search.advance(Effort())
 
     return _comparison(session, session.conduct(work), search.is_shortest.get(_ALIKE.id, False))
 

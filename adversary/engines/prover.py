@@ -31,6 +31,7 @@ from proofs.system import TransitionSystem
 from proofs.translation.values import Untranslatable
 
 _NO_POTENTIAL = "no potential bounds this count"
+_MAY_ROUND = "the proof is about exact arithmetic, and the floats may round"
 
 
 class Prover(Engine):
@@ -97,18 +98,16 @@ class Prover(Engine):
             why_open = self._prove_claims(stated, ledger.open_claims)
         if self._infer is None and not (self._explain or unaided or self.known):
             self._prove_inferred([self.count])
-        if self.remarks.in_exact_arithmetic:
-            return "its floats may round"
+        exact = self._in_exact_arithmetic
         for claim in ledger.open_claims:
-            if (
-                claim.bound is not None
-                and (upper := ledger.upper(claim.count)) is not None
-                and upper > ledger.limit(claim)
-            ):
+            upper = ledger.upper(claim.count) or exact.upper(claim.count)
+            if exact.verdict(claim)[0] == "proved":
+                self.remarks.why_unproved[claim.id] = _MAY_ROUND
+            elif claim.bound is not None and upper is not None and upper > ledger.limit(claim):
                 self.remarks.why_unproved.setdefault(
                     claim.id, f"the best potential that was proved allows {upper}"
                 )
-        return why_open
+        return _MAY_ROUND if exact.upper(self.count) not in (None, ledger.upper(self.count)) else why_open
 
     def _counts_without_a_potential(self) -> list[Count]:
         """Of the bounds that are asked for. An erratum is there to be refuted."""
@@ -219,13 +218,15 @@ class Prover(Engine):
     def _submit(self, statements: Sequence[Statement], evidence: Evidence) -> None:
         """A proof is about exact arithmetic. It waits until it is shown that the learner's floats do not round."""
         evidence = self.session.with_assumptions(evidence)
-        new = [(statement, evidence) for statement in statements]
-        self._proved += new
-        waiting = self.remarks.in_exact_arithmetic + new
-        is_exact = self._system.never_rounds(self._in_exact_arithmetic.upper("mistakes"))
-        self.remarks.in_exact_arithmetic = [] if is_exact else waiting
-        for own, entries in groupby(waiting if is_exact else (), itemgetter(1)):
-            self.session.submit([statement for statement, _ in entries], own)
+        self._proved += [(statement, evidence) for statement in statements]
+        if self._system.never_rounds(self._in_exact_arithmetic.upper("mistakes")):
+            waiting = [entry for entry in self._proved if entry not in self.ledger.entries]
+            for own, entries in groupby(waiting, itemgetter(1)):
+                self.session.submit([statement for statement, _ in entries], own)
+            self.remarks.in_exact_arithmetic = []
+        else:
+            self.session.test_before(evidence)
+            self.remarks.in_exact_arithmetic = list(self._proved)
         self.session.on_change()
 
     def _usable(self, invariant: Invariant) -> bool:

@@ -21,7 +21,6 @@ from adversary.kernel.ledger import Ledger, endless_queries
 from adversary.kernel.replayer import Run, Script, play
 from adversary.results.building import ResultBuilder, remarks_on
 from adversary.results.records import Result
-from adversary.states.model import Model
 from adversary.states.symmetry import uses_symmetry
 from learners.concepts.minimax import optimum
 from learners.concepts.version_spaces import listed_members
@@ -134,17 +133,18 @@ class Session:
 
     def submit(self, statements: Sequence[Statement], evidence: Evidence) -> None:
         if statements:
-            self.recheck.flush()
-            self._test_in_the_plain_loop()
-            if (
-                TRANSLATION in evidence.assumptions
-                and isinstance(model := self.game.learner, Model)
-                and model.as_fields.why_not
-            ):
-                self.ledger.drop_translation(model.as_fields.why_not)
+            self.test_before(evidence)
             for statement in statements:
                 self.ledger.submit(statement, self.with_assumptions(evidence))
             self.on_change()
+
+    def test_before(self, evidence: Evidence) -> None:
+        """Test what the evidence assumes of the learner. A model that is more than its fields loses its translation."""
+        self.recheck.flush()
+        self._test_in_the_plain_loop()
+        for model in models_in(self.sides) if TRANSLATION in evidence.assumptions else ():
+            if model.as_fields.why_not:
+                self.ledger.drop_translation(model.as_fields.why_not)
 
     def with_assumptions(self, evidence: Evidence) -> Evidence:
         assumed = distinct([*evidence.assumptions, *self.game.assumptions, *self.recheck.assumptions])

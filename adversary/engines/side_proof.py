@@ -84,6 +84,7 @@ class SideProof(Engine):
         ours.why_unproved |= theirs.why_unproved
         ours.untranslated_potentials |= theirs.untranslated_potentials
         ours.why_not_inferred, ours.in_exact_arithmetic = theirs.why_not_inferred, theirs.in_exact_arithmetic
+        ours.idle = theirs.idle or ours.idle
         if theirs.inferred is not None and ours.inferred is None:
             self.session.adopt(theirs.inferred)
         if why_untranslated is not None:

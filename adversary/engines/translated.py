@@ -8,10 +8,11 @@ from adversary.engines.base import Effort
 from adversary.engines.session import Session
 from proofs.equivariance import Equivariance, Symmetric
 from proofs.invariants import Invariant
+from proofs.states import fields_in
 from proofs.system import TransitionSystem
 from proofs.translation.checking import Mistranslation
 from proofs.translation.translator import Translator
-from proofs.translation.values import Untranslatable
+from proofs.translation.values import Opaque, Untranslatable
 
 DROPPED = "the translation was dropped"
 
@@ -26,15 +27,25 @@ def translated(
     translator = Translator(clock, session.recheck.of_translation, minds_rounding)
     try:
         with session.borrowing():
-            yield TransitionSystem(session.game, translator, session.ledger.support)
+            system = TransitionSystem(session.game, translator, session.ledger.support)
+            try:
+                yield system
+            finally:
+                session.remarks.idle = _idle_in(system) or session.remarks.idle
     except Mistranslation as mismatch:
         session.ledger.drop_translation(str(mismatch))
+        session.remarks.idle = []
         session.on_change()
     finally:
         if translator.checker.missed:
             session.remarks.note(
                 "The solver found no input for some branch, so the translation is untested there."
             )
+
+
+def _idle_in(system: TransitionSystem) -> list[str]:
+    fields = fields_in(system.trimmed(system.start, hidden=True))
+    return sorted(str(name) for name, value in fields.items() if isinstance(value, Opaque))
 
 
 def symmetry_by_formulas(

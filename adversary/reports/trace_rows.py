@@ -34,12 +34,12 @@ def rows_of(
     numbers: Container[int] | None = None,
 ) -> Iterator[Row]:
     """Of the rounds with these numbers, or of all. Long lists of names and of changes are cut to the sizes given."""
-    total = 0
+    total, idle = 0, [[name] for name in trace.idle]
     for number, step in enumerate(trace.steps, 1):
         total += step.counted
         if numbers is not None and number not in numbers:
             continue
-        changes = change_lines(step.changes, most_names)
+        changes = change_lines([each for each in step.changes if each["path"][:1] not in idle], most_names)
         if len(changes) > most_changes:
             changes[most_changes - 1 :] = [f"and {len(changes) - most_changes + 1} more changes"]
         yield Row(

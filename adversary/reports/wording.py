@@ -171,6 +171,15 @@ def answer_line(result: Result) -> str:
     return f"{worst}: open, between {result.lower:,} and {amount(result.upper, count)}."
 
 
+def exact_arithmetic_line(result: Result) -> str | None:
+    """What is proved of the algorithm, where that is more than is known of its floats."""
+    if (exact := result.in_exact_arithmetic) is None:
+        return None
+    proved = [] if exact.upper is None else [f"at most {amount(exact.upper, result.scope.count)}"]
+    proved += [claim.statement for claim in result.claims if claim.id in exact.proved]
+    return f"In exact arithmetic, proved: {'; '.join(proved)}. The floats may round, so this is no verdict on them."
+
+
 def reason_line(result: Result) -> str:
     reason, states = _REASONS.get(result.reason, result.reason), result.statistics.get("states")
     if result.status == "open" and result.upper is not None:
@@ -221,7 +230,9 @@ def cycle_line(trace: Trace) -> str:
 
 
 def legend(trace: Trace) -> Iterator[str]:
-    """Explain the marks of noise and shifts, if the trace has any."""
+    """Explain the marks of noise and shifts, and what the changes leave out, if the trace has any of those."""
+    if trace.idle:
+        yield f"Fields that decide nothing are left out of the changes: {', '.join(trace.idle)}."
     if any(step.noisy for step in trace.steps):
         yield "! marks noise: the label is not the target's, and the round counts against it."
     if any(step.shift for step in trace.steps):

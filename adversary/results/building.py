@@ -44,6 +44,7 @@ class Remarks:
     why_not_inferred: str | None = None
     # What is proved of a learner whose floats may round.
     in_exact_arithmetic: list[tuple[Statement, Evidence]] = field(default_factory=list)
+    idle: list[str] = field(default_factory=list)  # the fields that a translation has left out
 
     def note(self, text: str) -> None:
         if text not in self.notes:
@@ -140,7 +141,7 @@ class ResultBuilder:
             ]
             trace = trace_of(ledger.game, run, count, violation)
             self._traces[refuted] = run, annotated(trace, ledger.game, run, bounded, invariants)
-        return self._traces[refuted][1]
+        return replace(self._traces[refuted][1], idle=self._remarks.idle)
 
     def _notes(self) -> Iterator[str]:
         ledger, remarks = self._ledger, self._remarks

@@ -115,6 +115,7 @@ class Trace(Displayed):
     potential_of: str | None = None
     start_potential: str | None = None
     start_invariants: dict[str, bool] = field(default_factory=dict)
+    idle: list[str] = field(default_factory=list)  # the fields that were shown to decide nothing
 
     def __repr__(self) -> str:
         return f"<Trace of {self.scope.learner} on {self.target}: {len(self.steps)} rounds, {self.total} counted>"

@@ -5,9 +5,10 @@ attribute and `i` its position. Numbers are exact, and spelled like "3/2".
 """
 
 import re
+from collections.abc import Callable
 from typing import Annotated, Final, Literal, TypeAlias
 
-from msgspec import Meta
+from msgspec import Meta, json
 
 from learners.containers import record
 from learners.games.rounds import Count
@@ -107,3 +108,17 @@ class Inferred:
     reach: tuple[Reach, ...]
     sums: tuple[SumBound, ...]
     potentials: tuple[InferredPotential, ...]
+
+
+def respelled(inferred: Inferred, spell: Callable[[str], str]) -> Inferred:
+    """The same, with each register as `spell` writes it."""
+
+    def spelled(string: re.Match[str]) -> str:
+        return f'"{spell(string[1])}"' if REGISTER.match(string[1]) else string[0]
+
+    return json.decode(re.sub(r'"((?:[^"\\]|\\.)*)"', spelled, json.encode(inferred).decode()), type=Inferred)
+
+
+def without_conversion(register: str) -> str:
+    """The place that a register reads, less the call that makes an exact number of it."""
+    return register.partition("(")[2][:-1] if register.startswith(("Fraction(", "int(")) else register

@@ -37,10 +37,14 @@ from adversary.states.model import Model
 from learners.containers import distinct
 from learners.errors import InvalidInput, excerpt, missing_extra, raised, require_among
 from learners.formulas.syntax import Formula
+from learners.games.calls import for_formulas
 from learners.games.game import IllegalMove
 from learners.games.rounds import Move
 from learners.games.spaces import unusual_names
-from proofs.inference.records import Inferred
+from learners.mutable import is_ndarray
+from learners.protocol import Learner
+from proofs.inference.python_source import function_of
+from proofs.inference.records import Inferred, respelled
 from proofs.obligations import Obligation
 from proofs.potentials import Potential, limit_of, sums_for
 
@@ -160,9 +164,21 @@ def _replay(session: Session, witness: Witness) -> None:
 def _adopt(session: Session, inferred: Inferred) -> None:
     """The file gives only numbers and the names of registers. The functions are written here."""
     try:
-        session.adopt(inferred)
-    except (SyntaxError, LookupError, ValueError, InvalidInput):
+        session.adopt(respelled(inferred, partial(_without_cells, session.game.learner)))
+    except (SyntaxError, LookupError, ValueError, AttributeError, TypeError, InvalidInput):
         raise Unproved("its inferred invariants and potentials do not fit this game") from None
+
+
+def _without_cells(learner: Learner, register: str) -> str:
+    """A released certificate reads an array `w` as `w.cells`. A field of the user's that has this name stays."""
+    place, cells, rest = register.rpartition(".cells[")
+    if (
+        cells
+        and place.startswith("state")
+        and is_ndarray(function_of(["state"], place)(for_formulas(learner.start())))
+    ):
+        return f"{place}[{rest}"
+    return register
 
 
 @contextmanager

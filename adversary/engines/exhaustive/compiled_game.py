@@ -46,7 +46,7 @@ class CompiledEngine(Engine):
 
     @staticmethod
     def suits(game: Game) -> str | None:
-        small = game.space.size <= _MOST_ATTRIBUTES and not game.rules.has_shifts
+        small = game.space.attributes and game.space.size <= _MOST_ATTRIBUTES and not game.rules.has_shifts
         return TransitionSystem.unsuited(game) if small else "it is for few attributes and one target"
 
     def advance(self, effort: Effort) -> bool:

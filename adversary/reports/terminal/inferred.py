@@ -8,13 +8,25 @@ from rich.console import RenderableType
 from adversary.reports.terminal.widgets import facts, plain, table
 from adversary.results.state_text import under
 from learners.containers import distinct
-from proofs.inference.records import SHARED, Inferred, InferredPotential, Reach, Role, SumBound, Term, Values
+from proofs.inference.records import (
+    SHARED,
+    Inferred,
+    InferredPotential,
+    Reach,
+    Role,
+    SumBound,
+    Term,
+    Values,
+    respelled,
+    without_conversion,
+)
 
 _MOST_ROWS, _LONGEST_NUMBER = 24, 12
 _LETTERS = "fghpquvwyzjlm"
 
 
-def inferred_report(inferred: Inferred) -> Iterator[RenderableType]:
+def inferred_report(inferred: Inferred, where: str = "") -> Iterator[RenderableType]:
+    inferred = respelled(inferred, without_conversion)
     tabled = [term for potential in inferred.potentials for term in potential.terms if term.table]
     letters = dict(zip(tabled, _LETTERS, strict=False))
     invariants = [line for reach in inferred.reach for line in _reach_lines(reach, inferred.budgets)]
@@ -26,7 +38,7 @@ def inferred_report(inferred: Inferred) -> Iterator[RenderableType]:
         lines += under(
             potential.count.replace("-", " "), [bound, *_formula(potential, letters, inferred.budgets)]
         )
-    yield from ("", plain("Inferred from the source, and proved:", "bold"), facts(lines))
+    yield from ("", plain(f"Inferred from the source, and proved{where}:", "bold"), facts(lines))
     for reach in inferred.reach:
         if terms := [term for term in letters if term.role == reach.role]:
             yield from ("", _table(reach, terms, letters))

@@ -29,7 +29,9 @@ def result_report(result: Result, most_rounds: int | None = None) -> Iterator[Re
     rows = [*wording.scope_lines(result.scope), ("reason", wording.reason_line(result))]
     if result.optimal is not None:
         rows.append(("opt(C)", wording.optimal_line(result.optimal)))
-    yield from opening(wording.answer_line(result), rows, result.notes)
+    yield from opening(
+        wording.answer_line(result), rows, result.notes, aside=wording.exact_arithmetic_line(result)
+    )
     yield from claims_report(result.claims)
     yield from assumed_by_claims(result.claims, said=result.assumptions)
     yield from open_reasons(result.claims, said=result.reason)
@@ -184,8 +186,14 @@ def proof_report(result: Result) -> Iterator[RenderableType]:
     elif result.upper is not None:
         heading = f"Proved{proviso}: at most {wording.amount(result.upper, result.scope.count)}, for sequences of any length in this game."
     else:
-        heading = wording.answer_line(result) if result.status == "unbounded" else "No bound was proved."
-    yield from opening(heading, wording.scope_lines(result.scope), result.notes)
+        heading = (
+            wording.answer_line(result)
+            if result.status == "unbounded"
+            else f"No bound was proved{' of the floats' if result.in_exact_arithmetic else ''}."
+        )
+    yield from opening(
+        heading, wording.scope_lines(result.scope), result.notes, aside=wording.exact_arithmetic_line(result)
+    )
     if result.claims:
         yield from claims_report(result.claims, ["limit"])
         yield from assumed_by_claims(result.claims)
@@ -194,22 +202,19 @@ def proof_report(result: Result) -> Iterator[RenderableType]:
     if reasons := list(open_reasons(result.claims)):
         yield from reasons
         yield plain("An open claim may be false: `adversary search` looks for a counterexample.")
+    where = wording.proviso_for(result.in_exact_arithmetic is not None, False)
     if result.inferred:
-        yield from inferred_report(result.inferred)
-    yield from obligations_report(result)
+        yield from inferred_report(result.inferred, where)
+    yield from obligations_report(result, where)
     if result.status == "unbounded" and not result.claims:
         yield from ("", *trace_report(result.trace, MOST_ROUNDS))
     yield from refutations(result)
 
 
-def obligations_report(result: Result) -> Iterator[RenderableType]:
+def obligations_report(result: Result, where: str = "") -> Iterator[RenderableType]:
     if not (steps := result.obligations):
         return
-    heading = (
-        "step of the proof (Φ is a potential)"
-        if any("Φ" in step.name for step in steps)
-        else "step of the proof"
-    )
+    heading = f"step of the proof{where}" + " (Φ is a potential)" * any("Φ" in step.name for step in steps)
     rows = []
     for step in steps:
         vacuous = step.verdict == "proved" and step.premises == "never met"

@@ -70,10 +70,19 @@ def facts(rows: Iterable[tuple[str, object]]) -> Table:
 
 
 def opening(
-    heading: str, rows: Iterable[tuple[str, str]], notes: Iterable[str], style: str = "bold"
+    heading: str,
+    rows: Iterable[tuple[str, str]],
+    notes: Iterable[str],
+    style: str = "bold",
+    aside: str | None = None,
 ) -> list[RenderableType]:
-    """A report begins with its answer, the facts about its game, and the notes."""
-    return [plain(heading, style), facts(rows), *paragraphs(notes, "yellow")]
+    """A report begins with its answer, any aside to that, the facts about its game, and the notes."""
+    return [
+        plain(heading, style),
+        *([plain(aside)] if aside else []),
+        facts(rows),
+        *paragraphs(notes, "yellow"),
+    ]
 
 
 def emit(parts: Iterable[RenderableType], file: IO[str] | None = None) -> None:
