@@ -24,6 +24,7 @@ _HOMES = {
     "prove": "prover.Prover",
     "plain": "exhaustive.search.Search",
     "numpy": "exhaustive.compiled.CompiledSearch",
+    "quick numpy": "exhaustive.compiled.QuickCompiledSearch",
     "approximate": "exhaustive.approximate.ApproximateSearch",
     "branch and bound": "exhaustive.branch_and_bound.BranchAndBound",
     "numpy branch and bound": "exhaustive.compiled_pruning.CompiledBranchAndBound",

@@ -17,12 +17,14 @@ from adversary.engines.guided.search import Guide
 from adversary.engines.session import Session
 from adversary.engines.side_proof import SideProof
 from adversary.kernel.ledger import is_unread
+from adversary.results.records import CERTIFIED
 from learners.errors import InvalidInput, raised
 from proofs.potentials import sums_for
 
 _QUICK_ATTRIBUTES, _QUICK_ROWS = 64, 500  # beyond these, one position has too many moves for a quick search
 _QUICK_ROUNDS, _HOPELESS_ROUNDS = 10_000, 1_000  # that it gets, and gets if its frontier is growing fast
 _FEW_ATTRIBUTES = 8  # up to here, searching in numpy is quicker than proving a potential
+_QUICK_NUMPY_ATTRIBUTES = 9  # and up to here, it is often quicker than inferring one too
 _MANY_ROWS = 30  # on more data than this, only guided games find much
 _FIRST_GAMES, _LAST_GAMES = 30, 300
 _GUIDED_SHARE, _HEAD_START = 0.2, 2.0  # of the time of a long stage, once that has had these seconds
@@ -59,8 +61,14 @@ STAGES = (
         "guided",
         0.1,
         "A good lower bound before any long stage.",
-        when=lambda auto: auto.few_attributes and not auto.searched_all,
+        when=lambda auto: (auto.few_attributes or auto.suits_quick_numpy) and not auto.searched_all,
         games=_FIRST_GAMES,
+    ),
+    Stage(
+        "quick numpy",
+        0.3,
+        "A small graph closes before a potential could be inferred.",
+        when=lambda auto: auto.suits_quick_numpy,
     ),
     Stage(
         "side proof",
@@ -261,6 +269,14 @@ class Auto(Engine):
     @property
     def few_attributes(self) -> bool:
         return self.game.space.size <= _FEW_ATTRIBUTES
+
+    @property
+    def suits_quick_numpy(self) -> bool:
+        """Noise multiplies the positions, and a certificate is far quicker to write from a proof."""
+        wants_a_proof = self.game.rules.counts_false_labels or CERTIFIED in self.remarks.statistics
+        return (
+            self.game.space.size <= _QUICK_NUMPY_ATTRIBUTES and self.lacks_a_potential and not wants_a_proof
+        )
 
     @property
     def wants_a_bound(self) -> bool:

@@ -58,7 +58,8 @@ class _Side:
         return state[self.mark]
 
     def predict(self, state: dict[str, object], x: Example, label: bool) -> bool:
-        return bool(self.learner.predict(self.own(state), x, *[label] * self.has_signs))
+        against = [label] if self.has_signs else []
+        return bool(self.learner.predict(self.own(state), x, *against))
 
     def update(self, state: dict[str, object], x: Example, label: bool) -> dict[str, object]:
         return self.entries(self.learner.update(self.own(state), x, label))

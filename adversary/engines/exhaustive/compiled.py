@@ -7,6 +7,7 @@ It rests on the translation, which is checked against CPython at every branch, a
 every depth of the search.
 """
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -26,7 +27,7 @@ _SECONDS_AN_EDGE = 2e-6  # that finding the longest path takes
 
 
 class CompiledSearch(CompiledEngine):
-    title = "The search in numpy"
+    title, most_states = "The search in numpy", math.inf
 
     def _search(self, system: TransitionSystem, games: Iterator[CompiledGame]) -> None:
         """Find the worst case of every count."""
@@ -53,6 +54,8 @@ class CompiledSearch(CompiledEngine):
         graph, numbers = Graph(), Numbering(game.keys(game.start()))
         while graph.expanded < len(numbers):
             self._clock()
+            if states_before + len(numbers) > self.most_states:
+                raise Unsuited
             if self.budget.remaining < len(graph.edges) * _SECONDS_AN_EDGE * len(self.ledger.counts):
                 raise ShareSpent
             self.budget.activity = f"{states_before + len(numbers):,} states"
@@ -61,8 +64,15 @@ class CompiledSearch(CompiledEngine):
             for sources, _, codes, after in game.successors(rows):
                 children = np.fromiter(map(numbers.__getitem__, game.keys(after)), np.int64, len(after))
                 found.append(sources << 32 | children << 2 | codes)
-            edges = np.unique(np.concatenate(found))
+            edges = np.sort(np.concatenate(found))
+            edges = edges[np.diff(edges, prepend=-1) > 0]  # `np.unique` hashes, which is far slower
             for own in np.split(edges & 0xFFFFFFFF, np.searchsorted(edges >> 32, np.arange(1, len(rows)))):
                 graph.add_edges(own.tolist())
         graph.size, graph.roots = len(numbers), [0]
         return numbers.found, Analysis(graph)
+
+
+class QuickCompiledSearch(CompiledSearch):
+    """It gives up once it has done about as much work as inferring and proving a potential takes."""
+
+    most_states = 50_000
