@@ -14,8 +14,8 @@ from adversary.cli.commands import app
 # Each name, with its arguments in order.
 API = {
     adversary: {
-        "Result": "format status lower upper reason assumptions scope claims trace obligations optimal inferred notes statistics in_floats",
-        "Trace": "target loop steps scope attributes start violation limit limit_of potential_of start_potential start_invariants",
+        "Result": "format status lower upper reason assumptions scope claims trace obligations optimal inferred notes statistics in_floats in_exact_arithmetic",
+        "Trace": "target loop steps scope attributes start violation limit limit_of potential_of start_potential start_invariants idle",
         "adapt": "model attributes key predict learn form labels exact",
         "check": "game claims runs time memory seed",
         "diff": "game other time memory symmetry seed",
@@ -120,9 +120,9 @@ FLAGS = {
     "run": "--label --positive --input --header --no-header --delimiter --encoding --numbers --comma --ignore --words --skip --allow-conflicts --multiline --passes --target --class --bound --plot --time --memory --out --format --json",
 }
 KEYS = {
-    "result": "format status lower upper reason assumptions scope claims trace obligations optimal inferred notes statistics",
+    "result": "format status lower upper reason assumptions scope claims trace obligations optimal inferred notes statistics in_floats in_exact_arithmetic",
     "claim": "id kind source statement count bound limit found verdict reason assumptions scope trace",
-    "trace": "target loop steps scope attributes start violation limit limit_of potential_of start_potential start_invariants",
+    "trace": "target loop steps scope attributes start violation limit limit_of potential_of start_potential start_invariants idle",
     "step": "example truth label prediction counted changes potential invariants noisy shift",
 }
 

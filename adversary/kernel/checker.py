@@ -16,41 +16,30 @@ import random
 import re
 import runpy
 import sys
-from collections import OrderedDict, deque
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections import OrderedDict, deque, namedtuple
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from enum import Enum
 from fractions import Fraction
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from itertools import combinations, count, islice, pairwise, product
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 from unittest.mock import MagicMock
 
 Formula = tuple[Any, ...]  # a kind and its parts: see `label`
 Names = tuple[str, ...]
 Json = Mapping[str, Any]
-Plain = Callable[[Any], object]
-Potential = Callable[["Position"], int] | None
+Position = namedtuple("Position", "state target fpl_left fnl_left noise_left shifts_left")
+# A position, its key in the table, the attributes that may be renamed as the key numbers them, and its facts.
+Node = namedtuple("Node", "position key order facts")
 RATIONALS: set[type] = {Fraction}
-BUDGETS = "fpl", "fnl", "noise", "shifts"
+BUDGETS, NUMBERED = ("fpl", "fnl", "noise", "shifts"), re.compile("a[1-9][0-9]*")
 IGNORED = {"mistakes": None, "cost": None, "false-positives": True, "false-negatives": False}  # the truth
 _kinds: dict[str, type] = {}
 
 
 class Rejected(Exception):
     """The certificate does not hold of this learner."""
-
-
-class Position(NamedTuple):
-    state: object
-    target: Formula
-    fpl_left: int
-    fnl_left: int
-    noise_left: int
-    shifts_left: int
-
-    def shifted(self, target: Formula) -> "Position":
-        return self._replace(target=target, shifts_left=self.shifts_left - 1)
 
 
 def formula_from(data: Any) -> Formula:
@@ -63,8 +52,7 @@ def formula_from(data: Any) -> Formula:
 
 
 def joined(kind: bytes, operands: Iterable[Formula]) -> Formula:
-    parts = frozenset(operands)
-    return next(iter(parts)) if len(parts) == 1 else (kind, parts)
+    return next(iter(parts)) if len(parts := frozenset(operands)) == 1 else (kind, parts)
 
 
 def label(formula: Formula, x: frozenset[str]) -> bool:
@@ -86,7 +74,7 @@ def members(form: Mapping[str, int], names: Sequence[str]) -> Iterator[Formula]:
     return (joined(outer, some) for size in range(form["r"] + 1) for some in combinations(parts, size))
 
 
-def fields_of(value: object) -> dict[object, object] | None:
+def fields_of(value: Any) -> dict[object, object] | None:
     """The parts of a value whose parts have fixed places."""
     if dataclasses.is_dataclass(value):
         names = [field.name for field in dataclasses.fields(value)]
@@ -94,9 +82,8 @@ def fields_of(value: object) -> dict[object, object] | None:
         if any(not isinstance(getattr(type(value), name, None), cached_property) for name in more):
             raise Rejected(f"the learner's state holds a {type(value).__name__} with undeclared fields")
         return {name: getattr(value, name) for name in names}
-    if isinstance(value, tuple | list | deque | OrderedDict):
-        return dict(enumerate(value.items() if isinstance(value, dict) else value))
-    return None
+    is_ordered = isinstance(value, tuple | list | deque | OrderedDict)
+    return dict(enumerate(value.items() if isinstance(value, dict) else value)) if is_ordered else None
 
 
 def kind_of(value: object) -> bytes:
@@ -134,8 +121,7 @@ def renamed(value: Any, image: Mapping[str, str]) -> Any:
     """A deep copy with other names. A foreign model's state renames itself."""
     if type(value) is str or hasattr(value, "renamed"):
         return image.get(value, value) if type(value) is str else value.renamed(image)
-    twin = copy.copy(value)
-    if isinstance(value, dict):
+    if isinstance(twin := copy.copy(value), dict):
         twin.clear()
         twin.update(dict(renamed(entry, image) for entry in value.items()))
     elif dataclasses.is_dataclass(value):
@@ -149,9 +135,8 @@ def renamed(value: Any, image: Mapping[str, str]) -> Any:
 
 
 def strings_of(frozen: Hashable) -> list[str]:
-    if isinstance(frozen, tuple | frozenset):
-        return [name for part in frozen for name in strings_of(part)]
-    return [frozen] if isinstance(frozen, str) else []
+    parts = frozen if isinstance(frozen, tuple | frozenset) else ()
+    return [frozen] if isinstance(frozen, str) else [name for part in parts for name in strings_of(part)]
 
 
 @cache
@@ -160,24 +145,47 @@ def spelled(frozen: Hashable, names: Names, labels: tuple[object, ...]) -> str:
     if isinstance(frozen, tuple | frozenset):
         parts = [spelled(part, names, labels) for part in frozen]
         return f"({' '.join(parts)})" if isinstance(frozen, tuple) else f"{{{' '.join(sorted(parts))}}}"
-    if isinstance(frozen, bytes):
-        return frozen.decode()
-    return f"#{labels[names.index(frozen)]}" if frozen in names else repr(frozen)
+    text = frozen.decode() if isinstance(frozen, bytes) else repr(frozen)
+    return f"#{labels[names.index(frozen)]}" if frozen in names else text
 
 
-class Node(NamedTuple):
-    """A position with its name in the table."""
+def as_data(value: Any, names: Names) -> Any:
+    """A model's fields. A list or an array with a place for each attribute becomes a dict by their names."""
+    if type(value).__new__ is object.__new__:
+        value = {**vars(value), "class": type(value).__name__}
+    elif type(value := value.tolist() if hasattr(value, "tolist") else value) is list:
+        value = dict(zip(names if len(value) == len(names) else count(), value, strict=False))
+    return {key: as_data(part, names) for key, part in value.items()} if type(value) is dict else value
 
-    position: Position
-    key: str
-    order: Names  # the attributes that it holds and that may be renamed, as its key numbers them
-    facts: Mapping[Hashable, Names]
+
+class Model:
+    """A mutable class as a learner. A state is the rounds so far, which a new model plays again each time."""
+
+    def __init__(self, kind: Any, arguments: Json, calls: Json, names: Names):
+        self.build, self.calls, self.names, self.symmetric = partial(kind, **arguments), calls, names, True
+        scopes = [*map(vars, kind.__mro__[:-1]), getattr(kind, calls["learn"]).__globals__]
+        self.outside = lambda: repr([v for scope in scopes for name, v in scope.items() if name[:2] != "__"])
+        self.start, self.update, self.at_first = tuple, lambda state, *last: (*state, last), self.outside()
+        self.predict = lambda state, x: self.played((*state, (x, None)))[1]
+        self.plain = lambda state: as_data(self.played(state)[0], names)
+
+    def played(self, rounds: Any) -> tuple[Any, object]:
+        model, said, calls, form = self.build(), None, self.calls, self.calls["form"]
+        for x, shown in rounds:
+            bits = [a in x if form == "mask" else int(a in x) for a in self.names]
+            forms = {"set": x, "list": bits, "indices": [i for i, bit in enumerate(bits) if bit]}
+            given = forms[form] if form in forms else __import__("numpy").array(bits)
+            said = getattr(model, calls["predict"])(given)
+            _ = shown is None or getattr(model, calls["learn"])(given, calls["labels"][shown])
+        if self.outside() != self.at_first:
+            raise TypeError("the model changes a global or a class attribute. Use `adversary verify`.")
+        return model, {None: False, -1: False, 0: calls["signs"] and NotImplemented}.get(said, said)
 
 
 class Game:
     """`rules` is a certificate's "game". `plain` gives the data of a state that is not itself plain data."""
 
-    def __init__(self, rules: Json, learner: Any, symmetric: bool, plain: Plain = lambda state: state):
+    def __init__(self, rules: Json, learner: Any, symmetric: bool, plain: Any = lambda state: state):
         self.rules, self.learner, self.symmetric, self.plain = rules, learner, symmetric, plain
         self.n, self.universe = rules["n"], tuple(rules["attributes"] or ())  # empty if it is infinite
         self.listed = [frozenset(x) for x in rules["examples"] or ()]
@@ -185,6 +193,8 @@ class Game:
         self.given, self.later = (tuple(map(formula_from, rules[key])) for key in ("targets", "later"))
         self.movable, self.ignored = cache(self._movable), IGNORED[rules["count"]]
         self.others = {*self.named, *strings_of(self.given)}.union(*self.listed)
+        self.start = lambda target: Position(learner.start(), target, *map(rules.get, BUDGETS))
+        self.whole = lambda position: (plain(position.state), *position[1:])
         _kinds.clear()
         if hasattr(learner, "query"):
             raise Rejected("the learner asks queries, which a certificate does not cover")
@@ -192,9 +202,7 @@ class Game:
             raise Rejected("the table is up to renaming, and this learner or game is not symmetric")
 
     def has(self, a: str) -> bool:
-        if self.universe:
-            return a in self.universe
-        return a in self.others or bool(re.fullmatch("a[1-9][0-9]*", a))
+        return a in (self.universe or self.others) or (not self.universe and bool(NUMBERED.fullmatch(a)))
 
     def _movable(self, frozen: Hashable) -> Names:
         names = {*strings_of(frozen)}.difference(self.named) if self.symmetric else set()
@@ -211,20 +219,12 @@ class Game:
         spare = self.spare(listed, None if self.universe and not self.symmetric else form["K"] * form["r"])
         return members(form, [*self.named, *listed, *spare])
 
-    def start(self, target: Formula) -> Position:
-        return Position(self.learner.start(), target, *(self.rules[name] for name in BUDGETS))
-
-    def frozen(self, position: Position) -> Hashable:
-        return freeze((self.plain(position.state), *position[1:]))
-
     def play(self, position: Position, x: frozenset[str], shown: bool) -> tuple[bool, Position] | None:
         """Whether the round counts, and the next position. None if no false label is left for it."""
-        state, target, fpl, fnl, noise, shifts = position
-        truth = label(target, x)
+        (state, target, fpl, fnl, noise, shifts), truth = position, label(position.target, x)
         if self.rules["noise"]:  # the round is judged against the label shown
             noise, truth = noise - (shown != truth), shown
-        left = fpl - (shown > truth), fnl - (shown < truth), noise, shifts
-        if min(left) < 0:
+        if min(left := (fpl - (shown > truth), fnl - (shown < truth), noise, shifts)) < 0:
             return None
         if (said := self.learner.predict(state, x)) not in (False, True, NotImplemented):  # or a sign of 0
             raise Rejected(f"the learner predicts {said!r}")
@@ -241,17 +241,16 @@ class Game:
         for place, a in enumerate(node.order):
             first = next((b for b in node.order[:place] if b in groups and swap_keeps(node, a, b)), a)
             groups.setdefault(first, []).append(a)
-        examples = [frozenset[str]()]
+        examples, (state, _, *budgets, shifts) = [frozenset[str]()], node.position
         for group in () if self.listed else groups.values():
             sizes = range(len(group) + 1)
             examples = [x.union(group[:size]) for x in examples for size in sizes if len(x) + size <= self.n]
         for x, shown in product(self.listed or examples, (False, True)):
-            if (played := self.play(node.position, x, shown)) is not None:
-                counted, after = played
-                unchanged = after.state is node.position.state and after[2:] == node.position[2:]
+            for counted, after in filter(None, [self.play(node.position, x, shown)]):
+                unchanged = after.state is state and after[2:] == node.position[2:]
                 yield counted, node if unchanged else self.node(after, (*node.order, *spare))
-        for target in self.later if node.position.shifts_left else ():
-            yield False, self.node(node.position.shifted(target))
+        for target in self.later if shifts else ():
+            yield False, self.node(Position(state, target, *budgets, shifts - 1))
 
     def facts(self, value: Any, path: tuple[Hashable, ...] = ()) -> Iterator[Hashable]:
         """The value taken apart, so that no fact names many attributes. Together they say what it is."""
@@ -271,7 +270,7 @@ class Game:
 
     def node(self, position: Position, ties: Names = ()) -> Node:
         """Colour refinement numbers the attributes. Those that it cannot tell apart keep their order in `ties`."""
-        facts = {fact: self.movable(fact) for fact in self.facts((self.plain(position.state), *position[1:]))}
+        facts = {fact: self.movable(fact) for fact in self.facts(self.whole(position))}
         held = {a for names in facts.values() for a in names}
         order = [a for a in ties if a in held] + sorted(held.difference(ties))
         colours, linked = dict.fromkeys(order, 0), any(len(names) > 1 for names in facts.values())
@@ -318,29 +317,29 @@ def check_witness(game: Game, witness: Json, lower: int, upper: int | None) -> N
         raise Rejected("the sequence is for a target that is not in the game")
     now, counted, frozen = game.start(target), [], []
     for names, shown, shift in witness["moves"]:
-        frozen.append(game.frozen(now))  # before the round, which may change it in place
-        x, before = frozenset(names), now.shifted(formula_from(shift)) if shift else now
+        frozen.append(freeze(game.whole(now)))  # before the round, which may change it in place
+        before = now._replace(target=formula_from(shift), shifts_left=now.shifts_left - 1) if shift else now
+        x = frozenset(names)
         legal = x in game.listed if game.listed else len(x) <= game.n and all(map(game.has, x))
         legal &= not shift or before.target in game.later
         if not legal or (played := game.play(before, x, bool(shown))) is None:
             raise Rejected(f"round {len(frozen)} of the sequence is not allowed")
-        counted.append(played[0])
-        now = played[1]
+        counted, now = [*counted, played[0]], played[1]
     if sum(counted) < lower:
         raise Rejected(f"the sequence counts {sum(counted)}, not {lower}")
     if upper is not None and (loop is not None or sum(counted) > upper):
         raise Rejected(f"the sequence counts more than {upper}")
-    if loop is not None and (loop < 0 or not any(counted[loop:]) or frozen[loop] != game.frozen(now)):
+    if loop is not None and (loop < 0 or not any(counted[loop:]) or frozen[loop] != freeze(game.whole(now))):
         raise Rejected("the sequence does not end in a cycle that counts")
 
 
-def check_table(game: Game, left: dict[str, int], upper: int, potential: Potential = None) -> Iterator[str]:
+def check_table(game: Game, left: dict[str, int], upper: int, potential: Any = None) -> Iterator[str]:
     """Yields each position as it is checked. A proved `potential` bounds those that the table leaves out."""
     pending, done, chance = dict[str, Node](), set[str](), random.Random(0)
 
     def most_from(node: Node) -> int:
         if node.key not in left and potential is not None:
-            return potential(node.position)
+            return int(potential(node.position))
         if type(left.get(node.key)) is not int or left[node.key] < 0:
             raise Rejected(f"a position that is reached is not in the table: {node.position.state!r:.300}")
         if node.key not in done:
@@ -363,27 +362,28 @@ def check_table(game: Game, left: dict[str, int], upper: int, potential: Potenti
         yield key
 
 
-def main(certificate: Json, reference: str) -> int:
+def main(certificate: Json, path: str, name: str) -> int:
     rules, table, witness, upper = (certificate[key] for key in ("game", "table", "witness", "upper"))
-    path, _, name = reference.rpartition(":")
     sys.path.append(str(Path(path).resolve().parent))
     sys.modules["proofs"] = MagicMock()  # claims beside the learner play no part here
-    factory = runpy.run_path(path)[name]
     offered = {k: Fraction(*v) if isinstance(v, list) else v for k, v in certificate["arguments"].items()}
-    offered["attributes"] = tuple(rules["attributes"] or ())
+    factory, offered["attributes"] = runpy.run_path(path)[name], (names := tuple(rules["attributes"] or ()))
     arguments = {key: offered[key] for key in inspect.signature(factory).parameters if key in offered}
-    game = Game(rules, factory(**arguments), bool(table and table["symmetric"]))
+    model = "calls" in rules and Model(factory, arguments, rules["calls"], names)
+    learner, plain = (model, model.plain) if model else (factory(**arguments), lambda state: state)
+    game = Game(rules, learner, bool(table and table["symmetric"]), plain)
     print(f"Learner: {name}, with {arguments}\nGame: {json.dumps(rules)}")
     check_witness(game, witness, certificate["lower"], upper)
-    endless = witness["loop"] is not None
-    print(f"Holds: {rules['count']}", "unbounded." if endless else f"at least {certificate['lower']}.")
-    if not endless and (certificate["proof"] or not table):
+    ends = witness["loop"] is None
+    print(f"Holds: {rules['count']}", f"at least {certificate['lower']}." if ends else "unbounded.")
+    if ends and (certificate["proof"] or not table):
         print("No table gives the upper bound by itself. `adversary verify` checks a proof.")
         return 3
-    if not endless:
+    if ends:
         checked = len([*check_table(game, table["left"], upper)])
         print(f"Holds: {rules['count']} at most {upper}, from {checked:,} positions.")
     print("Assumes: the learner is deterministic, and ignores the order of sets and dicts.")
+    print("Assumes: the values in the model's fields are all of its state.\n" * bool(model), end="")
     print("Assumes: the learner is symmetric, which was tested in each position.\n" * game.symmetric, end="")
     print("Assumes: the listed targets are the whole class.\n" * (len(game.given + game.later) > 1), end="")
     return 0
@@ -391,7 +391,7 @@ def main(certificate: Json, reference: str) -> int:
 
 if __name__ == "__main__":
     try:
-        code = main(json.loads(Path(sys.argv[1]).read_bytes()), sys.argv[2])
+        code = main(json.loads(Path(sys.argv[1]).read_bytes()), *sys.argv[2].rsplit(":", 1))
     except Rejected as why:
         sys.exit(f"Does not hold: {why}.")
     except (Exception, SystemExit) as error:

@@ -1,11 +1,14 @@
 """What writing and verifying share: a game as the checker reads it, and a proof made again from the learner."""
 
+import copy
 import hashlib
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
+from types import SimpleNamespace
+from typing import cast
 
 from adversary.engines.session import Session
 from adversary.engines.translated import DROPPED, translated
@@ -14,9 +17,11 @@ from adversary.kernel.ledger import Ledger
 from adversary.results.certificates import Proof
 from adversary.results.state_json import Json
 from adversary.states.cached_fractions import Interned
+from adversary.states.model import Model
 from adversary.states.model_state import ModelState
 from learners.concepts.normal_forms import NormalForms
 from learners.concepts.version_spaces import listed_members
+from learners.containers import only
 from learners.errors import InvalidInput
 from learners.exact.arithmetic import Float64
 from learners.formulas.parsing import parse_formula
@@ -25,7 +30,7 @@ from learners.games.calls import for_claims
 from learners.games.game import Game
 from learners.games.noisy import Noisy
 from learners.games.realizable import Realizable
-from learners.protocol import in_order
+from learners.protocol import Learner, in_order
 from proofs.induction import Induction, Obligation
 from proofs.invariants import constants
 from proofs.potentials import Potential, allowed, limit_of, sums_for
@@ -33,6 +38,7 @@ from proofs.solving.solver import Answer
 from proofs.translation.values import Untranslatable
 
 checker.RATIONALS |= {Interned, Float64}
+_CHECKERS_FORMS = ("set", "indices", "list", "numpy", "mask")
 
 
 class Unproved(Exception):
@@ -79,8 +85,28 @@ def in_own_form(game: Game, frozen: checker.Formula) -> Formula | None:
     return game.rules.member(formula_of(frozen)) if game.target is None or game.shifts else None
 
 
-def checkers_game(game: Game, symmetric: bool, witness_target: Json) -> checker.Game:
-    """The checker lists a class of CNFs or DNFs itself. It is given the members of any other."""
+def calls_of(game: Game) -> Json:
+    """How the checker alone would call the model, or None if it is not a model that it can play."""
+    model = game.learner
+    if (
+        not isinstance(model, Model)
+        or model.as_fields.why_not
+        or model.as_fields.player.code
+        or "exact" in model.driven
+    ):
+        return None
+    calling = model.calling
+    if calling.form not in _CHECKERS_FORMS or calling.order != ("x", "y") or game.space.attributes is None:
+        return None
+    labels = [calling.label(False), calling.label(True)]
+    return {"labels": labels, **only(vars(calling), ("predict", "learn", "form", "signs"))}
+
+
+def checkers_game(game: Game, symmetric: bool, witness_target: Json, calls: Json = None) -> checker.Game:
+    """The checker lists a class of CNFs or DNFs itself. It is given the members of any other.
+
+    A model goes by a digest of all its state, or with `calls` by its fields, which must then tell its states apart.
+    """
     concepts, listed, names = game.targets, game.space.listed, game.space.attributes or ()
     form, targets = None, []
     if game.target is None and isinstance(concepts, NormalForms):
@@ -98,16 +124,31 @@ def checkers_game(game: Game, symmetric: bool, witness_target: Json) -> checker.
         "later": [formula_json(each) for each in listed_members(concepts, names)] if game.shifts else [],
         **game.budgets,
         "count": game.count,
+        **({"calls": calls} if calls else {}),
     }
+    learner, wholes = game.learner, dict[object, bytes]()
+    if calls:
+        methods = {name: getattr(learner, name) for name in ("start", "predict", "update")}
+        learner = cast("Learner", SimpleNamespace(symmetric=symmetric, **methods))
+
+    @cache
+    def fields_in(state: ModelState) -> object:
+        with cast("Model", game.learner).live(state) as subject:
+            fields = copy.deepcopy(checker.as_data(subject.model, names))
+        if wholes.setdefault(checker.freeze(fields), state.whole) != state.whole:
+            raise checker.Rejected("the model has two states with the same fields")
+        return fields
 
     def plain(state: object) -> object:
         if game.vet:
             game.vet(state)
         if not isinstance(state, ModelState):
             return state
+        if calls:
+            return fields_in(state)
         return state.view if game.is_keyed else hashlib.sha256(state.whole).hexdigest().encode()
 
-    built = checker.Game(rules, game.learner, symmetric, plain)
+    built = checker.Game(rules, learner, symmetric, plain)
     frozen = checker.formula_from(witness_target)
     if (
         form
@@ -116,7 +157,7 @@ def checkers_game(game: Game, symmetric: bool, witness_target: Json) -> checker.
         or not (in_own_form(game, frozen) and all(map(built.has, checker.strings_of(frozen))))
     ):
         return built
-    return checker.Game(rules | {"targets": [*targets, witness_target]}, game.learner, symmetric, plain)
+    return checker.Game(rules | {"targets": [*targets, witness_target]}, learner, symmetric, plain)
 
 
 def digest_of(game: Game) -> str | None:

@@ -26,7 +26,7 @@ from adversary.engines.guided.search import Guide
 from adversary.engines.session import Session
 from adversary.engines.stack import on_roomy_stack
 from adversary.kernel import checker
-from adversary.kernel.evidence import SYMMETRIC, TRANSLATION
+from adversary.kernel.evidence import SYMMETRIC, TRANSLATION, ClosedGraph
 from adversary.kernel.replayer import Script, play
 from adversary.results.certificates import Certificate, Verification, Witness
 from adversary.results.records import Scope
@@ -92,7 +92,9 @@ def verification(
 
 def _check(session: Session, certificate: Certificate, solver: str) -> Checked:
     game, table, proof, upper = session.game, certificate.table, certificate.proof, certificate.upper
-    rules = checkers_game(game, table is not None and table.symmetric, certificate.witness.target)
+    # A table that goes by a model's fields is checked by them. A cycle is always checked by all of the state.
+    calls = table and isinstance(game.learner, Model) and not game.is_keyed and certificate.game.get("calls")
+    rules = checkers_game(game, table is not None and table.symmetric, certificate.witness.target, calls)
     methods, assumed, potentials = (
         ["the sequence was played"],
         [SYMMETRIC] * rules.symmetric,
@@ -125,12 +127,29 @@ def _check(session: Session, certificate: Certificate, solver: str) -> Checked:
         limit_of(parts) <= upper for parts in sums_for(game.count, potentials)
     ):
         raise Unproved(f"nothing in it supports the upper bound of {upper}")
+    if calls and rules.symmetric:
+        _require_symmetric(session, upper)
+        assumed = [TRANSLATION]
     if proof and isinstance(game.learner, Model) and game.learner.as_fields.why_not:
         raise Unproved(game.learner.as_fields.why_not, undecided=True)
     session.recheck.flush()
     _require_readable(session, certificate)  # playing it may have shown that it is not
     assumed += [*game.assumptions, *session.recheck.assumptions]
     return Checked("; ".join(methods), _statements(certificate), distinct(assumed))
+
+
+def _require_symmetric(session: Session, upper: int | None) -> None:
+    """A model declares no symmetry. A search in numpy shows it from the formulas, and that no float rounds on the way."""
+    from adversary.engines.exhaustive.compiled import CompiledSearch
+
+    if CompiledSearch.suits(session.game) is None:
+        CompiledSearch(session).advance(Effort())
+    if upper is not None and session.ledger.lower(session.game.count) > upper:
+        raise Unproved(f"a run counts more than {upper}")
+    if not any(isinstance(each, ClosedGraph) and each.up_to_renaming for _, each in session.ledger.entries):
+        raise Unproved(
+            "the table is up to renaming, and the model was not shown to be symmetric", undecided=True
+        )
 
 
 def _require_readable(session: Session, certificate: Certificate) -> None:

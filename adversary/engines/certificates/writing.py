@@ -4,15 +4,18 @@ import inspect
 import platform
 from collections import deque
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from importlib import metadata
 from pathlib import Path
+from random import Random
 
 from adversary.budget import OutOfBudget
 from adversary.engines.certificates.bridge import (
     Unproved,
     bound_by,
+    calls_of,
     checkers_game,
     digest_of,
     formula_json,
@@ -23,6 +26,7 @@ from adversary.kernel import checker
 from adversary.kernel.evidence import (
     Added,
     AtMost,
+    ClosedGraph,
     Holds,
     Inductive,
     Pruned,
@@ -39,10 +43,12 @@ from adversary.results.certificates import (
 )
 from adversary.results.files import as_json, write_atomically
 from adversary.results.records import CERTIFIED, Result
+from adversary.results.state_json import Json
 from adversary.results.traces import scope_of
 from adversary.states.cached_fractions import interned
 from adversary.states.copying import rebuilt
 from adversary.states.model import Model
+from learners.containers import distinct
 from learners.protocol import in_order
 from proofs.potentials import Potential
 
@@ -86,13 +92,24 @@ def _certificate(session: Session, every_proof: bool) -> Certificate:
         loop=run.script.loop if endless else None,
     )
     searched = evidence is not None and not isinstance(evidence, Added | Ranked)
-    symmetric = searched and session.symmetric and getattr(evidence, "up_to_renaming", True)
-    rules = checkers_game(game, symmetric, witness.target)
-    checker.check_witness(rules, vars(witness), run.total(game.count), upper)
-    table = None
-    if searched and upper is not None:
-        potential = bound_by(potentials, game)
-        table = Table(symmetric=symmetric, left=table_of(session, rules, upper, potential))
+
+    def tabled(symmetric: bool, calls: Json = None) -> tuple[checker.Game, Table | None]:
+        rules = checkers_game(game, searched and symmetric, witness.target, calls)
+        checker.check_witness(rules, vars(witness), run.total(game.count), upper)
+        if not searched or upper is None:
+            return rules, None
+        return rules, Table(
+            symmetric=symmetric, left=table_of(session, rules, upper, bound_by(potentials, game))
+        )
+
+    calls, written = calls_of(game), None
+    for symmetric in (
+        distinct([isinstance(evidence, ClosedGraph) and evidence.up_to_renaming, False]) if calls else ()
+    ):
+        # The checker cannot spell all fields, nor rename all that the formulas can.
+        with suppress(checker.Rejected, TypeError):
+            written = written or tabled(symmetric, calls)
+    rules, table = written or tabled(session.symmetric and getattr(evidence, "up_to_renaming", True))
     return Certificate(
         certificate=2 if table and isinstance(game.learner, Model) and not game.is_keyed else 1,
         versions={
@@ -104,7 +121,7 @@ def _certificate(session: Session, every_proof: bool) -> Certificate:
         scope=scope_of(game),
         game=dict(rules.rules),
         arguments={
-            k: v.as_integer_ratio() if isinstance(v, Fraction) else v
+            k: v.as_integer_ratio() if isinstance(v, Fraction) else game.space.n if calls and v == "n" else v
             for k, v in (game.parameters | game.settings).items()
         },
         lower=run.total(game.count),
@@ -162,7 +179,7 @@ def table_of(
     nodes: dict[str, checker.Node] = {}
     totals: dict[str, int] = {}
     edges: dict[str, set[tuple[int, str]]] = {}
-    pending: deque[str] = deque()
+    pending, chance = deque[str](), Random(0)
 
     def reach(key: str, total: int) -> None:
         if key not in totals or (potential and totals[key] < total <= upper):
@@ -180,6 +197,8 @@ def table_of(
         key = pending.popleft()
         if potential is None or totals[key] + potential(nodes[key].position) > upper:
             if key not in edges:
+                if game.symmetric and "calls" in game.rules:
+                    game.test_renaming(nodes[key], chance)
                 edges[key] = {(gain, known(after)) for gain, after in game.rounds(nodes[key])}
             for gain, after in sorted(edges[key]):
                 reach(after, totals[key] + gain)
