@@ -40,13 +40,18 @@ Exact = tuple[Linear, Span]
 def kinds_from(function: Callable[..., Any], *operands: Kinds, sample: int = 1) -> Kinds:
     """The classes of what Python gives for operands of these classes."""
     try:
-        kinds = frozenset(type(function(*(kind(sample) for kind in each))) for each in product(*operands))
-    except (TypeError, ValueError) as error:
-        raise Unsupported(f"this operation ({error})") from None
-    if len({family(kind(1)) for kind in kinds}) > 1 or not all(
-        family(kind(1)) is Number or is_boolean(kind) for kind in kinds
-    ):
-        raise Unsupported("a number that is not always an int, a float, a Fraction, an int64 or a float64")
+        made = [function(*(kind(sample) for kind in each)) for each in product(*operands)]
+    except (TypeError, ValueError):
+        names = " and ".join(max(kind.__name__ for kind in each) for each in operands)
+        raise Unsupported(f"this operation on {names} (convert with int() or float() first)") from None
+    if any(isinstance(each, Fraction) and type(each.numerator) is not int for each in made):
+        raise Unsupported("a Fraction that is made of numpy's int, which can overflow (wrap it in int())")
+    kinds: Kinds = frozenset(map(type, made))
+    families = {family(kind(1)) for kind in kinds}
+    if len(families) > 1 or not all(each is Number or is_boolean(each) for each in families):
+        raise Unsupported(
+            "a number that is not always an int, a float, a Fraction, an int64 or a float64 (use one of those)"
+        )
     return kinds
 
 
@@ -58,10 +63,12 @@ def is_machines(kinds: Kinds) -> bool:
 
 def result(exact: Exact, kinds: Kinds, *operands: Number) -> Value:
     value, span = exact
-    if is_boolean(next(iter(kinds))):  # numpy adds its booleans by `or`
+    if any(map(is_boolean, kinds)):  # numpy adds its booleans by `or`
         value, span = gate(negate(equal_numbers(value, ZERO))), span_of(1)
-    if is_machines(kinds) or any(is_machines(each.kinds) for each in operands):
+    if is_machines(kinds):
         record_operation(span, *(each.span for each in operands))
+    elif held := [each.span for each in operands if is_machines(each.kinds)]:
+        record_operation(*held)  # an exact result is worked out from these without rounding
     return make_number(value, kinds, span)
 
 
@@ -82,8 +89,10 @@ def operate(function: Callable[..., Any], *values: Value, like: Callable[..., An
     operands = list(map(as_number, values))
     classes = [each.kinds for each in operands]
     kinds = kinds_from(like or function, *classes)
-    if function is operator.pow and min(_few_values(operands[1].value) or [0]) < 0:
-        kinds |= kinds_from(like or function, *classes, sample=-1)
+    if function is operator.pow:  # the class depends on the exponent: numpy squares its booleans into 8 bits
+        may_be_negative = min(_few_values(operands[1].value) or [0]) < 0
+        for sample in (2, -1) if may_be_negative else (2,):
+            kinds |= kinds_from(like or function, *classes, sample=sample)
     return result(MODELS[function](*operands), FRACTION if _is_real(kinds) else kinds, *operands)
 
 
@@ -105,7 +114,7 @@ def added(addends: list[tuple[Bool, Value, Any]], start: Value) -> Value:
     for guard, number, _ in numbers:
         wider = kinds_from(operator.add, kinds, number.kinds)
         kinds, span = wider if guard is True else kinds | wider, span.plus(number.span)
-    if is_boolean(next(iter(first.kinds))):
+    if any(map(is_boolean, first.kinds)):
         raise Unsupported("a sum that begins with True or False")
     parts = (summed(over, gate(guard, number.value)) for guard, number, over in numbers)
     return result((logic.total([first.value, *parts]), span), kinds)
@@ -253,4 +262,5 @@ MODELS: dict[Any, Callable[..., Exact]] = {
 
 def whole(value: Linear) -> Value:
     """An int that counts things, and so is small."""
-    return make_number(value, INT, span_of(int(value.constant + sum(map(abs, value.parts.values())))))
+    most = value.constant + sum(max(each, -each) for each in value.parts.values())
+    return make_number(value, INT, span_of(int(most)))

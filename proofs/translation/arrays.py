@@ -3,6 +3,7 @@
 An array of more dimensions holds its rows as arrays. One that a mask has picked has guards on its cells.
 """
 
+import math
 import operator
 from collections.abc import Callable
 from functools import cache, partial
@@ -20,10 +21,11 @@ from proofs.translation import arithmetic, generic
 from proofs.translation.arithmetic import COMPARISONS, added, cast, compare, kinds_from, operate
 from proofs.translation.calls import MODELS, call
 from proofs.translation.containers import fixed_values, items_of, length, lookup, truth, updated
-from proofs.translation.heap import View, change, fresh
-from proofs.translation.paths import fail
+from proofs.translation.heap import View, change, fresh, has_rows
+from proofs.translation.paths import boxed, fail
 from proofs.translation.rounding import span_of
 from proofs.translation.values import (
+    BOOL,
     FRACTION,
     INT,
     KEYED,
@@ -45,6 +47,7 @@ from proofs.translation.values import (
     is_numpys,
     tuple_of,
     unusable,
+    with_parts,
 )
 
 Function = Callable[..., Any]
@@ -52,19 +55,17 @@ _NUMPYS_BOOLEAN = frozenset[type]([np.bool_])
 
 
 def _dimensions(value: Value) -> int:
-    return (
-        1 + _dimensions(next(iter(collection_of(value).items), Item(True, 0)).value)
-        if is_container(value)
-        else 0
-    )
+    if not is_container(value):
+        return 0
+    items = collection_of(value).items
+    return 1 + _dimensions(items[0].value) if items else 1
 
 
 def _kinds(value: Value) -> Kinds:
     """The classes that a number, or the cells of an array, may have."""
     if is_container(value):
-        return frozenset[type]().union(
-            *(_kinds(item.value) for item in collection_of(value).items)
-        ) or frozenset([np.float64])
+        cells = (item.value for item in collection_of(value).items)
+        return frozenset(kind for cell in cells for kind in _kinds(cell)) or frozenset([np.float64])
     return frozenset([np.int64]) if isinstance(value, Named) and value.kind is int else as_number(value).kinds
 
 
@@ -72,13 +73,11 @@ def _kinds(value: Value) -> Kinds:
 def _on_arrays(function: Function, *dimensions: int) -> Function:
     """The function of sample cells, each of which is put in an array of so many dimensions. It gives a cell."""
 
+    def holding(cell: Any, depth: int) -> Any:
+        return np.full([1] * depth, cell, None if is_numpys(type(cell)) else object) if depth else cell
+
     def of_cells(*cells: Any) -> Any:
-        made = function(
-            *(
-                np.full([1] * depth, cell, None if is_numpys(type(cell)) else object) if depth else cell
-                for cell, depth in zip(cells, dimensions, strict=True)
-            )
-        )
+        made = function(*map(holding, cells, dimensions))
         return made.flat[0] if isinstance(made, np.ndarray) else made
 
     return of_cells
@@ -86,12 +85,23 @@ def _on_arrays(function: Function, *dimensions: int) -> Function:
 
 @cache
 def _among(others: Kinds, dtype: Value) -> Function:
-    return lambda cell: np.array([*(kind(1) for kind in others), cell], dtype)[-1]
+    """What a number becomes in an array with numbers of other classes. Among objects it is one of Python's."""
+
+    def as_a_cell(number: Any) -> Any:
+        array = np.array([*(kind(1) for kind in others), number], dtype)
+        return _item(array[-1]) if array.dtype == object else array[-1]
+
+    return as_a_cell
+
+
+def _content(array: Value) -> Collection:
+    """What the array and its rows hold now."""
+    return with_parts(array, _content) if has_rows(array) else collection_of(array)  # type: ignore[no-any-return]
 
 
 def as_array(value: Value, dtype: Value = None) -> Collection:
     if is_array(value):
-        generic.require_own(own := collection_of(value))
+        generic.require_own(own := _content(value))
         return own if dtype is None else cellwise(_as_type(dtype), own)
     if not is_container(value) or family(value) in KEYED:
         raise unusable(value, "in place of an array or a list,")
@@ -151,20 +161,15 @@ def cellwise(function: Function, *values: Value, model: Function | None = None) 
         if model in COMPARISONS:
             return cast(compare(model, *cells), _NUMPYS_BOOLEAN)
         if model not in arithmetic.MODELS:
-            return (
-                cells[0]
-                if isinstance(cells[0], Named)
-                else cast(cells[0], kinds_from(like, *map(_kinds, cells)))
-            )
-        made = operate(model, *cells, like=like)
-        if model in _CHOOSERS and not any(
-            map(is_numpys, kinds := _kinds(made))
-        ):  # it may give either operand
-            return cast(
-                made,
-                kinds | INT | FRACTION | {k for cell in cells for k in _kinds(cell) if k is exact.Float64},
-            )
-        return made
+            if isinstance(cells[0], Named):
+                return cells[0]
+            return cast(cells[0], kinds_from(like, *map(_kinds, cells)))
+        if model not in _CHOOSERS or any(map(is_numpys, kinds_from(like, *map(_kinds, cells)))):
+            return operate(model, *cells, like=like)
+        # Among Python's own numbers it gives one of its operands, so no sample shows the class.
+        numbers = list(map(as_number, cells))
+        given = frozenset(kind for each in numbers for kind in each.kinds if not is_numpys(kind))
+        return arithmetic.result(_CHOOSERS[model](*numbers), (given | INT | FRACTION) - BOOL, *numbers)
 
     return _broadcast(of_cells, *operands)
 
@@ -178,8 +183,8 @@ def _keys(array: Collection, index: Value) -> list[Item]:
     if not all(map(is_boolean, _kinds(chosen))):
         return items_of(chosen)
     mask = _broadcast(lambda _, cell: cell, array.holding(places), chosen).items
-    picked = (place._replace(guard=truth(cell.value)) for place, cell in zip(places, mask, strict=True))
-    return [place for place in picked if place.guard is not False]
+    picked = [place._replace(guard=truth(cell.value)) for place, cell in zip(places, mask, strict=True)]
+    return [place for place in picked if place.guard is not False] or picked[:1]  # one is kept for its class
 
 
 def _places(array: Collection) -> list[Item]:
@@ -198,8 +203,7 @@ def _at(array: Collection, keys: list[Item]) -> Collection:
     return array.holding([key._replace(value=_cell(array, key.value, key.guard)) for key in keys])
 
 
-def _picked(array: Value, index: Value) -> Value:
-    own = collection_of(array)
+def _picked(own: Collection, index: Value) -> Value:
     if isinstance(index, slice) or is_container(index):
         return _at(own, _keys(own, index))
     if family(index) is not Number and not isinstance(index, Named):
@@ -207,39 +211,49 @@ def _picked(array: Value, index: Value) -> Value:
     return _cell(own, index)
 
 
-def _last_step(array: Value, index: Value) -> tuple[Value, Value]:
+def _in_a_row(operation: Function, array: Value, index: Value, *value: Value) -> Value:
     """An index of several dimensions picks a row, and then a part of that."""
-    *rows, last = fixed_values(index) if family(index) is tuple else [index]
-    for row in rows:
-        if not is_number(row):
-            raise Unsupported("a column of an array (keep each column as an array of its own)")
-        array = item_of(array, row)
-    return array, last
+    first, *rest = fixed_values(index)
+    if not rest:
+        return call(operation, array, first, *value)
+    if not is_number(first):
+        raise Unsupported("a column of an array (keep each column as an array of its own)")
+    return call(operation, item_of(array, first), tuple_of(*rest), *value)
 
 
 def item_of(array: Value, index: Value) -> Value:
-    array, index = _last_step(array, index)
-    part = _picked(array, index)
+    if family(index) is tuple:
+        return _in_a_row(operator.getitem, array, index)
     if is_container(index):
-        return fresh(part)
-    if isinstance(array, Box) and is_array(part):
-        return View(lambda: collection_of(_picked(array, index)), partial(store, array, index))
-    return part
+        return fresh(_picked(_content(array), index))
+    part = _picked(collection_of(array), index)
+    if not (isinstance(array, Box) and isinstance(index, slice)):
+        return part
+    if has_rows(array):
+        return boxed(part)
+    return View(lambda: _picked(array.get(), index), partial(store, array, index))
+
+
+def _is_typed(value: Value) -> bool:
+    return all(is_numpys(kind) or kind is exact.Float64 for kind in _kinds(value))
 
 
 def store(array: Value, index: Value, value: Value) -> None:
     """What is stored takes the class of the array's cells, unless those are any of Python's objects."""
 
     def converted(old: Value, new: Value) -> Value:
-        is_typed = all(is_numpys(kind) or kind is exact.Float64 for kind in _kinds(old))
-        if is_typed and len(_kinds(old)) > 1:
+        if not _is_typed(old):
+            return _plain(_item, new)
+        if len(_kinds(old)) > 1:
             raise Unsupported(
                 "storing in an array that may hold ints or floats (write its numbers as floats)"
             )
-        return cast(new, _kinds(old)) if is_typed else new
+        return cast(new, _kinds(old))
 
-    array, index = _last_step(array, index)
-    own, is_single = collection_of(array), not (isinstance(index, slice) or is_container(index))
+    if family(index) is tuple:
+        _in_a_row(operator.setitem, array, index, value)
+        return
+    own, is_single = _content(array), not (isinstance(index, slice) or is_container(index))
     is_whole = isinstance(index, slice) and index == slice(None)
     keys = [] if is_whole else [Item(True, index)] if is_single else _keys(own, index)
     old = as_array(own) if is_whole else _at(own, keys)
@@ -272,14 +286,12 @@ def _total(array: Collection) -> Value:
 
 def dot(left: Value, right: Value, /) -> Value:
     one, other = as_array(left), as_array(right)
-    if _dimensions(other) > 1 or len(one.items) != len(other.items) and _dimensions(one) == 1:
+    if _dimensions(other) > 1 or (_dimensions(one) == 1 and len(one.items) != len(other.items)):
         raise Unsupported("a product of matrices, or of vectors whose lengths differ")
     if _dimensions(one) > 1:
         return fresh(one.holding([row._replace(value=dot(row.value, other)) for row in one.items]))
-    total, kinds = (
-        _total(cellwise(operator.mul, one, other)),
-        kinds_from(_on_arrays(np.dot, 1, 1), _kinds(one), _kinds(other)),
-    )
+    total = _total(cellwise(operator.mul, one, other))
+    kinds = kinds_from(_on_arrays(np.dot, 1, 1), _kinds(one), _kinds(other))
     return cast(total, kinds) if all(map(is_numpys, kinds)) else total
 
 
@@ -289,6 +301,13 @@ def _converted(value: Value, /, dtype: Value = None, *, function: Function | Non
         return value
     made = cellwise(function, value) if function else as_array(value, dtype)
     return value if is_array(value) and _kinds(made) == _kinds(value) else fresh(made)
+
+
+def _made_exact(function: Function, value: Value, /) -> Value:
+    """The cells of an array of objects are converted where they are."""
+    if is_array(value) and isinstance(value, Box) and not _is_typed(value):
+        change(value, cellwise(exact.exact_number, value))
+    return value if function is exact.settle else _converted(value, function=function)
 
 
 def _nonzero(array: Value, /) -> Value:
@@ -303,33 +322,55 @@ def _filled(function: Function, size: Value, /, *others: Value, **named: Value) 
 
 
 def _reshaped(array: Value, /, *shape: Value) -> Value:
-    """The result is a view, so an array that can change gives one only of its own shape."""
+    """The result is a view, so it is the array itself, or has that as its only row."""
     sizes = [size for each in shape for size in (fixed_values(each) if is_container(each) else [each])]
-    own = as_array(array)
-    if (
-        len(sizes) == _dimensions(own)
-        and sizes in ([-1], [1, -1])
-        and (len(sizes) == 1 or len(own.items) == 1)
-    ):
-        return array if is_array(array) else fresh(own)
-    if sizes == [1, -1] and _dimensions(own) == 1:
-        return View(
-            lambda: own.holding([Item(True, as_array(array))]),
-            lambda rows: store(array, slice(None), rows.items[0].value),
-        )
+    array = _converted(array)
+    is_one_row = _dimensions(array) == 2 and len(collection_of(array).items) == 1
+    if (sizes == [-1] and _dimensions(array) == 1) or (sizes == [1, -1] and is_one_row):
+        return array
+    if sizes == [1, -1] and _dimensions(array) == 1:
+        return boxed(Collection(np.ndarray, [Item(True, array)]))
     raise Unsupported("reshaping an array other than into one row")
 
 
 def _plain(function: Function, value: Value, /) -> Value:
     if is_container(value):
-        return fresh(
-            Collection(list, [item._replace(value=_plain(function, item.value)) for item in items_of(value)])
-        )
-    return (
-        value
-        if isinstance(value, Named) or not is_number(value)
-        else cast(value, kinds_from(function, _kinds(value)))
+        items = [item._replace(value=_plain(function, item.value)) for item in items_of(value)]
+        return fresh(Collection(list, items))
+    return cast(value, kinds_from(function, _kinds(value))) if is_number(value) else value
+
+
+def _clip(array: Value, low: Value, high: Value, /) -> Value:
+    array = array if low is None else np.maximum(array, low)
+    return np.copy(array) if high is None else np.minimum(array, high)
+
+
+def _place_of(extreme: Function, values: Value, /) -> Value:
+    cells = np.ravel(values)
+    return np.int64(extreme(range(len(cells)), key=lambda place: cells[place]))
+
+
+def _joined(parts: Value, /) -> Value:
+    return fresh(
+        as_array(Collection(list, [item for part in fixed_values(parts) for item in as_array(part).items]))
     )
+
+
+def _side_by_side(parts: Value, /) -> Value:
+    """Of numbers and vectors."""
+    vectors = (_reshaped(each, -1) if is_container(each) else tuple_of(each) for each in fixed_values(parts))
+    return _joined(tuple_of(*vectors))
+
+
+def _as_scalar(kind: type, number: Value, /) -> Value:
+    return cast(number, frozenset([kind]))
+
+
+def _dtype(array: Value) -> Value:
+    first, *others = _kinds(array)
+    if others:
+        raise Unsupported("the dtype of an array whose cells may have several classes (name the dtype)")
+    return np.dtype(first if is_numpys(first) else object)
 
 
 def _item(cell: Any) -> Any:
@@ -367,6 +408,9 @@ _LIKE: dict[Any, Any] = {
     np.divide: operator.truediv,
     np.power: operator.pow,
     np.abs: abs,
+    np.equal: operator.eq,
+    np.floor: math.floor,
+    np.ceil: math.ceil,
     exact.power: operator.pow,
     exact.floor_quotient: operator.floordiv,
 }
@@ -382,13 +426,12 @@ _ALSO_METHODS: dict[str, Function] = {
     "nonzero": lambda array, /: tuple_of(_nonzero(array)),
     "reshape": _reshaped,
     "ravel": lambda array, /: _reshaped(array, -1),
-    "clip": lambda array, low, high, /: (
-        call(np.minimum, call(np.maximum, array, low) if low is not None else array, high)
-        if high is not None
-        else call(np.maximum, array, low)
-    ),
+    "clip": partial(call, _clip),
+    "argmax": partial(call, _place_of, max),
+    "argmin": partial(call, _place_of, min),
 }
-_CONVERTERS = (exact.exact_result, exact.numpys_result, exact.compared, exact.addable, exact.invertible)
+_CONVERTERS = (exact.compared, exact.addable, exact.invertible, exact.as_truth)
+_MAKERS_OF_EXACT = (exact.exact_result, exact.numpys_result, exact.as_divisor, exact.as_float, exact.settle)
 MODELS |= {
     **{getattr(home, name): model for home in (np, np.ndarray) for name, model in _ALSO_METHODS.items()},
     **{
@@ -396,10 +439,8 @@ MODELS |= {
         for f, model in _LIKE.items()
     },
     **{f: partial(_filled, f) for f in (np.ones, np.zeros, np.full)},
-    **{
-        f: partial(_converted, function=f)
-        for f in (*_CONVERTERS, exact.as_divisor, exact.as_float, exact.as_truth)
-    },
+    **{f: partial(_converted, function=f) for f in _CONVERTERS},
+    **{f: partial(_made_exact, f) for f in _MAKERS_OF_EXACT},
     **dict.fromkeys(
         (np.array, vector, np.ndarray.astype), lambda value, /, dtype=None: fresh(as_array(value, dtype))
     ),
@@ -415,12 +456,15 @@ MODELS |= {
     np.count_nonzero: _reduction(
         np.count_nonzero, lambda array: length(collection_of(_nonzero(array)).items)
     ),
-    np.append: lambda array, more, /: call(
-        np.concatenate, tuple_of(array, more if is_container(more) else tuple_of(more))
+    np.append: lambda array, more, /: _side_by_side(tuple_of(array, more)),
+    np.hstack: _side_by_side,
+    np.concatenate: _joined,
+    np.array_equal: partial(
+        call, lambda p, q, /: np.shape(p) == np.shape(q) and bool(np.all(np.equal(p, q)))
     ),
-    np.concatenate: lambda parts, /: fresh(
-        as_array(Collection(list, [item for part in fixed_values(parts) for item in as_array(part).items]))
-    ),
+    np.shape: partial(call, lambda value, /: np.asarray(value).shape),
+    **{kind: partial(_as_scalar, kind) for kind in (np.int64, np.float64)},
+    np.ndarray.dtype: _dtype,
     np.ndarray.flatten: lambda array, /: fresh(as_array(_reshaped(array, -1))),
     np.ndarray.tolist: partial(_plain, _item),
     np.generic.item: partial(_plain, _item),
@@ -429,6 +473,5 @@ MODELS |= {
     np.ndarray.shape: partial(call, lambda a: (len(a), *(a[0].shape if a.ndim > 1 else ()))),
     np.ndarray.T: lambda array: _reshaped(array, -1),
     exact.as_pythons: partial(_plain, exact.as_pythons),
-    exact.settle: lambda container, /: None,
     exact.whole_divisor: lambda divisor, dividend, /: cellwise(exact.whole_divisor, divisor, dividend),
 }

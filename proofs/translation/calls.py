@@ -4,11 +4,12 @@ A native call runs once for all paths, so it must change nothing. A change to wh
 A change to anything else is one to the learner or its globals, which the tests of a learner's conformance look for.
 """
 
+import operator
 import sys
 from collections.abc import Callable, Hashable, Iterator, MutableMapping, MutableSequence, MutableSet
 from contextlib import suppress
 from enum import Enum
-from functools import cache, partial
+from functools import cache, partial, reduce
 from types import BuiltinMethodType, CellType, FunctionType, MethodType
 from typing import Any
 
@@ -16,7 +17,7 @@ from learners.origins import PRODUCT, package_of
 from proofs.logarithms import logarithms_in
 from proofs.source_code import Unsupported, is_generated
 from proofs.translation.containers import special
-from proofs.translation.heap import fresh, frozen, is_mutable
+from proofs.translation.heap import fresh, frozen, has_rows, is_mutable
 from proofs.translation.loops import Stream, collect, stream_of
 from proofs.translation.paths import RUN, split, throw
 from proofs.translation.rewriting import rewritten
@@ -25,6 +26,7 @@ from proofs.translation.values import (
     Box,
     Collection,
     Function,
+    Union,
     Value,
     certain,
     fields_of,
@@ -44,6 +46,7 @@ INEXACT: set[Any] = set()  # and so do these where every number is read as a rea
 RUNTIME = CellType({})  # by name, the functions that rewritten code calls
 _CACHED = type(cache(abs))
 _LIBRARIES = frozenset({*sys.stdlib_module_names, "numpy", "scipy"})
+_GETTERS = {operator.itemgetter: operator.getitem, operator.attrgetter: getattr}
 _MOST_REGIONS = 120  # inside each other
 
 
@@ -59,8 +62,12 @@ def call(callee: Value, /, *arguments: Value, **keywords: Value) -> Value:
         return split(partial(_call_object, arguments, keywords), callee)
     varies = any(map(is_symbolic, (*arguments, *keywords.values())))
     model = MODELS.get(callee) if isinstance(callee, Hashable) else None
+    if model and any(type(each) is Union for each in arguments):  # one of its shapes may not vary
+        return split(partial(call, callee, **keywords), *arguments)
     if model and (varies or callee in ALWAYS or (callee in INEXACT and RUN.get().mode == "real")):
         return split(partial(model, **keywords) if keywords else model, *arguments)
+    if varies and kind in _GETTERS:
+        return call(_got, _GETTERS[kind], callee.__reduce__()[1], *arguments)
     if kind is partial:
         return call(callee.func, *callee.args, *arguments, **callee.keywords | keywords)
     home = package_of(callee if hasattr(callee, "__module__") else kind)
@@ -77,6 +84,12 @@ def call(callee: Value, /, *arguments: Value, **keywords: Value) -> Value:
     return stream_of(certain(result)) if isinstance(result, Iterator) else result
 
 
+def _got(get: Model, keys: tuple[Value, ...], owner: Value) -> Value:
+    """What an `itemgetter` or an `attrgetter` gives. This is translated."""
+    found = tuple(reduce(get, key.split(".") if get is getattr else [key], owner) for key in keys)
+    return found if len(keys) > 1 else found[0]
+
+
 def natively(function: Model, /, *arguments: Value, **keywords: Value) -> Value:
     """Have Python make the call. An exception from it is one that the translated code raises."""
     try:
@@ -89,10 +102,10 @@ def natively(function: Model, /, *arguments: Value, **keywords: Value) -> Value:
 
 def _is_inert(value: Value) -> bool:
     """Whether nothing can change it."""
-    if isinstance(value, tuple) or is_by_value(type(value)):
-        return all(
-            map(_is_inert, (fields_of(value) or {}).values() if not isinstance(value, tuple) else value)
-        )
+    if isinstance(value, tuple):
+        return all(map(_is_inert, value))
+    if is_by_value(type(value)):
+        return all(map(_is_inert, (fields_of(value) or {}).values()))
     return isinstance(value, str | frozenset | range | Enum | type | BaseException | None) or is_number(value)
 
 
@@ -131,18 +144,16 @@ def _from_source(callee: Value, arguments: tuple[Value, ...], keywords: dict[str
 
 def _may_change(value: Value) -> bool:
     """Whether it holds a Box, or code that may read one. What a state is made of does not."""
-    if (
-        type(value) is Collection
-        and (known := vars(value).get("may_change")) is not None
-        and known[0] is value.items
-    ):
-        return bool(known[1])
-    found = isinstance(value, Box | Function | Stream) or any(
-        map(_may_change, filter(is_symbolic, parts_of(value)))
-    )
-    if type(value) is Collection:
-        vars(value)["may_change"] = value.items, found
-    return found
+    if type(value) is not Collection:
+        return isinstance(value, Box | Function | Stream) or _holds_what_may_change(value)
+    items, answer = vars(value).get("may_change", (None, False))
+    if items is not value.items:  # a copy with other items brings the old answer along
+        vars(value)["may_change"] = value.items, (answer := _holds_what_may_change(value))
+    return bool(answer)
+
+
+def _holds_what_may_change(value: Value) -> bool:
+    return any(map(_may_change, filter(is_symbolic, parts_of(value))))
 
 
 def _of_a_library(callee: Value, arguments: tuple[Value, ...], keywords: dict[str, Value]) -> Value:
@@ -152,9 +163,11 @@ def _of_a_library(callee: Value, arguments: tuple[Value, ...], keywords: dict[st
     def lowered(value: Value) -> Value:
         if type(value) is Function:
             return lambda *given, **named: lowered(value.call(*given, **named))
-        if type(unboxed(value)) is Stream:
+        if isinstance(unboxed(value), Stream):
             value = Collection(tuple, collect(value))
-        if any(map(_may_change, parts_of(unboxed(value)))) or is_symbolic(plain := frozen(value)):
+        if (_holds_what_may_change(unboxed(value)) and not has_rows(value)) or is_symbolic(
+            plain := frozen(value)
+        ):
             raise Unsupported(
                 f"calling {name}() on values that vary (write it with a loop, sums and comparisons)"
             )
@@ -176,7 +189,7 @@ def _of_a_library(callee: Value, arguments: tuple[Value, ...], keywords: dict[st
     if sys.getrefcount(result) > sys.getrefcount(probe) or getattr(result, "base", None) is not None:
         return result
     if not is_container(result) and isinstance(result, MutableSequence | MutableMapping | MutableSet):
-        raise unusable(result, "making (use a list, a dict or a set)")
+        raise Unsupported(f"making a {type(result).__name__} (use a list, a dict or a set)")
     return fresh(result) if is_mutable(result) else result
 
 
@@ -184,7 +197,7 @@ def or_its_own(name: str, model: Model) -> Model:
     """The model, unless its first argument has a special method of that name."""
 
     def dispatched(first: Value, /, *others: Value) -> Value:
-        method = not is_number(first) and special(first, name)
+        method = not isinstance(first, float) and special(first, name)
         return call(method, first, *others) if method else model(first, *others)
 
     return dispatched

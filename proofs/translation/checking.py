@@ -9,7 +9,6 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from fractions import Fraction
-from itertools import islice
 from random import Random
 from typing import Any, NamedTuple
 
@@ -76,7 +75,22 @@ _GUESSES = 12  # random inputs to try before the solver is asked
 _STEPS = 4  # of a random walk, from one input to the next
 _COINS = (0.5, 0.5, 0.5, 0.25, 0.75, 0.03, 0.97, 0, 1)
 _EFFORT = 5_000_000  # z3's steps for one input
-_NUMBERS = (0, 0, 1, 1, 2, 3, 4, 7, -1, -2, Fraction(1, 2), Fraction(2, 3), Fraction(5, 2), Fraction(-3, 2))
+_NUMBERS: Sequence[Rational] = (
+    0,
+    0,
+    1,
+    1,
+    2,
+    3,
+    4,
+    7,
+    -1,
+    -2,
+    Fraction(1, 2),
+    Fraction(2, 3),
+    Fraction(5, 2),
+    Fraction(-3, 2),
+)
 
 
 class Mistranslation(Exception):
@@ -147,7 +161,7 @@ class TranslationCheck:
                     self._taken[key] += self._take(inputs, passes, way, missing, key)
         if not inputs.chosen:
             inputs.add(True, 1, solve=False)
-        return inputs.chosen + inputs.largest()
+        return inputs.chosen
 
     def _take(self, inputs: "_Inputs", passes: list[Branch], way: bool, number: int, key: Hashable) -> int:
         def goal(branch: Branch) -> Bool:
@@ -192,7 +206,7 @@ class _Inputs:
             is_machines(getattr(each, "kinds", INT)) for each in given
         )
         self._variables = [] if is_generic else _variables_in([*given, *translation.known])
-        self._numbers = [*_NUMBERS] if is_generic else _numbers_near(translation)
+        self._numbers: list[Rational] = [*_NUMBERS] if is_generic else _numbers_near(translation)
         self._sizes = _sizes_for(translation, given) if is_generic else ()
         self._random, self._clock = random, clock
         self._guesses: list[_Input] = []
@@ -218,11 +232,6 @@ class _Inputs:
                 self.chosen.append(walker)
         return min(len(meeting), number)
 
-    def largest(self) -> list[_Input]:
-        """For every n, some with as many attributes as is quick, since a misread test of a size is no branch."""
-        guesses = (self._guess(self._sizes[-1:]) for _ in range(_GUESSES if self._sizes else 0))
-        return list(islice((each for each in guesses if each(self._premise)), _INPUTS_FOR_EVERY_N))
-
     def _meets(self, candidate: _Input, goal: Bool) -> bool:
         return bool(candidate(goal) and candidate(self._premise))
 
@@ -234,7 +243,7 @@ class _Inputs:
                 return self._guesses[index]
         return None
 
-    def _guess(self, sizes: Sequence[int] = ()) -> _Input:
+    def _guess(self) -> _Input:
         """Few numbers and lopsided coins, or else `all` over many attributes would never hold."""
         random = self._random
         numbers = random.sample(self._numbers, random.choice([1, 2, 3, 6]))
@@ -243,7 +252,7 @@ class _Inputs:
         def draw(v: Variable) -> Rational:
             return self._draw(v, numbers, coins[v.key[:-1] if isinstance(v.key, tuple) else None])
 
-        names = attributes(random.choice(sizes or self._sizes)) if self._sizes else ()
+        names = attributes(random.choice(self._sizes)) if self._sizes else ()
         return _Input({v: draw(v) for v in self._variables}, draw, names)
 
     def _varied(self, start: _Input) -> _Input:
@@ -334,8 +343,8 @@ def _numbers_near(translation: Translation) -> list[Rational]:
 
 
 def _may_round(outcome: Evaluation[Value], world: _Input) -> bool:
-    most = max(map(abs, world.values.values()), default=0)
-    return not outcome.operations.fits(Scale(_FINEST.bit_length(), float(most) + 1))
+    most = max((abs(float(each)) for each in world.values.values()), default=0)
+    return not outcome.operations.fits(Scale(_FINEST.bit_length(), most + 1))
 
 
 def _may_have_rounded_a_tie(outcome: Evaluation[Value], world: _Input) -> bool:
@@ -352,10 +361,8 @@ def _may_have_rounded_a_tie(outcome: Evaluation[Value], world: _Input) -> bool:
 def _compared(translation: Translation, world: _Input, pick: Callable[..., Any]) -> Call:
     arguments = [evaluated(each, world, pick) for each in translation.arguments]
     keywords = {name: evaluated(each, world, pick) for name, each in translation.keywords.items()}
-    expected, tolerance = (
-        instantiated(translation.outcome.value, world),
-        _TOLERANCE * _may_round(translation.outcome, world),
-    )
+    expected = instantiated(translation.outcome.value, world)
+    tolerance = _TOLERANCE * _may_round(translation.outcome, world)
     return require_agreement(translation.function, arguments, keywords, expected, tolerance)
 
 
@@ -378,7 +385,7 @@ def require_agreement(
         if agrees(expected, result, tolerance):
             return call._replace(result=result)
         happened = f"gives {excerpt(repr(result))}"
-    shown = excerpt(repr(evaluated(expected, World(int))))
+    shown = excerpt(repr(evaluated(expected, World(lambda variable: 0))))
     raise Mistranslation(f"in Python, {call} {happened}, and its formulas give {shown}")
 
 

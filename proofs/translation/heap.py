@@ -1,36 +1,37 @@
 """Between the values that never change and the Boxes that stand for Python's mutable objects."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from enum import Enum
 from functools import partial
 
 from proofs.source_code import Unsupported
+from proofs.translation.containers import special
 from proofs.translation.merging import merge_all
 from proofs.translation.paths import boxed, split, write
 from proofs.translation.values import (
     HISTORY,
     Box,
     Collection,
-    Function,
-    Opaque,
     Record,
     Union,
     Value,
     collection_of,
     family,
     fields_of,
+    is_array,
     is_by_value,
     is_container,
     is_symbolic,
     options_of,
     settled,
+    unboxed,
     unusable,
     with_parts,
 )
 
 
 class View(Box):
-    """A part of an array, which is read from the array and stored back into it."""
+    """A slice of a vector, which is read from the vector and stored back into it."""
 
     def __init__(self, read: Callable[[], Value], store: Callable[[Value], object]) -> None:
         super().__init__(None)
@@ -55,13 +56,34 @@ def fresh(value: Value) -> Value:
     """A container or an object that has just been made."""
     if not is_mutable(value):
         return settled(value) if type(value) is Collection else value
+    if has_rows(value):
+        if collection_of(value).is_generic:
+            raise Unsupported("an array with a row for each attribute (keep each column as an array)")
+        return boxed(with_parts(value, fresh))
     return boxed(collection_of(value) if is_container(value) else value)
 
 
+def has_rows(value: Value) -> bool:
+    """Whether it is an array of arrays. Each row has a Box of its own, which all the views of that row share."""
+    return is_array(value) and any(is_array(item.value) for item in collection_of(value).items[:1])
+
+
+def require_changeable(value: Value) -> None:
+    if not isinstance(value, Box):
+        raise Unsupported(
+            f"changing a given, global or cached {family(value).__name__} (change a copy, or keep it in a field)"
+        )
+
+
 def change(container: Value, content: Value) -> None:
-    if not isinstance(container, Box):
-        raise unusable(container, "changing (copy it first) the given, global or cached")
-    (container.store if isinstance(container, View) else partial(write, container))(content)
+    require_changeable(container)
+    if has_rows(container):
+        for old, new in zip(container.get().items, content.items, strict=True):
+            change(old.value, collection_of(new.value))
+    elif isinstance(container, View):
+        container.store(content)
+    else:
+        write(container, content)
 
 
 def thawed(value: Value, copies: dict[int, Value]) -> Value:
@@ -72,11 +94,9 @@ def thawed(value: Value, copies: dict[int, Value]) -> Value:
         return split(partial(thawed, copies=dict(copies)), value)
     if not (is_container(value) or is_mutable(value) or fields_of(value)) or isinstance(value, Enum):
         return value
-    if not is_container(value) and any(
-        hasattr(family(value), f"__{n}__") for n in ("deepcopy", "setstate", "next")
-    ):
+    if any(special(value, name) for name in ("deepcopy", "setstate", "next")):
         raise unusable(value, "copying")
-    content = value.get() if isinstance(value, Box) else value
+    content = unboxed(value)
     if getattr(content, "is_generic", False):  # an item stands for many objects, so it cannot be one Box
         made = fresh(frozen(content, boxes := set[Box]()))
         if boxes:
@@ -109,12 +129,8 @@ def frozen(value: Value, seen: set[Box] | None = None) -> Value:
     if type(value) in (Collection, Record):
         made = with_parts(value, partial(frozen, seen=seen))
         return settled(made) if type(made) is Collection else made
-    if hasattr(type(value), "unusable") or (
-        family(value).__name__ == "Iterator" and type(value) is not Function
-    ):
-        raise (
-            unusable(value, "keeping (wrap it in list())")
-            if type(value) is not Opaque
-            else Unsupported(value.unusable)
-        )
+    if hasattr(type(value), "unusable"):
+        raise Unsupported(value.unusable)
+    if family(value) is Iterator:
+        raise Unsupported(getattr(value, "unusable", "keeping an iterator (wrap it in list())"))
     return value

@@ -101,7 +101,7 @@ def _logarithm(function: Value, argument: Value, /, *given: Value) -> Value:
         raise Unsupported("a logarithm outside a potential, since it rounds, or one whose base varies")
     of = argument if isinstance(argument, Quotient) else Quotient(Fraction(1), as_number(argument).value, 1)
     fail(logic.at_most(of.value), ValueError("math domain error"))
-    return VaryingLogarithm(of, base and Fraction(base))
+    return VaryingLogarithm(of, None if base is None else Fraction(base))
 
 
 def _divided(fixed: int | Fraction, varying: Number, power: int) -> Quotient | None:

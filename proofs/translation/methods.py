@@ -9,7 +9,7 @@ from functools import partial, reduce
 from proofs.logic.expressions import Bool, negate
 from proofs.source_code import Unsupported
 from proofs.translation import generic
-from proofs.translation.calls import ALWAYS, MODELS, call
+from proofs.translation.calls import ALWAYS, MODELS, call, natively
 from proofs.translation.containers import (
     contains,
     equal,
@@ -80,9 +80,7 @@ def _dict(source: Value = (), /, **named: Value) -> Value:
 
 def item_of(container: Value, key: Value) -> Value:
     kind = family(container)
-    if kind is frozenset or not (
-        is_container(container) or isinstance(container, tuple) or issubclass(kind, tuple)
-    ):
+    if kind is frozenset or not (is_container(container) or issubclass(kind, tuple)):
         raise unusable(container, "indexing")
     if isinstance(key, slice):
         items = items_of(container) if key == _ALL else certain(fixed_values(container)[key])
@@ -90,7 +88,11 @@ def item_of(container: Value, key: Value) -> Value:
     present, value = lookup(container, key)
     if kind is Counter:
         return merge(present, value, 0)
-    if kind is defaultdict and present is not True and (factory := collection_of(container).default):
+    if (
+        kind is defaultdict
+        and present is not True
+        and (factory := collection_of(container).default) is not None
+    ):
         branch(negate(present), lambda: store(container, key, call(factory)))
         return lookup(container, key)[1]
     fail(negate(present), KeyError() if kind in DICTS else IndexError())
@@ -99,14 +101,23 @@ def item_of(container: Value, key: Value) -> Value:
 
 def store(container: Value, key: Value, value: Value) -> None:
     own = collection_of(container)
-    if isinstance(key, slice) and own.kind is list:
-        if key == _ALL:
-            return change(container, own.holding(collect(value)))
-        (cells := fixed_values(own))[key] = fixed_values(Collection(tuple, collect(value)))
-        return change(container, own.holding(certain(cells)))
-    present = lookup(own, key)[0]
-    fail(own.kind not in DICTS and negate(present), IndexError())
-    change(container, updated(own, [Item(True, value, key)], is_implied(present)))
+    if own.kind is not list or not isinstance(key, slice):
+        present = lookup(own, key)[0]
+        fail(own.kind not in DICTS and negate(present), IndexError())
+        change(container, updated(own, [Item(True, value, key)], is_implied(present)))
+    elif key == _ALL:
+        change(container, own.holding(collect(value)))
+    else:
+        _rearranged(list.__setitem__, container, key, fixed_values(Collection(tuple, collect(value))))
+
+
+def _rearranged(method: Callable[..., Value], container: Value, /, *given: Value) -> Value:
+    """Python's own method moves the items of a list. The first thing that it is given is a position."""
+    if any(map(is_symbolic, given[:1])):
+        raise Unsupported("moving the items of a list at a position that varies (use a comprehension)")
+    result = natively(method, cells := fixed_values(container), *given)
+    change(container, Collection(list, certain(cells)))
+    return result
 
 
 def _discard(container: Value, key: Value, /) -> None:
@@ -117,7 +128,7 @@ def _discard(container: Value, key: Value, /) -> None:
 def remove(container: Value, key: Value, default: Value = MISSING, /) -> Value:
     """Take a key out of a dict or a set, and return its value."""
     if family(container) is list:
-        raise Unsupported("removing from a list (build a new one with a comprehension)")
+        return _rearranged(list.__delitem__, container, key)
     present, value = lookup(container, key)
     fail(default is MISSING and negate(present), KeyError())
     _discard(container, key)
@@ -134,12 +145,13 @@ def _append(container: Value, value: Value, /) -> None:
 def _one_by_one(add: Callable[[Value, Value], None], at_once: Callable[..., Value]) -> Callable[..., None]:
     """An iterator may read the container that it fills, so its items are added as they come."""
 
-    def add_all(container: Value, values: Value = (), /) -> None:
-        if type(unboxed(values)) is Stream:
-            iterate(values, partial(add, container))
-        elif unboxed(container) is not HISTORY:
-            generic.require_own(own := collection_of(container))
-            change(container, at_once(own, values))
+    def add_all(container: Value, /, *sources: Value) -> None:
+        for values in sources:
+            if isinstance(unboxed(values), Stream):
+                iterate(values, partial(add, container))
+            elif unboxed(container) is not HISTORY:
+                generic.require_own(own := collection_of(container))
+                change(container, at_once(own, values))
 
     return add_all
 
@@ -178,8 +190,12 @@ def _are_disjoint(own: Value, other: Value, /) -> Bool:
     return negate(some(own, partial(contains, other if family(other) is frozenset else as_set(other))))
 
 
-def _view(part: Callable[[Item], Value], mapping: Value, /) -> Stream:
-    return Stream(lambda consume, care: iterate(mapping, consume, care, part=part))
+class SetView(Stream):
+    """The keys or the items of a dict, which have a set's operators. Its values do not."""
+
+
+def _view(kind: type[Stream], part: Callable[[Item], Value], mapping: Value, /) -> Stream:
+    return kind(lambda consume, care: iterate(mapping, consume, care, part=part))
 
 
 def _get(mapping: Value, key: Value, default: Value = None, /) -> Value:
@@ -208,19 +224,27 @@ def _in_place(operation: Callable[[Collection, Value], Collection], own: Value, 
     change(own, reduce(operation, others, as_set(own)))
 
 
+def _update(mapping: Value, source: Value = (), /, **named: Value) -> None:
+    add_all = _one_by_one(
+        lambda own, pair: store(own, *fixed_values(pair)), lambda own, more: dict_of(entries(more), own)
+    )
+    add_all(mapping, source)
+    for name, value in named.items():
+        store(mapping, name, value)
+
+
 extend = _one_by_one(_append, lambda own, values: own.holding(own.items + collect(values)))
 _CHANGES: dict[Value, Callable[..., Value]] = {
     list.append: _append,
     list.extend: extend,
+    **{method: partial(_rearranged, method) for method in (list.pop, list.insert, list.reverse)},
     set.add: _add,
     set.discard: _discard,
     set.remove: remove,
     set.update: _one_by_one(_add, _union),
     dict.pop: remove,
     dict.setdefault: partial(call, _set_default),
-    dict.update: _one_by_one(
-        lambda own, pair: store(own, *fixed_values(pair)), lambda own, source: dict_of(entries(source), own)
-    ),
+    dict.update: _update,
     **{kind.clear: lambda own, /: change(own, as_empty(own)) for kind in (list, set, dict)},
     **{
         getattr(set, f"{name}_update"): partial(_in_place, f)
@@ -270,8 +294,8 @@ MODELS |= {
         dict_of([Item(i.guard, value, i.value, i.over) for i in collect(keys, Care.COUNTS)])
     ),
     dict.get: _get,
-    dict.keys: partial(_view, operator.attrgetter("key")),
-    dict.values: partial(_view, operator.attrgetter("value")),
-    dict.items: partial(_view, lambda item: tuple_of(item.key, item.value)),
+    dict.keys: partial(_view, SetView, operator.attrgetter("key")),
+    dict.values: partial(_view, Stream, operator.attrgetter("value")),
+    dict.items: partial(_view, SetView, lambda item: tuple_of(item.key, item.value)),
 }
 ALWAYS |= {*_CHANGES}

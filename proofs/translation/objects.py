@@ -12,15 +12,17 @@ from proofs.logic.expressions import Bool, Symbolic, disjoin
 from proofs.source_code import Unsupported
 from proofs.translation.calls import ALWAYS, MODELS, call, natively
 from proofs.translation.containers import items_of, special
-from proofs.translation.heap import change, fresh, frozen, is_mutable, thawed
+from proofs.translation.heap import change, fresh, frozen, is_mutable, require_changeable, thawed
+from proofs.translation.loops import Stream
 from proofs.translation.merging import merge, merge_all
-from proofs.translation.paths import boxed, split, throw
+from proofs.translation.paths import boxed, fail, split, throw
 from proofs.translation.values import (
     UNBOUND,
     Collection,
     Function,
     Item,
     Number,
+    Opaque,
     Record,
     Value,
     collection_of,
@@ -37,8 +39,8 @@ from proofs.translation.values import (
 
 _MISSING: Value = object()
 _OF_NAMED_TUPLES = {
-    "_replace": lambda own, **changes: _construct(family(own), **own.fields | changes),
-    "_asdict": lambda own: _vars(own),
+    "_replace": lambda own, **changes: _construct(family(own), **_fields(own) | changes),
+    "_asdict": lambda own: fresh(_vars(own)),
 }
 
 
@@ -56,26 +58,31 @@ def class_of(value: Value) -> Any:
     return next(iter(value.kinds)) if isinstance(value, Number) else family(value)
 
 
+def _fields(owner: Value) -> dict[str, Value]:
+    return fields_of(owner) or {}
+
+
 def _member(classes: Any, name: str) -> Value:
     return next((vars(base)[name] for base in classes if name in vars(base)), _MISSING)
 
 
 def attribute(owner: Value, name: str, default: Value = _MISSING, /) -> Value:
-    if not is_symbolic(owner):
+    if not (is_symbolic(owner) or (name == "_replace" and is_named_tuple(type(owner)))):
         return natively(getattr, owner, name, *[default] * (default is not _MISSING))
     if isinstance(owner, Super):
         order = class_of(owner.owner).__mro__
         return _bound(owner.owner, _member(order[order.index(owner.after) + 1 :], name), name, default)
     kind = class_of(owner) if not isinstance(owner, Number) else max(owner.kinds, key=str)
-    if name == "__class__" or special(owner, "getattribute"):
-        return class_of(owner) if name == "__class__" else call(special(owner, "getattribute"), owner, name)
-    member, field = _member(kind.__mro__, name), (fields_of(owner) or {}).get(name, UNBOUND)
-    if (
-        hasattr(member, "__set__")
-        and not isinstance(member, MemberDescriptorType)
-        and not is_named_tuple(kind)
-    ):
-        field = UNBOUND
+    if name == "__class__":
+        return class_of(owner)
+    if isinstance(owner, Opaque) and not callable(getattr(kind, name, None)):
+        raise unusable(owner, "")
+    if own_way := special(owner, "getattribute"):
+        return call(own_way, owner, name)
+    member = _member(kind.__mro__, name)
+    is_a_field = isinstance(member, MemberDescriptorType) or is_named_tuple(kind)
+    hides_the_field = hasattr(member, "__set__") and not is_a_field
+    field = UNBOUND if hides_the_field else _fields(owner).get(name, UNBOUND)
     if not any(each is UNBOUND for _, each in options_of(field)):
         return field
     return split(lambda each: _bound(owner, member, name, default) if each is UNBOUND else each, field)
@@ -86,13 +93,10 @@ def _bound(owner: Value, member: Value, name: str, default: Value) -> Value:
     if name == "__dict__":
         return _vars(owner)
     if member is _MISSING or isinstance(member, MemberDescriptorType):
-        if default is _MISSING and (fallback := special(owner, "getattr")):
+        fallback = special(owner, "getattr")
+        if fallback and default is _MISSING:
             return call(fallback, owner, name)
-        if (
-            special(owner, "getattr")
-            or not fields_of(owner)
-            and type(unboxed(owner)) not in (Record, Collection, Number)
-        ):
+        if fallback or type(unboxed(owner)) not in (Record, Collection, Number):
             raise unusable(owner, f"`.{name}` of")
         return throw(AttributeError(name)) if default is _MISSING else default
     if name in _OF_NAMED_TUPLES and getattr(member, "__module__", None) == "collections":
@@ -125,12 +129,11 @@ def _store(owner: Value, name: str, value: Value, /) -> None:
         is_slot or (family(owner).__dictoffset__ and not hasattr(member, "__set__"))
     ):
         raise unusable(owner, f"setting `{name}` of")
-    change(owner, Record(family(owner), (fields_of(owner) or {}) | {name: value}))
+    change(owner, Record(family(owner), _fields(owner) | {name: value}))
 
 
 def _set_attribute(owner: Value, name: str, value: Value, /) -> None:
-    if fields_of(owner) is None or unboxed(owner) is owner:
-        raise unusable(owner, f"setting `{name}` of the given, global or cached")
+    require_changeable(owner)
     setter = family(owner).__setattr__
     call(_store if setter is object.__setattr__ else setter, owner, name, value)
 
@@ -160,7 +163,8 @@ def _construct(kind: Any, /, *arguments: Value, **keywords: Value) -> Value:
 def _initialise(owner: Value, /, *arguments: Value, generated: Value = None) -> None:
     """The `__init__` of `object`, or the one that `dataclass` has `generated`, with the keywords for it."""
     if generated is None:
-        return natively(lambda: None, *arguments)  # type: ignore[no-any-return]
+        fail(bool(arguments), TypeError("object.__init__() takes no arguments"))
+        return
     function, keywords = generated
     kind = next(base for base in family(owner).__mro__ if vars(base).get("__init__") is function)
     given = natively(inspect.signature(function).bind, owner, *arguments, **keywords).arguments
@@ -196,18 +200,13 @@ def _vars(owner: Value, /) -> Value:
 
 def _is_instance(value: Value, kinds: Value, /) -> Bool:
     answers = {issubclass(kind, kinds) for kind in getattr(value, "kinds", None) or [class_of(value)]}
-    if (
-        len(answers) > 1
-        or hasattr(value, "push")
-        or hasattr(unboxed(value), "push")
-        or type(value) is Function
-    ):
+    if len(answers) > 1 or isinstance(unboxed(value), Stream | Function):
         raise Unsupported("isinstance() on a value whose class varies")
     return answers.pop()
 
 
 def _copy(value: Value, /) -> Value:
-    if special(value, "copy") or special(value, "setstate") or hasattr(unboxed(value), "push"):
+    if special(value, "copy") or special(value, "setstate") or isinstance(unboxed(value), Stream):
         raise unusable(value, "copying")
     return fresh(unboxed(value))
 

@@ -9,6 +9,7 @@ from typing import Any
 
 from proofs.logic import binders
 from proofs.logic.expressions import both, negate
+from proofs.source_code import Unsupported
 from proofs.translation import arrays, generic, logarithms, methods
 from proofs.translation.arithmetic import COMPARISONS, compare, operate
 from proofs.translation.calls import ALWAYS, INEXACT, MODELS, or_its_own
@@ -49,6 +50,7 @@ BINARY: dict[str, Operator] = {
     "RShift": operator.rshift,
     "MatMult": operator.matmul,
 }
+_UNARY: list[Operator] = [operator.neg, operator.pos, operator.invert, abs, math.floor, math.ceil]
 _ON_SETS: dict[Operator, str] = {
     operator.or_: "union",
     operator.and_: "intersection",
@@ -82,7 +84,7 @@ def _arithmetic(function: Operator, *operands: Value) -> Value:
 
 
 def _is_set(value: Value) -> bool:
-    return family(value) is frozenset or isinstance(value, Stream | KeysView)
+    return family(value) is frozenset or isinstance(value, methods.SetView | KeysView)
 
 
 def _of_collections(function: Operator, left: Value, right: Value = None) -> Value:
@@ -98,13 +100,10 @@ def _of_collections(function: Operator, left: Value, right: Value = None) -> Val
         return fresh(Collection(one, items_of(left) + items_of(right)))
     if function is operator.mul and other in (list, tuple) and one is Number:
         return _of_collections(function, right, left)
-    if function is operator.mul and one in (list, tuple) and type(right) is int:
+    is_repeated = function is operator.mul and one in (list, tuple)
+    if is_repeated and type(right) is int:
         return fresh(Collection(one, items_of(left) * right))
-    if (
-        function is operator.mul
-        and one in (list, tuple)
-        and getattr(right, "value", None) == binders.UNIVERSE
-    ):
+    if is_repeated and getattr(right, "value", None) == binders.UNIVERSE:
         match items_of(left):
             case [Item(True, value, _, ())] if right.kinds == INT:
                 return fresh(generic.positions(value, one))
@@ -120,20 +119,20 @@ def _changed(function: Operator, left: Value, right: Value) -> Value:
     elif family(left) is list and function is operator.add and not is_array(right):
         methods.extend(left, right)
     elif is_array(right):
-        raise unusable(left, "an augmented assignment of an array to")
+        raise Unsupported("changing a list by an array, which numpy does cell by cell (make both arrays)")
     else:
         change(left, unboxed(_of_collections(function, left, right)))
     return left
 
 
 def _compared(function: Operator, left: Value, right: Value) -> Value:
-    if all(
-        is_number(each) or family(each) is float and type(each) is not type(TEXT) for each in (left, right)
-    ):
+    if all(is_number(each) or type(each) is float for each in (left, right)):
         return compare(function, left, right)
     if (is_array(left) or is_array(right)) and left is not None and right is not None:
         return fresh(arrays.cellwise(function, left, right))
     if function in (operator.eq, operator.ne):
+        if _is_set(left) and _is_set(right):
+            left, right = as_set(left), as_set(right)
         return equal(left, right) if function is operator.eq else negate(equal(left, right))
     if left is None or right is None:
         throw(TypeError("None has no order"))
@@ -146,7 +145,7 @@ def _compared(function: Operator, left: Value, right: Value) -> Value:
 
 
 def _contains(container: Value, member: Value) -> Value:
-    if type(unboxed(container)) is Stream:
+    if isinstance(unboxed(container), Stream):
         container = Collection(tuple, collect(container))
     return contains(container, member)
 
@@ -156,20 +155,18 @@ def _by_container(name: str, container: Value, /, *others: Value) -> Value:
 
 
 _MODELS: dict[Operator, Operator] = {
-    **{
-        f: partial(_arithmetic, f)
-        for f in (*BINARY.values(), operator.neg, operator.pos, operator.invert, abs)
-    },
-    **{f: partial(_arithmetic, f) for f in (math.floor, math.ceil)},
+    **{f: partial(_arithmetic, f) for f in (*BINARY.values(), *_UNARY)},
     **{in_place(f): partial(_changed, f) for f in BINARY.values()},
     **{f: partial(_compared, f) for f in COMPARISONS},
-    operator.contains: _contains,
     operator.getitem: partial(_by_container, "item_of"),
     operator.setitem: partial(_by_container, "store"),
     operator.delitem: methods.remove,
 }
 MODELS |= {function: or_its_own(_special_name(function), model) for function, model in _MODELS.items()}
 MODELS |= {
+    operator.contains: lambda *operands: truth(or_its_own("contains", _contains)(*operands)),
+    **{kind.__getitem__: methods.item_of for kind in (list, dict)},
+    **{kind.__contains__: contains for kind in (set, frozenset, dict)},
     pow: MODELS[operator.pow],
     operator.is_: identical,
     operator.is_not: lambda left, right, /: negate(identical(left, right)),

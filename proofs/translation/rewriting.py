@@ -18,6 +18,7 @@ from proofs.source_code import Definition, Unsupported, definition_of
 
 # The names that the rewritten code binds. Python source cannot spell them.
 _RUNTIME, _VALUE, _FRAME, _LOOP, _TURN, _ERROR, _EMIT, _CARE, _SOURCE = (f"<{i}>" for i in range(9))
+_HELD = "!"  # ends the name under which a capture waits until its whole pattern fits
 _NAME = "<translated>"  # of every code object that is made here
 _COLLECTORS = {ast.ListComp: "list", ast.SetComp: "set", ast.DictComp: "dict"}
 _ADVICE = {
@@ -128,6 +129,8 @@ class _Rewriter(ast.NodeVisitor):
 
     def visit_Call(self, node: ast.Call) -> Expression:
         if ast.unparse(node) == "super()":
+            if not self._first:
+                raise Unsupported("`super()` inside a comprehension or a lambda (name the base class)")
             return _run("call", _name("super"), _name("__class__"), _run("load", _name(self._first)))
         made = _run("call", *self._all([node.func, *node.args]))
         for each in node.keywords:
@@ -166,7 +169,7 @@ class _Rewriter(ast.NodeVisitor):
     def visit_GeneratorExp(self, node: Any) -> Expression:
         source, outer = self.visit(node.generators[0].iter), self._stored
         element = ast.Tuple([node.key, node.value]) if isinstance(node, ast.DictComp) else node.elt
-        self._stored = []
+        self._stored, first, self._first = [], self._first, ""
         body: Expression = ast.Call(_name(_EMIT), [self.visit(ast.copy_location(element, node))], [])
         for loop in reversed(node.generators):
             for test in reversed(loop.ifs):
@@ -175,7 +178,8 @@ class _Rewriter(ast.NodeVisitor):
             turn = _lambda([self._store(loop.target), body, None], _VALUE)
             body = _run("iterate", items, turn, _name(_CARE), _site(loop.iter))
         walrus = [each.target.id for each in ast.walk(node) if isinstance(each, ast.NamedExpr)]
-        own, self._stored = sorted(set(self._stored).difference(walrus)), outer + walrus
+        own = sorted(set(self._stored).difference(walrus))
+        self._stored, self._first = outer + walrus, first
         frame = _run("frame", _lambda(body, _FRAME, *own), [], len(own))
         made = _run("comprehension", _lambda(frame, _SOURCE, _EMIT, _CARE), source)
         return _run(_COLLECTORS[type(node)], made) if type(node) in _COLLECTORS else made
@@ -316,9 +320,7 @@ class _Rewriter(ast.NodeVisitor):
         handlers = [
             [
                 _lambda(self.visit(each.type)),
-                _lambda(
-                    [self._bind(each.name or _VALUE + "!", _name(_ERROR)), self._block(each.body)], _ERROR
-                ),
+                _lambda([self._bind(each.name or _HELD, _name(_ERROR)), self._block(each.body)], _ERROR),
             ]
             for each in node.handlers
         ]
@@ -330,7 +332,9 @@ class _Rewriter(ast.NodeVisitor):
     def visit_Match(self, node: ast.Match) -> Expression:
         made = _node(None)
         for case in reversed(node.cases):
-            fits = self._pattern(case.pattern)
+            names = [each.name for each in ast.walk(case.pattern) if isinstance(each, ast.MatchAs)]
+            binds = [self._bind(name, _run("load", _name(name + _HELD))) for name in names if name]
+            fits = _run("captures", self._pattern(case.pattern), _lambda(binds))
             if case.guard:
                 fits = _run("stop_at", False, _site(case.guard), fits, _lambda(self._test(case.guard)))
             made = _run(
@@ -352,7 +356,7 @@ class _Rewriter(ast.NodeVisitor):
             case ast.MatchSingleton(value):
                 return _run("Is", subject, value)
             case ast.MatchAs(inner, name):
-                bind = _lambda(self._bind(name or _VALUE + "!", subject))
+                bind = _lambda(self._bind(f"{name}{_HELD}", subject))
                 return _run("captures", self._pattern(inner), bind)
             case ast.MatchOr(options) | ast.MatchSequence(options):
                 kind = type(node).__name__

@@ -2,8 +2,10 @@
 
 import linecache
 import operator
+import re
 import traceback
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import partial
 from typing import Any, Generic, NamedTuple, TypeVar
 
@@ -45,6 +47,7 @@ from proofs.translation.values import (
     Collection,
     Function,
     Item,
+    Opaque,
     Union,
     Untranslatable,
     Value,
@@ -77,8 +80,16 @@ _OTHERS = {
     **{f"{verb}item": f"{verb}item" for verb in ("get", "set", "del")},
 }
 _DISPLAYS = {"list": list, "tuple": tuple, "set": set, "dict": dict}
+_UNREAD = "the contents of a caught exception (only log it, or raise it again)"
 # What Python raises when a model is given something that it was not written for.
 _UNFORESEEN = (ArithmeticError, AttributeError, LookupError, NameError, RecursionError, TypeError, ValueError)
+
+
+@dataclass(frozen=True)
+class _Caught(Opaque):
+    """Only the class of an exception is followed, and not what it says."""
+
+    error: BaseException
 
 
 class Evaluation(NamedTuple, Generic[Result]):
@@ -123,11 +134,11 @@ def evaluate(run: Run, function: Value, /, *arguments: Value, **keywords: Value)
 
 def _refusal(construct: Exception, function: Value, for_every_n: bool) -> Untranslatable:
     filename, line = line_among(traceback.walk_tb(construct.__traceback__))
-    what = (
-        construct
-        if isinstance(construct, Unsupported)
-        else "this (write it with loops, sums and comparisons)"
-    )
+    what = str(construct) if isinstance(construct, Unsupported) else "this"
+    if isinstance(construct, TypeError) and (keyword := re.search(r"keyword arg.*'(\w+)'", str(construct))):
+        what = f"the argument `{keyword[1]}` here (leave it out)"
+    if not what.endswith(")"):
+        what += " (write it with numbers, lists, dicts, loops and comparisons)"
     text = excerpt(linecache.getline(filename, line).strip(), 80)
     place = f"{filename}, line {line}" if line else getattr(function, "__qualname__", "the learner")
     return Untranslatable(
@@ -231,7 +242,12 @@ def _augment(place: str, owner: Value, key: Value, operation: str, operand: Work
 
 def _loop(site: object, source: Value, turn: Work, orelse: Work) -> None:
     RUN.get().site = site
-    scoped(lambda region: (iterate(source, partial(turn, region), Care.ORDER, site), orelse())[1])
+
+    def turns(region: Region) -> None:
+        iterate(source, partial(turn, region), Care.ORDER, site)
+        orelse()
+
+    scoped(turns)
 
 
 def _repeat(test: Work, turn: Work, orelse: Work) -> None:
@@ -259,17 +275,26 @@ def _raise(error: Work) -> None:
     except Unsupported:
         is_caught = any(each.role == "catches" for each in RUN.get().regions[1:])
         made = Doubt("an exception") if is_caught else Exception()
-    split(lambda each: throw(call(each) if isinstance(each, type) else each), made)
+    split(lambda each: throw(call(each) if isinstance(each, type) else _uncaught(each)), made)
+
+
+def _uncaught(error: Value) -> Value:
+    if isinstance(error, _Caught):
+        return error.error
+    if is_symbolic(error):
+        raise unusable(error, "raising")
+    return error if isinstance(error, BaseException) else TypeError("only an exception can be raised")
 
 
 def _attempt(body: Work, orelse: Work, *handlers: tuple[Work, Work]) -> None:
     def handle(error: BaseException | None) -> None:
         if error is None:
-            return orelse()  # type: ignore[no-any-return]
+            orelse()
+            return
         for kinds, handler in handlers:
             if isinstance(error, kinds() or BaseException):
-                handler(error)
-                return None
+                handler(_Caught(type(error), _UNREAD, error))
+                return
         throw(error)
 
     split(handle, join(explore(Region(role="catches"), body)))
