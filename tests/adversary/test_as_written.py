@@ -113,7 +113,7 @@ def test_each_style_of_algorithm_w_is_algorithm_w(name):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", [name for name in WINNOWS if name != "Defaults"])
+@pytest.mark.parametrize("name", WINNOWS)
 def test_each_style_is_translated_with_exact_floats(name):
     result = prove(game_of(f"{HOMEWORK}:{name} n=8 k=2 --exact"), time=120)
     assert (result.upper, [note for note in result.notes if "dropped" in note]) == (12, [])
@@ -231,7 +231,11 @@ def test_a_second_reference_to_a_list_is_played_as_python_plays_it(cli, statemen
     """Each of the three attributes has two lives. Copies in place of references would give it more."""
     Path("my.py").write_text(ALIASING.format(statement=statement, name=name))
     assert "exactly 6 mistakes" in cli("search", "my.py:Model", "n=3", "k=1").text
-    assert cli("prove", "my.py:Model", "n=3", "k=1").code == 2
+    proof = cli("prove", "my.py:Model", "n=3", "k=1", "--time", 120)
+    if name == "w":  # the second reference is a local, so it ends with the round
+        assert "Proved: at most 6 mistakes" in proof.text
+    else:
+        assert proof.code == 2
 
 
 def test_a_reference_that_is_shared_only_late_is_kept():

@@ -10,6 +10,10 @@ from adversary import diff
 from adversary.specs.user_code import load_callable
 from learners import attributes
 from learners.exact.converting import exact_version
+from proofs.logic.worlds import World
+from proofs.system import TransitionSystem
+from proofs.translation.shapes import evaluated
+from proofs.translation.translator import Translator
 from tests.cases import rarely_wrong
 from tests.support.effort import reaches, time_ends_once
 from tests.support.plain import mistakes_of
@@ -37,7 +41,9 @@ def proved(cli, name):
     return cli("prove", named(name), *NO_FALSE_NEGATIVE, "--time", 300)
 
 
-@pytest.mark.parametrize("name", ["Eliminates", "KeepsItsExample", "HandsOver", "SaysNumpysBoolean"])
+@pytest.mark.parametrize(
+    "name", ["Eliminates", "KeepsItsExample", "HandsOver", "SaysNumpysBoolean", "Starred"]
+)
 def test_a_right_one_is_proved(cli, name):
     assert proved(cli, name).code == 0
 
@@ -46,10 +52,10 @@ def test_a_right_one_is_proved(cli, name):
 @pytest.mark.parametrize(
     ("name", "cause"),
     [
-        ("Overflows", "overflow"),
-        ("AddsBooleans", "two of numpy's booleans"),
-        ("KeepsALocal", "changing `self.marks` in place"),
-        ("CopiesShallowly", "changing `self.marks` in place"),
+        ("Overflows", "may round"),
+        ("AddsBooleans", "bound is open"),
+        ("KeepsALocal", "bound is open"),
+        ("CopiesShallowly", "bound is open"),
         ("AddsAnArray", "cell by cell"),
         ("RotatesADict", "order of a set or dict"),
     ],
@@ -63,6 +69,17 @@ def test_a_wrong_one_is_not(cli, name, cause):
         predictions.append(model.predict(x))
         model.update(x, 1)
     assert not all(predictions)
+
+
+@pytest.mark.parametrize("name", ["AddsBooleans", "KeepsALocal", "CopiesShallowly"])
+def test_the_formulas_hold_the_rare_fault(name):
+    """The example that has only a8 wipes out the weights, and the formulas say so."""
+    game = game_of(f"{named(name)} n=8 k=1 --form list --labels binary")
+    system = TransitionSystem(game, Translator(lambda: 60))
+    after = system.update(system.start, system.any_example.value, True)
+    for attribute, weight in (("a7", 1), ("a8", 0)):
+        world = World(lambda variable, attribute=attribute: attribute in variable.key)
+        assert (world(after.fails), evaluated(after.value, world)["w"]) == (False, [weight] * 8)
 
 
 @pytest.mark.parametrize(
@@ -90,10 +107,6 @@ def test_a_list_that_something_else_holds_is_played_as_python_plays_it(cli, name
 
 def test_a_plain_learner_may_predict_numpys_boolean(cli):
     assert "at most 8 mistakes" in cli("prove", named("PlainNumpysBoolean"), "n=8", "k=1", "--time", 300).text
-
-
-def test_a_starred_target_is_refused(cli):
-    assert "a starred target" in " ".join(proved(cli, "Starred").err.split())
 
 
 def test_exact_changes_the_numbers_and_nothing_else(cli):

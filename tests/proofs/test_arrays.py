@@ -1,27 +1,38 @@
-"""Translated numpy gives what numpy gives, on numbers large enough to overflow, or is refused."""
+"""Translated numpy gives what numpy gives, even on numbers large enough to overflow, or says that it may round."""
 
 import linecache
 from collections import Counter
-from fractions import Fraction
+from dataclasses import replace
 from random import Random
 
 import numpy as np
 import pytest
-from proofs.translation.interpreter import Interpreter
 
 from adversary.specs.user_code import load_callable
+from learners.exact.arithmetic import Float64
 from learners.exact.converting import exact_version
 from proofs.logic import expressions as logic
-from proofs.logic.expressions import Linear, Substitution
-from proofs.translation.arrays import array_of
-from proofs.translation.shapes import evaluated
-from proofs.translation.values import Number, Untranslatable, as_number, make_sequence
+from proofs.translation.checking import agrees
+from proofs.translation.rounding import ANY_STATE, Scale, span_of
+from proofs.translation.shapes import evaluated, instantiated
+from proofs.translation.values import INT, Collection, Number, Untranslatable, certain, make_number
+from tests.support.translating import drafted, random_world
 
 SIZE = 3
-INTS = [(True, Number(logic.number(("ints", i), True), int)) for i in range(SIZE)]
-WEIGHTS = [(True, Number(logic.number(("w", i), False), Fraction)) for i in range(SIZE)]
-BITS = [(True, as_number(logic.boolean(("x", i)))) for i in range(SIZE)]
-LISTS = [make_sequence(cells, list) for cells in (WEIGHTS, BITS, INTS)]
+INTS = [Number(logic.number(("ints", i), True), INT) for i in range(SIZE)]
+BITS = [make_number(logic.gate(logic.boolean(("x", i))), INT, span_of(1)) for i in range(SIZE)]
+SMALL, LARGE = [-3, 0, 1, 2], [-3, 0, 1, 2**62, 2**62 + 1]
+
+
+def arguments_for(is_exact):
+    """The weights, the example as an array and as a list, and some ints."""
+    weight = frozenset([Float64 if is_exact else np.float64])
+    weights = [Number(logic.number(("w", i), False), weight) for i in range(SIZE)]
+    example = [replace(bit, kinds=frozenset([np.int64])) for bit in BITS]
+    kinds = np.ndarray, np.ndarray, list, list
+    parts = weights, example, BITS, INTS
+    return [Collection(kind, certain(cells)) for kind, cells in zip(kinds, parts, strict=True)]
+
 
 # A stands for an array of numbers, M for a mask, N for a number and B for a truth value.
 GRAMMAR = {
@@ -62,6 +73,7 @@ GRAMMAR = {
     "B": ["True", "{M}[0]", "{M}.any()", "np.all({A})", "({N} < {N})", "(not {B})", "({B} is True)"],
 }
 SOURCE = """
+from fractions import Fraction
 import numpy as np
 
 def put(array, index, value):
@@ -80,55 +92,57 @@ def expression(random, kind, depth):
     return first + "".join(expression(random, piece[0], depth - 1) + piece[2:] for piece in pieces)
 
 
-def translated(text, path):
+def translated(text, path, is_exact):
     path.write_text(SOURCE.format(text))
     linecache.clearcache()
-    function = exact_version(load_callable(f"{path}:f"))
-    return function, Interpreter().run(function, array_of(WEIGHTS), array_of(BITS), *LISTS[1:])
+    function = load_callable(f"{path}:f")
+    function = exact_version(function) if is_exact else function
+    return function, drafted(function, arguments_for(is_exact))
 
 
-def agrees(function, outcome, random):
-    def value(variable):
-        if isinstance(variable, logic.Flag):
-            return random.random() < 0.5
-        return Linear(Fraction(random.choice([-3, 0, 1, 2**62, 2**62 + 1]), 1 if variable.integer else 2))
-
-    model = Substitution(variable=value)
-    w, bits, ints = (evaluated(each, model) for each in LISTS)
-    real = function(np.array(w, dtype=object), np.array(bits, dtype=object), bits, ints)
-    return evaluated(outcome.value, model) == real
+def never_rounds(outcome, numerators):
+    return outcome.operations.fits(Scale(1, max(numerators)))
 
 
-def test_generated_expressions_mean_what_numpy_means(tmp_path):
+def is_as_in_numpy(function, outcome, is_exact, world):
+    real = function(*(evaluated(each, world) for each in arguments_for(is_exact)))
+    return agrees(instantiated(outcome.value, world), real)
+
+
+@pytest.mark.parametrize("is_exact", [False, True])
+def test_generated_expressions_mean_what_numpy_means(tmp_path, is_exact):
     tally = Counter()
     for seed in range(400):
         random = Random(seed)
         text = random.choice(["{}.tolist()".format(expression(random, "A", 2)), expression(random, "N", 3)])
         try:
-            function, outcome = translated(text, tmp_path / f"program_{seed}.py")
+            function, outcome = translated(text, tmp_path / f"program_{seed}.py", is_exact)
         except Untranslatable:
             tally["refused"] += 1
             continue
-        if outcome.fails is False:
-            assert all(agrees(function, outcome, random) for _ in range(6)), text
-            tally["agreed"] += 1
-    assert tally["agreed"] >= 150 and tally["refused"] >= 50, tally
+        for name, numerators in (("small", SMALL), ("large", LARGE)):
+            if outcome.fails is False and never_rounds(outcome, numerators):
+                worlds = [random_world(random, numerators) for _ in range(6)]
+                assert all(is_as_in_numpy(function, outcome, is_exact, each) for each in worlds), text
+                tally[name] += 1
+    assert tally["small"] >= 300 and tally["large"] >= (150 if is_exact else 100), tally
 
 
 @pytest.mark.parametrize(
-    ("text", "cause"),
-    [
-        ("np.dot(ints, bits)", "overflow"),
-        ("((x == 1) * ints[0]).tolist()", "overflow"),
-        ("put(np.where(x == 1, 1, 0), 0, 0.5).tolist()", "overflow and round"),
-        ("(x == 1)[0] + (x == 1)[1]", "two of numpy's booleans"),
-        ("(x == 1).sum() * ints[0]", "wrap it in int"),
-        ("x.any() is True", "`is`"),
-    ],
+    "text",
+    ["np.dot(ints, bits)", "((x == 1) * ints[0]).tolist()", "(x == 1).sum() * ints[0]", "x[0] + ints[0]"],
 )
-def test_numpys_own_numbers_are_refused_where_they_differ(tmp_path, text, cause):
-    with pytest.raises(Untranslatable, match=cause):
-        translated(text, tmp_path / "program.py")
+def test_numpys_ints_are_trusted_only_while_they_are_small(tmp_path, text):
+    function, outcome = translated(text, tmp_path / "program.py", True)
+    assert (never_rounds(outcome, SMALL), never_rounds(outcome, LARGE)) == (True, False)
+    assert all(is_as_in_numpy(function, outcome, True, random_world(Random(i), SMALL)) for i in range(20))
+
+
+@pytest.mark.parametrize("text", ["Fraction(x.sum())", "Fraction(1, 2) ** x[0]"])
+def test_a_fraction_of_numpys_ints_is_refused(tmp_path, text):
+    """Its numerator is one of numpy's ints, and so is that of each product with it."""
+    with pytest.raises(Untranslatable, match="wrap it in int"):
+        translated(text, tmp_path / "program.py", False)
 
 
 @pytest.mark.parametrize(
@@ -139,9 +153,13 @@ def test_numpys_own_numbers_are_refused_where_they_differ(tmp_path, text, cause)
         "sum(x == 1) > 1",
         "np.dot(w.tolist(), bits)",
         "w[~(x == 1)].sum()",
+        "w @ x + w[0] * x[1]",
+        "put(np.where(x == 1, 1, 0), 0, 0.5).tolist()",
+        "(x == 1)[0] + (x == 1)[1]",
+        "x.any() is True",
     ],
 )
-def test_small_ints_and_masks_are_translated(tmp_path, text):
-    function, outcome = translated(text, tmp_path / "program.py")
-    random = Random(0)
-    assert outcome.fails is False and all(agrees(function, outcome, random) for _ in range(20))
+def test_small_ints_and_masks_are_exact_beside_numbers_of_any_size(tmp_path, text):
+    function, outcome = translated(text, tmp_path / "program.py", True)
+    assert outcome.fails is False and outcome.operations.fits(ANY_STATE)
+    assert all(is_as_in_numpy(function, outcome, True, random_world(Random(i), LARGE)) for i in range(20))

@@ -16,7 +16,7 @@ from proofs.logic.valuation import Valuation
 from proofs.translation.checking import Mistranslation
 from proofs.translation.shapes import evaluated
 from proofs.translation.translator import Translator
-from proofs.translation.values import Number, Untranslatable
+from proofs.translation.values import FRACTION, Number, Untranslatable
 
 HEAD = "import math\nfrom fractions import Fraction\nfrom math import ceil, floor, log, log2\n"
 NEAR = [0, Fraction(1, 10**30), Fraction(-1, 10**30)]  # floats cannot tell these apart
@@ -44,7 +44,7 @@ def function_of(tmp_path, expression):
 
 
 def translated(function, kind):
-    return Interpreter().run(function, Number(logic.number("w", kind is int), kind))
+    return Translator(lambda: 60).draft(function, w=Number(logic.number("w", kind is int), frozenset([kind])))
 
 
 @pytest.mark.parametrize(
@@ -118,9 +118,9 @@ def test_a_logarithm_that_python_rounds_otherwise_is_noticed(tmp_path, monkeypat
     """As a float, -log(125, 5) is a little below -3."""
     monkeypatch.setattr(Logarithm, "__rmul__", lambda self, other: float(self) * other)
     translator = Translator(lambda: 60)
-    weights = [Number(logic.number(i, False), Fraction) for i in range(40)]
+    weights = [Number(logic.number(i, False), FRACTION) for i in range(40)]
     function = function_of(tmp_path, "floor(-1 * log(w, 5))")
     for weight in weights:
-        translator.translate(function, [weight])
+        translator.translate(function, keywords={"w": weight})
     with pytest.raises(Mistranslation):
         translator.check()

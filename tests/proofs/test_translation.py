@@ -1,77 +1,34 @@
-import linecache
-from fractions import Fraction
 from random import Random
 
 import pytest
-from proofs.translation.interpreter import Interpreter
-from proofs.translation.operations import equal
 
 from adversary.kernel.conformance import Conformance
-from adversary.specs.user_code import load_callable
 from learners.algorithms import BUILT_IN
 from proofs.logic import expressions as logic
-from proofs.logic.expressions import Linear, Substitution
 from proofs.solving.solver import Answer, Solver
 from proofs.system import TransitionSystem
+from proofs.translation.containers import equal
 from proofs.translation.shapes import evaluated
 from proofs.translation.translator import Translator
-from proofs.translation.values import Dict, Number, Set, Untranslatable
+from proofs.translation.values import Untranslatable
 from tests.support.programs import program
 from tests.support.reference import game_of
+from tests.support.translating import ARGUMENTS, compare_with_python, drafted, loaded, random_world, typed
 
+IMPORTS = "import collections, functools, heapq, math, typing"
 SIZED = (
     "class Sized(typing.NamedTuple):\n    s: frozenset\n    def __len__(self):\n        return len(self.s)\n"
 )
-ARGUMENTS = (
-    Dict({a: (True, Number(logic.number(("w", a), a != "c"), Fraction if a == "c" else int)) for a in "abc"}),
-    *(Set({a: logic.boolean((name, a)) for a in "abc"}) for name in "xs"),
-    logic.boolean("flag"),
-)
-
-
-def loaded(tmp_path, source):
-    (tmp_path / "program.py").write_text(source)
-    linecache.clearcache()
-    return load_callable(f"{tmp_path}/program.py:f")
-
-
-def random_model(random):
-    def value(variable):
-        if isinstance(variable, logic.Flag):
-            return random.random() < 0.5
-        return Linear(Fraction(random.randint(-4, 4), 1 if variable.integer else 2))
-
-    return Substitution(variable=value)
-
-
-def typed(value):
-    """Equal only for values of the same types, apart from int and Fraction."""
-    if isinstance(value, tuple | list):
-        return type(value), *map(typed, value)
-    return (
-        {k: typed(v) for k, v in value.items()}
-        if isinstance(value, dict)
-        else (isinstance(value, set | bool), value)
-    )
 
 
 @pytest.mark.parametrize("batch", range(6))
 def test_generated_programs_mean_what_python_means(tmp_path, batch):
     compared = 0
     for seed in range(25 * batch, 25 * batch + 25):
-        function, random = loaded(tmp_path, program(seed)), Random(seed)
-        outcome = Interpreter().run(function, *ARGUMENTS)
-        for _ in range(8):
-            model = random_model(random)
-            try:
-                expected = function(*(evaluated(argument, model) for argument in ARGUMENTS))
-            except (AttributeError, KeyError, ValueError, ZeroDivisionError):
-                assert model(outcome.fails), seed
-                continue
-            # Generators are evaluated in full, so the translation may see an exception that Python skips.
-            if not model(outcome.fails):
-                assert typed(evaluated(outcome.value, model)) == typed(expected), seed
-                compared += 1
+        function = loaded(tmp_path, program(seed))
+        tally = compare_with_python(function, drafted(function), worlds=8, seed=seed)
+        assert not tally["doubted"], seed
+        compared += tally["agreed"]
     assert compared > 100
 
 
@@ -94,27 +51,27 @@ def test_tables_powers_and_comparisons_with_floats(tmp_path, expression):
     function = loaded(
         tmp_path, f"from fractions import Fraction\ndef f(w, x, s, flag):\n    return {expression}"
     )
-    outcome, seen = Interpreter().run(function, *ARGUMENTS), set()
+    outcome, seen = drafted(function), set()
     for seed in range(150):
-        model = random_model(Random(seed))
+        world = random_world(Random(seed))
         try:
-            expected = typed(function(*(evaluated(argument, model) for argument in ARGUMENTS)))
+            expected = typed(function(*(evaluated(argument, world) for argument in ARGUMENTS)))
         except KeyError:
             expected = KeyError
-        assert (KeyError if model(outcome.fails) else typed(evaluated(outcome.value, model))) == expected
-        seen.add(expected)
+        assert (KeyError if world(outcome.fails) else typed(evaluated(outcome.value, world))) == expected
+        seen.add(repr(expected))
     assert len(seen) > 1
 
 
 def test_a_while_loop_fails_only_where_it_may_not_end(tmp_path):
     source = "def f(w, x, s, flag):\n    v, turns = w['a'], 0\n    while v != 0:\n        v, turns = v - 1, turns + 1\n        if flag and turns == 2: break\n    return turns"
     function = loaded(tmp_path, source)
-    outcome, endless = Interpreter().run(function, *ARGUMENTS), 0
-    for model in (random_model(Random(seed)) for seed in range(40)):
-        w, x, s, flag = (evaluated(argument, model) for argument in ARGUMENTS)
-        assert model(outcome.fails) == (w["a"] < 0 and not flag)
-        endless += model(outcome.fails)
-        assert model(outcome.fails) or evaluated(outcome.value, model) == function(w, x, s, flag)
+    outcome, endless = drafted(function), 0
+    for world in (random_world(Random(seed)) for seed in range(40)):
+        w, x, s, flag = (evaluated(argument, world) for argument in ARGUMENTS)
+        assert world(outcome.fails) == (w["a"] < 0 and not flag)
+        endless += world(outcome.fails)
+        assert world(outcome.fails) or evaluated(outcome.value, world) == function(w, x, s, flag)
     assert 0 < endless < 30
 
 
@@ -143,6 +100,7 @@ TRANSLATABLE = [
     "floored-majority n=3 --noise 1",
     "follow-the-leader n=3 --noise 1",
     "list-levels n=2 k=1",
+    "parity-elimination n=3",
 ]
 UNTRANSLATABLE = [
     "restarting-winnow n=2 r=1 --universe 3",
@@ -154,7 +112,6 @@ UNTRANSLATABLE = [
     "soa n=2",
     "binomial-weights n=3 --noise 1",
     "balanced-winnow n=2 k=1 t=1",
-    "parity-elimination n=3",
 ]
 
 
@@ -190,10 +147,10 @@ def test_translated_learners_agree_with_themselves(arguments):
             assert solver.check(here, logic.negate(logic.conjoin(agrees))) is Answer.UNSAT
             position = played.after
     for _ in range(20):
-        model = random_model(random)
-        if not model(after.fails):
-            assert evaluated(after.value, model) == game.learner.update(
-                *(evaluated(v, model) for v in (state, x, label))
+        world = random_world(random)
+        if not world(after.fails):
+            assert evaluated(after.value, world) == game.learner.update(
+                *(evaluated(v, world) for v in (state, x, label))
             )
 
 
@@ -206,66 +163,66 @@ def test_the_other_learners_are_refused(arguments):
 @pytest.mark.parametrize(
     ("body", "construct"),
     [
-        ("return w['a'] * 0.5", "a float"),
-        ("return w['a'] > math.inf", "a float"),
-        ("return w['a'] / 2", "gives a float"),
         ("return 2 ** w['a']", r"`\*\*`"),
         ("return math.sqrt(w['a'])", r"calling sqrt\(\)"),
-        ("return list(range(w['a']))", r"calling range\(\)"),
+        ("return list(range(w['a']))", "a range whose ends vary"),
         ("return {w['a']}", "member of a set"),
-        ("return next(iter(x))", r"calling iter\(\)"),
-        ("return sorted(x)[0]", "length varies"),
-        ("w['a'] = 1", "changing `w` in place"),
-        ("d = dict(w); e = d; d['a'] = 1", "changing `d` in place"),
-        ("d = dict(w); e = [d]; d['a'] = 1", "changing `d` in place"),
-        ("d = dict(w); e = (lambda: d)(); d['a'] = 1", "changing `d` in place"),
-        ("d, (d, e) = {}, (w, 1); d['a'] = 1", "changing `d` in place"),
-        ("d = {'k': []}; d['k'].append(1)", "in place"),
-        ("d = [2, 1]; heapq.heapify(d)", "changes its argument"),
-        ("d = [2, 1]; e = d.pop()", r"`\.pop`"),
-        ("q = collections.deque()\n    for a in x: q.append(a)", "object that it is called on"),
-        ("t = ([1],); v = t[0].pop()", r"`\.pop`"),
-        ("i = set(); d = dict.fromkeys('ab', i); i.update(x)", "changing `i` in place"),
-        ("left = 1\n    for a in (a for a in sorted(x) if left > 0): left -= 1", "its generator reads"),
-        ("l = sorted(x); l.extend(a for a in 'aab' if a not in l)", "container it is filling"),
-        ("return len(Sized(x))", r"calling Sized\(\)"),
-        ("g = (w[a] for a in x)", "iterator"),
-        ("return f'{flag}'", "an f-string"),
-        ("d = dict(w)\n    for a, v in d.items(): d['c'] = v", "while a loop goes through it"),
-        ("n = 1\n    for a in filter(lambda a: n > 0, 'ab'): n -= flag", "its generator reads"),
-        ("n = 1; ok = lambda: n > 0\n    for a in (a for a in 'ab' if ok()): n -= 1", "its generator reads"),
-        (
-            "l = []; new = lambda a: a not in l; l.extend(a for a in 'aab' if new(a))",
-            "container it is filling",
-        ),
-        ("return [lambda: a for a in x][0]()", "length varies"),
-        ("return sum(g() for g in [lambda: w[a] for a in x])", "after its own function or loop has ended"),
-        ("n = 1; t = ((n for _ in 'a'), 0); n = 2", "iterator"),
-        ("d = {'a': 1}; return d.copy() is d", "`is`"),
+        ("w['a'] = 1", "changing a given"),
+        ("d, (d, e) = {}, (w, 1); d['a'] = 1", "changing a given"),
+        ("d = [2, 1]; heapq.heapify(d)", "changes or shares a container"),
+        ("q = collections.deque()", "making a deque"),
+        ("return len(Sized(x))", "making a Sized"),
+        ("return f'{flag}' == 'True'", "text that is made from values that vary"),
+        ("return len(w[a] for a in x)", r"len\(\) of"),
         ("return {1 if flag else 2: 0, True: 1}", "varies"),
         ("return {k for k, on in ((1, flag), (True, True)) if on}", "equal but of different types"),
         ("return {(a,) if flag else Sized(a) for a in 'a'}", "equal but of different types"),
-        ("d = collections.defaultdict(int); return sum(d[a] for a in x), len(d)", "changes its argument"),
-        ("return sum((w[a] for a in x), True)", "from True or False"),
+        ("return sum((w[a] for a in x), True)", "begins with True or False"),
         ("return {set(x)}", "member of a set"),
         ("return {[1]: flag}", "has no hash"),
-        ("return w.get('a', default=flag)", "these arguments"),
-        ("return dict(source=w)", "these arguments"),
+        ("return w.get('a', default=flag)", "the argument `default`"),
         ("return {**[('a', flag)]}", r"`\*\*` on a list"),
         ("return list(reversed(w[a] for a in 'ab'))", r"reversed\(\)"),
         ("return sorted(e for e in (1, 'a') if flag)", "sorting"),
-        ("return functools.cache(len)(w)", "has no hash"),
+        ("return functools.cache(len)(w)", r"calling len\(\)"),
     ],
 )
 def test_anything_else_is_refused_with_file_line_and_construct(tmp_path, body, construct):
-    function = loaded(
-        tmp_path,
-        f"import collections, functools, heapq, math, typing\ndef f(w, x, s, flag):\n    {body}\n{SIZED}",
-    )
-    with pytest.raises(
-        Untranslatable, match=rf"program.py, line {3 + body.count(chr(10))}: cannot translate.*{construct}"
-    ):
-        Interpreter().run(function, *ARGUMENTS)
+    function = loaded(tmp_path, f"{IMPORTS}\ndef f(w, x, s, flag):\n    {body}\n{SIZED}")
+    with pytest.raises(Untranslatable, match=rf"program.py, line 3: cannot translate.*{construct}"):
+        drafted(function)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "return w['a'] * 0.5, w['a'] > math.inf, w['a'] / 2",
+        "return sorted(x)[0]",
+        "d = dict(w); e = d; d['a'] = 1; return e",
+        "d = dict(w); e = [d]; d['a'] = 1; return e",
+        "d = dict(w); e = (lambda: d)(); d['a'] = 1; return e",
+        "d = {'k': []}; d['k'].append(1); return d",
+        "d = [2, 1]; e = d.pop(); return d, e",
+        "t = ([1],); v = t[0].pop(); return t, v",
+        "i = set(); d = dict.fromkeys('ab', i); i.update(x); return d",
+        "left = 1\n    for a in (a for a in sorted(x) if left > 0): left -= 1\n    return left",
+        "l = sorted(x); l.extend(a for a in 'aab' if a not in l); return l",
+        "d, t = dict(w), 0\n    for a, v in d.items(): d['c'] = v + 1\n    return d",
+        "n = 1\n    for a in filter(lambda a: n > 0, 'ab'): n -= flag\n    return n",
+        "n = 1; ok = lambda: n > 0\n    for a in (a for a in 'ab' if ok()): n -= 1\n    return n",
+        "l = []; new = lambda a: a not in l; l.extend(a for a in 'aab' if new(a)); return l",
+        "return [lambda: a for a in sorted(x)][0]()",
+        "return sum(g() for g in [lambda: w[a] for a in sorted(x)])",
+        "n = 1; t = ((n for _ in 'a'), 0); n = 2; return list(t[0])",
+        "d = {'a': 1}; return d.copy() is d",
+        "d = collections.defaultdict(int); return sum(d[a] for a in x), len(d)",
+        "return dict(source=w)",
+    ],
+)
+def test_aliases_and_lazy_iterators_mean_what_python_means(tmp_path, body):
+    function = loaded(tmp_path, f"{IMPORTS}\ndef f(w, x, s, flag):\n    {body}\n")
+    tally = compare_with_python(function, drafted(function))
+    assert tally["agreed"] > 30 and not tally["doubted"]
 
 
 @pytest.mark.parametrize(
@@ -288,16 +245,7 @@ def test_order_closures_and_types_mean_what_python_means(tmp_path, body):
     function = loaded(
         tmp_path, f"def f(w, x, s, flag):\n    {body}\ndef first(t, flag):\n    return t[0]() + flag\n"
     )
-    outcome, random = Interpreter().run(function, *ARGUMENTS), Random(0)
-    for _ in range(60):
-        model = random_model(random)
-        try:
-            expected = function(*(evaluated(argument, model) for argument in ARGUMENTS))
-        except (AttributeError, TypeError):
-            assert model(outcome.fails)
-        else:
-            assert not model(outcome.fails)
-            assert typed(evaluated(outcome.value, model)) == typed(expected)
+    assert not compare_with_python(function, drafted(function))["doubted"]
 
 
 @pytest.mark.parametrize(
@@ -305,6 +253,8 @@ def test_order_closures_and_types_mean_what_python_means(tmp_path, body):
     [
         ("for a in x: return a", True),
         ("for a in w: return w[a]", True),
+        ("return next(iter(x), None)", True),
+        ("return sum(g() for g in [lambda: w[a] for a in x])", True),
         ("return [w[a] for a in x]", True),
         ("return {0: w[a] for a in x}", True),
         ("return dict((0, v) for v in w.values())", True),
@@ -328,4 +278,4 @@ def test_a_source_that_changed_after_loading_is_refused(tmp_path):
     function = loaded(tmp_path, "def f(w, x, s, flag):\n    return flag\n")
     (tmp_path / "program.py").write_text("def f(w, x, s, flag):\n    return not flag\n")
     with pytest.raises(Untranslatable, match="has changed"):
-        Interpreter().run(function, *ARGUMENTS)
+        drafted(function)

@@ -1,8 +1,9 @@
 """The check against CPython alone keeps a fault of the translator from becoming a verdict."""
 
-import ast
-from dataclasses import dataclass
+import operator
+from dataclasses import dataclass, replace
 from pathlib import Path
+from types import CellType, FunctionType
 
 import pytest
 
@@ -15,25 +16,40 @@ from learners import Game, Winnow1, attributes
 from proofs import Claim
 from proofs.logic import expressions as logic
 from proofs.logic import numpy_backend
-from proofs.translation import expressions, merging, operations, values
+from proofs.translation import arithmetic, containers, merging, runtime, values
 from proofs.translation.translator import Translator
 
 CASES = Path(__file__).parents[1] / "cases"
 
 
 def put_each_key_at_its_first_place(monkeypatch):
-    for module in (operations, merging):
-        monkeypatch.setattr(module, "make_dict", lambda entries, places=None: values.make_dict(entries))
+    for module in (containers, merging):
+        monkeypatch.setattr(module, "in_order", lambda mapping, order: replace(mapping, order=None))
 
 
 def run_lambdas_on_a_snapshot(monkeypatch):
-    monkeypatch.setattr(expressions, "holds_code", lambda value: False)
+    def bound_early(function):
+        cells = tuple(
+            CellType(values.Cell(each.cell_contents.get()))
+            if type(each.cell_contents) is values.Cell
+            else each
+            for each in function.__closure__
+        )
+        return values.Function(
+            FunctionType(function.__code__, function.__globals__, None, function.__defaults__, cells)
+        )
+
+    monkeypatch.setitem(runtime.FUNCTIONS, "function", bound_early)
 
 
 def take_a_mixed_set_for_a_set(monkeypatch):
-    monkeypatch.setattr(
-        merging, "make_set", lambda members, mutable: values.make_set(members, mutable is not False)
-    )
+    merged = merging._merged_collections
+
+    def as_a_set(*given):
+        made = merged(*given)
+        return replace(made, mutable=made.mutable is not False)
+
+    monkeypatch.setattr(merging, "_merged_collections", as_a_set)
 
 
 FAULTS = [
@@ -141,13 +157,13 @@ class Plain(Rare):
 def test_the_solver_reaches_a_branch_that_random_inputs_miss(monkeypatch, learner, claim):
     game = Game(learner(attributes(2)), target="a1")
     assert not dropped(prove(game, [claim]))
-    arithmetic = operations._arithmetic
+    remainder = arithmetic.MODELS[operator.mod]
 
-    def wrong_remainder(op, left, right, fail):
-        result = arithmetic(op, left, right, fail)
-        return values.Number(result.value + logic.Linear(5), int) if isinstance(op, ast.Mod) else result
+    def wrong_remainder(top, bottom):
+        value, span = remainder(top, bottom)
+        return value + logic.Linear(5), span
 
-    monkeypatch.setattr(operations, "_arithmetic", wrong_remainder)
+    monkeypatch.setitem(arithmetic.MODELS, operator.mod, wrong_remainder)
     assert dropped(prove(game, [claim]))
 
 

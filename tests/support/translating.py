@@ -69,6 +69,8 @@ def compare_with_python(function, outcome, worlds=60, arguments=ARGUMENTS, seed=
             tally["doubted"] += 1
             continue
         found = evaluated(outcome.value, world)
-        assert typed(found) == typed(expected), f"Python gives {expected} on {shown}, and the formulas {found}"
+        assert typed(found) == typed(expected), (
+            f"Python gives {expected} on {shown}, and the formulas {found}"
+        )
         tally["agreed"] += 1
     return tally
