@@ -62,13 +62,16 @@ class FromFields:
 
 
 def constants_among(fields: Mapping[str, object], heap: Any) -> dict[str, object]:
-    """Code, and what a global or a class refers to as well. That must stay the very object, for a change to be seen."""
+    """Code, and what a global or a class refers to as well. That must stay the very object, for a change to be seen.
+
+    A tuple or a frozenset is a value wherever it comes from, as the default of a dataclass's field does.
+    """
     shared = heap.sentinels()
     return {
         name: field
         for name, field in fields.items()
         if heap.is_shared(field)
-        or id(field) in shared
+        or (id(field) in shared and not isinstance(field, tuple | frozenset))
         or isinstance(field, type | ModuleType | Logger | BuiltinFunctionType)
         or (isinstance(field, FunctionType) and not field.__closure__)
     }

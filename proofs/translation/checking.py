@@ -9,6 +9,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from fractions import Fraction
+from itertools import islice
 from random import Random
 from typing import Any, NamedTuple
 
@@ -75,22 +76,7 @@ _GUESSES = 12  # random inputs to try before the solver is asked
 _STEPS = 4  # of a random walk, from one input to the next
 _COINS = (0.5, 0.5, 0.5, 0.25, 0.75, 0.03, 0.97, 0, 1)
 _EFFORT = 5_000_000  # z3's steps for one input
-_NUMBERS: Sequence[Rational] = (
-    0,
-    0,
-    1,
-    1,
-    2,
-    3,
-    4,
-    7,
-    -1,
-    -2,
-    Fraction(1, 2),
-    Fraction(2, 3),
-    Fraction(5, 2),
-    Fraction(-3, 2),
-)
+_NUMBERS: Sequence[Rational] = (0, 0, 1, 1, 2, 3, 4, 7, -1, -2, *map(Fraction, ("1/2", "2/3", "5/2", "-3/2")))
 
 
 class Mistranslation(Exception):
@@ -161,7 +147,7 @@ class TranslationCheck:
                     self._taken[key] += self._take(inputs, passes, way, missing, key)
         if not inputs.chosen:
             inputs.add(True, 1, solve=False)
-        return inputs.chosen
+        return inputs.chosen + inputs.largest()
 
     def _take(self, inputs: "_Inputs", passes: list[Branch], way: bool, number: int, key: Hashable) -> int:
         def goal(branch: Branch) -> Bool:
@@ -232,6 +218,11 @@ class _Inputs:
                 self.chosen.append(walker)
         return min(len(meeting), number)
 
+    def largest(self) -> list[_Input]:
+        """For every n, some with as many attributes as is quick, since a misread test of a size is no branch."""
+        guesses = (self._guess(self._sizes[-1:]) for _ in range(_GUESSES if self._sizes else 0))
+        return list(islice((each for each in guesses if each(self._premise)), _INPUTS_FOR_EVERY_N))
+
     def _meets(self, candidate: _Input, goal: Bool) -> bool:
         return bool(candidate(goal) and candidate(self._premise))
 
@@ -243,7 +234,7 @@ class _Inputs:
                 return self._guesses[index]
         return None
 
-    def _guess(self) -> _Input:
+    def _guess(self, sizes: Sequence[int] = ()) -> _Input:
         """Few numbers and lopsided coins, or else `all` over many attributes would never hold."""
         random = self._random
         numbers = random.sample(self._numbers, random.choice([1, 2, 3, 6]))
@@ -252,7 +243,7 @@ class _Inputs:
         def draw(v: Variable) -> Rational:
             return self._draw(v, numbers, coins[v.key[:-1] if isinstance(v.key, tuple) else None])
 
-        names = attributes(random.choice(self._sizes)) if self._sizes else ()
+        names = attributes(random.choice(sizes or self._sizes)) if self._sizes else ()
         return _Input({v: draw(v) for v in self._variables}, draw, names)
 
     def _varied(self, start: _Input) -> _Input:

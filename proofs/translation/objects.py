@@ -98,7 +98,8 @@ def _bound(owner: Value, member: Value, name: str, default: Value) -> Value:
             return call(fallback, owner, name)
         if fallback or type(unboxed(owner)) not in (Record, Collection, Number):
             raise unusable(owner, f"`.{name}` of")
-        return throw(AttributeError(name)) if default is _MISSING else default
+        missing = AttributeError(f"{family(owner).__name__!r} object has no attribute {name!r}")
+        return throw(missing) if default is _MISSING else default
     if name in _OF_NAMED_TUPLES and getattr(member, "__module__", None) == "collections":
         return Function(partial(_OF_NAMED_TUPLES[name], owner))
     if isinstance(member, staticmethod | classmethod):
