@@ -47,7 +47,7 @@ def kinds_from(function: Callable[..., Any], *operands: Kinds, sample: int = 1) 
     if any(isinstance(each, Fraction) and type(each.numerator) is not int for each in made):
         raise Unsupported("a Fraction that is made of numpy's int, which can overflow (wrap it in int())")
     kinds: Kinds = frozenset(map(type, made))
-    families = {family(kind(1)) for kind in kinds}
+    families = set(map(family, made))
     if len(families) > 1 or not all(each is Number or is_boolean(each) for each in families):
         raise Unsupported(
             "a number that is not always an int, a float, a Fraction, an int64 or a float64 (use one of those)"

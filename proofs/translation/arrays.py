@@ -96,7 +96,7 @@ def _among(others: Kinds, dtype: Value) -> Function:
 
 def _content(array: Value) -> Collection:
     """What the array and its rows hold now."""
-    return with_parts(array, _content) if has_rows(array) else collection_of(array)  # type: ignore[no-any-return]
+    return with_parts(array, _content) if has_rows(array) else collection_of(array)
 
 
 def as_array(value: Value, dtype: Value = None) -> Collection:

@@ -293,7 +293,7 @@ def _sizes_for(translation: Translation, given: list[Value]) -> Sequence[int]:
     outcome = translation.outcome
     nodes = _nodes_in([*given, outcome.value, outcome.fails, *(each.condition for each in outcome.branches)])
     scopes = [binders.free_in(each) for each in nodes if isinstance(each, Expr)]
-    scopes += [item.over for each in nodes if isinstance(each, Collection) for item in each.items]
+    scopes += [frozenset(item.over) for each in nodes if isinstance(each, Collection) for item in each.items]
     sorts = {tuple(each.sort for each in scope if isinstance(each.key, str | int)) for scope in scopes}
 
     def is_quick(size: int) -> bool:

@@ -67,7 +67,7 @@ def _member(classes: Any, name: str) -> Value:
 
 
 def attribute(owner: Value, name: str, default: Value = _MISSING, /) -> Value:
-    if not (is_symbolic(owner) or (name == "_replace" and is_named_tuple(type(owner)))):
+    if not (is_symbolic(owner) or (name == "_replace" and is_named_tuple(family(owner)))):
         return natively(getattr, owner, name, *[default] * (default is not _MISSING))
     if isinstance(owner, Super):
         order = class_of(owner.owner).__mro__

@@ -4,7 +4,6 @@ import linecache
 from fractions import Fraction
 
 import pytest
-from proofs.translation.interpreter import Interpreter
 
 from adversary import prove
 from adversary.specs.user_code import load_callable
