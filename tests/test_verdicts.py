@@ -79,7 +79,7 @@ def test_late_binding_blames_no_learner(cli):
 def test_a_set_that_becomes_a_frozenset(cli):
     game = case("set_or_frozenset.py:Resetting"), "n=3", "k=1"
     output = cli("prove", *game)
-    assert (output.code, "a frozenset has no method add" in output.text) == (3, True)
+    assert (output.code, "'frozenset' object has no attribute 'add'" in output.text) == (3, True)
     assert "raised AttributeError" in cli("search", *game).err
 
 
