@@ -151,7 +151,7 @@ def spelled(frozen: Hashable, names: Names, labels: tuple[object, ...]) -> str:
 
 def as_data(value: Any, names: Names) -> Any:
     """A model's fields. A list or an array with a place for each attribute becomes a dict by their names."""
-    if type(value).__new__ is object.__new__:
+    if value.__class__.__new__ is object.__new__:
         value = {**vars(value), "class": type(value).__name__}
     elif type(value := value.tolist() if hasattr(value, "tolist") else value) is list:
         value = dict(zip(names if len(value) == len(names) else count(), value, strict=False))
@@ -164,7 +164,7 @@ class Model:
     def __init__(self, kind: Any, arguments: Json, calls: Json, names: Names):
         self.build, self.calls, self.names, self.symmetric = partial(kind, **arguments), calls, names, True
         scopes = [*map(vars, kind.__mro__[:-1]), getattr(kind, calls["learn"]).__globals__]
-        self.outside = lambda: repr([v for scope in scopes for name, v in scope.items() if name[:2] != "__"])
+        self.outside: Any = lambda: repr([v for scope in scopes for k, v in scope.items() if k[:2] != "__"])
         self.start, self.update, self.at_first = tuple, lambda state, *last: (*state, last), self.outside()
         self.predict = lambda state, x: self.played((*state, (x, None)))[1]
         self.plain = lambda state: as_data(self.played(state)[0], names)
@@ -193,8 +193,8 @@ class Game:
         self.given, self.later = (tuple(map(formula_from, rules[key])) for key in ("targets", "later"))
         self.movable, self.ignored = cache(self._movable), IGNORED[rules["count"]]
         self.others = {*self.named, *strings_of(self.given)}.union(*self.listed)
-        self.start = lambda target: Position(learner.start(), target, *map(rules.get, BUDGETS))
-        self.whole = lambda position: (plain(position.state), *position[1:])
+        self.start: Any = lambda target: Position(learner.start(), target, *map(rules.get, BUDGETS))
+        self.whole: Any = lambda position: (plain(position.state), *position[1:])
         _kinds.clear()
         if hasattr(learner, "query"):
             raise Rejected("the learner asks queries, which a certificate does not cover")
@@ -250,7 +250,7 @@ class Game:
                 unchanged = after.state is state and after[2:] == node.position[2:]
                 yield counted, node if unchanged else self.node(after, (*node.order, *spare))
         for target in self.later if shifts else ():
-            yield False, self.node(Position(state, target, *budgets, shifts - 1))
+            yield False, self.node(Position._make((state, target, *budgets, shifts - 1)))
 
     def facts(self, value: Any, path: tuple[Hashable, ...] = ()) -> Iterator[Hashable]:
         """The value taken apart, so that no fact names many attributes. Together they say what it is."""
@@ -315,7 +315,7 @@ def check_witness(game: Game, witness: Json, lower: int, upper: int | None) -> N
     relevant = sorted(filter(game.has, {*strings_of(target)}))
     if target not in (game.given if form is None else members(form, relevant)):
         raise Rejected("the sequence is for a target that is not in the game")
-    now, counted, frozen = game.start(target), [], []
+    now, counted, frozen = game.start(target), list[bool](), []
     for names, shown, shift in witness["moves"]:
         frozen.append(freeze(game.whole(now)))  # before the round, which may change it in place
         before = now._replace(target=formula_from(shift), shifts_left=now.shifts_left - 1) if shift else now

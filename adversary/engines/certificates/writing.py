@@ -188,7 +188,7 @@ def table_of(
 
     def known(node: checker.Node) -> str:
         session.budget.check()
-        return nodes.setdefault(node.key, node).key
+        return str(nodes.setdefault(node.key, node).key)
 
     for target in game.targets():
         start = game.start(target)

@@ -38,6 +38,11 @@ class _Update(NamedTuple):
     columns: list[Leaf] | None  # None if the state stays
 
 
+def _plain(value: Value) -> object:
+    """The Python value of one that has no variables."""
+    return evaluated(value, Valuation(lambda variable: 0))
+
+
 class CompiledLearner:
     """Column i of a row is the variable `variables[i]` of the state, times `denominators[i]`."""
 
@@ -168,14 +173,14 @@ class CompiledLearner:
         played = []
         for source, mask, label, (said, row) in zip(sources, examples, labels, expected, strict=True):
             x = frozenset(a for i, a in enumerate(self.attributes) if int(mask) >> i & 1)
-            state, move = evaluated(self._state_in(rows[source]), Valuation(int)), (x, bool(label))
+            state, move = _plain(self._state_in(rows[source])), (x, bool(label))
             require_agreement(self._predict, (state, *move), {}, said)
             require_agreement(self._update, (state, *move), {}, self._state_in(row))
             played.append((state, Move(*move)))
         return played
 
     def _update(self, state: object, x: frozenset[str], label: bool) -> object:
-        return evaluated(self._system.without_idle(self._learner.update(state, x, label)), Valuation(int))
+        return _plain(self._system.without_idle(self._learner.update(state, x, label)))
 
     def _predict(self, state: object, x: frozenset[str], label: bool) -> bool:
         return not label if (said := self._learner.predict(state, x)) is NEITHER else bool(said)
