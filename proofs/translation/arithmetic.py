@@ -48,9 +48,9 @@ def kinds_from(function: Callable[..., Any], *operands: Kinds, sample: int = 1) 
         raise Unsupported("a Fraction that is made of numpy's int, which can overflow (wrap it in int())")
     kinds: Kinds = frozenset(map(type, made))
     families = set(map(family, made))
-    if len(families) > 1 or not all(each is Number or is_boolean(each) for each in families):
+    if families != {Number} and not all(map(is_boolean, families)):
         raise Unsupported(
-            "a number that is not always an int, a float, a Fraction, an int64 or a float64 (use one of those)"
+            "a result that is not always an int, a float, a Fraction, an int64 or a float64 (convert its operands to one of those)"
         )
     return kinds
 

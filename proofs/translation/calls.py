@@ -122,7 +122,7 @@ def _from_source(callee: Value, arguments: tuple[Value, ...], keywords: dict[str
         return MODELS[type.__call__](callee, *arguments, **keywords)
     if isinstance(callee, _CACHED):
         if any(map(is_mutable, (*arguments, *keywords.values()))):
-            raise Unsupported("a cached function that is given something that can change")
+            raise Unsupported("a cached function that is given something that can change (drop the cache)")
         return frozen(call(callee.__wrapped__, *arguments, **keywords))
     if not isinstance(callee, FunctionType):
         if (method := special(callee, "call")) is None:

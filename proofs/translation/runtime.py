@@ -324,6 +324,13 @@ def _imported(statement: str, name: str) -> Value:
     return names[name]
 
 
+def _comprehension(body: Work, source: Value) -> Value:
+    """There is one for each container that the source may be, so that each keeps its own length."""
+    if type(source) is Union:
+        return split(partial(_comprehension, body), source)
+    return iterator(partial(body, source))
+
+
 def _emit(consume: Work, value: Value) -> None:
     consume(value)
 
@@ -348,7 +355,7 @@ FUNCTIONS: dict[str, Work] = {
     "spread": _values,
     "text": lambda *parts: TEXT if any(map(is_symbolic, parts)) else "".join(parts),
     "format": partial(call, str.format),
-    "comprehension": lambda body, source: iterator(partial(body, source)),
+    "comprehension": _comprehension,
     "generator": iterator,
     "function": Function,
     "assert": lambda holds: fail(negate(holds), AssertionError()),
