@@ -1,6 +1,7 @@
 """Random programs in the translatable subset: `f(w, x, s, flag)`, with a dict, two sets and a bool."""
 
 from random import Random
+from textwrap import dedent
 
 HEADER = """import math
 from fractions import Fraction
@@ -72,6 +73,40 @@ GENERIC_STATEMENTS = [
     "for e in <S>:\n    if <C>:\n        u.add(e)\n    else:\n        u.discard(e)", "for e in d:\n    d[e] *= 2", "for e in <S>:\n    u.remove(e)", "assert <B>",
     "s = set(s) | x if <B> else frozenset(s)", "other = d\nfor e in <S>:\n    d[e] = 0\nt += sum(other.values())", "for e in <S>:\n    t = 2 * t + w[e]",
 ]
+
+# Objects, aliases and arrays, on the variables of `snippets.SETUP`. <L>, <O> and <V> give what can be changed in place.
+ORDINARY_GRAMMAR = {
+    "N": [
+        "t", "p", "q", "2", "-1", "0.5", "<L>[<I>]", "<O>.value", "<O>.double", "<V>[<I>]", "(<V> @ b)", "<V>[<M>].sum()", "np.max(<V>)", "sum(<L>[1:])", "(<N> + <N>)", "(<N> - <N>)",
+        "(2 * <N>)", "(<N> / 2)", "(<N> // 2)", "max(<N>, <N>)", "(<N> if <B> else <N>)", "Weight.clip(<N>)", "shifted(<N>, by=<N>)", "e[<A>]", "len(e)", "d.get(<A>, 0)", "add(<N>)",
+        "Row(<L>)(bits)", "next(positives(<L>), 0)", "functools.reduce(operator.add, itertools.compress(<L>, bits), 0)", "predict_rows(<L>, [bits])[0]", "int(<B>)", "np.sign(<N>)",
+    ],
+    "I": ["0", "1", "-1", "bits[0]", "(2 if <B> else 0)", "np.argmax(<V>)"],
+    "A": ["'a'", "'b'", "('a' if <B> else 'z')"],
+    "B": ["flag", "bits[1]", "(<N> > <N>)", "(<N> == <N>)", "(<A> in x)", "(<B> and <B>)", "(<B> or not <B>)", "(<O> is <O>)", "(<L> is <L>)", "(<L> == <L>)", "<M>.any()", "isinstance(<O>, Floored)"],
+    "L": ["l", "k", "rows[<I> % 2]", "list(<L>)", "<L>[::-1]", "(<L> if <B> else <L>)", "<V>.tolist()", "[c + <N> for c in <L>]", "copy.copy(<L>)"],
+    "O": ["o", "r", "Floored(<N>)", "Weight.of(<N>)", "(<O> if <B> else <O>)", "<O>.scale(2)", "copy.deepcopy(<O>)"],
+    "V": [
+        "v", "u", "W[0]", "W[bits[2]]", "<V>[::-1]", "<V>.copy()", "np.asarray(<V>)", "(<V> + <N>)", "(<V> * b)", "np.where(<M>, <V>, <N>)", "np.array(<L>, dtype=float)", "<V>[[2, 0, 0]]",
+        "(<V> if <B> else <V>)", "np.clip(<V>, -1, 2)", "np.atleast_2d(<V>)[0]",
+    ],
+    "M": ["(b == 1)", "(<V> > <N>)", "(~<M>)", "(<M> & <M>)"],
+}
+ORDINARY_STATEMENTS = [
+    "t = <N>", "t += <N>", "k = <L>", "rows[bits[0]] = <L>", "<L>[<I>] = <N>", "<L>[<I>] += <N>", "bump(<L>, <I>)", "<L>[:2] = <N>, <N>", "<L>.reverse()", "r = <O>", "o, r = r, o",
+    "<O>.value = <N>", "<O>.double += 2", "<O>.scale(-1)", "u = <V>", "u += <V>", "<V>[<M>] *= 2", "<V>[<I>] = <N>", "<V>[1:] = <V>[:2]", "<V>[np.flatnonzero(<M>)] -= 1", "W[<I> % 2] = <V>",
+    "W *= 2", "for row in W:\n    row += <V>", "e[<A>] += <N>", "d.pop(<A>, None)", "log.debug('%s', <N>)", 'print(f"{<N>}")', "assert <B>", "if <B>:\n    return <N>",
+    "if <B>:\n    raise KeyError(<N>)", "if <B>:\n<BLOCK>", "if <B>:\n<BLOCK>\nelse:\n<BLOCK>", "for c, bit in zip(<L>, bits):\n    if not bit:\n        continue\n    t += c\n<BLOCK>",
+    "for c in <V>:\n    if c > <N>:\n        break\n<BLOCK>\nelse:\n    t = c", "turns = 0\nwhile turns < 2 and <B>:\n    turns += 1\n    <L>[turns] = <N>",
+    "try:\n<BLOCK>\n    t = d[<A>]\nexcept KeyError:\n<BLOCK>", "try:\n<BLOCK>\nexcept AssertionError:\n    t = <N>\nelse:\n    t += 1",
+    "match <N>, bool(<B>):\n    case t, True if <B>:\n        pass\n    case 0 | 1, _:\n        t = <N>",
+]
+ORDINARY_SETUP = """k, r, u, e = l, Floored(q), v, defaultdict(int)
+rows, W = [l, [0, 1, q]], np.array([l, bits], dtype=float)
+def add(by):
+    nonlocal t
+    t += by
+    return t"""
 # fmt: on
 
 
@@ -105,3 +140,8 @@ def program(seed):
 def generic_program(seed):
     body = _block(Random(seed), 1, GENERIC_GRAMMAR, GENERIC_STATEMENTS)
     return f"{HEADER}\ndef f(w, x, s, flag):\n    t, d, u = 0, dict(w), set(s)\n{body}\n    return t, d, u, flag\n"
+
+
+def ordinary_body(seed):
+    body = dedent(_block(Random(seed), 1, ORDINARY_GRAMMAR, ORDINARY_STATEMENTS))
+    return f"{ORDINARY_SETUP}\n{body}\nreturn t, l, k, rows, o.value, r.value, v, u, W, d, dict(e)"

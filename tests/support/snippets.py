@@ -199,6 +199,7 @@ READ = [
     "X = np.atleast_2d(v)\nfor row in X:\n    v[0] = 5; row[1] = row[0]\nreturn v, X",
     "for i, c in enumerate(v):\n    v[(i + 1) % 3] += c\nreturn v",
     "for c, bit in zip(v, b):\n    if c > 0 and bit: t += c\nreturn t",
+    "for c, bit in zip(v, b):\n    if bit: t += c\nreturn int(t >= 1), 2 * (t > 0) - 1, bool((t > 0) != flag), not t < 0",
     "return (v[0] > 0) + (v[1] > 0), int(v[0] > 0) + (v[1] > 0), (v[0] > 0) is True, ~(v[0] > 0), 2 * (v[0] > 0) - 1",
 ]
 
@@ -211,6 +212,9 @@ REFUSED = [
     ("return sum(Row(l))", "going through a Row"),
     ("return 1 if Row(l) else 2", "the truth of a Row"),
     ("return (b == 1) ** 2 * 200", "int64"),
+    ("return (max(v[0], 0) > 1) is True", "write `==`"),
+    ("return (max(v[0], 0) > 1) + flag", "not always"),
+    ("return ~(max(v[0], 0) > 1)", "not always"),
     ("return np.exp(v)", "exp"),
     ("return 1 / p", "multiply the other side"),
     ("return sorted(l)", "use min, max or a count"),
