@@ -96,7 +96,10 @@ class Prover(Engine):
             self._prove_inferred(unaided)
         if ledger.open_invariants or any(claim.potential for claim in ledger.open_claims) or not self._began:
             why_open = self._prove_claims(stated, ledger.open_claims)
-        if self._infer is None and not (self._explain or unaided or self.known):
+        waits_for_a_bound = (
+            self.remarks.in_exact_arithmetic and self._in_exact_arithmetic.upper("mistakes") is None
+        )
+        if self._infer is None and not unaided and (waits_for_a_bound or not (self._explain or self.known)):
             self._prove_inferred([self.count])
         exact = self._in_exact_arithmetic
         for claim in ledger.open_claims:

@@ -17,6 +17,7 @@ from adversary.engines.base import Effort
 from adversary.engines.session import Session
 from adversary.specs.user_code import load_module
 from learners import Game, MonotoneDisjunctions
+from proofs import Claim
 from tests.adversary.test_certificates import alone as checker_alone
 from tests.support.plain import mistakes_of, plain_worst
 
@@ -127,6 +128,17 @@ def test_where_floats_round_a_proof_is_no_verdict(cli, source, exactly, in_float
     assert "--exact" not in output.text
     searched = judged(cli, "search", source, "--bound", exactly, "--json")
     assert (searched.code, searched.json["claims"][0]["verdict"]) == (1, "refuted")
+
+
+@pytest.mark.parametrize(("source", "verdict"), [(EIGHTHS, "proved"), (TENTHS, "open")])
+def test_an_invariant_of_floats_is_proved_once_the_runs_are_bounded(source, verdict):
+    Path("m.py").write_text(source)
+    result = prove(game_of("m.py", "Model", 1, 1), [Claim("signs", invariants=[is_not_negative])], time=300)
+    assert result.claims[0].verdict == verdict
+
+
+def is_not_negative(state):
+    return state["w"][0] >= 0
 
 
 def test_a_claim_that_is_proved_in_exact_arithmetic_stays_open_and_gets_no_certificate(cli):
