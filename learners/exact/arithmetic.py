@@ -89,8 +89,9 @@ def compared(value: Any) -> Any:
     return exact_result(value) if isinstance(value, float) else value
 
 
-def _cell(value: object) -> object:
-    number = exact_number(value)
+def _cell(value: Any) -> object:
+    """One of numpy's ints would stay as it is among objects, and could overflow there."""
+    number = exact_number(value.item() if getattr(value, "shape", None) == () else value)
     return Float64(number) if type(number) in (int, bool, Fraction) else number
 
 

@@ -244,7 +244,7 @@ def _enumerate(values: Value, /, start: Value = 0) -> Value:
 
 def _reversed(values: Value, /) -> Value:
     fail(family(values) is frozenset, TypeError("a set is not reversible"))
-    if not is_container(values) or collection_of(values).is_generic:
+    if not (is_container(values) or is_named_tuple(family(values))) or collection_of(values).is_generic:
         raise unusable(values, "reversed() of")
     own = unboxed(values)
 
