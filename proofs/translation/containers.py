@@ -201,6 +201,9 @@ def identical(left: Value, right: Value) -> Bool:
     are_values = any(
         is_symbolic(v) or is_number(v) or is_container(v) or type(v) is str for v in (left, right)
     )
+    is_either = any(isinstance(each, Number) and bool in each.kinds for each in (left, right))
+    if is_either and left is not None and right is not None:
+        raise Unsupported("`is` on a truth value that may be numpy's (write `==`)")
     if isinstance(left, Opaque) or (are_values and not any(has_identity) and family(left) is family(right)):
         raise unusable(left, "`is` (write `==`) on")
     return left is right

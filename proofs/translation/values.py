@@ -195,7 +195,9 @@ def family(value: Value) -> Any:
     if kind is Collection or kind is Record:
         return value.kind
     if kind is Number:
-        (kind, *_) = value.kinds
+        kind, *others = value.kinds
+        if others and kind is bool:  # a truth value that may be Python's or numpy's counts as numpy's
+            kind = others[0]
     elif (known := _family_of(kind)) is not Number:
         return (
             known
