@@ -15,7 +15,7 @@ from proofs.logic.binders import inside
 from proofs.logic.generic import reached
 from proofs.translation.merging import merge
 from proofs.translation.rounding import Span, covering
-from proofs.translation.shapes import Columns, generalised, leaves, outline, remade
+from proofs.translation.shapes import NO_COLUMNS, Columns, generalised, leaves, outline, remade
 from proofs.translation.values import (
     HISTORY,
     Item,
@@ -36,7 +36,7 @@ _MOST_SHAPES = 24
 
 
 def closed_shape(
-    value: Value, following: Callable[[Value], list[Value]], name: bytes, columns: Columns = Columns()
+    value: Value, following: Callable[[Value], list[Value]], name: bytes, columns: Columns = NO_COLUMNS
 ) -> Value:
     """The smallest shape that holds the value and all that follows from it."""
     for _ in range(_MOST_SHAPES):

@@ -26,7 +26,7 @@ from proofs.obligations import Reading, drops
 from proofs.potentials import Potential
 from proofs.solving.solver import Answer, Clock
 from proofs.system import Case, Shift
-from proofs.translation.values import as_number
+from proofs.translation.values import Value, as_number
 
 
 @dataclass(frozen=True)
@@ -87,7 +87,7 @@ class GenericInduction(Induction):
             self._of_rounds.append(invariant)
         return proved
 
-    def _first(self, function: object) -> Linear:
+    def _first(self, function: Value) -> Linear:
         return as_number(self._system.measure(function, self._start.values).value).value
 
     def allowance(self, potential: Potential) -> Allowance | None:
@@ -97,7 +97,7 @@ class GenericInduction(Induction):
             defined = self._of_potential(
                 potential, "Φ is defined at the start", starts, lambda _: True, Reading(parts)
             )
-            holds = defined.proved and not defined.scripts or self._settled(defined)
+            holds = (defined.proved and not defined.scripts) or self._settled(defined)
             holds = holds and self._settled(self._floor(potential, False))
             holds = holds and all(self._settled(self._drop(potential, each)) for each in drops(parts))
             return Allowance(potential, logic.floor(self._first(parts))) if holds else None

@@ -152,7 +152,7 @@ class GenericSystem(TransitionSystem):
 
     def _size_facts(self) -> Bool:
         """Where the learner names a universe of its own, nothing is assumed of it."""
-        size = self.family.universe
+        size: Value = self.family.universe
         if self._has_columns or (size is None and not self._may_have("universe")):
             size = self.free.get("n", self.game.space.n)
         return not is_number(size) or logic.equal_numbers(UNIVERSE, as_number(size).value)

@@ -2,7 +2,7 @@
 
 import math
 import operator
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from decimal import Decimal, localcontext
 from fractions import Fraction
 from itertools import product
@@ -47,19 +47,21 @@ class World(Valuation):
     A quantifier over whole numbers tries those from -8 to 8.
     """
 
-    def __init__(
-        self, choose: Callable[[Variable], Any], attributes: Sequence[str] = (), bound: Any = None
-    ) -> None:
+    def __init__(self, choose: Callable[[Variable], Any], attributes: Sequence[str] = ()) -> None:
         super().__init__(self._meaning if attributes else choose)
         self.attributes, self._choose = attributes, choose
-        self._outer, self._element, self._member = bound or (None, None, None)
+        self._bound: dict[Element, Any] = {}
+        self._meanings: dict[Hashable, Any] = {}  # shared with the worlds inside this one
 
     def each(self, over: Sequence[Element]) -> Iterator["World"]:
         """This world with each choice of members for the elements."""
-        if not over:
-            yield self
-        for member in self._members(over[0].sort) if over else ():
-            yield from World(self._choose, self.attributes, (self, over[0], member)).each(over[1:])
+        for members in product(*(self._members(element.sort) for element in over)):
+            inner = World(self._choose, self.attributes)
+            inner._bound, inner._meanings = (
+                self._bound | dict(zip(over, members, strict=True)),
+                self._meanings,
+            )
+            yield inner
 
     def _members(self, sort: Sort) -> Iterable[Any]:
         if sort in (Sort.WHOLE, Sort.ATTRIBUTE):
@@ -68,11 +70,14 @@ class World(Valuation):
         return sets if sort is Sort.SET else product(sets, repeat=2)
 
     def _meaning(self, variable: Variable) -> Any:
-        if self._outer and self._element not in free_in(variable):
-            return self._outer._of(variable)
-        if type(variable.key) is Applied:
-            return self.plain(variable.key)
-        return self._choose(logic.variables(logic.renamed_variable(variable, self.plain(variable.key)))[0])
+        if (
+            place := (variable, frozenset((e, self._bound.get(e)) for e in free_in(variable)))
+        ) not in self._meanings:
+            found = self.plain(variable.key)
+            if type(variable.key) is not Applied:
+                found = self._choose(logic.variables(logic.renamed_variable(variable, found))[0])
+            self._meanings[place] = found
+        return self._meanings[place]
 
     def plain(self, node: Any) -> Any:
         """The value of a formula or an element, or a key with members for its elements."""
@@ -83,8 +88,8 @@ class World(Valuation):
                 return MEANINGS[name](*map(self.plain, operands))
             case Element(key=Applied()):
                 return self.plain(node.key)
-            case Element() if self._outer:
-                return self._member if node == self._element else self._outer.plain(node)
+            case Element() if node in self._bound:
+                return self._bound[node]
             case Element():
                 return frozenset(a for a in self.attributes if self._choose(relation("has", node, a)))
             case tuple():

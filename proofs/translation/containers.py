@@ -252,7 +252,7 @@ def lookup(container: Value, key: Value) -> tuple[Bool, Value]:
         return _generic_lookup(own, key)
     if isinstance(key, Number) and (table := _table(own, key)):
         return table
-    found = [
+    found: Guarded = [
         (there, own.items[p].value)
         for g, p in _matches(own, key)
         if (there := both(g, own.items[p].guard)) is not False

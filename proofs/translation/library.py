@@ -47,6 +47,7 @@ from proofs.translation.values import (
     Collection,
     Item,
     Named,
+    Opaque,
     Value,
     as_number,
     collection_of,
@@ -62,6 +63,7 @@ from proofs.translation.values import (
 
 MISSING: Value = object()
 _MOST_COMBINATIONS = 200_000
+_ROUNDED = Opaque(float, "a number that is rounded to some digits (only print or log it)")
 
 
 def _sum(values: Value, /, start: Value = 0) -> Value:
@@ -125,7 +127,7 @@ def _keyed(values: Value, key: Value, care: Care) -> list[tuple[Bool, Value, Val
     if any(item.over for item in items):
         raise Unsupported("`min`, `max` or sorting by a key over a collection, which links its elements")
     pairs = ([item.value] * 2 if key is None else [i.value for i in items_of(item.value)] for item in items)
-    return [(item.guard, *pair) for item, pair in zip(items, pairs, strict=True)]
+    return [(item.guard, rank, value) for item, (rank, value) in zip(items, pairs, strict=True)]
 
 
 def _with_keys(values: Value, key: Value) -> Iterator[Value]:
@@ -206,7 +208,8 @@ def _zip(*given: Value, strict: bool = False) -> Value:
             if all(map(generic.is_positional, columns)):
                 first = columns[0][0]
                 row = tuple_of(*(generic.renamed(column[0], like=first).value for column in columns))
-                return visit(first._replace(value=row), consume, care, "zip")
+                visit(first._replace(value=row), consume, care, "zip")
+                return
             cells = [column[place] for column in columns if place < len(column)]
             guards = {cell.guard for cell in cells}
             if (
@@ -216,7 +219,8 @@ def _zip(*given: Value, strict: bool = False) -> Value:
             ):
                 raise Unsupported("zip() of collections whose lengths vary (loop over the positions)")
             if len(cells) < len(columns):
-                return fail(strict and bool(cells), ValueError("zip() of different lengths"))
+                fail(strict and bool(cells), ValueError("zip() of different lengths"))
+                return
             visit(Item(guards.pop(), tuple_of(*(cell.value for cell in cells))), consume, care, "zip")
 
     return iterator(push)
@@ -351,4 +355,3 @@ MODELS |= {
     round: lambda value, digits=None, /: operate(round, value) if digits is None else _ROUNDED,
 }
 ALWAYS |= {*_SILENT}
-_ROUNDED = type(TEXT)(float, "a number that is rounded to some digits (only print or log it)")

@@ -152,7 +152,11 @@ def collect(values: Value, care: Care = Care.ORDER, part: Value = None) -> list[
         guard, _, _, over = here(region)
         region.exits.append(Outcome(guard, value, {}, over))
 
-    found = explore(region, lambda: iterate(values, keep, care, part=part) or region)
+    def to_the_end() -> Region:
+        iterate(values, keep, care, part=part)
+        return region
+
+    found = explore(region, to_the_end)
     join([each for each in found[-1:] if each.value is region])
     note_effects(region)
     return [Item(each.guard, each.value, over=each.over) for each in found[:-1] if each.guard is not False]

@@ -120,7 +120,7 @@ def _merged_collections(condition: Proposition, yes: Collection, no: Collection)
     if is_by_key:
         require_one_type_each([*yes.places, *no.places])
     pairs = paired(yes, no) if is_by_key else itertools.zip_longest(first, second, fillvalue=ABSENT)
-    items = [item for pair in pairs for item in _merged_items(condition, *pair, is_by_key)]
+    items = [item for one, other in pairs for item in _merged_items(condition, one, other, is_by_key)]
     made = replace(yes.holding(items), mutable=choose(condition, yes.mutable, no.mutable))
     if is_by_key and yes.kind in DICTS:
         return in_order(made, _merged_order(condition, order_of(yes), order_of(no)))
@@ -206,7 +206,7 @@ def alternatives(value: Value) -> Guarded:
                 for inner, each in alternatives(option)
             ]
         case Collection(mutable=False) if value.kind in (tuple, frozenset):
-            choices = [
+            choices: list[Guarded] = [
                 [(negate(item.guard), [])]
                 + [
                     (both(item.guard, guard), [Item(True, each, item.key)])

@@ -158,7 +158,7 @@ def branches(options: Iterable[tuple[Bool, Callable[[], Value]]]) -> Value:
     return join(outcomes)
 
 
-def branch(condition: Bool, yes: Callable[[], Value], no: Callable[[], Value] = type(None)) -> Value:
+def branch(condition: Bool, yes: Callable[[], Value], no: Callable[[], Value] = lambda: None) -> Value:
     return branches([(condition, yes), (negate(condition), no)])
 
 

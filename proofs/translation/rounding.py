@@ -67,7 +67,8 @@ ANY_STATE = Scale(_NEVER, _HUGE)
 def span_of(number: int | Fraction) -> Span:
     bits = number.denominator.bit_length() - 1
     return Span(
-        own_bits=bits if number.denominator == 1 << bits else _NEVER, size=float(min(abs(number), _HUGE))
+        own_bits=bits if number.denominator == 1 << bits else _NEVER,
+        size=float(min(max(number, -number), _HUGE)),
     )
 
 

@@ -68,6 +68,9 @@ class Columns(NamedTuple):
         return keys
 
 
+NO_COLUMNS = Columns()
+
+
 def by_its_keys(own: Collection) -> Collection:
     """A generic set or dict as one item, which ranges over its own key."""
     if (
@@ -82,11 +85,11 @@ def by_its_keys(own: Collection) -> Collection:
     return updated(own.holding([item]), own.items)
 
 
-def mapped(value: Value, leaf: Leaf, path: Path = (), columns: Columns = Columns()) -> Value:
+def mapped(value: Value, leaf: Leaf, path: Path = (), columns: Columns = NO_COLUMNS) -> Value:
     """The value with each of its formulas replaced by `leaf(path, formula)`. Its dicts lose their order."""
 
     def at(step: Hashable, inner: Value) -> Value:
-        return mapped(inner, leaf, (*path, step), Columns() if step in columns.names else columns)
+        return mapped(inner, leaf, (*path, step), NO_COLUMNS if step in columns.names else columns)
 
     match value:
         case _ if isinstance(value, Proposition):
@@ -130,7 +133,7 @@ def generalised(
     value: Value,
     name: Hashable,
     definitions: list[Bool] | None = None,
-    columns: Columns = Columns(),
+    columns: Columns = NO_COLUMNS,
     keeps: Callable[[Value], bool] = lambda formula: False,
 ) -> Value:
     """Any value of the same shape, but for the formulas that it `keeps`.

@@ -191,7 +191,7 @@ def is_symbolic(value: Value) -> bool:
 
 def family(value: Value) -> Any:
     """The class that it acts as: `Number` for any finite number, and `frozenset` for any set."""
-    kind = type(value)
+    kind: Any = type(value)
     if kind is Collection or kind is Record:
         return value.kind
     if kind is Number:
@@ -371,7 +371,7 @@ def is_by_value(kind: Any) -> bool:
 
 def fields_of(value: Value) -> dict[str, Value] | None:
     """Those of a named tuple, a dataclass, or a plain object of the user's."""
-    kind = type(value := unboxed(value))
+    kind: Any = type(value := unboxed(value))
     if isinstance(value, Symbolic):
         return value.fields if isinstance(value, Record) else None
     if is_named_tuple(kind):

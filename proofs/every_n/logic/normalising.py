@@ -60,7 +60,7 @@ class Normaliser:
             case NonPositive():
                 return terms.at_most(self(node.value), 0)
             case Gate():
-                return terms.indicator(self(node.guard)) * self(node.value)
+                return terms.indicator(self(node.guard)) * terms.number(self(node.value))
             case Floor():
                 return functions.floor(self(node.value))
             case Product():
