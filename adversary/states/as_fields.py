@@ -91,7 +91,7 @@ class AsFields:
         if self._model.assumptions or player.calling.form == "sorted" or self._model.opaque:
             return "has a key, or is given functions of your own"
         if player.code is None and player.kind.__basicsize__ != AsFields.__basicsize__:
-            return "has slots, or is a container itself"
+            return "has slots, or is a container itself (keep its state in plain fields)"
         if self._is_tied(live):
             return _TIED
         try:

@@ -46,13 +46,12 @@ def kinds_from(function: Callable[..., Any], *operands: Kinds, sample: int = 1) 
         raise Unsupported(f"this operation on {names} (convert with int() or float() first)") from None
     if any(isinstance(each, Fraction) and type(each.numerator) is not int for each in made):
         raise Unsupported("a Fraction that is made of numpy's int, which can overflow (wrap it in int())")
-    kinds: Kinds = frozenset(map(type, made))
-    families = set(map(family, made))
+    families: set[Any] = set(map(family, made))
     if families != {Number} and not all(map(is_boolean, families)):
         raise Unsupported(
             "a result that is not always an int, a float, a Fraction, an int64 or a float64 (convert its operands to one of those)"
         )
-    return kinds
+    return frozenset(map(type, made))
 
 
 @cache

@@ -3,7 +3,6 @@
 An array of more dimensions holds its rows as arrays. One that a mask has picked has guards on its cells.
 """
 
-import math
 import operator
 from collections.abc import Callable
 from functools import cache, partial
@@ -20,7 +19,7 @@ from proofs.source_code import Unsupported
 from proofs.translation import arithmetic, generic
 from proofs.translation.arithmetic import COMPARISONS, added, cast, compare, kinds_from, operate
 from proofs.translation.calls import MODELS, call
-from proofs.translation.containers import fixed_values, items_of, length, lookup, truth, updated
+from proofs.translation.containers import fixed_values, items_of, lookup, truth, updated
 from proofs.translation.heap import View, change, fresh, has_rows
 from proofs.translation.paths import boxed, fail
 from proofs.translation.rounding import span_of
@@ -51,7 +50,7 @@ from proofs.translation.values import (
 )
 
 Function = Callable[..., Any]
-_NUMPYS_BOOLEAN = frozenset[type]([np.bool_])
+_NUMPYS_BOOLEAN, _NUMPYS_INT = frozenset[type]([np.bool_]), frozenset[type]([np.int64])
 
 
 def _dimensions(value: Value) -> int:
@@ -66,7 +65,7 @@ def _kinds(value: Value) -> Kinds:
     if is_container(value):
         cells = (item.value for item in collection_of(value).items)
         return frozenset(kind for cell in cells for kind in _kinds(cell)) or frozenset([np.float64])
-    return frozenset([np.int64]) if isinstance(value, Named) and value.kind is int else as_number(value).kinds
+    return _NUMPYS_INT if isinstance(value, Named) and value.kind is int else as_number(value).kinds
 
 
 @cache
@@ -107,7 +106,10 @@ def as_array(value: Value, dtype: Value = None) -> Collection:
         raise unusable(value, "in place of an array or a list,")
     items = items_of(value)
     if items and is_container(items[0].value):
-        return Collection(np.ndarray, [item._replace(value=as_array(item.value, dtype)) for item in items])
+        rows = [item._replace(value=as_array(item.value, dtype)) for item in items]
+        if len({_kinds(row.value) for row in rows}) > 1:
+            raise Unsupported("an array whose rows hold numbers of different classes (give it a dtype)")
+        return Collection(np.ndarray, rows)
     possible = {(_kinds(item.value), item.guard is True) for item in items}
     sure = frozenset(kind for kinds, is_there in possible if is_there and len(kinds) == 1 for kind in kinds)
     likes = {_among(sure | {kind}, dtype) for kinds, _ in possible for kind in kinds}
@@ -124,6 +126,10 @@ def _as_type(dtype: Value) -> Function:
     return lambda array: array.astype(dtype)
 
 
+def _is_there_with(one: Item, other: Item) -> bool:
+    return (one.guard, one.over) == (other.guard, other.over)
+
+
 def _broadcast(of_cells: Function, *operands: Value) -> Value:
     depths = list(map(_dimensions, operands))
     if not any(depths):
@@ -138,14 +144,9 @@ def _broadcast(of_cells: Function, *operands: Value) -> Value:
     def column(operand: Value, own: Collection | None) -> list[Value]:
         if own is None or (own.is_certain and len(own.items) == 1):
             return [own.items[0].value if own else operand] * len(first.items)
-        items = [
-            generic.renamed(item, like) if item.over else item
-            for item, like in zip(own.items, first.items, strict=False)
-        ]
-        if [item[::3] for item in items] != [item[::3] for item in first.items] or len(items) < len(
-            own.items
-        ):
-            raise Unsupported("an operation on arrays whose lengths may differ")
+        items = list(map(generic.renamed, own.items, first.items))
+        if len(own.items) != len(first.items) or not all(map(_is_there_with, items, first.items)):
+            raise Unsupported("an operation on arrays whose lengths may differ (pick both with one mask)")
         return [item.value for item in items]
 
     cells = zip(first.items, *map(column, operands, deepest), strict=True)
@@ -203,8 +204,12 @@ def _at(array: Collection, keys: list[Item]) -> Collection:
     return array.holding([key._replace(value=_cell(array, key.value, key.guard)) for key in keys])
 
 
+def _names_several(index: Value) -> bool:
+    return isinstance(index, slice) or is_container(index)
+
+
 def _picked(own: Collection, index: Value) -> Value:
-    if isinstance(index, slice) or is_container(index):
+    if _names_several(index):
         return _at(own, _keys(own, index))
     if family(index) is not Number and not isinstance(index, Named):
         raise unusable(index, "indexing an array with")
@@ -217,7 +222,9 @@ def _in_a_row(operation: Function, array: Value, index: Value, *value: Value) ->
     if not rest:
         return call(operation, array, first, *value)
     if not is_number(first):
-        raise Unsupported("a column of an array (keep each column as an array of its own)")
+        raise Unsupported(
+            "a column or a new axis of an array (keep each column as a vector, or use reshape(1, -1))"
+        )
     return call(operation, item_of(array, first), tuple_of(*rest), *value)
 
 
@@ -253,7 +260,7 @@ def store(array: Value, index: Value, value: Value) -> None:
     if family(index) is tuple:
         _in_a_row(operator.setitem, array, index, value)
         return
-    own, is_single = _content(array), not (isinstance(index, slice) or is_container(index))
+    own, is_single = _content(array), not _names_several(index)
     is_whole = isinstance(index, slice) and index == slice(None)
     keys = [] if is_whole else [Item(True, index)] if is_single else _keys(own, index)
     old = as_array(own) if is_whole else _at(own, keys)
@@ -287,7 +294,9 @@ def _total(array: Collection) -> Value:
 def dot(left: Value, right: Value, /) -> Value:
     one, other = as_array(left), as_array(right)
     if _dimensions(other) > 1 or (_dimensions(one) == 1 and len(one.items) != len(other.items)):
-        raise Unsupported("a product of matrices, or of vectors whose lengths differ")
+        raise Unsupported(
+            "a product of matrices, or of vectors whose lengths differ (keep the weights as one vector)"
+        )
     if _dimensions(one) > 1:
         return fresh(one.holding([row._replace(value=dot(row.value, other)) for row in one.items]))
     total = _total(cellwise(operator.mul, one, other))
@@ -330,7 +339,13 @@ def _reshaped(array: Value, /, *shape: Value) -> Value:
         return array
     if sizes == [1, -1] and _dimensions(array) == 1:
         return boxed(Collection(np.ndarray, [Item(True, array)]))
-    raise Unsupported("reshaping an array other than into one row")
+    raise Unsupported("reshaping an array other than into one row (keep it as a vector)")
+
+
+def _ravelled(array: Value, /) -> Value:
+    if isinstance(array, View):
+        raise Unsupported("ravel() of a slice, which may be a copy or a view (use flatten() or reshape(-1))")
+    return _reshaped(array, -1)
 
 
 def _plain(function: Function, value: Value, /) -> Value:
@@ -346,39 +361,23 @@ def _clip(array: Value, low: Value, high: Value, /) -> Value:
 
 
 def _place_of(extreme: Function, values: Value, /) -> Value:
-    cells = np.ravel(values)
+    cells = np.reshape(values, -1)
     return np.int64(extreme(range(len(cells)), key=lambda place: cells[place]))
 
 
 def _joined(parts: Value, /) -> Value:
-    return fresh(
-        as_array(Collection(list, [item for part in fixed_values(parts) for item in as_array(part).items]))
+    cells = [item for part in fixed_values(parts) for item in as_array(part).items]
+    return fresh(as_array(Collection(list, cells)))
+
+
+def _append(array: Value, more: Value, /) -> Value:
+    return _joined(
+        tuple_of(_reshaped(array, -1), _reshaped(more, -1) if is_container(more) else tuple_of(more))
     )
-
-
-def _side_by_side(parts: Value, /) -> Value:
-    """Of numbers and vectors."""
-    vectors = (_reshaped(each, -1) if is_container(each) else tuple_of(each) for each in fixed_values(parts))
-    return _joined(tuple_of(*vectors))
-
-
-def _as_scalar(kind: type, number: Value, /) -> Value:
-    return cast(number, frozenset([kind]))
-
-
-def _dtype(array: Value) -> Value:
-    first, *others = _kinds(array)
-    if others:
-        raise Unsupported("the dtype of an array whose cells may have several classes (name the dtype)")
-    return np.dtype(first if is_numpys(first) else object)
 
 
 def _item(cell: Any) -> Any:
     return cell.item() if is_numpys(type(cell)) else cell
-
-
-def _is_on(number: Number) -> logic.Bool:
-    return negate(logic.equal_numbers(number.value, ZERO))
 
 
 def _chosen(condition: logic.Bool, yes: Number, no: Number) -> arithmetic.Exact:
@@ -386,16 +385,16 @@ def _chosen(condition: logic.Bool, yes: Number, no: Number) -> arithmetic.Exact:
 
 
 _CHOOSERS: dict[Any, Function] = {
-    np.where: lambda condition, yes, no: _chosen(_is_on(condition), yes, no),
+    np.where: lambda condition, yes, no: _chosen(truth(condition), yes, no),
     np.maximum: lambda p, q: _chosen(logic.at_most(q.value, p.value), p, q),
     np.minimum: lambda p, q: _chosen(logic.at_most(p.value, q.value), p, q),
 }
 _CELLWISE: dict[Any, Function] = {
     **_CHOOSERS,
     np.sign: lambda p: (gate(logic.below(ZERO, p.value)) - gate(logic.below(p.value)), span_of(1)),
-    np.logical_and: lambda p, q: (gate(both(_is_on(p), _is_on(q))), span_of(1)),
-    np.logical_or: lambda p, q: (gate(logic.disjoin([_is_on(p), _is_on(q)])), span_of(1)),
-    np.logical_not: lambda p: (gate(negate(_is_on(p))), span_of(1)),
+    np.logical_and: lambda p, q: (gate(both(truth(p), truth(q))), span_of(1)),
+    np.logical_or: lambda p, q: (gate(logic.disjoin([truth(p), truth(q)])), span_of(1)),
+    np.logical_not: lambda p: (gate(negate(truth(p))), span_of(1)),
     np.zeros_like: lambda p: (ZERO, span_of(0)),
     np.ones_like: lambda p: (ONE, span_of(1)),
 }
@@ -408,24 +407,18 @@ _LIKE: dict[Any, Any] = {
     np.divide: operator.truediv,
     np.power: operator.pow,
     np.abs: abs,
-    np.equal: operator.eq,
-    np.floor: math.floor,
-    np.ceil: math.ceil,
     exact.power: operator.pow,
     exact.floor_quotient: operator.floordiv,
 }
 _ALSO_METHODS: dict[str, Function] = {
     "dot": dot,
     "sum": _reduction(np.sum, _total),
-    "any": _reduction(np.any, partial(call, any)),
-    "all": _reduction(np.all, partial(call, all)),
-    "max": _reduction(np.max, partial(call, max)),
-    "min": _reduction(np.min, partial(call, min)),
-    "mean": _reduction(np.mean, lambda array: operate(operator.truediv, _total(array), length(array.items))),
+    **{f.__name__: _reduction(getattr(np, f.__name__), partial(call, f)) for f in (any, all, max, min)},
+    "mean": _reduction(np.mean, lambda array: operate(operator.truediv, _total(array), call(len, array))),
     "copy": lambda array, /: fresh(as_array(array)),
     "nonzero": lambda array, /: tuple_of(_nonzero(array)),
     "reshape": _reshaped,
-    "ravel": lambda array, /: _reshaped(array, -1),
+    "ravel": _ravelled,
     "clip": partial(call, _clip),
     "argmax": partial(call, _place_of, max),
     "argmin": partial(call, _place_of, min),
@@ -449,23 +442,13 @@ MODELS |= {
         fresh(cellwise(np.where, *given)) if len(given) > 1 else call(np.nonzero, *given)
     ),
     np.asarray: _converted,
-    np.atleast_2d: lambda array, /: (
-        array if is_array(array) and _dimensions(array) == 2 else _reshaped(array, 1, -1)
-    ),
+    np.atleast_2d: lambda array, /: _reshaped(array, 1, -1),
     np.flatnonzero: _nonzero,
-    np.count_nonzero: _reduction(
-        np.count_nonzero, lambda array: length(collection_of(_nonzero(array)).items)
-    ),
-    np.append: lambda array, more, /: _side_by_side(tuple_of(array, more)),
-    np.hstack: _side_by_side,
+    np.count_nonzero: _reduction(np.count_nonzero, lambda array: call(len, _nonzero(array))),
+    np.append: _append,
     np.concatenate: _joined,
-    np.array_equal: partial(
-        call, lambda p, q, /: np.shape(p) == np.shape(q) and bool(np.all(np.equal(p, q)))
-    ),
-    np.shape: partial(call, lambda value, /: np.asarray(value).shape),
-    **{kind: partial(_as_scalar, kind) for kind in (np.int64, np.float64)},
-    np.ndarray.dtype: _dtype,
-    np.ndarray.flatten: lambda array, /: fresh(as_array(_reshaped(array, -1))),
+    np.int64: lambda number, /: cast(number, _NUMPYS_INT),
+    np.ndarray.flatten: lambda array, /: fresh(_reshaped(array, -1)),
     np.ndarray.tolist: partial(_plain, _item),
     np.generic.item: partial(_plain, _item),
     np.ndarray.ndim: _dimensions,

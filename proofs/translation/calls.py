@@ -9,7 +9,7 @@ import sys
 from collections.abc import Callable, Hashable, Iterator, MutableMapping, MutableSequence, MutableSet
 from contextlib import suppress
 from enum import Enum
-from functools import cache, partial, reduce
+from functools import cache, partial
 from types import BuiltinMethodType, CellType, FunctionType, MethodType
 from typing import Any
 
@@ -46,7 +46,6 @@ INEXACT: set[Any] = set()  # and so do these where every number is read as a rea
 RUNTIME = CellType({})  # by name, the functions that rewritten code calls
 _CACHED = type(cache(abs))
 _LIBRARIES = frozenset({*sys.stdlib_module_names, "numpy", "scipy"})
-_GETTERS = {operator.itemgetter: operator.getitem, operator.attrgetter: getattr}
 _MOST_REGIONS = 120  # inside each other
 
 
@@ -66,8 +65,8 @@ def call(callee: Value, /, *arguments: Value, **keywords: Value) -> Value:
         return split(partial(call, callee, **keywords), *arguments)
     if model and (varies or callee in ALWAYS or (callee in INEXACT and RUN.get().mode == "real")):
         return split(partial(model, **keywords) if keywords else model, *arguments)
-    if varies and kind in _GETTERS:
-        return call(_got, _GETTERS[kind], callee.__reduce__()[1], *arguments)
+    if varies and kind is operator.itemgetter:
+        return call(operator.getitem, *arguments, *callee.__reduce__()[1])
     if kind is partial:
         return call(callee.func, *callee.args, *arguments, **callee.keywords | keywords)
     home = package_of(callee if hasattr(callee, "__module__") else kind)
@@ -82,12 +81,6 @@ def call(callee: Value, /, *arguments: Value, **keywords: Value) -> Value:
         if callable(result):
             raise unusable(result, "keeping")
     return stream_of(certain(result)) if isinstance(result, Iterator) else result
-
-
-def _got(get: Model, keys: tuple[Value, ...], owner: Value) -> Value:
-    """What an `itemgetter` or an `attrgetter` gives. This is translated."""
-    found = tuple(reduce(get, key.split(".") if get is getattr else [key], owner) for key in keys)
-    return found if len(keys) > 1 else found[0]
 
 
 def natively(function: Model, /, *arguments: Value, **keywords: Value) -> Value:

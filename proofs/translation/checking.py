@@ -254,8 +254,7 @@ class _Inputs:
     def _draw(self, variable: Variable, numbers: list[Rational], coin: float) -> Rational:
         if isinstance(variable, Flag):
             return self._random.random() < coin
-        number = self._random.choice(numbers)
-        return self._fitted(variable, number)
+        return self._fitted(variable, self._random.choice(numbers))
 
     def _fitted(self, variable: Variable, number: Rational) -> Rational:
         """A number that the variable can hold."""

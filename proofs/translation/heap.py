@@ -68,11 +68,10 @@ def has_rows(value: Value) -> bool:
     return is_array(value) and any(is_array(item.value) for item in collection_of(value).items[:1])
 
 
-def require_changeable(value: Value) -> None:
+def require_changeable(value: Value, part: str = "") -> None:
     if not isinstance(value, Box):
-        raise Unsupported(
-            f"changing a given, global or cached {family(value).__name__} (change a copy, or keep it in a field)"
-        )
+        whole = f"a given, global or cached {family(value).__name__.removeprefix('frozen')}"
+        raise Unsupported(f"changing {part}{whole} (copy it first, or keep it in a field)")
 
 
 def change(container: Value, content: Value) -> None:

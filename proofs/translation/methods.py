@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial, reduce
 
-from proofs.logic.expressions import Bool, negate
+from proofs.logic.expressions import Bool, negate, same
 from proofs.source_code import Unsupported
 from proofs.translation import generic
 from proofs.translation.calls import ALWAYS, MODELS, call, natively
@@ -44,10 +44,20 @@ from proofs.translation.values import (
 _ALL = slice(None)
 
 
+def _whole(container: Value) -> Collection:
+    """All that it holds, which a generic loop that changes it may not read."""
+    generic.require_own(own := collection_of(container))
+    return own
+
+
+def _members(values: Value) -> Value:
+    """A set to look things up in. One of Python's own is quicker to ask than a Collection."""
+    return values if family(values) is frozenset and not is_symbolic(values) else as_set(values)
+
+
 def as_set(values: Value) -> Collection:
     if family(values) is frozenset:
-        generic.require_own(own := collection_of(values))
-        return own
+        return _whole(values)
     return updated(
         Collection(frozenset, []),
         [Item(i.guard, None, i.value, i.over) for i in collect(values, Care.MEMBERS)],
@@ -150,8 +160,7 @@ def _one_by_one(add: Callable[[Value, Value], None], at_once: Callable[..., Valu
             if isinstance(unboxed(values), Stream):
                 iterate(values, partial(add, container))
             elif unboxed(container) is not HISTORY:
-                generic.require_own(own := collection_of(container))
-                change(container, at_once(own, values))
+                change(container, at_once(_whole(container), values))
 
     return add_all
 
@@ -160,19 +169,17 @@ def _union(one: Collection, other: Value) -> Collection:
     return updated(one, items_of(as_set(other), counted=False))
 
 
-def _difference(one: Collection, other: Value) -> Collection:
-    others = other if family(other) is frozenset and not is_symbolic(other) else as_set(other)
-    return filtered(
-        one.holding(items_of(one, counted=False)), lambda member: negate(contains(others, member))
-    )
+def _those_with(is_member: bool, one: Collection, other: Value) -> Collection:
+    """The members of one set that are in the other, or those that are not."""
+    others, own = _members(other), one.holding(items_of(one, counted=False))
+    return filtered(own, lambda member: same(is_member, contains(others, member)))
 
 
+_difference = partial(_those_with, False)
 SET_OPERATIONS: dict[str, Callable[[Collection, Value], Collection]] = {
     "union": _union,
     "difference": _difference,
-    "intersection": lambda one, other: filtered(
-        one.holding(items_of(one, counted=False)), partial(contains, as_set(other))
-    ),
+    "intersection": partial(_those_with, True),
     "symmetric_difference": lambda one, other: _union(
         _difference(one, other := as_set(other)), _difference(other, one)
     ),
@@ -180,14 +187,14 @@ SET_OPERATIONS: dict[str, Callable[[Collection, Value], Collection]] = {
 
 
 def is_subset(small: Value, large: Value, /) -> Bool:
-    large = large if family(large) is frozenset else as_set(large)
+    large = _members(large)
     return negate(some(as_set(small), lambda member: negate(contains(large, member))))
 
 
 def _are_disjoint(own: Value, other: Value, /) -> Bool:
     if is_symbolic(own) and family(other) is frozenset and not is_symbolic(other):
         own, other = other, own
-    return negate(some(own, partial(contains, other if family(other) is frozenset else as_set(other))))
+    return negate(some(own, partial(contains, _members(other))))
 
 
 class SetView(Stream):
@@ -224,15 +231,6 @@ def _in_place(operation: Callable[[Collection, Value], Collection], own: Value, 
     change(own, reduce(operation, others, as_set(own)))
 
 
-def _update(mapping: Value, source: Value = (), /, **named: Value) -> None:
-    add_all = _one_by_one(
-        lambda own, pair: store(own, *fixed_values(pair)), lambda own, more: dict_of(entries(more), own)
-    )
-    add_all(mapping, source)
-    for name, value in named.items():
-        store(mapping, name, value)
-
-
 extend = _one_by_one(_append, lambda own, values: own.holding(own.items + collect(values)))
 _CHANGES: dict[Value, Callable[..., Value]] = {
     list.append: _append,
@@ -244,24 +242,16 @@ _CHANGES: dict[Value, Callable[..., Value]] = {
     set.update: _one_by_one(_add, _union),
     dict.pop: remove,
     dict.setdefault: partial(call, _set_default),
-    dict.update: _update,
-    **{kind.clear: lambda own, /: change(own, as_empty(own)) for kind in (list, set, dict)},
+    dict.update: _one_by_one(
+        lambda own, pair: store(own, *fixed_values(pair)), lambda own, source: dict_of(entries(source), own)
+    ),
+    **{kind.clear: lambda own, /: change(own, _whole(own).holding([])) for kind in (list, set, dict)},
     **{
         getattr(set, f"{name}_update"): partial(_in_place, f)
         for name, f in SET_OPERATIONS.items()
         if name != "union"
     },
 }
-
-
-def as_empty(container: Value) -> Collection:
-    generic.require_own(own := collection_of(container))
-    return own.holding([])
-
-
-def _copy(container: Value, /) -> Value:
-    generic.require_own(own := collection_of(container))
-    return fresh(own)
 
 
 _OF_SETS: dict[str, Callable[..., Value]] = {
@@ -276,7 +266,7 @@ _OF_SETS: dict[str, Callable[..., Value]] = {
 MODELS |= {
     **_CHANGES,
     **{getattr(kind, name): model for kind in (set, frozenset) for name, model in _OF_SETS.items()},
-    **{kind.copy: _copy for kind in (list, set, frozenset, *DICTS)},
+    **{kind.copy: lambda own, /: fresh(_whole(own)) for kind in (list, set, frozenset, *DICTS)},
     **{kind.index: partial(call, _index) for kind in (list, tuple)},
     **{
         kind.count: partial(call, lambda values, wanted, /: sum(1 for v in values if v == wanted))

@@ -134,7 +134,7 @@ def _store(owner: Value, name: str, value: Value, /) -> None:
 
 
 def _set_attribute(owner: Value, name: str, value: Value, /) -> None:
-    require_changeable(owner)
+    require_changeable(owner, f"`{name}` of ")
     setter = family(owner).__setattr__
     call(_store if setter is object.__setattr__ else setter, owner, name, value)
 
@@ -212,14 +212,12 @@ def _copy(value: Value, /) -> Value:
     return fresh(unboxed(value))
 
 
-def _has_attribute(owner: Value, name: str, /) -> Value:
-    return split(lambda found: found is not UNBOUND, attribute(owner, name, UNBOUND))
-
-
 MODELS |= {
     getattr: attribute,
     setattr: _set_attribute,
-    hasattr: _has_attribute,
+    hasattr: lambda owner, name, /: split(
+        lambda found: found is not UNBOUND, attribute(owner, name, UNBOUND)
+    ),
     _store: _store,
     object.__setattr__: _store,
     object.__new__: _blank,

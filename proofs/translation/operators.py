@@ -73,11 +73,9 @@ def _arithmetic(function: Operator, *operands: Value) -> Value:
     if all(map(is_number, operands)):
         return operate(function, *operands)
     if any(map(is_array, operands)):
-        return (
-            arrays.dot(*operands)
-            if function is operator.matmul
-            else fresh(arrays.cellwise(function, *operands))
-        )
+        if function is operator.matmul:
+            return arrays.dot(*operands)
+        return fresh(arrays.cellwise(function, *operands))
     if any(each is None for each in operands):
         throw(TypeError("None is not a number"))
     return _of_collections(function, *operands)
@@ -165,8 +163,8 @@ _MODELS: dict[Operator, Operator] = {
 MODELS |= {function: or_its_own(_special_name(function), model) for function, model in _MODELS.items()}
 MODELS |= {
     operator.contains: lambda *operands: truth(or_its_own("contains", _contains)(*operands)),
-    **{kind.__getitem__: methods.item_of for kind in (list, dict)},
-    **{kind.__contains__: contains for kind in (set, frozenset, dict)},
+    list.__getitem__: methods.item_of,
+    dict.__getitem__: methods.item_of,
     pow: MODELS[operator.pow],
     operator.is_: identical,
     operator.is_not: lambda left, right, /: negate(identical(left, right)),

@@ -47,6 +47,10 @@ def _lambda(body: Any, *names: str) -> Expression:
     return ast.Lambda(ast.arguments([], list(map(ast.arg, names)), None, [], [], None, []), _node(body))
 
 
+def _is_private(name: str) -> bool:
+    return name.startswith("__") and not name.endswith("__")
+
+
 def _site(node: Any) -> tuple[int, ...]:
     return node.lineno, node.col_offset, node.end_col_offset
 
@@ -78,7 +82,7 @@ class _Rewriter(ast.NodeVisitor):
 
     def _attribute(self, name: str) -> str:
         """Inside a class Python renames a private name, and the compiled function has the new one."""
-        if not name.startswith("__") or name.endswith("__"):
+        if not _is_private(name):
             return name
         if len(found := {each for each in self._spelled if each.endswith(name)}) != 1:
             raise Unsupported(f"the private name `{name}` (give it one underscore)")
@@ -88,7 +92,7 @@ class _Rewriter(ast.NodeVisitor):
         return node
 
     def visit_Name(self, node: ast.Name) -> Expression:
-        if node.id.startswith("__") and not node.id.endswith("__"):
+        if _is_private(node.id):
             raise Unsupported(f"the private name `{node.id}` (give it one underscore)")
         return _run("load", _name(node.id))
 
@@ -232,12 +236,10 @@ class _Rewriter(ast.NodeVisitor):
 
     def _store(self, target: Any) -> Expression:
         """Put the value of the enclosing lambda's parameter into the target."""
-        if isinstance(target, ast.Name | ast.Starred):
-            return (
-                self._bind(target.id, _name(_VALUE))
-                if isinstance(target, ast.Name)
-                else self._store(target.value)
-            )
+        if isinstance(target, ast.Name):
+            return self._bind(target.id, _name(_VALUE))
+        if isinstance(target, ast.Starred):
+            return self._store(target.value)
         if isinstance(target, ast.Tuple | ast.List):
             stores = [_lambda(self._store(each), _VALUE) for each in target.elts]
             return _run("unpack", _name(_VALUE), [isinstance(e, ast.Starred) for e in target.elts], *stores)

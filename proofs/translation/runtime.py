@@ -229,9 +229,7 @@ def _keywords(source: Value) -> dict[str, Value]:
 
 
 def _gathered(given: tuple[Value, ...] | dict[str, Value]) -> Value:
-    if isinstance(given, tuple):
-        return tuple_of(*given)
-    return fresh(Collection(dict, [Item(True, value, name) for name, value in given.items()]))
+    return tuple_of(*given) if isinstance(given, tuple) else call(dict, **given)
 
 
 def _augment(place: str, owner: Value, key: Value, operation: str, operand: Work) -> None:
@@ -281,9 +279,9 @@ def _raise(error: Work) -> None:
 def _uncaught(error: Value) -> Value:
     if isinstance(error, _Caught):
         return error.error
-    if is_symbolic(error):
+    if not isinstance(error, BaseException):
         raise unusable(error, "raising")
-    return error if isinstance(error, BaseException) else TypeError("only an exception can be raised")
+    return error
 
 
 def _attempt(body: Work, orelse: Work, *handlers: tuple[Work, Work]) -> None:
