@@ -34,41 +34,38 @@ from proofs.claims import Claim
 from proofs.invariants import Invariant
 
 Pair: TypeAlias = tuple[object, object]
+Entries: TypeAlias = dict[str, object]
 # Shares of the time: for a first search, then for random games, and then for the search in numpy.
 _FIRST_SHARE, _RANDOM_SHARE, _NUMPY_SHARE = 0.05, 0.1, 0.6
 
 
-@dataclass(frozen=True)
 class _Side:
-    """One of the two learners, whose state is among the entries of a dict. Their keys begin with its `mark`."""
+    """One of the two learners, whose state is among the entries of a dict. Their keys begin with its `mark`.
 
-    learner: Any
-    mark: str
-    is_object: bool  # each of its fields has an entry, so that one that decides nothing can be left out
-    has_signs: bool
+    Each field of an object has an entry of its own, so that one that decides nothing can be left out.
+    """
 
-    def entries(self, own: Any) -> dict[str, object]:
+    def __init__(self, learner: Any, mark: str) -> None:
+        self.learner, self.mark = getattr(learner, "as_fields", learner), mark
+        self.has_signs = getattr(self.learner, "has_signs", False)
+        self.is_object = isinstance(learner, Model) and self.learner.player.code is None
+
+    def entries(self, own: Any) -> Entries:
         return (
             {self.mark + name: field for name, field in own.items()} if self.is_object else {self.mark: own}
         )
 
-    def own(self, state: dict[str, object]) -> object:
+    def own(self, state: Entries) -> object:
         if self.is_object:
-            return {key[len(self.mark) :]: field for key, field in state.items() if key.startswith(self.mark)}
+            return {key[1:]: field for key, field in state.items() if key[0] == self.mark}
         return state[self.mark]
 
-    def predict(self, state: dict[str, object], x: Example, label: bool) -> bool:
+    def predict(self, state: Entries, x: Example, label: bool) -> bool:
         against = [label] if self.has_signs else []
         return bool(self.learner.predict(self.own(state), x, *against))
 
-    def update(self, state: dict[str, object], x: Example, label: bool) -> dict[str, object]:
+    def update(self, state: Entries, x: Example, label: bool) -> Entries:
         return self.entries(self.learner.update(self.own(state), x, label))
-
-
-def _side(learner: Learner, mark: str) -> _Side:
-    if isinstance(learner, Model):
-        return _Side(learner.as_fields, mark, learner.as_fields.player.code is None, learner.calling.signs)
-    return _Side(learner, mark, False, False)
 
 
 @dataclass(frozen=True)
@@ -77,19 +74,16 @@ class _BothAsFields:
 
     one: _Side
     other: _Side
-    has_signs: bool
+    has_signs = True  # so `predict` is given the label
 
-    def start(self) -> dict[str, object]:
-        return {
-            k: v
-            for side in (self.one, self.other)
-            for k, v in side.entries(calls.start(side.learner)).items()
-        }
+    def start(self) -> Entries:
+        one, other = (side.entries(calls.start(side.learner)) for side in (self.one, self.other))
+        return one | other
 
-    def predict(self, state: dict[str, object], x: Example, label: bool = True) -> bool:
+    def predict(self, state: Entries, x: Example, label: bool = True) -> bool:
         return self.one.predict(state, x, label)
 
-    def update(self, state: dict[str, object], x: Example, label: bool) -> dict[str, object]:
+    def update(self, state: Entries, x: Example, label: bool) -> Entries:
         if self.one.predict(state, x, label) != self.other.predict(state, x, label):
             raise AssertionError
         return {**self.one.update(state, x, label), **self.other.update(state, x, label)}
@@ -111,8 +105,7 @@ class Both:
 
     @cached_property
     def as_fields(self) -> _BothAsFields:
-        one, other = _side(self.one, "A."), _side(self.other, "B.")
-        return _BothAsFields(one, other, one.has_signs or other.has_signs)
+        return _BothAsFields(_Side(self.one, "A"), _Side(self.other, "B"))
 
     def start(self) -> Pair:
         return calls.start(self.one), calls.start(self.other)
