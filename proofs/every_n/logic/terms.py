@@ -3,7 +3,7 @@
 A number is a polynomial in atoms, one kind of which is a condition's indicator, so a choice between two numbers is a
 polynomial too. A sum is split by monomials, and what does not depend on its variable moves out of it. So
 Σ (2w if a in x else w) becomes Σ w + Σ [a in x]·w, and much of a proof is done by the normal form.
-Each constructor keeps the value that `meaning.py` gives, in every universe.
+Each constructor keeps the value of what it is given, in every universe.
 """
 
 import math
