@@ -59,13 +59,17 @@ class Registers:
                 yield Register(text, value)
             case Number():
                 yield Register(_exactly(value, text), logic.variables(value.value)[0])
-            case Collection() if value.kind in KEYED or value.is_certain:
+            case Collection() if value.kind in KEYED or value.is_certain or self._lists_attributes(value):
                 for place, (step, item) in enumerate(
                     zip(self._system.columns.steps(value), value.items, strict=True)
                 ):
-                    if not (key := self._key(item.key if value.kind in KEYED else place, step)):
+                    is_listed = value.kind not in KEYED and not value.is_certain
+                    key = self._key(
+                        item.key if value.kind in KEYED else item.value if is_listed else place, step
+                    )
+                    if not key:
                         continue
-                    if value.kind is frozenset and isinstance(item.guard, Flag):
+                    if (is_listed or value.kind is frozenset) and isinstance(item.guard, Flag):
                         yield Register(f"{key} in {text}", item.guard)
                     elif isinstance(item.guard, Flag):
                         yield from self._optional(item.guard, item.value, key, text)
@@ -81,6 +85,11 @@ class Registers:
                     else "a choice among strings, enums or None"
                 )
                 raise OutOfReach(f"`{text}` is {what}, and only numbers and flags are handled")
+
+    def _lists_attributes(self, sequence: Collection) -> bool:
+        """Whether it holds some of their names or positions, in order, and so is read like a set."""
+        values, names = [item.value for item in sequence.items], list(self._system.attributes)
+        return values in (names, list(range(len(names))))
 
     def _key(self, key: Value, step: Value = None) -> str | None:
         """None for an attribute other than the first, which stands for all."""
