@@ -5,6 +5,7 @@ ranking function, and `potentials.py` says why its obligations bound the count. 
 solver finds its negation unsatisfiable.
 """
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
@@ -27,7 +28,7 @@ from proofs.logic.expressions import (
 )
 from proofs.logic.smtlib import script
 from proofs.multiplicative import Multiplicative, left_after
-from proofs.obligations import Drop, Reading, drops, largest_inductive
+from proofs.obligations import Drop, Reading, drops
 from proofs.potentials import Potential
 from proofs.solving.solver import Answer, Clock, Solver
 from proofs.solving.strategy import Decider
@@ -71,6 +72,10 @@ class Obligation:
     @property
     def proved(self) -> bool:
         return self.answer is Answer.UNSAT
+
+    def file_stem(self, place: int) -> str:
+        name = re.sub(r"[^a-z0-9.]+", "-", self.name.lower().replace("φ", "potential")).strip("-")
+        return f"{place:02}-{name[:80]}"
 
     @property
     def problems(self) -> list[str]:
@@ -153,19 +158,22 @@ class Induction:
             )
 
     def establish(self, invariants: Sequence[Invariant]) -> None:
-        """Add the largest subset of these state invariants that is inductive, if the learner never fails."""
-        earlier = self.inductive
+        """Add the largest subset of these state invariants that is inductive, if the learner never fails (Houdini)."""
 
-        def at_the_start(name: str, invariant: Invariant) -> bool:
-            return self._settled(
-                self._discharge(name, invariant, self._goals(invariant, self._system.starts))
-            )
+        def shown(when: str, invariant: Invariant, places: Iterable[tuple[Bool, Place]]) -> Obligation:
+            return self._discharge(f"{when}: {invariant.name}", invariant, self._goals(invariant, places))
 
-        def kept(name: str, invariant: Invariant, assumed: Sequence[Invariant]) -> Obligation:
-            self.inductive = [*earlier, *assumed]
-            return self._discharge(name, invariant, self._goals(invariant, self._steps))
-
-        self.inductive = [*earlier, *largest_inductive(invariants, at_the_start, kept, self.report)]
+        earlier, starts = self.inductive, self._system.starts
+        trying = [each for each in invariants if self._settled(shown("at the start", each, starts))]
+        while True:
+            self.inductive = [*earlier, *trying]
+            kept = {each: shown("kept by each round", each, self._steps) for each in trying}
+            failed = [obligation for obligation in kept.values() if not obligation.proved]
+            for obligation in failed or kept.values():
+                self.report(obligation)
+            if not failed:
+                return
+            trying = [each for each in trying if kept[each].proved]
 
     def never_raises(self) -> bool:
         return self._settled(

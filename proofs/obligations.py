@@ -1,53 +1,9 @@
-"""What a proof in one game and a proof for every n have in common: which obligations there are, and in what order.
+"""What a potential asks of each step of a game. `potentials.py` and `multiplicative.py` say why that bounds the count."""
 
-An invariant that holds at the start, and is kept by every step from wherever all the kept ones hold, holds in every
-reachable position. `potentials.py` and `multiplicative.py` say why the obligations of a potential bound the count.
-"""
+from typing import Any, Literal, NamedTuple
 
-import re
-from collections.abc import Callable, Sequence
-from typing import Any, Literal, NamedTuple, Protocol, TypeVar
-
-from proofs.invariants import Invariant
 from proofs.logic.expressions import ONE, Linear
 from proofs.multiplicative import Multiplicative
-
-
-class Obligation(Protocol):
-    name: str
-
-    @property
-    def proved(self) -> bool: ...
-
-    @property
-    def problems(self) -> list[str]:
-        """The SMT-LIB problems that were refuted to prove it."""
-
-
-Decided = TypeVar("Decided", bound=Obligation)
-
-
-def file_stem(obligation: Obligation, place: int) -> str:
-    name = re.sub(r"[^a-z0-9.]+", "-", obligation.name.lower().replace("φ", "potential")).strip("-")
-    return f"{place:02}-{name[:80]}"
-
-
-def largest_inductive(
-    invariants: Sequence[Invariant],
-    at_the_start: Callable[[str, Invariant], bool],
-    kept: Callable[[str, Invariant, Sequence[Invariant]], Decided],
-    report: Callable[[Decided], None],
-) -> list[Invariant]:
-    """Houdini. `kept` decides whether each step keeps an invariant, given the others. Both are told the obligation's name."""
-    trying = [each for each in invariants if at_the_start(f"at the start: {each.name}", each)]
-    while True:
-        obligations = {each: kept(f"kept by each round: {each.name}", each, trying) for each in trying}
-        failed = [obligation for obligation in obligations.values() if not obligation.proved]
-        for obligation in failed or obligations.values():
-            report(obligation)
-        if not failed:
-            return trying
-        trying = [each for each in trying if obligations[each].proved]
 
 
 class Reading(NamedTuple):

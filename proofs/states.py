@@ -12,7 +12,7 @@ from functools import partial
 from learners.containers import without
 from proofs.logic import expressions as logic
 from proofs.logic.binders import inside
-from proofs.logic.generic import reached
+from proofs.logic.graphs import reached
 from proofs.translation.merging import merge
 from proofs.translation.rounding import Span, covering
 from proofs.translation.shapes import NO_COLUMNS, Columns, generalised, leaves, outline, remade

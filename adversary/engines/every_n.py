@@ -30,7 +30,6 @@ from proofs.every_n.proving import Proofs
 from proofs.every_n.system import GenericSystem
 from proofs.induction import Obligation
 from proofs.inference.records import OutOfReach
-from proofs.obligations import file_stem
 from proofs.translation.checking import Mistranslation
 from proofs.translation.values import Untranslatable
 
@@ -221,7 +220,7 @@ class FamilyProver:
         for place, obligation in enumerate(self.obligations, 1):
             for step, problem in enumerate(obligation.problems, 1):
                 title = f"; {obligation.name!a}\n; It holds if each of its {len(obligation.problems)} problems is unsat.\n"
-                write_atomically(folder / f"{file_stem(obligation, place)}-{step}.smt2", title + problem)
+                write_atomically(folder / f"{obligation.file_stem(place)}-{step}.smt2", title + problem)
 
 
 def _is_defined(claim: Claim, game: Game) -> bool:

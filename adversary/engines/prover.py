@@ -24,7 +24,6 @@ from proofs.inference.records import OutOfReach
 from proofs.invariants import Invariant
 from proofs.logic.expressions import disjoin
 from proofs.logic.smtlib import script
-from proofs.obligations import file_stem
 from proofs.potentials import Potential, limit_of, sums_for
 from proofs.solving.solver import Clock
 from proofs.system import TransitionSystem
@@ -254,4 +253,4 @@ class Prover(Engine):
         if self._smt2 is not None:
             title = f"{obligation.name!a}\nunsat means that the obligation holds."
             text = script(disjoin(obligation.formulas), title)
-            write_atomically(self._smt2 / f"{file_stem(obligation, len(obligations))}.smt2", text)
+            write_atomically(self._smt2 / f"{obligation.file_stem(len(obligations))}.smt2", text)

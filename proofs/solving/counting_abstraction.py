@@ -35,7 +35,7 @@ from proofs.logic.expressions import (
     disjoin,
     negate,
 )
-from proofs.logic.generic import reached
+from proofs.logic.graphs import reached
 from proofs.logic.polynomials import multiplied_out, tangent, vertices
 from proofs.logic.variables import blanked, by_attribute, names_in_key
 from proofs.solving.solver import Answer, Clock, Solver

@@ -36,7 +36,7 @@ from proofs.logic.expressions import (
     negate,
     same,
 )
-from proofs.logic.generic import reached
+from proofs.logic.graphs import reached
 from proofs.logic.smtlib import sort_of
 from proofs.logic.worlds import World
 from proofs.translation.arithmetic import is_machines

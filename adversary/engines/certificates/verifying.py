@@ -43,9 +43,9 @@ from learners.games.rounds import Move
 from learners.games.spaces import unusual_names
 from learners.mutable import is_ndarray
 from learners.protocol import Learner
+from proofs.induction import Obligation
 from proofs.inference.python_source import function_of
 from proofs.inference.records import Inferred, respelled
-from proofs.obligations import Obligation
 from proofs.potentials import Potential, limit_of, sums_for
 
 SOLVERS = ("z3", "cvc5")

@@ -30,7 +30,7 @@ from proofs.every_n.logic.terms import (
     variable,
     without_indicators,
 )
-from proofs.logic.generic import reached
+from proofs.logic.graphs import reached
 
 _SCALES = (Fraction(1, 4), Fraction(1, 2), Fraction(1), Fraction(2), Fraction(4))
 

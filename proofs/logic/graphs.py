@@ -1,4 +1,4 @@
-"""Steps that are the same for the formulas of one game and for those of every n."""
+"""Going through a graph of formulas or values."""
 
 from collections.abc import Callable, Iterable
 from typing import TypeVar
