@@ -9,7 +9,7 @@ import operator
 from collections.abc import Callable
 from fractions import Fraction
 from functools import cache, reduce
-from itertools import product
+from itertools import filterfalse, product
 from typing import Any
 
 from proofs.logic import binders
@@ -57,7 +57,8 @@ def kinds_from(function: Callable[..., Any], *operands: Kinds, sample: int = 1) 
 @cache
 def is_machines(kinds: Kinds) -> bool:
     """Whether a number of one of these classes can round or overflow."""
-    return any(issubclass(kind, float) or (is_numpys(kind) and not is_boolean(kind)) for kind in kinds)
+    numbers = filterfalse(is_boolean, kinds)
+    return any(issubclass(kind, float) or is_numpys(kind) for kind in numbers)
 
 
 def result(exact: Exact, kinds: Kinds, *operands: Number) -> Value:

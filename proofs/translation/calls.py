@@ -19,10 +19,12 @@ from proofs.source_code import Unsupported, is_generated
 from proofs.translation.containers import special
 from proofs.translation.heap import fresh, frozen, has_rows, is_mutable
 from proofs.translation.loops import Stream, collect, stream_of
-from proofs.translation.paths import RUN, split, throw
+from proofs.translation.merging import merge_all
+from proofs.translation.paths import RUN, Region, boxed, explore, join, split, throw
 from proofs.translation.rewriting import rewritten
 from proofs.translation.shapes import alike
 from proofs.translation.values import (
+    UNBORN,
     Box,
     Collection,
     Function,
@@ -34,6 +36,7 @@ from proofs.translation.values import (
     is_container,
     is_number,
     is_symbolic,
+    options_of,
     parts_of,
     unboxed,
     unusable,
@@ -58,11 +61,11 @@ def call(callee: Value, /, *arguments: Value, **keywords: Value) -> Value:
     if kind is BuiltinMethodType and is_container(callee.__self__):
         return call(getattr(type(callee.__self__), callee.__name__), callee.__self__, *arguments, **keywords)
     if is_symbolic(callee):
-        return split(partial(_call_object, arguments, keywords), callee)
+        return _for_each_shape(partial(_call_object, arguments, keywords), callee)
     varies = any(map(is_symbolic, (*arguments, *keywords.values())))
     model = MODELS.get(callee) if isinstance(callee, Hashable) else None
     if model and any(type(each) is Union for each in arguments):  # one of its shapes may not vary
-        return split(partial(call, callee, **keywords), *arguments)
+        return _for_each_shape(partial(call, callee, **keywords), *arguments)
     if model and (varies or callee in ALWAYS or (callee in INEXACT and RUN.get().mode == "real")):
         return split(partial(model, **keywords) if keywords else model, *arguments)
     if varies and kind is operator.itemgetter:
@@ -81,6 +84,20 @@ def call(callee: Value, /, *arguments: Value, **keywords: Value) -> Value:
         if callable(result):
             raise unusable(result, "keeping")
     return stream_of(certain(result)) if isinstance(result, Iterator) else result
+
+
+def _for_each_shape(function: Model, *values: Value) -> Value:
+    """If each shape gives a new container that nothing else refers to, one Box serves for them all.
+
+    Otherwise `if test: w = w + step` would double the Boxes that `w` may be in each turn of a loop.
+    """
+    made = join(explore(region := Region(), partial(split, function, *values)))
+    stores_nothing = all(old is UNBORN or isinstance(old, Stream) for old in region.old.values())
+    options = options_of(made)
+    are_new = all(type(each) is Box and each in region.old and is_container(each) for _, each in options)
+    if len(options) > 1 and stores_nothing and are_new and not any(has_rows(each) for _, each in options):
+        return split(boxed, merge_all([(guard, each.get()) for guard, each in options]))
+    return made
 
 
 def natively(function: Model, /, *arguments: Value, **keywords: Value) -> Value:

@@ -114,7 +114,9 @@ def store(container: Value, key: Value, value: Value) -> None:
     if own.kind is not list or not isinstance(key, slice):
         present = lookup(own, key)[0]
         fail(own.kind not in DICTS and negate(present), IndexError())
-        change(container, updated(own, [Item(True, value, key)], is_implied(present)))
+        places = [guard for guard, other in own.order or () if other is key]  # a loop may be at one of them
+        is_there = any(map(is_implied, [present, *places]))
+        change(container, updated(own, [Item(True, value, key)], is_there))
     elif key == _ALL:
         change(container, own.holding(collect(value)))
     else:

@@ -349,7 +349,7 @@ FUNCTIONS: dict[str, Work] = {
     "slice": partial(call, slice),
     "item": lambda value: [Item(True, value)],
     "pair": lambda key, value: [Item(True, value, key)],
-    "items": collect,
+    "items": lambda source: collect(call(list, source) if type(source) is Union else source),
     "spread": _values,
     "text": lambda *parts: TEXT if any(map(is_symbolic, parts)) else "".join(parts),
     "format": partial(call, str.format),

@@ -131,6 +131,9 @@ READ = [
     "a, *rest = l; l[0], l[1] = l[1], l[0]; return a, rest, l",
     "i = 0; i, l[i] = 1, 9; return l",
     "return [y for c in l if (y := c + 1) > 0], y",
+    "for i in range(24):\n    if p > i - 4: v = v + b; l = [c + 1 for c in l.copy()]; d = d | {'z': i}\nreturn v, l, d",
+    "for i in range(16):\n    if p > i - 4: l = [*l, i]; bits = bits + [i]\nreturn l, bits",
+    "e = defaultdict(list); k = (e if flag else defaultdict(list))['a']; k.append(p); return dict(e)",
     # Control.
     "i = 0\nwhile i < 3 and l[i] > 0: i += 1\nelse: t = 5\nreturn i, t",
     "for i, c in enumerate(l, 1):\n    if c < 0: break\n    if c == 0: continue\n    t += i\nelse: t = -1\nreturn t, i",
@@ -155,6 +158,7 @@ READ = [
     "k = Pair(p, q); return list(reversed(k)), k[::-1], sum(k), p in k, ('a' if flag else 'z') in 'abc'",
     "e = defaultdict(lambda: 1)\nfor a in sorted(x): e[a] *= 2\nreturn [e[a] for a in sorted(s)], len(e), e.get('c')",
     "e = defaultdict(list)\nfor a in 'abc': e[a in x].append(w[a])\nreturn e[True], e[False]",
+    "d = dict.fromkeys([*sorted(s), 'c'], 1) | d\nfor a in sorted(x):\n    for c in d: d[c] = 2 * d[c]\n    d.pop('b', None)\nreturn d",
     "e = Counter()\nfor a in sorted(x): e[a] += 2\nreturn e['a'], len(e)",
     "d.setdefault('z', p); del d['a']; d.update({'b': 0}); return d, d.pop('b'), 'a' in d",
     "return d.keys() & x, d.keys() - s, p in d.values(), len(d.items()), d.keys() >= x",
