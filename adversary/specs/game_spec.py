@@ -235,7 +235,7 @@ class GameSpec(Budgeted):
         self, construction: Construction, values: Mapping[str, Any]
     ) -> tuple[Learner, Collection[str]]:
         """Also returns the parameters that it stores. A model's globals are put back, since it has them in its state."""
-        if not construction.references and self.convention == Convention():
+        if not (construction.references or self.names_a_model) and self.convention == Convention():
             return (learner := construction.built()), settings_of(learner)
         if self.key is not None and not is_users(self.key):
             raise InvalidInput("--key names a function in a file or module: --key my.py:weights.")
