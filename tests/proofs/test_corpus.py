@@ -46,7 +46,7 @@ def test_the_rest_is_refused_with_its_line_and_advice(tmp_path, body, words):
 
 @pytest.mark.parametrize(
     ("seeds", "read"),
-    [(range(50), 50), pytest.param(range(50, 330), 279, marks=pytest.mark.slow)],
+    [(range(50), 50), pytest.param(range(50, 330), 280, marks=pytest.mark.slow)],
     ids=["some", "more"],
 )
 def test_generated_programs(tmp_path, seeds, read):
