@@ -14,7 +14,7 @@ from typing import Any
 
 from proofs.logic import binders
 from proofs.logic import expressions as logic
-from proofs.logic.expressions import ONE, ZERO, Bool, Linear, Rational, equal_numbers, gate, negate
+from proofs.logic.expressions import ONE, ZERO, Bool, Linear, equal_numbers, gate, negate
 from proofs.source_code import Unsupported
 from proofs.translation.paths import RUN, Doubt, fail, record_operation
 from proofs.translation.rounding import ROUNDS, Span, covering, span_of
@@ -27,6 +27,7 @@ from proofs.translation.values import (
     Value,
     as_number,
     family,
+    few_values,
     is_boolean,
     is_numpys,
     make_number,
@@ -90,7 +91,7 @@ def operate(function: Callable[..., Any], *values: Value, like: Callable[..., An
     classes = [each.kinds for each in operands]
     kinds = kinds_from(like or function, *classes)
     if function is operator.pow:  # the class depends on the exponent: numpy squares its booleans into 8 bits
-        may_be_negative = min(_few_values(operands[1].value) or [0]) < 0
+        may_be_negative = min(few_values(operands[1].value) or [0]) < 0
         for sample in (2, -1) if may_be_negative else (2,):
             kinds |= kinds_from(like or function, *classes, sample=sample)
     return result(MODELS[function](*operands), FRACTION if _is_real(kinds) else kinds, *operands)
@@ -131,7 +132,10 @@ def compare(function: Callable[..., Any], left: Value, right: Value) -> Value:
         record_operation(p.span, q.span)
     holds = _COMPARISONS[function](p.value, q.value)
     wanted = kinds_from(function, *kinds)
-    return holds if wanted == BOOL else cast(holds, wanted)
+    if wanted == BOOL:
+        return holds
+    run = RUN.get(None)  # numpy's boolean is a number, in which no later test would see what is known
+    return cast(run.known.get(holds, holds) if run else holds, wanted)
 
 
 _COMPARISONS: dict[Any, Callable[[Linear, Linear], Bool]] = {
@@ -145,26 +149,13 @@ _COMPARISONS: dict[Any, Callable[[Linear, Linear], Bool]] = {
 COMPARISONS = tuple(_COMPARISONS)
 
 
-def _few_values(number: Linear) -> list[Rational] | None:
-    """All that it can be, if it depends on conditions but on no varying number."""
-    guards = logic.indicators(number)
-    if guards is None or len(guards) > 64:
-        return None
-    values = {number.constant}
-    for coefficient in number.parts.values():
-        values |= {value + coefficient for value in values}
-        if len(values) > 256:
-            return None
-    return sorted(values)
-
-
 def _chosen(cases: list[tuple[Bool, Linear]], factors: list[Fraction], span: Span) -> Exact:
     total = logic.total(gate(guard, value.times(c)) for (guard, value), c in zip(cases, factors, strict=True))
     return total, span.times(covering(map(span_of, factors)))
 
 
 def _quotient(top: Number, bottom: Number) -> Exact:
-    values, q = _few_values(bottom.value), bottom.value
+    values, q = few_values(bottom.value), bottom.value
     is_numpy = any(map(is_numpys, top.kinds | bottom.kinds))
     if values is None or 0 in values:
         fail(equal_numbers(q, ZERO), Doubt("numpy divides by zero") if is_numpy else ZeroDivisionError())
@@ -198,7 +189,7 @@ def _power(base: Number, exponent: Number) -> Exact:
             Doubt("a negative power of an int"),
         )
         return binders.function("power", p, q), ROUNDS
-    if not (q.integer and (bases := _few_values(p)) and (exponents := _few_values(q))):
+    if not (q.integer and (bases := few_values(p)) and (exponents := few_values(q))):
         raise Unsupported(
             "`**` on a varying number, unless the exponent is a fixed int from 0 to 16, or is chosen among a few (keep the weight, and not its exponent)"
         )
@@ -210,17 +201,20 @@ def _power(base: Number, exponent: Number) -> Exact:
 
 def _shift(sign: int) -> Callable[[Number, Number], Exact]:
     def shifted(number: Number, by: Number) -> Exact:
-        if by.value.parts or not 0 <= by.value.constant <= 64:
-            raise Unsupported("a shift by a number that varies")
-        factor = Fraction(2) ** (sign * int(by.value.constant))
-        return logic.floor(number.value.times(factor)), number.span.times(span_of(factor)).whole()
+        amounts = few_values(by.value)
+        if not amounts or amounts[0] < 0 or amounts[-1] > 64:
+            raise Unsupported("a shift that is not by one of a few amounts from 0 to 64 (multiply instead)")
+        cases = [(equal_numbers(by.value, Linear(each)), number.value) for each in amounts]
+        value, span = _chosen(cases, [Fraction(2) ** (sign * int(each)) for each in amounts], number.span)
+        return logic.floor(value), span.whole()
 
     return shifted
 
 
 def _bitwise(combine: Callable[..., Bool]) -> Callable[..., Exact]:
     def of_bits(*operands: Number) -> Exact:
-        if not all({*(_few_values(each.value) or [2])} <= {0, 1} for each in operands):
+        numbers = (each for each in operands if not all(map(is_boolean, each.kinds)))
+        if not all({*(few_values(each.value) or [2])} <= {0, 1} for each in numbers):
             raise Unsupported("a bitwise operator on a number that may not be 0 or 1")
         return gate(combine(*(logic.at_most(ONE, each.value) for each in operands))), span_of(1)
 

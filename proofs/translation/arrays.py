@@ -18,7 +18,7 @@ from proofs.logic.expressions import ONE, ZERO, both, gate, negate
 from proofs.source_code import Unsupported
 from proofs.translation import arithmetic, generic
 from proofs.translation.arithmetic import COMPARISONS, added, cast, compare, kinds_from, operate
-from proofs.translation.calls import MODELS, call
+from proofs.translation.calls import ALWAYS, MODELS, call
 from proofs.translation.containers import fixed_values, items_of, lookup, truth, updated
 from proofs.translation.heap import View, change, fresh, has_rows
 from proofs.translation.paths import boxed, fail
@@ -458,3 +458,4 @@ MODELS |= {
     exact.as_pythons: partial(_plain, exact.as_pythons),
     exact.whole_divisor: lambda divisor, dividend, /: cellwise(exact.whole_divisor, divisor, dividend),
 }
+ALWAYS.add(np.where)  # of plain numbers numpy would make an array of no dimensions

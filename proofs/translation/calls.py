@@ -19,8 +19,8 @@ from proofs.source_code import Unsupported, is_generated
 from proofs.translation.containers import special
 from proofs.translation.heap import fresh, frozen, has_rows, is_mutable
 from proofs.translation.loops import Stream, collect, stream_of
-from proofs.translation.merging import merge_all
-from proofs.translation.paths import RUN, Region, boxed, explore, join, split, throw
+from proofs.translation.merging import cases_of, merge_all
+from proofs.translation.paths import RUN, Region, boxed, branches, explore, join, split, throw
 from proofs.translation.rewriting import rewritten
 from proofs.translation.shapes import alike
 from proofs.translation.values import (
@@ -73,6 +73,11 @@ def call(callee: Value, /, *arguments: Value, **keywords: Value) -> Value:
     if kind is partial:
         return call(callee.func, *callee.args, *arguments, **callee.keywords | keywords)
     home = package_of(callee if hasattr(callee, "__module__") else kind)
+    if home == "math" or kind.__name__ == "ufunc":  # these change nothing, so each case can be worked out
+        for place, cases in enumerate(map(cases_of, arguments)):
+            if cases:
+                before, after = arguments[:place], arguments[place + 1 :]
+                return branches((g, partial(call, callee, *before, v, *after, **keywords)) for g, v in cases)
     if home in _LIBRARIES and not (isinstance(callee, type) and issubclass(callee, BaseException)):
         return _of_a_library(callee, arguments, keywords)
     if varies or (RUN.get().mode == "real" and home not in PRODUCT):

@@ -6,7 +6,18 @@ from collections.abc import Callable
 from dataclasses import replace
 from enum import Enum
 
-from proofs.logic.expressions import Bool, Proposition, both, choose, choose_number, conjoin, disjoin, negate
+from proofs.logic.expressions import (
+    Bool,
+    Linear,
+    Proposition,
+    both,
+    choose,
+    choose_number,
+    conjoin,
+    disjoin,
+    equal_numbers,
+    negate,
+)
 from proofs.source_code import Unsupported
 from proofs.translation.generic import is_over_its_key, renamed
 from proofs.translation.values import (
@@ -19,12 +30,14 @@ from proofs.translation.values import (
     Guarded,
     Item,
     Named,
+    Number,
     Record,
     Union,
     Value,
     as_number,
     collection_of,
     family,
+    few_values,
     fields_of,
     forced,
     is_array,
@@ -38,7 +51,7 @@ from proofs.translation.values import (
     unusable,
 )
 
-_MOST_ALTERNATIVES = 4096
+_MOST_ALTERNATIVES, _MOST_CASES = 4096, 8
 _MOST_PLACES_A_KEY = 200  # merges in a loop could otherwise double them at each turn
 ABSENT = Item(False, None)
 
@@ -194,11 +207,20 @@ def _typed(key: Value) -> object:
     return type(key), key, *map(_typed, key if isinstance(key, tuple) else ())
 
 
+def cases_of(value: Value) -> Guarded:
+    """Each plain number that a number of few values and one class can be. Anything else has no cases."""
+    if isinstance(value, Proposition):
+        return [(value, True), (negate(value), False)]
+    points = list(map(Linear, few_values(value.value) or ())) if isinstance(value, Number) else []
+    cases = [(equal_numbers(value.value, each), make_number(each, value.kinds)) for each in points]
+    return [] if len(cases) > _MOST_CASES or any(is_symbolic(plain) for _, plain in cases) else cases
+
+
 def alternatives(value: Value) -> Guarded:
     """Each concrete value that this one can be, for use as a member of a set or a key."""
     match value:
-        case _ if isinstance(value, Proposition):
-            return [(value, True), (negate(value), False)]
+        case _ if cases := cases_of(value):
+            return cases
         case Union():
             return [
                 (both(outer, inner), each)

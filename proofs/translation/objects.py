@@ -30,6 +30,7 @@ from proofs.translation.values import (
     fields_of,
     is_by_value,
     is_named_tuple,
+    is_number,
     is_symbolic,
     make_record,
     options_of,
@@ -96,7 +97,7 @@ def _bound(owner: Value, member: Value, name: str, default: Value) -> Value:
         fallback = special(owner, "getattr")
         if fallback and default is _MISSING:
             return call(fallback, owner, name)
-        if fallback or type(unboxed(owner)) not in (Record, Collection, Number):
+        if fallback or not (is_number(owner) or type(unboxed(owner)) in (Record, Collection)):
             raise unusable(owner, f"`.{name}` of")
         missing = AttributeError(f"{family(owner).__name__!r} object has no attribute {name!r}")
         return throw(missing) if default is _MISSING else default

@@ -23,7 +23,7 @@ from learners.origins import is_users
 from learners.protocol import natural_key
 from proofs.logic import expressions as logic
 from proofs.logic.binders import Element
-from proofs.logic.expressions import Bool, Linear, Proposition, Symbolic
+from proofs.logic.expressions import Bool, Linear, Proposition, Rational, Symbolic
 from proofs.source_code import Unsupported
 from proofs.translation.rounding import OF_THE_STATE, ROUNDS, Span, span_of
 
@@ -267,6 +267,19 @@ def _constant(value: Any) -> Number:
         else int(value)
     )
     return Number(Linear(exact), frozenset([type(value)]), span_of(exact) if exact == value else ROUNDS)
+
+
+def few_values(number: Linear) -> list[Rational] | None:
+    """All that it can be, if it depends on conditions but on no varying number."""
+    guards = logic.indicators(number)
+    if guards is None or len(guards) > 64:
+        return None
+    values = {number.constant}
+    for coefficient in number.parts.values():
+        values |= {value + coefficient for value in values}
+        if len(values) > 256:
+            return None
+    return sorted(values)
 
 
 def make_number(value: Linear, kinds: Kinds, span: Span = OF_THE_STATE) -> Value:

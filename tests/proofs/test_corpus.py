@@ -77,10 +77,10 @@ def classes_in(name):
     return re.findall(r"^class (\w+)", (CASES / name).read_text(), re.MULTILINE)
 
 
-HELPERS = {"Weight", "Config", "Memory", "Pair", "Base"}
+HELPERS = {"Weight", "Config", "Memory", "Pair", "Base", "Feature"}
 LEARNERS = [
     f"{name}:{kind}"
-    for name in ("ordinary.py", "winnows.py", "homework.py", "styles.py", "submissions.py")
+    for name in ("ordinary.py", "winnows.py", "unprompted.py", "homework.py", "styles.py", "submissions.py")
     for kind in classes_in(name)
     if kind not in HELPERS
 ]
@@ -92,6 +92,13 @@ LEARNERS = [
 )
 def test_learners_as_people_write_them(learner):
     require_read(system_of(f"{CASES}/{learner} n=3 k=1"))
+
+
+def test_a_right_round_that_multiplies_by_one_leaves_the_floats_as_they_are():
+    """Ten mistakes leave powers of two from 2**-10 to 2**10. Sixty may leave 2**-60 beside 1."""
+    system = system_of(f"{CASES}/unprompted.py:PowerOfTheError n=3 k=1")
+    require_read(system)
+    assert (system.never_rounds(10), system.never_rounds(60)) == (True, False)
 
 
 @pytest.mark.parametrize(

@@ -174,7 +174,7 @@ def test_the_other_learners_are_refused(arguments):
         ("return len(Sized(x))", "making a Sized"),
         ("return f'{flag}' == 'True'", "text that is made from values that vary"),
         ("return len(w[a] for a in x)", r"len\(\) of"),
-        ("return {1 if flag else 2: 0, True: 1}", "varies"),
+        ("return {1 if flag else 2: 0, True: 1}", "equal but of different types"),
         ("return {k for k, on in ((1, flag), (True, True)) if on}", "equal but of different types"),
         ("return {(a,) if flag else Sized(a) for a in 'a'}", "equal but of different types"),
         ("return sum((w[a] for a in x), True)", "begins with True or False"),
