@@ -134,8 +134,9 @@ def compare(function: Callable[..., Any], left: Value, right: Value) -> Value:
     wanted = kinds_from(function, *kinds)
     if wanted == BOOL:
         return holds
-    run = RUN.get(None)  # numpy's boolean is a number, in which no later test would see what is known
-    return cast(run.known.get(holds, holds) if run else holds, wanted)
+    if (run := RUN.get(None)) and not isinstance(holds, bool):
+        holds = run.known.get(holds, holds)  # inside numpy's boolean no later test would see what is known
+    return cast(holds, wanted)
 
 
 _COMPARISONS: dict[Any, Callable[[Linear, Linear], Bool]] = {
