@@ -48,6 +48,10 @@ def excerpt(value: object, width: int = 200) -> str:
     return text if len(text := str(value)) <= width else text[: width - 1] + "…"
 
 
+def described(error: BaseException) -> str:
+    return f"{type(error).__name__}: {error}"
+
+
 def raised(error: BaseException) -> str:
     """An exception from a user's code in one line, with the place that raised it."""
     frames = traceback.extract_tb(error.__traceback__)

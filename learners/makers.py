@@ -30,8 +30,7 @@ def arguments_from(
     takes: Mapping[str, inspect.Parameter], stated: Mapping[str, Any], derived: Mapping[str, Any]
 ) -> dict[str, Any]:
     """A parameter gets what was stated under its own name. A size or a budget goes only to one that has no default."""
-    needed = {name: derived[name] for name, p in takes.items() if name in derived and p.default is p.empty}
-    return needed | {name: stated[name] for name in takes if name in stated}
+    return only(derived, lacking(takes, ())) | only(stated, takes)
 
 
 def lacking(takes: Mapping[str, inspect.Parameter], given: Container[str]) -> list[str]:
@@ -80,15 +79,14 @@ def make(maker: Maker, **offered: Any) -> Any:
             else f"Add it, as in inner.{needed}=VALUE."
         )
         raise InvalidInput(f"{name} needs `{needed}` to serve as an inner learner here. {fix}")
-    return maker(**arguments_from(takes, offered, {}))
+    return maker(**only(offered, takes))
 
 
 def settings_of(learner: object) -> dict[str, Any]:
     """The numbers, choices and inner learners that the learner was built with, such as `K` or `tie`."""
     if isinstance(stated := getattr(learner, "model_settings", None), dict):
         return stated
-    kind = type(learner)
-    declared = inspect.signature(kind.__init__).parameters
+    declared = inspect.signature(type(learner).__init__).parameters
     return _flattened(only(parameters_of(learner), declared))
 
 

@@ -35,6 +35,15 @@ def attributes(n: int) -> tuple[str, ...]:
     return tuple(f"a{i}" for i in range(1, whole_number("n", n, least=1) + 1))
 
 
+def are_names(items: Iterable[object]) -> bool:
+    return all(isinstance(item, str) for item in items)
+
+
+def names_in(examples: Iterable[Iterable[str]], named: frozenset[str]) -> tuple[str, ...]:
+    """The attributes of the examples together with those `named`, or just `a1` if there are none."""
+    return in_order(named.union(*examples)) or attributes(1)
+
+
 def fresh_attributes(taken: Iterable[str]) -> Iterator[str]:
     """The names `a1`, `a2`, … that are not in `taken`."""
     used = set(taken)

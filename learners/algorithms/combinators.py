@@ -31,6 +31,10 @@ def named_by(learner: object) -> frozenset[str]:
     return frozenset(getattr(learner, "named_attributes", ()))
 
 
+def treats_all_alike(learner: object) -> bool:
+    return is_symmetric(learner) and not named_by(learner)
+
+
 def inner_class(parameters: Mapping[str, object]) -> str:
     """The name of the class that the inner learner learns."""
     return default_class_name(parameters["inner"])

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from learners.algorithms.combinators import inner_class, is_symmetric, named_by
+from learners.algorithms.combinators import inner_class, treats_all_alike
 from learners.algorithms.sparse_winnow import EfficientDisjunction, RestartingWinnow
 from learners.concepts.registry import concept_class, default_class_name
 from learners.errors import InvalidInput
@@ -33,7 +33,7 @@ class Doubling:
 
     @property
     def symmetric(self) -> bool:
-        return is_symmetric(self.given(1)) and not named_by(self.given(1))
+        return treats_all_alike(self.given(1))
 
     def given(self, guess: int) -> Learner:
         raise NotImplementedError

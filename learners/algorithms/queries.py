@@ -1,9 +1,10 @@
 """Learners that ask membership queries (Blum 1992, section 5)."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from learners.algorithms.combinators import inner_class, is_symmetric, named_by
+from learners.algorithms.combinators import inner_class, treats_all_alike
 from learners.algorithms.disjunctions import Elimination
 from learners.errors import InvalidInput
 from learners.formulas.syntax import Term
@@ -69,15 +70,14 @@ class QueryLift:
     universe = "infinite"
 
     def __post_init__(self) -> None:
-        if getattr(self.over(frozenset(attributes(1))), "universe", None) == "infinite":
+        if getattr(self.over(attributes(1)), "universe", None) == "infinite":
             raise InvalidInput("query-lift takes a learner with a fixed list of attributes: inner=winnow1.")
 
     @property
     def symmetric(self) -> bool:
-        sample = self.over(frozenset(attributes(2)))
-        return is_symmetric(sample) and not named_by(sample)
+        return treats_all_alike(self.over(attributes(2)))
 
-    def over(self, S: frozenset[str]) -> Any:
+    def over(self, S: Iterable[str]) -> Any:
         return make(self.inner, attributes=in_order(S))
 
     def start(self) -> Lifted:

@@ -101,7 +101,9 @@ class ProjectiveDisjunctions(ConceptClass):
         if len(formula.attributes) > MAX_TABLE_ATTRIBUTES:
             return None
         whole = canonical(formula)
-        for C in self._candidates(whole):
+        size = len(whole.attributes)
+        # If the class of leaves has no size yet, each is tried from the smallest up.
+        for C in map(self.C.over, [size or 1] if "k" in self.C.sizes else range(size + 1)):
             if (branches := _branches(self.R, self.m, C, whole)) is not None:
                 return replace(self, m=len(branches) if self.m is None else self.m, C=C), whole
         return None
@@ -109,13 +111,6 @@ class ProjectiveDisjunctions(ConceptClass):
     def branches(self, member: Formula) -> tuple[tuple[Formula, Formula], ...]:
         """The fewest pairs of a projection and its leaf that make up a member."""
         return _branches(self.R, self.m, self.C, member) or ()
-
-    def _candidates(self, whole: Formula) -> Iterator[ConceptClass]:
-        """The class of leaves, or each of its sizes from the smallest up if it has none yet."""
-        if "k" in self.C.sizes:
-            yield self.C.over(len(whole.attributes) or 1)
-        else:
-            yield from map(self.C.over, range(len(whole.attributes) + 1))
 
     def over(self, universe: int | None) -> Self:
         return replace(self, m=len(self.R) if self.m is None else self.m, C=self.C.over(universe))

@@ -10,6 +10,7 @@ from learners.concepts.base import ConceptClass
 from learners.concepts.decision_lists import DecisionLists
 from learners.concepts.listed import Listed, listed
 from learners.concepts.projective import ProjectiveDisjunctions, projection_set
+from learners.containers import only
 from learners.errors import InvalidInput, unknown
 from learners.formulas.parsing import parse_formulas
 from learners.makers import class_of, parameters_of
@@ -57,8 +58,7 @@ def concept_class(name: str, parameters: Mapping[str, object]) -> ConceptClass:
             raise InvalidInput("the class listed needs its members. Add them: 'formulas=a1 ^ a2; a1 | a3'.")
         return listed(parse_formulas(str(parameters["formulas"])), None)
     whole = {name: value for name, value in parameters.items() if not isinstance(value, float | Fraction)}
-    known = {"k": whole.get("r"), **whole}
-    return family(**{name: known[name] for name in family.parameter_names if known.get(name) is not None})
+    return family(**only({"k": whole.get("r"), **whole}, family.parameter_names))
 
 
 def _projective(parameters: Mapping[str, Any]) -> ProjectiveDisjunctions:
@@ -68,7 +68,7 @@ def _projective(parameters: Mapping[str, Any]) -> ProjectiveDisjunctions:
             "the class projective needs its projections. Add them: R=literals, or 'R=a1; ~a1'."
         )
     lower = parameters.get("A")
-    shared = {name: parameters[name] for name in ("k", "m", "attributes") if name in parameters}
+    shared = only(parameters, ("k", "m", "attributes"))
     own = parameters_of(lower) if callable(lower) else {}
     name = parameters.get("C") or default_class_name(lower)
     leaves = concept_class(name, {"R": parameters["R"], **own, **shared})

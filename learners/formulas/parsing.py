@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from learners.errors import InvalidInput, excerpt
@@ -22,8 +23,8 @@ from learners.protocol import Example
 
 MAX_NESTING = 100
 _TOKEN = re.compile(
-    rf"""(?P<word>{BARE_NAME.pattern})|(?P<quoted>'(?:[^']|'')*+'|"(?:[^"]|"")*+")"""
-    r"|(?P<number>[0-9]{1,18}+)|(?P<symbol>[<>]=|\S)"
+    rf"""(?P<name>{BARE_NAME.pattern})|(?P<quoted>'(?:[^']|'')*+'|"(?:[^"]|"")*+")"""
+    r"|(?P<number>[0-9]{1,18}+)|[<>]=|\S"
 )
 _SPELLINGS = {
     "or": "|",
@@ -75,22 +76,23 @@ class _Reader:
             f"  {shown}\n  {' ' * (position - begin)}^"
         )
 
+    def items(self, separator: str) -> Iterator[None]:
+        """Pauses for each item of a list to be read: at the start, and after each separator."""
+        yield
+        while self.take(separator):
+            yield
+
     def disjunction(self, depth: int) -> Formula:
-        operands = [self.parity(depth)]
-        while self.take("|"):
-            operands.append(self.parity(depth))
-        return joined(Or, operands)
+        return joined(Or, [self.parity(depth) for _ in self.items("|")])
 
     def parity(self, depth: int) -> Formula:
-        operands = {self.conjunction(depth)}
-        while self.take("^"):
+        operands: set[Formula] = set()
+        for _ in self.items("^"):
             operands ^= {self.conjunction(depth)}
         return Xor(frozenset(operands)) if len(operands) > 1 else next(iter(operands), FALSE)
 
     def conjunction(self, depth: int) -> Formula:
-        operands = [self.inequality() or self.operand(depth)]
-        while self.take("&"):
-            operands.append(self.inequality() or self.operand(depth))
+        operands = [self.inequality() or self.operand(depth) for _ in self.items("&")]
         if self.tokens[-1].kind in _AFTER_AN_ADDEND:
             raise self.error(
                 f"{_OPERATORS} (a sum takes only attributes and whole numbers: write ~a1 as 1 - a1)"
@@ -148,18 +150,16 @@ def _token(match: re.Match[str]) -> _Token:
     text = match.group()
     if match.lastgroup == "quoted":
         return _Token("name", text[1:-1].replace(text[0] * 2, text[0]), match.start())
-    kind = _SPELLINGS.get(text.lower(), {"word": "name", "number": "number"}.get(match.lastgroup or "", text))
+    kind = _SPELLINGS.get(text.lower(), match.lastgroup or text)
     return _Token(kind, text, match.start())
 
 
 def parse_formulas(text: str) -> tuple[Formula, ...]:
     """Formulas separated by semicolons."""
     reader = _Reader(text, "formula")
-    formulas = [reader.disjunction(0)]
-    while reader.take(";"):
-        formulas.append(reader.disjunction(0))
+    formulas = tuple(reader.disjunction(0) for _ in reader.items(";"))
     reader.require("end", "|, ^, & or ; (put odd names in quotes: 'odor=n')")
-    return tuple(formulas)
+    return formulas
 
 
 def parse_formula(text: str) -> Formula:

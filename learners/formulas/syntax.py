@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import ClassVar, NamedTuple
 
+from learners.errors import excerpt
 from learners.protocol import Example, in_order, natural_key
 
 BARE_NAME = re.compile(r"[^\W\d][\w.]*")
@@ -21,6 +22,11 @@ def quoted(name: str) -> str:
 
 def example_text(x: Iterable[str]) -> str:
     return "{" + " ".join(quoted(a) for a in in_order(x)) + "}"
+
+
+def example_excerpt(x: Iterable[str]) -> str:
+    """An example as a message quotes it."""
+    return excerpt(example_text(x))
 
 
 class Formula(ABC):
@@ -98,7 +104,6 @@ class Or(Junction):
         return any(operand(x) for operand in self.operands)
 
 
-@dataclass(frozen=True)
 class Xor(Junction):
     operator, if_empty = " ^ ", "false"
 

@@ -4,8 +4,8 @@ from numbers import Real
 from typing import Any, Final
 
 from learners.errors import BrokenLearner, InvalidInput, excerpt, raised
-from learners.formulas.syntax import example_text
-from learners.protocol import Example, Learner
+from learners.formulas.syntax import example_excerpt
+from learners.protocol import Example, Learner, are_names
 
 _TRUTH_VALUES = {False: False, True: True}  # also finds 0, 1 and numpy's booleans
 NEITHER: Final[Any] = NotImplemented  # a prediction that is wrong for either label, as a sign of 0 is
@@ -81,7 +81,7 @@ def respond(learner: Learner, state: object, x: Example, label: bool) -> tuple[b
             return not label, after
         raise BrokenLearner(
             f"{name_of(learner)}.predict returned {excerpt(repr(prediction))} on the example "
-            f"{excerpt(example_text(x))}. It must return True or False.{probability_remark(prediction)}"
+            f"{example_excerpt(x)}. It must return True or False.{probability_remark(prediction)}"
         ) from None
 
 
@@ -114,7 +114,7 @@ def query(learner: Any, state: object) -> Example | None:
     asked = _called(learner, "query", state)
     if asked is None:
         return None
-    if not isinstance(asked, frozenset | set) or not all(isinstance(a, str) for a in asked):
+    if not isinstance(asked, frozenset | set) or not are_names(asked):
         raise BrokenLearner(
             f"{type(learner).__name__}.query returned {excerpt(repr(asked))}. "
             "It must return a set of attribute names, or None."
@@ -139,7 +139,7 @@ def _failure(
     occasion = ""
     if x is not None:
         shown = "" if label is None else f", label {label}"
-        occasion = f"\n  example: {excerpt(example_text(x))}{shown}\n  state: {excerpt(repr(state))}"
+        occasion = f"\n  example: {example_excerpt(x)}{shown}\n  state: {excerpt(repr(state))}"
         occasion += " (did start or update forget to return it?)" if state is None else ""
     return BrokenLearner(
         f"{name_of(learner)}.{method} raised {raised(error)}. "

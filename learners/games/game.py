@@ -11,7 +11,7 @@ from learners.concepts.listed import Listed, Member, listed
 from learners.concepts.registry import concept_class, default_class_name
 from learners.errors import BrokenLearner, InvalidInput, excerpt, require_among, whole_number
 from learners.formulas.parsing import parse_examples, parse_formula
-from learners.formulas.syntax import Formula, example_text
+from learners.formulas.syntax import Formula, example_excerpt
 from learners.games import calls
 from learners.games.noisy import Noisy
 from learners.games.realizable import Realizable
@@ -20,7 +20,7 @@ from learners.games.rows import Rows
 from learners.games.rules import Board, Groups, Rules
 from learners.games.spaces import Universe, space_for
 from learners.makers import parameters_of, settings_of
-from learners.protocol import Example, Learner
+from learners.protocol import Example, Learner, are_names
 
 
 class IllegalMove(InvalidInput):
@@ -248,7 +248,7 @@ class Game(Budgeted):
             return None
         if not self.space.has_attributes(asked):
             raise BrokenLearner(
-                f"{self.name} asks about {excerpt(example_text(asked))}, which is outside the attribute space. "
+                f"{self.name} asks about {example_excerpt(asked)}, which is outside the attribute space. "
                 "A query must be a set of the game's attributes."
             )
         return Move(asked, position.target(asked))
@@ -266,12 +266,10 @@ class Game(Budgeted):
         env, rules, (x, label, shift) = position.env, self.rules, move
         if self.has_queries and (pending := self.query(position)):
             if move != pending:
-                raise IllegalMove(
-                    f"the learner's query {excerpt(example_text(pending.example))} comes first."
-                )
+                raise IllegalMove(f"the learner's query {example_excerpt(pending.example)} comes first.")
             return Offer(move, label, env, (QUERY, QUERY))
         if not rules.has_example(x):
-            raise IllegalMove(f"the example {excerpt(example_text(x))} is not one of this game's examples.")
+            raise IllegalMove(f"the example {example_excerpt(x)} is not one of this game's examples.")
         if shift is not None:
             if not rules.may_shift(env) or rules.member(shift) is None:
                 why = "it is not in the class" if rules.may_shift(env) else "no shift is left"
@@ -317,7 +315,7 @@ def with_budgets(parameters: Mapping[str, object], budgets: Limits) -> dict[str,
 
 def _example(names: Iterable[str]) -> Example:
     x = frozenset(names)
-    if isinstance(names, str) or not all(isinstance(a, str) for a in x):
+    if isinstance(names, str) or not are_names(x):
         raise InvalidInput(
             f"an example is a set of names such as {{'a1', 'a3'}}, not {excerpt(repr(names))}."
         )

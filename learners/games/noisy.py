@@ -2,8 +2,7 @@
 
 from typing import NamedTuple
 
-from learners.errors import excerpt
-from learners.formulas.syntax import Formula, example_text
+from learners.formulas.syntax import Formula, example_excerpt
 from learners.games.rounds import Move, kind_of
 from learners.games.rules import Board, Rules
 
@@ -41,6 +40,4 @@ class Noisy(Rules[Allowance]):
         return Allowance(target, env.noise_left, env.shifts_left - 1)
 
     def why_illegal(self, env: Allowance, move: Move) -> str:
-        return (
-            f"the label of {excerpt(example_text(move.example))} is not the target's, and no noise is left."
-        )
+        return f"the label of {example_excerpt(move.example)} is not the target's, and no noise is left."

@@ -2,8 +2,7 @@
 
 from typing import NamedTuple
 
-from learners.errors import excerpt
-from learners.formulas.syntax import Formula, example_text
+from learners.formulas.syntax import Formula, example_excerpt
 from learners.games.rounds import Move
 from learners.games.rules import Board, Rules
 
@@ -31,4 +30,4 @@ class Realizable(Rules[Budgets]):
         return env._replace(fnl_left=env.fnl_left - 1) if truth else env._replace(fpl_left=env.fpl_left - 1)
 
     def why_illegal(self, env: Budgets, move: Move) -> str:
-        return f"the label of {excerpt(example_text(move.example))} is false, and no false label is left."
+        return f"the label of {example_excerpt(move.example)} is false, and no false label is left."

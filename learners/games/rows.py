@@ -4,8 +4,8 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from learners.errors import InvalidInput, excerpt
-from learners.formulas.syntax import Formula, example_text
+from learners.errors import InvalidInput
+from learners.formulas.syntax import Formula, example_excerpt
 from learners.games.rounds import Move
 from learners.games.rules import Board, Groups, Rules, Targeted
 from learners.protocol import Example
@@ -61,7 +61,7 @@ class Rows(Rules[Shown]):
         return env.with_row(places[bisect_left(places, True, key=env.lacks)])
 
     def why_illegal(self, env: Shown, move: Move) -> str:
-        return f"no row {excerpt(example_text(move.example))} with the label {move.label} is left."
+        return f"no row {example_excerpt(move.example)} with the label {move.label} is left."
 
     def targets(self, symmetric: bool) -> Iterator[Formula | None]:
         return iter([self.board.target])

@@ -7,8 +7,7 @@ from random import Random
 from typing import Generic, NamedTuple, TypeAlias, TypeVar
 
 from learners.concepts.base import ConceptClass
-from learners.errors import excerpt
-from learners.formulas.syntax import Formula, example_text
+from learners.formulas.syntax import Formula, example_excerpt
 from learners.games.rounds import Env, Move, kind_of
 from learners.games.spaces import Space
 from learners.protocol import Example
@@ -80,9 +79,7 @@ class Rules(ABC, Generic[OwnEnv]):
         return x in self.space
 
     def why_illegal(self, env: OwnEnv, move: Move) -> str:
-        return (
-            f"the rules do not allow {excerpt(example_text(move.example))} with the label {move.label} here."
-        )
+        return f"the rules do not allow {example_excerpt(move.example)} with the label {move.label} here."
 
     def targets(self, symmetric: bool) -> Iterator[Formula | None]:
         """Every target, or with `symmetric` every target up to renaming.

@@ -8,8 +8,8 @@ from itertools import filterfalse, islice
 from typing import TypeAlias
 
 from learners.errors import InvalidInput, excerpt, whole_number
-from learners.formulas.syntax import example_text, quoted
-from learners.protocol import Example, Learner, attributes, fresh_attributes, in_order
+from learners.formulas.syntax import example_excerpt, quoted
+from learners.protocol import Example, Learner, are_names, attributes, fresh_attributes, in_order, names_in
 from learners.subsets import subsets
 
 Universe: TypeAlias = int | str | tuple[str, ...] | None
@@ -93,7 +93,7 @@ def space_for(
             raise InvalidInput(
                 "this learner has a fixed list of attributes, so it takes no --universe. Set n instead."
             )
-        if not own or not all(isinstance(a, str) for a in own) or len(set(own)) < len(own):
+        if not own or not are_names(own) or len(set(own)) < len(own):
             raise InvalidInput("a learner's `attributes` must be distinct names: use attributes(n).")
         if n not in (None, len(own)):
             raise InvalidInput(f"n={n}, but the learner has {len(own)} attributes. Leave n out.")
@@ -109,9 +109,9 @@ def space_for(
         )
     for x in listed or ():
         if not space.has_attributes(x):
-            space.require(x, f"the example {excerpt(example_text(x))}")
+            space.require(x, f"the example {example_excerpt(x)}")
         if len(x) > space.n:
-            raise InvalidInput(f"the example {excerpt(example_text(x))} is larger than n={space.n}. Raise n.")
+            raise InvalidInput(f"the example {example_excerpt(x)} is larger than n={space.n}. Raise n.")
     space.require(named, "the target")
     return space
 
@@ -119,7 +119,7 @@ def space_for(
 def _holder_of_names(learner: Learner) -> str | None:
     fields = getattr(learner, "__dict__", {}).items()
     return next(
-        (k for k, v in fields if isinstance(v, tuple | list) and v and all(isinstance(a, str) for a in v)),
+        (k for k, v in fields if isinstance(v, tuple | list) and v and are_names(v)),
         None,
     )
 
@@ -133,7 +133,7 @@ def _open_space(
                 "n is missing: give the most attributes that an example may have, such as n=4."
             )
         if universe is None:
-            names = in_order(named.union(*listed)) or attributes(1)
+            names = names_in(listed, named)
             return Space(len(names), names, listed)
         n = max(1, *map(len, listed))
     if universe == "infinite":

@@ -8,7 +8,7 @@ from learners.concepts.normal_forms import MonotoneKDNFs, NormalForms
 from learners.formulas.syntax import DNF
 from learners.games.game import Game
 from learners.protocol import attributes
-from proofs.catalogue.conditions import learning, symmetric_invariant, true_labels
+from proofs.catalogue.conditions import learning, our_claim, symmetric_invariant, true_labels
 from proofs.catalogue.derived import best_limit, where_known
 from proofs.claims import Claim
 
@@ -27,7 +27,7 @@ def inner_cost(game: Game, m: int) -> int | None:
             return 0
     if m > 10_000:
         return None
-    return best_limit(Game(learner.over(frozenset(attributes(max(m, 1)))), targets=game.targets), "cost")
+    return best_limit(Game(learner.over(attributes(max(m, 1))), targets=game.targets), "cost")
 
 
 def relevant_count(game: Game) -> int:
@@ -60,8 +60,7 @@ LIFTED = [f"query-lift n=2 r=2 inner={inner} --count cost" for inner in ("elimin
 LIFTED.append("query-lift n=2 K=2 r=2 inner=monotone-dnf --universe 4 --count cost")
 theorem_4 = partial(Claim, source="Blum 1992, Theorem 4", learner=QueryLift, count="cost", holds_in=LIFTED)
 angluin = partial(
-    Claim,
-    source="ours",
+    our_claim,
     learner=MonotoneDNF,
     applies=learning(MonotoneKDNFs),
     holds_in=["monotone-dnf n=4 r=2 --count cost"],

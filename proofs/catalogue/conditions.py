@@ -4,12 +4,18 @@ from collections.abc import Callable
 from functools import partial
 
 from learners.concepts.attribute_sets import Experts
+from learners.concepts.base import ConceptClass
 from learners.concepts.normal_forms import MonotoneDisjunctions, NormalForms
 from learners.games.game import Game
+from proofs.claims import Claim
 from proofs.invariants import Invariant
 
 # An invariant that treats all attributes alike, as most of those in the catalogue do.
 symmetric_invariant = partial(Invariant, symmetric=True)
+
+
+# A claim that no source makes.
+our_claim = partial(Claim, source="ours")
 
 
 def learning(family: type[NormalForms], false_labels: bool = False) -> Callable[[Game], bool]:
@@ -25,6 +31,10 @@ def learning(family: type[NormalForms], false_labels: bool = False) -> Callable[
         )
 
     return applies
+
+
+def true_labels_from(family: type[ConceptClass]) -> Callable[[Game], bool]:
+    return lambda game: isinstance(game.targets, family) and true_labels(game)
 
 
 def true_labels(game: Game) -> bool:

@@ -17,7 +17,7 @@ from learners.algorithms.winnow import Weights
 from learners.concepts.attribute_sets import Experts
 from learners.formulas.syntax import Formula
 from learners.games.game import Game
-from proofs.catalogue.conditions import mistaken, symmetric_invariant
+from proofs.catalogue.conditions import mistaken, our_claim, symmetric_invariant
 from proofs.claims import Claim
 from proofs.invariants import Invariant
 from proofs.multiplicative import Multiplicative
@@ -126,9 +126,8 @@ CLAIMS = [
             "prove weighted-majority n=any when=always --noise any",
         ],
     ),
-    Claim(
+    our_claim(
         "floored-majority",
-        source="ours",
         learner=FlooredMajority,
         bound="(ln(n) + noise*ln(1/beta) + shifts*ln(n/(beta*gamma))) / -ln((1 + beta)/2 + (1 - beta)*gamma)",
         invariants=[
@@ -154,9 +153,8 @@ CLAIMS = [
         applies=advised(),
         holds_in=["prove follow-the-leader n=4 --noise 2"],
     ),
-    Claim(
+    our_claim(
         "binomial-weights",
-        source="ours",
         statement="mistakes < the least q with 2^q > n·C(q, ≤noise)",
         learner=BinomialWeights,
         bound=lambda game: cast(BinomialWeights, game.learner).rounds - 1,

@@ -5,8 +5,12 @@ from learners.algorithms.parities import Basis, ParityElimination
 from learners.concepts.attribute_sets import Parities
 from learners.concepts.decision_lists import DecisionLists
 from learners.formulas.syntax import DecisionList, Formula, Has, Term
-from proofs.catalogue.conditions import mistaken, symmetric_invariant, true_labels
-from proofs.claims import Claim
+from proofs.catalogue.conditions import (
+    mistaken,
+    our_claim,
+    symmetric_invariant,
+    true_labels_from,
+)
 from proofs.invariants import Invariant
 
 
@@ -30,9 +34,8 @@ def rank_rises(state: Basis, after: Basis) -> bool:
 
 
 CLAIMS = [
-    Claim(
+    our_claim(
         "list-levels",
-        source="ours",
         learner=ListLevels,
         bound="(4*n + 2)*(k + 1)",
         invariants=[
@@ -40,19 +43,18 @@ CLAIMS = [
                 "the target's i-th rule is on one of the first i levels", rules_keep_their_place
             )
         ],
-        applies=lambda game: isinstance(game.targets, DecisionLists) and true_labels(game),
+        applies=true_labels_from(DecisionLists),
         holds_in=["list-levels n=2 k=2"],
     ),
-    Claim(
+    our_claim(
         "parity-elimination",
-        source="ours",
         learner=ParityElimination,
         bound="n",
         invariants=[
             Invariant("the target satisfies every equation", equations_hold),
             Invariant("a mistake raises the rank", rank_rises, when=mistaken),
         ],
-        applies=lambda game: isinstance(game.targets, Parities) and true_labels(game),
+        applies=true_labels_from(Parities),
         holds_in=["parity-elimination n=4"],
     ),
 ]

@@ -1,6 +1,7 @@
 """Finding the claims that belong to a learner."""
 
 import sys
+from collections.abc import Sequence
 
 from learners.errors import InvalidInput
 from proofs.claims import Claim
@@ -20,9 +21,14 @@ def claims_for(learner: object) -> list[Claim]:
 
 
 def declared_claims(module: object, kind: type) -> list[Claim]:
-    declared = getattr(module, "CLAIMS", ())
-    if not isinstance(declared, list | tuple) or not all(isinstance(claim, Claim) for claim in declared):
-        raise InvalidInput(
-            f"CLAIMS beside {kind.__name__} must be a list of Claim objects: [Claim('mine', ...)]."
-        )
+    declared = require_claims(
+        getattr(module, "CLAIMS", ()),
+        f"CLAIMS beside {kind.__name__} must be a list of Claim objects: [Claim('mine', ...)].",
+    )
     return [claim for claim in declared if claim.learner in (None, kind)]
+
+
+def require_claims(claims: object, message: str) -> Sequence[Claim]:
+    if not isinstance(claims, list | tuple) or not all(isinstance(claim, Claim) for claim in claims):
+        raise InvalidInput(message)
+    return claims

@@ -15,9 +15,8 @@ from learners.algorithms.winnow import Weights, Winnow, Winnow1
 from learners.concepts.normal_forms import MonotoneConjunctions, MonotoneDisjunctions
 from learners.formulas.syntax import Formula
 from learners.games.game import Game
-from proofs.catalogue.conditions import learning
+from proofs.catalogue.conditions import learning, our_claim
 from proofs.catalogue.winnow_potentials import irrelevant_weight_to_come, promotions_left
-from proofs.claims import Claim
 
 
 def demotions_paid_for(state: Weights, target: Formula, n: int) -> Fraction:
@@ -51,9 +50,7 @@ def at_the_start(potential: Callable[..., int]) -> Callable[[Game], int]:
     return bound
 
 
-sharp = partial(
-    Claim, source="ours", statement="mistakes ≤ the doublings left, and what the irrelevant weight pays for"
-)
+sharp = partial(our_claim, statement="mistakes ≤ the doublings left, and what the irrelevant weight pays for")
 of_winnow = partial(
     sharp, bound=at_the_start(winnow_mistakes_left), potential=winnow_mistakes_left, ranking=winnow_ranking
 )

@@ -13,7 +13,13 @@ from learners.concepts.listed import Listed
 from learners.concepts.normal_forms import MonotoneDisjunctions, NormalForms
 from learners.formulas.syntax import Formula, Threshold
 from learners.games.game import Game
-from proofs.catalogue.conditions import mistaken, symmetric_invariant, true_labels
+from proofs.catalogue.conditions import (
+    mistaken,
+    our_claim,
+    symmetric_invariant,
+    true_labels,
+    true_labels_from,
+)
 from proofs.claims import Claim
 
 _MOST_TARGETS = 2_000  # for which the bound that depends on the margin is offered
@@ -29,8 +35,7 @@ def least_on(game: Game) -> int | None:
     return targets.t if isinstance(targets, Thresholds) else None
 
 
-def thresholds(game: Game) -> bool:
-    return isinstance(game.targets, Thresholds) and true_labels(game)
+thresholds = true_labels_from(Thresholds)
 
 
 def as_threshold(target: Formula) -> Threshold | None:
@@ -128,9 +133,8 @@ CLAIMS = [
         applies=lambda game: least_on(game) is not None and game.noise > 0 and not game.shifts,
         holds_in=["perceptron n=3 k=1 --noise 1", "perceptron n=2 k=2 t=2 --class threshold --noise 1"],
     ),
-    Claim(
+    our_claim(
         "winnow2",
-        source="ours",
         statement="mistakes ≤ (1 + α)·2t/(t + 1)·(k(log_α n + 1) + (t − 1)(2t + 1)) + 2t + 1",
         learner=Winnow2,
         bound=winnow2_bound,
@@ -138,9 +142,8 @@ CLAIMS = [
         applies=lambda game: thresholds(game) and least_on(game) == cast(Winnow2, game.learner).t,
         holds_in=["winnow2 n=3 k=3 t=2", "winnow2 n=4 k=2 t=1"],
     ),
-    Claim(
+    our_claim(
         "balanced-winnow",
-        source="ours",
         statement="mistakes ≤ ln(2n + 2) / (γ ln α − ln cosh ln α), with γ = 1/(2k + 2t − 1)",
         learner=BalancedWinnow,
         bound=lambda game: f"ln(2*n + 2) / ({margin(game)}*ln(alpha) - ln((alpha + 1/alpha)/2))",

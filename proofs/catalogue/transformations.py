@@ -9,7 +9,7 @@ from learners.concepts.registry import default_class_name
 from learners.games.game import Game
 from learners.makers import make
 from learners.protocol import attributes
-from proofs.catalogue.conditions import true_labels
+from proofs.catalogue.conditions import our_claim, true_labels
 from proofs.catalogue.derived import best_limit, where_known
 from proofs.claims import Claim
 
@@ -64,7 +64,7 @@ def doubling_n(game: Game) -> int | None:
         Game(learner.given(guess), targets=game.targets, n=guess, universe="infinite")
         for guess in guesses(game.space.n)
     ]
-    limits = [best_limit(each) for each in inner]
+    limits = list(map(best_limit, inner))
     return (
         sum(limit + 1 for limit in limits if limit is not None) - 1
         if true_labels(game) and None not in limits
@@ -101,17 +101,15 @@ CLAIMS = [
         holds_in=["dual n=4 k=2 inner=winnow1"],
         **where_known(of_dual),
     ),
-    Claim(
+    our_claim(
         "doubling-r",
-        source="ours",
         statement="mistakes ≤ the inner bounds at r = 1, 2, 4, …, and one for each restart",
         learner=DoublingR,
         holds_in=["doubling-r n=1 r=2", "doubling-r n=1 r=2 inner=sequential-halving"],
         **where_known(doubling_r),
     ),
-    Claim(
+    our_claim(
         "doubling-n",
-        source="ours",
         statement="mistakes ≤ the inner bounds at n = 1, 2, 4, …, and one for each restart",
         learner=DoublingN,
         holds_in=["doubling-n n=2 r=1"],

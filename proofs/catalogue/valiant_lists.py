@@ -12,8 +12,8 @@ from learners.concepts.projective import ProjectiveDisjunctions, projection_set
 from learners.formulas.syntax import FALSE, And, DecisionList, Formula, Has, Not, Or, joined
 from learners.games.game import Game
 from learners.protocol import attributes
-from proofs.catalogue.conditions import true_labels
-from proofs.claims import Claim, Lemma
+from proofs.catalogue.conditions import our_claim, true_labels_from
+from proofs.claims import Lemma
 
 Bits = tuple[bool, ...]
 
@@ -88,11 +88,8 @@ def list_outside_class(m: int) -> str | None:
 
 def short_enough(game: Game) -> bool:
     learner = cast(ListWinnow, game.learner)
-    if not (
-        true_labels(game) and isinstance(game.targets, DecisionLists) and game.targets.sizes["k"] <= learner.k
-    ):
+    if not true_labels_from(DecisionLists)(game) or (degree := game.targets.sizes["k"]) > learner.k:
         return False
-    degree = game.targets.sizes["k"]
     if isinstance(game.target, DecisionList):
         # A list that ends in true is the one whose last rule is flipped.
         degree = 1 + sum(value for _, value in game.target.rules[:-1])
@@ -150,9 +147,8 @@ LEMMAS = [
     ),
 ]
 CLAIMS = [
-    Claim(
+    our_claim(
         "list-winnow",
-        source="ours",
         statement="mistakes = O(W³ log n) for weight W, through an explicit count",
         bound=winnow_bound,
         learner=ListWinnow,
