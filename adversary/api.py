@@ -21,7 +21,7 @@ from adversary.states.watching import held
 from learners.errors import InvalidInput, whole_number
 from learners.games.game import Game
 from learners.protocol import Learner
-from proofs.catalogue.lookup import claims_for
+from proofs.catalogue.lookup import claims_for, require_claims
 from proofs.claims import Claim
 
 if TYPE_CHECKING:
@@ -234,7 +234,6 @@ def session_for(
 
 
 def _claims(learner: object, claims: Sequence[Claim] | None) -> Sequence[Claim]:
-    claims = claims_for(learner) if claims is None else claims
-    if not isinstance(claims, list | tuple) or not all(isinstance(claim, Claim) for claim in claims):
-        raise InvalidInput("claims must be a list of Claim objects: [Claim('mine', bound=20)].")
-    return claims
+    if claims is None:
+        return claims_for(learner)
+    return require_claims(claims, "claims must be a list of Claim objects: [Claim('mine', bound=20)].")

@@ -4,7 +4,6 @@ def test_my_learner():
     assert_claims(Game(MyLearner(attributes(6)), targets=MonotoneDisjunctions(2)), CLAIMS)
 """
 
-import hashlib
 import inspect
 import io
 import os
@@ -24,6 +23,7 @@ from adversary.budget import Budget
 from adversary.engines.replay import move_in
 from adversary.engines.session import Session
 from adversary.engines.stateful.machine import GameMachine, target_strategy
+from adversary.jobs.sweep.staleness import digest_of
 from adversary.kernel.conformance import Conformance
 from adversary.kernel.replayer import Player, Script, play
 from adversary.reports import wording
@@ -87,7 +87,7 @@ def _trace_path(result: Result) -> Path:
 
 
 def _digest(*described: object) -> str:
-    return hashlib.sha256(repr(described).encode()).hexdigest()[:8]
+    return digest_of(described)[:8]
 
 
 def state_machine(game: Game, claims: Sequence[Claim] | None = None) -> type[RuleBasedStateMachine]:

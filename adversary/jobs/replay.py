@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from adversary.budget import Budget
 from adversary.engines.replay import replay_in
-from adversary.engines.session import Session
 from adversary.results.records import Result, first_difference
 from adversary.specs.from_trace import spec_for
 from adversary.states.conventions import Convention
@@ -27,8 +26,7 @@ def replaying(
     spec = replace(
         spec_for(trace, learner, parameters, convention), bound=bound or next(typed, None), key=key
     )
-    game = spec.game()
-    result = replay_in(Session(game, spec.claims(game), Budget(), symmetry=False), trace)
+    result = replay_in(spec.session(Budget()), trace)
     differs = first_difference(trace, result.trace)
     note = (
         "Every round goes as it does in the saved trace."

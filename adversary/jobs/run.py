@@ -38,11 +38,10 @@ class RunJob:
         data = self.data
         spec, notes = with_checked_target(self.spec, data)
         first_rows = [move for _, move in islice(data.rows(), _EXAMINED_ROWS)]
-        game = spec_on(spec, data, first_rows).game()
-        session = Session(game, spec.claims(game), budget, symmetry=False)
+        session = spec_on(spec, data, first_rows).session(budget)
         with session.borrowing():
             progress = self._play(session, first_rows, notes, publish)
-        player = progress.player
+        player, game = progress.player, session.game
         unfinished = "The run was ended before it was replayed, so it is unconfirmed, has no trace and judges no claim."
         publish(self._with_figures(session.result(), progress, [*notes, unfinished]))
         (loop,) = session.recheck.plain_loops
@@ -53,8 +52,7 @@ class RunJob:
         ):
             raise loop.mismatch("on these rows")
         if (script := player.script).moves:
-            game = spec_on(spec, data, script.moves).game()
-            session = Session(game, spec.claims(game), Budget(), symmetry=False)
+            session = spec_on(spec, data, script.moves).session(Budget())
             session.remarks.why_open = "it held in this run, which proves nothing"
             with session.borrowing():
                 if session.offer(script).total(game.count) != player.run.total(game.count):

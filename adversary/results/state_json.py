@@ -12,7 +12,7 @@ from typing import Any, TypeAlias
 
 from adversary.states.freezing import fields_of, is_array
 from adversary.states.model_state import ModelState
-from learners.containers import grouped, map_values
+from learners.containers import grouped, map_values, without
 from learners.protocol import natural_key
 
 Json: TypeAlias = Any
@@ -102,10 +102,10 @@ def require_well_formed(value: Json) -> None:
             inner = value
         case {"#set": list() as inner} if len(value) == 1:
             pass
-        case {"#map": list() as pairs} if len(value) == 1 and all(
-            isinstance(pair, list) and len(pair) == 2 for pair in pairs
+        case {"#map": list() as inner} if len(value) == 1 and all(
+            isinstance(pair, list) and len(pair) == 2 for pair in inner
         ):
-            inner = pairs
+            pass
         case {"#record": str(), "fields": dict() as fields} if len(value) == 2:
             inner = list(fields.values())
         case dict() if len(value) == 1 and re.fullmatch(
@@ -146,12 +146,8 @@ def differences(old: Json, new: Json, path: tuple[Json, ...] = ()) -> Iterator[C
         return
     if tag(old) == tag(new) == "#set":
         before, after = ({identity(item): item for item in side["#set"]} for side in (old, new))
-        added = [item for key, item in after.items() if key not in before]
-        yield {
-            "path": list(path),
-            "add": added,
-            "remove": [item for key, item in before.items() if key not in after],
-        }
+        added, removed = without(after, before).values(), without(before, after).values()
+        yield {"path": list(path), "add": list(added), "remove": list(removed)}
     elif _same_frame(old, new):
         before, after = _by_identity(old), _by_identity(new)
         for key, (name, item) in before.items():
@@ -159,9 +155,8 @@ def differences(old: Json, new: Json, path: tuple[Json, ...] = ()) -> Iterator[C
                 yield {"path": [*path, name], "old": item}
             elif item is not (later := after[key][1]):
                 yield from differences(item, later, (*path, name))
-        yield from (
-            {"path": [*path, name], "new": item} for key, (name, item) in after.items() if key not in before
-        )
+        for name, item in without(after, before).values():
+            yield {"path": [*path, name], "new": item}
     else:
         yield {"path": list(path), "old": old, "new": new}
 

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from adversary.results.state_json import Change, Json, entries, tag
+from adversary.results.state_json import Change, Json, tag
 from learners.containers import grouped
 from learners.formulas.syntax import Clause, Term, quoted
-from learners.protocol import in_order
+from learners.protocol import are_names, in_order
 
 _PARTS: dict[str, type[Clause] | type[Term]] = {"Clause": Clause, "Term": Term}
 
@@ -54,9 +54,7 @@ def value_text(value: Json) -> str:
         case "#set":
             return "{" + keys_text(value["#set"]) + "}"
         case "#map":
-            return (
-                "{" + ", ".join(f"{keys_text(keys)}: {text}" for text, keys in _by_value(value).items()) + "}"
-            )
+            return "{" + ", ".join(_by_value(value)) + "}"
         case "#record":
             return (
                 f"({part})" if (part := as_part(value)) else _record_text(value["#record"], value["fields"])
@@ -66,8 +64,10 @@ def value_text(value: Json) -> str:
     return quoted(value) if isinstance(value, str) else str(value)
 
 
-def _by_value(mapping: Json) -> dict[str, list[Json]]:
-    return grouped((value_text(item), key) for key, item in entries(mapping) or ())
+def _by_value(mapping: Json) -> list[str]:
+    """A phrase for each value, with the keys that have it."""
+    alike = grouped((value_text(item), key) for key, item in mapping["#map"])
+    return [f"{keys_text(keys)}: {text}" for text, keys in alike.items()]
 
 
 def as_part(value: Json) -> Clause | Term | None:
@@ -88,7 +88,7 @@ def _record_text(name: str, fields: dict[str, Json]) -> str:
 
 
 def keys_text(items: list[Json], most: int | None = None) -> str:
-    if all(isinstance(item, str) for item in items):
+    if are_names(items):
         return names_text(items, most)
     return _shortened(
         [(f"[{item}]" if isinstance(item, int) else value_text(item), 1) for item in items], most and 2 * most
@@ -134,9 +134,9 @@ def under(name: str, lines: Iterable[str]) -> list[tuple[str, str]]:
 def state_lines(state: Json, place: str = "state") -> Iterator[tuple[str, str]]:
     """The whole state: a line for each field, and for each value that entries of a dict share."""
     if tag(state) == "#record" and state["#record"] not in ("Clause", "Term", "CNF", "DNF"):
-        for name, field in entries(state) or ():
+        for name, field in state["fields"].items():
             yield from state_lines(field, name if place == "state" else f"{place}.{name}")
-    elif tag(state) == "#map" and all(isinstance(key, str) for key, _ in state["#map"]) and state["#map"]:
-        yield from under(place, (f"{names_text(keys)}: {text}" for text, keys in _by_value(state).items()))
+    elif tag(state) == "#map" and state["#map"] and are_names(key for key, _ in state["#map"]):
+        yield from under(place, _by_value(state))
     else:
         yield place, value_text(state)

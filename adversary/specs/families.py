@@ -7,7 +7,7 @@ from dataclasses import replace
 from adversary.results.theorems import OWN_UNIVERSE, FamilyScope
 from adversary.specs.game_spec import GameSpec
 from adversary.specs.learner_spec import SUPPLIED, converted
-from adversary.specs.user_code import built_in, is_users
+from adversary.specs.user_code import built_in
 from adversary.states.conventions import Convention
 from learners.concepts.registry import CLASSES, default_class_name, family_named
 from learners.containers import map_values, without
@@ -45,13 +45,7 @@ def is_family(spec: GameSpec) -> bool:
 
 
 def family_from_spec(spec: GameSpec) -> tuple[Family, FamilyScope]:
-    if (
-        spec.target
-        or spec.examples
-        or spec.key
-        or spec.convention != Convention()
-        or is_users(spec.concept_class or "")
-    ):
+    if spec.target or spec.examples or spec.key or spec.convention != Convention() or spec.users_class:
         raise InvalidInput(
             "a proof for every n is about a plain learner and a whole built-in class. Drop --target, --examples, "
             "--key, --exact and the other flags of a model, or give each size as a number."

@@ -25,7 +25,7 @@ def spec_on(spec: GameSpec, data: Dataset, rows: Iterable[Move], repeat: bool = 
             "the data sets n, the examples and their labels. Drop n=, --universe, --examples, --fpl, --fnl, --noise and --shifts."
         )
     spec = replace(spec, rows=tuple(rows), repeat=repeat)
-    few = isinstance(size := data.summary()["attributes"], int) and size <= _MOST_ZEROS
+    few = data.attributes is not None and len(data.attributes) <= _MOST_ZEROS
     if package_of(spec.kind) == "river" and spec.convention.form is None and few:
         spec = replace(spec, convention=replace(spec.convention, form="dense"))
     if spec.fixed_space:

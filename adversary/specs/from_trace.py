@@ -15,7 +15,7 @@ from learners.formulas.syntax import example_text
 from learners.games.game import Game
 from learners.games.rounds import Move
 from learners.games.spaces import unusual_names
-from learners.protocol import Learner, attributes, in_order
+from learners.protocol import Learner, attributes, names_in
 
 
 def spec_for(
@@ -96,9 +96,7 @@ def _attributes(trace: Trace) -> tuple[str, ...]:
     if trace.scope.universe != "infinite":
         return attributes(trace.scope.universe)
     named = parse_formula(trace.target).attributes if trace.target else frozenset()
-    return in_order(
-        named.union(*(step.example for step in trace.steps), *trace.scope.examples or ())
-    ) or attributes(1)
+    return names_in([*(step.example for step in trace.steps), *(trace.scope.examples or ())], named)
 
 
 def game_for(trace: Trace, learner: Learner | None) -> Game:

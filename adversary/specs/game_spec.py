@@ -7,6 +7,8 @@ from dataclasses import dataclass, field, replace
 from inspect import Parameter
 from typing import Any, Self
 
+from adversary.budget import Budget
+from adversary.engines.session import Session
 from adversary.specs.construction import Construction, kind_built_by
 from adversary.specs.learner_spec import SCALARS, SUPPLIED, LearnerSpec, assignments, converted, learner_spec
 from adversary.specs.own_class import own_class, parameters_of_class
@@ -19,14 +21,14 @@ from adversary.states.watching import held
 from learners.concepts.base import ConceptClass
 from learners.concepts.listed import Listed
 from learners.concepts.registry import concept_class, default_class_name, family_named
-from learners.containers import distinct, without
+from learners.containers import distinct, only, without
 from learners.errors import InvalidInput, require_among, whole_number
 from learners.formulas.parsing import parse_examples, parse_formula
 from learners.formulas.syntax import Formula
 from learners.games.game import BUDGETS, Budgeted, Game
 from learners.games.rounds import Count, Move, relevant_to
 from learners.makers import Maker, arguments_from, lacking, parameters_of, settings_of, signature_of, written
-from learners.protocol import Learner, attributes, in_order
+from learners.protocol import Learner, attributes, names_in
 from proofs.catalogue.lookup import claims_for, declared_claims
 from proofs.claims import Claim
 from proofs.every_n.family import ANY
@@ -67,9 +69,10 @@ class GameSpec(Budgeted):
                 options[word[2:].replace("class", "concept_class")] = word == "--exact" or words.pop(0)
             else:
                 given.append(word)
-        convention = Convention(**{name: options.pop(name) for name in options.keys() & vars(Convention())})
-        budgets = {name: options.pop(name) for name in options.keys() & BUDGETS}
-        return cls(learner, assignments(given), convention=convention, **options).with_budgets(budgets)
+        convention = Convention(**only(options, vars(Convention())))
+        others = without(options, (*vars(convention), *BUDGETS))
+        spec = cls(learner, assignments(given), convention=convention, **others)
+        return spec.with_budgets(only(options, BUDGETS))
 
     def in_cell(self, values: Mapping[str, str]) -> Self:
         """With the values of one game of a sweep or a family. A budget goes by its flag, such as `--noise`.
@@ -86,6 +89,10 @@ class GameSpec(Budgeted):
     @property
     def factory(self) -> Maker:
         return self.maker or learner_named(self.learner)
+
+    @property
+    def users_class(self) -> str | None:
+        return self.concept_class if is_users(self.concept_class or "") else None
 
     @property
     def read_universe(self) -> Any:
@@ -161,8 +168,8 @@ class GameSpec(Budgeted):
         """The parameters that the learner or its class takes."""
         plan = self.plan()
         of_class = family_named(self._class_name(plan)).parameter_names
-        if self.concept_class is not None and is_users(self.concept_class):
-            of_class = parameters_of_class(self.concept_class)
+        if self.users_class:
+            of_class = parameters_of_class(self.users_class)
         alias = ["r"] if of_class == ("k",) else []
         return distinct(["n", *of_class, *alias, *plan.accepted])
 
@@ -178,9 +185,9 @@ class GameSpec(Budgeted):
             values["n"] = max(1, *map(len, listed))
         universe = self.read_universe
         pool = universe or getattr(plan.factory, "universe", None) or values.get("n")
-        if self.concept_class is not None and is_users(self.concept_class):
+        if self.users_class:
             names = values.get("attributes") or (attributes(pool) if isinstance(pool, int) else None)
-            targets: ConceptClass = own_class(self.concept_class, names, values)
+            targets: ConceptClass = own_class(self.users_class, names, values)
         else:
             defaults = {} if self.names_a_model else parameters_of(plan.maker)
             targets = concept_class(self._class_name(plan), defaults | values | dict(self.saved_class))
@@ -283,6 +290,11 @@ class GameSpec(Budgeted):
             )
         return claims
 
+    def session(self, budget: Budget) -> Session:
+        """For playing given sequences, in which no attribute is renamed."""
+        game = self.game()
+        return Session(game, self.claims(game), budget, symmetry=False)
+
     def plan(self) -> LearnerSpec:
         given = without(self.parameters, (self._size_parameter, *self.values))
         plan = learner_spec(self.factory, given, self.from_file, floats=self.names_a_model)
@@ -329,7 +341,7 @@ class GameSpec(Budgeted):
             return attributes(values["n"])
         if not (listed := self._listed()):
             raise InvalidInput(f"n, the number of attributes, is missing. Add it: {self.learner} n=4.")
-        return in_order(named.union(*listed)) or attributes(1)
+        return names_in(listed, named)
 
     def _sized(self, targets: ConceptClass, target: Formula | None, universe: object) -> ConceptClass:
         """The class as the game will see it, for a learner that is told its sizes."""

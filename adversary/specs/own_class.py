@@ -4,8 +4,9 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from adversary.specs.user_code import load_module
 from learners.concepts.listed import Listed, listed
+from learners.containers import only
 from learners.errors import InvalidInput, blaming, unknown
-from learners.makers import arguments_from, lacking, signature_of
+from learners.makers import lacking, signature_of
 
 _FIX = "It must be a list of formulas or of functions of the example, or a function of `attributes` or `n` that gives one."
 
@@ -19,13 +20,13 @@ def own_class(reference: str, names: Sequence[str] | None, values: Mapping[str, 
     """`names` are the game's attributes, or None in an infinite universe."""
     members = _loaded(reference)
     if callable(members):
-        offered = {**values, **({} if names is None else {"attributes": tuple(names)})}
+        offered = values if names is None else {**values, "attributes": tuple(names)}
         signature = signature_of(members)
         for name in lacking(signature, offered):
             fix = "Give a finite --universe." if name == "attributes" else f"Add it: {name}=VALUE."
             raise InvalidInput(f"the class {reference} needs the parameter {name}. {fix}")
         with blaming(f"the class {reference}", _FIX):
-            members = members(**arguments_from(signature, offered, {}))
+            members = members(**only(offered, signature))
     if isinstance(members, str) or not isinstance(members, Iterable):
         raise InvalidInput(f"the class {reference} is a {type(members).__name__}. {_FIX}")
     return listed(members.values() if isinstance(members, Mapping) else members, names)

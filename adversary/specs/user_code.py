@@ -14,7 +14,7 @@ from types import ModuleType
 from adversary.shadowing import clash, hidden_by_ours
 from adversary.states.conventions import start_of
 from learners.algorithms import BUILT_IN
-from learners.errors import InvalidInput, raised, unknown
+from learners.errors import InvalidInput, described, raised, unknown
 from learners.origins import package_of, users_modules
 
 # On a worker that was sent copies of a user's files, this variable gives their folders as JSON. It is in the
@@ -62,7 +62,7 @@ def load_callable(reference: str) -> Callable[..., object]:
     """What `my.py:name` or `package.module:name` refers to."""
     place, _, name = reference.rpartition(":")
     module = load_module(place)
-    found = getattr(module, name, None)
+    found: Callable[..., object] | None = getattr(module, name, None)
     if not callable(found):
         own = [
             n
@@ -71,8 +71,7 @@ def load_callable(reference: str) -> Callable[..., object]:
         ]
         public = [n for n in dir(module) if not n.startswith("_") and callable(getattr(module, n, None))]
         raise unknown(f"class or function in {place},", name, own or public)
-    loaded: Callable[..., object] = found
-    return loaded
+    return found
 
 
 def load_module(place: str) -> ModuleType:
@@ -103,7 +102,7 @@ def load_module(place: str) -> ModuleType:
             raise InvalidInput(
                 f"there is no module {place}. Install it, or name a file: my.py:MyLearner."
             ) from error
-        cause = f"{type(error).__name__}: {error}" if isinstance(error, SyntaxError) else raised(error)
+        cause = described(error) if isinstance(error, SyntaxError) else raised(error)
         raise InvalidInput(f"loading {place} raised {cause}. Mend the file so that it imports.") from error
 
 

@@ -9,6 +9,7 @@ from functools import partial
 from typing import Any
 
 from adversary.workers.child import Channel, Child, Closed
+from learners.errors import described
 
 _kept = threading.local()  # a child ends with the thread that started it
 
@@ -47,7 +48,7 @@ def _outcome(work: Callable[[], object]) -> object:
     try:
         return [work()]
     except (Exception, SystemExit) as error:
-        return error if isinstance(error, Unavailable) else Unavailable(f"{type(error).__name__}: {error}")
+        return error if isinstance(error, Unavailable) else Unavailable(described(error))
 
 
 def _serve(parent: Channel) -> None:

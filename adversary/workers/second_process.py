@@ -9,7 +9,7 @@ import pickle
 import random
 import sys
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from enum import Enum, auto
 from functools import cache, cached_property, lru_cache, partial
 from typing import Any, NamedTuple
@@ -24,7 +24,7 @@ from adversary.states.views import as_data
 from adversary.workers.hash_seeds import FALLING, RISING
 from adversary.workers.helpers import Unavailable, ask
 from learners.containers import distinct
-from learners.errors import BrokenLearner, excerpt
+from learners.errors import BrokenLearner, described, excerpt
 from learners.games.game import Game
 from learners.origins import is_installed, users_modules
 
@@ -94,7 +94,7 @@ class SecondProcess:
         try:
             pickled = self._pickled(calls)
         except Exception as error:  # pickling runs the user's code
-            raise Unavailable(f"{type(error).__name__}: {error}") from None
+            raise Unavailable(described(error)) from None
         return next(
             filter(None, (self._difference_under(seed, pickled, check) for seed in self._seeds)), None
         )
@@ -116,21 +116,15 @@ class SecondProcess:
 
     def _pickled(self, calls: Sequence[Call]) -> bytes:
         registered = cloudpickle.list_registry_pickle_by_value()
-        by_value = [
-            module
-            for module in (() if self._build else distinct(users_modules()))
-            if module.__name__ in sys.modules and module.__name__ not in registered
-        ]
-        for module in by_value:
-            cloudpickle.register_pickle_by_value(module)
-        try:
+        with ExitStack() as stack:
+            for module in () if self._build else distinct(users_modules()):
+                if module.__name__ in sys.modules and module.__name__ not in registered:
+                    cloudpickle.register_pickle_by_value(module)
+                    stack.callback(cloudpickle.unregister_pickle_by_value, module)
             _Pickler(file := io.BytesIO(), self._learner if self._build else None).dump(
                 list(map(tuple, calls))
             )
-            return file.getvalue()
-        finally:
-            for module in by_value:
-                cloudpickle.unregister_pickle_by_value(module)
+        return file.getvalue()
 
     def _ask(
         self, seed: str, calls: bytes | None, check: Callable[[], None] | None, describe: bool = False
@@ -185,11 +179,9 @@ def _first_difference(calls: Sequence[Call]) -> Difference | None:
             named = {
                 name: vary(value) if name in _UNORDERED_NAMES else value for name, value in keywords.items()
             }
-            try:
+            with suppress(Exception):  # it did not raise in the first process
                 if _frozen(function(*map(vary, arguments), **named)) == expected:
                     continue
-            except Exception:  # it did not raise in the first process
-                pass
             return Difference(place, change)
     used = [each for each in global_generators() if pickle.dumps(each) != chance.get(each)]
     drawing = (place for each in used for place, call in enumerate(calls) if _draws(call, each))

@@ -1,6 +1,5 @@
 """Running the cells of a sweep on an Executor, and keeping each as soon as it is done."""
 
-import hashlib
 import re
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, as_completed
@@ -10,11 +9,11 @@ from pathlib import Path
 
 from adversary.jobs.search import SearchJob
 from adversary.jobs.sweep.cell import CellTask, run_cell
-from adversary.jobs.sweep.staleness import code_digest, file_digest
+from adversary.jobs.sweep.staleness import code_digest, digest_of, file_digest
 from adversary.results import files
 from adversary.results.records import Result
 from adversary.workers.pool import local_pool
-from learners.errors import InvalidInput, missing_extra
+from learners.errors import InvalidInput, described, missing_extra
 
 _SECONDS_FOR_A_WORKER = 10
 
@@ -77,7 +76,7 @@ def run_cells(
         try:
             cell.outcome = future.result()
         except Exception as error:  # each Executor has its own errors for a worker that died
-            cell.outcome = f"its worker failed: {type(error).__name__}: {error}"
+            cell.outcome = f"its worker failed: {described(error)}"
         if path is not None and isinstance(cell.outcome, Result):
             limits = {"time_limit": template.time, "memory_limit": template.memory}
             files.save(replace(cell.outcome, statistics=cell.outcome.statistics | limits), path)
@@ -86,10 +85,10 @@ def run_cells(
 
 def _file_name(cell: Cell, job: SearchJob, code: str) -> str:
     spec = replace(job.spec, parameters=dict(sorted(job.spec.parameters.items())))
-    key = hashlib.sha256(repr((spec, job.engine, job.symmetry, job.seed, code)).encode())
+    key = digest_of((spec, job.engine, job.symmetry, job.seed, code))
     values = ",".join(f"{name.lstrip('-')}={value}" for name, value in sorted(cell.parameters.items()))
     label = re.sub(r"[^\w=,.]+", "-", values, flags=re.ASCII)
-    return f"{label[:80]}-{key.hexdigest()[:16]}.json"
+    return f"{label[:80]}-{key[:16]}.json"
 
 
 def _saved(path: Path, task: CellTask) -> Result | None:

@@ -31,7 +31,7 @@ def bundle_for(references: Iterable[str]) -> Bundle:
         if names_a_file(place) and not Path(place).is_file():
             raise InvalidInput(f"there is no file {place}. Check the path.")
         folder = folder_of(place)
-        first = [Path(place)] if names_a_file(place) else _local_files(folder, place.partition(".")[0])
+        first = [Path(place)] if names_a_file(place) else _local_files(folder, place)
         bundle[place] = {
             path.relative_to(folder).as_posix(): path.read_bytes() for path in _with_imports(folder, first)
         }
@@ -39,14 +39,11 @@ def bundle_for(references: Iterable[str]) -> Bundle:
 
 
 def _local_files(folder: Path, module: str) -> list[Path]:
-    single = folder / f"{module}.py"
-    return (
-        [single]
-        if single.is_file()
-        else sorted((folder / module).rglob("*.py"))
-        if module.isidentifier()
-        else []
-    )
+    """Those of the module's top-level package."""
+    package = module.partition(".")[0]
+    if (single := folder / f"{package}.py").is_file():
+        return [single]
+    return sorted((folder / package).rglob("*.py")) if package.isidentifier() else []
 
 
 def _with_imports(folder: Path, first: list[Path]) -> list[Path]:
@@ -65,9 +62,9 @@ def _imported(path: Path) -> Iterator[str]:
         return
     for node in ast.walk(tree):
         if isinstance(node, ast.Import):
-            yield from (alias.name.partition(".")[0] for alias in node.names)
+            yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
-            yield node.module.partition(".")[0]
+            yield node.module
 
 
 def code_digest(bundle: Bundle) -> str:
@@ -82,15 +79,18 @@ def code_digest(bundle: Bundle) -> str:
                 for path in sorted(Path(folder).rglob("*.py"))
             ]
             sources += inside or [spec.origin or ""]
-    return hashlib.sha256(repr((bundle, *map(file_digest, sources))).encode()).hexdigest()
+    return digest_of((bundle, *map(file_digest, sources)))
+
+
+def digest_of(value: object) -> str:
+    return hashlib.sha256(repr(value).encode()).hexdigest()
 
 
 def file_digest(path: str | Path) -> str | None:
     """Of a file's bytes, or of the names in a folder. None if there is neither."""
     try:
         if Path(path).is_dir():
-            names = sorted(name for name in os.listdir(path) if name != "__pycache__")
-            return hashlib.sha256(repr(names).encode()).hexdigest()
+            return digest_of(sorted(set(os.listdir(path)) - {"__pycache__"}))
         return hashlib.sha256(Path(path).read_bytes()).hexdigest() if Path(path).is_file() else None
     except (OSError, ValueError):
         return None

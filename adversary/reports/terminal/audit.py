@@ -11,7 +11,7 @@ from rich.text import Text
 from adversary.jobs.audit import Trial
 from adversary.reports.terminal.widgets import VERDICT_STYLES, plain, table
 from adversary.results.records import FORMAT
-from learners.containers import distinct
+from learners.containers import distinct, only
 
 
 def _against_bound(trial: Trial) -> str:
@@ -65,13 +65,7 @@ def audit_report(trials: Sequence[Trial]) -> Iterator[RenderableType]:
 
 def audit_json(trials: Sequence[Trial]) -> dict[str, object]:
     def context(trial: Trial) -> dict[str, str]:
-        return {
-            "id": trial.id,
-            "source": trial.source,
-            "game": trial.game,
-            "expected": trial.expected,
-            "verdict": trial.verdict,
-        }
+        return only(vars(trial), ("id", "source", "game", "expected")) | {"verdict": trial.verdict}
 
     return {
         "format": FORMAT,

@@ -62,7 +62,7 @@ def _parameter_text(name: str, parameter: inspect.Parameter | None) -> str:
 
 def overview(learners: list[dict[str, Any]]) -> Iterator[RenderableType]:
     width = max(len(learner["name"]) for learner in learners)
-    for topic, members in groupby(learners, key=lambda learner: learner["topic"]):
+    for topic, members in groupby(learners, itemgetter("topic")):
         grid = Table.grid(Column(width=width + 2, no_wrap=True), Column())
         for learner in members:
             summary = plain(learner["description"].partition("\n")[0])
