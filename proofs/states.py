@@ -3,6 +3,9 @@
 A shape is a value with a variable for each part that can change. It is widened until no round leads outside it, so every
 reachable state is an instance of it. A field is idle if no prediction, no failure, no claim and no field that is not idle
 has one of its variables. Two states that differ only in idle fields then go through every run alike.
+
+Nothing shows that an idle number does not round, and `v + 1 == v` loses its variable in exact arithmetic. So that is judged
+on formulas in which each operation on floats keeps a trace of the fields that it read.
 """
 
 from collections.abc import Callable, Collection, Iterable, Mapping
@@ -12,6 +15,7 @@ from functools import partial
 from learners.containers import without
 from proofs.logic import expressions as logic
 from proofs.logic.binders import inside
+from proofs.logic.expressions import Linear
 from proofs.logic.graphs import reached
 from proofs.translation.merging import merge
 from proofs.translation.rounding import Span, covering
@@ -28,6 +32,7 @@ from proofs.translation.values import (
     is_container,
     is_number,
     make_record,
+    moment,
     options_of,
     settled,
 )
@@ -58,7 +63,9 @@ def closed_shape(
 
 
 def _is_of_sizes(name: bytes, formula: Value) -> bool:
-    """Whether it is the same in every state, as a threshold of n is."""
+    """Whether it is the same in every state, as a threshold of n is. A fixed number of unknown class or sign is not."""
+    if isinstance(formula, Linear) and not formula.parts:
+        return False
     pending, seen = [formula], set()
     for node in pending:  # breadth first, which finds such a variable at once
         if isinstance(node, logic.Variable) and type(node.key) is tuple and node.key[0] in (name, b"grown"):
@@ -100,19 +107,11 @@ def idle_fields(state: Value, after: Value, deciding: Iterable[Value]) -> list[V
     if family(state) is not family(after):
         return []
 
-    def formulas(*values: Value) -> list[Value]:
-        return [formula for value in values for formula in leaves(value).values()]
-
-    owners = {
-        _field_key(v): name
-        for name, item in before.items()
-        for v in logic.variables(*formulas(*item[:2]))
-        if _field_key(v)
-    }
+    owners = _owners(state)
 
     def read_by(*values: Value) -> set[Value]:
         return {
-            owners[key] for node in reached(formulas(*values), inside) if (key := _field_key(node)) in owners
+            owners[key] for node in reached(_formulas(*values), inside) if (key := _field_key(node)) in owners
         }
 
     idle = {*owners.values(), *(name for name, item in before.items() if item.value is HISTORY)}
@@ -121,6 +120,35 @@ def idle_fields(state: Value, after: Value, deciding: Iterable[Value]) -> list[V
         if not (pending := idle & read_by(*(part for name in pending for part in later.get(name, ())[:2]))):
             break
     return [name for name in before if name in idle]
+
+
+class Blur:
+    """The error of an operation that may round: a new unknown for each of these fields that its operands depend on."""
+
+    def __init__(self, state: Value, fields: Collection[Value]) -> None:
+        self._keys = {key for key, name in _owners(state).items() if name in fields}
+        self._read: dict[logic.Expr, set[Value]] = {}
+
+    def __call__(self, operands: list[Linear]) -> Linear:
+        read = self._read
+        for node in (node for each in operands for node in logic.walk(each, read.__contains__)):
+            read[node] = (self._keys & {_field_key(node)}).union(*map(read.__getitem__, logic.operands(node)))
+        keys = {key for each in operands for term in each.parts for key in read[term]}
+        return logic.total(logic.number((*key, moment()), integer=True) for key in keys)
+
+
+def _formulas(*values: Value) -> list[Value]:
+    return [formula for value in values for formula in leaves(value).values()]
+
+
+def _owners(state: Value) -> dict[Value, Value]:
+    """The name of the field for each `_field_key`."""
+    return {
+        key: name
+        for name, item in _entries(state).items()
+        for variable in logic.variables(*_formulas(*item[:2]))
+        if (key := _field_key(variable))
+    }
 
 
 def _field_key(node: Value) -> Value:

@@ -7,7 +7,7 @@ closed under a round and a shift. So what holds of these holds of every run.
 
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from itertools import islice, product
 from typing import Any, NamedTuple, TypeAlias, cast
 
@@ -24,7 +24,7 @@ from proofs.invariants import Invariant, arguments_for, constants
 from proofs.logic import expressions as logic
 from proofs.logic.expressions import Bool, Proposition, both, conjoin, disjoin, negate, same
 from proofs.source_code import Unsupported
-from proofs.states import closed_shape, fields_in, idle_fields, span_in, with_fields
+from proofs.states import Blur, closed_shape, fields_in, idle_fields, span_in, with_fields
 from proofs.translation.containers import equal, fixed_values, length, truth
 from proofs.translation.merging import alternatives, merge
 from proofs.translation.rounding import OF_THE_STATE, Scale, never_rounds
@@ -354,19 +354,29 @@ class TransitionSystem:
         # That the shape is closed, and which fields are idle, rests on these translations, so they are checked.
         after = self.translator.translate(self.learner.update, [state, x, label], known={})
         answers = [self.predict(state, x, each) for each in _FLAGS]
-        deciding = [after.fails, *(part for said in answers for part in (said.value, said.fails))]
-        if idle_fields(state, after.value, deciding):
-            values = {
-                "state": state,
-                "after": state,
-                "x": x,
-                **{name: logic.boolean(name.encode()) for name in ("truth", "label", "prediction")},
-            }
-            self._idle = idle_fields(state, after.value, [*deciding, *self._read_by_claims(values)])
+        if suspects := idle_fields(state, after.value, [after.fails, *_values_and_failures(answers)]):
+            with suppress(Untranslatable):
+                self._idle = [name for name in self._idle_when_blurred(state, suspects) if name in suspects]
             self._states.clear()
         return self.trimmed(state) if self._idle else state
 
-    def _read_by_claims(self, values: Values) -> Iterator[Value]:
+    def _idle_when_blurred(self, state: Value, suspects: list[Value]) -> list[Value]:
+        """The claims count here too."""
+        draft, x = partial(self.translator.blurred, Blur(state, suspects)), self.any_example.value
+        flags = {name: logic.boolean(name.encode()) for name in ("truth", "label", "prediction")}
+        after = draft(self.learner.update, state, x, flags["label"])
+        outcomes = [draft(self.learner.predict, state, x, *self._against(flags["label"]))]
+        values = self.constants | self.starts[0][1].values | flags | {"state": state, "after": state, "x": x}
+        for function in self._functions_of_claims():
+            with suppress(Untranslatable, KeyError):
+                outcomes.append(draft(function, **arguments_for(function, values)))
+        return idle_fields(state, after.value, [after.fails, *_values_and_failures(outcomes)])
+
+    def _against(self, label: Bool) -> list[Bool]:
+        """The label matters to `predict` only in a model whose sign can be 0, which is wrong for either."""
+        return [label] if getattr(self.learner, "has_signs", False) else []
+
+    def _functions_of_claims(self) -> Iterator[Value]:
         functions = [claim.potential for claim in self._claims]
         functions += [
             part
@@ -376,13 +386,7 @@ class TransitionSystem:
         functions += [
             part for claim in self._claims for each in claim.invariants for part in (each.holds, each.when)
         ]
-        for function in filter(None, functions):
-            for _, start in self.starts[:1]:
-                with suppress(Untranslatable, KeyError):
-                    outcome = self.translator.draft(
-                        function, **arguments_for(function, self.constants | start.values | values)
-                    )
-                    yield from (outcome.value, outcome.fails)
+        return filter(None, functions)
 
     @contextmanager
     def _refusing(self) -> Iterator[None]:
@@ -396,9 +400,7 @@ class TransitionSystem:
             raise Untranslatable(f"{place}: cannot translate {construct}.") from None
 
     def predict(self, state: Value, x: Value, label: bool = True) -> Evaluation[Bool]:
-        """The label matters only to a model whose sign can be 0, which is wrong for either."""
-        against = [label] if getattr(self.learner, "has_signs", False) else []
-        outcome = self.translator.translate(self.learner.predict, [state, x, *against])
+        outcome = self.translator.translate(self.learner.predict, [state, x, *self._against(label)])
         failures = outcome.failures
         if family(outcome.value) is not bool:
             try:
@@ -477,6 +479,10 @@ class TransitionSystem:
 
     def applies(self, invariant: Invariant, values: Mapping[str, Value]) -> Evaluation[Bool]:
         return _verdict(self.call(invariant.when, values)) if invariant.when else Evaluation(True)
+
+
+def _values_and_failures(outcomes: Sequence[Evaluation[Value]]) -> list[Value]:
+    return [part for each in outcomes for part in (each.value, each.fails)]
 
 
 def _move(x: Value, label: bool) -> Value:

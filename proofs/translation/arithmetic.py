@@ -6,7 +6,8 @@ Wherever a float or one of numpy's ints takes part, the spans are recorded, so t
 
 import math
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from dataclasses import replace
 from fractions import Fraction
 from functools import cache, reduce
 from itertools import filterfalse, product
@@ -16,7 +17,7 @@ from proofs.logic import binders
 from proofs.logic import expressions as logic
 from proofs.logic.expressions import ONE, ZERO, Bool, Linear, equal_numbers, gate, negate
 from proofs.source_code import Unsupported
-from proofs.translation.paths import RUN, Doubt, fail, record_operation
+from proofs.translation.paths import RUN, Doubt, fail, is_in_try, record_operation
 from proofs.translation.rounding import ROUNDS, Span, covering, span_of
 from proofs.translation.values import (
     BOOL,
@@ -64,6 +65,8 @@ def is_machines(kinds: Kinds) -> bool:
 
 def result(exact: Exact, kinds: Kinds, *operands: Number) -> Value:
     value, span = exact
+    if is_machines(kinds):
+        value = _blurred(value, operands)
     if any(map(is_boolean, kinds)):  # numpy adds its booleans by `or`
         value, span = gate(negate(equal_numbers(value, ZERO))), span_of(1)
     if is_machines(kinds):
@@ -71,6 +74,15 @@ def result(exact: Exact, kinds: Kinds, *operands: Number) -> Value:
     elif held := [each.span for each in operands if is_machines(each.kinds)]:
         record_operation(*held)  # an exact result is worked out from these without rounding
     return make_number(value, kinds, span)
+
+
+def _blurred(value: Linear, operands: Iterable[Value]) -> Linear:
+    """The result of an operation that may round. It stays as it is, unless the run is to find the idle fields."""
+    if not ((run := RUN.get(None)) and run.blur):
+        return value
+    error = run.blur([each.value for each in operands if isinstance(each, Number)])
+    fail(is_in_try() and logic.below(error), Doubt("a number overflows"))
+    return value + error
 
 
 def cast(value: Value, kinds: Kinds) -> Value:
@@ -118,11 +130,13 @@ def added(addends: list[tuple[Bool, Value, Any]], start: Value) -> Value:
     if any(map(is_boolean, first.kinds)):
         raise Unsupported("a sum that begins with True or False")
     parts = (summed(over, gate(guard, number.value)) for guard, number, over in numbers)
-    return result((logic.total([first.value, *parts]), span), kinds)
+    return result((logic.total([first.value, *parts]), span), kinds, first, *(each for _, each, _ in numbers))
 
 
 def compare(function: Callable[..., Any], left: Value, right: Value) -> Value:
     if float in (family(left), family(right)):  # an infinity, or NaN
+        if (error := _blurred(ZERO, (left, right))).parts:
+            return logic.below(error)
         return function(*(each if family(each) is float else 0 for each in (left, right)))
     kinds = [as_number(each).kinds for each in (left, right)]
     if not all(map(is_machines, kinds)):  # Python compares a fixed float with an exact number exactly
@@ -130,6 +144,7 @@ def compare(function: Callable[..., Any], left: Value, right: Value) -> Value:
     p, q = as_number(left), as_number(right)
     if is_machines(p.kinds | q.kinds):
         record_operation(p.span, q.span)
+        p = replace(p, value=_blurred(p.value, (p, q)))
     holds = _COMPARISONS[function](p.value, q.value)
     wanted = kinds_from(function, *kinds)
     if wanted == BOOL:

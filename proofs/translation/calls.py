@@ -5,6 +5,7 @@ A change to anything else is one to the learner or its globals, which the tests 
 """
 
 import operator
+import re
 import sys
 from collections.abc import Callable, Hashable, Iterator, MutableMapping, MutableSequence, MutableSet
 from contextlib import suppress
@@ -49,6 +50,7 @@ INEXACT: set[Any] = set()  # and so do these where every number is read as a rea
 RUNTIME = CellType({})  # by name, the functions that rewritten code calls
 _CACHED = type(cache(abs))
 _LIBRARIES = frozenset({*sys.stdlib_module_names, "numpy", "scipy"})
+_SEES_THE_SIGN_OF_0 = re.compile("copysign|tan2|signbit|reciprocal|divide|angle")
 _MOST_REGIONS = 120  # inside each other
 
 
@@ -73,7 +75,8 @@ def call(callee: Value, /, *arguments: Value, **keywords: Value) -> Value:
     if kind is partial:
         return call(callee.func, *callee.args, *arguments, **callee.keywords | keywords)
     home = package_of(callee if hasattr(callee, "__module__") else kind)
-    if home == "math" or kind.__name__ == "ufunc":  # these change nothing, so each case can be worked out
+    is_pure = home == "math" or kind.__name__ == "ufunc"  # so each case can be worked out
+    if is_pure and not _SEES_THE_SIGN_OF_0.search(getattr(callee, "__name__", "")):
         for place, cases in enumerate(map(cases_of, arguments)):
             if cases:
                 before, after = arguments[:place], arguments[place + 1 :]

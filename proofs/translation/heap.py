@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from enum import Enum
 from functools import partial
+from itertools import filterfalse
 
 from proofs.source_code import Unsupported
 from proofs.translation.containers import special
@@ -21,6 +22,7 @@ from proofs.translation.values import (
     is_array,
     is_by_value,
     is_container,
+    is_number,
     is_symbolic,
     options_of,
     settled,
@@ -133,3 +135,19 @@ def frozen(value: Value, seen: set[Box] | None = None) -> Value:
     if family(value) is Iterator:
         raise Unsupported(getattr(value, "unusable", "keeping an iterator (wrap it in list())"))
     return value
+
+
+def require_own_parts(value: Value) -> None:
+    """Whatever can change and is in no Box is a global's, a default's or a cache's, and a state may not share it."""
+    for _, option in options_of(value):
+        if is_mutable(option) and not isinstance(option, Box):
+            raise Unsupported(
+                "a field that holds a global or cached list, dict, set, array or object (keep a copy)"
+            )
+        content = unboxed(option)
+        if is_container(content) and not collection_of(content).is_generic:
+            parts = [item.value for item in collection_of(content).items]
+        else:
+            parts = list((fields_of(content) or {}).values())
+        for part in filterfalse(is_number, parts):
+            require_own_parts(part)

@@ -6,10 +6,8 @@ plain Python, which is translated like the code that calls it.
 
 import functools
 import itertools
-import logging
 import math
 import operator
-import warnings
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from fractions import Fraction
@@ -22,7 +20,7 @@ from proofs.logic.expressions import Bool, both, conjoin, disjoin, implies, nega
 from proofs.source_code import Unsupported
 from proofs.translation import generic
 from proofs.translation.arithmetic import added, cast, kinds_from, operate
-from proofs.translation.calls import ALWAYS, MODELS, call, or_its_own
+from proofs.translation.calls import MODELS, call, or_its_own
 from proofs.translation.containers import contains, equal, items_of, length, some, truth
 from proofs.translation.heap import fresh
 from proofs.translation.loops import (
@@ -42,7 +40,6 @@ from proofs.translation.paths import RUN, Doubt, Region, branch, explore, fail, 
 from proofs.translation.values import (
     FRACTION,
     INT,
-    TEXT,
     Box,
     Collection,
     Item,
@@ -179,6 +176,11 @@ def _fraction(top: Value, bottom: Value = MISSING, /) -> Value:
     return exact if bottom is MISSING else call(operator.truediv, exact, bottom)
 
 
+def _round(value: Value, digits: Value = None, /) -> Value:
+    whole = operate(round, value)
+    return whole if digits is None else _ROUNDED
+
+
 def _range(*ends: Value) -> Value:
     low, high = (as_number(each) for each in (0, *ends)[-2:])
     if len(ends) > 2 or RUN.get().mode == "fixed" or low.kinds | high.kinds != INT:
@@ -302,10 +304,6 @@ def _product(first: Value, /, *others: Value) -> Value:
     return iter([(value, *more) for value in first for more in rest])
 
 
-def _dropped(*values: Value, **named: Value) -> None:
-    """Printing and logging change no round."""
-
-
 _IN_PYTHON: dict[Value, Value] = {
     iter: lambda values, /: (value for value in values),
     map: lambda function, /, *sources: (
@@ -326,16 +324,8 @@ _IN_PYTHON: dict[Value, Value] = {
     math.fsum: lambda values, /: sum((float(value) for value in values), 0.0),
     math.prod: lambda values, /, start=1: functools.reduce(operator.mul, values, start),
 }
-_LEVELS = ("debug", "info", "warning", "error", "critical", "exception", "log")
-_SILENT = [
-    print,
-    warnings.warn,
-    *(getattr(home, level) for home in (logging, logging.Logger, logging.LoggerAdapter) for level in _LEVELS),
-]
 MODELS |= {
     **{function: partial(call, written) for function, written in _IN_PYTHON.items()},
-    **dict.fromkeys(_SILENT, _dropped),
-    **dict.fromkeys((str, repr, format, str.format, str.join), lambda *values, **named: TEXT),
     any: partial(_some_is, True),
     all: partial(_some_is, False),
     sum: _sum,
@@ -352,6 +342,5 @@ MODELS |= {
     enumerate: _enumerate,
     reversed: _reversed,
     itertools.combinations: _combinations,
-    round: lambda value, digits=None, /: operate(round, value) if digits is None else _ROUNDED,
+    round: _round,
 }
-ALWAYS |= {*_SILENT}

@@ -211,9 +211,12 @@ def cases_of(value: Value) -> Guarded:
     """Each plain number that a number of few values and one class can be. Anything else has no cases."""
     if isinstance(value, Proposition):
         return [(value, True), (negate(value), False)]
-    points = list(map(Linear, few_values(value.value) or ())) if isinstance(value, Number) else []
-    cases = [(equal_numbers(value.value, each), make_number(each, value.kinds)) for each in points]
-    return [] if len(cases) > _MOST_CASES or any(is_symbolic(plain) for _, plain in cases) else cases
+    if not isinstance(value, Number) or len(value.kinds) > 1:
+        return []
+    (kind,), points = value.kinds, few_values(value.value) or []
+    if len(points) > _MOST_CASES or any(kind(each) != each for each in points):
+        return []
+    return [(equal_numbers(value.value, Linear(each)), kind(each)) for each in points]
 
 
 def alternatives(value: Value) -> Guarded:

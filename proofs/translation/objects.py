@@ -4,7 +4,7 @@ import copy
 import dataclasses
 import inspect
 from functools import cached_property, partial
-from types import GetSetDescriptorType, MemberDescriptorType
+from types import FunctionType, GetSetDescriptorType, MemberDescriptorType
 from typing import Any
 
 from learners.mutable import assembled, instead, unshared
@@ -12,10 +12,18 @@ from proofs.logic.expressions import Bool, Symbolic, disjoin
 from proofs.source_code import Unsupported
 from proofs.translation.calls import ALWAYS, MODELS, call, natively
 from proofs.translation.containers import items_of, special
-from proofs.translation.heap import change, fresh, frozen, is_mutable, require_changeable, thawed
+from proofs.translation.heap import (
+    change,
+    fresh,
+    frozen,
+    is_mutable,
+    require_changeable,
+    require_own_parts,
+    thawed,
+)
 from proofs.translation.loops import Stream
 from proofs.translation.merging import merge, merge_all
-from proofs.translation.paths import boxed, fail, split, throw
+from proofs.translation.paths import Region, boxed, explore, fail, join, split, throw
 from proofs.translation.values import (
     UNBOUND,
     Collection,
@@ -86,7 +94,12 @@ def attribute(owner: Value, name: str, default: Value = _MISSING, /) -> Value:
     field = UNBOUND if hides_the_field else _fields(owner).get(name, UNBOUND)
     if not any(each is UNBOUND for _, each in options_of(field)):
         return field
-    return split(lambda each: _bound(owner, member, name, default) if each is UNBOUND else each, field)
+    read = partial(
+        split, lambda each: _bound(owner, member, name, default) if each is UNBOUND else each, field
+    )
+    if default is _MISSING and not special(owner, "getattr"):
+        return read()
+    return join(explore(Region(role="doubts"), read))  # Python would catch an AttributeError from a property
 
 
 def _bound(owner: Value, member: Value, name: str, default: Value) -> Value:
@@ -150,6 +163,8 @@ def _blank(kind: Any, /) -> Value:
 
 def _construct(kind: Any, /, *arguments: Value, **keywords: Value) -> Value:
     if issubclass(kind, BaseException):  # what it says is never read
+        if any(isinstance(each, FunctionType) for each in (kind.__new__, kind.__init__)):
+            raise Unsupported(f"making a {kind.__name__}, an exception with a constructor (leave that out)")
         return kind.__new__(kind)
     if is_named_tuple(kind):
         cells = natively(kind.__new__, kind, *arguments, **keywords)
@@ -207,6 +222,12 @@ def _is_instance(value: Value, kinds: Value, /) -> Bool:
     return answers.pop()
 
 
+def _unshared(value: Value, /) -> Value:
+    made = frozen(value, set())
+    require_own_parts(value)
+    return made
+
+
 def _copy(value: Value, /) -> Value:
     if special(value, "copy") or special(value, "setstate") or isinstance(unboxed(value), Stream):
         raise unusable(value, "copying")
@@ -238,6 +259,6 @@ MODELS |= {
     assembled: lambda kind, fields, /: boxed(
         Record(kind, {i.key: merge(i.guard, i.value, UNBOUND) for i in items_of(fields)})
     ),
-    unshared: lambda value, /: frozen(value, set()),
+    unshared: _unshared,
 }
 ALWAYS |= {setattr, _store, object.__setattr__, object.__new__, copy.deepcopy, assembled}

@@ -10,7 +10,7 @@ from typing import Any
 from proofs.logic import binders
 from proofs.logic.expressions import both, negate
 from proofs.source_code import Unsupported
-from proofs.translation import arrays, generic, logarithms, methods
+from proofs.translation import arrays, generic, logarithms, methods, text
 from proofs.translation.arithmetic import COMPARISONS, compare, operate
 from proofs.translation.calls import ALWAYS, INEXACT, MODELS, or_its_own
 from proofs.translation.containers import contains, equal, identical, items_of, truth
@@ -20,7 +20,6 @@ from proofs.translation.methods import SET_OPERATIONS, as_set, is_subset
 from proofs.translation.paths import RUN, throw
 from proofs.translation.values import (
     INT,
-    TEXT,
     Collection,
     Item,
     Number,
@@ -93,7 +92,7 @@ def _of_collections(function: Operator, left: Value, right: Value = None) -> Val
     if function is operator.or_ and one is dict and other is dict:
         return fresh(methods.dict_of(items_of(right), collection_of(left)))
     if one is str and function in (operator.add, operator.mod):
-        return TEXT
+        return (text.filled if function is operator.mod else text.as_text)(left, right)
     if function is operator.add and one is other and one in (list, tuple):
         return fresh(Collection(one, items_of(left) + items_of(right)))
     if function is operator.mul and other in (list, tuple) and one is Number:

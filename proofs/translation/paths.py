@@ -17,7 +17,7 @@ from functools import partial
 from typing import Any, Literal, NamedTuple, NoReturn
 
 from proofs.logic.binders import Element
-from proofs.logic.expressions import Bool, Proposition, conjoin, negate
+from proofs.logic.expressions import Bool, Linear, Proposition, conjoin, negate
 from proofs.source_code import Unsupported
 from proofs.translation.merging import merge_all
 from proofs.translation.rewriting import line_among
@@ -49,7 +49,7 @@ class Outcome:
 class Region:
     condition: Bool = True
     over: tuple[Element, ...] = ()  # in a generic turn of a loop
-    role: Literal["", "catches", "collects"] = ""
+    role: Literal["", "catches", "doubts", "collects"] = ""  # an exception that reaches "doubts" is a failure
     old: dict[Cell, Value] = field(default_factory=dict)
     exits: list[Outcome] = field(default_factory=list)
     begun: int = field(default_factory=moment)
@@ -87,6 +87,7 @@ class Run:
     reads_order: bool = False  # the order of a set or a dict may have reached a value
     met_unordered: int = -1  # the moment at which a set or a dict was last gone through
     has_logarithms: bool = False
+    blur: Callable[[list[Linear]], Linear] | None = None  # see `states.Blur`
     looks_at_path: int = 0  # how often a failure or a simplification has depended on the way here
     remembered: dict[object, tuple[Value, Value]] = field(default_factory=dict)
     coverings: list[tuple[Any, ...]] = field(
@@ -108,6 +109,8 @@ def write(cell: Value, value: Value) -> Value:
 
 
 def boxed(content: Value) -> Box:
+    if hasattr(family(content), "__del__"):
+        raise Unsupported("an object that has `__del__`, which may run at any time (call a method instead)")
     write(box := Box(UNBORN), content)
     return box
 
@@ -228,8 +231,8 @@ def throw(error: BaseException) -> NoReturn:
     """Whether a generic turn raises may depend on the order of the turns, so from there it can only be a doubt."""
     run = RUN.get()
     run.looks_at_path += 1
-    target = next(each for each in reversed(run.regions) if each.role == "catches" or each.over)
-    is_sure = not (target.over or isinstance(error, Doubt))
+    target = next(each for each in reversed(run.regions) if each.role in ("catches", "doubts") or each.over)
+    is_sure = target.role == "catches" and not isinstance(error, Doubt)
     if is_sure and target is not run.regions[0]:
         leave(target, error)
     what = str(error) if isinstance(error, Doubt) else traceback.format_exception_only(error)[0].strip()
@@ -238,6 +241,10 @@ def throw(error: BaseException) -> NoReturn:
         run.regions[0],
         Failure(f"{what} ({filename}, line {line})", is_sure and not isinstance(error, _SLIPS)),
     )
+
+
+def is_in_try() -> bool:
+    return any(each.role == "catches" for each in RUN.get().regions[1:])
 
 
 def fail(condition: Bool, error: BaseException) -> None:

@@ -312,10 +312,11 @@ class _Rewriter(ast.NodeVisitor):
         return _run("leave", _name(_FRAME), self.visit(node.value))
 
     def visit_Raise(self, node: ast.Raise) -> Expression:
-        return _run("raise", _lambda(self.visit(node.exc) or _name(_ERROR)))
+        parts = [self.visit(node.exc) or _name(_ERROR), self.visit(node.cause)]
+        return _run("raise", _lambda(ast.Subscript(_node(parts), _node(0), ast.Load())))
 
     def visit_Assert(self, node: ast.Assert) -> Expression:
-        return _run("assert", self._test(node.test))
+        return _run("assert", self._test(node.test), _lambda(self.visit(node.msg)))
 
     def visit_Try(self, node: ast.Try) -> Expression:
         yields, body = self._yields, self._block(node.body)

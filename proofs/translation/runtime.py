@@ -29,6 +29,7 @@ from proofs.translation.paths import (
     explore,
     fail,
     is_implied,
+    is_in_try,
     join,
     leave,
     noted,
@@ -271,9 +272,13 @@ def _raise(error: Work) -> None:
     try:
         made = error()
     except Unsupported:
-        is_caught = any(each.role == "catches" for each in RUN.get().regions[1:])
-        made = Doubt("an exception") if is_caught else Exception()
+        made = Doubt("an exception") if is_in_try() else Exception()
     split(lambda each: throw(call(each) if isinstance(each, type) else _uncaught(each)), made)
+
+
+def _assert(holds: Bool, message: Work) -> None:
+    if not is_implied(holds):
+        branch(negate(holds), partial(_raise, lambda: call(AssertionError, message())))
 
 
 def _uncaught(error: Value) -> Value:
@@ -356,13 +361,12 @@ FUNCTIONS: dict[str, Work] = {
     "comprehension": _comprehension,
     "generator": iterator,
     "function": Function,
-    "assert": lambda holds: fail(negate(holds), AssertionError()),
     **{each.__name__: each for each in (call, branch, iterate, leave, scoped, write)},
     **{
         each.__name__[1:]: each
         for each in (
             *(_refuse, _load, _frame, _test, _stop_at, _compare, _unpack, _display, _entries, _keywords),
-            *(_gathered, _augment, _loop, _repeat, _raise, _attempt, _imported, _emit),
+            *(_gathered, _augment, _loop, _repeat, _raise, _assert, _attempt, _imported, _emit),
         )
     },
 }

@@ -8,7 +8,7 @@ just as where it raises. Whoever shows that the code never fails then shows this
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import partial
 
-from proofs.logic.expressions import Proposition, both, disjoin, negate
+from proofs.logic.expressions import Linear, Proposition, both, disjoin, negate
 from proofs.translation.checking import Call, Translation, TranslationCheck
 from proofs.translation.paths import Mode, Run
 from proofs.translation.rounding import ANY_STATE, Span
@@ -53,6 +53,15 @@ class Translator:
     def draft(self, function: Value, /, *arguments: Value, **keywords: Value) -> Evaluation[Value]:
         """A translation that nothing rests on, unless `translate` is asked for the same one next."""
         return self._drafted(Translation(*_unbound(function, arguments), keywords, {}), None)
+
+    def blurred(
+        self, blur: Callable[[list[Linear]], Linear], function: Value, /, *arguments: Value, **keywords: Value
+    ) -> Evaluation[Value]:
+        """A draft in which each operation that may round has the error that `blur` gives for its operands."""
+        function, given = _unbound(function, arguments)
+        return evaluate(
+            Run(self._clock, {}, None, self._mode, not given, blur=blur), function, *given, **keywords
+        )
 
     def _drafted(self, call: Translation, mode: Mode | None) -> Evaluation[Value]:
         if (key := _key_of(call, mode)) not in self._last:

@@ -283,11 +283,11 @@ def few_values(number: Linear) -> list[Rational] | None:
 
 
 def make_number(value: Linear, kinds: Kinds, span: Span = OF_THE_STATE) -> Value:
-    """A plain number, if it is fixed and that holds it exactly."""
+    """A plain number, if it is fixed and that holds it exactly. A float that is 0 could have either sign."""
     if kinds == BOOL:
         return logic.negate(logic.equal_numbers(value, logic.ZERO))
     if not value.parts and len(kinds) == 1 and (plain := next(iter(kinds))(value.constant)) == value.constant:
-        return plain
+        return plain if plain or not isinstance(plain, float) else Number(value, kinds, span)
     return Number(value, kinds, span)
 
 
