@@ -8,7 +8,7 @@ Nothing shows that an idle number does not round, and `v + 1 == v` loses its var
 on formulas in which each operation on floats keeps a trace of the fields that it read.
 """
 
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 
@@ -18,11 +18,13 @@ from proofs.logic.binders import inside
 from proofs.logic.expressions import Linear
 from proofs.logic.graphs import reached
 from proofs.translation.merging import merge
+from proofs.translation.paths import Doubt, fail, is_in_try
 from proofs.translation.rounding import Span, covering
 from proofs.translation.shapes import NO_COLUMNS, Columns, generalised, leaves, outline, remade
 from proofs.translation.values import (
     HISTORY,
     Item,
+    Number,
     Untranslatable,
     Value,
     as_number,
@@ -123,18 +125,33 @@ def idle_fields(state: Value, after: Value, deciding: Iterable[Value]) -> list[V
 
 
 class Blur:
-    """The error of an operation that may round: a new unknown for each of these fields that its operands depend on."""
+    """The error of an operation that may round: a new unknown for each of the `suspects` that its operands depend on.
 
-    def __init__(self, state: Value, fields: Collection[Value]) -> None:
-        self._keys = {key for key, name in _owners(state).items() if name in fields}
+    Python raises if a number is too large to be converted. That decides something if the exception may be caught, or if a
+    field can grow by a factor in each round. One that a round only adds to never gets so large.
+    """
+
+    def __init__(self, state: Value, after: Value, suspects: Collection[Value]) -> None:
+        self._names = {key: name for key, name in _owners(state).items() if name in suspects}
+        self._growing = {name for name, field in fields_in(after).items() if span_in(field).gain > 1}
         self._read: dict[logic.Expr, set[Value]] = {}
 
-    def __call__(self, operands: list[Linear]) -> Linear:
-        read = self._read
-        for node in (node for each in operands for node in logic.walk(each, read.__contains__)):
-            read[node] = (self._keys & {_field_key(node)}).union(*map(read.__getitem__, logic.operands(node)))
-        keys = {key for each in operands for term in each.parts for key in read[term]}
-        return logic.total(logic.number((*key, moment()), integer=True) for key in keys)
+    def __call__(self, operands: Sequence[Value], converted: Sequence[Value]) -> Linear:
+        growing = [key for key in self._read_by(converted) if self._names[key] in self._growing]
+        read = self._read_by(operands)
+        fail(logic.below(_unknown_for(read if is_in_try() else growing)), Doubt("a number overflows"))
+        return _unknown_for(read)
+
+    def _read_by(self, operands: Sequence[Value]) -> set[Value]:
+        read, values = self._read, [each.value for each in operands if isinstance(each, Number)]
+        for node in (node for value in values for node in logic.walk(value, read.__contains__)):
+            own = self._names.keys() & {_field_key(node)}
+            read[node] = own.union(*map(read.__getitem__, logic.operands(node)))
+        return {key for value in values for term in value.parts for key in read[term]}
+
+
+def _unknown_for(keys: Iterable[Value]) -> Linear:
+    return logic.total(logic.number((*key, moment()), integer=True) for key in keys)
 
 
 def _formulas(*values: Value) -> list[Value]:

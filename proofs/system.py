@@ -356,13 +356,14 @@ class TransitionSystem:
         answers = [self.predict(state, x, each) for each in _FLAGS]
         if suspects := idle_fields(state, after.value, [after.fails, *_values_and_failures(answers)]):
             with suppress(Untranslatable):
-                self._idle = [name for name in self._idle_when_blurred(state, suspects) if name in suspects]
+                blur = Blur(state, after.value, suspects)
+                self._idle = [name for name in self._idle_when_blurred(state, blur) if name in suspects]
             self._states.clear()
         return self.trimmed(state) if self._idle else state
 
-    def _idle_when_blurred(self, state: Value, suspects: list[Value]) -> list[Value]:
+    def _idle_when_blurred(self, state: Value, blur: Blur) -> list[Value]:
         """The claims count here too."""
-        draft, x = partial(self.translator.blurred, Blur(state, suspects)), self.any_example.value
+        draft, x = partial(self.translator.blurred, blur), self.any_example.value
         flags = {name: logic.boolean(name.encode()) for name in ("truth", "label", "prediction")}
         after = draft(self.learner.update, state, x, flags["label"])
         outcomes = [draft(self.learner.predict, state, x, *self._against(flags["label"]))]

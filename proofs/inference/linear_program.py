@@ -59,7 +59,8 @@ class LinearProgram:
         )
         highs.run()
         self._clock()
-        solved = highs.getModelStatus() == highspy.HighsModelStatus.kOptimal
+        has_every_row = highs.getNumRow() == len(self._rows)  # it takes none that has a huge coefficient
+        solved = has_every_row and highs.getModelStatus() == highspy.HighsModelStatus.kOptimal
         return highs.getInfo().objective_function_value + float(objective.constant) if solved else None
 
     def minimise(self, objective: Linear) -> Substitution | None:

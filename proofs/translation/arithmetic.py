@@ -6,7 +6,7 @@ Wherever a float or one of numpy's ints takes part, the spans are recorded, so t
 
 import math
 import operator
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import cache, reduce
@@ -17,7 +17,7 @@ from proofs.logic import binders
 from proofs.logic import expressions as logic
 from proofs.logic.expressions import ONE, ZERO, Bool, Linear, equal_numbers, gate, negate
 from proofs.source_code import Unsupported
-from proofs.translation.paths import RUN, Doubt, fail, is_in_try, record_operation
+from proofs.translation.paths import RUN, Doubt, fail, record_operation
 from proofs.translation.rounding import ROUNDS, Span, covering, span_of
 from proofs.translation.values import (
     BOOL,
@@ -65,8 +65,9 @@ def is_machines(kinds: Kinds) -> bool:
 
 def result(exact: Exact, kinds: Kinds, *operands: Number) -> Value:
     value, span = exact
-    if is_machines(kinds):
-        value = _blurred(value, operands)
+    if is_machines(kinds.union(*(each.kinds for each in operands))):
+        converted = [each for each in operands if span is ROUNDS or each.kinds.isdisjoint(kinds)]
+        value = _blurred(value, operands, converted)
     if any(map(is_boolean, kinds)):  # numpy adds its booleans by `or`
         value, span = gate(negate(equal_numbers(value, ZERO))), span_of(1)
     if is_machines(kinds):
@@ -76,13 +77,10 @@ def result(exact: Exact, kinds: Kinds, *operands: Number) -> Value:
     return make_number(value, kinds, span)
 
 
-def _blurred(value: Linear, operands: Iterable[Value]) -> Linear:
+def _blurred(value: Linear, operands: Sequence[Value], converted: Sequence[Number] = ()) -> Linear:
     """The result of an operation that may round. It stays as it is, unless the run is to find the idle fields."""
-    if not ((run := RUN.get(None)) and run.blur):
-        return value
-    error = run.blur([each.value for each in operands if isinstance(each, Number)])
-    fail(is_in_try() and logic.below(error), Doubt("a number overflows"))
-    return value + error
+    run = RUN.get(None)
+    return value + run.blur(operands, converted) if run and run.blur else value
 
 
 def cast(value: Value, kinds: Kinds) -> Value:

@@ -87,7 +87,7 @@ class Run:
     reads_order: bool = False  # the order of a set or a dict may have reached a value
     met_unordered: int = -1  # the moment at which a set or a dict was last gone through
     has_logarithms: bool = False
-    blur: Callable[[list[Linear]], Linear] | None = None  # see `states.Blur`
+    blur: Callable[..., Linear] | None = None  # see `states.Blur`
     looks_at_path: int = 0  # how often a failure or a simplification has depended on the way here
     remembered: dict[object, tuple[Value, Value]] = field(default_factory=dict)
     coverings: list[tuple[Any, ...]] = field(
@@ -239,7 +239,9 @@ def throw(error: BaseException) -> NoReturn:
     filename, line = line_among(list(traceback.walk_stack(sys._getframe()))[::-1])
     leave(
         run.regions[0],
-        Failure(f"{what} ({filename}, line {line})", is_sure and not isinstance(error, _SLIPS)),
+        Failure(
+            f"{what} ({filename}, line {line})" if line else what, is_sure and not isinstance(error, _SLIPS)
+        ),
     )
 
 

@@ -20,6 +20,7 @@ from proofs.source_code import Definition, Unsupported, definition_of
 _RUNTIME, _VALUE, _FRAME, _LOOP, _TURN, _ERROR, _EMIT, _CARE, _SOURCE = (f"<{i}>" for i in range(9))
 _HELD = "!"  # ends the name under which a capture waits until its whole pattern fits
 _NAME = "<translated>"  # of every code object that is made here
+_OUR_OWN_STEPS = "translation", "every_n", "states", "engines"  # folders whose lines mean nothing to a user
 _COLLECTORS = {ast.ListComp: "list", ast.SetComp: "set", ast.DictComp: "dict"}
 _ADVICE = {
     ast.With: "a `with` statement (move its body out of it)",
@@ -423,6 +424,7 @@ def rewritten(function: FunctionType, runtime: CellType) -> FunctionType:
 def line_among(frames: Iterable[tuple[FrameType, int]]) -> tuple[str, int]:
     """The file and line that were being translated: the innermost of the user's, or else of any learner's."""
     places = [(frame.f_code.co_filename, line) for frame, line in frames if frame.f_code.co_name == _NAME]
-    places.sort(key=lambda place: (not is_installed(place[0]), Path(place[0]).parent.name != "translation"))
-    filename, line = places[-1] if places else ("", 0)
+    own = [place for place in places if not is_installed(place[0])]
+    built_in = [place for place in places if Path(place[0]).parent.name not in _OUR_OWN_STEPS]
+    filename, line = (own or built_in or [("", 0)])[-1]
     return filename.removesuffix(MARK), line

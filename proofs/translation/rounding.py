@@ -12,7 +12,7 @@ from functools import lru_cache, reduce
 from typing import NamedTuple
 
 _PRECISION = 52  # one bit less than a float has, since spans are worked out in floats too
-_NEVER, _HUGE = 10_000, 1e100  # bits and a size that no float has
+_NEVER, _HUGE = 10_000, 1e100  # bits and a size that stand for any at all
 
 
 class Scale(NamedTuple):
@@ -44,22 +44,19 @@ class Span(NamedTuple):
         return Span(*self.either(other)[:2], self.gain + other.gain, self.size + other.size)
 
     def times(self, other: "Span") -> "Span":
+        if (self.gain and other.gain) or max(*self[2:], *other[2:]) >= _HUGE:
+            return ROUNDS
         if other.gain:
-            return ROUNDS if self.gain else other.times(self)
+            return other.times(self)
         _, bits, _, size = other
-        return Span(
-            self.finer + bits,
-            self.own_bits + bits,
-            min(self.gain * size, _HUGE),
-            min(self.size * size, _HUGE),
-        )
+        return Span(self.finer + bits, self.own_bits + bits, self.gain * size, self.size * size)
 
     def whole(self) -> "Span":
         """The span of this number once it is rounded to an int."""
         return Span(gain=self.gain, size=self.size + 1)
 
 
-OF_THE_STATE, ROUNDS = Span(finer=0, gain=1), Span(0, _NEVER, 1, 0)
+OF_THE_STATE, ROUNDS = Span(finer=0, gain=1), Span(0, _NEVER, _HUGE, _HUGE)
 ANY_STATE = Scale(_NEVER, _HUGE)
 
 

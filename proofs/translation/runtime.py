@@ -7,9 +7,11 @@ import traceback
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from types import FunctionType
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from learners.errors import InvalidInput, excerpt
+from learners.origins import is_users
 from proofs.logic.expressions import Bool, conjoin, disjoin, negate, same
 from proofs.source_code import Unsupported
 from proofs.translation import objects
@@ -141,9 +143,15 @@ def _refusal(construct: Exception, function: Value, for_every_n: bool) -> Untran
     if not what.endswith(")"):
         what += " (write it with numbers, lists, dicts, loops and comparisons)"
     text = excerpt(linecache.getline(filename, line).strip(), 80)
-    place = f"{filename}, line {line}" if line else getattr(function, "__qualname__", "the learner")
+    place = f"{filename}, line {line}" if line else _name_of(function)
     return Untranslatable(
         f"{place}: cannot translate {'for every n ' * for_every_n}{what}{text and f', in `{text}`'}."
+    )
+
+
+def _name_of(function: Value) -> str:
+    return (
+        function.__qualname__ if isinstance(function, FunctionType) and is_users(function) else "the learner"
     )
 
 

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, TypeAlias
 from learners.containers import map_values
 from proofs.logic import expressions as logic
 from proofs.logic.expressions import Bool, Linear, Proposition, both, conjoin, disjoin, negate, same
+from proofs.source_code import Unsupported
 from proofs.translation import generic
 from proofs.translation.containers import contains, equal_items, items_of, truth, updated
 from proofs.translation.merging import ABSENT, paired
@@ -174,7 +175,9 @@ def outline(value: Value) -> object:
     if isinstance(value, Named):
         return Named, value.kind
     if not (is_number(value) or isinstance(value, str | bytes | float | Enum | Opaque | None)):
-        raise unusable(value, "a state that holds")
+        raise Unsupported(
+            f"{unusable(value, 'a state that holds')} (use numbers, lists, dicts, sets and 64-bit arrays)"
+        )
     return type(value), value
 
 

@@ -88,7 +88,10 @@ def _warn(*values: Value, **named: Value) -> None:
 
 def _log(logger: Value, /, *values: Value, **named: Value) -> None:
     """Logging catches what its own formatting raises."""
-    if any(map(is_users, _hooks_of(getattr(logger, "logger", logger)))):
+    if any(
+        is_users(hook if callable(hook) else type(hook))
+        for hook in _hooks_of(getattr(logger, "logger", logger))
+    ):
         raise Unsupported("logging through a handler, a filter or a formatter of your own (call it instead)")
     template, *arguments = values[isinstance(values[0], int) :]
     _require_plain(template, arguments)

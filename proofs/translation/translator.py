@@ -55,7 +55,7 @@ class Translator:
         return self._drafted(Translation(*_unbound(function, arguments), keywords, {}), None)
 
     def blurred(
-        self, blur: Callable[[list[Linear]], Linear], function: Value, /, *arguments: Value, **keywords: Value
+        self, blur: Callable[..., Linear], function: Value, /, *arguments: Value, **keywords: Value
     ) -> Evaluation[Value]:
         """A draft in which each operation that may round has the error that `blur` gives for its operands."""
         function, given = _unbound(function, arguments)
