@@ -1,0 +1,168 @@
+"""What formulas leave out (printing, the text of exceptions, idle fields, the sign of 0) must decide nothing.
+
+Each learner is elimination, which errs 3 times, with one more step. The harmful ones go wrong near round 3,000, where
+no search or random game gets to.
+"""
+
+from runpy import run_path
+from textwrap import indent
+
+import pytest
+
+from adversary import adapt
+from adversary.budget import Budget
+from adversary.engines import alone
+from adversary.engines.session import Session
+from learners import Game, MonotoneDisjunctions
+from proofs import Claim, Invariant
+from proofs.translation.values import Untranslatable
+
+TEMPLATE = """
+import io, logging, math
+
+log = logging.getLogger({logger!r})
+log.propagate = False
+SHARED = [0]
+SWAPS, STEPS = {{3000: SHARED}}, {{3000: 0.5}}
+
+class Late(Exception):
+    def __init__(self, owner):
+        owner.note()
+
+class Tick:
+    def __init__(self, owner):
+        self.owner = owner
+    def __del__(self):
+        self.owner.note()
+
+class Noting:
+    def __init__(self, owner):
+        self.owner = owner
+    def __str__(self):
+        return self.owner.note()
+
+class Handler(logging.Handler):
+    def emit(self, record):
+        SHARED[0] |= record.args == (3000,)
+
+class Learner:
+    def __init__(self, n):
+        self.w, self.t, self.bad, self.box, self.v, self.zero = [1] * n, 0, 0, [0], {start}, 0.0
+
+    def predict(self, x):
+        return int(bool({test}) or any(w and bit for w, bit in zip(self.w, x)))
+
+    def update(self, x, y):
+        self.t += 1
+        if not y:
+            self.w = [0 if bit else w for w, bit in zip(self.w, x)]
+{step}
+
+    def note(self):
+        if self.t == 3000:
+            self.bad = 1
+        return ""
+
+    def write(self, text):
+        self.note()
+
+    def __repr__(self):
+        return f"after {{self.t}} rounds"
+
+    @property
+    def noted(self):
+        return self.note()
+
+    @property
+    def late(self):
+        return self.missing if self.t == 3000 else 0
+{then}
+"""
+
+
+def caught(statement, kind, handler="pass"):
+    return f"try:\n    {statement}\nexcept {kind}:\n    {handler}"
+
+
+HARMFUL = {
+    "__str__": {"step": "str(Noting(self))"},
+    "an f-string": {"step": "log.debug(f'{Noting(self)}')"},
+    "a percent sign": {"step": "'%s' % (Noting(self),)"},
+    "a template": {"step": "'{0.noted}'.format(self)"},
+    "join": {"step": "''.join(self.note() for _ in x)"},
+    "a file": {"step": "print('', file=self)"},
+    "a handler": {
+        "step": "log.error('%d', self.t)",
+        "then": "log.addHandler(Handler())",
+        "test": "SHARED[0]",
+    },
+    "a format that raises": {"step": caught("f'{STEPS.get(self.t, 1):d}'", "ValueError", "self.bad = 1")},
+    "__del__": {"step": "Tick(self)"},
+    "a constructor": {"step": caught("raise Late(self)", "Late")},
+    "a message": {"step": caught("assert False, self.note()", "AssertionError")},
+    "a cause": {"step": caught("raise KeyError from ValueError(self.note())", "KeyError")},
+    "hasattr": {"step": caught("self.bad |= not hasattr(self, 'late')", "AttributeError")},
+    "a global list": {"step": "self.box[0] = 1\nself.box = SWAPS.get(self.t, [0])", "test": "SHARED[0]"},
+    "absorption": {"start": "2.0**53 - 3000", "step": "self.v += 1", "test": "self.v + 1 == self.v"},
+    "NaN": {"start": "2.0**-1000", "step": "self.v *= 2", "test": "self.v - self.v != 0"},
+    "infinity": {"start": "2.0**-1000", "step": "self.v *= 2", "test": "self.v == math.inf"},
+    "an overflow": {
+        "step": "self.v += self.v // 3 + 1\n" + caught("float(self.v)", "OverflowError", "self.bad = 1")
+    },
+    "the sign of 0": {
+        "step": "if self.t == 3000:\n    self.zero = -self.zero",
+        "test": "str(self.zero) != '0.0'",
+    },
+    "a square": {
+        "step": "if not any(self.w):\n    self.v = 2**28",
+        "test": "(big := 1.0 * (self.v**2 >> 1)) + 1 == big",
+    },
+}
+HARMLESS = {
+    "printing": {"step": "log.debug('%s in round %d', self, self.t)\nlog.info(f'{self!r}: {self.w}')"},
+    "a sum of floats": {"start": "0.0", "step": "self.v += 0.5 * self.t + sum(self.w)"},
+    "an assertion": {"step": "assert len(x) == len(self.w), f'{x} has another length'"},
+}
+
+
+def learner_with(path, step, start=0, test="self.bad", then=""):
+    steps = indent(step, " " * 8)
+    path.write_text(TEMPLATE.format(logger=str(path), step=steps, start=start, test=test, then=then))
+    return lambda: run_path(str(path))["Learner"](3)
+
+
+def proved_bound(model):
+    """Against the target `false`, each mistake of elimination drops an attribute."""
+    game = Game(adapt(model, form="list", labels="binary"), targets=MonotoneDisjunctions(0))
+    bits = Invariant("bits", lambda state: all(0 <= w <= 1 for w in state["w"]))
+    calm = Invariant("calm", lambda state: state["bad"] == 0)
+    claim = Claim("three", bound=3, invariants=[bits, calm], potential=lambda state: sum(state["w"]))
+    try:
+        return Session(game, [claim], Budget(300)).conduct(alone("prove", infer=False)).upper
+    except Untranslatable:
+        return None
+
+
+@pytest.mark.filterwarnings("ignore::pytest.PytestUnraisableExceptionWarning")
+@pytest.mark.parametrize("name", HARMFUL)
+def test_a_step_that_decides_something_late_gets_no_bound(name, tmp_path):
+    assert proved_bound(learner_with(tmp_path / "judged.py", **HARMFUL[name])()) is None
+    model, mistakes = learner_with(tmp_path / "played.py", **HARMFUL[name])(), 0
+    for _ in range(3100):
+        mistakes += model.predict([1, 1, 1])
+        model.update([1, 1, 1], 0)
+    assert mistakes > 3
+
+
+@pytest.mark.parametrize("name", HARMLESS)
+def test_a_step_that_decides_nothing_is_left_out(name, tmp_path):
+    assert proved_bound(learner_with(tmp_path / "judged.py", **HARMLESS[name])()) == 3
+
+
+def test_an_idle_field_that_overflows_gets_no_bound(tmp_path):
+    step = "self.v += self.v // 3 + 1\nself.zero = self.v / 4"
+    assert proved_bound(learner_with(tmp_path / "judged.py", step)()) is None
+    model = learner_with(tmp_path / "played.py", step)()
+    with pytest.raises(OverflowError):
+        for _ in range(3100):
+            model.update([1, 1, 1], 0)
