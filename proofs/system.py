@@ -420,7 +420,8 @@ class TransitionSystem:
         facts = {c: v for c, v in (known or {}).items() if isinstance(c, Proposition)}
         facts |= {opposite: not v for c, v in facts.items() if isinstance(opposite := negate(c), Proposition)}
         outcome = self.translator.translate(self.learner.update, [state, x, label], known=facts)
-        return Evaluation(self.trimmed(outcome.value, unless=state), outcome.failures)
+        after = state if outcome.fails is True else outcome.value
+        return Evaluation(self.trimmed(after, unless=state), outcome.failures)
 
     def without_idle(self, state: Value) -> Value:
         return (

@@ -9,13 +9,16 @@ from textwrap import indent
 
 import pytest
 
-from adversary import adapt
+from adversary import adapt, prove
 from adversary.budget import Budget
 from adversary.engines import alone
 from adversary.engines.session import Session
 from learners import Game, MonotoneDisjunctions
 from proofs import Claim, Invariant
-from proofs.translation.values import Untranslatable
+from proofs.logic import expressions as logic
+from proofs.translation.rounding import Scale, Span
+from proofs.translation.translator import Translator
+from proofs.translation.values import INT, Number, Untranslatable
 
 TEMPLATE = """
 import io, logging, math
@@ -103,19 +106,15 @@ HARMFUL = {
     "a cause": {"step": caught("raise KeyError from ValueError(self.note())", "KeyError")},
     "hasattr": {"step": caught("self.bad |= not hasattr(self, 'late')", "AttributeError")},
     "a global list": {"step": "self.box[0] = 1\nself.box = SWAPS.get(self.t, [0])", "test": "SHARED[0]"},
-    "absorption": {"start": "2.0**53 - 3000", "step": "self.v += 1", "test": "self.v + 1 == self.v"},
-    "NaN": {"start": "2.0**-1000", "step": "self.v *= 2", "test": "self.v - self.v != 0"},
-    "infinity": {"start": "2.0**-1000", "step": "self.v *= 2", "test": "self.v == math.inf"},
+    "absorption": {"start": "0.0", "step": "self.v += 2.0**42", "test": "self.v + 1 == self.v"},
+    "NaN": {"start": "1.0", "step": "self.v *= 1.5", "test": "self.v - self.v != 0"},
+    "infinity": {"start": "1.0", "step": "self.v *= 1.5", "test": "self.v == math.inf"},
     "an overflow": {
         "step": "self.v += self.v // 3 + 1\n" + caught("float(self.v)", "OverflowError", "self.bad = 1")
     },
     "the sign of 0": {
         "step": "if self.t == 3000:\n    self.zero = -self.zero",
         "test": "str(self.zero) != '0.0'",
-    },
-    "a square": {
-        "step": "if not any(self.w):\n    self.v = 2**28",
-        "test": "(big := 1.0 * (self.v**2 >> 1)) + 1 == big",
     },
 }
 HARMLESS = {
@@ -166,3 +165,18 @@ def test_an_idle_field_that_overflows_gets_no_bound(tmp_path):
     with pytest.raises(OverflowError):
         for _ in range(3100):
             model.update([1, 1, 1], 0)
+
+
+def test_a_square_that_is_made_whole_has_no_limit_on_its_size():
+    def widened(c):
+        return 1.0 * (c**2 >> 1)
+
+    number = Number(logic.number("c", integer=True), INT, Span(gain=1))
+    operations = Translator(lambda: 60.0).draft(widened, number).operations
+    assert widened(2**28) + 1 == widened(2**28) and not operations.fits(Scale(0, 2**28))
+
+
+def test_an_update_that_always_fails_leaves_a_claim_open(tmp_path):
+    model = learner_with(tmp_path / "judged.py", caught("str(self.w)", "ValueError"))()
+    result = prove(Game(adapt(model), targets=MonotoneDisjunctions(1)), [Claim("three", bound=3)], time=300)
+    assert result.claims[0].verdict == "open"
