@@ -10,11 +10,10 @@ on formulas in which each operation on floats keeps a trace of the fields that i
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
-from functools import partial
 
 from learners.containers import without
 from proofs.logic import expressions as logic
-from proofs.logic.binders import inside
+from proofs.logic.binders import Applied, inside
 from proofs.logic.expressions import Linear
 from proofs.logic.graphs import reached
 from proofs.translation.merging import merge
@@ -50,8 +49,8 @@ def closed_shape(
         grown = value
         for index, then in enumerate(following(value)):
             grown = merge(logic.boolean((b"grown", index)), grown, remade(then))
-        wider = generalised(grown, name, columns=columns, keeps=partial(_is_of_sizes, name))
-        if (outline(wider), _kept(wider, name)) == (outline(value), _kept(value, name)):
+        wider = generalised(grown, name, columns=columns, keeps=_is_of_sizes)
+        if (outline(wider), _kept(wider)) == (outline(value), _kept(value)):
             return value
         before, value = fields_in(value), wider
         for field, now in fields_in(value).items():
@@ -64,21 +63,21 @@ def closed_shape(
     )
 
 
-def _is_of_sizes(name: bytes, formula: Value) -> bool:
-    """Whether it is the same in every state, as a threshold of n is. A fixed number of unknown class or sign is not."""
-    if isinstance(formula, Linear) and not formula.parts:
-        return False
+def _is_of_sizes(formula: Value) -> bool:
+    """Whether it speaks of the game's sizes and of nothing else, as a threshold of n does. It is the same in every state."""
     pending, seen = [formula], set()
-    for node in pending:  # breadth first, which finds such a variable at once
-        if isinstance(node, logic.Variable) and type(node.key) is tuple and node.key[0] in (name, b"grown"):
+    for node in pending:  # breadth first, which finds another unknown at once
+        key = getattr(node, "key", None)
+        is_unknown = type(key) is tuple or (isinstance(node, logic.Variable) and type(key) is not Applied)
+        if is_unknown and not (type(key) is tuple and key[0] == b"size"):
             return False
         pending += (new := [each for each in inside(node) if each not in seen])
         seen.update(new)
-    return True
+    return bool(seen)
 
 
-def _kept(value: Value, name: bytes) -> int:
-    return sum(_is_of_sizes(name, formula) for formula in leaves(value).values())
+def _kept(value: Value) -> int:
+    return sum(map(_is_of_sizes, leaves(value).values()))
 
 
 def _length(value: Value) -> int:

@@ -195,6 +195,8 @@ def _places(array: Collection) -> list[Item]:
 
 
 def _cell(array: Collection, place: Value, guard: logic.Bool = True) -> Value:
+    if family(place) is not Number and not isinstance(place, Named):  # to numpy a truth value is a mask
+        raise unusable(place, "indexing an array with")
     present, value = lookup(array, place)
     fail(both(guard, negate(present)), IndexError())
     return value
@@ -211,8 +213,6 @@ def _names_several(index: Value) -> bool:
 def _picked(own: Collection, index: Value) -> Value:
     if _names_several(index):
         return _at(own, _keys(own, index))
-    if family(index) is not Number and not isinstance(index, Named):
-        raise unusable(index, "indexing an array with")
     return _cell(own, index)
 
 

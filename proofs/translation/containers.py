@@ -42,6 +42,7 @@ from proofs.translation.values import (
     family,
     fields_of,
     is_array,
+    is_by_value,
     is_container,
     is_named_tuple,
     is_number,
@@ -198,15 +199,20 @@ def identical(left: Value, right: Value) -> Bool:
     if family(left) is family(right) is bool:
         return same(left, right)
     has_identity = [each is None or isinstance(each, bool | Enum | Box | type) for each in (left, right)]
-    are_values = any(
-        is_symbolic(v) or is_number(v) or is_container(v) or type(v) is str for v in (left, right)
-    )
+    are_values = _may_be_remade(left, left is right) or _may_be_remade(right, left is right)
     is_either = any(isinstance(each, Number) and bool in each.kinds for each in (left, right))
     if is_either and left is not None and right is not None:
         raise Unsupported("`is` on a truth value that may be numpy's (write `==`)")
     if isinstance(left, Opaque) or (are_values and not any(has_identity) and family(left) is family(right)):
         raise unusable(left, "`is` (write `==`) on")
     return left is right
+
+
+def _may_be_remade(value: Value, is_one_object: bool) -> bool:
+    """Merging gives one of two equal numbers or strings, and a new tuple or record, so their identity is not followed."""
+    if is_symbolic(value) or is_number(value) or isinstance(value, str | bytes | float):
+        return True
+    return not is_one_object and (is_container(value) or is_by_value(type(value)))
 
 
 def contains(container: Value, member: Value) -> Bool:

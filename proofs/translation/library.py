@@ -60,7 +60,7 @@ from proofs.translation.values import (
 
 MISSING: Value = object()
 _MOST_COMBINATIONS = 200_000
-_ROUNDED = Opaque(float, "a number that is rounded to some digits (only print or log it)")
+_ROUNDED = "a number that is rounded to some digits (only print or log it)"
 
 
 def _sum(values: Value, /, start: Value = 0) -> Value:
@@ -178,7 +178,9 @@ def _fraction(top: Value, bottom: Value = MISSING, /) -> Value:
 
 def _round(value: Value, digits: Value = None, /) -> Value:
     whole = operate(round, value)
-    return whole if digits is None else _ROUNDED
+    return (
+        whole if digits is None else Opaque(float if as_number(value).kinds == {float} else object, _ROUNDED)
+    )
 
 
 def _range(*ends: Value) -> Value:

@@ -28,6 +28,7 @@ from proofs.translation.paths import (
     branch,
     explore,
     here,
+    is_in_try,
     join,
     noted,
     split,
@@ -163,9 +164,9 @@ def collect(values: Value, care: Care = Care.ORDER, part: Value = None) -> list[
 
 
 def note_effects(region: Region) -> None:
-    """If making the items changes anything, their order may matter even to a consumer that cannot tell it."""
+    """If making the items changes anything, or raises what is caught, their order may matter even to a consumer that cannot tell it."""
     run = RUN.get()
-    run.reads_order |= run.met_unordered > region.begun and region.has_effects
+    run.reads_order |= run.met_unordered > region.begun and (region.has_effects or is_in_try())
 
 
 def _visit_every(over: tuple[binders.Element, ...], turn: Callable[[], None], care: Care) -> None:
@@ -306,7 +307,7 @@ def content_now(source: Value) -> list[Item]:
     """The items of a container or a stream, as they would be given at this point."""
     if type(unboxed(source)) is Collection and family(source) not in KEYED:
         return items_of(source)
-    region = Region()
+    region = Region(role="doubts")  # Python may stop before it makes them all
     outcomes = explore(region, partial(collect, source))
     if region.has_effects:
         raise Unsupported("zip() of an iterator that changes something (wrap it in list())")

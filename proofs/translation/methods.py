@@ -147,6 +147,11 @@ def remove(container: Value, key: Value, default: Value = MISSING, /) -> Value:
     return value if default is MISSING else merge(present, value, default)
 
 
+def delete(container: Value, key: Value, /) -> None:
+    """A Counter does not mind a key that it lacks."""
+    remove(container, key, None if family(container) is Counter else MISSING)
+
+
 def _append(container: Value, value: Value, /) -> None:
     if unboxed(container) is not HISTORY:
         if (own := collection_of(container)).only_at and own.is_generic:

@@ -31,6 +31,7 @@ from proofs.translation.values import (
     Item,
     Number,
     Opaque,
+    Raised,
     Record,
     Value,
     collection_of,
@@ -60,6 +61,8 @@ class Super(Symbolic):
 
 
 def class_of(value: Value) -> Any:
+    if isinstance(value, Opaque) and value.kind is object:
+        raise unusable(value, "")
     if family(value) is frozenset:
         return set if is_mutable(value) else frozenset
     if isinstance(value, Number) and len(value.kinds) > 1:
@@ -82,8 +85,8 @@ def attribute(owner: Value, name: str, default: Value = _MISSING, /) -> Value:
         order = class_of(owner.owner).__mro__
         return _bound(owner.owner, _member(order[order.index(owner.after) + 1 :], name), name, default)
     kind = class_of(owner) if not isinstance(owner, Number) else max(owner.kinds, key=str)
-    if name == "__class__":
-        return class_of(owner)
+    if name == "__class__" or len({hasattr(each, name) for each in getattr(owner, "kinds", ())}) > 1:
+        return class_of(owner)  # which refuses a number of several classes
     if isinstance(owner, Opaque) and not callable(getattr(kind, name, None)):
         raise unusable(owner, "")
     if own_way := special(owner, "getattribute"):
@@ -165,7 +168,7 @@ def _construct(kind: Any, /, *arguments: Value, **keywords: Value) -> Value:
     if issubclass(kind, BaseException):  # what it says is never read
         if any(isinstance(each, FunctionType) for each in (kind.__new__, kind.__init__)):
             raise Unsupported(f"making a {kind.__name__}, an exception with a constructor (leave that out)")
-        return kind.__new__(kind)
+        return Raised.of(kind.__new__(kind))
     if is_named_tuple(kind):
         cells = natively(kind.__new__, kind, *arguments, **keywords)
         return make_record(kind, dict(zip(kind._fields, cells, strict=True)))

@@ -12,10 +12,10 @@ from proofs.logic.expressions import both, negate
 from proofs.source_code import Unsupported
 from proofs.translation import arrays, generic, logarithms, methods, text
 from proofs.translation.arithmetic import COMPARISONS, compare, operate
-from proofs.translation.calls import ALWAYS, INEXACT, MODELS, or_its_own
+from proofs.translation.calls import ALWAYS, INEXACT, MODELS, call, or_its_own
 from proofs.translation.containers import contains, equal, identical, items_of, truth
 from proofs.translation.heap import change, fresh, is_mutable
-from proofs.translation.loops import Stream, collect
+from proofs.translation.loops import Stream
 from proofs.translation.methods import SET_OPERATIONS, as_set, is_subset
 from proofs.translation.paths import RUN, throw
 from proofs.translation.values import (
@@ -141,9 +141,14 @@ def _compared(function: Operator, left: Value, right: Value) -> Value:
     )
 
 
+def _is_among(member: Value, values: Value) -> bool:
+    """An iterator is gone through only as far as the first match."""
+    return any(each == member for each in values)
+
+
 def _contains(container: Value, member: Value) -> Value:
     if isinstance(unboxed(container), Stream):
-        container = Collection(tuple, collect(container))
+        return call(_is_among, member, container)
     return contains(container, member)
 
 
@@ -157,7 +162,7 @@ _MODELS: dict[Operator, Operator] = {
     **{f: partial(_compared, f) for f in COMPARISONS},
     operator.getitem: partial(_by_container, "item_of"),
     operator.setitem: partial(_by_container, "store"),
-    operator.delitem: methods.remove,
+    operator.delitem: methods.delete,
 }
 MODELS |= {function: or_its_own(_special_name(function), model) for function, model in _MODELS.items()}
 MODELS |= {
@@ -170,7 +175,7 @@ MODELS |= {
     operator.not_: lambda value, /: negate(truth(value)),
     operator.truth: truth,
 }
-ALWAYS |= {operator.setitem, operator.delitem}
+ALWAYS |= {operator.setitem, operator.delitem, operator.is_, operator.is_not}
 INEXACT |= {
     operator.truediv,
     operator.pow,

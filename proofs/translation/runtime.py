@@ -5,7 +5,6 @@ import operator
 import re
 import traceback
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import partial
 from types import FunctionType
 from typing import Any, Generic, NamedTuple, TypeVar
@@ -50,7 +49,7 @@ from proofs.translation.values import (
     Collection,
     Function,
     Item,
-    Opaque,
+    Raised,
     Union,
     Untranslatable,
     Value,
@@ -83,16 +82,8 @@ _OTHERS = {
     **{f"{verb}item": f"{verb}item" for verb in ("get", "set", "del")},
 }
 _DISPLAYS = {"list": list, "tuple": tuple, "set": set, "dict": dict}
-_UNREAD = "the contents of a caught exception (only log it, or raise it again)"
 # What Python raises when a model is given something that it was not written for.
 _UNFORESEEN = (ArithmeticError, AttributeError, LookupError, NameError, RecursionError, TypeError, ValueError)
-
-
-@dataclass(frozen=True)
-class _Caught(Opaque):
-    """Only the class of an exception is followed, and not what it says."""
-
-    error: BaseException
 
 
 class Evaluation(NamedTuple, Generic[Result]):
@@ -290,7 +281,7 @@ def _assert(holds: Bool, message: Work) -> None:
 
 
 def _uncaught(error: Value) -> Value:
-    if isinstance(error, _Caught):
+    if isinstance(error, Raised):
         return error.error
     if not isinstance(error, BaseException):
         raise unusable(error, "raising")
@@ -304,7 +295,7 @@ def _attempt(body: Work, orelse: Work, *handlers: tuple[Work, Work]) -> None:
             return
         for kinds, handler in handlers:
             if isinstance(error, kinds() or BaseException):
-                handler(_Caught(type(error), _UNREAD, error))
+                handler(Raised.of(error))
                 return
         throw(error)
 

@@ -7,10 +7,12 @@ change nothing. An exception from them either ends the run, or is inside a `try`
 import logging
 import operator
 import re
+import sys
 import warnings
-from collections.abc import Iterator
 from functools import partial
+from types import FunctionType, MethodType
 
+from learners.containers import without
 from learners.origins import is_users
 from proofs.source_code import Unsupported
 from proofs.translation.calls import ALWAYS, MODELS, call
@@ -19,6 +21,7 @@ from proofs.translation.loops import collect
 from proofs.translation.paths import Doubt, Region, explore, fail, is_in_try, split
 from proofs.translation.values import (
     TEXT,
+    Function,
     Value,
     collection_of,
     fields_of,
@@ -63,6 +66,8 @@ def _show(seen: set[int], *values: Value) -> None:
     """Run each method that could turn one of the values, or a part of one, into text."""
 
     def show_one(value: Value) -> None:
+        if isinstance(value, Function):
+            raise Unsupported("printing a method or a function (print its name)")
         for name in _CONVERSIONS:
             if (method := special(value, name)) and is_users(method):
                 call(method, value, *[""] * (name == "format"))
@@ -76,33 +81,35 @@ def _show(seen: set[int], *values: Value) -> None:
 
 
 def _print(*values: Value, file: Value = None, **named: Value) -> None:
-    if is_symbolic(file) or is_users(type(file)):
-        raise Unsupported("printing to an object of your own (call its method instead)")
+    _require_installed(sys.stdout if file is None else file)
     as_text(*values, **named)
 
 
 def _warn(*values: Value, **named: Value) -> None:
+    _require_installed(warnings.showwarning, warnings.formatwarning, sys.stderr, logging.root)
     fail(is_in_try(), Doubt("a warning inside a `try` may be raised"))
     _show_all(*values)
 
 
 def _log(logger: Value, /, *values: Value, **named: Value) -> None:
     """Logging catches what its own formatting raises."""
-    if any(
-        is_users(hook if callable(hook) else type(hook))
-        for hook in _hooks_of(getattr(logger, "logger", logger))
-    ):
-        raise Unsupported("logging through a handler, a filter or a formatter of your own (call it instead)")
+    _require_installed(logger, logging.getLogRecordFactory())
     template, *arguments = values[isinstance(values[0], int) :]
     _require_plain(template, arguments)
     _show_all(*values, *named.values())
 
 
-def _hooks_of(logger: logging.Logger | None) -> Iterator[object]:
-    while logger:
-        for each in (logger, *logger.handlers):
-            yield from (each, *each.filters, getattr(each, "formatter", None), getattr(each, "stream", None))
-        logger = logger.parent
+def _require_installed(*receivers: Value) -> None:
+    """None of these may be the user's, nor any handler, filter, formatter or stream that logging goes on to from them."""
+    pending, seen = list(receivers), set()
+    for each in pending:
+        if is_symbolic(each) or is_users(
+            each if isinstance(each, FunctionType | MethodType | type) else type(each)
+        ):
+            raise Unsupported("printing or logging through code of your own (call that code instead)")
+        if id(each) not in seen and isinstance(each, logging.Filterer | logging.LoggerAdapter | list):
+            seen.add(id(each))
+            pending += each if isinstance(each, list) else without(vars(each), ["records", "buffer"]).values()
 
 
 _SILENT: dict[Value, Value] = {

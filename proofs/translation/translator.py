@@ -5,7 +5,8 @@ So code that can see an order is translated in others too, and where the results
 just as where it raises. Whoever shows that the code never fails then shows this as well.
 """
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
+import itertools
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from functools import partial
 
 from proofs.logic.expressions import Linear, Proposition, both, disjoin, negate
@@ -20,12 +21,20 @@ DEPENDS_ON_ORDER = "the result depends on the order of a set or dict"
 _UNORDERED_NAMES = ("state", "after")
 
 
-def _shuffled(salt: int, items: list[Item]) -> list[Item]:
-    return sorted(items, key=lambda item: hash((salt, item.key)))
+def _orders() -> Iterator[tuple[Arrange, Arrange]]:
+    """For sets, and for the state's dicts. Two dicts may have the same keys in different orders, and a set has one order."""
 
+    def backwards(items: list[Item]) -> list[Item]:
+        """It shows any dependence on which of two items comes first."""
+        return items[::-1]
 
-# The reversed order shows any dependence on which of two items comes first.
-_ORDERS: list[Arrange] = [lambda items: items[::-1], partial(_shuffled, 1), partial(_shuffled, 2)]
+    def shuffled(salt: int, items: list[Item]) -> list[Item]:
+        return sorted(items, key=lambda item: hash((salt, item.key)))
+
+    turns, salts = itertools.cycle([-1, 1]), itertools.count()
+    yield backwards, backwards
+    yield partial(shuffled, 1), lambda items: items[:: next(turns)] if len(items) > 1 else items
+    yield partial(shuffled, 2), lambda items: shuffled(next(salts), items)
 
 
 class Translator:
@@ -98,8 +107,8 @@ class Translator:
 
     def _failing_by_order(self, call: Translation, outcome: Evaluation[Value]) -> Evaluation[Value]:
         differences = []
-        for arrange in _ORDERS:
-            again = partial(remade, arrange=arrange)
+        for arrange, of_dicts in _orders():
+            again = partial(remade, arrange=of_dicts)
             keywords = {
                 name: again(v) if name in _UNORDERED_NAMES else v for name, v in call.keywords.items()
             }

@@ -134,6 +134,17 @@ class Opaque(Symbolic):
     unusable: str
 
 
+@dataclass(frozen=True)
+class Raised(Opaque):
+    """Only the class of an exception is followed, and not what it says."""
+
+    error: BaseException
+
+    @classmethod
+    def of(cls, error: BaseException) -> "Raised":
+        return cls(type(error), "the contents of a caught exception (only log it, or raise it again)", error)
+
+
 @dataclass(eq=False)
 class Function(Symbolic):
     """A function that translated code made, or a method of a value that varies."""

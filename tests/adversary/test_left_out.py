@@ -16,16 +16,19 @@ from adversary.engines.session import Session
 from learners import Game, MonotoneDisjunctions
 from proofs import Claim, Invariant
 from proofs.logic import expressions as logic
+from proofs.system import TransitionSystem
 from proofs.translation.rounding import Scale, Span
+from proofs.translation.shapes import leaves
 from proofs.translation.translator import Translator
 from proofs.translation.values import INT, Number, Untranslatable
 
 TEMPLATE = """
-import io, logging, math
+import collections, logging.handlers, math
+import numpy as np
 
 log = logging.getLogger({logger!r})
 log.propagate = False
-SHARED = [0]
+SHARED, WORD = [0], "word"
 SWAPS, STEPS = {{3000: SHARED}}, {{3000: 0.5}}
 
 class Late(Exception):
@@ -83,6 +86,11 @@ class Learner:
 """
 
 
+def late(value, *steps):
+    """No branch leads to this, so the comparison with CPython is not made to get there."""
+    return {"step": "\n".join([*steps, f"self.bad = abs(self.t) // 3000 * {value}"])}
+
+
 def caught(statement, kind, handler="pass"):
     return f"try:\n    {statement}\nexcept {kind}:\n    {handler}"
 
@@ -100,6 +108,32 @@ HARMFUL = {
         "test": "SHARED[0]",
     },
     "a format that raises": {"step": caught("f'{STEPS.get(self.t, 1):d}'", "ValueError", "self.bad = 1")},
+    "a handler behind another": {
+        "step": "log.error('%d', self.t)",
+        "then": "log.addHandler(logging.handlers.MemoryHandler(1, target=Handler()))",
+        "test": "SHARED[0]",
+    },
+    "an equal string": {
+        "start": "WORD",
+        "step": "if self.t == 3000:\n    self.v = WORD.upper().lower()",
+        "test": "self.v is not WORD",
+    },
+    "del in a Counter": late(
+        "ok", "ok = 1", caught("del collections.Counter()[self.t > 0]", "KeyError", "ok = 0")
+    ),
+    "True as an index": late("int(a[0])", "a = np.zeros(2)", "a[y == y] = 1"),
+    "the first match": late("(2 - len(met))", "met = []", "0 in (met.append(v) or v for v in [0, self.t])"),
+    "the shorter of a zip": late(
+        "ok", "ok = 1", caught("list(zip([1], (self.t // d for d in [1, 0])))", "ZeroDivisionError", "ok = 0")
+    ),
+    "a rounded int": late("isinstance(round(self.t, 2), int)"),
+    "an int or a float": late("hasattr(old, 'hex')", "old, self.v = self.v, 1.0"),
+    "the arguments of an exception": late("len(ValueError(self.t).args)"),
+    "two orders of one set of keys": {
+        "start": "[{0: 0, 1: 1}, {0: 0, 1: 1}]",
+        "step": "if self.t == 3000:\n    self.v[0][0] = self.v[0].pop(0)",
+        "test": "abs(self.t) // 2900 * any(a != b for a, b in zip(self.v[0].values(), self.v[1].values()))",
+    },
     "__del__": {"step": "Tick(self)"},
     "a constructor": {"step": caught("raise Late(self)", "Late")},
     "a message": {"step": caught("assert False, self.note()", "AssertionError")},
@@ -180,3 +214,16 @@ def test_an_update_that_always_fails_leaves_a_claim_open(tmp_path):
     model = learner_with(tmp_path / "judged.py", caught("str(self.w)", "ValueError"))()
     result = prove(Game(adapt(model), targets=MonotoneDisjunctions(1)), [Claim("three", bound=3)], time=300)
     assert result.claims[0].verdict == "open"
+
+
+@pytest.mark.parametrize("kept", ["x[0]", "list(x)", "{0: sum(x)}"])
+def test_a_field_that_begins_as_none_may_hold_an_earlier_example(kept, tmp_path):
+    test = f"self.v is not None and self.v != {kept}"
+    build = learner_with(tmp_path / "judged.py", f"self.v = {kept}", start=None, test=test)
+    model, mistakes = build(), 0
+    for x in [[1, 1, 1], [0, 0, 0]] * 5:
+        mistakes += model.predict(x)
+        model.update(x, 0)
+    system = TransitionSystem(Game(adapt(build()), targets=MonotoneDisjunctions(0)), Translator(lambda: 60.0))
+    held = logic.variables(*leaves(system.any_state).values())
+    assert mistakes == 10 and {variable.key[0] for variable in held} == {b"state"}

@@ -26,10 +26,6 @@ class Point:
     at: int
     on: bool = False
 
-class Counted(Exception):
-    def __init__(self, count):
-        self.count = count
-
 class Weight:
     step = 1
     def __init__(self, value=1):
@@ -140,7 +136,7 @@ READ = [
     "for c in l:\n    for bit in bits:\n        if bit and c > 0: break\n    else: continue\n    t += 1\nreturn t",
     "try:\n    t = 1; t = l[p]\nexcept IndexError: t += 10\nelse: t += 20\nreturn t",
     "try: return 6 // bits[0]\nexcept (KeyError, ZeroDivisionError): return None",
-    "try:\n    if flag: raise ValueError(f'{p} is bad')\nexcept ValueError as e:\n    log.warning('caught %s', e); t = 1\nreturn t",
+    "try:\n    if flag: raise ValueError('bad', p)\nexcept ValueError as e:\n    log.warning('caught %s', e); t = 1\nreturn t",
     "try:\n    try: assert flag, 'no'\n    except AssertionError as e: t = 1; raise e\nexcept Exception: t += 2\nreturn t",
     "try: return {'a': 1}['a' if flag else 'b']\nexcept LookupError: raise",
     "match (flag, p > 0):\n    case (True, True): return 1\n    case (False, c) if q > 0: return c\n    case _: return 3",
@@ -214,7 +210,7 @@ READ = [
 
 # Each has the words that its refusal must hold.
 REFUSED = [
-    ("try: raise Counted(p)\nexcept Counted as e: return e.count", "caught exception"),
+    ("try: raise ValueError(p)\nexcept ValueError as e: return e.args", "caught exception"),
     ("try: return d['a' if flag else 'z']\nexcept KeyError as e: return e.args", "caught exception"),
     ("with contextlib.suppress(KeyError): t = d['z']", "move its body"),
     ("try: t = p\nfinally: t = q", "after the `try`"),
