@@ -145,8 +145,7 @@ def equal(left: Value, right: Value) -> Bool:
     if is_number(left) and is_number(right):
         return truth(compare(operator.eq, left, right))
     one, other = _compared_as(left), _compared_as(right)
-    if Named in (type(left), type(right)) and one in (other, str, int) and type(left) is not type(right):
-        raise unusable(left if type(left) is Named else right, "a test that singles out")
+    _require_no_name(left, right)
     if one is not other or one is object:
         return left is right
     if (first := origin(left)) and (second := origin(right)):
@@ -161,6 +160,13 @@ def equal(left: Value, right: Value) -> Bool:
     if left.is_generic or right.is_generic:
         return both(_includes(left, right), _includes(right, left))
     return conjoin(equal_items(equal, *pair) for pair in paired(left, right))
+
+
+def _require_no_name(left: Value, right: Value) -> None:
+    """Nothing is known of a generic attribute, so it can be compared only with another, or with None."""
+    for named, other in ((left, right), (right, left)):
+        if type(named) is Named and type(other) not in (Named, type(None)):
+            raise unusable(named, "a test that singles out")
 
 
 def _compared_as(value: Value) -> type:
@@ -198,12 +204,17 @@ def _includes(large: Collection, small: Collection) -> Bool:
 def identical(left: Value, right: Value) -> Bool:
     if family(left) is family(right) is bool:
         return same(left, right)
+    _require_no_name(left, right)
+    if isinstance(left, Box) and left is right and is_array(left):
+        raise Unsupported("`is` on arrays, one of which may be a view of the other (keep a flag)")
     has_identity = [each is None or isinstance(each, bool | Enum | Box | type) for each in (left, right)]
     are_values = _may_be_remade(left, left is right) or _may_be_remade(right, left is right)
     is_either = any(isinstance(each, Number) and bool in each.kinds for each in (left, right))
     if is_either and left is not None and right is not None:
         raise Unsupported("`is` on a truth value that may be numpy's (write `==`)")
-    if isinstance(left, Opaque) or (are_values and not any(has_identity) and family(left) is family(right)):
+    if Opaque in (type(left), type(right)) or (
+        are_values and not any(has_identity) and family(left) is family(right)
+    ):
         raise unusable(left, "`is` (write `==`) on")
     return left is right
 

@@ -225,7 +225,10 @@ def _entries(source: Value) -> list[Item]:
 
 
 def _keywords(source: Value) -> dict[str, Value]:
-    return dict(zip(fixed_values(source), (item.value for item in _entries(source)), strict=True))
+    values = [item.value for item in _entries(source)]
+    return dict(
+        zip(_values(source), values, strict=True)
+    )  # going through its keys notes that their order is seen
 
 
 def _gathered(given: tuple[Value, ...] | dict[str, Value]) -> Value:

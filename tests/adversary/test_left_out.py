@@ -134,6 +134,13 @@ HARMFUL = {
         "step": "if self.t == 3000:\n    self.v[0][0] = self.v[0].pop(0)",
         "test": "abs(self.t) // 2900 * any(a != b for a, b in zip(self.v[0].values(), self.v[1].values()))",
     },
+    "a view that is another object": late("(a.reshape(-1) is not a)", "a = np.zeros(2)"),
+    "the order of keywords": {
+        "start": "{'a': 0, 'b': 1}",
+        "step": "if self.t == 3000:\n    self.v['a'] = self.v.pop('a')",
+        "test": "abs(self.t) // 2900 * first(**self.v)",
+        "then": "def first(**named):\n    return next(iter(named.values()))",
+    },
     "__del__": {"step": "Tick(self)"},
     "a constructor": {"step": caught("raise Late(self)", "Late")},
     "a message": {"step": caught("assert False, self.note()", "AssertionError")},

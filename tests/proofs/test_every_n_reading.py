@@ -72,6 +72,7 @@ from functools import cached_property
 from typing import NamedTuple
 from learners.errors import whole_number
 from learners.makers import make
+from learners.protocol import attributes
 
 class Config(NamedTuple):
     cap: int = 0
@@ -164,6 +165,8 @@ def with_classes(body):
         ("return sorted(x)[0]", "no loop over the attributes gave"),
         ("return w['a1']", "no loop over the attributes gave"),
         ("return 'a1' in x", "singles out"),
+        ("return sum(500 != i for i, a in enumerate(attributes(len(w))))", "singles out"),
+        ("return sum(i in (500, 501) for i, a in enumerate(attributes(len(w))))", "singles out"),
         ("for a in x:\n    return w[a]", "order of its turns"),
         ("t = 0\nfor a in x:\n    t = 2 * t + w[a]", "order of a loop"),
         ("t = 0\nfor a in x:\n    t = w[a]\nreturn t", "order of a loop"),
