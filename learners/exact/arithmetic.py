@@ -6,7 +6,7 @@ from array import array
 from collections.abc import Callable
 from fractions import Fraction
 from importlib import import_module
-from numbers import Integral, Number
+from numbers import Number
 from typing import Any, TypeVar
 
 from learners.errors import BrokenLearner
@@ -91,8 +91,7 @@ def compared(value: Any) -> Any:
 
 def _cell(value: Any) -> object:
     """One of numpy's ints would stay as it is among objects, and could overflow there."""
-    is_numpys_int = type(value).__module__ == "numpy" and isinstance(value, Integral)
-    number = exact_number(int(value) if is_numpys_int else value)
+    number = exact_number(value.item() if getattr(value, "shape", None) == () else value)
     return Float64(number) if type(number) in (int, bool, Fraction) else number
 
 

@@ -634,8 +634,15 @@ DOUBLE = "self.w = np.minimum(self.w * np.where(x, 2 * y, 1), 8)"
         ("((s := np.dot([float(w) for w in self.w], x)) >= 1) + (s >= 2) + (s >= 4) >= 2", DOUBLE),
         ("(first := (v := (self.w * x).tolist())[0] > 0) + (v[1] > 0) >= 2 or max(v) >= 4", DOUBLE),
         ("self.w @ x > 0", "self.w[0] = self.w[0] > 0 and x[0] == y"),
+        ("self.w @ x > 1", "self.w[0] = self.w[1] = x[0] == 1; self.w[0] = self.w[0] + self.w[1]"),
     ],
-    ids=["a global of another module", "dot of lists", "tolist", "a boolean in a cell"],
+    ids=[
+        "a global of another module",
+        "dot of lists",
+        "tolist",
+        "a boolean in a cell",
+        "a sum of two such cells",
+    ],
 )
 def test_exact_keeps_each_variable_and_each_kind_of_boolean(cli, monkeypatch, test, change):
     Path("settings.py").write_text("theta = 1\ndef fires(score): return score >= theta")
@@ -643,11 +650,8 @@ def test_exact_keeps_each_variable_and_each_kind_of_boolean(cli, monkeypatch, te
     monkeypatch.delitem(sys.modules, "settings", raising=False)
     source = IN_NUMPY.format(test=test, change=change)
     output = searched(cli, source, "n=2 k=2 --exact --time 200")
-    if change != DOUBLE:
-        assert (output.code, "numpy's booleans" in output.out + output.err) == (2, True)
-    else:
-        found = math.inf if output.json["status"] == "unbounded" else output.json["upper"]
-        assert found == plain_worst(source, 2, 2, shown=np.array)
+    found = math.inf if output.json["status"] == "unbounded" else output.json["upper"]
+    assert found == plain_worst(source, 2, 2, shown=np.array)
 
 
 HALVES = """
