@@ -8,6 +8,7 @@ ROOT = Path(__file__).parents[1]
 HOMES = {  # the others are in STYLES
     "Variant": "examples/variant.py",
     "W": "benchmarks/plain_winnow.py",
+    "Plain": "tests/cases/ordinary.py",
     "ListW": "tests/cases/homework.py",
     "NumpyW": "tests/cases/homework.py",
 }
@@ -22,6 +23,7 @@ GAMES = [
     "Sparse n=1024 k=3",
     "Vector n=1024 k=3",
     "W n=1024 k=3",
+    "Plain n=1024 k=3",
     "ListW n=64 k=2 --exact",
     "NumpyW n=64 k=2 --exact",
     "Winnow1 n=32 k=2",
@@ -37,4 +39,6 @@ if __name__ == "__main__":
         home = ROOT / HOMES.get(game.split()[0], STYLES)
         measured, result = adversary(f"search {home}:{game} --memory 2048 --time 60")
         longest = "unbounded" if result["status"] == "unbounded" else result["lower"]
-        row(f"`{game}`", longest, "none" if result["upper"] is None else result["upper"], *cost(measured))
+        exact = (result["in_exact_arithmetic"] or {}).get("upper")
+        otherwise = "none" if exact is None else f"{exact} in exact arithmetic"
+        row(f"`{game}`", longest, otherwise if result["upper"] is None else result["upper"], *cost(measured))
