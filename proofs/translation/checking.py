@@ -77,6 +77,7 @@ _STEPS = 4  # of a random walk, from one input to the next
 _COINS = (0.5, 0.5, 0.5, 0.25, 0.75, 0.03, 0.97, 0, 1)
 _EFFORT = 5_000_000  # z3's steps for one input
 _NUMBERS: Sequence[Rational] = (0, 0, 1, 1, 2, 3, 4, 7, -1, -2, *map(Fraction, ("1/2", "2/3", "5/2", "-3/2")))
+_LATE = 10_007  # as a counter is, long after any game that is played
 
 
 class Mistranslation(Exception):
@@ -329,7 +330,7 @@ def _numbers_near(translation: Translation) -> list[Rational]:
     value = translation.outcome.value
     root = value.value if isinstance(value, Number) else isinstance(value, Proposition) and value
     steps = sorted({point for node in logic.nodes_of(Stairs, root) for point in node.function.points})
-    return [*_NUMBERS, *literals, *steps, *(limit + step for limit in limits for step in (-1, 0, 1))]
+    return [*_NUMBERS, _LATE, *literals, *steps, *(limit + step for limit in limits for step in (-1, 0, 1))]
 
 
 def _may_round(outcome: Evaluation[Value], world: _Input) -> bool:
