@@ -654,6 +654,15 @@ def test_exact_keeps_each_variable_and_each_kind_of_boolean(cli, monkeypatch, te
     assert found == plain_worst(source, 2, 2, shown=np.array)
 
 
+def test_exact_refuses_a_boolean_that_numpy_itself_puts_in_a_cell(cli, monkeypatch):
+    Path("settings.py").write_text("theta = 1")
+    monkeypatch.syspath_prepend(Path.cwd())
+    monkeypatch.delitem(sys.modules, "settings", raising=False)
+    source = IN_NUMPY.format(test="self.w @ x > 1", change="np.put(self.w, 0, x[0] == y)")
+    output = searched(cli, source, "n=2 k=2 --exact --form numpy --time 200")
+    assert (output.code, "numpy's booleans" in " ".join((output.out + output.err).split())) == (2, True)
+
+
 HALVES = """
 import numpy as np
 from numpy import ceil
