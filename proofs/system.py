@@ -336,7 +336,8 @@ class TransitionSystem:
         after = (
             self.translator.draft(self.learner.update, self.start, frozenset(), each).value for each in _FLAGS
         )
-        changed = leaves(merge(logic.boolean(b"label"), *after))
+        formulas = leaves(merge(logic.boolean(b"label"), *after))
+        changed = [path for path, formula in formulas.items() if logic.variables(formula)]
         return Columns(tuple(self.attributes), not any(len(self.attributes) in path for path in changed))
 
     @cached_property
