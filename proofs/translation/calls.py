@@ -151,8 +151,9 @@ def _from_source(callee: Value, arguments: tuple[Value, ...], keywords: dict[str
     run, given = RUN.get(), (*arguments, *keywords.values())
     if len(run.regions) > _MOST_REGIONS:
         raise Unsupported("recursion on values that vary (write a loop)")
-    if (key := (callee, *keywords, *map(id, given))) in run.remembered:
-        return run.remembered[key][0]
+    key = callee, *keywords, *map(id, given)
+    if earlier := run.remembered.get(key) or run.remembered_before.get(key):
+        return earlier[0]
     run.has_logarithms |= run.is_claim and logarithms_in(callee)
     looks, result = run.looks_at_path, rewritten(callee, RUNTIME)(*arguments, **keywords)
     if run.looks_at_path == looks and not any(_may_change(each) for each in (*given, result)):

@@ -25,6 +25,9 @@ from proofs.translation.rounding import Span, covering
 from proofs.translation.values import UNBORN, Box, Cell, Item, Lazy, Value, family, forced, moment, options_of
 
 Mode = Literal["fixed", "generic", "real"]  # the last is for every n too, and reads each number as a real one
+Remembered = dict[
+    object, tuple[Value, Value]
+]  # for each call that only returned: its result and its arguments
 _SLIPS = ArithmeticError, AttributeError, LookupError
 _RECENT_EXITS = 8  # of each region, that the input for a branch is made to get past
 
@@ -89,10 +92,17 @@ class Run:
     has_logarithms: bool = False
     blur: Callable[..., Linear] | None = None  # see `states.Blur`
     looks_at_path: int = 0  # how often a failure or a simplification has depended on the way here
-    remembered: dict[object, tuple[Value, Value]] = field(default_factory=dict)
+    remembered: Remembered = field(default_factory=dict)
+    remembered_before: Remembered = field(default_factory=dict)
     coverings: list[tuple[Any, ...]] = field(
         default_factory=list
     )  # arguments for the law of sums over images
+
+    @property
+    def lasting(self) -> Remembered:
+        """Its calls can serve later translations if none assumed anything, or left a note here that those would lack."""
+        noted = self.known or self.reads_order or self.has_logarithms or self.operations != Span()
+        return {} if noted or self.mode != "fixed" else self.remembered
 
 
 RUN: ContextVar[Run] = ContextVar("RUN")

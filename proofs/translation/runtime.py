@@ -4,7 +4,7 @@ import linecache
 import operator
 import re
 import traceback
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from types import FunctionType
 from typing import Any, Generic, NamedTuple, TypeVar
@@ -96,6 +96,7 @@ class Evaluation(NamedTuple, Generic[Result]):
     operations: Span = Span()  # it covers all that floats and numpy's ints must hold
     raises: Bool = False  # for every n: where Python surely raises
     coverings: Sequence[tuple[Any, ...]] = ()
+    remembered: Mapping[object, tuple[Value, Value]] = {}
 
     @property
     def fails(self) -> Bool:
@@ -122,7 +123,14 @@ def evaluate(run: Run, function: Value, /, *arguments: Value, **keywords: Value)
     told = [(each.guard, each.value.what) for each in failures]
     value = results[0] if results else None
     return Evaluation(
-        value, told, run.branches, run.reads_order, run.operations, disjoin(raises), run.coverings
+        value,
+        told,
+        run.branches,
+        run.reads_order,
+        run.operations,
+        disjoin(raises),
+        run.coverings,
+        run.lasting,
     )
 
 

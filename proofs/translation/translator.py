@@ -11,7 +11,7 @@ from functools import partial
 
 from proofs.logic.expressions import Linear, Proposition, both, disjoin, negate
 from proofs.translation.checking import Call, Translation, TranslationCheck
-from proofs.translation.paths import Mode, Run
+from proofs.translation.paths import Mode, Remembered, Run
 from proofs.translation.rounding import ANY_STATE, Span
 from proofs.translation.runtime import Evaluation, evaluate
 from proofs.translation.shapes import Arrange, alike, remade
@@ -55,6 +55,7 @@ class Translator:
         self._made: dict[Hashable, Translation] = {}
         self._last: dict[Hashable, Translation] = {}
         self._unchecked: list[Translation] = []
+        self._remembered: Remembered = {}  # of translations that are checked, since claims share many calls
         self.checker = TranslationCheck(clock, is_generic=mode != "fixed")
         self.coverings: list[tuple[Value, ...]] = []
         self.operations = Span()  # it covers all that floats and numpy's ints must hold
@@ -82,6 +83,7 @@ class Translator:
         self, call: Translation, arrange: Arrange | None = None, mode: Mode | None = None
     ) -> Evaluation[Value]:
         run = Run(self._clock, call.known, arrange, mode or self._mode, is_claim=not call.arguments)
+        run.remembered_before = {} if arrange or mode else self._remembered
         return evaluate(run, call.function, *call.arguments, **call.keywords)
 
     def translate(
@@ -102,7 +104,8 @@ class Translator:
                 self._unchecked.append(made._replace(outcome=outcome))
             self.operations = self.operations.either(outcome.operations)
             self.coverings += outcome.coverings
-            self._made[key] = made._replace(outcome=outcome._replace(branches=()))
+            self._remembered |= outcome.remembered
+            self._made[key] = made._replace(outcome=outcome._replace(branches=(), remembered={}))
         return self._made[key].outcome
 
     def _failing_by_order(self, call: Translation, outcome: Evaluation[Value]) -> Evaluation[Value]:
