@@ -21,7 +21,7 @@ from proofs.translation.containers import special
 from proofs.translation.heap import fresh, frozen, has_rows, is_mutable
 from proofs.translation.loops import Stream, collect, stream_of
 from proofs.translation.merging import cases_of, merge_all
-from proofs.translation.paths import RUN, Region, boxed, branches, explore, join, split, throw
+from proofs.translation.paths import RUN, Region, boxed, branches, explore, is_in_try, join, split, throw
 from proofs.translation.rewriting import rewritten
 from proofs.translation.shapes import alike
 from proofs.translation.values import (
@@ -151,7 +151,7 @@ def _from_source(callee: Value, arguments: tuple[Value, ...], keywords: dict[str
     run, given = RUN.get(), (*arguments, *keywords.values())
     if len(run.regions) > _MOST_REGIONS:
         raise Unsupported("recursion on values that vary (write a loop)")
-    key = callee, *keywords, *map(id, given)
+    key = callee, is_in_try(), *keywords, *map(id, given)
     if earlier := run.remembered.get(key) or run.remembered_before.get(key):
         return earlier[0]
     run.has_logarithms |= run.is_claim and logarithms_in(callee)

@@ -108,6 +108,11 @@ HARMFUL = {
         "test": "SHARED[0]",
     },
     "a format that raises": {"step": caught("f'{STEPS.get(self.t, 1):d}'", "ValueError", "self.bad = 1")},
+    "a call that was first made outside a `try`": {
+        "step": "v = STEPS.get(self.t, 1)\nif self.t < 0:\n    as_digit(v)\n"
+        + caught("as_digit(v)", "ValueError", "self.bad = 1"),
+        "then": "def as_digit(v):\n    return f'{v:d}'",
+    },
     "a handler behind another": {
         "step": "log.error('%d', self.t)",
         "then": "log.addHandler(logging.handlers.MemoryHandler(1, target=Handler()))",
