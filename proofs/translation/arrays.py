@@ -106,7 +106,7 @@ def as_array(value: Value, dtype: Value = None) -> Collection:
         raise unusable(value, "in place of an array or a list,")
     items = items_of(value)
     if items and is_container(items[0].value):
-        rows = [item._replace(value=as_array(item.value, dtype)) for item in items]
+        rows = [item.holding(as_array(item.value, dtype)) for item in items]
         if len({_kinds(row.value) for row in rows}) > 1:
             raise Unsupported("an array whose rows hold numbers of different classes (give it a dtype)")
         return Collection(np.ndarray, rows)
@@ -118,7 +118,7 @@ def as_array(value: Value, dtype: Value = None) -> Collection:
         kinds = frozenset[type]().union(*(kinds_from(like, _kinds(number)) for like in likes))
         return number if isinstance(number, Named) else cast(number, kinds)
 
-    return Collection(np.ndarray, [item._replace(value=cell(item.value)) for item in items])
+    return Collection(np.ndarray, [item.holding(cell(item.value)) for item in items])
 
 
 @cache
@@ -150,7 +150,7 @@ def _broadcast(of_cells: Function, *operands: Value) -> Value:
         return [item.value for item in items]
 
     cells = zip(first.items, *map(column, operands, deepest), strict=True)
-    return Collection(np.ndarray, [item._replace(value=_broadcast(of_cells, *row)) for item, *row in cells])
+    return Collection(np.ndarray, [item.holding(_broadcast(of_cells, *row)) for item, *row in cells])
 
 
 def cellwise(function: Function, *values: Value, model: Function | None = None) -> Value:
@@ -203,7 +203,7 @@ def _cell(array: Collection, place: Value, guard: logic.Bool = True) -> Value:
 
 
 def _at(array: Collection, keys: list[Item]) -> Collection:
-    return array.holding([key._replace(value=_cell(array, key.value, key.guard)) for key in keys])
+    return array.holding([key.holding(_cell(array, key.value, key.guard)) for key in keys])
 
 
 def _names_several(index: Value) -> bool:
@@ -280,7 +280,7 @@ def _reduction(function: Function, of_items: Callable[[Collection], Value]) -> F
         if _dimensions(array) > 1:
             if axis not in (1, -1):
                 raise Unsupported("adding up the columns of an array (loop over its rows)")
-            return fresh(array.holding([row._replace(value=reduced(row.value)) for row in array.items]))
+            return fresh(array.holding([row.holding(reduced(row.value)) for row in array.items]))
         value, kinds = of_items(array), kinds_from(_on_arrays(function, 1), _kinds(array))
         return cast(value, kinds) if all(map(is_numpys, kinds)) or is_boolean(family(value)) else value
 
@@ -298,7 +298,7 @@ def dot(left: Value, right: Value, /) -> Value:
             "a product of matrices, or of vectors whose lengths differ (keep the weights as one vector)"
         )
     if _dimensions(one) > 1:
-        return fresh(one.holding([row._replace(value=dot(row.value, other)) for row in one.items]))
+        return fresh(one.holding([row.holding(dot(row.value, other)) for row in one.items]))
     total = _total(cellwise(operator.mul, one, other))
     kinds = kinds_from(_on_arrays(np.dot, 1, 1), _kinds(one), _kinds(other))
     return cast(total, kinds) if all(map(is_numpys, kinds)) else total
@@ -350,7 +350,7 @@ def _ravelled(array: Value, /) -> Value:
 
 def _plain(function: Function, value: Value, /) -> Value:
     if is_container(value):
-        items = [item._replace(value=_plain(function, item.value)) for item in items_of(value)]
+        items = [item.holding(_plain(function, item.value)) for item in items_of(value)]
         return fresh(Collection(list, items))
     return cast(value, kinds_from(function, _kinds(value))) if is_number(value) else value
 

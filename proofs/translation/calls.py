@@ -70,6 +70,8 @@ def call(callee: Value, /, *arguments: Value, **keywords: Value) -> Value:
         return _for_each_shape(partial(call, callee, **keywords), *arguments)
     if model and (varies or callee in ALWAYS or (callee in INEXACT and RUN.get().mode == "real")):
         return split(partial(model, **keywords) if keywords else model, *arguments)
+    if model and not keywords and all(map(is_number, arguments)) and package_of(callee) == "_operator":
+        return natively(callee, *arguments)
     if varies and kind is operator.itemgetter:
         return call(operator.getitem, *arguments, *callee.__reduce__()[1])
     if kind is partial:

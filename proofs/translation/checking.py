@@ -334,6 +334,8 @@ def _numbers_near(translation: Translation) -> list[Rational]:
 
 
 def _may_round(outcome: Evaluation[Value], world: _Input) -> bool:
+    if outcome.operations == Span():
+        return False
     most = max((abs(float(each)) for each in world.values.values()), default=0)
     return not outcome.operations.fits(Scale(_FINEST.bit_length(), most + 1))
 

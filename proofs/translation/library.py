@@ -212,7 +212,7 @@ def _zip(*given: Value, strict: bool = False) -> Value:
             if all(map(generic.is_positional, columns)):
                 first = columns[0][0]
                 row = tuple_of(*(generic.renamed(column[0], like=first).value for column in columns))
-                visit(first._replace(value=row), consume, care, "zip")
+                visit(first.holding(row), consume, care, "zip")
                 return
             cells = [column[place] for column in columns if place < len(column)]
             guards = {cell.guard for cell in cells}

@@ -109,7 +109,7 @@ def iterate(
         items = arranged(own, care)
         for place in range(len(items)):
             run.interrupt()
-            visit(items[place]._replace(value=pick(items[place])), consume, care, site)
+            visit(items[place].holding(pick(items[place])), consume, care, site)
             if isinstance(source, Box) and (now := source.get()) is not own:
                 if len(now.items) != len(own.items) or not _have_the_same_places(own, now):
                     raise Unsupported(

@@ -77,7 +77,7 @@ def entries(source: Value) -> list[Item]:
 def dict_of(items: list[Item], start: Collection | None = None) -> Collection:
     made = updated(start or Collection(dict, []), items)
     if start is None and made.is_generic and not all(map(generic.is_over_its_key, items)):
-        note_covering(*([each._replace(value=1) for each in group] for group in (made.items, items)))
+        note_covering(*([each.holding(1) for each in group] for group in (made.items, items)))
     keys = [item.key for item in items]
     if not made.is_generic:  # of two values for one key, the last stays
         RUN.get().reads_order |= any(map(is_symbolic, keys)) or len(set(keys)) < len(keys)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Hashable, Mapping
 from dataclasses import replace
 from enum import Enum
 from fractions import Fraction
+from functools import cache, partial
 from itertools import zip_longest
 from typing import Any, NamedTuple, TypeAlias
 
@@ -184,19 +185,17 @@ def outline(value: Value) -> object:
 def instantiated(value: Value, world: Any) -> Value:
     """The value with no variables and no guards. A world gives each formula its value, and may be a solver's model."""
     match value:
-        case _ if isinstance(value, Proposition):
-            return world(value)
         case Number():
-            return replace(value, value=world(value.value))
+            return Number(world(value.value), value.kinds, value.span)
+        case _ if not is_symbolic(value):
+            return value
         case Named():
             name = world.plain(value.element)
             return name if value.kind is str else world.attributes.index(name)
         case Union():
             return instantiated(next(option for guard, option in value.options if world(guard)), world)
         case Record():
-            return Record(
-                value.kind, {name: instantiated(field, world) for name, field in value.fields.items()}
-            )
+            return Record(value.kind, map_values(partial(instantiated, world=world), value.fields))
         case Collection():
             items = [
                 Item(True, instantiated(item.value, inner), evaluated(item.key, inner))
@@ -204,31 +203,34 @@ def instantiated(value: Value, world: Any) -> Value:
                 for inner in (world.each(item.over) if item.over else [world])
                 if inner(item.guard)
             ]
-            return replace(value.holding(items), mutable=world(value.mutable))
-    return value
+            return replace(value, items=items, order=None, mutable=world(value.mutable))
+    return world(value) if isinstance(value, Proposition) else value
 
 
 def evaluated(value: Value, world: Any, pick: Callable[..., Any] = min) -> Any:
     """The plain Python value. Of the classes that a number may have, `pick` is given the names of those that can hold it."""
-
-    def plain(value: Value) -> Any:
-        match value:
-            case Number():
-                return _as_one_of(value.kinds, value.value.constant, pick)
-            case Record():
-                return instance_of(value.kind, map_values(plain, value.fields))
-            case Collection():
-                return settled(with_parts(value, plain))
-            case Opaque() if value.kind in (list, str, float, object):
-                return None if value.kind is object else value.kind()
-        return value
-
-    return plain(instantiated(value, world)) if is_symbolic(value) else value
+    return _plain(pick, instantiated(value, world)) if is_symbolic(value) else value
 
 
-def _as_one_of(kinds: Kinds, number: int | Fraction, pick: Callable[..., Any]) -> Any:
-    able = {kind.__name__: kind for kind in kinds if number.denominator == 1 or kind(Fraction(1, 2))}
-    return able[pick(able)](number)
+def _plain(pick: Callable[..., Any], value: Value) -> Any:
+    match value:
+        case Number():
+            number = value.value.constant
+            kind = _one_of(value.kinds, number.denominator == 1, pick)
+            return number if type(number) is kind else kind(number)
+        case Record():
+            return instance_of(value.kind, map_values(partial(_plain, pick), value.fields))
+        case Collection():
+            return settled(with_parts(value, partial(_plain, pick)))
+        case Opaque() if value.kind in (list, str, float, object):
+            return None if value.kind is object else value.kind()
+    return value
+
+
+@cache
+def _one_of(kinds: Kinds, is_whole: bool, pick: Callable[..., Any]) -> Any:
+    able = {kind.__name__: kind for kind in kinds if is_whole or kind(Fraction(1, 2))}
+    return able[pick(able)]
 
 
 def remade(value: Value, renaming: Mapping[str, str] | None = None, arrange: Arrange = list) -> Value:

@@ -67,6 +67,9 @@ class Item(NamedTuple):
     key: Value = None  # in a dict or a set
     over: tuple[Element, ...] = ()
 
+    def holding(self, value: Value) -> "Item":
+        return Item(self.guard, value, self.key, self.over)
+
 
 @dataclass(eq=False)
 class Collection(Symbolic):
@@ -107,7 +110,7 @@ class Collection(Symbolic):
         made = copy.copy(self)
         made.items = list(self.items)
         for place, value in values.items():
-            made.items[place] = made.items[place]._replace(value=value)
+            made.items[place] = made.items[place].holding(value)
         return made
 
 
