@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,6 @@ class StepFunction:
         return self._hash
 
 
-@lru_cache(maxsize=256)
 def tabulated(
     rows: tuple[tuple[int | Fraction, int | Fraction], ...], elsewhere: int | Fraction
 ) -> StepFunction:

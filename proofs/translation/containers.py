@@ -4,15 +4,16 @@ import dataclasses
 import operator
 from collections.abc import Callable, Iterable, Iterator
 from enum import Enum
+from functools import lru_cache
 from types import FunctionType
 
 from proofs.logic import binders
 from proofs.logic import expressions as logic
-from proofs.logic.expressions import Bool, Linear, Proposition, both, conjoin, disjoin, implies, negate, same
-from proofs.logic.step_functions import tabulated
+from proofs.logic.expressions import Bool, Proposition, both, conjoin, disjoin, implies, negate, same
+from proofs.logic.step_functions import StepFunction, tabulated
 from proofs.source_code import Unsupported, is_generated
 from proofs.translation import generic
-from proofs.translation.arithmetic import compare, summed, whole
+from proofs.translation.arithmetic import compare, is_machines, summed, whole
 from proofs.translation.generic import is_generic, is_over_its_key, origin, renamed, require_own
 from proofs.translation.merging import (
     alternatives,
@@ -23,7 +24,7 @@ from proofs.translation.merging import (
     paired,
     require_one_type_each,
 )
-from proofs.translation.rounding import covering
+from proofs.translation.rounding import Span, covering
 from proofs.translation.values import (
     DICTS,
     KEYED,
@@ -32,6 +33,7 @@ from proofs.translation.values import (
     Function,
     Guarded,
     Item,
+    Kinds,
     Named,
     Number,
     Opaque,
@@ -279,25 +281,28 @@ def lookup(container: Value, key: Value) -> tuple[Bool, Value]:
 
 def _table(own: Collection, key: Number) -> tuple[Bool, Value] | None:
     """A fixed dict or set of numbers is a step function, which costs no more than a comparison."""
-    rows = [(item.key, 1 if own.kind is frozenset else item.value) for item in own.items]
-    if not (
-        rows
-        and own.is_certain
-        and all(family(v) is Number and not is_symbolic(v) for row in rows for v in row)
-    ):
+    numbers = [part for item in own.items for part in (item.key, 1 if own.kind is frozenset else item.value)]
+    if not (numbers and own.is_certain and all(family(v) is Number and not is_symbolic(v) for v in numbers)):
         return None
-    keys, levels = ([as_number(row[side]) for row in rows] for side in (0, 1))
-    for each in keys[:1] + [each for each in keys if float in each.kinds]:
-        compare(operator.eq, key, each)  # which records that floats are compared
+    for place, each in enumerate(numbers[::2]):
+        if isinstance(each, float) or (not place and is_machines(key.kinds)):
+            compare(operator.eq, key, as_number(each))  # which records that floats are compared
+    members, levels, kinds, span = _step_functions(*numbers)
+    is_there = logic.at_most(logic.ONE, logic.stairs(members, key.value))
+    return is_there, make_number(logic.stairs(levels, key.value), kinds, span)
 
-    def steps(values: Iterable[Linear], elsewhere: Linear) -> Linear:
-        points = tuple((k.value.constant, v.constant) for k, v in zip(keys, values, strict=False))
-        return logic.stairs(tabulated(points, elsewhere.constant), key.value)
 
-    value = steps((each.value for each in levels), levels[0].value)
-    kinds = frozenset[type]().union(*(each.kinds for each in levels))
-    is_there = logic.at_most(logic.ONE, steps([logic.ONE] * len(keys), logic.ZERO))
-    return is_there, make_number(value, kinds, covering(each.span for each in levels))
+@lru_cache(maxsize=64, typed=True)
+def _step_functions(*numbers: Value) -> tuple[StepFunction, StepFunction, Kinds, Span]:
+    """Given keys and values in turn: 1 at each key, the value at each key, and the classes and the span of the values."""
+    keys, levels = ([as_number(each) for each in numbers[side::2]] for side in (0, 1))
+    points = [(key.value.constant, level.value.constant) for key, level in zip(keys, levels, strict=True)]
+    return (
+        tabulated(tuple((key, 1) for key, _ in points), 0),
+        tabulated(tuple(points), points[0][1]),
+        frozenset[type]().union(*(each.kinds for each in levels)),
+        covering(each.span for each in levels),
+    )
 
 
 def _generic_lookup(own: Collection, key: Value) -> tuple[Bool, Value]:

@@ -24,10 +24,11 @@ from proofs.system import TransitionSystem
 from proofs.translation.checking import Mistranslation
 
 _SECONDS_AN_EDGE = 2e-6  # that finding the longest path takes
+_FEW_STATES = 5_000  # among which any graph may still be growing fast
 
 
 class CompiledSearch(CompiledEngine):
-    title, most_states = "The search in numpy", math.inf
+    title, most_states, most_growth = "The search in numpy", math.inf, math.inf
 
     def _search(self, system: TransitionSystem, games: Iterator[CompiledGame]) -> None:
         """Find the worst case of every count."""
@@ -54,7 +55,8 @@ class CompiledSearch(CompiledEngine):
         graph, numbers = Graph(), Numbering(game.keys(game.start()))
         while graph.expanded < len(numbers):
             self._clock()
-            if states_before + len(numbers) > self.most_states:
+            has_outgrown = len(numbers) > max(_FEW_STATES, self.most_growth * graph.expanded)
+            if has_outgrown or states_before + len(numbers) > self.most_states:
                 raise Unsuited
             if self.budget.remaining < len(graph.edges) * _SECONDS_AN_EDGE * len(self.ledger.counts):
                 raise ShareSpent
@@ -73,6 +75,6 @@ class CompiledSearch(CompiledEngine):
 
 
 class QuickCompiledSearch(CompiledSearch):
-    """It gives up once it has done about as much work as inferring and proving a potential takes."""
+    """It gives up after about as much work as proving a potential takes, or once most of its states are still waiting."""
 
-    most_states = 50_000
+    most_states, most_growth = 50_000, 3
