@@ -30,7 +30,7 @@ from proofs.system import TransitionSystem
 from proofs.translation.values import Untranslatable
 
 _NO_POTENTIAL = "no potential bounds this count"
-_MAY_ROUND = "the proof is about exact arithmetic, and the floats may round"
+_MAY_ROUND = "the proof is about exact arithmetic, and floats may round or numpy's ints overflow"
 
 
 class Prover(Engine):

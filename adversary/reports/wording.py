@@ -177,7 +177,7 @@ def exact_arithmetic_line(result: Result) -> str | None:
         return None
     proved = [] if exact.upper is None else [f"at most {amount(exact.upper, result.scope.count)}"]
     proved += [claim.statement for claim in result.claims if claim.id in exact.proved]
-    return f"In exact arithmetic, proved: {'; '.join(proved)}. The floats may round, so this is no verdict on them."
+    return f"In exact arithmetic, proved: {'; '.join(proved)}. Floats may round and numpy's ints overflow, so this is no verdict on them."
 
 
 def reason_line(result: Result) -> str:

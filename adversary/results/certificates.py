@@ -82,6 +82,7 @@ class Verification:
     statements: list[str] = field(default_factory=list)  # what was verified
     assumptions: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    has_floats: bool = False  # a proof for every n read them as exact numbers
 
 
 def load_certificate(path: str | PathLike[str]) -> Certificate | TheoremsCertificate:

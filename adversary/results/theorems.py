@@ -42,7 +42,7 @@ class Theorems(Judging):
 
     def __repr__(self) -> str:
         proved = sum(claim.verdict == "proved" for claim in self.claims)
-        return f"<Theorems for {self.scope.learner}: {proved} of {len(self.claims)} claims proved>"
+        return f"<Theorems for {self.scope.learner}: {proved} of {len(self.claims)} claims proved{' in exact arithmetic' * self.has_floats}>"
 
 
 @record

@@ -18,7 +18,10 @@ from learners.mutable import assembled, instead, unshared
 from learners.protocol import Example
 from proofs.translation.values import Untranslatable
 
-_TIED = "changes a global or a class attribute, or reaches one list, dict, set or array in two ways"
+_TIED = (
+    "changes a global, a class attribute or a default, or reaches one list, dict, set or array in two ways "
+    "(keep all that changes in its own fields, and give each field its own copy)"
+)
 
 
 @dataclass(frozen=True)
@@ -109,7 +112,13 @@ class AsFields:
     def why_not(self) -> str | None:
         """Why the fields are not the whole model, as far as it has been played."""
         model = self._model
-        why = f"holds {model.opaque}" if model.opaque else _TIED if model.is_tied else self._why_not
+        why = (
+            f"holds {model.opaque} (keep its state in numbers, lists, dicts, sets and arrays)"
+            if model.opaque
+            else _TIED
+            if model.is_tied
+            else self._why_not
+        )
         return why and f"{self.display_name} {why}"
 
     def start(self) -> object:

@@ -7,12 +7,14 @@ since it may well be faulty. If it learns only under another, no verdict is give
 
 import inspect
 import re
-from collections.abc import Iterable, Sequence
+import sys
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache
-from itertools import product
+from itertools import count, product
 from random import Random
+from types import FunctionType
 from typing import Any, NamedTuple
 
 from adversary.states.conventions import FORMS, LABELS, NEED_NAMES, RIVER, Convention
@@ -25,6 +27,7 @@ from learners.errors import BrokenLearner, InvalidInput, raised
 from learners.protocol import Example, attributes
 
 _EXAMPLES, _PASSES, _JUDGED_PASSES = 12, 12, 2
+_MOST_LINES, _MORE_LINES_AN_ATTRIBUTE = 1_000_000, 100  # of one update
 _WIDTH = 6  # attributes in play
 _MISMATCHES = (TypeError, AttributeError, LookupError, ValueError, AssertionError)  # under another form
 _LABEL = re.compile(
@@ -77,7 +80,7 @@ class Trial:
     ) -> None:
         self._keeper, self._given, self._names, self._title = keeper, given, names, title
         self._forms = [form for form in forms if names is not None or form not in NEED_NAMES]
-        self._outcome = cache(self._tried)
+        self._outcome, self._may_hang = cache(self._tried), any(map(_has_while, keeper.heap.functions))
 
     def choice(self, predicting: Sequence[str], learning: Sequence[str]) -> Choice:
         """Of several methods, one is taken only if each other one fails, or gives the same answers."""
@@ -178,8 +181,24 @@ class Trial:
             said = call(driver.answer_to, subject, x)
             if answers is not None:
                 answers.append(said.item() if hasattr(said, "item") else said)
-            subject = call(driver.update, subject, x, label)
+            subject = call(self._ending, driver.update, subject, x, label)
         return subject
+
+    def _ending(self, update: Callable[..., Subject], *arguments: object) -> Subject:
+        """A model that repeats its update until it is right may never be, if it is told a label that it does not expect."""
+        lines, earlier = count(), sys.gettrace()
+        most = _MOST_LINES + _MORE_LINES_AN_ATTRIBUTE * len(self._names or ())
+
+        def counted(*event: object) -> Any:
+            if next(lines) > most:
+                raise TimeoutError(f"one update is still running after {most:,} lines")
+            return counted
+
+        sys.settrace(counted if self._may_hang else earlier)
+        try:
+            return update(*arguments)
+        finally:
+            sys.settrace(earlier)
 
     def _fields_after(self, calling: Calling, rounds: Lessons) -> dict[str, object]:
         view = view_of(self._play(calling, rounds))
@@ -240,7 +259,7 @@ class Trial:
                 if driver.answer_to(subject, x) == 2:
                     yield f"{self._title} can learn more than two labels. It was shown only {LABELS[calling.labels]}."
                     break
-                subject = driver.update(subject, x, True, y=2)
+                subject = self._ending(driver.update, subject, x, True, 2)
 
     def _advice(self, outcome: _Outcome) -> str:
         """It names a flag that the user has given, if the model learns with another value of it."""
@@ -274,6 +293,12 @@ class Trial:
 
 class _Undrivable(InvalidInput):
     """These methods are not the ones."""
+
+
+def _has_while(function: FunctionType) -> bool:
+    with suppress(OSError):
+        return "while" in inspect.getsource(function)
+    return False
 
 
 def _parameters(subject: Subject, learn: str) -> list[inspect.Parameter]:

@@ -17,7 +17,7 @@ from proofs.translation.containers import contains, equal, identical, items_of, 
 from proofs.translation.heap import change, fresh, is_mutable
 from proofs.translation.loops import Stream
 from proofs.translation.methods import SET_OPERATIONS, as_set, is_subset
-from proofs.translation.paths import RUN, throw
+from proofs.translation.paths import RUN, Doubt, throw
 from proofs.translation.values import (
     INT,
     Collection,
@@ -71,12 +71,13 @@ def _arithmetic(function: Operator, *operands: Value) -> Value:
         return special
     if all(map(is_number, operands)):
         return operate(function, *operands)
-    if any(map(is_array, operands)):
+    has_array = any(map(is_array, operands))
+    if any(each is None for each in operands):  # numpy raises only if the array has a cell
+        throw((Doubt if has_array else TypeError)("None is not a number"))
+    if has_array:
         if function is operator.matmul:
             return arrays.dot(*operands)
         return fresh(arrays.cellwise(function, *operands))
-    if any(each is None for each in operands):
-        throw(TypeError("None is not a number"))
     return _of_collections(function, *operands)
 
 

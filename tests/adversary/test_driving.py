@@ -400,3 +400,27 @@ def test_a_models_certificate_tells_apart_states_that_have_the_same_fields(cli):
     certificate["table"]["left"] = dict.fromkeys(certificate["table"]["left"], 3)
     Path("c.json").write_text(json.dumps(certificate))
     assert cli("verify", "c.json", named("TwoStrikes")).code == 1
+
+
+class UntilRight:
+    """With a label that it never predicts, its update would not end."""
+
+    labels = 0, 1
+
+    def __init__(self, n):
+        self.on = [1] * n
+
+    def predict(self, x):
+        return self.labels[any(on and bit for on, bit in zip(self.on, x, strict=True))]
+
+    def update(self, x, y):
+        while self.predict(x) != y:
+            self.on[next((i for i, bit in enumerate(x) if bit and self.on[i]), 0)] = 0
+
+
+@pytest.mark.parametrize("labels", [(0, 1), (-1, 1)])
+def test_the_trial_ends_for_a_model_that_repeats_its_update_until_it_is_right(labels):
+    model = UntilRight(3)
+    model.labels = labels
+    # Each mistake drops an attribute for good, and the target `false` lets all three go one by one.
+    assert search(Game(adapt(model, attributes=attributes(3)), targets=MonotoneDisjunctions(1))).upper == 3

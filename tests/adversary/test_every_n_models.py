@@ -1,5 +1,6 @@
 """Proofs for every n of mutable classes, and of ones that differ from a small game's only at a large n."""
 
+from pathlib import Path
 from runpy import run_path
 
 import pytest
@@ -81,3 +82,26 @@ def test_a_class_that_stops_learning_only_in_large_games(idle, verdict, tmp_path
         model.update(x, 0)
     assert (mistakes > 50) == (verdict == "open")
     assert prove_for_every_n(late, [N_MISTAKES], time=300).claims[0].verdict == verdict
+
+
+INEXACT = """
+from tests.cases.ordinary import Early
+
+class Rounds(Early):
+    def __init__(self, n):
+        super().__init__(n)
+        self.one = 1 / n * n
+
+    def predict(self, x):
+        return self.one >= 1 and super().predict(x)
+"""
+
+
+@pytest.mark.slow
+def test_verify_says_that_a_proof_is_about_exact_arithmetic(cli):
+    assert 1 / 49 * 49 < 1
+    Path("inexact.py").write_text(INEXACT)
+    words = "n=any", "k=any", "--bound", "n", "--time", 300, "--certificate", "proof.json"
+    assert cli("prove", "inexact.py:Rounds", *words).code == 0
+    assert "holds in exact arithmetic" in cli("verify", "proof.json", "inexact.py:Rounds").text
+    assert cli("verify", "proof.json", "inexact.py:Rounds", "--json").json["has_floats"]

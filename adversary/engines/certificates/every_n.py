@@ -75,6 +75,7 @@ def verified(
             decided_again([each for each in prover.obligations if each.proved], solver, budget),
             [f"{claim.statement}, in each of these games" for claim in result.claims],
             [TRANSLATION],
+            result.has_floats,
         )
 
     return verification(scope, notes, certificate.digest == digest_of(family.sample), check)

@@ -56,6 +56,7 @@ class Checked(NamedTuple):
     reason: str  # how it was checked
     statements: list[str]
     assumptions: list[str]
+    has_floats: bool = False
 
 
 def verify_in(session: Session, certificate: Certificate, solver: str) -> Verification:

@@ -235,7 +235,8 @@ def verification_report(verification: Verification) -> list[RenderableType]:
     rows, reason = wording.scope_lines(verification.scope), verification.reason
     if verification.status == "holds":
         first, *others = verification.statements or [""]
-        heading, style = f"The certificate holds{wording.proviso(verification.scope)}: {first}.", "bold"
+        proviso = wording.proviso(verification.scope) or wording.proviso_for(verification.has_floats, False)
+        heading, style = f"The certificate holds{proviso}: {first}.", "bold"
         assumed = wording.tested(["the learner keeps to the protocol", *verification.assumptions])
         rows += [*under("also", others), ("checked", reason), ("assumes", assumed)]
     elif verification.status == "fails":
