@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-import chardet
 from xopen import xopen
 
 from learners.errors import InvalidInput
@@ -70,6 +69,8 @@ def encoding_of(path: Path, name: str, given: str | None) -> str:
         except (LookupError, ValueError):
             raise InvalidInput(f"unknown encoding {given!r}. Try utf-8, utf-16, cp1252 or latin-1.") from None
         return given
+    import chardet  # slow to import
+
     with _reading(name), xopen(path, "rb", threads=0) as file:
         head = file.read(_BYTES_EXAMINED)
     found = chardet.detect(head, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=_BYTES_EXAMINED)
