@@ -29,7 +29,7 @@ from proofs.translation.containers import equal, fixed_values, length, truth
 from proofs.translation.merging import alternatives, merge
 from proofs.translation.rounding import OF_THE_STATE, Scale, never_rounds
 from proofs.translation.runtime import Evaluation
-from proofs.translation.shapes import Columns, alike, leaves, outline, remade
+from proofs.translation.shapes import Columns, alike, differ_in_order, leaves, outline, remade
 from proofs.translation.translator import Translator
 from proofs.translation.values import (
     HISTORY,
@@ -354,6 +354,10 @@ class TransitionSystem:
             state = closed_shape(self.start, following, b"state", self.columns)
         # That the shape is closed, and which fields are idle, rests on these translations, so they are checked.
         after = self.translator.translate(self.learner.update, [state, x, label], known={})
+        with self._refusing():
+            is_model = self.learner is not self.game.learner
+            if is_model and differ_in_order(self.start, state, after.value):
+                self.translator.require_order_unread(self.learner.update, state, x, label)
         answers = [self.predict(state, x, each) for each in _FLAGS]
         if suspects := idle_fields(state, after.value, [after.fails, *_values_and_failures(answers)]):
             with suppress(Untranslatable):

@@ -32,6 +32,7 @@ def verifying(
         from adversary.engines.certificates.every_n import verified
 
         spec = spec_from_scope(certificate.scope, learner, parameters)
+        convention = Convention.saved(certificate.scope.driven | convention.record)
         family, scope = family_from_spec(replace(spec, key=key, convention=convention))
         publish(unfinished(scope=scope))
         return verified(family, scope, spec.claims(family.sample), budget, certificate, solver)

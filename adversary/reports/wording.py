@@ -62,7 +62,7 @@ def learner_line(scope: Scope) -> str:
     return assigned(without(scope.parameters, ["n"]), scope.learner, f"n={scope.n}")
 
 
-def driven_line(scope: Scope) -> str:
+def driven_line(scope: Scope | FamilyScope) -> str:
     driven, parts = scope.driven, []
     if "learn" in driven:
         form, labels = driven.get("form", ""), driven.get("labels", "")
@@ -129,6 +129,7 @@ def _family_lines(scope: FamilyScope) -> list[tuple[str, str]]:
     ]
     return known(
         ("learner", assigned(scope.parameters, scope.learner)),
+        ("driven", driven_line(scope)),
         ("target", f"every member of {scope.concept_class}"),
         ("examples", examples),
         ("budgets", assigned(scope.budgets)),

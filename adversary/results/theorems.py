@@ -20,6 +20,7 @@ class FamilyScope:
     universe: str | None = None  # a number, "infinite", OWN_UNIVERSE, or None for the n attributes
     budgets: dict[str, str] = field(default_factory=dict)  # those that are not 0
     count: Count = "mistakes"
+    driven: dict[str, str] = field(default_factory=dict)  # how a model is called, in every one of the games
 
     @property
     def free(self) -> list[str]:

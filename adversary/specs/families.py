@@ -45,10 +45,10 @@ def is_family(spec: GameSpec) -> bool:
 
 
 def family_from_spec(spec: GameSpec) -> tuple[Family, FamilyScope]:
-    if spec.target or spec.examples or spec.key or spec.convention != Convention() or spec.users_class:
+    if spec.target or spec.examples or spec.key or spec.convention.exact or spec.users_class:
         raise InvalidInput(
-            "a proof for every n is about a plain learner and a whole built-in class. Drop --target, --examples, "
-            "--key, --exact and the other flags of a model, or give each size as a number."
+            "a proof for every n is about the learner as it is written and a whole built-in class. Drop --target, "
+            "--examples, --key and --exact, or give each size as a number."
         )
     fixed = without(spec.parameters, _free(spec))
     plan = replace(spec, parameters=fixed).plan()
@@ -75,7 +75,10 @@ def family_from_spec(spec: GameSpec) -> tuple[Family, FamilyScope]:
         if name in _CLASS_SIZES and name not in plan.values
     }
     family = Family(spec.factory, sizes | plan.values, _free(spec), game_at, spec.read_universe)
-    return family, _scope_of(spec, family.sample)
+    scope = _scope_of(spec, family.sample)
+    # From here on, `game_at` drives a model as the sample is driven, since a proof is about that one reading.
+    spec = replace(spec, convention=Convention.saved(scope.driven))
+    return family, scope
 
 
 def _with_a_size(given: Mapping[str, str], class_name: str, maker: Maker) -> dict[str, str]:
@@ -103,6 +106,7 @@ def _scope_of(spec: GameSpec, sample: Game) -> FamilyScope:
         universe=None if universe is None else str(universe),
         budgets={name: text for name, text in budgets.items() if text != "0"},
         count=sample.count,
+        driven=dict(getattr(sample.learner, "driven", {})),
     )
 
 
@@ -115,6 +119,7 @@ def spec_from_scope(scope: FamilyScope, learner: str | None, given: Mapping[str,
         concept_class=family_named(scope.concept_class).name,
         universe=None if scope.universe == OWN_UNIVERSE else scope.universe,
         count=scope.count,
+        convention=Convention.saved(scope.driven),
         from_file=frozenset(scope.parameters.keys() - given.keys()),
     ).with_budgets(scope.budgets)
 

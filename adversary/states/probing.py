@@ -29,6 +29,7 @@ from learners.protocol import Example, attributes
 _EXAMPLES, _PASSES, _JUDGED_PASSES = 12, 12, 2
 _MOST_LINES, _MORE_LINES_AN_ATTRIBUTE = 1_000_000, 100  # of one update
 _WIDTH = 6  # attributes in play
+_VECTORS = ("list", "numpy", "mask", "row")
 _MISMATCHES = (TypeError, AttributeError, LookupError, ValueError, AssertionError)  # under another form
 _LABEL = re.compile(
     r"y|y_?(true|t)|(true_|correct_)?(label|answer)|target|truth|outcome|expected|actual|desired",
@@ -117,7 +118,8 @@ class Trial:
             outcome = self._with_form(replace(plain, form=form))
             if meant is None and self._is_blind(outcome):
                 blind = blind or outcome
-            elif meant is None and not isinstance(outcome.fault, _MISMATCHES):
+                continue
+            if meant is None and not isinstance(outcome.fault, _MISMATCHES):
                 meant = outcome
             if outcome.learns:
                 if meant not in (None, outcome):
@@ -205,17 +207,19 @@ class Trial:
         return map_values(freeze, view if isinstance(view, dict) else {"": view})
 
     def _is_blind(self, outcome: _Outcome) -> bool:
-        """Whether the model is given a vector and cannot tell its places apart, so that it must expect something else."""
-        calling, rounds = outcome.calling, lessons(self._names)[:_EXAMPLES]
-        if outcome.learns or outcome.fault or calling.form not in ("list", "numpy", "mask", "row"):
+        """Whether the model is given a vector and cannot tell its places apart, so that it must expect something else.
+
+        Such a model can learn with one attribute, so then it is shown longer vectors.
+        """
+        has_one = len(self._names or ()) == 1
+        names = attributes(_WIDTH) if has_one else self._names or ()
+        calling, rounds = replace(outcome.calling, names=names), lessons(names)[:_EXAMPLES]
+        if (outcome.learns and not has_one) or outcome.fault or calling.form not in _VECTORS:
             return False
         with suppress(Exception):
-            after, turned = (
-                self._fields_after(calling, rounds),
-                replace(calling, names=(self._names or ())[::-1]),
-            )
+            after = self._fields_after(calling, rounds)
             is_changed = after != self._fields_after(calling, [])
-            return turned != calling and is_changed and after == self._fields_after(turned, rounds)
+            return is_changed and after == self._fields_after(replace(calling, names=names[::-1]), rounds)
         return False
 
     def _require_online(self, outcome: _Outcome) -> None:

@@ -322,6 +322,8 @@ def updated(container: Collection, items: list[Item], are_there: bool = False) -
     """The container with each item stored at its key or index, in order. With `are_there`, no key is new."""
     if container.is_generic or any(item.over or is_generic(item.key) for item in items):
         return _generic_update(container, items, are_there)
+    for item in items:
+        require_own(container, item.key)
     if are_there or container.kind not in KEYED:
         values: dict[int, Value] = {}
         for item in items:

@@ -135,8 +135,8 @@ def renamed(item: Item, like: Item | None = None) -> Item:
     return item
 
 
-def require_own(collection: Collection, key: Value = None) -> None:
-    if collection.only_at not in (None, origin(key) or False):
+def require_own(collection: Collection, key: Value = ...) -> None:
+    if collection.only_at not in (None, origin(key) or [key]):
         raise Unsupported(
             "a loop that changes a container and uses it at another place than its own (build a new one with a comprehension)"
         )

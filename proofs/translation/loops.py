@@ -3,6 +3,8 @@
 A generic item is handed over once, for all of its elements. That is exact for the loops that are let through, since no
 turn of one can see what another did. A loop may add to numbers that it does not otherwise read, append to a list, and
 change a container at its own element. Or it may change nothing, and leave with a fixed value.
+
+The same test shows that a loop over a model's dict does the same in each order that the dict may have.
 """
 
 import itertools
@@ -12,6 +14,7 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import partial
 
+from learners.containers import grouped
 from proofs.logic import binders
 from proofs.logic import expressions as logic
 from proofs.logic.expressions import Symbolic
@@ -19,6 +22,7 @@ from proofs.source_code import Unsupported
 from proofs.translation import generic
 from proofs.translation.arithmetic import added
 from proofs.translation.containers import items_of, member_of, special
+from proofs.translation.heap import fresh
 from proofs.translation.merging import is_same_place
 from proofs.translation.paths import (
     RUN,
@@ -107,6 +111,9 @@ def iterate(
             raise unusable(source, "going through")
         own, pick = collection_of(source), part or member_of(source)
         items = arranged(own, care)
+        if run.refuses_order and own.order:
+            _visit_in_any_order([item.holding(pick(item)) for item in items], consume, care)
+            return
         for place in range(len(items)):
             run.interrupt()
             visit(items[place].holding(pick(items[place])), consume, care, site)
@@ -129,7 +136,7 @@ def _have_the_same_places(one: Collection, other: Collection) -> bool:
 
 def arranged(own: Collection, care: Care) -> list[Item]:
     run, items = RUN.get(), items_of(own, care is not Care.MEMBERS)
-    if own.kind in KEYED and len(items) > 1:
+    if own.kind in KEYED and len(items) > 1 and not run.refuses_order:
         run.met_unordered = moment()
         run.reads_order |= care is Care.ORDER
     return run.arrange(items) if run.arrange and own.kind is frozenset else items
@@ -140,9 +147,46 @@ def visit(item: Item, consume: Consume, care: Care, site: object) -> None:
         branch(noted(site, item.guard), lambda: (consume(item.value), None)[1])
 
     if item.over:
-        _visit_every(item.over, turn, care)
+        _visit_every(item.over, [turn], care, item.over[0] if len(item.over) == 1 else None)
     else:
         turn()
+
+
+def _visit_in_any_order(items: list[Item], consume: Consume, care: Care) -> None:
+    """A turn's own key is the value that it is given, or the first of a pair if no two pairs begin alike."""
+    keyed = [item._replace(key=_first_of(item.value)) for item in items]
+    own: list[Value] = []
+
+    def turn(item: Item) -> None:
+        own[:] = [item.key]
+        visit(item, consume, care, None)
+
+    RUN.get().met_unordered = moment()
+    if may_repeat_a_key(keyed):
+        keyed = [item._replace(key=item.value) for item in items]
+    _visit_every((), [partial(turn, item) for item in keyed], care, own)
+
+
+def _first_of(value: Value) -> Value:
+    cells = collection_of(value).items if family(value) is tuple else []
+    return cells[0].value if cells and cells[0].guard is True else value
+
+
+def may_repeat_a_key(items: list[Item]) -> bool:
+    """Whether two items that are there together may have one key."""
+    if any(is_symbolic(item.key) for item in items):
+        return True
+    groups = grouped((item.key, item.guard) for item in items).values()
+    return any(logic.both(*two) is not False for each in groups for two in itertools.combinations(each, 2))
+
+
+def listed(kind: type, values: Value, /) -> Value:
+    """Where an order is refused, a list that has one from a dict can only be gone through."""
+    run, begun = RUN.get(), moment()
+    items = collect(values, Care.COUNTS if run.refuses_order else Care.ORDER)
+    if run.refuses_order and run.met_unordered > begun:
+        return Stream(partial(_visit_in_any_order, items))
+    return fresh(Collection(kind, items))
 
 
 def collect(values: Value, care: Care = Care.ORDER, part: Value = None) -> list[Item]:
@@ -169,15 +213,24 @@ def note_effects(region: Region) -> None:
     run.reads_order |= run.met_unordered > region.begun and (region.has_effects or is_in_try())
 
 
-def _visit_every(over: tuple[binders.Element, ...], turn: Callable[[], None], care: Care) -> None:
-    """The turn is run until it has a stand-in for whatever an earlier turn may have left in each cell that it writes."""
+def _visit_every(
+    over: tuple[binders.Element, ...], turns: list[Callable[[], None]], care: Care, own: Value
+) -> None:
+    """The turns are run until they have a stand-in for whatever another may have left in each cell that they write.
+
+    A container that they change can be used only at `own`. It is an element, or a list that holds the key of each turn.
+    """
     regions, carried, begun = RUN.get().regions, binders.fresh(), moment()
     marks, stand_ins = [len(region.exits) for region in regions], dict[Cell, Value]()
 
     def from_stand_ins() -> None:
         for cell, value in stand_ins.items():
             write(cell, value)
-        turn()
+        for turn in turns:
+            for cell, old in list(regions[-1].old.items()):
+                if stand_ins.get(cell, old) is UNBOUND:
+                    write(cell, UNBOUND)
+            turn()
 
     while True:
         writes = {
@@ -187,9 +240,7 @@ def _visit_every(over: tuple[binders.Element, ...], turn: Callable[[], None], ca
             cell: forced(v) for cell, v in writes.items() if cell.born < begun and cell.get() is not UNBOUND
         }
         wider = {
-            cell: _stand_in(
-                cell.get(), stand_ins.get(cell, UNBORN), end, over if isinstance(cell, Box) else (), carried
-            )
+            cell: _stand_in(cell.get(), stand_ins.get(cell, UNBORN), end, isinstance(cell, Box), own, carried)
             for cell, end in ends.items()
         }
         if all(value is stand_ins.get(cell, UNBORN) for cell, value in wider.items()):
@@ -213,8 +264,11 @@ def _visit_every(over: tuple[binders.Element, ...], turn: Callable[[], None], ca
     ]
     early = [each for each in exits if each[0].role != "collects" and each[0] is not regions[0]]
     changes = any(value is not UNBOUND for value in stand_ins.values())
-    if (changes and care is Care.MEMBERS) or (
-        early and (changes or not _is_one_fixed_exit(early, exits, over))
+    is_listed = not over and care is Care.ORDER and any(region.role == "collects" for region, _ in exits)
+    if (
+        is_listed
+        or (changes and care is Care.MEMBERS)
+        or (early and (changes or not _is_one_fixed_exit(early, exits, over)))
     ):
         raise Unsupported("a loop whose result depends on the order of its turns (use any() or all())")
     for region, outcome in exits:
@@ -242,14 +296,18 @@ def _is_one_fixed_exit(
     return alike and is_clean and not collects and generic.free_in(first.value).isdisjoint(over)
 
 
-def _stand_in(old: Value, tried: Value, end: Value, over: Value, carried: binders.Element) -> Value:
-    """It is `tried` again if that has served. `over` is empty unless the value is the content of a Box."""
+def _stand_in(
+    old: Value, tried: Value, end: Value, is_boxed: bool, own: Value, carried: binders.Element
+) -> Value:
+    """It is `tried` again if that has served."""
     if tried is UNBOUND or (end is old and tried is UNBORN):
         return UNBOUND if tried is UNBOUND else old
-    if over and isinstance(old, Record):
+    if is_boxed and isinstance(old, Record):
         before = {} if tried is UNBORN else tried.fields
         fields = {
-            name: _stand_in(old.fields.get(name, UNBOUND), before.get(name, UNBORN), value, (), carried)
+            name: _stand_in(
+                old.fields.get(name, UNBOUND), before.get(name, UNBORN), value, False, own, carried
+            )
             for name, value in end.fields.items()
         }
         for name in (name for name, field in fields.items() if field is UNBOUND):
@@ -259,9 +317,9 @@ def _stand_in(old: Value, tried: Value, end: Value, over: Value, carried: binder
             if all(v is before.get(name, UNBORN) for name, v in fields.items())
             else Record(old.kind, fields)
         )
-    if over and isinstance(old, Collection):
-        own = over[0] if len(over) == 1 and old.only_at is None else carried
-        return replace(old, only_at=own) if tried is UNBORN else tried
+    if is_boxed and isinstance(old, Collection):
+        only_at = own if own is not None and old.only_at is None else carried
+        return replace(old, only_at=only_at) if tried is UNBORN else tried
     if end is tried:
         return tried
     if family(old) is not Number or family(end) is not Number:
@@ -283,6 +341,10 @@ def _after_all(old: Value, stand_in: Value, end: Value, over: tuple[binders.Elem
     if isinstance(stand_in, Number):
         gain = make_number(as_number(end).value - stand_in.value, stand_in.kinds)
         return make_number(as_number(added([(True, gain, over)], old)).value, stand_in.kinds)
+    if not over:
+        if old.kind not in KEYED and len(end.items) != len(old.items):
+            raise Unsupported("a list in the order of a dict")
+        return replace(end, only_at=old.only_at)
     is_appended = old.kind not in KEYED and not old.is_generic
     if is_appended and not all(map(operator.is_, old.items, end.items)):
         raise Unsupported("a loop over the attributes that stores at a fixed place (add to a variable)")

@@ -22,7 +22,7 @@ from proofs.translation.containers import (
 )
 from proofs.translation.heap import change, fresh
 from proofs.translation.library import MISSING, note_covering
-from proofs.translation.loops import Care, Stream, collect, iterate
+from proofs.translation.loops import Care, Stream, collect, iterate, listed, may_repeat_a_key
 from proofs.translation.merging import merge
 from proofs.translation.paths import RUN, branch, fail, is_implied
 from proofs.translation.values import (
@@ -78,9 +78,10 @@ def dict_of(items: list[Item], start: Collection | None = None) -> Collection:
     made = updated(start or Collection(dict, []), items)
     if start is None and made.is_generic and not all(map(generic.is_over_its_key, items)):
         note_covering(*([each.holding(1) for each in group] for group in (made.items, items)))
-    keys = [item.key for item in items]
-    if not made.is_generic:  # of two values for one key, the last stays
-        RUN.get().reads_order |= any(map(is_symbolic, keys)) or len(set(keys)) < len(keys)
+    if not made.is_generic and may_repeat_a_key(items):  # of two values for one key, the last stays
+        RUN.get().reads_order = True
+        if RUN.get().refuses_order:
+            raise Unsupported("a dict that is given one key twice")
     return made
 
 
@@ -279,8 +280,7 @@ MODELS |= {
         kind.count: partial(call, lambda values, wanted, /: sum(1 for v in values if v == wanted))
         for kind in (list, tuple)
     },
-    list: lambda values, /: fresh(Collection(list, collect(values))),
-    tuple: lambda values, /: fresh(Collection(tuple, collect(values))),
+    **{kind: partial(listed, kind) for kind in (list, tuple)},
     set: lambda values, /: fresh(replace(as_set(values), mutable=True)),
     frozenset: lambda values, /: fresh(replace(as_set(values), mutable=False)),
     dict: _dict,

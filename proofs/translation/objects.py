@@ -11,7 +11,7 @@ from learners.mutable import assembled, instead, unshared
 from proofs.logic.expressions import Bool, Symbolic, disjoin
 from proofs.source_code import Unsupported
 from proofs.translation.calls import ALWAYS, MODELS, call, natively
-from proofs.translation.containers import items_of, special
+from proofs.translation.containers import special
 from proofs.translation.heap import (
     change,
     fresh,
@@ -260,7 +260,7 @@ MODELS |= {
     partial: lambda function, /, *first, **named: Function(partial(call, function, *first, **named)),
     instead: lambda real, spelled_out, /, *arguments: call(spelled_out, *arguments),
     assembled: lambda kind, fields, /: boxed(
-        Record(kind, {i.key: merge(i.guard, i.value, UNBOUND) for i in items_of(fields)})
+        Record(kind, {i.key: merge(i.guard, i.value, UNBOUND) for i in collection_of(fields).items})
     ),
     unshared: _unshared,
 }

@@ -89,6 +89,7 @@ class Run:
     operations: Span = field(default_factory=Span)  # covers all that floats and numpy's ints must hold
     reads_order: bool = False  # the order of a set or a dict may have reached a value
     met_unordered: int = -1  # the moment at which a set or a dict was last gone through
+    refuses_order: bool = False  # see `Translator.require_order_unread`
     has_logarithms: bool = False
     blur: Callable[..., Linear] | None = None  # see `states.Blur`
     looks_at_path: int = 0  # how often a failure or a simplification has depended on the way here

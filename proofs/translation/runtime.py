@@ -114,7 +114,7 @@ def evaluate(run: Run, function: Value, /, *arguments: Value, **keywords: Value)
     except (Unsupported, *_UNFORESEEN) as construct:
         if isinstance(construct, InvalidInput):
             raise
-        raise _refusal(construct, function, run.mode != "fixed") from (construct if __debug__ else None)
+        raise _refusal(construct, function, run) from (construct if __debug__ else None)
     finally:
         RUN.reset(token)
     failures, raises, doubts = root.exits[: len(root.exits) - len(results)], list[Bool](), list[Bool]()
@@ -134,17 +134,21 @@ def evaluate(run: Run, function: Value, /, *arguments: Value, **keywords: Value)
     )
 
 
-def _refusal(construct: Exception, function: Value, for_every_n: bool) -> Untranslatable:
+def _refusal(construct: Exception, function: Value, run: Run) -> Untranslatable:
     filename, line = line_among(traceback.walk_tb(construct.__traceback__))
     what = str(construct) if isinstance(construct, Unsupported) else "this"
     if isinstance(construct, TypeError) and (keyword := re.search(r"keyword arg.*'(\w+)'", str(construct))):
         what = f"the argument `{keyword[1]}` here (leave it out)"
+    if run.refuses_order:
+        what = (
+            "code that may depend on the order in which a dict was filled (go through sorted() of its keys)"
+        )
     if not what.endswith(")"):
         what += " (write it with numbers, lists, dicts, loops and comparisons)"
     text = excerpt(linecache.getline(filename, line).strip(), 80)
     place = f"{filename}, line {line}" if line else _name_of(function)
     return Untranslatable(
-        f"{place}: cannot translate {'for every n ' * for_every_n}{what}{text and f', in `{text}`'}."
+        f"{place}: cannot translate {'for every n ' * (run.mode != 'fixed')}{what}{text and f', in `{text}`'}."
     )
 
 

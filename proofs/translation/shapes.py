@@ -11,10 +11,11 @@ from typing import Any, NamedTuple, TypeAlias
 from learners.containers import map_values
 from proofs.logic import expressions as logic
 from proofs.logic.expressions import Bool, Linear, Proposition, both, conjoin, disjoin, negate, same
+from proofs.logic.graphs import reached
 from proofs.source_code import Unsupported
 from proofs.translation import generic
 from proofs.translation.containers import contains, equal_items, items_of, truth, updated
-from proofs.translation.merging import ABSENT, paired
+from proofs.translation.merging import ABSENT, merge_all, paired
 from proofs.translation.rounding import OF_THE_STATE, Span
 from proofs.translation.values import (
     DICTS,
@@ -37,6 +38,7 @@ from proofs.translation.values import (
     is_container,
     is_number,
     is_symbolic,
+    parts_of,
     settled,
     unusable,
     with_parts,
@@ -248,6 +250,13 @@ def remade(value: Value, renaming: Mapping[str, str] | None = None, arrange: Arr
     own = collection_of(value)
     items = [Item(item.guard, inner(item.value), inner(item.key), item.over) for item in own.items]
     return settled(own.holding(arrange(items) if own.kind in DICTS else items))
+
+
+def differ_in_order(*states: Value) -> bool:
+    """Whether the keys of some dict have no one order that fits each of these states."""
+    either = merge_all([(logic.boolean((b"either", place)), each) for place, each in enumerate(states)])
+    parts = reached(filter(is_symbolic, [either]), lambda each: filter(is_symbolic, parts_of(each)))
+    return any(isinstance(each, Collection) and each.order for each in parts)
 
 
 def alike(one: Value, other: Value) -> Bool:

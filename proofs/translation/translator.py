@@ -2,15 +2,17 @@
 
 A learner may not depend on the order of a set or of its state's dicts, and a translation takes one order.
 So code that can see an order is translated in others too, and where the results differ it counts as failing,
-just as where it raises. Whoever shows that the code never fails then shows this as well.
+just as where it raises. That is a test of a few orders. A model may depend on the order of its dicts, so where that
+order varies, `require_order_unread` must show that this model does not.
 """
 
 import itertools
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from functools import partial
 
-from proofs.logic.expressions import Linear, Proposition, both, disjoin, negate
+from proofs.logic.expressions import Linear, Proposition, boolean, both, disjoin, negate
 from proofs.translation.checking import Call, Translation, TranslationCheck
+from proofs.translation.merging import merge
 from proofs.translation.paths import Mode, Remembered, Run
 from proofs.translation.rounding import ANY_STATE, Span
 from proofs.translation.runtime import Evaluation, evaluate
@@ -21,18 +23,19 @@ DEPENDS_ON_ORDER = "the result depends on the order of a set or dict"
 _UNORDERED_NAMES = ("state", "after")
 
 
+def _backwards(items: list[Item]) -> list[Item]:
+    """It shows any dependence on which of two items comes first."""
+    return items[::-1]
+
+
 def _orders() -> Iterator[tuple[Arrange, Arrange]]:
     """For sets, and for the state's dicts. Two dicts may have the same keys in different orders, and a set has one order."""
-
-    def backwards(items: list[Item]) -> list[Item]:
-        """It shows any dependence on which of two items comes first."""
-        return items[::-1]
 
     def shuffled(salt: int, items: list[Item]) -> list[Item]:
         return sorted(items, key=lambda item: hash((salt, item.key)))
 
     turns, salts = itertools.cycle([-1, 1]), itertools.count()
-    yield backwards, backwards
+    yield _backwards, _backwards
     yield partial(shuffled, 1), lambda items: items[:: next(turns)] if len(items) > 1 else items
     yield partial(shuffled, 2), lambda items: shuffled(next(salts), items)
 
@@ -122,6 +125,15 @@ class Translator:
         if (depends := both(negate(outcome.fails), disjoin(differences))) is False:
             return outcome
         return outcome._replace(failures=[*outcome.failures, (depends, DEPENDS_ON_ORDER)])
+
+    def require_order_unread(self, function: Value, state: Value, *others: Value) -> None:
+        """Raises Untranslatable unless the call does the same in every order of the state's dicts.
+
+        Each of them is given both forwards and backwards, so it has an `order`, and so has any dict that is filled from
+        it. This run goes through such a dict only by turns that are independent, and refuses any other use of its order.
+        """
+        either = merge(boolean(b"forwards"), state, remade(state, arrange=_backwards))
+        evaluate(Run(self._clock, {}, None, self._mode, False, refuses_order=True), function, either, *others)
 
     @property
     def may_round(self) -> bool:

@@ -75,6 +75,7 @@ class Item(NamedTuple):
 class Collection(Symbolic):
     """A list, tuple, array, dict or set. Every set has the kind `frozenset`, and is a `set` where it is `mutable`.
 
+    Within a loop in no order that changes it, `only_at` is the one key that may be used.
     Fixed keys differ from each other. Where a dict's order depends on the path, `order` lists a key wherever it may
     have been inserted, under guards that exclude each other.
     """
@@ -84,7 +85,7 @@ class Collection(Symbolic):
     mutable: Bool = False
     default: Value = None  # the factory of a defaultdict
     order: Guarded | None = None
-    only_at: Element | None = None  # within a generic loop that changes it, the one key that may be used
+    only_at: Element | list[Value] | None = None
 
     def __bool__(self) -> bool:  # type: ignore[override]
         """Python's own truth of it is `containers.truth`."""

@@ -105,3 +105,37 @@ def test_verify_says_that_a_proof_is_about_exact_arithmetic(cli):
     assert cli("prove", "inexact.py:Rounds", *words).code == 0
     assert "holds in exact arithmetic" in cli("verify", "proof.json", "inexact.py:Rounds").text
     assert cli("verify", "proof.json", "inexact.py:Rounds", "--json").json["has_floats"]
+
+
+STRIKING_OUT = """
+class Learner:
+    def __init__(self, n):
+        self.dead = set()
+
+    def predict(self, x):
+        return any(a not in self.dead for a in x)
+
+    def update(self, x, y):
+        if not y:
+            self.dead.update(x)
+"""
+
+
+@pytest.fixture
+def striking_out(tmp_path):
+    """Each mistake strikes out an attribute. Given the vectors [0] and [1], it would strike out two."""
+    (path := tmp_path / "striking_out.py").write_text(STRIKING_OUT)
+    return f"{path}:Learner"
+
+
+def test_a_model_of_positions_is_not_given_a_vector_of_one_attribute(cli, striking_out):
+    assert "exactly 1 mistake." in cli("search", striking_out, "n=1", "k=1").text
+
+
+@pytest.mark.parametrize("flags", [[], ["--form", "set"]])
+def test_a_model_is_driven_in_one_way_at_every_size(cli, striking_out, tmp_path, flags):
+    form, path = f"(--form {flags[1] if flags else 'indices'})", tmp_path / "proof.json"
+    sizes = "n=any", "k=any", "--bound", "n", "--time", 300
+    proof = cli("prove", striking_out, *sizes, "--certificate", path, *flags)
+    verified = cli("verify", path, striking_out)
+    assert [(each.code, form in " ".join(each.text.split())) for each in (proof, verified)] == [(0, True)] * 2
