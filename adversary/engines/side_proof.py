@@ -92,3 +92,4 @@ class SideProof(Engine):
         for statement, evidence in sorted(entries, key=lambda entry: isinstance(entry[1], Added)):
             if (statement, evidence) not in self.ledger.entries:
                 self.session.submit([statement], evidence)
+        self.session.on_change()  # or a search that overruns would lose what holds in exact arithmetic

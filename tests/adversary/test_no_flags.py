@@ -202,3 +202,14 @@ def test_the_checker_alone_checks_a_mutable_class(cli):
     checked = checker_alone("c.json", "hidden.py:Plain")
     assert (checked.returncode, "class attribute" in checked.stderr) == (2, True)
     assert cli("verify", "c.json", "hidden.py:Plain").code != 0
+
+
+@pytest.mark.slow
+def test_a_proof_on_another_core_is_published_before_the_search_ends():
+    """A search that overruns its time is killed, and what it published last is the answer."""
+    game = Game(adapt(load_module(str(ORDINARY)).Plain(64)), targets=MonotoneDisjunctions(3))
+    session, published = Session(game, [], Budget(600)), []
+    session.workers, session.on_change = 2, lambda: published.append(session.result())
+    result = session.conduct(alone("side proof"))
+    assert published[-1].in_exact_arithmetic == result.in_exact_arithmetic
+    assert result.in_exact_arithmetic.upper is not None
