@@ -254,7 +254,8 @@ class TransitionSystem:
         x, env, cases = example.value, position.env, []
         true = self.label_of(position.values["target"], x)
         responses = self.responses(position.state, x)
-        for label, is_true, legal, then in self._steps(env, x):
+        for label, is_true, legal, later in self._steps(env, x):
+            then = env if alike(later, env) is True else later  # so that the translator knows it again
             for response in (each for each in responses if each.label == label):
                 guard = conjoin([example.legal, legal, same(is_true, true), response.guard])
                 kinds = self._of_rules(

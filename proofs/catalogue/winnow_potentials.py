@@ -10,9 +10,13 @@ from proofs.logarithms import log2
 Weight = int | Fraction
 
 
+def _doubled(weight: Weight, most: int) -> tuple[Weight, ...]:
+    return tuple(weight * 2**j for j in range(most))
+
+
 def doublings_left(weight: Weight, n: int, most: int) -> int:
     """How often a weight can be promoted: it must be at most n each time."""
-    return sum(1 for j in range(most) if weight * 2**j <= n)
+    return sum(w <= n for w in _doubled(weight, most))
 
 
 def promotions_left(state: Mapping[str, Weight], target: Formula, n: int) -> int:
@@ -32,4 +36,4 @@ def irrelevant_weight_to_come(state: Mapping[str, Weight], target: Formula, n: i
     """The irrelevant weights, and what promotions can add to them: n - w when a relevant weight w doubles."""
     relevant, most = target.attributes, n.bit_length()
     present = sum(w for a, w in state.items() if a not in relevant)
-    return present + sum(n - state[a] * 2**j for a in relevant for j in range(most) if state[a] * 2**j <= n)
+    return present + sum(n - w for a in relevant for w in _doubled(state[a], most) if w <= n)

@@ -7,7 +7,7 @@ arguments, finds the globals and builds the closures. A comprehension becomes th
 import ast
 import copy
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 from types import CellType, CodeType, FrameType, FunctionType
 from typing import Any
@@ -424,7 +424,12 @@ def rewritten(function: FunctionType, runtime: CellType) -> FunctionType:
 def line_among(frames: Iterable[tuple[FrameType, int]]) -> tuple[str, int]:
     """The file and line that were being translated: the innermost of the user's, or else of any learner's."""
     places = [(frame.f_code.co_filename, line) for frame, line in frames if frame.f_code.co_name == _NAME]
-    own = [place for place in places if not is_installed(place[0])]
-    built_in = [place for place in places if Path(place[0]).parent.name not in _OUR_OWN_STEPS]
-    filename, line = (own or built_in or [("", 0)])[-1]
+    filename, line = max([("", 0), *reversed(places)], key=lambda place: _interest_in(place[0]))
     return filename.removesuffix(MARK), line
+
+
+@cache
+def _interest_in(filename: str) -> int:
+    return bool(filename) and (
+        Path(filename).parent.name not in _OUR_OWN_STEPS if is_installed(filename) else 2
+    )
