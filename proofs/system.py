@@ -355,10 +355,10 @@ class TransitionSystem:
             state = closed_shape(self.start, following, b"state", self.columns)
         # That the shape is closed, and which fields are idle, rests on these translations, so they are checked.
         after = self.translator.translate(self.learner.update, [state, x, label], known={})
-        with self._refusing():
-            is_model = self.learner is not self.game.learner
-            if is_model and differ_in_order(self.start, state, after.value):
-                self.translator.require_order_unread(self.learner.update, state, x, label)
+        if after.reads_order and self.learner is not self.game.learner:
+            with self._refusing():
+                may_vary = differ_in_order(self.start, state, after.value)
+                self.translator.require_order_unread(self.learner.update, state, x, label, of_dicts=may_vary)
         answers = [self.predict(state, x, each) for each in _FLAGS]
         if suspects := idle_fields(state, after.value, [after.fails, *_values_and_failures(answers)]):
             with suppress(Untranslatable):

@@ -16,10 +16,14 @@ from adversary.states.shuffled_sets import salted
 from learners.games.rounds import Move
 
 
+def holds_sets(model: Model) -> bool:
+    return not {set, frozenset}.isdisjoint(map(native_type, model.keeper.heap.types))
+
+
 def examine_order(state: ModelState, move: Move, random: Random) -> None:
     """If the order may matter, the model is opaque from then on."""
     model, salt = cast(Model, state.holder), 1 + random.getrandbits(60)
-    if model.opaque or {set, frozenset}.isdisjoint(map(native_type, model.keeper.heap.types)):
+    if model.opaque or not holds_sets(model):
         return
     try:
         first = _outcome(model, state, move, salt)
@@ -37,8 +41,9 @@ def _outcome(model: Model, state: ModelState, move: Move, salt: int) -> object:
     def twin(value: Any) -> Any:
         if isinstance(value, set | frozenset) and not all(type(item) is str for item in value):
             # A plain copy of a set follows the order in which that was filled, so this order varies too.
-            items: Any = [*salted(type(value), map(twin, value), salt)]
-            return twins.setdefault(id(value), salted(type(value), items, salt))
+            own = salt * (1 + len(twins))  # equal sets may be in different orders
+            items: Any = [*salted(type(value), map(twin, value), own)]
+            return twins.setdefault(id(value), salted(type(value), items, own))
         if isinstance(value, tuple) and not all(map(is_, items := list(map(twin, value)), value)):
             return twins.setdefault(id(value), tuple.__new__(type(value), items))
         return value

@@ -136,7 +136,8 @@ def renamed(item: Item, like: Item | None = None) -> Item:
 
 
 def require_own(collection: Collection, key: Value = ...) -> None:
-    if collection.only_at not in (None, origin(key) or [key]):
+    own = collection.only_at
+    if not (key in own if isinstance(own, list) else own in (None, origin(key) or False)):
         raise Unsupported(
             "a loop that changes a container and uses it at another place than its own (build a new one with a comprehension)"
         )

@@ -4,7 +4,7 @@ A generic item is handed over once, for all of its elements. That is exact for t
 turn of one can see what another did. A loop may add to numbers that it does not otherwise read, append to a list, and
 change a container at its own element. Or it may change nothing, and leave with a fixed value.
 
-The same test shows that a loop over a model's dict does the same in each order that the dict may have.
+The same test shows that a loop over a model's dict or set does the same in each order that this may have.
 """
 
 import itertools
@@ -65,6 +65,7 @@ from proofs.translation.values import (
 )
 
 Consume = Callable[[Value], object]
+FORWARDS = logic.boolean(b"forwards")
 _SPENT = Opaque(Iterator, "an iterator that may have been used before (wrap it in list())")
 
 
@@ -111,8 +112,9 @@ def iterate(
             raise unusable(source, "going through")
         own, pick = collection_of(source), part or member_of(source)
         items = arranged(own, care)
-        if run.refuses_order and own.order:
-            _visit_in_any_order([item.holding(pick(item)) for item in items], consume, care)
+        if run.refuses_order and (own.order or _is_ordered_by_its_past(own)):
+            both_ways = items if own.order else _in_both_orders(items)
+            _visit_in_any_order([item.holding(pick(item)) for item in both_ways], consume, care)
             return
         for place in range(len(items)):
             run.interrupt()
@@ -152,13 +154,25 @@ def visit(item: Item, consume: Consume, care: Care, site: object) -> None:
         turn()
 
 
+def _is_ordered_by_its_past(own: Collection) -> bool:
+    """The order of a set of names follows the hash seed instead, which no learner may depend on."""
+    is_set = own.kind is frozenset and len(own.items) > 1 and not own.is_generic
+    return is_set and any(type(item.key) is not str for item in own.items)
+
+
+def _in_both_orders(items: list[Item]) -> list[Item]:
+    """A dict that is filled from these has an `order`."""
+    ways = (FORWARDS, items), (logic.negate(FORWARDS), items[::-1])
+    return [item._replace(guard=logic.both(way, item.guard)) for way, ordered in ways for item in ordered]
+
+
 def _visit_in_any_order(items: list[Item], consume: Consume, care: Care) -> None:
-    """A turn's own key is the value that it is given, or the first of a pair if no two pairs begin alike."""
+    """A turn's own keys are the value that it is given, and the first of a pair if no two pairs begin alike."""
     keyed = [item._replace(key=_first_of(item.value)) for item in items]
     own: list[Value] = []
 
     def turn(item: Item) -> None:
-        own[:] = [item.key]
+        own[:] = item.key, item.value
         visit(item, consume, care, None)
 
     RUN.get().met_unordered = moment()
@@ -181,7 +195,7 @@ def may_repeat_a_key(items: list[Item]) -> bool:
 
 
 def listed(kind: type, values: Value, /) -> Value:
-    """Where an order is refused, a list that has one from a dict can only be gone through."""
+    """Where an order is refused, a list that has one from a dict or a set can only be gone through."""
     run, begun = RUN.get(), moment()
     items = collect(values, Care.COUNTS if run.refuses_order else Care.ORDER)
     if run.refuses_order and run.met_unordered > begun:
@@ -218,7 +232,7 @@ def _visit_every(
 ) -> None:
     """The turns are run until they have a stand-in for whatever another may have left in each cell that they write.
 
-    A container that they change can be used only at `own`. It is an element, or a list that holds the key of each turn.
+    A container that they change can be used only at `own`. It is an element, or a list that holds the keys of each turn.
     """
     regions, carried, begun = RUN.get().regions, binders.fresh(), moment()
     marks, stand_ins = [len(region.exits) for region in regions], dict[Cell, Value]()
@@ -343,7 +357,7 @@ def _after_all(old: Value, stand_in: Value, end: Value, over: tuple[binders.Elem
         return make_number(as_number(added([(True, gain, over)], old)).value, stand_in.kinds)
     if not over:
         if old.kind not in KEYED and len(end.items) != len(old.items):
-            raise Unsupported("a list in the order of a dict")
+            raise Unsupported("a list in the order of a dict or a set")
         return replace(end, only_at=old.only_at)
     is_appended = old.kind not in KEYED and not old.is_generic
     if is_appended and not all(map(operator.is_, old.items, end.items)):

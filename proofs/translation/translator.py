@@ -2,16 +2,17 @@
 
 A learner may not depend on the order of a set or of its state's dicts, and a translation takes one order.
 So code that can see an order is translated in others too, and where the results differ it counts as failing,
-just as where it raises. That is a test of a few orders. A model may depend on the order of its dicts, so where that
-order varies, `require_order_unread` must show that this model does not.
+just as where it raises. That is a test of a few orders. A model has promised nothing of the order in which
+its dicts and sets were filled, so `require_order_unread` must show that this cannot matter.
 """
 
 import itertools
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from functools import partial
 
-from proofs.logic.expressions import Linear, Proposition, boolean, both, disjoin, negate
+from proofs.logic.expressions import Linear, Proposition, both, disjoin, negate
 from proofs.translation.checking import Call, Translation, TranslationCheck
+from proofs.translation.loops import FORWARDS
 from proofs.translation.merging import merge
 from proofs.translation.paths import Mode, Remembered, Run
 from proofs.translation.rounding import ANY_STATE, Span
@@ -126,14 +127,15 @@ class Translator:
             return outcome
         return outcome._replace(failures=[*outcome.failures, (depends, DEPENDS_ON_ORDER)])
 
-    def require_order_unread(self, function: Value, state: Value, *others: Value) -> None:
-        """Raises Untranslatable unless the call does the same in every order of the state's dicts.
+    def require_order_unread(self, function: Value, state: Value, *others: Value, of_dicts: bool) -> None:
+        """Raises Untranslatable unless the call does the same in every order of its sets and, if asked, of the state's dicts.
 
-        Each of them is given both forwards and backwards, so it has an `order`, and so has any dict that is filled from
-        it. This run goes through such a dict only by turns that are independent, and refuses any other use of its order.
+        Each such dict is given both forwards and backwards, so it has an `order`, and so has any dict that is filled from it
+        or from a set. This run goes through these only by turns that are independent, and refuses any other use of their order.
         """
-        either = merge(boolean(b"forwards"), state, remade(state, arrange=_backwards))
-        evaluate(Run(self._clock, {}, None, self._mode, False, refuses_order=True), function, either, *others)
+        if of_dicts:
+            state = merge(FORWARDS, state, remade(state, arrange=_backwards))
+        evaluate(Run(self._clock, {}, None, self._mode, False, refuses_order=True), function, state, *others)
 
     @property
     def may_round(self) -> bool:

@@ -22,6 +22,7 @@ from adversary.engines.certificates.bridge import (
     require_certifiable,
 )
 from adversary.engines.certificates.writing import table_of
+from adversary.engines.exhaustive.search import Search
 from adversary.engines.guided.search import Guide
 from adversary.engines.session import Session
 from adversary.engines.stack import on_roomy_stack
@@ -131,6 +132,8 @@ def _check(session: Session, certificate: Certificate, solver: str) -> Checked:
     if calls and rules.symmetric:
         _require_symmetric(session, upper)
         assumed = [TRANSLATION]
+    elif upper is not None and proof is None and session.recheck.may_see_a_models_set and not game.is_keyed:
+        Search(session).advance(Effort())  # which plays each round with the sets in other orders
     if proof and isinstance(game.learner, Model) and game.learner.as_fields.why_not:
         raise Unproved(game.learner.as_fields.why_not, undecided=True)
     session.recheck.flush()

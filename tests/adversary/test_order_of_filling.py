@@ -1,4 +1,4 @@
-"""A model may depend on the order of its dicts, and formulas leave that out. So they are made only if it does not.
+"""A model may depend on the order of its dicts and sets, and formulas leave that out. So they are made only if it does not.
 
 Each learner is elimination with one more step. A harmful step stops it from learning after one order of five keys.
 """
@@ -8,7 +8,8 @@ from textwrap import indent
 
 import pytest
 
-from adversary import adapt, prove, search
+from adversary import adapt, prove, search, verify
+from adversary.engines import rechecking
 from learners import Game, MonotoneDisjunctions, attributes
 from proofs import Claim
 from proofs.translation.values import Untranslatable
@@ -78,10 +79,10 @@ def proof_of(maker):
     return prove(game_of(maker), [Claim("n", bound="n")], time=300)
 
 
-def late_mistakes(model):
+def late_mistakes(model, first=FATAL):
     """In a plain loop with the target false, which shows one attribute at a time."""
     said = []
-    for place in FATAL + [5] * 20:
+    for place in first + [5] * 20:
         said.append(model.predict(x := [int(i == place) for i in range(N)]))
         model.update(x, 0)
     return sum(said[-10:])
@@ -101,6 +102,91 @@ def test_a_model_that_does_the_same_in_every_order_is_proved(tmp_path, name):
     maker = written(tmp_path, HARMLESS[name])
     assert late_mistakes(maker(N)) == 0
     assert [claim.verdict for claim in proof_of(maker).claims] == ["proved"]
+
+
+OF_A_SET = """
+class Learner:
+    def __init__(self, n):
+        self.dead = set()
+
+    def predict(self, x):
+        return any(bit and 8 * i not in self.dead for i, bit in enumerate(x))
+
+    def is_stuck(self):
+{step}
+
+    def update(self, x, y):
+        if not y and self.predict(x) and not self.is_stuck():
+            for i, bit in enumerate(x):
+                if bit:
+                    self.dead.add(8 * i)
+"""
+
+
+def of_a_set(folder, step):
+    (path := folder / "learner.py").write_text(OF_A_SET.format(step=indent(step, " " * 8)))
+    return run_path(str(path))["Learner"]
+
+
+def test_a_model_that_reads_the_order_of_a_set_gets_no_upper_bound(tmp_path):
+    """Multiples of 8 collide in a small set, so its order depends on which came first."""
+    maker = of_a_set(tmp_path, "h = 0\nfor i in self.dead:\n    h = 5 * h + i // 8\nreturn h == 202")
+    assert late_mistakes(maker(N), [1, 3, 0, 2]) == 10
+    with pytest.raises(Untranslatable, match="sorted"):
+        proof_of(maker)
+    assert search(game_of(maker), engine="exhaustive", time=600).upper is None
+
+
+class TwoStrikes:
+    """It forgets its second strikes if its two sets are equal and in different orders."""
+
+    def __init__(self, n):
+        self.once, self.twice = set(), set()
+
+    def predict(self, x):
+        return any(bit and (i, 1) not in self.twice for i, bit in enumerate(x))
+
+    def update(self, x, y):
+        if self.predict(x) and not y:
+            if len(self.once) == len(self.twice) and list(self.once) != list(self.twice):
+                self.twice = set()
+            for literal in [(i, 1) for i, bit in enumerate(x) if bit]:
+                (self.twice if literal in self.once else self.once).add(literal)
+
+
+def test_equal_sets_may_be_in_different_orders(tmp_path, monkeypatch):
+    model, mistakes = TwoStrikes(4), 0
+    for place in [3, 0, 0, 3, 2, 2, 0, 3, 1, 3, 2, 1, 0]:
+        mistakes += model.predict(x := [int(i == place) for i in range(4)])
+        model.update(x, 0)
+    assert mistakes == 13
+
+    def adapted():
+        return adapt(TwoStrikes(4), attributes=attributes(4), form="list")
+
+    def searched(**options):
+        return search(
+            Game(adapted(), targets=MonotoneDisjunctions(0)), engine="exhaustive", time=600, **options
+        )
+
+    assert searched().upper is None
+    with monkeypatch.context() as blind:
+        blind.setattr(rechecking, "examine_order", lambda *arguments: None)
+        assert searched(certificate=tmp_path / "wrong.json").upper == 8
+    assert verify(tmp_path / "wrong.json", adapted(), time=600).status != "holds"
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        "for i in self.dead:\n    if i < 0:\n        return True",
+        "for i in list(self.dead):\n    if i < 0:\n        self.dead.remove(i)",
+    ],
+)
+def test_a_loop_over_a_set_with_independent_turns_is_translated(tmp_path, step):
+    maker = of_a_set(tmp_path, step)
+    assert late_mistakes(maker(N), [1, 3, 0, 2]) == 0
+    assert search(game_of(maker), engine="z3", time=600).upper == N
 
 
 def test_a_search_finds_the_order_that_matters(tmp_path):
