@@ -12,6 +12,7 @@ from pathlib import Path
 from types import ModuleType
 
 from adversary.shadowing import clash, hidden_by_ours
+from adversary.specs.neighbours import require_own_neighbours
 from adversary.states.conventions import start_of
 from learners.algorithms import BUILT_IN
 from learners.errors import InvalidInput, described, raised, unknown
@@ -91,6 +92,8 @@ def load_module(place: str) -> ModuleType:
         and Path(folder, place.replace(".", "/") + ".py").exists()
     ):
         raise InvalidInput(f"{clash(hidden)} Or name its file, as in {place.replace('.', '/')}.py:MyLearner.")
+    if is_file and elsewhere is None:
+        require_own_neighbours(path.resolve())
     try:
         return _run_file(path.resolve()) if is_file else importlib.import_module(place)
     except InvalidInput as error:

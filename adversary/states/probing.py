@@ -209,12 +209,12 @@ class Trial:
     def _is_blind(self, outcome: _Outcome) -> bool:
         """Whether the model is given a vector and cannot tell its places apart, so that it must expect something else.
 
-        Such a model can learn with one attribute, so then it is shown longer vectors.
+        With one attribute such a model can learn by accident, so one that learns there is shown longer vectors.
         """
         has_one = len(self._names or ()) == 1
         names = attributes(_WIDTH) if has_one else self._names or ()
         calling, rounds = replace(outcome.calling, names=names), lessons(names)[:_EXAMPLES]
-        if (outcome.learns and not has_one) or outcome.fault or calling.form not in _VECTORS:
+        if outcome.learns != has_one or outcome.fault or calling.form not in _VECTORS:
             return False
         with suppress(Exception):
             after = self._fields_after(calling, rounds)

@@ -140,7 +140,7 @@ def _refusal(construct: Exception, function: Value, run: Run) -> Untranslatable:
     if isinstance(construct, TypeError) and (keyword := re.search(r"keyword arg.*'(\w+)'", str(construct))):
         what = f"the argument `{keyword[1]}` here (leave it out)"
     if run.refuses_order:
-        what = "code that may depend on the order in which a dict or a set was filled (go through sorted() of it)"
+        what = "code that may depend on the order of a set or dict (go through sorted() of it)"
     if not what.endswith(")"):
         what += " (write it with numbers, lists, dicts, loops and comparisons)"
     text = excerpt(linecache.getline(filename, line).strip(), 80)

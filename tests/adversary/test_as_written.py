@@ -516,3 +516,27 @@ class DividesByZero:
 def test_a_fault_under_the_likeliest_convention_is_reported():
     with pytest.raises(InvalidInput, match=r"--form list.*ZeroDivisionError"):
         adapt(DividesByZero(3))
+
+
+@pytest.mark.parametrize("at_once", ["import rates", ""])
+@pytest.mark.parametrize("home", ["rates.py", "rates/__init__.py"])
+def test_two_versions_of_a_project_are_not_given_one_module(cli, tmp_path, at_once, home):
+    source = f"""{at_once}
+class Winnow:
+    def __init__(self, n):
+        self.w = [1] * n
+
+    def predict(self, x):
+        return sum(w * bit for w, bit in zip(self.w, x)) >= len(x)
+
+    def update(self, x, y):
+        import rates
+        if self.predict(x) != y:
+            self.w = [w * rates.UP * y if bit else w for w, bit in zip(self.w, x)]
+"""
+    for rate in (2, 3):
+        (tmp_path / f"v{rate}" / home).parent.mkdir(parents=True)
+        (tmp_path / f"v{rate}" / home).write_text(f"UP = {rate}")
+        (tmp_path / f"v{rate}" / "winnow.py").write_text(source)
+    output = cli("diff", *(f"{tmp_path}/v{rate}/winnow.py:Winnow" for rate in (2, 3)), "n=3", "k=2")
+    assert (output.code, "Rename one of the two" in output.err) == (2, True)

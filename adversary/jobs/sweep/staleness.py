@@ -1,16 +1,16 @@
 """The code that a sweep depends on: what to send to workers, and what makes a saved cell stale."""
 
-import ast
 import hashlib
 import importlib.util
 import os
 import sys
 import threading
 import traceback
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from adversary.specs.neighbours import local_files, with_imports
 from adversary.specs.user_code import names_a_file, place_of
 from learners.errors import InvalidInput
 from learners.origins import PRODUCT, is_installed, users_modules
@@ -31,40 +31,11 @@ def bundle_for(references: Iterable[str]) -> Bundle:
         if names_a_file(place) and not Path(place).is_file():
             raise InvalidInput(f"there is no file {place}. Check the path.")
         folder = folder_of(place)
-        first = [Path(place)] if names_a_file(place) else _local_files(folder, place)
+        first = [Path(place)] if names_a_file(place) else local_files(folder, place)
         bundle[place] = {
-            path.relative_to(folder).as_posix(): path.read_bytes() for path in _with_imports(folder, first)
+            path.relative_to(folder).as_posix(): path.read_bytes() for path in with_imports(folder, first)
         }
     return bundle
-
-
-def _local_files(folder: Path, module: str) -> list[Path]:
-    """Those of the module's top-level package."""
-    package = module.partition(".")[0]
-    if (single := folder / f"{package}.py").is_file():
-        return [single]
-    return sorted((folder / package).rglob("*.py")) if package.isidentifier() else []
-
-
-def _with_imports(folder: Path, first: list[Path]) -> list[Path]:
-    found = list(first)
-    for path in found:
-        found += sorted(
-            {file for module in _imported(path) for file in _local_files(folder, module)}.difference(found)
-        )
-    return found
-
-
-def _imported(path: Path) -> Iterator[str]:
-    try:
-        tree = ast.parse(path.read_bytes())
-    except (SyntaxError, ValueError):
-        return
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
-            yield node.module
 
 
 def code_digest(bundle: Bundle) -> str:
