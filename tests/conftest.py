@@ -75,3 +75,14 @@ def spawn(tmp_path):
     for process in started:
         process.kill()
         process.wait()
+
+
+@pytest.fixture
+def tmp_path(tmp_path):
+    """What a test imports from its folder is forgotten, since another test may have a module of that name."""
+    yield tmp_path
+    sys.path[:] = [entry for entry in sys.path if not Path(entry).is_relative_to(tmp_path)]
+    for name, module in list(sys.modules.items()):
+        file = getattr(module, "__dict__", {}).get("__file__")
+        if file and not name.startswith("_") and Path(file).is_relative_to(tmp_path):
+            del sys.modules[name]
