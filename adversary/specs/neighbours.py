@@ -11,7 +11,7 @@ from learners.origins import is_installed
 
 
 def local_files(folder: Path, module: str) -> list[Path]:
-    """Those of the module's top-level package."""
+    """The folder's source files of the module's top-level package."""
     package = module.partition(".")[0]
     if (single := folder / f"{package}.py").is_file():
         return [single]
@@ -39,7 +39,7 @@ def _imported(path: Path) -> Iterator[str]:
 
 
 def require_own_neighbours(path: Path) -> None:
-    """A process has one module of each name, so a file from a second folder could be given the first folder's."""
+    """Refuse a file that imports a module beside it, if Python could take one of that name from another folder."""
     for neighbour in with_imports(path.parent, [path])[1:]:
         own = path.parent / neighbour.relative_to(path.parent).parts[0]
         for found in _places_of(own.stem):

@@ -187,7 +187,7 @@ class Trial:
         return subject
 
     def _ending(self, update: Callable[..., Subject], *arguments: object) -> Subject:
-        """A model that repeats its update until it is right may never be, if it is told a label that it does not expect."""
+        """Run an update, and stop it after too many lines. One that repeats until it is right never ends under the wrong labels."""
         lines, earlier = count(), sys.gettrace()
         most = _MOST_LINES + _MORE_LINES_AN_ATTRIBUTE * len(self._names or ())
 

@@ -155,19 +155,22 @@ def visit(item: Item, consume: Consume, care: Care, site: object) -> None:
 
 
 def _is_ordered_by_its_past(own: Collection) -> bool:
-    """The order of a set of names follows the hash seed instead, which no learner may depend on."""
+    """Whether it is a set whose order may depend on how it was filled. That of names follows the hash seed instead."""
     is_set = own.kind is frozenset and len(own.items) > 1 and not own.is_generic
     return is_set and any(type(item.key) is not str for item in own.items)
 
 
 def _in_both_orders(items: list[Item]) -> list[Item]:
-    """A dict that is filled from these has an `order`."""
+    """The items forwards and then backwards, under opposite guards, so that a dict filled from them has an `order`."""
     ways = (FORWARDS, items), (logic.negate(FORWARDS), items[::-1])
     return [item._replace(guard=logic.both(way, item.guard)) for way, ordered in ways for item in ordered]
 
 
 def _visit_in_any_order(items: list[Item], consume: Consume, care: Care) -> None:
-    """A turn's own keys are the value that it is given, and the first of a pair if no two pairs begin alike."""
+    """Hand over each item, and raise Unsupported unless the turns are independent.
+
+    A turn's own keys are the value that it is given, and the first of a pair if no two pairs begin alike.
+    """
     keyed = [item._replace(key=_first_of(item.value)) for item in items]
     own: list[Value] = []
 
@@ -195,7 +198,7 @@ def may_repeat_a_key(items: list[Item]) -> bool:
 
 
 def listed(kind: type, values: Value, /) -> Value:
-    """Where an order is refused, a list that has one from a dict or a set can only be gone through."""
+    """A list or tuple of the values. In a run that refuses orders, one made from a dict or a set can only be gone through."""
     run, begun = RUN.get(), moment()
     items = collect(values, Care.COUNTS if run.refuses_order else Care.ORDER)
     if run.refuses_order and run.met_unordered > begun:
