@@ -26,7 +26,7 @@ _HOMES = {
     "numpy": "exhaustive.compiled.CompiledSearch",
     "quick numpy": "exhaustive.compiled.QuickCompiledSearch",
     "approximate": "exhaustive.approximate.ApproximateSearch",
-    "branch and bound": "exhaustive.branch_and_bound.BranchAndBound",
+    "branch and bound": "exhaustive.pruning.PrunedSearch",
     "numpy branch and bound": "exhaustive.compiled_pruning.CompiledBranchAndBound",
     "side proof": "side_proof.SideProof",
 }

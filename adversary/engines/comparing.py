@@ -5,7 +5,7 @@ ledger judges. No round counts there, or a cycle of mistakes would end the searc
 checks no invariants, the same is an assertion in the learner's update: that search ends only if no round can fail.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, TypeAlias
@@ -17,7 +17,7 @@ from adversary.engines.exhaustive.compiled import CompiledSearch
 from adversary.engines.exhaustive.shortest import ShortestFirst
 from adversary.engines.rechecking import models_in
 from adversary.engines.session import Session
-from adversary.kernel.evidence import AtMost, Evidence, Holds
+from adversary.kernel.evidence import Holds, Statement
 from adversary.kernel.replayer import Script, play
 from adversary.results.comparisons import Comparison
 from adversary.results.records import Result
@@ -28,7 +28,7 @@ from learners.games import calls
 from learners.games.game import Game
 from learners.games.noisy import Noisy
 from learners.games.realizable import Realizable
-from learners.games.rounds import CORRECT, Env, Move
+from learners.games.rounds import CORRECT, Count, Env, Move
 from learners.protocol import Example, Learner
 from proofs.claims import Claim
 from proofs.invariants import Invariant
@@ -145,8 +145,8 @@ class _UncountedNoisy(_Uncounted, Noisy):
 
 
 class _BothInNumpy(CompiledSearch):
-    def _submit(self, bounds: Sequence[AtMost], evidence: Evidence, states: int) -> None:
-        self.session.submit([Holds(self.ledger.key_of(_ALIKE.invariants[0]), False)], evidence)
+    def _shown(self, worst: dict[Count, int]) -> list[Statement]:
+        return [Holds(self.ledger.key_of(_ALIKE.invariants[0]))]
 
 
 def game_of_both(one: Game, other: Game) -> Game:

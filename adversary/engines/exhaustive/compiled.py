@@ -13,13 +13,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from adversary.budget import ShareSpent
-from adversary.engines.exhaustive.compiled_game import (
-    CompiledEngine,
-    CompiledGame,
-)
+from adversary.engines.exhaustive.compiled_game import CompiledEngine, CompiledGame
 from adversary.engines.exhaustive.compiled_learner import Unsuited
 from adversary.engines.exhaustive.graph import Analysis, Graph, Numbering
-from adversary.kernel.evidence import TRANSLATION, AtMost, ClosedGraph
+from adversary.kernel.evidence import TRANSLATION, AtMost, ClosedGraph, Statement
+from learners.games.rounds import Count
 from proofs.system import TransitionSystem
 from proofs.translation.checking import Mistranslation
 
@@ -47,8 +45,15 @@ class CompiledSearch(CompiledEngine):
                 worst[count] = max(most, value)
             self.session.recheck.add(game.sample)
             del keys, analysis  # their memory is needed for the next target
-        evidence = ClosedGraph(up_to_renaming=renamed, assumptions=(TRANSLATION,))
-        self._submit([AtMost(*each) for each in worst.items()], evidence, states)
+        self.remarks.statistics["states"] = states
+        self.remarks.statistics.pop("transitions", None)
+        self.session.submit(
+            self._shown(worst), ClosedGraph(up_to_renaming=renamed, assumptions=(TRANSLATION,))
+        )
+
+    def _shown(self, worst: dict[Count, int]) -> list[Statement]:
+        """What a search that has come to its end shows."""
+        return [AtMost(count, most) for count, most in worst.items()]
 
     def _explore(self, game: CompiledGame, states_before: int) -> tuple[list[bytes], Analysis]:
         """Returns the key of each node, and the analysis of the whole graph."""

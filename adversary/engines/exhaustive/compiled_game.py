@@ -18,7 +18,6 @@ from adversary.engines.exhaustive.graph import CODES, Numbering
 from adversary.engines.exhaustive.position_table import PositionTable
 from adversary.engines.session import Session
 from adversary.engines.translated import translated
-from adversary.kernel.evidence import AtMost, Evidence
 from adversary.kernel.replayer import Script
 from adversary.states.symmetry import Symmetry
 from learners.games.game import Game
@@ -60,11 +59,6 @@ class CompiledEngine(Engine):
 
     @abstractmethod
     def _search(self, system: TransitionSystem, games: Iterator["CompiledGame"]) -> None: ...
-
-    def _submit(self, bounds: Sequence[AtMost], evidence: Evidence, states: int) -> None:
-        self.remarks.statistics["states"] = states
-        self.remarks.statistics.pop("transitions", None)
-        self.session.submit(bounds, evidence)
 
     def _games(self, learner: CompiledLearner) -> Iterator["CompiledGame"]:
         """One for each target, up to renaming. That rests on the formulas alone, so it also serves a learner that declares nothing."""
