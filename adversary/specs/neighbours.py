@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from learners.errors import InvalidInput
-from learners.origins import is_installed
+from learners.origins import PRODUCT, is_installed
 
 
 def local_files(folder: Path, module: str) -> list[Path]:
@@ -19,33 +19,40 @@ def local_files(folder: Path, module: str) -> list[Path]:
 
 
 def with_imports(folder: Path, first: list[Path]) -> list[Path]:
+    """Those files, and then each file of the folder that they may import, at once or later."""
     found = list(first)
     for path in found:
-        files = {file for module in _imported(path) for file in local_files(folder, module)}
+        files = {file for module in _imported(path, folder) for file in local_files(folder, module)}
         found += sorted(file for file in files.difference(found) if not is_installed(str(file)))
     return found
 
 
-def _imported(path: Path) -> Iterator[str]:
-    try:
-        tree = ast.parse(path.read_bytes())
-    except (SyntaxError, ValueError):
-        return
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
-            yield node.module
+def _imported(path: Path, folder: Path) -> Iterator[str]:
+    with suppress(SyntaxError, ValueError):
+        for node in ast.walk(ast.parse(path.read_bytes())):
+            match node:
+                case ast.Name("__import__" | "import_module") | ast.Attribute(attr="import_module"):
+                    yield from (neighbour.stem for neighbour in folder.iterdir())
+                case ast.Import(names):
+                    yield from (alias.name for alias in names)
+                case ast.ImportFrom(str(module), level=0):
+                    yield module
 
 
-def require_own_neighbours(path: Path) -> None:
-    """Refuse a file that imports a module beside it, if Python could take one of that name from another folder."""
-    for neighbour in with_imports(path.parent, [path])[1:]:
-        own = path.parent / neighbour.relative_to(path.parent).parts[0]
+def require_own_neighbours(folder: Path, first: list[Path]) -> None:
+    """Refuse files that import a module of their folder, if Python could take one of that name from elsewhere.
+
+    A folder with no `__init__.py` gives way to an installed package in any program, and ours always come first.
+    """
+    for neighbour in with_imports(folder, first)[len(first) :]:
+        own = folder / neighbour.relative_to(folder).parts[0]
+        gives_way = own.stem in PRODUCT or not (own.is_file() or (own / "__init__.py").exists())
         for found in _places_of(own.stem):
-            if not (is_installed(str(found)) or found.resolve().is_relative_to(own.resolve())):
+            if not (
+                (gives_way and is_installed(str(found))) or found.resolve().is_relative_to(own.resolve())
+            ):
                 raise InvalidInput(
-                    f"{path} imports {own}, and could be given {found}, which has the same name. Rename one of the two."
+                    f"{first[0]} imports {own}, and could be given {found}, which has the same name. Rename one of the two."
                 )
 
 

@@ -12,7 +12,7 @@ from pathlib import Path
 from types import ModuleType
 
 from adversary.shadowing import clash, hidden_by_ours
-from adversary.specs.neighbours import require_own_neighbours
+from adversary.specs.neighbours import local_files, require_own_neighbours
 from adversary.states.conventions import start_of
 from learners.algorithms import BUILT_IN
 from learners.errors import InvalidInput, described, raised, unknown
@@ -92,8 +92,10 @@ def load_module(place: str) -> ModuleType:
         and Path(folder, place.replace(".", "/") + ".py").exists()
     ):
         raise InvalidInput(f"{clash(hidden)} Or name its file, as in {place.replace('.', '/')}.py:MyLearner.")
-    if is_file and elsewhere is None:
-        require_own_neighbours(path.resolve())
+    if elsewhere is None:
+        require_own_neighbours(
+            Path(folder), [path.resolve()] if is_file else local_files(Path(folder), place)
+        )
     try:
         return _run_file(path.resolve()) if is_file else importlib.import_module(place)
     except InvalidInput as error:

@@ -518,10 +518,7 @@ def test_a_fault_under_the_likeliest_convention_is_reported():
         adapt(DividesByZero(3))
 
 
-@pytest.mark.parametrize("at_once", ["import rates", ""])
-@pytest.mark.parametrize("home", ["rates.py", "rates/__init__.py"])
-def test_two_versions_of_a_project_are_not_given_one_module(cli, tmp_path, at_once, home):
-    source = f"""{at_once}
+PROJECT = """{at_once}
 class Winnow:
     def __init__(self, n):
         self.w = [1] * n
@@ -530,13 +527,36 @@ class Winnow:
         return sum(w * bit for w, bit in zip(self.w, x)) >= len(x)
 
     def update(self, x, y):
-        import rates
+        {later}
         if self.predict(x) != y:
             self.w = [w * rates.UP * y if bit else w for w, bit in zip(self.w, x)]
 """
+
+
+@pytest.mark.parametrize(
+    ("at_once", "later", "home", "second"),
+    [
+        ("import rates", "pass", "rates.py", "../v3/winnow.py"),
+        ("", "import rates", "rates/__init__.py", "../v3/winnow.py"),
+        ("import importlib", "rates = importlib.import_module('ra' + 'tes')", "rates.py", "../v3/winnow.py"),
+        ("import rates", "pass", "rates.py", "winnow"),
+    ],
+)
+def test_two_versions_of_a_project_are_not_given_one_module(
+    cli, tmp_path, monkeypatch, at_once, later, home, second
+):
     for rate in (2, 3):
         (tmp_path / f"v{rate}" / home).parent.mkdir(parents=True)
         (tmp_path / f"v{rate}" / home).write_text(f"UP = {rate}")
-        (tmp_path / f"v{rate}" / "winnow.py").write_text(source)
-    output = cli("diff", *(f"{tmp_path}/v{rate}/winnow.py:Winnow" for rate in (2, 3)), "n=3", "k=2")
+        (tmp_path / f"v{rate}" / "winnow.py").write_text(PROJECT.format(at_once=at_once, later=later))
+    (tmp_path / "v2" / "winnow.py").rename(tmp_path / "v2" / "first.py")
+    monkeypatch.chdir(tmp_path / "v3")
+    output = cli("diff", "../v2/first.py:Winnow", f"{second}:Winnow", "n=3", "k=2")
+    assert (output.code, "Rename one of the two" in output.err) == (2, True)
+
+
+def test_an_installed_module_is_not_taken_for_a_neighbour(cli, tmp_path):
+    (tmp_path / "statistics.py").write_text("UP = 2")
+    (tmp_path / "w.py").write_text(PROJECT.format(at_once="import statistics as rates", later="pass"))
+    output = cli("search", f"{tmp_path}/w.py:Winnow", "n=3", "k=2")
     assert (output.code, "Rename one of the two" in output.err) == (2, True)
