@@ -16,7 +16,7 @@ from adversary.kernel.evidence import HASH_INDEPENDENT
 from adversary.kernel.replayer import Run
 from adversary.states.model import Model
 from adversary.states.model_state import each_model, states_in
-from adversary.states.set_order import examine_order, holds_sets
+from adversary.states.set_order import examine_order
 from adversary.states.watching import Watch
 from adversary.workers.hash_seeds import MORE_SEEDS, other_seeds
 from adversary.workers.helpers import Unavailable
@@ -148,10 +148,6 @@ class Recheck:
                     arguments = arguments_for(function, values)
                     calls.append(Call(function, (), arguments, function(**arguments)))
         return not calls or self._first_difference(calls) is None
-
-    @property
-    def may_see_a_models_set(self) -> bool:
-        return self.may_see_order and any(map(holds_sets, self._models))
 
     @property
     def assumptions(self) -> tuple[str, ...]:

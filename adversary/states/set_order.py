@@ -16,14 +16,10 @@ from adversary.states.shuffled_sets import salted
 from learners.games.rounds import Move
 
 
-def holds_sets(model: Model) -> bool:
-    return not {set, frozenset}.isdisjoint(map(native_type, model.keeper.heap.types))
-
-
 def examine_order(state: ModelState, move: Move, random: Random) -> None:
     """If the order may matter, the model is opaque from then on."""
     model, salt = cast(Model, state.holder), 1 + random.getrandbits(60)
-    if model.opaque or not holds_sets(model):
+    if model.opaque or {set, frozenset}.isdisjoint(map(native_type, model.keeper.heap.types)):
         return
     try:
         first = _outcome(model, state, move, salt)

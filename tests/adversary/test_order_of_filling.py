@@ -174,6 +174,10 @@ def test_equal_sets_may_be_in_different_orders(tmp_path, monkeypatch):
         blind.setattr(rechecking, "examine_order", lambda *arguments: None)
         assert searched(certificate=tmp_path / "wrong.json").upper == 8
     assert verify(tmp_path / "wrong.json", adapted(), time=600).status != "holds"
+    with monkeypatch.context() as hurried:
+        hurried.setattr(rechecking, "examine_order", lambda *arguments: None)
+        hurried.setattr(rechecking.Recheck, "play_while", lambda *arguments: False)
+        assert "hash-independent" in verify(tmp_path / "wrong.json", adapted(), time=600).assumptions
 
 
 @pytest.mark.parametrize(

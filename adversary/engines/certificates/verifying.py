@@ -11,6 +11,7 @@ from functools import partial
 from typing import NamedTuple
 
 from adversary.budget import Budget, OutOfBudget
+from adversary.engines import engine_named
 from adversary.engines.base import Effort
 from adversary.engines.certificates.bridge import (
     Unproved,
@@ -22,12 +23,11 @@ from adversary.engines.certificates.bridge import (
     require_certifiable,
 )
 from adversary.engines.certificates.writing import table_of
-from adversary.engines.exhaustive.search import Search
 from adversary.engines.guided.search import Guide
 from adversary.engines.session import Session
 from adversary.engines.stack import on_roomy_stack
 from adversary.kernel import checker
-from adversary.kernel.evidence import SYMMETRIC, TRANSLATION, ClosedGraph
+from adversary.kernel.evidence import SYMMETRIC, TRANSLATION
 from adversary.kernel.replayer import Script, play
 from adversary.results.certificates import Certificate, Verification, Witness
 from adversary.results.records import Scope
@@ -129,11 +129,10 @@ def _check(session: Session, certificate: Certificate, solver: str) -> Checked:
         limit_of(parts) <= upper for parts in sums_for(game.count, potentials)
     ):
         raise Unproved(f"nothing in it supports the upper bound of {upper}")
-    if calls and rules.symmetric:
-        _require_symmetric(session, upper)
-        assumed = [TRANSLATION]
-    elif upper is not None and proof is None and session.recheck.may_see_a_models_set and not game.is_keyed:
-        Search(session).advance(Effort())  # which plays each round with the sets in other orders
+    if calls and rules.symmetric:  # a model declares no symmetry, so its formulas must show it
+        assumed = _searched_again(session, certificate, "numpy")
+    elif upper is not None and proof is None and session.recheck.may_see_order:
+        assumed = _searched_again(session, certificate, "plain")  # which tries each round in other orders
     if proof and isinstance(game.learner, Model) and game.learner.as_fields.why_not:
         raise Unproved(game.learner.as_fields.why_not, undecided=True)
     session.recheck.flush()
@@ -142,18 +141,20 @@ def _check(session: Session, certificate: Certificate, solver: str) -> Checked:
     return Checked("; ".join(methods), _statements(certificate), distinct(assumed))
 
 
-def _require_symmetric(session: Session, upper: int | None) -> None:
-    """A model declares no symmetry. A search in numpy shows it from the formulas, and that no float rounds on the way."""
-    from adversary.engines.exhaustive.compiled import CompiledSearch
-
-    if CompiledSearch.suits(session.game) is None:
-        CompiledSearch(session).advance(Effort())
-    if upper is not None and session.ledger.lower(session.game.count) > upper:
+def _searched_again(session: Session, certificate: Certificate, engine: str) -> list[str]:
+    """A search tests what a table can only assume. Returns what its own upper bound assumes."""
+    kind, upper = engine_named(engine), certificate.upper
+    if kind.suits(session.game) is None:
+        kind(session).advance(Effort())
+    if upper is not None and session.ledger.best(session.game.count).forces(session.game.count) > upper:
         raise Unproved(f"a run counts more than {upper}")
-    if not any(isinstance(each, ClosedGraph) and each.up_to_renaming for _, each in session.ledger.entries):
+    _require_readable(session, certificate)
+    if (cap := session.ledger.cap(session.game.count)) is None:
         raise Unproved(
-            "the table is up to renaming, and the model was not shown to be symmetric", undecided=True
+            "the table takes the learner to ignore the order of attributes, and that could not be shown",
+            undecided=True,
         )
+    return list(cap[1].assumptions)
 
 
 def _require_readable(session: Session, certificate: Certificate) -> None:
