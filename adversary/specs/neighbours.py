@@ -2,8 +2,9 @@
 
 import ast
 import importlib.util
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 from learners.errors import InvalidInput
@@ -18,7 +19,7 @@ def local_files(folder: Path, module: str) -> list[Path]:
     return sorted((folder / package).rglob("*.py")) if package.isidentifier() else []
 
 
-def with_imports(folder: Path, first: list[Path]) -> list[Path]:
+def with_imports(folder: Path, first: Iterable[Path]) -> list[Path]:
     """Those files, and then each file of the folder that they may import, at once or later."""
     found = list(first)
     for path in found:
@@ -39,7 +40,8 @@ def _imported(path: Path, folder: Path) -> Iterator[str]:
                     yield module
 
 
-def require_own_neighbours(folder: Path, first: list[Path]) -> None:
+@cache
+def require_own_neighbours(folder: Path, *first: Path) -> None:
     """Refuse files that import a module of their folder, if Python could take one of that name from elsewhere.
 
     A folder with no `__init__.py` gives way to an installed package in any program, and ours always come first.

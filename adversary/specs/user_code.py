@@ -94,7 +94,7 @@ def load_module(place: str) -> ModuleType:
         raise InvalidInput(f"{clash(hidden)} Or name its file, as in {place.replace('.', '/')}.py:MyLearner.")
     if elsewhere is None:
         require_own_neighbours(
-            Path(folder), [path.resolve()] if is_file else local_files(Path(folder), place)
+            Path(folder), *([path.resolve()] if is_file else local_files(Path(folder), place))
         )
     try:
         return _run_file(path.resolve()) if is_file else importlib.import_module(place)
