@@ -7,6 +7,7 @@ with another learner, or `sweep` a grid of games.
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from adversary.displayed import Displayed
 from adversary.shadowing import refuse_shadows
 
 if TYPE_CHECKING:
@@ -63,3 +64,12 @@ def __getattr__(name: str) -> object:
 
 def __dir__() -> list[str]:
     return __all__
+
+
+def _render(record: Displayed, as_html: bool) -> str:
+    from adversary.reports.display import rendered
+
+    return rendered(record, as_html)
+
+
+Displayed.render = _render

@@ -4,13 +4,12 @@ import shlex
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from adversary.api import search
-from adversary.jobs.sweep.cells import Cell
+from adversary.jobs.sweep.cells import Cell, refuse_shared_fault
 from adversary.jobs.sweep.grid import combined
 from adversary.reports import wording
-from adversary.reports.sweeps import Sweep, summaries_of
-from adversary.results.records import Result
+from adversary.reports.sweeps import Sweep
 from adversary.specs.game_spec import GameSpec
-from learners.containers import map_values
+from learners.containers import without
 from learners.errors import InvalidInput
 from learners.games.game import Game
 from proofs.claims import Claim
@@ -42,24 +41,21 @@ def sweep(
             'sweep takes a learner\'s name or a function that makes a Game, and values: sweep("winnow", n=[2, 4], k=1).'
         )
     varying, combinations = combined(axes)
-    cells = [Cell(map_values(str, values)) for values in combinations]
-    for cell, values in zip(cells, combinations, strict=True):
+    cells, title = list(map(Cell, combinations)), ""
+    fixed = without(combinations[0], varying)
+    for cell in cells:
         try:
-            made, own = _from_text(game, values) if isinstance(game, str) else (game(**values), None)
-            cell.outcome = search(
-                made, own if claims is None else claims, engine=engine, time=time, seed=seed
+            made, own = (
+                _from_text(game, cell.parameters)
+                if isinstance(game, str)
+                else (game(**cell.parameters), None)
             )
+            cell.result = search(made, own if claims is None else claims, engine=engine, time=time, seed=seed)
+            title = title or wording.worst_of(made.count, wording.assigned(fixed, made.name))
         except InvalidInput as error:
-            cell.outcome = str(error)
-    results = [cell.outcome if isinstance(cell.outcome, Result) else None for cell in cells]
-    fixed = {name: values[0] for name, values in axes.items() if name not in varying}
-    scope = next((result.scope for result in results if result), None)
-    title = (
-        wording.worst_of(scope.count, wording.assigned(fixed, scope.learner))
-        if scope
-        else "No game was searched"
-    )
-    return Sweep(title, varying, summaries_of(cells, None, False), results, combinations)
+            cell.error = str(error)
+    refuse_shared_fault(cells)
+    return Sweep(title or "No game was searched", varying, cells)
 
 
 def _from_text(arguments: str, values: Mapping[str, object]) -> tuple[Game, list[Claim]]:

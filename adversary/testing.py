@@ -27,7 +27,8 @@ from adversary.jobs.sweep.staleness import digest_of
 from adversary.kernel.conformance import Conformance
 from adversary.kernel.replayer import Player, Script, play
 from adversary.reports import wording
-from adversary.reports.terminal import traces, widgets
+from adversary.reports.terminal.traces import trace_report
+from adversary.reports.terminal.widgets import emit
 from adversary.results.files import load, make_folder, save
 from adversary.results.records import ClaimResult, Result, Trace, first_difference
 from adversary.results.traces import scope_of
@@ -66,10 +67,8 @@ def _refuted(result: Result) -> ClaimRefuted:
     result = result.about(min(refuted)[2])
     claim, path, text = result.claims[0], _trace_path(result), io.StringIO()
     heading = f"{claim.id} is refuted for {wording.learner_line(result.scope)}: {claim.statement}"
-    over = [] if result.trace.violation else [widgets.plain(f"That is more than the limit of {claim.limit}.")]
-    widgets.emit(
-        [widgets.plain(heading), *traces.trace_report(result.trace, traces.MOST_ROUNDS), *over], text
-    )
+    over = [] if result.trace.violation else [f"That is more than the limit of {claim.limit}."]
+    emit([heading, *trace_report(result.trace), *over], text)
     try:
         make_folder(path.parent)
         save(result, path)

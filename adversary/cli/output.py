@@ -17,7 +17,7 @@ from adversary.jobs.protecting import protected
 from adversary.jobs.search import SearchJob
 from adversary.reports import wording
 from adversary.reports.terminal import widgets
-from adversary.reports.terminal.results import search_report
+from adversary.reports.terminal.results import result_report
 from adversary.results.certificates import Verification
 from adversary.results.claims_file import write_claims
 from adversary.results.comparisons import Comparison
@@ -33,7 +33,7 @@ _BY_STATUS = {"alike": 0, "holds": 0, "different": REFUTED, "fails": REFUTED, "o
 def _passing_display() -> dict[str, Any]:
     """The options that make one of rich's live displays use standard error, and vanish at the end."""
     return {
-        "console": widgets.console(sys.stderr),
+        "console": widgets.Screen(stderr=True),
         "transient": True,
         "auto_refresh": False,  # No refresh thread: the supervisor forks, and a fork must not copy a held lock.
         "redirect_stdout": False,
@@ -133,7 +133,7 @@ def conclude(
     outcome: Outcome[Any],
     form: str,
     out: Path | None = None,
-    report: Callable[[Any], Iterable[RenderableType]] = search_report,
+    report: Callable[[Any], Iterable[RenderableType]] = result_report,
     require_proof: bool = False,
     upper_suffices: bool = False,
     afterwards: Callable[[], None] | None = None,

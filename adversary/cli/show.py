@@ -2,9 +2,9 @@
 
 import gc
 import io
+import math
 import sys
 from functools import partial
-from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -70,7 +70,7 @@ def show(
     from adversary.cli import output
     from adversary.reports.export import html, itf, latex, pytest_file
     from adversary.reports.terminal import traces, widgets
-    from adversary.reports.terminal.results import obligations_report, result_report
+    from adversary.reports.terminal.results import full_report
     from adversary.results import files
     from learners.errors import InvalidInput
 
@@ -91,7 +91,7 @@ def show(
     elif step is not None:
         widgets.emit(traces.step_report(result.trace, step), stream)
     else:
-        widgets.emit(chain(result_report(result), obligations_report(result)), stream)
+        widgets.emit(full_report(result, math.inf), stream)
     if isinstance(stream, io.StringIO) and out is not None:
         files.write_atomically(out, stream.getvalue())
 

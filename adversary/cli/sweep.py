@@ -48,8 +48,7 @@ def sweep(
     from adversary.engines import require_engine
     from adversary.jobs.search import SearchJob
     from adversary.jobs.sweep import cells as running
-    from adversary.jobs.sweep import grid, staleness
-    from adversary.jobs.sweep.cell import CellTask
+    from adversary.jobs.sweep import grid
     from adversary.reports import plots
     from adversary.reports import sweeps as reports
     from adversary.reports.terminal import widgets
@@ -67,28 +66,23 @@ def sweep(
         plots.require_plottable(plot)
     if out_dir is not None:
         files.make_folder(out_dir)
-    cells, interrupted = [running.Cell(values) for values in combinations], False
+    cells, interrupted = list(map(running.Cell, combinations)), False
     job = SearchJob(spec, engine, not no_symmetry, seed)
-    bundle = staleness.bundle_for(
-        spec.users_references(value for values in combinations for value in values.values())
-    )
-    template = CellTask(
-        job, positive("--time", time, "seconds"), positive("--memory", memory, "megabytes"), bundle
-    )
+    time, memory = positive("--time", time, "seconds"), positive("--memory", memory, "megabytes")
     try:
         with output.progress_bar("cells") as progress, running.executor_for(scheduler, workers) as executor:
-            running.run_cells(cells, template, executor, out_dir, progress)
+            running.run_cells(cells, job, time, memory, executor, out_dir, progress)
+        running.refuse_shared_fault(cells)
     except KeyboardInterrupt:
         interrupted = True
-    summaries = reports.summaries_of(cells, claim, interrupted)
-    title = reports.title_of(spec, axes)
+    found = reports.Sweep(reports.title_of(spec, axes), axes, cells, claim)
     if form == "table":
-        widgets.emit(reports.sweep_table(summaries, axes, title))
+        widgets.emit(reports.sweep_table(found))
     else:
-        output.write_document(writers[form](summaries, axes, title), sys.stdout)
+        output.write_document(writers[form](found), sys.stdout)
     if reused := sum(cell.reused for cell in cells):
         print(f"{reused} of {len(cells)} cells were already in {out_dir}.", file=sys.stderr)
     if plot is not None:
-        reports.sweep_plot(summaries, axes, title, plot)
-    codes = {exits.BAD_INPUT if isinstance(c.outcome, str) else output.exit_code(c.outcome) for c in cells}
+        found.plot(plot)
+    codes = {output.exit_code(result) if result else exits.BAD_INPUT for result in found.results}
     sys.exit(exits.INTERRUPTED if interrupted else min(codes - {0}, default=0))

@@ -24,6 +24,7 @@ def require_plottable(path: Path | None) -> None:
 
 @contextmanager
 def figure(path: Path | None, title: str, across: str, up: str) -> Iterator[Any]:
+    require_plottable(path)
     import matplotlib
     from matplotlib.figure import Figure
     from matplotlib.ticker import MaxNLocator

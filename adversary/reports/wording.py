@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from adversary.results.records import ClaimResult, Compared, Result, Scope, Trace
+from adversary.results.records import ClaimResult, Result, Scope, Trace
 from adversary.results.state_text import set_text
 from adversary.results.theorems import OWN_UNIVERSE, FamilyScope
 from adversary.states.conventions import FORMS, LABELS
@@ -33,9 +33,9 @@ def amount(number: int, count: Count) -> str:
     return f"{number:,} {_UNITS[count][number != 1]}"
 
 
-def plural(number: int, noun: str, separator: str = ",") -> str:
-    """The number with its noun, such as "1 row" or "1,200 rows". The separator stands between thousands."""
-    return f"{number:{separator}} {noun}{'s' * (number != 1)}"
+def plural(number: int, noun: str) -> str:
+    """The number with its noun, such as "1 row" or "1,200 rows"."""
+    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def assigned(parameters: Mapping[str, object], *before: str) -> str:
@@ -96,7 +96,7 @@ def _pool(universe: int | str) -> str:
 
 
 def examples_line(scope: Scope) -> str:
-    attributes = plural(scope.n, "attribute", separator="")
+    attributes = plural(scope.n, "attribute").replace(",", "")  # as in n=1024
     if scope.rows is not None:
         text = (
             f"{plural(scope.rows, 'row')}, each {'as often as it likes' if scope.repeat else 'at most once'}"
@@ -154,7 +154,7 @@ def proviso(*scopes: Scope | FamilyScope) -> str:
     return proviso_for(any("exact" in scope.driven for scope in games), any(scope.keyed for scope in games))
 
 
-def proviso_for(is_exact: bool, is_keyed: bool) -> str:
+def proviso_for(is_exact: bool, is_keyed: bool = False) -> str:
     return " in exact arithmetic" * is_exact + " under the key" * is_keyed
 
 
@@ -190,10 +190,6 @@ def reason_line(result: Result) -> str:
     return reason + assuming(result.assumptions)
 
 
-def compared_line(compared: Compared) -> str:
-    return f"is {compared.left} {compared.sign} {compared.right}?  ({compared.source})"
-
-
 def verdict_word(claim: ClaimResult) -> str:
     """An erratum that holds in one game is still an erratum, and a conjecture still a conjecture."""
     if claim.kind != "theorem" and claim.verdict == "proved":
@@ -203,7 +199,7 @@ def verdict_word(claim: ClaimResult) -> str:
 
 def proved_line(claims: Sequence[ClaimResult], where: str) -> str:
     verdicts = Counter(claim.verdict for claim in claims)
-    line = f"Proved {verdicts['proved']} of {plural(len(claims), 'claim', separator='')}{where}."
+    line = f"Proved {verdicts['proved']} of {plural(len(claims), 'claim')}{where}."
     if refuted := verdicts["refuted"]:
         line += f" {refuted} {'is' if refuted == 1 else 'are'} refuted."
     return line
@@ -219,10 +215,6 @@ def kind_lines(claims: Sequence[ClaimResult]) -> list[str]:
         for kind, meaning in meanings.items()
         if (ids := [claim.id for claim in claims if claim.kind == kind])
     ]
-
-
-def optimal_line(optimal: int) -> str:
-    return f"{amount(optimal, 'mistakes')}: no learner without queries can promise fewer on the whole class"
 
 
 def cycle_line(trace: Trace) -> str:

@@ -3,6 +3,7 @@
 import copy
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, Literal
 
 from adversary.kernel.evidence import Evidence, Statement
@@ -18,7 +19,7 @@ from adversary.results.records import (
     Verdict,
     Violation,
 )
-from adversary.results.traces import annotated, scope_of, trace_of
+from adversary.results.traces import scope_of, trace_of
 from adversary.states.model import Model
 from learners.containers import distinct
 from learners.games.game import Game
@@ -26,6 +27,7 @@ from learners.games.rounds import Count
 from proofs.claims import Claim, Lemma
 from proofs.inference.records import Inferred
 from proofs.invariants import replaced_defaults
+from proofs.potentials import Potential
 
 
 @dataclass
@@ -54,9 +56,8 @@ class Remarks:
 class ResultBuilder:
     def __init__(self, ledger: Ledger, remarks: Remarks) -> None:
         self._ledger, self._remarks = ledger, remarks
-        self._traces: dict[
-            str | None, tuple[Run, Trace]
-        ] = {}  # results are built often, and traces are slow to
+        # Results are built often, and a trace is slow to build, so the last one of each claim is kept.
+        self._traces: dict[str | None, tuple[Run, Trace]] = {}
 
     def result(self) -> Result:
         ledger, remarks, game = self._ledger, self._remarks, self._ledger.game
@@ -65,7 +66,8 @@ class ResultBuilder:
         if ledger.status == "unbounded":
             reason, assumptions = "lasso", ()
         theorems = [claim for claim in ledger.claims if claim.kind == "theorem"]
-        scope = scope_of(game)
+        scope, exact = scope_of(game), ledger.supposing(remarks.in_exact_arithmetic)
+        inferred = _as_far_as_proved(remarks.inferred, [*ledger.proved_potentials, *exact.proved_potentials])
         return Result(
             format=scope.format,
             status=ledger.status,
@@ -78,30 +80,11 @@ class ResultBuilder:
             trace=self._trace(None, ledger.best(game.count), game.count, theorems),
             obligations=[] if ledger.why_untranslated else list(remarks.obligations),
             optimal=remarks.optimal,
-            inferred=self._inferred(),
-            notes=distinct(self._notes()),
+            inferred=inferred,
+            notes=distinct(self._notes(has_bound=bool(evidence or inferred))),
             statistics=copy.deepcopy(remarks.statistics),
-            in_exact_arithmetic=self._in_exact_arithmetic(),
+            in_exact_arithmetic=_beyond_the_floats(exact, ledger),
         )
-
-    def _in_exact_arithmetic(self) -> InExactArithmetic | None:
-        """What holds there, unless as much is known of the floats."""
-        ledger, count = self._ledger, self._ledger.game.count
-        exact = ledger.supposing(self._remarks.in_exact_arithmetic)
-        proved = [c.id for c in ledger.claims if exact.verdict(c)[0] == "proved" != ledger.verdict(c)[0]]
-        upper = exact.upper(count) if ledger.upper(count) is None else None
-        return InExactArithmetic(upper=upper, proved=proved) if proved or upper is not None else None
-
-    def _inferred(self) -> Inferred | None:
-        """As far as it was proved."""
-        ledgers = self._ledger, self._ledger.supposing(self._remarks.in_exact_arithmetic)
-        inferred, proved = (
-            self._remarks.inferred,
-            {each.name for ledger in ledgers for each in ledger.proved_potentials},
-        )
-        if inferred and (kept := tuple(each for each in inferred.potentials if each.name in proved)):
-            return replace(inferred, potentials=kept)
-        return None
 
     def _judged(self, claim: Claim) -> ClaimResult:
         ledger = self._ledger
@@ -127,23 +110,24 @@ class ResultBuilder:
         return replace(result, scope=scope_of(ledger.game), trace=trace)
 
     def _trace(self, refuted: str | None, run: Run, count: Count, claims: Sequence[Claim]) -> Trace:
+        """The run with the claims' invariants, the lowest of their limits, and the sharpest of their potentials."""
         if refuted not in self._traces or self._traces[refuted][0] is not run:
-            ledger = self._ledger
+            limit_of = partial(self._ledger.limit, target=run.script.target)
+            bounded = sorted((c for c in claims if c.bound is not None and c.count == count), key=limit_of)
             invariants = distinct(invariant for claim in claims for invariant in claim.invariants)
-            violation = None
-            if refuted is not None and (first := run.first_broken(invariants)) is not None:
-                breach = run.breaches[first]
-                violation = Violation(invariant=first.name, round=breach.rounds, witness=breach.witness)
-            bounded = [
-                (ledger.limit(claim, run.script.target), claim)
-                for claim in claims
-                if claim.bound is not None and claim.count == count
-            ]
-            trace = trace_of(ledger.game, run, count, violation)
-            self._traces[refuted] = run, annotated(trace, ledger.game, run, bounded, invariants)
+            guide = next((claim for claim in bounded if claim.potential), None)
+            trace = trace_of(self._ledger.game, run, count, invariants, guide)
+            if bounded:
+                trace = replace(trace, limit=limit_of(bounded[0]), limit_of=bounded[0].id)
+            if refuted is not None and (first := run.first_broken(invariants)):
+                number, witness = run.breaches[first]
+                trace = replace(
+                    trace, violation=Violation(invariant=first.name, round=number, witness=witness)
+                )
+            self._traces[refuted] = run, trace
         return replace(self._traces[refuted][1], idle=self._remarks.idle)
 
-    def _notes(self) -> Iterator[str]:
+    def _notes(self, has_bound: bool) -> Iterator[str]:
         ledger, remarks = self._ledger, self._remarks
         if ledger.why_untranslated is not None:
             yield (
@@ -160,12 +144,7 @@ class ResultBuilder:
                     f"The model holds {learner.opaque}, which cannot be read, so it gets lower bounds only. "
                     "For more, do without that, or name all that decides its behaviour with --key."
                 )
-        if (
-            remarks.why_not_inferred
-            and ledger.status == "open"
-            and ledger.upper(ledger.game.count) is None
-            and not self._inferred()
-        ):
+        if remarks.why_not_inferred and ledger.status == "open" and not has_bound:
             yield f"No potential was inferred: {remarks.why_not_inferred.rstrip('.')}."
         for claim in ledger.claims:
             verdict = ledger.verdict(claim)[0]
@@ -182,23 +161,37 @@ class ResultBuilder:
                     )
 
 
+def _as_far_as_proved(inferred: Inferred | None, proved: Iterable[Potential]) -> Inferred | None:
+    """What was inferred, with only the potentials that were proved. It is None if there are none."""
+    names = {potential.name for potential in proved}
+    if inferred and (
+        kept := tuple(potential for potential in inferred.potentials if potential.name in names)
+    ):
+        return replace(inferred, potentials=kept)
+    return None
+
+
+def _beyond_the_floats(exact: Ledger, ledger: Ledger) -> InExactArithmetic | None:
+    """What holds in exact arithmetic, unless as much is known of the floats."""
+    count = ledger.game.count
+    proved = [c.id for c in ledger.claims if exact.verdict(c)[0] == "proved" != ledger.verdict(c)[0]]
+    upper = exact.upper(count) if ledger.upper(count) is None else None
+    return InExactArithmetic(upper=upper, proved=proved) if proved or upper is not None else None
+
+
 def claim_result(
     claim: Claim | Lemma, verdict: Verdict, reason: str, evidence: Iterable[Evidence]
 ) -> ClaimResult:
-    """Without what belongs to one game."""
+    """The verdict on a claim, without the numbers and the trace that belong to one game."""
     return ClaimResult(
         id=claim.id,
         kind=claim.kind,
         source=claim.source,
         statement=claim.text,
         count=claim.count,
-        bound=None,
-        limit=None,
-        found=None,
         verdict=verdict,
         reason=reason,
         assumptions=distinct(assumption for each in evidence for assumption in each.assumptions),
-        scope=None,
     )
 
 

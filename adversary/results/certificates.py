@@ -6,12 +6,11 @@ from typing import Annotated, Literal
 
 import msgspec
 
-from adversary.results.files import read_document
+from adversary.results.files import reading_document
 from adversary.results.records import Scope
 from adversary.results.state_json import Json
 from adversary.results.theorems import FORMAT, FamilyScope, TheoremsCertificate
 from learners.containers import record
-from learners.errors import InvalidInput, excerpt
 from learners.games.rounds import Count
 from proofs.inference.records import Inferred
 
@@ -88,8 +87,7 @@ class Verification:
 def load_certificate(path: str | PathLike[str]) -> Certificate | TheoremsCertificate:
     again = "Write it again by adding `--certificate FILE` to the search or proof."
     formats = {"certificate": CERTIFICATE_FORMAT, "every_n_certificate": FORMAT}
-    document = read_document(path, "certificate", formats, again)
-    try:
+    with reading_document(path, "certificate", formats, again) as document:
         if "every_n_certificate" in document:
             theorems = msgspec.convert(document, TheoremsCertificate)
             if not theorems.claims:
@@ -104,8 +102,6 @@ def load_certificate(path: str | PathLike[str]) -> Certificate | TheoremsCertifi
         msgspec.convert(
             certificate.game["attributes"], Annotated[list[str], msgspec.Meta(min_length=1)] | None
         )
-    except (ValueError, LookupError, TypeError, RecursionError) as error:
-        raise InvalidInput(f"{path} is damaged: {excerpt(error)}. {again}") from error
     return certificate
 
 

@@ -3,7 +3,8 @@
 from dataclasses import field
 from typing import Literal
 
-from adversary.results.records import FORMAT, Displayed, Scope, Trace
+from adversary.displayed import Displayed
+from adversary.results.records import FORMAT, Scope, Trace
 from learners.containers import record
 
 

@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
@@ -85,38 +86,50 @@ def write_atomically(path: Path, content: str | bytes) -> None:
         raise Unwritten(f"cannot write {path}: {error.strerror}. Pick another place.") from error
 
 
-def read_document(
+@contextmanager
+def reading_document(
     path: str | PathLike[str], what: str, formats: Mapping[str, int], again: str
-) -> dict[str, object]:
-    """A JSON file that this release can read. `formats` has the newest one for each key that may hold its number."""
+) -> Iterator[Any]:
+    """Yield the JSON in a file that this release can read. An error in the block means that the file is damaged.
+
+    `formats` has the newest format for each key that may hold its number, and `again` says how to write a new file.
+    """
     try:
         document = json.loads(Path(path).read_bytes())
+        document = document if isinstance(document, dict) else {}
+        key = min(formats, key=lambda key: key not in document)
+        if not isinstance(version := document.get(key), int) or version < 1:
+            raise ValueError(f"it has no whole number under '{key}'")
+        if version > formats[key]:
+            raise InvalidInput(
+                f"{path} has format {version}, and this release reads up to {formats[key]}. Upgrade mistakebound."
+            )
+        yield document
+    except InvalidInput:
+        raise
     except OSError as error:
         raise InvalidInput(f"cannot read {path}: {error.strerror}. Check the path.") from error
-    except (ValueError, RecursionError) as error:
-        raise InvalidInput(f"{path} is not a {what}, or is damaged: {excerpt(error)}. {again}") from error
-    document = document if isinstance(document, dict) else {}
-    version_key = next((key for key in formats if key in document), next(iter(formats)))
-    version, newest = document.get(version_key), formats[version_key]
-    if not isinstance(version, int) or version < 1:
-        raise InvalidInput(f"{path} is not a {what}: it has no whole number under '{version_key}'. {again}")
-    if version > newest:
-        raise InvalidInput(
-            f"{path} has format {version}, and this release reads up to {newest}. Upgrade mistakebound."
-        )
-    return document
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
+        cause = excerpt(error) if isinstance(error, ValueError) else "its parts do not fit together"
+        raise InvalidInput(f"{path} is not a {what}, or is damaged: {cause}. {again}") from error
 
 
 def load(path: str | PathLike[str]) -> Result:
-    """Open a result that `save` or `--out` wrote."""
+    """Open a result that `save` or `--out` wrote. Of a proof for every n, that is its counterexamples."""
     again = "Save it again with `adversary search ... --out FILE`."
-    document = read_document(path, "trace file", {"format": FORMAT, "every_n": theorems.FORMAT}, again)
-    if "format" not in document and '"refuted"' not in json.dumps(document.get("claims")):
-        raise InvalidInput(
-            f"{path} is a proof for every n with no counterexample, so it has no trace. Read it as JSON."
-        )
-    try:
-        result = msgspec.convert(document, Result) if "format" in document else _counterexamples(document)
+    with reading_document(
+        path, "trace file", {"format": FORMAT, "every_n": theorems.FORMAT}, again
+    ) as document:
+        if "format" in document:
+            result = msgspec.convert(document, Result)
+        elif refuted := [
+            claim for claim in msgspec.convert(document, theorems.Theorems).claims if claim.trace
+        ]:
+            result = replace(counterexample_to(refuted[0]), claims=refuted)
+        else:
+            raise InvalidInput(
+                f"{path} is a proof for every n with no counterexample, so it has no trace. Read it as JSON."
+            )
         for holder in (result, *result.claims, result.in_floats):
             if holder and holder.trace:
                 _validate(holder.trace)
@@ -127,18 +140,7 @@ def load(path: str | PathLike[str]) -> Result:
             result.status == "exact" and result.upper != result.lower
         ):
             raise ValueError("its count does not match its steps")
-    except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
-        cause = str(error) if isinstance(error, ValueError) else "its states do not fit together"
-        raise InvalidInput(f"{path} is damaged: {excerpt(cause)}. {again}") from error
     return result
-
-
-def _counterexamples(document: object) -> Result:
-    """Those of a proof for every n, with the first as the result's own trace."""
-    refuted = [
-        claim for claim in msgspec.convert(document, theorems.Theorems).claims if claim.trace is not None
-    ]
-    return replace(counterexample_to(refuted[0]), claims=refuted)
 
 
 def _validate_verdict(claim: ClaimResult) -> None:
@@ -162,7 +164,7 @@ def _validate(trace: Trace) -> None:
     require_well_formed(trace.start)
     for number, step in enumerate(trace.steps, 1):
         for change in step.changes:
-            require_well_formed(list(only(change, ("path", "old", "new", "add", "remove")).values()))
+            require_well_formed(*only(change, ("path", "old", "new", "add", "remove")).values())
         change_lines(step.changes)
         if step.counted != (step.kind in COUNTS[trace.scope.count]):
             raise ValueError(f"round {number} is marked as {'' if step.counted else 'not '}counted, wrongly")

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 from dataclasses import field
-from importlib import import_module
 from itertools import accumulate, zip_longest
 from typing import Any, Literal
 
+from adversary.displayed import Displayed
 from adversary.results.state_json import Change, Json, patched
 from learners.containers import record
 from learners.errors import InvalidInput, require_among
@@ -20,16 +20,6 @@ NOT_JUDGED = (
     "claims_not_judged"  # in a result's statistics, if it has claims to offer and none speaks of the game
 )
 Verdict = Literal["proved", "refuted", "open"]
-
-
-class Displayed:
-    """Prints as it does in the terminal, and in a notebook. The reports lie above this layer, so they are found by name."""
-
-    def __str__(self) -> str:
-        return str(import_module("adversary.reports.display").as_text(self))
-
-    def _repr_html_(self) -> str:
-        return str(import_module("adversary.reports.display").as_html(self))
 
 
 @record
@@ -156,13 +146,13 @@ class ClaimResult:
     source: str
     statement: str
     count: Count
-    bound: float | None
-    limit: int | None  # the largest count that the bound allows
-    found: int | Literal["unbounded"] | None  # the largest that a replayed run reached
+    bound: float | None = None
+    limit: int | None = None  # the largest count that the bound allows
+    found: int | Literal["unbounded"] | None = None  # the largest that a replayed run reached
     verdict: Verdict
     reason: str
     assumptions: list[str] = field(default_factory=list)
-    scope: Scope | None  # None for a statement that has no game
+    scope: Scope | None = None  # None for a statement that has no game
     trace: Trace | None = None
 
 

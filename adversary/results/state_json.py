@@ -20,37 +20,37 @@ _SCALARS: dict[str | None, str] = {
     "#int": r"-?\d+",
     "#fraction": r"-?\d+/[1-9]\d*",
     "#float": r"[-+.\w]+",
-    "#text": r"[^\0].*",
+    "#text": r"(?s).+",
 }
-_COMPOSITE = ("#set", "#map", "#record")
 Change: TypeAlias = dict[str, Json]
 
 
 def encode(value: Any) -> Json:
-    if type(value) in (str, bool) or value is None:
-        return value
-    if isinstance(value, Fraction):
-        return _fraction(*value.as_integer_ratio())
-    if isinstance(value, ModelState):
-        return encode(value.view)
-    if isinstance(value, Enum):
-        return {"#text": f"{type(value).__name__}.{value.name}"}
-    if is_array(value):
-        return encode(value.tolist())
-    if isinstance(value, str):
-        return str(value)
-    if isinstance(value, int):
-        return value if abs(value) <= 2**53 else {"#int": _digits(value)}
-    if isinstance(value, float):
-        return {"#float": repr(value)}
-    if (fields := fields_of(value)) is not None:
-        return {"#record": type(value).__name__, "fields": map_values(encode, fields)}
-    if isinstance(value, dict):
-        return _map((encode(key), encode(item)) for key, item in value.items())
-    if isinstance(value, frozenset | set):
-        return {"#set": sorted(map(encode, value), key=_order)}
-    if isinstance(value, tuple | list | deque):
-        return list(map(encode, value))
+    match value:
+        case None | bool():
+            return value
+        case Enum():
+            return {"#text": f"{type(value).__name__}.{value.name}"}
+        case str():
+            return str(value)
+        case Fraction():
+            return _fraction(*value.as_integer_ratio())
+        case ModelState():
+            return encode(value.view)
+        case _ if is_array(value):
+            return encode(value.tolist())
+        case int():
+            return value if abs(value) <= 2**53 else {"#int": _digits(value)}
+        case float():
+            return {"#float": repr(value)}
+        case _ if (fields := fields_of(value)) is not None:
+            return {"#record": type(value).__name__, "fields": map_values(encode, fields)}
+        case dict():
+            return _map(map(encode, pair) for pair in value.items())
+        case frozenset() | set():
+            return {"#set": sorted(map(encode, value), key=_order)}
+        case tuple() | list() | deque():
+            return list(map(encode, value))
     return {"#text": repr(value)}
 
 
@@ -63,20 +63,15 @@ def _digits(number: int) -> str:
     return f"{Decimal(number):f}"  # str() refuses more than 4,300 digits
 
 
-def identity(value: Json) -> str:
-    return _quoted(value) if type(value) is str else json.dumps(value, sort_keys=True, ensure_ascii=False)
-
-
-@lru_cache(maxsize=1 << 17)
-def _quoted(name: str) -> str:
-    return json.dumps(name, ensure_ascii=False)
+# The text that stands for a saved value. Two values are the same just if their texts are.
+identity = json.JSONEncoder(sort_keys=True, ensure_ascii=False).encode
 
 
 def _order(value: Json) -> Any:
     return natural_key(identity(value))
 
 
-def _map(pairs: Iterable[tuple[Json, Json]]) -> Json:
+def _map(pairs: Iterable[Iterable[Json]]) -> Json:
     return {"#map": sorted(map(list, pairs), key=lambda entry: _order(entry[0]))}
 
 
@@ -84,40 +79,36 @@ def tag(value: Json) -> str | None:
     return next((key for key in value if key.startswith("#")), None) if isinstance(value, dict) else None
 
 
-def entries(value: Json) -> Sequence[Sequence[Json]] | None:
-    """The keys and values of a map, a record or a list."""
-    if isinstance(value, list):
-        return list(enumerate(value))
-    if tag(value) == "#record":
-        return list(value["fields"].items())
-    return value["#map"] if tag(value) == "#map" else None
-
-
-def require_well_formed(value: Json) -> None:
-    """Raises ValueError unless `encode` could have written this."""
+def entries(value: Json) -> Iterable[Sequence[Json]]:
+    """The keys and values of a map, a record or a list. Any other value has none."""
     match value:
-        case None | int() | str():
-            inner = []
         case list():
-            inner = value
-        case {"#set": list() as inner} if len(value) == 1:
-            pass
-        case {"#map": list() as inner} if len(value) == 1 and all(
-            isinstance(pair, list) and len(pair) == 2 for pair in inner
-        ):
-            pass
-        case {"#record": str(), "fields": dict() as fields} if len(value) == 2:
-            inner = list(fields.values())
-        case dict() if len(value) == 1 and re.fullmatch(
-            _SCALARS.get(tag(value), "(?!)"),
-            text if isinstance(text := value.get(tag(value)), str) else "\0",
-            re.DOTALL,
-        ):
-            inner = []
-        case _:
-            raise ValueError(f"{identity(value)[:60]} is not a saved state")
-    for item in inner:
-        require_well_formed(item)
+            return enumerate(value)
+        case {"fields": dict(fields)}:
+            return fields.items()
+        case {"#map": list(pairs)}:
+            return pairs
+    return ()
+
+
+def require_well_formed(*values: Json) -> None:
+    """Raises ValueError unless `encode` could have written each of these."""
+    for value in values:
+        match sorted(value.items()) if isinstance(value, dict) else None:
+            case None if isinstance(value, list):
+                require_well_formed(*value)
+            case None if not isinstance(value, float):
+                pass
+            case [("#set", list(items))]:
+                require_well_formed(items)
+            case [("#map", list(pairs))] if all(isinstance(pair, list) and len(pair) == 2 for pair in pairs):
+                require_well_formed(pairs)
+            case [("#record", str()), ("fields", dict(fields))]:
+                require_well_formed(*fields.values())
+            case [(kind, str(text))] if kind in _SCALARS and re.fullmatch(_SCALARS[kind], text):
+                pass
+            case _:
+                raise ValueError(f"{identity(value)[:60]} is not a saved state")
 
 
 def changes_between(old: Any, new: Any, path: tuple[Json, ...] = ()) -> Iterator[Change]:
@@ -138,11 +129,7 @@ def changes_between(old: Any, new: Any, path: tuple[Json, ...] = ()) -> Iterator
 
 def differences(old: Json, new: Json, path: tuple[Json, ...] = ()) -> Iterator[Change]:
     """Each change has a `path`, and either `old` and/or `new`, or a set's `add` and `remove`."""
-    if (
-        type(old) is type(new)
-        and old == new
-        and ((tag(old) not in _COMPOSITE and type(old) is not list) or identity(old) == identity(new))
-    ):
+    if old == new and repr(old) == repr(new):  # 1 and True are equal, and are different states
         return
     if tag(old) == tag(new) == "#set":
         before, after = ({identity(item): item for item in side["#set"]} for side in (old, new))
@@ -163,9 +150,7 @@ def differences(old: Json, new: Json, path: tuple[Json, ...] = ()) -> Iterator[C
 
 def _by_identity(value: Json) -> dict[str, Json]:
     """The entries of a map, a record or a list, each under the identity of its key."""
-    if (pairs := entries(value)) is None:
-        raise LookupError("a change leads into a value that has no parts")
-    return {identity(key): (key, item) for key, item in pairs}
+    return {identity(key): (key, item) for key, item in entries(value)}
 
 
 def _same_frame(old: Json, new: Json) -> bool:
@@ -195,6 +180,6 @@ def patched(value: Json, changes: list[Change], depth: int = 0) -> Json:
             items[key] = inner[0]["path"][depth], patched(items.get(key, (None, None))[1], inner, depth + 1)
     if isinstance(value, list):
         return [item for _, item in items.values()]
-    if tag(value) == "#record":
-        return {"#record": value["#record"], "fields": dict(items.values())}
-    return _map(items.values())
+    if tag(value) == "#map":
+        return _map(items.values())
+    return {"#record": value["#record"], "fields": dict(items.values())}

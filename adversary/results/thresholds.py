@@ -6,11 +6,11 @@ As `predict` returns, the two sides are evaluated again with its variables.
 
 import ast
 import linecache
-import operator
 import sys
-from collections.abc import Iterator
-from contextlib import ExitStack
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, suppress
 from functools import lru_cache
+from itertools import repeat
 from types import CodeType, FrameType
 from typing import Any, cast
 
@@ -24,49 +24,45 @@ from learners.games.game import Game
 from learners.protocol import Example, Learner
 from proofs.source_code import definition_of
 
-_ORDERINGS = {
-    ast.Lt: ("<", operator.lt),
-    ast.LtE: ("≤", operator.le),
-    ast.Gt: (">", operator.gt),
-    ast.GtE: ("≥", operator.ge),
-}
+_SIGNS = {ast.Lt: "<", ast.LtE: "≤", ast.Gt: ">", ast.GtE: "≥"}
 _REPEATED = (ast.For, ast.While, ast.GeneratorExp, ast.ListComp, ast.SetComp, ast.DictComp, ast.Lambda)
 _MOST_ROUNDS, _MOST_ATTRIBUTES = 1000, 100_000  # in the whole run
 
 
-def comparisons(game: Game, run: Run) -> list[Compared | None]:
+def comparisons(game: Game, run: Run) -> Iterable[Compared | None]:
     """One for each round, which is None for a query, and for every round of any other kind of learner."""
-    nothing: list[Compared | None] = [None] * len(run.rounds)
-    if len(run.rounds) > _MOST_ROUNDS or sum(len(each.example) for each in run.rounds) > _MOST_ATTRIBUTES:
-        return nothing
-    found, agreements = list(nothing), set()
-    try:
-        for index, (before, played) in enumerate(zip(run.positions, run.rounds, strict=False)):
+    is_long = (
+        len(run.rounds) > _MOST_ROUNDS or sum(len(played.example) for played in run.rounds) > _MOST_ATTRIBUTES
+    )
+    if is_long or sys.getprofile():  # a profiler that is written in C could not be put back
+        return repeat(None)
+    found, agreements = [], set()
+    with suppress(Exception):  # the sides are the user's code, and need not even be numbers
+        for before, played in zip(run.positions, run.rounds, strict=False):
+            compared = None
             if played.prediction is not None:
-                ((source, test, left, right),) = _watched(game, before.state, played.example)
-                sign, holds = _ORDERINGS[type(test.ops[0])]
-                agreements.add(bool(holds(left, right)) == played.prediction)
-                found[index] = Compared(source=source, left=_text(left), sign=sign, right=_text(right))
-    except Exception:  # the sides are the user's code, and need not even be numbers
-        return nothing
-    return found if len(agreements) == 1 else nothing
+                ((compared, holds),) = _watched(game, before.state, played.example)
+                agreements.add(bool(holds) == played.prediction)
+            found.append(compared)
+        if len(agreements) == 1:
+            return found
+    return repeat(None)
 
 
-def _watched(game: Game, state: object, x: Example) -> list[tuple[Any, ...]]:
-    """Each test as it is written and as it is parsed, with the values of its two sides."""
-    method, seen = getattr(game.learner, "driven", {}).get("predict", "predict"), []
+def _watched(game: Game, state: object, x: Example) -> list[tuple[Compared, object]]:
+    """The tests in one call of `predict`, and whether each holds."""
+    learner: Learner = game.learner
+    method, seen = getattr(learner, "driven", {}).get("predict", "predict"), []
 
     def on_event(frame: FrameType, event: str, _: object) -> None:
         if event == "return" and frame.f_code.co_name == method:
             if frame.f_globals.get("__name__", "").startswith("adversary."):
                 return
-            for source, test, sides in _tests_in(frame.f_code):
-                seen.append((source, test, *eval(sides, {**frame.f_globals, **frame.f_locals})))
+            for source, sign, values in _tests_in(frame.f_code):
+                left, right, holds = eval(values, {**frame.f_globals, **frame.f_locals})
+                seen.append((Compared(source=source, left=_text(left), sign=sign, right=_text(right)), holds))
 
-    if sys.getprofile() is not None:  # a profiler that is written in C could not be put back
-        return seen
     with ExitStack() as stack:
-        learner: Learner = game.learner
         if isinstance(model := game.learner, Model):  # which would answer from memory
             learner, state = model.driver, stack.enter_context(model.live(cast(ModelState, state)))
         sys.setprofile(on_event)
@@ -76,14 +72,14 @@ def _watched(game: Game, state: object, x: Example) -> list[tuple[Any, ...]]:
 
 
 @lru_cache(maxsize=64)
-def _tests_in(code: CodeType) -> list[tuple[str, ast.Compare, CodeType]]:
-    """Each as it is written, parsed, and compiled to give its two sides."""
+def _tests_in(code: CodeType) -> list[tuple[str, str, CodeType]]:
+    """The text of each test in the function, its sign, and code that gives its two sides and its value."""
     definition, file = definition_of(code, code.co_filename), "".join(linecache.getlines(code.co_filename))
     return [
         (
             " ".join((ast.get_source_segment(file, test) or ast.unparse(test)).split()),
-            test,
-            compile(f"{ast.unparse(test.left)}, {ast.unparse(test.comparators[0])}", "<sides>", "eval"),
+            _SIGNS[type(test.ops[0])],
+            compile(", ".join(map(ast.unparse, [test.left, *test.comparators, test])), "<sides>", "eval"),
         )
         for test in _orderings(definition)
         if not _may_be_a_guard(test, definition)
@@ -101,7 +97,7 @@ def _may_be_a_guard(test: ast.Compare, definition: ast.AST) -> bool:
     ]
     branches = [*returned] if len(returned) > 1 else []
     for node in nodes:
-        if isinstance(node, ast.BoolOp) and any(test in _orderings(each) for each in node.values[:-1]):
+        if isinstance(node, ast.BoolOp) and any(test in _orderings(value) for value in node.values[:-1]):
             return True
         if isinstance(node, ast.IfExp) and test in _orderings(node.test):
             branches += [node.body, node.orelse]
@@ -113,7 +109,7 @@ def _is_label(node: ast.AST | None) -> bool:
 
 
 def _orderings(node: ast.AST) -> Iterator[ast.Compare]:
-    if isinstance(node, ast.Compare) and len(node.ops) == 1 and type(node.ops[0]) in _ORDERINGS:
+    if isinstance(node, ast.Compare) and len(node.ops) == 1 and type(node.ops[0]) in _SIGNS:
         yield node
     for child in ast.iter_child_nodes(node):
         if not isinstance(child, _REPEATED):

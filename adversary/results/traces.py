@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import repeat
 
 from adversary.kernel.replayer import Run
-from adversary.results.records import Scope, Step, Trace, Violation
+from adversary.results.records import Scope, Step, Trace
 from adversary.results.state_json import changes_between, encode
 from adversary.results.thresholds import comparisons
 from learners.containers import map_values
@@ -41,7 +42,14 @@ def scope_of(game: Game) -> Scope:
     )
 
 
-def trace_of(game: Game, run: Run, count: Count, violation: Violation | None = None) -> Trace:
+def trace_of(
+    game: Game, run: Run, count: Count, invariants: Sequence[Invariant] = (), guide: Claim | None = None
+) -> Trace:
+    """The run as a record, which has these invariants and the potential of the claim `guide` in each round."""
+    marks: Iterator[tuple[str | None, dict[str, bool]]] = (
+        _marks(game, run, guide, invariants) if guide or invariants else repeat((None, {}))
+    )
+    start_potential, start_invariants = next(marks)
     steps = [
         Step(
             example=list(in_order(played.example)),
@@ -50,11 +58,15 @@ def trace_of(game: Game, run: Run, count: Count, violation: Violation | None = N
             prediction=played.prediction,
             counted=played.kind in COUNTS[count],
             changes=list(changes_between(before.state, played.after.state)),
+            potential=potential,
+            invariants=held,
             noisy=played.label != played.truth and played.kind != FALSE_LABEL,
             shift=None if played.shifted is None else str(played.shifted.target),
             compared=compared,
         )
-        for before, played, compared in zip(run.positions, run.rounds, comparisons(game, run), strict=False)
+        for before, played, compared, (potential, held) in zip(
+            run.positions, run.rounds, comparisons(game, run), marks, strict=False
+        )
     ]
     return Trace(
         target=None if run.script.target is None else str(run.script.target),
@@ -63,36 +75,16 @@ def trace_of(game: Game, run: Run, count: Count, violation: Violation | None = N
         scope=replace(scope_of(game), count=count),
         attributes=unusual_names(game.space.attributes),
         start=encode(run.start.state),
-        violation=violation,
-    )
-
-
-def annotated(
-    trace: Trace, game: Game, run: Run, bounded: Sequence[tuple[int, Claim]], invariants: Sequence[Invariant]
-) -> Trace:
-    """With the lowest of these limits, the sharpest potential, and the invariants in each round."""
-    ordered = sorted(bounded, key=lambda pair: pair[0])
-    guide = next((claim for _, claim in ordered if claim.potential is not None), None)
-    if ordered:
-        trace = replace(trace, limit=ordered[0][0], limit_of=ordered[0][1].id)
-    if guide is None and not invariants:
-        return trace
-    (start_potential, at_start), *marks = _marks(game, run, guide, invariants)
-    return replace(
-        trace,
-        steps=[
-            replace(step, potential=value, invariants=held)
-            for step, (value, held) in zip(trace.steps, marks, strict=True)
-        ],
-        potential_of=None if guide is None else guide.id,
+        potential_of=guide.id if guide else None,
         start_potential=start_potential,
-        start_invariants=at_start,
+        start_invariants=start_invariants,
     )
 
 
 def _marks(
     game: Game, run: Run, guide: Claim | None, invariants: Sequence[Invariant]
 ) -> Iterator[tuple[str | None, dict[str, bool]]]:
+    """The potential, and whether each invariant that applies holds: at the start, and then in each round."""
     fixed, tally = constants(game), Tally()
     of_state = position_values(fixed, run.start, tally)
     for played in (None, *run.rounds):
@@ -104,13 +96,9 @@ def _marks(
         # Once something has broken, the rest need not make sense of the state.
         with suppress(InvalidInput):
             for invariant in invariants:
-                if (
-                    values := of_round if invariant.on_rounds else of_state
-                ) is not None and invariant.applies(values):
+                values = of_round if invariant.on_rounds else of_state
+                if values is not None and invariant.applies(values):
                     held[invariant.name] = not invariant.broken(values)
-            value = (
-                None
-                if guide is None or guide.potential is None
-                else str(call(guide.potential, of_state, guide.id))
-            )
+            if guide and guide.potential:
+                value = str(call(guide.potential, of_state, guide.id))
         yield value, held

@@ -14,7 +14,6 @@ from typing import Generic, TypeAlias, TypeVar, cast
 from adversary.budget import MEGABYTE, Budget, Stop, positive
 from adversary.results.records import Result
 from adversary.workers.child import Channel, Child, Closed
-from adversary.workers.hash_seeds import RISING
 from learners.errors import BrokenLearner, InvalidInput, full_disk
 
 GRACE = 1.5  # seconds for a child to hand in its result before it is killed
@@ -41,17 +40,16 @@ def supervise(
     time: float | None,
     memory: float | None,
     progress: Progress = lambda activity, best: None,
-    fresh: bool = False,
 ) -> Outcome[Found]:
     """Run `job(budget, publish)`. If it overruns, return the last answer that it published.
 
-    `fresh` runs it in a new interpreter, which a process with busy threads must ask for.
+    It forks, so a process with busy threads must call `supervise_warm` instead.
     """
     seconds, most_bytes = (
         positive("--time", time, "seconds"),
         positive("--memory", memory, "megabytes") * MEGABYTE,
     )
-    child = Child(partial(_work, job, time, memory), RISING if fresh else None)
+    child = Child(partial(_work, job, time, memory))
     best: Found | None = None
     activity, cause, interrupted = "starting", Stop.TIME.value, False
     deadline, next_measurement = monotonic() + seconds + GRACE, 0.0

@@ -1,6 +1,7 @@
 """What the terminal shows, and how a command ends when its surroundings are at fault."""
 
 import io
+import math
 import subprocess
 import sys
 from dataclasses import dataclass, replace
@@ -41,11 +42,11 @@ def test_a_long_run_shows_its_head_and_tail_and_how_to_see_the_rest(long_result)
 def test_show_prints_rounds_before_it_has_laid_out_the_rest(long_result, monkeypatch):
     made, change_lines = [], trace_rows.change_lines
     monkeypatch.setattr(trace_rows, "change_lines", lambda *given: made.append(1) or change_lines(*given))
-    for part in result_report(long_result):
+    for part in result_report(long_result, math.inf):
         if "correct" in text_of([part]):
             break
     assert 0 < len(made) < 300
-    assert text_of(result_report(long_result)).count("correct") == 3000
+    assert text_of(result_report(long_result, math.inf)).count("correct") == 3000
 
 
 @dataclass

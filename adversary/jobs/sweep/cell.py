@@ -4,7 +4,7 @@ import json
 import os
 import tempfile
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -13,37 +13,23 @@ from adversary.jobs.search import SearchJob
 from adversary.jobs.sweep.staleness import Bundle, FilesRead, folder_of
 from adversary.results.records import Result
 from adversary.specs.user_code import RELOCATED
-from adversary.workers.supervisor import Job, supervise
-from learners.errors import InvalidInput
+from adversary.workers.warm import supervise_warm
 
 
-@dataclass(frozen=True)
-class CellTask:
-    job: SearchJob
-    time: float
-    memory: float
-    bundle: Bundle
-
-
-def run_cell(task: CellTask) -> Result | str:
-    """The result, or what went wrong."""
+def run_cell(job: SearchJob, time: float, memory: float, bundle: Bundle) -> Result:
     with tempfile.TemporaryDirectory() as scratch:
-        job: Job[Result] = partial(_with_sources, task.job, scratch, _unpacked(task.bundle, Path(scratch)))
-        try:
-            return supervise(job, task.time, task.memory, fresh=True).result
-        except InvalidInput as error:
-            return str(error)
+        return supervise_warm(partial(_with_sources, job, bundle, scratch), time, memory)  # type: ignore[no-any-return]
 
 
-def _unpacked(bundle: Bundle, scratch: Path) -> dict[str, str]:
+def _unpacked(bundle: Bundle, scratch: str) -> dict[str, str]:
     """Use the user's own files where they are here and unchanged. Returns the folders with copies of the others."""
     folders = {}
-    for index, (place, files) in enumerate(bundle.items()):
+    for place, files in bundle.items():
         folder = folder_of(place)
         if not all(
             (folder / name).is_file() and (folder / name).read_bytes() == text for name, text in files.items()
         ):
-            folders[place] = str(scratch / str(index))
+            folders[place] = tempfile.mkdtemp(dir=scratch)
             for name, text in files.items():
                 copy = Path(folders[place], name)
                 copy.parent.mkdir(parents=True, exist_ok=True)
@@ -52,10 +38,10 @@ def _unpacked(bundle: Bundle, scratch: Path) -> dict[str, str]:
 
 
 def _with_sources(
-    job: SearchJob, scratch: str, folders: dict[str, str], budget: Budget, publish: Callable[[Result], None]
+    job: SearchJob, bundle: Bundle, scratch: str, budget: Budget, publish: Callable[[Result], None]
 ) -> Result:
     """Notes every file that the learner reads, wherever it lies, so that a change to one makes the cell stale."""
-    os.environ[RELOCATED] = json.dumps(folders)
+    os.environ[RELOCATED] = json.dumps(_unpacked(bundle, scratch))
     read = FilesRead(apart_from=scratch)
 
     def noted(result: Result) -> Result:

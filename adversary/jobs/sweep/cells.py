@@ -1,15 +1,16 @@
 """Running the cells of a sweep on an Executor, and keeping each as soon as it is done."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor, as_completed
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from adversary.jobs.search import SearchJob
-from adversary.jobs.sweep.cell import CellTask, run_cell
-from adversary.jobs.sweep.staleness import code_digest, digest_of, file_digest
+from adversary.jobs.sweep.cell import run_cell
+from adversary.jobs.sweep.staleness import bundle_for, code_digest, digest_of, file_digest
 from adversary.results import files
 from adversary.results.records import Result
 from adversary.workers.pool import local_pool
@@ -20,9 +21,16 @@ _SECONDS_FOR_A_WORKER = 10
 
 @dataclass
 class Cell:
-    parameters: dict[str, str]
-    outcome: Result | str = "not run"
+    parameters: Mapping[str, Any]
+    result: Result | None = None
+    error: str = "not run"  # why it has no result
     reused: bool = False
+
+
+def refuse_shared_fault(cells: Sequence[Cell]) -> None:
+    """A fault that every cell shares is the sweep's own, and is raised."""
+    if all(not cell.result and cell.error == cells[0].error for cell in cells):
+        raise InvalidInput(cells[0].error)
 
 
 @contextmanager
@@ -56,55 +64,59 @@ def executor_for(scheduler: str | None, workers: int | None) -> Iterator[Executo
 
 def run_cells(
     cells: Sequence[Cell],
-    template: CellTask,
+    template: SearchJob,
+    time: float,
+    memory: float,
     executor: Executor,
     folder: Path | None,
     progress: Callable[[int, int], None],
 ) -> None:
     """Fills in the cells as they finish, so that an interrupted sweep still has those."""
-    code, running = code_digest(template.bundle), {}
+    bundle = bundle_for(
+        template.spec.users_references(text for cell in cells for text in cell.parameters.values())
+    )
+    code, running = code_digest(bundle), {}
+    limits = {"time_limit": time, "memory_limit": memory}
     for cell in cells:
-        job = replace(template.job, spec=template.job.spec.in_cell(cell.parameters))
-        path = None if folder is None else folder / _file_name(cell, job, code)
-        if path is not None and (saved := _saved(path, template)) is not None:
-            cell.outcome, cell.reused = saved, True
+        job = replace(template, spec=template.spec.in_cell(cell.parameters))
+        path = folder and folder / _file_name(cell, job, code)
+        if path and (saved := _saved(path, limits)):
+            cell.result, cell.reused = saved, True
         else:
-            running[executor.submit(run_cell, replace(template, job=job))] = cell, path
+            running[executor.submit(run_cell, job, time, memory, bundle)] = cell, path
     progress(reused := len(cells) - len(running), len(cells))
     for done, future in enumerate(as_completed(running), reused + 1):
         cell, path = running[future]
         try:
-            cell.outcome = future.result()
+            result = cell.result = future.result()
         except Exception as error:  # each Executor has its own errors for a worker that died
-            cell.outcome = f"its worker failed: {described(error)}"
-        if path is not None and isinstance(cell.outcome, Result):
-            limits = {"time_limit": template.time, "memory_limit": template.memory}
-            files.save(replace(cell.outcome, statistics=cell.outcome.statistics | limits), path)
+            cell.error = (
+                str(error) if isinstance(error, InvalidInput) else f"its worker failed: {described(error)}"
+            )
+        else:
+            if path:
+                files.save(replace(result, statistics=result.statistics | limits), path)
         progress(done, len(cells))
 
 
 def _file_name(cell: Cell, job: SearchJob, code: str) -> str:
     spec = replace(job.spec, parameters=dict(sorted(job.spec.parameters.items())))
-    key = digest_of((spec, job.engine, job.symmetry, job.seed, code))
+    key = digest_of((replace(job, spec=spec), code))
     values = ",".join(f"{name.lstrip('-')}={value}" for name, value in sorted(cell.parameters.items()))
     label = re.sub(r"[^\w=,.]+", "-", values, flags=re.ASCII)
     return f"{label[:80]}-{key[:16]}.json"
 
 
-def _saved(path: Path, task: CellTask) -> Result | None:
-    """A cell that was left open is tried again only with more time or memory than it had."""
+def _saved(path: Path, limits: Mapping[str, float]) -> Result | None:
+    """The saved result, unless a file has changed since, or it was left open with less time or memory than it has now."""
     try:
         result = files.load(path)
     except InvalidInput:
         return None
-    if any(file_digest(source) != digest for source, digest in result.statistics.get("sources", {}).items()):
-        return None
-    finished = result.status == "unbounded" or (
-        result.status == "exact" and all(c.verdict != "open" for c in result.claims)
+    figures = result.statistics
+    is_fresh = all(file_digest(source) == digest for source, digest in figures.get("sources", {}).items())
+    is_settled = result.status == "unbounded" or (
+        result.status == "exact" and all(claim.verdict != "open" for claim in result.claims)
     )
-    had = result.statistics.get
-    return (
-        result
-        if finished or (had("time_limit", 0) >= task.time and had("memory_limit", 0) >= task.memory)
-        else None
-    )
+    had_as_much = all(figures.get(name, 0) >= limit for name, limit in limits.items())
+    return result if is_fresh and (is_settled or had_as_much) else None

@@ -1,6 +1,7 @@
 """A result as one HTML page that works offline. The page's scripts write all text with textContent."""
 
 import json
+from collections.abc import Iterable
 from importlib.resources import files
 from itertools import chain, compress, islice, pairwise
 
@@ -12,6 +13,7 @@ from adversary.reports.trace_rows import Row, rows_of
 from adversary.results.records import ClaimResult, Compared, Result, Step, Trace
 from adversary.results.state_json import Json
 from adversary.results.state_text import printable, state_lines
+from learners.containers import without
 from learners.errors import excerpt
 from learners.games.rounds import CORRECT, FALSE_LABEL, QUERY
 
@@ -61,32 +63,31 @@ def _page_data(result: Result) -> dict[str, object]:
 
 def _run(name: str, trace: Trace, claims: list[ClaimResult]) -> dict[str, object]:
     findings = {claim.id: found for claim in claims if (found := finding_in(trace, claim))}
-    shown = _rounds_to_show(trace, list(findings.values()))
-    wanted, length = set(shown), len(trace.steps)
-    steps, targets = trace.steps_from_start(), trace.targets()
+    length, targets = len(trace.steps), trace.targets()
+    shown = _rounds_to_show(trace, findings.values())
     before_and_after = pairwise(chain([trace.start], trace.states()))
-    states = [pair for number, pair in enumerate(before_and_after) if number in wanted]
-    rows = {row.number: row for row in rows_of(trace, most_names=40, most_changes=30, numbers=wanted)}
+    states = [pair for number, pair in enumerate(before_and_after) if number in shown]
+    rows = list(rows_of(trace, most_names=40, most_changes=30, numbers=sorted(shown)))
     return {
         "name": name,
         "title": f"{wording.learner_line(trace.scope)}, {wording.plural(length, 'round')}",
         "length": length,
         "count": trace.scope.count.replace("-", " "),
-        "limit": None if trace.limit is None or abs(trace.limit) > 10**9 else trace.limit,
+        "limit": None if abs(trace.limit or 0) > 10**9 else trace.limit,
         "limitOf": trace.limit_of,
         "cycle": None if trace.loop is None else wording.cycle_line(trace),
         "findings": [{"claim": claim, **found._asdict()} for claim, found in findings.items()],
         "frames": [
             {
-                **_frame(steps[number], rows.get(number)),
-                "target": targets[number],
+                **_frame(row),
+                "target": targets[row.number],
                 "state": _state_text(after),
-                "followsIdleRounds": number > last + 1 and not any(map(_is_busy, steps[last + 1 : number])),
+                "followsIdleRounds": _are_idle(trace.steps[last.number : row.number][:-1]),
             }
-            for (last, number), (_, after) in zip(pairwise([0, *shown]), states, strict=True)
+            for last, row, (_, after) in zip(rows[:1] + rows, rows, states, strict=False)
         ],
         "weights": weight_rows([after for _, after in states]),
-        "clauses": clause_views(trace, states, [targets[number] for number in shown]),
+        "clauses": clause_views(trace, states, [targets[row.number] for row in rows]),
     }
 
 
@@ -94,36 +95,37 @@ def _is_busy(step: Step) -> bool:
     return bool(step.kind != CORRECT or step.changes or step.shift)
 
 
-def _rounds_to_show(trace: Trace, findings: list[Finding]) -> list[int]:
+def _are_idle(steps: list[Step]) -> bool:
+    return bool(steps) and not any(map(_is_busy, steps))
+
+
+def _rounds_to_show(trace: Trace, findings: Iterable[Finding]) -> set[int]:
     """All of them, or in a long run the first that did something, with the last and those of the findings."""
-    if len(trace.steps) <= _MOST_ROUNDS:
-        return list(range(len(trace.steps) + 1))
-    busy = (n for n, step in enumerate(trace.steps, 1) if _is_busy(step))
-    return sorted({0, *islice(busy, _MOST_ROUNDS), *(found.round for found in findings), len(trace.steps)})
+    length = len(trace.steps)
+    wanted = (
+        number for number, step in enumerate(trace.steps, 1) if length <= _MOST_ROUNDS or _is_busy(step)
+    )
+    return {0, *islice(wanted, _MOST_ROUNDS), *(found.round for found in findings), length}
 
 
-def _frame(step: Step, row: Row | None) -> dict[str, object]:
-    """Only the start has no row."""
+def _frame(row: Row) -> dict[str, object]:
+    step = row.step
+    kind = {CORRECT: "correct", FALSE_LABEL: "false-label", QUERY: "query"}.get(step.kind, "mistake")
+    marks = [kind, *compress(["noise", "shift", "cycle"], [step.noisy, step.shift, "↻" in row.marks])]
     return {
-        **(row._asdict() if row else {"number": 0, "total": 0}),
-        "marks": _marks(step, row) if row else [],
-        "potential": step.potential,
+        **vars(step),
+        **without(row._asdict(), ["step"]),
+        "kind": step.kind,
+        "marks": marks if row.number else [],
         "level": step.potential and as_float({"#fraction": step.potential}),
-        "invariants": step.invariants,
         "compared": step.compared and _gauge(step.compared),
     }
-
-
-def _marks(step: Step, row: Row) -> list[str]:
-    kind = {CORRECT: "correct", FALSE_LABEL: "false-label", QUERY: "query"}.get(step.kind, "mistake")
-    return [kind, *compress(["noise", "shift", "cycle"], [step.noisy, step.shift, row.in_cycle])]
 
 
 def _gauge(compared: Compared) -> dict[str, object]:
     sides = [compared.left, compared.right]
     return {
         "source": compared.source,
-        "sign": compared.sign,
         "texts": [excerpt(side, 60) for side in sides],
         "sizes": [as_float({"#fraction": side}) for side in sides],
     }

@@ -67,18 +67,20 @@ def trace_table(result: Result) -> str:
         wording.answer_line(result),
         *wording.legend(trace),
     ]
-    caption += [f"↻ {wording.cycle_line(trace)}"] if trace.loop is not None else []
-    caption += [f"✗ This round breaks: {trace.violation.invariant}."] if trace.violation else []
+    if trace.loop is not None:
+        caption.append(f"↻ {wording.cycle_line(trace)}")
+    if trace.violation:
+        caption.append(f"✗ This round breaks: {trace.violation.invariant}.")
     rows = (
         [
-            r.marked_number,
-            f"⇒ {r.shift}: {r.example}" if r.shift else r.example,
-            r.label,
-            r.prediction,
-            r.total if r.counted else "",
-            "; ".join(r.changes),
+            f"{row.marks}{row.number}",
+            f"⇒ {row.step.shift}: {row.example}" if row.step.shift else row.example,
+            row.label,
+            row.prediction,
+            row.total if row.step.counted else "",
+            "; ".join(row.changes),
         ]
-        for r in rows_of(trace, most_names=12, most_changes=8)
+        for row in rows_of(trace, most_names=12, most_changes=8)
     )
     heading = ["Round", "Example", "Label", "Pred.", "Count", "Change"]
     return booktabs(r"rp{0.2\linewidth}ccrp{0.3\linewidth}", heading, rows, " ".join(caption))

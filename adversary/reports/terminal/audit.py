@@ -5,8 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 import msgspec
-from rich.console import RenderableType
-from rich.text import Text
+from rich.console import Group, RenderableType
 
 from adversary.jobs.audit import Trial
 from adversary.reports.terminal.widgets import VERDICT_STYLES, plain, table
@@ -25,36 +24,37 @@ def _against_bound(trial: Trial) -> str:
     return f"{claim.found} {'>' if claim.found > claim.limit else '≤'} {claim.limit}"
 
 
-def _heading(trial: Trial) -> Text:
+def _heading(trial: Trial) -> RenderableType:
     claim = trial.judged
     kind = f" ({claim.kind})" if claim and claim.kind != "theorem" else ""
-    lines = [plain(trial.id + kind, "bold"), plain(trial.source, "dim")]
-    return Text("\n").join([*lines, *([plain(claim.statement)] if claim else [])])
+    return Group(
+        plain(trial.id + kind, "bold"), plain(trial.source, "dim"), *([claim.statement] if claim else [])
+    )
 
 
 def audit_report(trials: Sequence[Trial]) -> Iterator[RenderableType]:
     grid = table(["claim, source", "game", "found", "verdict"], [], unbroken=["found", "verdict"])
     for _, group in groupby(trials, lambda trial: trial.id):
         for index, trial in enumerate(group):
-            claim, game = trial.judged, plain(trial.game)
+            claim, game = trial.judged, Group(trial.game)
             if claim and claim.verdict == "refuted" and claim.limit is None:
-                game = Text.assemble(game, "\n", plain(claim.reason, "dim"))
+                game = Group(game, plain(claim.reason, "dim"))
             verdict = (
                 plain(f"{trial.verdict}!", "bold reverse")
                 if trial.missed
                 else plain(trial.verdict, VERDICT_STYLES.get(trial.verdict, ""))
             )
-            grid.add_row("" if index else _heading(trial), game, plain(_against_bound(trial)), verdict)
+            grid.add_row("" if index else _heading(trial), game, _against_bound(trial), verdict)
         grid.add_section()
     yield grid
     totals = Counter(trial.verdict for trial in trials)
     missed_trials = [trial for trial in trials if trial.missed]
     counted = ", ".join(f"{number} {verdict}" for verdict, number in totals.items())
-    yield plain(
+    yield (
         f"{len({trial.id for trial in trials})} claims, {len(trials)} trials: {counted}. A proof holds in the games named beside it."
     )
     if general := distinct(t.id for t in trials if "n=any" in t.game and t.verdict == "proved"):
-        yield plain(f"Proved for every n: {', '.join(general)}.")
+        yield (f"Proved for every n: {', '.join(general)}.")
     for trial in missed_trials:
         yield plain(
             f"! {trial.id} should be {trial.expected} in {trial.game}, and is {trial.verdict}.", "bold red"

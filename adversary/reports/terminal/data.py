@@ -23,7 +23,7 @@ def reading(data: dict[str, Any]) -> RenderableType:
         for label, times in data["classes"].items()
     )
     attributes = f"over {MOST_COUNTED:,}" if data["attributes"] is None else f"{data['attributes']:,}"
-    rows = wording.known(
+    return facts(
         ("file", f"{data['file']}: {data['read_as']}"),
         ("rows", f"{data['rows']:,}"),
         ("label", data["label_column"] and f"column {data['label_column']}"),
@@ -31,7 +31,6 @@ def reading(data: dict[str, Any]) -> RenderableType:
         ("attributes", f"{attributes}, at most {data['largest_example']:,} in a row"),
         ("remarks", excerpt("; ".join(data["remarks"]), 600)),
     )
-    return facts(rows)
 
 
 def run_report(result: Result) -> Iterator[RenderableType]:
@@ -45,7 +44,7 @@ def run_report(result: Result) -> Iterator[RenderableType]:
     yield from (reading(figures["data"]), "")
     yield plain(f"{wording.learner_line(result.scope)}: {mistakes} ({', '.join(kinds)}).", "bold")
     if result.scope.driven:
-        yield facts([("driven", wording.driven_line(result.scope))])
+        yield facts(("driven", wording.driven_line(result.scope)))
     if result.scope.repeat or figures["consistent"]:
         passes = figures["passes"]
         outcome = (
@@ -53,11 +52,11 @@ def run_report(result: Result) -> Iterator[RenderableType]:
             if figures["consistent"]
             else f"Not consistent after {len(passes)} passes"
         )
-        yield plain(f"{outcome}. Mistakes in each pass: {excerpt(', '.join(map(str, passes)))}.")
+        yield (f"{outcome}. Mistakes in each pass: {excerpt(', '.join(map(str, passes)))}.")
     yield from paragraphs(result.notes, "yellow")
     lines = figures["hypothesis"]
     yield from ("", plain("Final hypothesis", "bold"))
-    yield from (plain(f"  {excerpt(line, 600)}") for line in lines[:_MOST_LINES])
+    yield from (f"  {excerpt(line, 600)}" for line in lines[:_MOST_LINES])
     if len(lines) > _MOST_LINES:
         yield plain(f"  and {len(lines) - _MOST_LINES:,} more lines, which --json prints", "dim")
     yield from claims_report(result.claims)
@@ -68,7 +67,7 @@ def run_report(result: Result) -> Iterator[RenderableType]:
 
 def orders_report(result: Result) -> Iterator[RenderableType]:
     orders, ratio = result.statistics.get("orders", {}), ""
-    rows: list[tuple[str, object]] = [("the file's", orders["file"])] if "file" in orders else []
+    rows: list[tuple[str, RenderableType]] = [("the file's", str(orders["file"]))] if "file" in orders else []
     if random := orders.get("random"):
         mean = random["mean"]
         rows.append(

@@ -38,7 +38,7 @@ def inferred_report(inferred: Inferred, where: str = "") -> Iterator[RenderableT
         lines += under(
             potential.count.replace("-", " "), [bound, *_formula(potential, letters, inferred.budgets)]
         )
-    yield from ("", plain(f"Inferred from the source, and proved{where}:", "bold"), facts(lines))
+    yield from ("", plain(f"Inferred from the source, and proved{where}:", "bold"), facts(*lines))
     for reach in inferred.reach:
         if terms := [term for term in letters if term.role == reach.role]:
             yield from ("", _table(reach, terms, letters))

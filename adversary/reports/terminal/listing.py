@@ -6,10 +6,9 @@ from itertools import groupby
 from operator import itemgetter
 from typing import Any, Literal, get_args, get_origin
 
-from rich.console import RenderableType
+from rich.console import Group, RenderableType
 from rich.padding import Padding
 from rich.table import Column, Table
-from rich.text import Text
 
 from adversary.reports.terminal.widgets import facts, plain, table
 from adversary.specs.game_spec import GameSpec
@@ -65,29 +64,27 @@ def overview(learners: list[dict[str, Any]]) -> Iterator[RenderableType]:
     for topic, members in groupby(learners, itemgetter("topic")):
         grid = Table.grid(Column(width=width + 2, no_wrap=True), Column())
         for learner in members:
-            summary = plain(learner["description"].partition("\n")[0])
+            summary = learner["description"].partition("\n")[0]
             grid.add_row(
                 plain(learner["name"], "bold"),
-                Text.assemble(summary, "\n", plain(" ".join(learner["parameters"]), "dim")),
+                Group(summary, plain(" ".join(learner["parameters"]), "dim")),
             )
         yield from (plain(topic, "bold underline"), Padding.indent(grid, 2), "")
-    yield plain("`adversary list LEARNER` shows one learner's claims.")
+    yield ("`adversary list LEARNER` shows one learner's claims.")
 
 
 def details(learner: dict[str, Any]) -> Iterator[RenderableType]:
     yield plain(learner["name"], "bold")
-    yield from (plain(" ".join(paragraph.split())) for paragraph in learner["description"].split("\n\n"))
+    yield from (" ".join(paragraph.split()) for paragraph in learner["description"].split("\n\n"))
     yield ""
     yield facts(
-        [
-            ("parameters", " ".join(learner["parameters"])),
-            ("class", learner["class"]),
-            ("universe", learner["universe"]),
-        ]
+        ("parameters", " ".join(learner["parameters"])),
+        ("class", learner["class"]),
+        ("universe", str(learner["universe"])),
     )
     if learner["claims"]:
         columns = ["statement", "source", "kind"]
         rows = map(itemgetter("id", *columns), learner["claims"])
         yield from ("", table(["claim", *columns], rows, unbroken=["claim"]))
     if general := [claim["id"] for claim in learner["claims"] if claim["every_n"]]:
-        yield plain(f"`prove {learner['name']} n=any` proves for every n: {', '.join(general)}.")
+        yield (f"`prove {learner['name']} n=any` proves for every n: {', '.join(general)}.")

@@ -1,10 +1,9 @@
 """A result in the terminal: the answer, the claims, and the traces behind them."""
 
 from collections.abc import Iterator, Sequence
-from functools import partial
+from itertools import chain
 
 from rich.console import RenderableType
-from rich.text import Text
 
 from adversary.reports import wording
 from adversary.reports.findings import finding_in, moves_of
@@ -25,10 +24,11 @@ _MEANINGS = {
 }
 
 
-def result_report(result: Result, most_rounds: int | None = None) -> Iterator[RenderableType]:
+def result_report(result: Result, most_rounds: float = MOST_ROUNDS) -> Iterator[RenderableType]:
     rows = [*wording.scope_lines(result.scope), ("reason", wording.reason_line(result))]
     if result.optimal is not None:
-        rows.append(("opt(C)", wording.optimal_line(result.optimal)))
+        fewest = wording.amount(result.optimal, "mistakes")
+        rows.append(("opt(C)", f"{fewest}: no learner without queries can promise fewer on the whole class"))
     yield from opening(
         wording.answer_line(result), rows, result.notes, aside=wording.exact_arithmetic_line(result)
     )
@@ -43,7 +43,9 @@ def result_report(result: Result, most_rounds: int | None = None) -> Iterator[Re
     yield from refutations(result, most_rounds, shown=result.trace)
 
 
-search_report = partial(result_report, most_rounds=MOST_ROUNDS)
+def full_report(result: Result, most_rounds: float = MOST_ROUNDS) -> Iterator[RenderableType]:
+    """The report of a result that may come from a search or from a proof."""
+    return chain(result_report(result, most_rounds), obligations_report(result))
 
 
 def comparison_report(saved: Trace, result: Result) -> Iterator[RenderableType]:
@@ -57,7 +59,7 @@ def comparison_report(saved: Trace, result: Result) -> Iterator[RenderableType]:
 def diff_report(comparison: Comparison) -> Iterator[RenderableType]:
     scopes, traces, rows = comparison.scopes, comparison.traces, []
     for mark, scope in zip("AB", scopes, strict=True):
-        rows += wording.known((mark, wording.learner_line(scope)), ("", wording.driven_line(scope)))
+        rows += [(mark, wording.learner_line(scope)), ("", wording.driven_line(scope))]
     rows += wording.scope_lines(scopes[0])[-2:]
     proviso = wording.proviso(*scopes)
     if traces is not None:
@@ -68,7 +70,7 @@ def diff_report(comparison: Comparison) -> Iterator[RenderableType]:
         )
         heading = f"They differ{proviso}, on example {len(traces[0].steps)}. {length}"
         yield from opening(heading, rows, comparison.notes, "bold red")
-        yield from ("", facts([("target", traces[0].target)]), *rounds_side_by_side(*traces))
+        yield from ("", facts(("target", traces[0].target)), *rounds_side_by_side(*traces))
     elif comparison.status == "alike":
         rows.append(("reason", comparison.reason + wording.assuming(comparison.assumptions)))
         yield from opening(
@@ -80,23 +82,23 @@ def diff_report(comparison: Comparison) -> Iterator[RenderableType]:
 
 
 def refutations(
-    result: Result | Theorems, most_rounds: int | None = MOST_ROUNDS, shown: Trace | None = None
+    result: Result | Theorems, most_rounds: float = MOST_ROUNDS, shown: Trace | None = None
 ) -> Iterator[RenderableType]:
     for claim in result.claims:
         if (trace := claim.trace) is not None:
             known = ", a known erratum" if claim.kind == "erratum" else ""
             yield from ("", plain(f"Refuted: {claim.id} ({claim.source}{known})", "bold red"))
             if finding := finding_in(trace, claim):
-                yield plain(f"{finding.headline}.")
+                yield (f"{finding.headline}.")
             if isinstance(result, Theorems):  # each counterexample has a game of its own
-                yield from (facts(wording.scope_lines(trace.scope)), "")
+                yield from (facts(*wording.scope_lines(trace.scope)), "")
             if (
                 shown
                 and shown.steps
                 and moves_of(trace) == moves_of(shown)
                 and trace.violation in (None, shown.violation)
             ):
-                yield plain("The sequence above is its counterexample.")
+                yield ("The sequence above is its counterexample.")
             else:
                 yield from trace_report(trace, most_rounds)
     if isinstance(result, Result) and (broken := result.in_floats) and broken.trace:
@@ -111,20 +113,20 @@ def refutations(
         yield from trace_report(broken.trace, most_rounds)
 
 
-def assumed_by_claims(claims: Sequence[ClaimResult], said: Sequence[str] = ()) -> Iterator[Text]:
+def assumed_by_claims(claims: Sequence[ClaimResult], said: Sequence[str] = ()) -> Iterator[RenderableType]:
     """What the proofs rest on, beyond what has been `said` of the worst case."""
     proved = [claim for claim in claims if claim.verdict == "proved"]
-    for assumption in distinct(each for claim in proved for each in claim.assumptions if each not in said):
+    for assumption in distinct(name for claim in proved for name in claim.assumptions if name not in said):
         resting = [claim.id for claim in proved if assumption in claim.assumptions]
         subject = (
             "Each proof assumes"
             if len(resting) == len(proved)
             else f"For {', '.join(resting)}, the proof assumes"
         )
-        yield plain(f"{subject} {assumption} (tested, not proved).")
+        yield (f"{subject} {assumption} (tested, not proved).")
 
 
-def open_reasons(claims: Sequence[ClaimResult], said: str | None = None) -> Iterator[Text]:
+def open_reasons(claims: Sequence[ClaimResult], said: str | None = None) -> Iterator[RenderableType]:
     """Say why each open claim is open, unless the same has been `said` of the worst case."""
     for claim in claims:
         if claim.verdict == "open" and claim.reason != said:
@@ -138,7 +140,7 @@ def claims_report(
     if not claims:
         return
     numbers = numbers if any(claim.limit is not None for claim in claims) else ()
-    rows = (
+    rows: Iterator[list[RenderableType]] = (
         [
             claim.id,
             claim.statement,
@@ -198,20 +200,20 @@ def proof_report(result: Result) -> Iterator[RenderableType]:
         yield from claims_report(result.claims, ["limit"])
         yield from assumed_by_claims(result.claims)
     elif result.upper is not None:
-        yield plain(f"The proof assumes {wording.tested(result.assumptions)}.")
+        yield (f"The proof assumes {wording.tested(result.assumptions)}.")
     if reasons := list(open_reasons(result.claims)):
         yield from reasons
-        yield plain("An open claim may be false: `adversary search` looks for a counterexample.")
-    where = wording.proviso_for(result.in_exact_arithmetic is not None, False)
+        yield ("An open claim may be false: `adversary search` looks for a counterexample.")
+    where = wording.proviso_for(result.in_exact_arithmetic is not None)
     if result.inferred:
         yield from inferred_report(result.inferred, where)
     yield from obligations_report(result, where)
     if result.status == "unbounded" and not result.claims:
-        yield from ("", *trace_report(result.trace, MOST_ROUNDS))
+        yield from ("", *trace_report(result.trace))
     yield from refutations(result)
 
 
-def obligations_report(result: Result, where: str = "") -> Iterator[RenderableType]:
+def obligations_report(result: Result | Theorems, where: str = "") -> Iterator[RenderableType]:
     if not (steps := result.obligations):
         return
     heading = f"step of the proof{where}" + " (Φ is a potential)" * any("Φ" in step.name for step in steps)
@@ -224,9 +226,9 @@ def obligations_report(result: Result, where: str = "") -> Iterator[RenderableTy
     for step in steps:
         if step.verdict == "open":
             details = step.counterexample or {"reason": step.reason}
-            yield from ("", plain(f"Open: {step.name}", "bold yellow"), facts(details.items()))
+            yield from ("", plain(f"Open: {step.name}", "bold yellow"), facts(*details.items()))
             if "example" in details:
-                yield plain(
+                yield (
                     "This state may be unreachable, so it refutes nothing. If it is, add an invariant that excludes it."
                 )
 
@@ -235,7 +237,7 @@ def verification_report(verification: Verification) -> list[RenderableType]:
     rows, reason = wording.scope_lines(verification.scope), verification.reason
     if verification.status == "holds":
         first, *others = verification.statements or [""]
-        proviso = wording.proviso(verification.scope) or wording.proviso_for(verification.has_floats, False)
+        proviso = wording.proviso(verification.scope) or wording.proviso_for(verification.has_floats)
         heading, style = f"The certificate holds{proviso}: {first}.", "bold"
         assumed = wording.tested(["the learner keeps to the protocol", *verification.assumptions])
         rows += [*under("also", others), ("checked", reason), ("assumes", assumed)]

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from rich.console import RenderableType
 
 from adversary.reports import wording
-from adversary.reports.terminal.results import claims_report, open_reasons, refutations
-from adversary.reports.terminal.widgets import VERDICT_STYLES, facts, opening, plain, table
+from adversary.reports.terminal.results import claims_report, obligations_report, open_reasons, refutations
+from adversary.reports.terminal.widgets import facts, opening
 from adversary.results.theorems import Theorems
 
 
@@ -17,34 +17,20 @@ def theorems_report(result: Theorems) -> Iterator[RenderableType]:
         where.append(f"for every {wording.listed(scope.free)}")
     if scope.universe == "infinite":
         where.append("in the infinite universe")
-    yield from opening(
-        wording.proved_line(
-            result.claims, f"{wording.proviso_for(result.has_floats, False)} {', '.join(where)}"
-        ),
-        wording.scope_lines(scope),
-        result.notes,
+    heading = wording.proved_line(
+        result.claims, f"{wording.proviso_for(result.has_floats)} {', '.join(where)}"
     )
+    yield from opening(heading, wording.scope_lines(scope), result.notes)
     yield from claims_report(result.claims, numbers=())
     yield from open_reasons(result.claims)
-    yield from ("", facts([*_grounds(result), *result.inferred]))
-    if result.obligations:
-        rows = (
-            (
-                step.name,
-                plain(
-                    "proved" if step.verdict == "proved" else f"open: {step.reason}",
-                    VERDICT_STYLES[step.verdict],
-                ),
-            )
-            for step in result.obligations
-        )
-        yield from ("", table(["step of the proof", "verdict"], rows))
+    yield from ("", facts(*_grounds(result), *result.inferred))
+    yield from obligations_report(result)
     yield from refutations(result)
 
 
 def _grounds(result: Theorems) -> Iterator[tuple[str, str]]:
     figures = Counter(result.statistics)
-    games = wording.plural(figures["small_games"], "small game", separator="")
+    games = wording.plural(figures["small_games"], "small game")
     yield "searched", f"{games} for a counterexample, {figures['searched_in_full']} of them to the end"
     if any(claim.verdict == "proved" for claim in result.claims):
         yield (

@@ -1,17 +1,17 @@
 """A trace in the terminal: a row a round, one whole state, or two learners side by side."""
 
 from collections.abc import Iterator
-from itertools import chain, islice, zip_longest
+from itertools import islice, zip_longest
 
 from rich.console import RenderableType
-from rich.text import Text
 
 from adversary.reports import wording
 from adversary.reports.terminal.long_table import Cell, cell, long_table
-from adversary.reports.terminal.widgets import facts, paragraphs, plain
+from adversary.reports.terminal.widgets import facts, paragraphs, plain, spelled
 from adversary.reports.trace_rows import Row, rows_of
 from adversary.results.records import Trace
 from adversary.results.state_text import set_text, state_lines, value_text
+from learners.containers import grouped
 from learners.errors import InvalidInput, excerpt
 from learners.games.rounds import CORRECT, FALSE_LABEL, QUERY
 
@@ -22,79 +22,74 @@ MOST_ROUNDS = 40  # a report cuts a longer run, unless it is asked for the whole
 
 
 def _example(row: Row) -> Cell:
-    return [*(cell(f"⇒ {excerpt(row.shift, 80)}", "bold blue") if row.shift else ()), *cell(row.example)]
+    shift = row.step.shift
+    return (cell(f"⇒ {excerpt(shift, 80)}", "bold blue") if shift else []) + cell(row.example)
 
 
 def _changes(row: Row) -> Cell:
-    return [(excerpt(line, 400), "") for line in row.changes]
+    return [(spelled(excerpt(line, 400)), "none") for line in row.changes]
 
 
 def _cells(row: Row, trace: Trace) -> list[Cell]:
-    over = trace.limit is not None and row.total > trace.limit
-    count = f"{row.total}" if trace.limit is None else f"{row.total}/{excerpt(trace.limit, 12)}"
+    step, limit = row.step, trace.limit
+    count = f"{row.total}" if limit is None else f"{row.total}/{excerpt(limit, 12)}"
     return [
-        cell(row.marked_number, "bold red" if row.broken else ""),
+        cell(f"{row.marks}{row.number}", "bold red" if "✗" in row.marks else "none"),
         _example(row),
         cell(row.label),
         cell(row.prediction),
-        cell(row.kind, _KIND_STYLES.get(row.kind, "red")),
-        cell(count * row.counted, "bold red" * over),
-        *[cell(row.potential)] * bool(trace.potential_of),
+        cell(step.kind, _KIND_STYLES.get(step.kind, "red")),
+        cell(count * step.counted, "bold red" if limit is not None and row.total > limit else "none"),
+        *([cell(step.potential or "")] if trace.potential_of else []),
         _changes(row),
     ]
 
 
-def trace_report(trace: Trace, most_rounds: int | None = None) -> Iterator[RenderableType]:
+def trace_report(trace: Trace, most_rounds: float = MOST_ROUNDS) -> Iterator[RenderableType]:
     """A run of more than `most_rounds` is shown by its first and last rounds, which must be fewer than that."""
-    known = wording.known(
+    guide, length = trace.potential_of, len(trace.steps)
+    yield facts(
         ("target", trace.target),
         ("start", excerpt(value_text(trace.start), 300)),
         ("count", trace.limit_of and f"so far / the most that the claim “{trace.limit_of}” allows"),
-        (
-            "Φ",
-            trace.potential_of
-            and f"the potential of {trace.potential_of}, {trace.start_potential} at the start",
-        ),
+        ("Φ", guide and f"the potential of {guide}, {trace.start_potential} at the start"),
     )
-    yield facts(known)
-    length = len(trace.steps)
+    names = ["#", "example", "label", "pred", "kind", "count", *(["Φ"] if guide else []), "change"]
+    numbers = range(1, length + 1)
 
-    def rows(first: int, last: int) -> Iterator[list[Cell]]:
-        return (
-            _cells(row, trace) for row in rows_of(trace, _MOST_NAMES, _MOST_CHANGES, range(first, last + 1))
-        )
+    def rows(shown: range) -> Iterator[list[Cell]]:
+        return (_cells(row, trace) for row in rows_of(trace, _MOST_NAMES, _MOST_CHANGES, shown))
 
-    is_cut = most_rounds is not None and length > most_rounds
-    gap = [cell("…"), cell(f"{length - _HEAD - _TAIL:,} more", "dim")]
-    yield from long_table(
-        ["#", "example", "label", "pred", "kind", "count", *["Φ"] * bool(trace.potential_of), "change"],
-        chain(rows(1, _HEAD), [gap], rows(length - _TAIL + 1, length)) if is_cut else rows(1, length),
-        right=("#", "count", "Φ"),
-        wrapped=("example", "change"),
-        last=rows(length - _TAIL, length),
-    )
-    if is_cut:
+    tail = list(rows(numbers[-_TAIL:]))
+    if length > most_rounds:
+        gap = [cell("…"), cell(f"{length - _HEAD - _TAIL:,} more", "dim")]
+        yield from long_table(names, [*rows(numbers[:_HEAD]), gap, *tail], tail)
         yield plain(
             f"To see all {length:,} rounds, add --out run.json, then run: adversary show run.json", "dim"
         )
+    else:
+        yield from long_table(names, rows(numbers), tail)
     yield from _marks(trace)
 
 
-def _marks(trace: Trace) -> Iterator[Text]:
+def _marks(trace: Trace) -> Iterator[RenderableType]:
     yield from paragraphs(wording.legend(trace), "dim")
     if trace.loop is not None:
-        yield plain(f"↻ {wording.cycle_line(trace)}")
+        yield f"↻ {wording.cycle_line(trace)}"
     if broken := trace.violation:
         when = f"✗ Round {broken.round}" if broken.round else "The start"
         yield plain(f"{when} breaks “{broken.invariant}”{':' if broken.witness else '.'}", "red")
         if broken.witness:
             yield plain(f"  {broken.witness}", "red")
     else:
-        numbered = reversed(list(enumerate(trace.steps, 1)))
-        first = {
-            name: number for number, step in numbered for name, holds in step.invariants.items() if not holds
-        }
-        yield from (plain(f"✗ Round {number} breaks “{name}”.", "red") for name, number in first.items())
+        breaches = grouped(
+            (name, number)
+            for number, step in enumerate(trace.steps, 1)
+            for name, holds in step.invariants.items()
+            if not holds
+        )
+        for name, numbers in breaches.items():
+            yield plain(f"✗ Round {numbers[0]} breaks “{name}”.", "red")
 
 
 def step_report(trace: Trace, number: int) -> Iterator[RenderableType]:
@@ -103,65 +98,62 @@ def step_report(trace: Trace, number: int) -> Iterator[RenderableType]:
     if not 0 <= number <= length:
         raise InvalidInput(f"this trace has {length} rounds. Give --step from 0 (the start) to {length}.")
     yield plain(f"After round {number} of {length}" if number else "At the start", "bold")
-    step, shifts = (
-        trace.steps_from_start()[number],
-        [step.shift for step in trace.steps[:number] if step.shift],
+    (row,) = rows_of(trace, 1, 1, [number])
+    step, test = row.step, row.step.compared
+    shifts = [earlier.shift for earlier in trace.steps[:number] if earlier.shift]
+    played = [
+        ("example", set_text(step.example)),
+        ("round", f"label {row.label}, prediction {row.prediction}: {step.kind}"),
+        ("compared", f"is {test.left} {test.sign} {test.right}?  ({test.source})" if test else None),
+        ("so far", wording.amount(row.total, trace.scope.count)),
+    ]
+    yield facts(
+        ("target", f"{shifts[-1]}, after a shift" if shifts else trace.target),
+        *(played if number else ()),
+        ("Φ", step.potential),
+        *(("holds" if holds else "BROKEN", name) for name, holds in step.invariants.items()),
     )
-    rows = [("target", f"{shifts[-1]}, after a shift" if shifts else trace.target)]
-    for row in rows_of(trace, 1, 1, [number]):  # the start has none
-        rows += [
-            ("example", set_text(step.example)),
-            ("round", f"label {row.label}, prediction {row.prediction}: {row.kind}"),
-            ("compared", wording.compared_line(step.compared) if step.compared else None),
-            ("so far", wording.amount(row.total, trace.scope.count)),
-        ]
-    checks = (("holds" if holds else "BROKEN", name) for name, holds in step.invariants.items())
-    yield facts(wording.known(*rows, ("Φ", step.potential), *checks))
-    yield ""
-    yield facts(state_lines(next(islice(trace.states(), number, None))))
+    yield from ("", facts(*state_lines(next(islice(trace.states(), number, None)))))
 
 
 def side_by_side(saved: Trace, other: Trace) -> Iterator[RenderableType]:
     """From the first example on which the two learners differ. Each asks its own queries, so those are left out."""
     pairs = _paired(saved, other)
     first = next((i for i, (a, b) in enumerate(pairs) if not (a and b) or a.prediction != b.prediction), None)
-    yield facts(
-        (mark, f"{wording.learner_line(trace.scope)}: {wording.amount(trace.total, trace.scope.count)}")
-        for mark, trace in (("A", saved), ("B", other))
-    )
+    for mark, trace in (("A", saved), ("B", other)):
+        yield facts(
+            (mark, f"{wording.learner_line(trace.scope)}: {wording.amount(trace.total, trace.scope.count)}")
+        )
     if first is None:
-        yield plain(
+        yield (
             f"They predict alike on {'this example' if len(pairs) == 1 else f'these {len(pairs):,} examples'}. `adversary diff` compares them on every sequence."
         )
         return
-    yield plain(f"They first differ on example {first + 1}.")
+    yield (f"They first differ on example {first + 1}.")
     yield from rounds_side_by_side(saved, other, first)
 
 
 def _paired(one: Trace, other: Trace) -> list[tuple[Row, ...]]:
-    sides = [[row for row in rows_of(trace, _MOST_NAMES, 3) if row.kind != QUERY] for trace in (one, other)]
+    sides = [
+        [row for row in rows_of(trace, _MOST_NAMES, 3) if row.step.kind != QUERY] for trace in (one, other)
+    ]
     return list(zip_longest(*sides))
 
 
+def _outcome(row: Row | None) -> list[Cell]:
+    """One learner's two columns, which are empty once its run has ended."""
+    if row is None:
+        return [[], []]
+    said = cell(f"{row.prediction} ✗{row.total}", "red") if row.step.counted else cell(row.prediction)
+    return [said, _changes(row)]
+
+
 def rounds_side_by_side(one: Trace, other: Trace, first: int = 0) -> Iterator[RenderableType]:
-    rows = []
-    for number, pair in enumerate(_paired(one, other)[first:], first + 1):
-        shown = pair[0] or pair[1]
-        cells = [cell(number), _example(shown), cell(shown.label)]
-        for row in pair:
-            if row is None:
-                cells += [cell(""), []]
-            else:
-                outcome = (
-                    cell(f"{row.prediction} ✗{row.total}", "red") if row.counted else cell(row.prediction)
-                )
-                cells += [outcome, _changes(row)]
-        rows.append(cells)
+    rows = [
+        [cell(number), _example(a or b), cell((a or b).label), *_outcome(a), *_outcome(b)]
+        for number, (a, b) in enumerate(_paired(one, other)[first:], first + 1)
+    ]
     yield from long_table(
-        ["#", "example", "label", "A", "A's change", "B", "B's change"],
-        rows,
-        right=("#",),
-        wrapped=("example", "A's change", "B's change"),
-        last=rows[-_TAIL:],
+        ["#", "example", "label", "A", "A's change", "B", "B's change"], rows, rows[-_TAIL:]
     )
     yield plain("A and B show each prediction, and ✗ with the count so far where it is counted.", "dim")

@@ -1,4 +1,4 @@
-"""Tables for a terminal. All text goes through `plain`, so none of it is read as markup."""
+"""Tables for a terminal. A `Screen` puts every string through `plain`, so none is read as markup."""
 
 import sys
 from collections.abc import Iterable, Sequence
@@ -9,6 +9,7 @@ from rich.console import Console, RenderableType
 from rich.table import Column, Table
 from rich.text import Text
 
+from adversary.reports.wording import known
 from adversary.results.state_text import printable
 
 VERDICT_STYLES = {"proved": "green", "refuted": "bold red", "open": "yellow"}
@@ -20,8 +21,9 @@ _SPELLINGS = """
 _ASCII_TABLE = str.maketrans(dict(zip(_SPELLINGS[::2], _SPELLINGS[1::2], strict=True)))
 
 
-def console(file: IO[str] | None = None, **options: Any) -> Console:
-    return Console(file=file or sys.stdout, highlight=False, markup=False, emoji=False, **options)
+class Screen(Console):
+    def render_str(self, text: str, **options: Any) -> Text:
+        return plain(text)
 
 
 def spelled(text: str) -> str:
@@ -30,8 +32,8 @@ def spelled(text: str) -> str:
     return printable(text if in_unicode else text.translate(_ASCII_TABLE))
 
 
-def plain(text: object, style: str = "") -> Text:
-    return Text(spelled(str(text)), style=style)
+def plain(text: str, style: str = "") -> Text:
+    return Text(spelled(text), style=style)
 
 
 def paragraphs(texts: Iterable[str], style: str) -> list[Text]:
@@ -39,15 +41,15 @@ def paragraphs(texts: Iterable[str], style: str) -> list[Text]:
     return [plain(text, style) for text in texts]
 
 
-def _with_rows(grid: Table, rows: Iterable[Iterable[object]]) -> Table:
+def _with_rows(grid: Table, rows: Iterable[Iterable[RenderableType]]) -> Table:
     for row in rows:
-        grid.add_row(*(cell if isinstance(cell, Text) else plain(cell) for cell in row))
+        grid.add_row(*row)
     return grid
 
 
 def table(
     columns: Sequence[str],
-    rows: Iterable[Iterable[object]],
+    rows: Iterable[Iterable[RenderableType]],
     right: Sequence[str] = (),
     unbroken: Sequence[str] = (),
 ) -> Table:
@@ -57,7 +59,7 @@ def table(
     )
     for column in columns:
         grid.add_column(
-            plain(column),
+            column,
             justify="right" if column in right else "left",
             overflow="fold",
             no_wrap=column in unbroken,
@@ -65,13 +67,14 @@ def table(
     return _with_rows(grid, rows)
 
 
-def facts(rows: Iterable[tuple[str, object]]) -> Table:
-    return _with_rows(Table.grid(Column(style="dim"), Column(overflow="fold"), padding=(0, 2)), rows)
+def facts(*rows: tuple[str, str | None]) -> Table:
+    """Each name beside its text. One that has no text is left out."""
+    return _with_rows(Table.grid(Column(style="dim"), Column(overflow="fold"), padding=(0, 2)), known(*rows))
 
 
 def opening(
     heading: str,
-    rows: Iterable[tuple[str, str]],
+    rows: Iterable[tuple[str, str | None]],
     notes: Iterable[str],
     style: str = "bold",
     aside: str | None = None,
@@ -79,15 +82,15 @@ def opening(
     """A report begins with its answer, any aside to that, the facts about its game, and the notes."""
     return [
         plain(heading, style),
-        *([plain(aside)] if aside else []),
-        facts(rows),
+        *filter(None, [aside]),
+        facts(*rows),
         *paragraphs(notes, "yellow"),
     ]
 
 
 def emit(parts: Iterable[RenderableType], file: IO[str] | None = None) -> None:
     """Print each part as it comes, without the padding that rich leaves at the ends of lines."""
-    screen = console(file)
+    screen = Screen(file=file)
     for part in parts:
         with screen.capture() as capture:
             screen.print(part, crop=False)

@@ -22,7 +22,7 @@ def as_float(value: Json) -> float | None:
 
 def _numbers(state: Json, place: str = "") -> Iterator[tuple[str, Json, Json]]:
     """Each entry of each dict or list of numbers, with where that container is."""
-    parts = entries(state) or []
+    parts = list(entries(state))
     if parts and tag(state) != "#record" and all(as_float(item) is not None for _, item in parts):
         yield from ((place, key, item) for key, item in parts)
     else:
