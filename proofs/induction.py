@@ -26,7 +26,7 @@ from proofs.logic.expressions import (
     disjoin,
     negate,
 )
-from proofs.logic.smtlib import script
+from proofs.logic.smtlib import script_of
 from proofs.multiplicative import Multiplicative, left_after
 from proofs.obligations import Drop, Reading, drops
 from proofs.potentials import Potential
@@ -80,7 +80,7 @@ class Obligation:
     @property
     def problems(self) -> list[str]:
         """What was refuted, as SMT-LIB."""
-        return self.scripts or [script(formula, ascii(self.name)) for formula in distinct(self.refuted)]
+        return self.scripts or [script_of(formula, ascii(self.name)) for formula in distinct(self.refuted)]
 
 
 class Induction:

@@ -23,7 +23,7 @@ from proofs.inference.python_source import claims_of
 from proofs.inference.records import OutOfReach
 from proofs.invariants import Invariant
 from proofs.logic.expressions import disjoin
-from proofs.logic.smtlib import script
+from proofs.logic.smtlib import script_of
 from proofs.potentials import Potential, limit_of, sums_for
 from proofs.solving.solver import Clock
 from proofs.system import TransitionSystem
@@ -252,5 +252,5 @@ class Prover(Engine):
         self.session.on_change()
         if self._smt2 is not None:
             title = f"{obligation.name!a}\nunsat means that the obligation holds."
-            text = script(disjoin(obligation.formulas), title)
+            text = script_of(disjoin(obligation.formulas), title)
             write_atomically(self._smt2 / f"{obligation.file_stem(len(obligations))}.smt2", text)

@@ -4,17 +4,15 @@ Here a potential is read over the real numbers. Any function of the position tha
 it does not matter that Python would round it. What it allows at the start is then compared with the bound.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from learners.formulas.syntax import Formula
 from learners.games.rounds import CORRECT, Count
 from proofs.claims import Claim
 from proofs.every_n.bounds import bound_of
-from proofs.every_n.logic import laws, terms
-from proofs.every_n.logic.normalising import Normaliser
-from proofs.every_n.logic.refuting import Refutation, proof_of
-from proofs.every_n.logic.terms import Term, having, subterms
+from proofs.every_n.logic import laws
+from proofs.every_n.logic.refuting import proof_of
 from proofs.every_n.system import GenericSystem
 from proofs.induction import Goal, Induction, Obligation, Place
 from proofs.invariants import Invariant
@@ -45,38 +43,28 @@ class GenericInduction(Induction):
     _system: GenericSystem
 
     def __init__(self, system: GenericSystem, clock: Clock, report: Callable[[Obligation], None]) -> None:
-        self._system, self._clock, self.report, self._normal = system, clock, report, Normaliser()
+        self._system, self._clock, self.report = system, clock, report
         self.inductive, self._of_rounds = [], list[Invariant]()
         ((_, self._start),) = system.starts
 
-    def proof_of(self, goal: Term, premises: Iterable[Bool]) -> Refutation | None:
-        normal = self._normal
-        coverings = _about(
-            goal,
-            (
-                terms.implies(normal(is_exact), laws.covering(*map(normal, sums)))
-                for *sums, is_exact in self._system.translator.coverings
-            ),
-        )
-        found = proof_of(goal, [*map(normal, premises), *coverings], list(normal.summands), self._clock)
-        if found and coverings:
-            found.laws.add(laws.COVERING)
-        return found
-
     def excludes_sizes(self) -> bool:
         """Whether the learner's constructor may refuse some, so that they make no game."""
-        return self.proof_of(self._normal(negate(self._system.refused)), [self._system.ranges]) is None
+        return proof_of(negate(self._system.refused), [self._system.ranges], self._clock) is None
 
     def _decide(self, obligation: Obligation, goal: Goal, assumed: list[Bool]) -> None:
         system, where = self._system, goal.where
         assumed += [system.holds(each, where.values) for each in self._of_rounds if isinstance(where, Case)]
-        for part in terms.conjuncts(self._normal(goal.holds)) if obligation.proved else ():
-            if (found := self.proof_of(part, [system.facts, goal.possible, *assumed])) is None:
-                obligation.answer, obligation.open_in = Answer.UNKNOWN, _described(where)
-                obligation.scripts, obligation.laws = [], set()
-                return
+        if not obligation.proved:
+            return
+        coverings = [
+            logic.implies(exact, laws.covering(*sums)) for *sums, exact in system.translator.coverings
+        ]
+        if found := proof_of(goal.holds, [system.facts, goal.possible, *assumed], self._clock, coverings):
             obligation.scripts += found.problems
             obligation.laws |= found.laws
+        else:
+            obligation.answer, obligation.open_in = Answer.UNKNOWN, _described(where)
+            obligation.scripts, obligation.laws = [], set()
 
     def _without_failures(self, by_order: bool) -> Iterator[Goal]:
         yield Goal(True, self._start, negate(self._system.cannot_start))
@@ -147,13 +135,6 @@ class GenericInduction(Induction):
         subject = "its potential" if names == claim.id else f"the potential of {names}"
         goal = Goal(legal, start, both(negate(bound.fails), holds))
         return self._discharge(f"{claim.id}: at the start, {subject} is within the bound", None, [goal])
-
-
-def _about(goal: Term, coverings: Iterable[Term]) -> list[Term]:
-    """Those that bound a sum which the goal has, and which is not just the size of a set or of the state."""
-    sums = [each for each in having("sum", subterms([goal])) if each.first.sort is binders.Sort.PART]
-    images = {each for each in sums if having("exists", subterms([each.argument]))}
-    return [each for each in coverings if not images.isdisjoint(subterms([each]))] if images else []
 
 
 def _relevant(target: Formula) -> int:

@@ -5,7 +5,7 @@ names elements. Code that knows nothing of this file takes them for unknowns, wh
 """
 
 from collections.abc import Hashable, Iterable, Sequence
-from enum import Enum
+from enum import StrEnum
 from functools import lru_cache
 from itertools import count
 from typing import Any, NamedTuple
@@ -14,17 +14,13 @@ from proofs.logic import expressions as logic
 from proofs.logic.expressions import Bool, Expr, Linear, Variable
 
 
-class Sort(Enum):
+class Sort(StrEnum):
+    """What an element is, by its name in SMT-LIB."""
+
     ATTRIBUTE = "Attribute"
     SET = "Attributes"  # any set of attributes
     PART = "Part"  # any pair of sets, as a clause or a term is
     WHOLE = "Int"
-    REAL = "Real"
-    TRUTH = "Bool"
-
-    @property
-    def is_number(self) -> bool:
-        return self in (Sort.WHOLE, Sort.REAL)
 
 
 class Element(NamedTuple):
@@ -74,6 +70,10 @@ def exists(over: Iterable[Element], body: Bool) -> Bool:
     return body
 
 
+def forall(over: Iterable[Element], body: Bool) -> Bool:
+    return logic.negate(exists(over, logic.negate(body)))
+
+
 def total(over: Sequence[Element], summand: Linear) -> Linear:
     """The first element is the outermost, as in the source."""
     for element in reversed(over):
@@ -81,9 +81,15 @@ def total(over: Sequence[Element], summand: Linear) -> Linear:
     return summand
 
 
+def size(attributes: Element) -> Linear:
+    member = Element(Sort.ATTRIBUTE, "b0")
+    return total([member], logic.gate(relation("has", attributes, member)))
+
+
 def _bound(element: Element, body: Any) -> tuple[Element, Any]:
-    """A bound element is named after the depth of its body. So equal binders are one object, and none captures another."""
-    named = Element(element.sort, f"b{_depth(body)}")
+    """A bound element is named after the depth of its body, so that equal binders are one object. It takes no name that is free there."""
+    names = (Element(element.sort, f"b{level}") for level in count(depth(body)))
+    named = next(name for name in names if name == element or name not in free_in(body))
     return named, instance(body, element, named)
 
 
@@ -101,24 +107,36 @@ def is_binder(node: Any) -> bool:
 
 
 @lru_cache(maxsize=1 << 16)
-def _depth(node: Any) -> int:
-    return max(map(_depth, inside(node)), default=0) + is_binder(node)
+def depth(node: Any) -> int:
+    """How deeply binders are nested in it."""
+    return max(map(depth, inside(node)), default=0) + is_binder(node)
 
 
 @lru_cache(maxsize=1 << 16)
 def free_in(node: Any) -> frozenset[Element]:
     found = frozenset([node] if type(node) is Element else []).union(*map(free_in, inside(node)))
-    return found - {node.operands[0]} if is_binder(node) else found
+    if is_binder(node):  # it binds the halves of a part too
+        return frozenset(element for element in found if node.operands[0] not in free_in(element))
+    return found
+
+
+@lru_cache(maxsize=1 << 16)
+def generic_in(node: Any) -> frozenset[Element]:
+    """The free elements that stand for any member of their sort, unlike the example, the target and the halves of a part."""
+    return frozenset(element for element in free_in(node) if not isinstance(element.key, tuple))
 
 
 @lru_cache(maxsize=1 << 16, typed=True)
-def instance(node: Any, old: Element, new: Element) -> Any:
-    """The formula, element or key with one element in place of another. For a quantity it is a Linear."""
+def instance(node: Any, old: Element, new: Element | Linear) -> Any:
+    """The formula, element or key with one element in place of another. For a quantity it is a Linear.
+
+    A number may take the place of a whole element. No binder captures what is put in.
+    """
 
     def again(part: Any) -> Any:
         return instance(part, old, new)
 
-    if old not in free_in(node):
+    if old == new or old not in free_in(node):
         return logic.single(node) if isinstance(node, logic.Quantity) else node
     if isinstance(node, tuple):
         return new if node == old else tuple.__new__(type(node), map(again, node))
@@ -126,12 +144,14 @@ def instance(node: Any, old: Element, new: Element) -> Any:
         return node.with_terms(again)
     if not isinstance(node, Variable):
         return logic.rebuilt(node, again, again)
-    match key := again(node.key):
+    match node.key:
         case Applied("same", pair):
-            return same(*pair)
-        case Applied("exists" | "sum" as name, (element, body)):
+            return same(*map(again, pair))
+        case Applied("exists" | "sum" as name, (bound, body)):
+            element = fresh(bound.sort) if bound in free_in(new) else bound
+            body = again(instance(body, bound, element))
             return exists([element], body) if name == "exists" else total([element], body)
-    return logic.renamed_variable(node, key)
+    return logic.renamed_variable(node, again(node.key))
 
 
 UNIVERSE = total([fresh()], logic.ONE)  # how many attributes there are

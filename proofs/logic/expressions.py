@@ -422,7 +422,7 @@ def rebuilt(
         case Negation():
             return negate(truth(node.operand))
         case Conjunction():
-            return conjoin(map(truth, node.operands))
+            return conjoin(map(truth, in_creation_order(node.operands)))
         case NonPositive():
             return at_most(number(node.value))
         case Floor():

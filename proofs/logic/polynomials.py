@@ -1,42 +1,108 @@
-"""Multiplying out, so that the squares before and after an update cancel."""
+"""Numbers as polynomials, so that the products before and after an update cancel.
+
+A monomial is a product of factors. A factor is a term, or a condition, which counts as 1 where it holds and 0 elsewhere.
+It is written as a gate whose guard joins the conditions and whose value multiplies the terms, in the order of their making.
+"""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from fractions import Fraction
+from functools import lru_cache, reduce
+from typing import TypeAlias
 
 from proofs.logic import expressions as logic
-from proofs.logic.expressions import Linear, Product, Quantity, single
+from proofs.logic.expressions import (
+    ONE,
+    Conjunction,
+    Expr,
+    Gate,
+    Linear,
+    Product,
+    Proposition,
+    Quantity,
+    Rational,
+    single,
+)
+
+Factors: TypeAlias = tuple[Expr, ...]
+remembered = lru_cache(maxsize=1 << 15)
+
+
+def conditions_among(factors: Iterable[Expr]) -> list[Proposition]:
+    return [factor for factor in factors if isinstance(factor, Proposition)]
+
+
+def terms_among(factors: Iterable[Expr]) -> tuple[Quantity, ...]:
+    return tuple(logic.in_creation_order(factor for factor in factors if isinstance(factor, Quantity)))
+
+
+@remembered
+def monomial(*factors: Expr) -> Linear:
+    value = reduce(logic.product, map(single, terms_among(factors)), ONE)
+    return logic.gate(logic.conjoin(conditions_among(factors)), value)
+
+
+@remembered
+def _factors_of(node: Expr) -> Factors:
+    """A gate or a product that is not written as a monomial is one factor."""
+    if isinstance(node, Gate | Product | Conjunction):
+        found = tuple(factor for operand in logic.operands(node) for factor in _factors_of(operand))
+        if isinstance(node, Conjunction) or monomial(*found) == single(node):
+            return found
+    return (node,)
+
+
+def monomials(value: Linear) -> list[tuple[Factors, Rational]]:
+    """The factors and the coefficient of each addend. The constant has no factors, and is left out if it is 0."""
+    addends = [(_factors_of(term), coefficient) for term, coefficient in value.parts.items()]
+    return [*addends, ((), value.constant)] if value.constant else addends
+
+
+def polynomial(addends: Iterable[tuple[Iterable[Expr], Rational]]) -> Linear:
+    return logic.total(monomial(*factors).times(coefficient) for factors, coefficient in addends)
+
+
+def factors_in(*values: Linear) -> list[Expr]:
+    """Every factor of a monomial of the values, once."""
+    return logic.in_creation_order({f for value in values for term in value.parts for f in _factors_of(term)})
+
+
+@remembered
+def times(left: Linear, right: Linear) -> Linear:
+    return polynomial((ours + theirs, c * d) for theirs, d in monomials(right) for ours, c in monomials(left))
+
+
+def given(value: Linear, truths: Mapping[Expr, bool]) -> Linear:
+    """The polynomial where each of these conditions has the truth value given for it."""
+    return polynomial(
+        ([factor for factor in factors if factor not in truths], coefficient)
+        for factors, coefficient in monomials(value)
+        if all(truths.get(factor, True) for factor in factors)
+    )
 
 
 def multiplied_out(value: Linear) -> Linear:
-    """The same number, with single terms as the factors of each product."""
+    """The same number, with each product written as a polynomial."""
     if not any(isinstance(term, Product) for term in value.parts):
         return value
-    return value.with_terms(_of)
-
-
-def _of(term: Quantity) -> Linear:
-    if not isinstance(term, Product):
-        return single(term)
-    left, right = multiplied_out(term.left), multiplied_out(term.right)
-    pairs = (
-        logic.product(*map(single, logic.in_creation_order((one, other)))).times(a * b)
-        for one, a in left.parts.items()
-        for other, b in right.parts.items()
+    return value.with_terms(
+        lambda term: (
+            times(multiplied_out(term.left), multiplied_out(term.right))
+            if isinstance(term, Product)
+            else single(term)
+        )
     )
-    return logic.total([left.times(right.constant), Linear(0, right.parts).times(left.constant), *pairs])
 
 
 def root_of(term: Quantity) -> Quantity | None:
-    """Of a term of a number that is multiplied out: what it is the square of, if anything."""
+    """What a term of a number that is multiplied out is the square of, if anything."""
     return next(iter(term.left.parts)) if isinstance(term, Product) and term.left == term.right else None
 
 
 def tangent(root: Quantity, near: int | Fraction) -> Linear:
-    """Never positive: (v - t)² is not negative, and for whole numbers nor is (v - t)(v - t - 1)."""
+    """A number that is never positive: (v - t)² is not negative, and for whole numbers nor is (v - t)(v - t - 1)."""
     low = math.floor(near) if root.integer else near
-    factors = (single(root) - Linear(t) for t in (low, low + root.integer))
-    return -multiplied_out(logic.product(*factors))
+    return -times(single(root) - Linear(low), single(root) - Linear(low + root.integer))
 
 
 def vertices(value: Linear) -> Iterator[tuple[Quantity, Fraction]]:

@@ -1,7 +1,6 @@
 """Formulas as SMT-LIB text."""
 
-from collections.abc import Iterable, Sequence
-from typing import assert_never
+from collections.abc import Iterable
 
 from proofs.logic.expressions import (
     ONE,
@@ -19,7 +18,6 @@ from proofs.logic.expressions import (
     Rational,
     Stairs,
     Unknown,
-    Variable,
     gate,
     in_creation_order,
     single,
@@ -42,13 +40,10 @@ def applied(function: str, operands: Iterable[str]) -> str:
     return f"({function} {' '.join(operands)})"
 
 
-def combined(operator: str, operands: Sequence[str]) -> str:
-    """A sum or a product, which for one operand is that operand."""
-    return operands[0] if len(operands) == 1 else applied(operator, operands)
-
-
-def sort_of(variable: Variable) -> str:
-    return "Bool" if isinstance(variable, Flag) else "Int" if variable.integer else "Real"
+def sort_of(node: Expr) -> str:
+    if isinstance(node, Proposition):
+        return "Bool"
+    return "Int" if node.integer and isinstance(node, Unknown | Floor) else "Real"
 
 
 class Writer:
@@ -61,6 +56,9 @@ class Writer:
     def __init__(self) -> None:
         self.names: dict[Expr, str] = {}
         self._lines: list[str] = []
+
+    def sort_of(self, node: Expr) -> str:
+        return sort_of(node)
 
     def assertions(self, formulas: Iterable[Bool]) -> str:
         for formula in formulas:
@@ -79,53 +77,44 @@ class Writer:
     def _sum(self, value: Linear) -> str:
         addends = [numeral(value.constant)] if value.constant or not value.parts else []
         for term, coefficient in value.parts.items():
-            name = (
-                f"(to_real {self.names[term]})"
-                if term.integer and isinstance(term, Unknown | Floor)
-                else self.names[term]
-            )
+            name = f"(to_real {self.names[term]})" if self.sort_of(term) == "Int" else self.names[term]
             addends.append(name if coefficient == 1 else f"(* {numeral(coefficient)} {name})")
-        return combined("+", addends)
+        return addends[0] if len(addends) == 1 else applied("+", addends)
 
     def _define(self, node: Expr) -> None:
         name = self.names[node] = f"t{len(self.names)}"
         match node:
             case Flag() | Unknown():
-                self._lines.append(f"(declare-const {name} {sort_of(node)}) ; {ascii(node.key)[:200]}")
-                return
+                self._lines.append(f"(declare-const {name} {self.sort_of(node)}) ; {ascii(node.key)[:200]}")
             case Gate() if node.value == ONE:
                 self._define_indicator(name, node)
-                return
             case Floor():
                 value = self._sum(node.value)
                 self._lines.append(f"(declare-const {name} Int)")
                 self._lines.append(
                     f"(assert (and (<= (to_real {name}) {value}) (< {value} (+ (to_real {name}) 1.0))))"
                 )
-                return
-            case Negation():
-                body = f"(not {self.names[node.operand]})"
-            case Conjunction():
-                body = applied("and", (self.names[each] for each in in_creation_order(node.operands)))
-            case NonPositive():
-                body = self._comparison(node.value)
-            case Gate():
-                body = f"(ite {self.names[node.guard]} {self._sum(node.value)} 0.0)"
-            case Product():
-                body = f"(* {self._sum(node.left)} {self._sum(node.right)})"
-            case Stairs():
-                body = self._reference(spelled_out(node.function, node.value))
             case _:
-                assert_never(node)
-        self._lines.append(
-            f"(define-fun {name} () {'Bool' if isinstance(node, Proposition) else 'Real'} {body})"
-        )
+                self._lines.append(f"(define-fun {name} () {self.sort_of(node)} {self._operation(node)})")
 
-    def _comparison(self, value: Linear) -> str:
-        text = self._sum(value)
-        if value.integer:
-            self._lines.append(f"(assert (or (<= {text} 0.0) (>= {text} 1.0)))")
-        return f"(<= {text} 0.0)"
+    def _operation(self, node: Expr) -> str:
+        """The text of a node that is neither a variable nor a floor, once its operands are written."""
+        match node:
+            case Negation():
+                return f"(not {self.names[node.operand]})"
+            case Conjunction():
+                return applied("and", map(self.names.__getitem__, in_creation_order(node.operands)))
+            case NonPositive():
+                text = self._sum(node.value)
+                if node.value.integer:
+                    self._lines.append(f"(assert (or (<= {text} 0.0) (>= {text} 1.0)))")
+                return f"(<= {text} 0.0)"
+            case Gate():
+                return f"(ite {self.names[node.guard]} {self._sum(node.value)} 0.0)"
+            case Product():
+                return f"(* {self._sum(node.left)} {self._sum(node.right)})"
+        assert isinstance(node, Stairs)
+        return self._reference(spelled_out(node.function, node.value))
 
     def _define_indicator(self, name: str, term: Gate) -> None:
         guard = term.guard
@@ -143,7 +132,11 @@ class Writer:
                 self._lines.append(f"(assert (<= {text} 0.0))")
 
 
-def script(formula: Bool, title: str) -> str:
-    """A whole file, which is `unsat` if the formula cannot hold."""
+def script(assertions: str, title: str = "") -> str:
+    """A whole file, which is `unsat` if the assertions cannot hold."""
     comment = "".join(f"; {line}\n" for line in title.splitlines())
-    return f"{comment}(set-logic ALL)\n{Writer().assertions([formula])}(check-sat)\n"
+    return f"{comment}(set-logic ALL)\n{assertions}(check-sat)\n"
+
+
+def script_of(formula: Bool, title: str) -> str:
+    return script(Writer().assertions([formula]), title)

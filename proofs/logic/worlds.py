@@ -31,6 +31,7 @@ MEANINGS: dict[str, Callable[..., Any]] = {
     "has": operator.contains,
     "same": operator.eq,
     "unsplit": bool,
+    "zero": operator.not_,
     "whole": int,
     "plain": operator.itemgetter(0),
     "negated": operator.itemgetter(1),
@@ -91,7 +92,10 @@ class World(Valuation):
             case Element() if node in self._bound:
                 return self._bound[node]
             case Element():
-                return frozenset(a for a in self.attributes if self._choose(relation("has", node, a)))
+                if node not in self._meanings:
+                    members = (a for a in self.attributes if self._choose(relation("has", node, a)))
+                    self._meanings[node] = frozenset(members)
+                return self._meanings[node]
             case tuple():
                 return tuple(map(self.plain, node))
             case Linear():

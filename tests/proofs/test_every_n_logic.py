@@ -7,20 +7,35 @@ from random import Random
 
 import pytest
 
-from proofs.every_n.logic import functions, laws, terms
+from proofs.every_n.logic import laws
+from proofs.every_n.logic.normal_form import normal
 from proofs.every_n.logic.refuting import proof_of
-from proofs.every_n.logic.terms import TRUE, Sort, at_most, forall, has, implies, indicator, number, total
+from proofs.logic import binders
+from proofs.logic.binders import UNIVERSE, Element, Sort, exists, forall, fresh, function, size, total
+from proofs.logic.expressions import (
+    ONE,
+    ZERO,
+    Linear,
+    at_most,
+    below,
+    both,
+    equal_numbers,
+    gate,
+    implies,
+    product,
+)
 from tests.support.random_formulas import (
     SETS,
     WHOLES,
+    has,
     random_number,
     random_truth,
     random_world,
-    universe_of,
+    value_in,
     weight,
 )
 
-A, B = terms.variable(Sort.ATTRIBUTE), terms.variable(Sort.ATTRIBUTE)
+A, B = fresh(), fresh()
 S, T = SETS.values()
 J, K = WHOLES.values()
 
@@ -31,7 +46,7 @@ def test_the_normal_form_keeps_the_value(make):
         random = Random(seed)
         formula, python = make(random, 3)
         for world in (random_world(random) for _ in range(4)):
-            assert universe_of(world).value(formula) == python(world), seed
+            assert value_in(world, normal(formula)) == python(world), seed
 
 
 def test_a_logarithm_is_split_without_changing_it():
@@ -40,12 +55,34 @@ def test_a_logarithm_is_split_without_changing_it():
         formula, python = random_number(random, 2)
         for world in (random_world(random) for _ in range(4)):
             if python(world) > 0:
-                found = universe_of(world).value(functions.log2(formula * 12))
+                found = value_in(world, normal(function("log2", formula.times(12))))
                 assert float(found) == pytest.approx(math.log2(12 * python(world)), abs=1e-9), seed
 
 
-def atom(operator, *operands):
-    return terms.term(operator, Sort.WHOLE if operator == "floor" else Sort.REAL, *operands)
+def test_equal_polynomials_are_one_object_whatever_their_elements_are_called():
+    one = total([A], gate(has(S, A), product(weight(A), J + weight(A))))
+    other = total([B], product(gate(has(S, B), weight(B) + J), weight(B)))
+    assert normal(one) == normal(other)
+
+
+def test_no_binder_captures_what_is_put_in():
+    """Both formulas say that each member of S weighs no more than some member of T."""
+    named = Element(Sort.ATTRIBUTE, "b0")
+    general = exists([B], both(has(T, B), at_most(weight(A), weight(B))))
+    formula = forall([named], implies(has(S, named), binders.instance(general, A, named)))
+    assert formula is forall([A], implies(has(S, A), general))
+
+
+def test_an_equation_fixes_a_whole_number_that_occurs_inside_binders():
+    whole = fresh(Sort.WHOLE)
+    value = function("whole", whole, integer=True)
+    heavier = total([A], gate(exists([B], below(weight(A), weight(B)))))
+    inner = exists([A], both(has(S, A), exists([B], at_most(weight(A) + weight(B), value))))
+    formula = normal(exists([whole], both(equal_numbers(value, heavier), inner)))
+    for world in map(random_world, map(Random, range(100))):
+        w = world["w"]
+        count = sum(v < max(w.values()) for v in w.values())
+        assert value_in(world, formula) == any(w[a] + w[b] <= count for a in world["s"] for b in w)
 
 
 def adding_up(random):
@@ -57,9 +94,9 @@ def covering(random):
     """The members are the attributes that some source leads to."""
     leads, addend = random_truth(random, 1, [A, B])[0], random_number(random, 1, [B])[0]
     return laws.covering(
-        total(B, indicator(terms.exists([A], leads)) * addend),
-        total(A, total(B, indicator(leads) * addend)),
-        terms.exists([A, B], terms.conjoin(leads, terms.below(addend, 0))),
+        total([B], gate(exists([A], leads), addend)),
+        total([A, B], gate(leads, addend)),
+        exists([A, B], both(leads, below(addend))),
     )
 
 
@@ -68,24 +105,24 @@ def some(random):
 
 
 def a_power(random):
-    return atom("power", random.choice([J, number(2), J * Fraction(1, 3)]), random.choice([J, K, K + 1]))
+    return random.choice([J, Linear(2), J.times(Fraction(1, 3))]), random.choice([J, K, K + ONE])
 
 
 INSTANCES = {
     "adding_up": adding_up,
     "of_count": lambda random: laws.of_count(A, random_truth(random, 2, [A])[0]),
     "covering": covering,
-    "of_floor": lambda random: laws.of_floor(atom("floor", some(random))),
+    "of_floor": lambda random: laws.of_floor(some(random)),
     "of_floors": lambda random: laws.of_floors(some(random), some(random)),
-    "of_inverse": lambda random: laws.of_inverse(atom("inverse", some(random))),
+    "of_inverse": lambda random: laws.of_inverse(some(random)),
     "of_product": lambda random: laws.of_product(some(random), some(random)),
     "of_logarithms": lambda random: laws.of_logarithms(
-        random.choice([J, K, J * 2, K * Fraction(1, 4)]), random.choice([K, J * 4, number(1)])
+        random.choice([J, K, J.times(2), K.times(Fraction(1, 4))]), random.choice([K, J.times(4), ONE])
     ),
     "of_constant_logarithm": lambda random: laws.of_constant_logarithm(random.randint(2, 500)),
     "of_ln_2": lambda random: laws.of_ln_2(),
-    "of_power": lambda random: laws.of_power(a_power(random)),
-    "of_powers": lambda random: laws.of_powers(a_power(random), a_power(random)),
+    "of_power": lambda random: laws.of_power(*a_power(random)),
+    "of_powers": lambda random: laws.of_powers(*a_power(random), *a_power(random)),
     "of_sizes": lambda random: laws.of_sizes(),
 }
 
@@ -97,8 +134,8 @@ def test_each_law_is_tested():
 
 def holds_everywhere(instance, seeds):
     for random in map(Random, range(seeds)):
-        formula = instance(random)
-        if not all(universe_of(random_world(random)).value(formula) for _ in range(4)):
+        formula, worlds = instance(random), [random_world(random) for _ in range(4)]
+        if not all(value_in(world, form) for world in worlds for form in (formula, normal(formula))):
             return False
     return True
 
@@ -109,23 +146,23 @@ def test_a_law_is_true(name):
 
 
 def test_a_law_without_its_premise_is_caught():
-    assert not holds_everywhere(lambda random: laws.adding_up(A, TRUE, weight(A))[1], 80)
+    assert not holds_everywhere(lambda random: laws.adding_up(A, True, weight(A))[1], 80)
 
 
 def is_proved(goal, *premises):
-    return proof_of(goal, premises, [], lambda: 30.0) is not None
+    return proof_of(goal, premises, lambda: 30.0) is not None
 
 
 def weight_of(chosen):
-    return total(A, indicator(has(chosen, A)) * weight(A))
+    return total([A], gate(has(chosen, A), weight(A)))
 
 
 INSIDE = forall([A], implies(has(S, A), has(T, A)))
-POSITIVE = forall([A], at_most(0, weight(A)))
+POSITIVE = forall([A], at_most(ZERO, weight(A)))
 
 
 def test_a_lemma_is_guessed_and_added_up():
-    proof = proof_of(at_most(weight_of(S), weight_of(T)), [INSIDE, POSITIVE], [], lambda: 30.0)
+    proof = proof_of(at_most(weight_of(S), weight_of(T)), [INSIDE, POSITIVE], lambda: 30.0)
     assert laws.ADDING_UP in proof.laws
 
 
@@ -135,9 +172,9 @@ def test_nothing_follows_from_half_the_premises(premise):
 
 
 def test_what_holds_only_in_small_universes_is_not_proved():
-    assert not is_proved(at_most(terms.size(S), 10**9))
-    assert not is_proved(at_most(functions.log2(K), 10**9), at_most(1, K))
-    assert is_proved(at_most(terms.size(S), terms.UNIVERSE))
+    assert not is_proved(at_most(size(S), Linear(10**9)))
+    assert not is_proved(at_most(function("log2", K), Linear(10**9)), at_most(ONE, K))
+    assert is_proved(at_most(size(S), UNIVERSE))
 
 
 def test_what_is_proved_is_true():
@@ -145,7 +182,7 @@ def test_what_is_proved_is_true():
     for seed in range(250):
         random = Random(seed)
         (goal, holds), *premises = (random_truth(random, 2) for _ in range(3))
-        if goal is not TRUE and is_proved(goal, *(each.formula for each in premises)):
+        if normal(goal) is not True and is_proved(goal, *(each.formula for each in premises)):
             worlds = [random_world(random) for _ in range(60)]
             worlds = [world for world in worlds if all(each.python(world) for each in premises)]
             assert all(map(holds, worlds)), seed

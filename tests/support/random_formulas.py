@@ -4,16 +4,22 @@ import math
 from fractions import Fraction
 from typing import NamedTuple
 
-from proofs.every_n.logic import functions, terms
-from proofs.every_n.logic.terms import Sort
-from tests.support.meaning import Universe
+from proofs.logic import binders
+from proofs.logic import expressions as logic
+from proofs.logic.binders import Applied, Element, Sort
+from proofs.logic.expressions import ONE, Linear
+from proofs.logic.worlds import World
 
-SETS = {name: terms.symbol(name, Sort.SET) for name in "st"}
-WHOLES = {name: terms.number(terms.symbol(name, Sort.WHOLE)) for name in "jk"}
+SETS = {name: Element(Sort.SET, (name,)) for name in "st"}
+WHOLES = {name: logic.number((name,), integer=True) for name in "jk"}
 
 
 def weight(attribute):
-    return terms.number(terms.symbol("w", Sort.REAL, attribute))
+    return logic.number(("w", attribute), integer=False)
+
+
+def has(attributes, attribute):
+    return binders.relation("has", attributes, attribute)
 
 
 def random_world(random):
@@ -24,9 +30,16 @@ def random_world(random):
     return world
 
 
-def universe_of(world):
-    symbols = {name: lambda name=name: world[name] for name in (*SETS, *WHOLES)}
-    return Universe(list(world["w"]), {**symbols, "w": world["w"].get})
+def value_in(world, formula):
+    def choose(variable):
+        match variable.key:
+            case Applied("has", (attributes, attribute)):
+                return attribute in world[attributes.key[0]]
+            case ("w", attribute):
+                return world["w"][attribute]
+        return world[variable.key[0]]
+
+    return World(choose, list(world["w"])).plain(formula)
 
 
 class Both(NamedTuple):
@@ -35,7 +48,7 @@ class Both(NamedTuple):
 
 
 def random_number(random, depth, scope=()):
-    leaves = [Both(terms.number(c), lambda world, c=c: c) for c in (0, 1, 2, -3, Fraction(1, 2))]
+    leaves = [Both(Linear(c), lambda world, c=c: c) for c in (0, 1, 2, -3, Fraction(1, 2))]
     leaves += [Both(each, lambda world, name=name: world[name]) for name, each in WHOLES.items()]
     leaves += [Both(weight(a), lambda world, a=a: world["w"][world[a]]) for a in scope] * 4
     if not depth:
@@ -43,31 +56,34 @@ def random_number(random, depth, scope=()):
     (p, f), (q, g) = (random_number(random, random.randrange(depth), scope) for _ in range(2))
     match random.choice(["sum", "sum", "+", "*", "if", "floor", "ceil", "max", "min", "/", "**"]):
         case "sum":
-            a = terms.variable(Sort.ATTRIBUTE)
+            a = binders.fresh()
             (c, h), (p, f) = (make(random, depth - 1, (*scope, a)) for make in (random_truth, random_number))
             return Both(
-                terms.total(a, terms.indicator(c) * p),
+                binders.total([a], logic.gate(c, p)),
                 lambda world: sum(f(world | {a: each}) for each in world["w"] if h(world | {a: each})),
             )
         case "+":
             return Both(p + q, lambda world: f(world) + g(world))
         case "*":
-            return Both(p * q, lambda world: f(world) * g(world))
+            return Both(logic.product(p, q), lambda world: f(world) * g(world))
         case "if":
             c, h = random_truth(random, depth - 1, scope)
-            return Both(terms.choose(c, p, q), lambda world: f(world) if h(world) else g(world))
+            return Both(logic.choose_number(c, p, q), lambda world: f(world) if h(world) else g(world))
         case "floor":
-            return Both(functions.floor(p * Fraction(2, 3)), lambda world: 2 * f(world) // 3)
+            return Both(logic.floor(p.times(Fraction(2, 3))), lambda world: 2 * f(world) // 3)
         case "ceil":
-            return Both(-functions.floor(-p), lambda world: math.ceil(f(world)))
+            return Both(-logic.floor(-p), lambda world: math.ceil(f(world)))
         case "max":
-            return Both(terms.choose(terms.at_most(q, p), p, q), lambda world: max(f(world), g(world)))
+            return Both(logic.choose_number(logic.at_most(q, p), p, q), lambda world: max(f(world), g(world)))
         case "min":
-            return Both(terms.choose(terms.at_most(p, q), p, q), lambda world: min(f(world), g(world)))
+            return Both(logic.choose_number(logic.at_most(p, q), p, q), lambda world: min(f(world), g(world)))
         case "/":
-            return Both(p * functions.inverse(q * q + 1), lambda world: Fraction(f(world), g(world) ** 2 + 1))
+            return Both(
+                logic.product(p, binders.function("inverse", logic.product(q, q) + ONE)),
+                lambda world: Fraction(f(world), g(world) ** 2 + 1),
+            )
     return Both(
-        functions.power(terms.number(2), WHOLES["k"] + 1), lambda world: 2 * Fraction(2) ** world["k"]
+        binders.function("power", Linear(2), WHOLES["k"] + ONE), lambda world: 2 * Fraction(2) ** world["k"]
     )
 
 
@@ -75,24 +91,24 @@ def random_truth(random, depth, scope=()):
     if scope and random.random() < (0.3 if depth else 0.9):
         a, b, name = random.choice(scope), random.choice(scope), random.choice("st")
         if a is not b:
-            return Both(terms.same(a, b), lambda world: world[a] == world[b])
-        return Both(terms.has(SETS[name], a), lambda world: world[a] in world[name])
+            return Both(binders.same(a, b), lambda world: world[a] == world[b])
+        return Both(has(SETS[name], a), lambda world: world[a] in world[name])
     way = random.choice(["<=", "<", "==", *["and", "or", "not", "any", "all"] * bool(depth)])
     if way in ("<=", "<", "=="):
         (p, f), (q, g) = (random_number(random, max(depth - 1, 0), scope) for _ in range(2))
         return {
-            "<=": Both(terms.at_most(p, q), lambda world: f(world) <= g(world)),
-            "<": Both(terms.below(p, q), lambda world: f(world) < g(world)),
-            "==": Both(terms.equals(p, q), lambda world: f(world) == g(world)),
+            "<=": Both(logic.at_most(p, q), lambda world: f(world) <= g(world)),
+            "<": Both(logic.below(p, q), lambda world: f(world) < g(world)),
+            "==": Both(logic.equal_numbers(p, q), lambda world: f(world) == g(world)),
         }[way]
     if way in ("any", "all"):
-        a = terms.variable(Sort.ATTRIBUTE)
+        a = binders.fresh()
         c, h = random_truth(random, depth - 1, (*scope, a))
-        bind, test = (terms.exists, any) if way == "any" else (terms.forall, all)
+        bind, test = (binders.exists, any) if way == "any" else (binders.forall, all)
         return Both(bind([a], c), lambda world: test(h(world | {a: each}) for each in world["w"]))
     (c, f), (d, g) = (random_truth(random, depth - 1, scope) for _ in range(2))
     return {
-        "and": Both(terms.conjoin(c, d), lambda world: f(world) and g(world)),
-        "or": Both(terms.disjoin(c, d), lambda world: f(world) or g(world)),
-        "not": Both(terms.negate(c), lambda world: not f(world)),
+        "and": Both(logic.conjoin([c, d]), lambda world: f(world) and g(world)),
+        "or": Both(logic.disjoin([c, d]), lambda world: f(world) or g(world)),
+        "not": Both(logic.negate(c), lambda world: not f(world)),
     }[way]

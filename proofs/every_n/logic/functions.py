@@ -1,7 +1,7 @@
-"""Floors, quotients, logarithms and powers of polynomials.
+"""Floors, quotients, logarithms and powers of polynomials, as polynomials.
 
 Each is exact wherever mathematics defines it. Whoever makes one must rule out the other arguments.
-An atom `log2` is the logarithm of its argument's absolute value, so that of a product is a sum whatever the signs.
+A term `log2` is the logarithm of its argument's absolute value, so that of a product is a sum whatever the signs.
 """
 
 import math
@@ -11,117 +11,112 @@ from fractions import Fraction
 from functools import reduce
 from operator import and_
 
-from proofs.every_n.logic.terms import (
-    Number,
-    Operand,
-    Term,
-    added,
-    choose,
+from proofs.logic import expressions as logic
+from proofs.logic.binders import Applied, function, generic_in
+from proofs.logic.expressions import ONE, ZERO, Linear, Unknown
+from proofs.logic.polynomials import (
+    conditions_among,
+    factors_in,
     given,
-    having,
-    number,
-    product,
-    symbol,
-    term,
+    monomial,
+    monomials,
+    polynomial,
+    times,
 )
-from proofs.logic.binders import Sort
 
-LN_2 = symbol("ln2", Sort.REAL)
 _MOST_FACTORS = 16  # of a power that is multiplied out
 
 
-def _by_cases(function: Callable[[Number], Number], argument: Number) -> Number:
-    """The function never sees an indicator, so a sum of its values splits in the same cases as its argument."""
-    if not (indicators := having("indicator", argument.atoms)):
-        return function(argument)
-    split = indicators[0].first
-    return choose(split, *(_by_cases(function, given(argument, {split: way})) for way in (True, False)))
+def _by_cases(plain: Callable[..., Linear]) -> Callable[..., Linear]:
+    """Keeps conditions out of a function's last argument, so that a sum of its values splits in the same cases."""
+
+    def split(*arguments: Linear) -> Linear:
+        *others, last = arguments
+        for condition in conditions_among(factors_in(last)):
+            yes, no = (split(*others, given(last, {condition: holds})) for holds in (True, False))
+            return no + times(logic.gate(condition), yes - no)
+        return plain(*arguments)
+
+    return split
 
 
-def _factors(value: Number) -> tuple[Fraction, list[Number]]:
-    """Of a polynomial that is not 0: a constant, the atoms that every monomial has, and the rest."""
-    common = reduce(and_, map(Counter, value.parts))
-    rest = Number({tuple((Counter(m) - common).elements()): c for m, c in value.parts.items()})
-    scale = rest.constant or rest.content
-    return scale, [*map(number, common.elements()), *[rest * (1 / scale)] * (rest.constant is None)]
+def _factorised(value: Linear) -> tuple[Fraction, list[Linear]]:
+    """A polynomial that is not 0 as a product: a constant, the terms that every monomial has, and the rest."""
+    addends = [(Counter(factors), coefficient) for factors, coefficient in monomials(value)]
+    common = reduce(and_, (factors for factors, _ in addends))
+    rest = polynomial(((factors - common).elements(), coefficient) for factors, coefficient in addends)
+    shared = list(map(monomial, common.elements()))
+    if not rest.parts:
+        return Fraction(rest.constant), shared
+    scale = Fraction(
+        math.gcd(*(c.numerator for _, c in addends)), math.lcm(*(c.denominator for _, c in addends))
+    )
+    return scale, [*shared, rest.times(1 / scale)]
 
 
-def _atom(value: Number) -> Term | None:
-    return value.atoms[0] if len(value.atoms) == 1 and value == number(value.atoms[0]) else None
+def _application(value: Linear) -> object:
+    """The key of the variable that the value is, if it is one."""
+    match monomials(value):
+        case [((Unknown(key),), 1)]:
+            return key
+    return None
 
 
-def floor(value: Operand) -> Number:
-    def of_plain(plain: Number) -> Number:
-        whole = Number(
-            {m: Fraction(math.floor(c)) for m, c in plain.parts.items() if not m or Number({m: c}).is_whole}
-        )
-        rest = plain - whole
-        return whole if rest.constant is not None else whole + term("floor", Sort.WHOLE, rest)
-
-    value = number(value)
-    return value if value.is_whole else _by_cases(of_plain, value)
+@_by_cases
+def floor(value: Linear) -> Linear:
+    parts = {term: c for term, c in value.parts.items() if term.integer and c.denominator == 1}
+    whole = Linear(math.floor(value.constant), parts)
+    return whole + logic.floor(value - whole)
 
 
-def inverse(value: Operand) -> Number:
-    def of_factor(factor: Number) -> Number:
-        atom = _atom(factor)
-        return (
-            atom.argument
-            if atom and atom.operator == "inverse"
-            else number(term("inverse", Sort.REAL, factor))
-        )
+@_by_cases
+def inverse(value: Linear) -> Linear:
+    def of_factor(factor: Linear) -> Linear:
+        match _application(factor):
+            case Applied("inverse", (Linear() as inverted,)):
+                return inverted
+        return function("inverse", factor)
 
-    def of_plain(plain: Number) -> Number:
-        if not plain.parts:
-            return plain
-        scale, factors = _factors(plain)
-        return product([1 / scale, *map(of_factor, factors)])
-
-    return _by_cases(of_plain, number(value))
+    if value == ZERO:
+        return value
+    scale, factors = _factorised(value)
+    return reduce(times, map(of_factor, factors), Linear(1 / scale))
 
 
-def log2(value: Operand) -> Number:
-    def of_factor(factor: Number) -> Number:
-        if (atom := _atom(factor)) and atom.operator == "inverse":
-            return -log2(atom.argument)
-        if atom and atom.operator == "power":
-            return atom.argument * log2(atom.operands[0])
-        return _log2_atom(factor)
+@_by_cases
+def log2(value: Linear) -> Linear:
+    def of_factor(factor: Linear) -> Linear:
+        match _application(factor):
+            case Applied("inverse", (inverted,)):
+                return -log2(inverted)
+            case Applied("power", (base, exponent)):
+                return times(exponent, log2(base))
+        return function("log2", factor)
 
-    def of_plain(plain: Number) -> Number:
-        if not plain.parts:
-            return plain
-        scale, factors = _factors(plain)
-        of_scale = _log2_of_whole(abs(scale.numerator)) - _log2_of_whole(scale.denominator)
-        return added([of_scale, *map(of_factor, factors)])
-
-    return _by_cases(of_plain, number(value))
-
-
-def _log2_atom(value: Operand) -> Number:
-    return number(term("log2", Sort.REAL, number(value)))
+    if value == ZERO:
+        return value
+    scale, factors = _factorised(value)
+    of_scale = _log2_of_whole(abs(scale.numerator)) - _log2_of_whole(scale.denominator)
+    return logic.total([of_scale, *map(of_factor, factors)])
 
 
-def _log2_of_whole(whole: int) -> Number:
-    """By its small prime factors, so that log2(6) and 1 + log2(3) are one polynomial."""
+def _log2_of_whole(whole: int) -> Linear:
+    """It is split by its small prime factors, so that log2(6) and 1 + log2(3) are one polynomial."""
     twos = (whole & -whole).bit_length() - 1
-    result, whole = number(twos), whole >> twos
+    result, whole = Linear(twos), whole >> twos
     for divisor in range(3, 100, 2):
         while whole % divisor == 0:
-            result, whole = result + _log2_atom(divisor), whole // divisor
-    return result if whole == 1 else result + _log2_atom(whole)
+            result, whole = result + function("log2", Linear(divisor)), whole // divisor
+    return result if whole == 1 else result + function("log2", Linear(whole))
 
 
-def power(base: Number, exponent: Number) -> Number:
+@_by_cases
+def power(base: Linear, exponent: Linear) -> Linear:
     """The exponent is whole. Unless it is a constant, the base is above 0."""
-
-    def of_plain(plain: Number) -> Number:
-        if (fixed := plain.constant) is not None and abs(fixed) <= _MOST_FACTORS:
-            return product([base if fixed > 0 else inverse(base)] * abs(int(fixed)))
-        offset = int(plain.parts.get((), 0))
-        if base.constant and not plain.free and abs(offset) <= 10_000:
-            rest = plain - offset
-            return number(term("power", Sort.REAL, base, rest) if rest.parts else 1) * base.constant**offset
-        return number(term("power", Sort.REAL, base, plain))
-
-    return _by_cases(of_plain, exponent)
+    offset = int(exponent.constant)
+    if not exponent.parts and abs(offset) <= _MOST_FACTORS:
+        return reduce(times, [base if offset > 0 else inverse(base)] * abs(offset), ONE)
+    if base.constant and not base.parts and not generic_in(exponent) and abs(offset) <= 10_000:
+        rest = function("power", base, exponent - Linear(offset)) if exponent.parts else ONE
+        return rest.times(Fraction(base.constant) ** offset)
+    return function("power", base, exponent)

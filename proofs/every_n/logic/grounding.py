@@ -1,162 +1,153 @@
-"""The instances of quantifiers and of laws that a problem is given.
+"""The instances of quantifiers and of laws that a problem is given. All formulas here are in normal form.
 
 Each existential formula gets a name of its own for its witness, which loses no model. Each universal one is stated for the
 named attributes and parts. All else that is added is an instance of a law, and so is true.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from itertools import permutations
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from learners.containers import distinct
 from proofs.every_n.logic import laws
-from proofs.every_n.logic.functions import LN_2
-from proofs.every_n.logic.smtlib import set_measured_by
-from proofs.every_n.logic.terms import (
-    TRUE,
-    Monomial,
-    Node,
-    Number,
-    Term,
-    compared_in,
+from proofs.every_n.logic.normal_form import at, normal
+from proofs.every_n.logic.subterms import compared_in, having, operator_of, subterms
+from proofs.logic.binders import Applied, Element, free_in, generic_in, inside, is_binder, size
+from proofs.logic.expressions import (
+    ONE,
+    ZERO,
+    Bool,
+    Floor,
+    Linear,
+    Negation,
+    Quantity,
+    Unknown,
     conjoin,
-    free_in,
-    having,
     implies,
-    instance,
-    number,
-    subterms,
-    variable,
-    without_indicators,
+    in_creation_order,
+    single,
 )
 from proofs.logic.graphs import reached
+from proofs.logic.polynomials import (
+    conditions_among,
+    factors_in,
+    monomials,
+    remembered,
+    terms_among,
+    times,
+)
 
-_SCALES = (Fraction(1, 4), Fraction(1, 2), Fraction(1), Fraction(2), Fraction(4))
+_SCALES = (Fraction(1, 4), Fraction(1, 2), 1, 2, 4)
 
 
 class Problem(NamedTuple):
-    formulas: list[Term]
+    formulas: list[Bool]
     laws: list[str]
 
 
-def has_nested_quantifiers(facts: Sequence[Term]) -> bool:
-    return any(each.height > 1 for each in having("exists", subterms(facts)))
+def with_quantifiers(facts: Sequence[Bool]) -> Problem:
+    """The problem for a solver that finds the instances of quantifiers itself."""
+    instances, sums = list(_laws(subterms(*facts))), having("sum", reached(facts, inside))
+    if any(single(term) == size(element) for term in sums for element in free_in(term)):
+        instances.append((laws.SIZES, laws.of_sizes()))
+    return Problem([*facts, *(normal(law) for _, law in instances)], [name for name, _ in instances])
 
 
-def with_quantifiers(facts: Sequence[Term]) -> Problem:
-    """For a solver that finds the instances itself."""
-    sizes = any(map(set_measured_by, having("sum", subterms(facts, bound_too=True))))
-    instances = [*_laws(subterms(facts)), *[(laws.SIZES, laws.of_sizes())] * sizes]
-    return Problem([*facts, *(law for _, law in instances)], [name for name, _ in instances])
-
-
-def grounded(facts: Sequence[Term], about: Sequence[Term] = ()) -> Problem:
-    """`about` are formulas that will be asked of the facts, so their variables and terms count as named."""
-    formulas, named = list(facts), sorted(free_in(about))
-    signed = [(fact, True) for fact in facts] + [(each, sign) for each in about for sign in (True, False)]
-    signs = _quantifiers(signed)
-    for each, sign in signs:  # which grows by those that a witness brings out
-        if sign:
-            named.append(witness := variable(each.first.sort, f"w{each.serial}"))
-            formulas.append(implies(each, _at(each, witness)))
-            signs += [inner for inner in _quantifiers([(_at(each, witness), True)]) if inner not in signs]
-    for each in (each for each, sign in signs if not sign):
-        alike = [name for name in named if name.sort is each.first.sort] or [variable(each.first.sort)]
-        named += alike if alike[0] not in named else ()
-        formulas += [implies(_at(each, name), each) for name in alike]
-    instances = list(_laws(subterms([*formulas, *about])))
-    formulas += _products(
-        subterms(
-            [
-                *formulas,
-                *about,
-                *(law for name, law in instances if name in (laws.POWERS, laws.SIZES)),
-            ]
-        )
+def grounded(facts: Sequence[Bool], about: Sequence[Bool] = ()) -> Problem:
+    """`about` are formulas that will be asked of the facts, so their elements and terms count as named."""
+    formulas, named = list(facts), sorted(generic_in(tuple(about)))
+    asserted, denied = (
+        in_creation_order(_quantifiers(tuple(facts), sign) | _quantifiers(tuple(about), None))
+        for sign in (True, False)
     )
-    formulas += [law for _, law in instances if law is not TRUE]
-    return Problem(formulas, [name for name, _ in instances])
+    for quantifier in asserted:  # which grows by those that a witness brings out
+        named.append(witness := Element(quantifier.key.operands[0].sort, f"w{quantifier.serial}"))
+        formulas.append(implies(quantifier, body := at(quantifier, witness)))
+        for found, sign in ((asserted, True), (denied, False)):
+            found += in_creation_order(_quantifiers(body, sign).difference(found))
+    for quantifier in denied:
+        sort = quantifier.key.operands[0].sort
+        names = [name for name in named if name.sort is sort] or [Element(sort, "some")]
+        formulas += [implies(at(quantifier, name), quantifier) for name in names]
+    instances = [(name, normal(law)) for name, law in _laws(subterms(*formulas, *about))]
+    multiplied = (law for name, law in instances if name in (laws.POWERS, laws.SIZES))
+    formulas += map(normal, _products(subterms(*formulas, *about, *multiplied)))
+    return Problem([*formulas, *(law for _, law in instances)], [name for name, _ in instances])
 
 
-def law_of_count(atom: Term) -> Term | None:
-    """The instance for this sum, if it is a count."""
-    if without_indicators(atom.argument.atoms):
-        return None
-    over = variable(atom.first.sort)
-    return laws.of_count(
-        over, conjoin(*(instance(each.first, {atom.first: over}) for each in atom.argument.atoms))
-    )
+def law_of_count(total: Any) -> Bool:
+    """The instance for this sum if it is a count, and otherwise True."""
+    element, summand = total.key.operands
+    factors = factors_in(summand)
+    return bool(terms_among(factors)) or laws.of_count(element, conjoin(conditions_among(factors)))
 
 
-def _at(quantified: Term, name: Term) -> Term:
-    return instance(quantified.terms[1], {quantified.first: name})
+@remembered
+def _quantifiers(part: Any, sign: bool | None) -> frozenset[Any]:
+    """The outermost ones that a formula may assert, or with False that it may deny, or with None either."""
+    if operator_of(part) == "exists":
+        return frozenset([] if sign is False else [part])
+    if isinstance(part, Quantity):
+        sign = None
+    elif isinstance(part, Negation) and sign is not None:
+        sign = not sign
+    return frozenset().union(*(_quantifiers(inner, sign) for inner in inside(part) if not is_binder(inner)))
 
 
-def _quantifiers(signed: Sequence[tuple[Node, bool]]) -> list[tuple[Term, bool]]:
-    """The outermost ones, each with whether it may be asserted, or denied."""
-
-    def inside(item: tuple[Node, bool]) -> list[tuple[Node, bool]]:
-        node, sign = item
-        if isinstance(node, Number):
-            return [(atom, either) for atom in node.atoms for either in (True, False)]
-        if node.operator in ("exists", "sum"):
-            return []
-        return [(each, sign != (node.operator == "not")) for each in node.operands]
-
-    seen = reached(signed, inside)
-    return [(node, sign) for node, sign in seen if isinstance(node, Term) and node.operator == "exists"]
-
-
-def _laws(terms: Iterable[Term]) -> Iterator[tuple[str, Term]]:
-    logarithms, floors, powers = [number(1)], [number(0)], []
-    for atom in terms:
-        match atom.operator:
-            case "floor":
-                floors.append(atom.argument)
-                yield laws.ROUNDING, laws.of_floor(atom)
-            case "inverse":
-                yield laws.ROUNDING, laws.of_inverse(atom)
-            case "log2":
-                logarithms.append(atom.argument)
-                if (whole := atom.argument.constant) and whole > 0 and whole.denominator == 1:
-                    yield laws.LOGARITHMS, laws.of_constant_logarithm(int(whole))
-            case "power":
-                powers.append(atom)
-                yield laws.POWERS, laws.of_power(atom)
-            case "sum" if atom.free and (law := law_of_count(atom)):
+def _laws(nodes: Sequence[Any]) -> Iterator[tuple[str, Bool]]:
+    logarithms, floors, powers = [ONE], [ZERO], []
+    for node in nodes:
+        match node:
+            case Floor(value):
+                floors.append(value)
+                yield laws.ROUNDING, laws.of_floor(value)
+            case Unknown(Applied("inverse", (value,))):
+                yield laws.ROUNDING, laws.of_inverse(value)
+            case Unknown(Applied("log2", (value,))):
+                logarithms.append(value)
+                if not value.parts and value.integer and value.constant > 0:
+                    yield laws.LOGARITHMS, laws.of_constant_logarithm(value.constant)
+            case Unknown(Applied("power", operands)):
+                powers.append(operands)
+                yield laws.POWERS, laws.of_power(*operands)
+            case Unknown(Applied("sum")) if generic_in(node) and (law := law_of_count(node)) is not True:
                 yield laws.SIZES, law
-            case "symbol" if atom is LN_2:
+            case Unknown(Applied("ln2")):
                 yield laws.LOGARITHMS, laws.of_ln_2()
     for one, other in permutations(floors, 2):
-        if one.free == other.free or not (one.parts and other.parts):
-            yield from ((laws.ROUNDING, laws.of_floors(one, other + offset)) for offset in range(-2, 3))
+        if generic_in(one) == generic_in(other) or ZERO in (one, other):
+            yield from ((laws.ROUNDING, laws.of_floors(one, other + Linear(step))) for step in range(-2, 3))
     for one, other in permutations(logarithms, 2):
-        if (one.free <= other.free or other.free <= one.free) and None in (one.constant, other.constant):
-            yield from ((laws.LOGARITHMS, laws.of_logarithms(one, other * scale)) for scale in _SCALES)
-    yield from (
-        (laws.POWERS, laws.of_powers(*pair))
-        for pair in permutations(powers, 2)
-        if pair[0].free == pair[1].free
-    )
+        if generic_in((one, other)) in (generic_in(one), generic_in(other)) and (one.parts or other.parts):
+            yield from ((laws.LOGARITHMS, laws.of_logarithms(one, other.times(scale))) for scale in _SCALES)
+    for first, second in permutations(powers, 2):
+        if generic_in(first) == generic_in(second):
+            yield laws.POWERS, laws.of_powers(*first, *second)
 
 
-def _products(terms: Sequence[Term]) -> Iterator[Term]:
+def _products(nodes: Sequence[Any]) -> Iterator[Bool]:
     """Each inequality times each factor, where the problem already has those products, or the factor is like 1/n."""
-    gaps = distinct(compared_in(terms))
-    inside = [each.argument for each in having("floor", terms)]
-    inside += [each.argument * each for each in having("inverse", terms)]
-    known = {each for value in [*gaps, *inside] for each in _nonlinear(value)}
-    for factor in sorted({atom for monomial in known for atom in monomial}):
-        partners = {atom for monomial in known if factor in monomial for atom in monomial}
+    gaps = distinct(compared_in(nodes))
+    floored = [node.value for node in nodes if isinstance(node, Floor)]
+    cancelled = [times(*node.key.operands, single(node)) for node in having("inverse", nodes)]
+    known = frozenset().union(*map(_nonlinear, [*gaps, *floored, *cancelled]))
+    for factor in in_creation_order(set[Quantity]().union(*known)):
+        partners = {term for terms in known if factor in terms for term in terms}
         for gap in gaps:
-            is_divided = factor.operator == "inverse" and not (factor.free or gap.free or _nonlinear(gap))
+            is_divided = operator_of(factor) == "inverse" and not (
+                generic_in((factor, gap)) or _nonlinear(gap)
+            )
             if is_divided or (
-                not partners.isdisjoint(gap.atoms) and set() < _nonlinear(gap * factor) <= known
+                not partners.isdisjoint(factors_in(gap))
+                and set() < _nonlinear(times(gap, single(factor))) <= known
             ):
-                for tightened in [gap, gap - 1][: 1 + gap.is_whole]:
-                    yield laws.of_product(tightened, number(factor))
+                yield laws.of_product(gap, single(factor))
+                if gap.integer:
+                    yield laws.of_product(gap - ONE, single(factor))
 
 
-def _nonlinear(value: Number) -> set[Monomial]:
-    return {monomial for monomial in map(without_indicators, value.parts) if len(monomial) > 1}
+@remembered
+def _nonlinear(value: Linear) -> frozenset[tuple[Quantity, ...]]:
+    """The products of several terms in a polynomial, without their conditions."""
+    return frozenset(terms for factors, _ in monomials(value) if len(terms := terms_among(factors)) > 1)

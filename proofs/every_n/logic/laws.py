@@ -7,139 +7,142 @@ who chose them.
 
 import math
 from fractions import Fraction
-from functools import lru_cache
+from functools import partial
 
-from proofs.every_n.logic.functions import LN_2, floor, log2
-from proofs.every_n.logic.terms import (
-    Number,
-    Term,
+from proofs.logic.binders import Element, Sort, exists, forall, fresh, function, relation, size, total
+from proofs.logic.binders import same as same_element
+from proofs.logic.expressions import (
+    ONE,
+    ZERO,
+    Bool,
+    Linear,
     at_most,
     below,
+    both,
     conjoin,
-    equals,
-    exists,
-    forall,
-    has,
-    iff,
+    equal_numbers,
+    floor,
+    gate,
     implies,
-    indicator,
     negate,
-    number,
+    product,
     same,
-    size,
-    total,
-    variable,
 )
-from proofs.logic.binders import Sort
+from proofs.logic.polynomials import remembered
 
+ADDING_UP = "adding up"
 COVERING = "sums over images"
-ADDING_UP, ROUNDING, LOGARITHMS, POWERS, SIZES = (
-    "adding up",
-    "floors and quotients",
-    "logarithms",
-    "powers",
-    "sizes of finite sets",
-)
+ROUNDING = "floors and quotients"
+LOGARITHMS = "logarithms"
+POWERS = "powers"
+SIZES = "sizes of finite sets"
+_log2, _power, _has = partial(function, "log2"), partial(function, "power"), partial(relation, "has")
 
 
-def adding_up(over: Term, condition: Term, summand: Number) -> tuple[Term, Term]:
+def adding_up(over: Element, condition: Bool, summand: Linear) -> tuple[Bool, Bool]:
     """If the first formula holds whatever `over` is, so does the second.
 
     A sum of numbers that are not negative is at least 0, and at least each of them.
     """
-    whole = total(over, indicator(condition) * summand)
-    lemma = implies(condition, at_most(0, summand))
-    return lemma, conjoin(at_most(0, whole), forall([over], implies(condition, at_most(summand, whole))))
+    whole = total([over], gate(condition, summand))
+    lemma = implies(condition, at_most(ZERO, summand))
+    return lemma, both(at_most(ZERO, whole), forall([over], implies(condition, at_most(summand, whole))))
 
 
-def of_count(over: Term, condition: Term) -> Term:
+def of_count(over: Element, condition: Bool) -> Bool:
     """A count is not negative, and is above 0 just if it counts something."""
-    count = total(over, indicator(condition))
-    return conjoin(at_most(0, count), iff(below(0, count), exists([over], condition)))
+    count = total([over], gate(condition))
+    return both(at_most(ZERO, count), same(below(ZERO, count), exists([over], condition)))
 
 
-def covering(over_members: Number, over_sources: Number, has_negative: Term) -> Term:
-    """Of a sum over a set that is given as a union of images, and the same sum over all that those are images of.
+def covering(over_members: Linear, over_sources: Linear, has_negative: Bool) -> Bool:
+    """Compares a sum over a set that is given as a union of images with the same sum over all that those are images of.
 
     The second has each addend of the first at least once, so it is no smaller unless some addend is negative.
     """
     return implies(negate(has_negative), at_most(over_members, over_sources))
 
 
-def of_floor(atom: Term) -> Term:
-    """Its definition."""
-    return conjoin(at_most(atom, atom.argument), below(atom.argument, number(atom) + 1))
+def of_floor(value: Linear) -> Bool:
+    """The definition of the floor."""
+    return both(at_most(floor(value), value), below(value, floor(value) + ONE))
 
 
-@lru_cache(maxsize=4096)
-def of_floors(one: Number, other: Number) -> Term:
+@remembered
+def of_floors(one: Linear, other: Linear) -> Bool:
     """The floor never falls as its argument rises."""
     return implies(at_most(one, other), at_most(floor(one), floor(other)))
 
 
-def of_inverse(atom: Term) -> Term:
-    """Its definition, and that it keeps the sign."""
-    defined = implies(negate(equals(atom.argument, 0)), equals(atom.argument * atom, 1))
-    return conjoin(defined, iff(below(0, atom.argument), below(0, atom)))
+def of_inverse(value: Linear) -> Bool:
+    """The definition of the inverse, and that it keeps the sign."""
+    inverse = function("inverse", value)
+    defined = implies(negate(equal_numbers(value, ZERO)), equal_numbers(product(value, inverse), ONE))
+    return both(defined, same(below(ZERO, value), below(ZERO, inverse)))
 
 
-@lru_cache(maxsize=4096)
-def of_product(value: Number, factor: Number) -> Term:
+@remembered
+def of_product(value: Linear, factor: Linear) -> Bool:
     """The rule of signs. The solver knows it too, but does not always think of it."""
-    both = value * factor
-    signs = (at_most(value, 0), at_most(both, 0)), (at_most(0, value), at_most(0, both))
-    kept = conjoin(*(implies(own, of_both) for own, of_both in signs))
-    reflected = conjoin(*(implies(of_both, own) for own, of_both in signs))
-    return conjoin(implies(at_most(0, factor), kept), implies(below(0, factor), reflected))
+    signs = [(at_most(signed), at_most(product(signed, factor))) for signed in (value, -value)]
+    kept = conjoin(implies(own, of_both) for own, of_both in signs)
+    reflected = conjoin(implies(of_both, own) for own, of_both in signs)
+    return both(implies(at_most(ZERO, factor), kept), implies(below(ZERO, factor), reflected))
 
 
-@lru_cache(maxsize=4096)
-def of_logarithms(one: Number, other: Number) -> Term:
+@remembered
+def of_logarithms(one: Linear, other: Linear) -> Bool:
     """The logarithm is strictly increasing."""
-    positive = conjoin(below(0, one), below(0, other))
-    return implies(positive, iff(at_most(one, other), at_most(log2(one), log2(other))))
+    positive = both(below(ZERO, one), below(ZERO, other))
+    return implies(positive, same(at_most(one, other), at_most(_log2(one), _log2(other))))
 
 
-def of_constant_logarithm(whole: int) -> Term:
-    """If m^q has b binary digits, then 2^(b-1) ≤ m^q < 2^b. Take logarithms, and divide by q."""
+@remembered
+def of_constant_logarithm(whole: int) -> Bool:
+    """If m^q has b binary digits, then 2^(b-1) ≤ m^q < 2^b. Take logarithms."""
     q = math.ceil(100_000 / whole.bit_length())
-    digits = (whole**q).bit_length()
-    return conjoin(at_most(Fraction(digits - 1, q), log2(whole)), below(log2(whole), Fraction(digits, q)))
+    digits, logarithm = Linear((whole**q).bit_length()), _log2(Linear(whole)).times(q)
+    return both(at_most(digits - ONE, logarithm), below(logarithm, digits))
 
 
-def of_ln_2() -> Term:
+def of_ln_2() -> Bool:
     """ln 2 = Σ 1/(j·2^j), and the terms after the 30th add up to less than 2^-30."""
-    partial = sum(Fraction(1, j * 2**j) for j in range(1, 31))
-    return conjoin(below(partial, LN_2), below(LN_2, partial + Fraction(1, 2**30)))
+    rest = function("ln2") - Linear(sum(Fraction(1, j * 2**j) for j in range(1, 31)))
+    return both(below(ZERO, rest), below(rest.times(2**30), ONE))
 
 
-def of_power(atom: Term) -> Term:
-    """With a whole exponent and a positive base, it is a product of positive factors, all on one side of 1."""
-    base, exponent = number(atom.operands[0]), atom.argument
-    facts = [below(0, atom), implies(equals(exponent, 0), equals(atom, 1))]
-    for least, value in ((0, number(1)), (1, base)):
-        facts.append(implies(conjoin(at_most(1, base), at_most(least, exponent)), at_most(value, atom)))
-        facts.append(implies(conjoin(at_most(base, 1), at_most(least, exponent)), at_most(atom, value)))
-    return implies(below(0, base), conjoin(*facts))
+def of_power(base: Linear, exponent: Linear) -> Bool:
+    """With a whole exponent and a positive base, a power is a product of positive factors, all on one side of 1."""
+    power = _power(base, exponent)
+    facts = [below(ZERO, power), implies(equal_numbers(exponent, ZERO), equal_numbers(power, ONE))]
+    for least, value in ((ZERO, ONE), (ONE, base)):
+        facts.append(implies(both(at_most(ONE, base), at_most(least, exponent)), at_most(value, power)))
+        facts.append(implies(both(at_most(base, ONE), at_most(least, exponent)), at_most(power, value)))
+    return implies(below(ZERO, base), conjoin(facts))
 
 
-def of_powers(one: Term, other: Term) -> Term:
+def of_powers(base: Linear, exponent: Linear, other_base: Linear, other_exponent: Linear) -> Bool:
     """Equal exponents give equal powers, and one more in the exponent is one more factor."""
-    base, gap = number(one.operands[0]), one.argument - other.argument
+    one, other = _power(base, exponent), _power(other_base, other_exponent)
     steps = conjoin(
-        implies(equals(gap, 0), equals(one, other)), implies(equals(gap, 1), equals(one, base * other))
+        implies(equal_numbers(exponent, other_exponent + step), equal_numbers(one, product(factor, other)))
+        for step, factor in ((ZERO, ONE), (ONE, base))
     )
-    return implies(conjoin(below(0, base), equals(base, other.operands[0])), steps)
+    return implies(both(below(ZERO, base), equal_numbers(base, other_base)), steps)
 
 
-def of_sizes() -> Term:
+@remembered
+def of_sizes() -> Bool:
     """A size counts distinct members, and a subset is no larger, and smaller if it lacks one."""
-    s, t, a, b = variable(Sort.SET), variable(Sort.SET), variable(Sort.ATTRIBUTE), variable(Sort.ATTRIBUTE)
-    subset = forall([b], implies(has(s, b), has(t, b)))
-    two = conjoin(has(s, a), has(s, b), negate(same(a, b)))
+    s, t, a, b = fresh(Sort.SET), fresh(Sort.SET), fresh(), fresh()
+    subset = forall([b], implies(_has(s, b), _has(t, b)))
+    two = conjoin([_has(s, a), _has(s, b), negate(same_element(a, b))])
+    lacks_one = conjoin([subset, _has(t, a), negate(_has(s, a))])
     return conjoin(
-        forall([s], conjoin(at_most(0, size(s)), iff(at_most(1, size(s)), exists([a], has(s, a))))),
-        forall([b, a, s], implies(two, at_most(2, size(s)))),
-        forall([t, s], implies(subset, at_most(size(s), size(t)))),
-        forall([a, t, s], implies(conjoin(subset, has(t, a), negate(has(s, a))), below(size(s), size(t)))),
+        [
+            forall([s], of_count(a, _has(s, a))),
+            forall([b, a, s], implies(two, below(ONE, size(s)))),
+            forall([t, s], implies(subset, at_most(size(s), size(t)))),
+            forall([a, t, s], implies(lacks_one, below(size(s), size(t)))),
+        ]
     )

@@ -7,176 +7,158 @@ the whole summands of the sums, and the inequalities that the facts state of tho
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from fractions import Fraction
 from itertools import combinations, product
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
+from learners.containers import distinct
 from proofs.every_n.logic.grounding import grounded
-from proofs.every_n.logic.smtlib import HEADER, Writer
-from proofs.every_n.logic.terms import (
-    Number,
-    Operator,
-    Term,
-    at_most,
-    compared_in,
-    conjoin,
+from proofs.every_n.logic.normal_form import at, normal
+from proofs.every_n.logic.relaxing import RelaxingWriter
+from proofs.every_n.logic.subterms import compared_in, having, subterms
+from proofs.logic import expressions as logic
+from proofs.logic.binders import Element, generic_in, inside
+from proofs.logic.expressions import ONE, ZERO, Bool, Expr, Linear, NonPositive
+from proofs.logic.graphs import reached
+from proofs.logic.polynomials import (
+    conditions_among,
+    factors_in,
     given,
-    having,
-    iff,
-    implies,
-    instance,
-    negate,
-    number,
-    subterms,
-    total,
-    variable,
-    without_indicators,
+    monomial,
+    monomials,
+    terms_among,
+    times,
 )
-from proofs.logic.binders import Sort
-from proofs.solving.solver import Answer, Clock, ScriptSolver
+from proofs.solving.solver import Answer, Clock, Solver
 
 _MOST_CONDITIONS, _MOST_CANDIDATES = 6, 1000
 _EFFORT = 3_000_000  # z3's steps
 
-Summand: TypeAlias = tuple[Term, Number]  # a variable, and what the source adds up over it
-
 
 class Lemma(NamedTuple):
-    over: Term
-    cell: Term
-    value: Number
-
-    @property
-    def statement(self) -> Term:
-        return implies(self.cell, at_most(0, self.value))
+    over: Element
+    cell: Bool
+    value: Linear
 
 
-def candidate_lists(goal: Term, facts: Sequence[Term], summands: Sequence[Summand]) -> Iterator[list[Lemma]]:
-    """Ever longer lists, each to be tried by itself: about the sums in the goal, and then about all."""
-    terms = subterms([goal, *facts])
-    every, own = having("sum", terms), having("sum", subterms([goal]))
-    if images := [each for each in own if _is_over_images(each)]:
-        over = variable(images[0].first.sort)
-        yield [
-            lemma
-            for each in _balances(images, terms, over)
-            for lemma in _in_cells(over, [each], [each, number(1)])
-        ]
+def candidate_lists(goal: Bool, facts: Sequence[Bool], written: Sequence[Bool]) -> Iterator[list[Lemma]]:
+    """Ever longer lists, each to be tried by itself: about the sums in the goal, and then about all.
+
+    `written` has the formulas as the translator gave them, whose sums are not yet split.
+    """
+    nodes = subterms(goal, *facts)
+    every, own = having("sum", nodes), having("sum", subterms(goal))
+    if images := [total for total in own if having("unsplit", subterms(total.key.operands))]:
+        over = _any_element(images[0])
+        balances = _balances(images, nodes, over)
+        yield [lemma for balance in balances for lemma in _in_cells(over, [balance], [balance, ONE])]
         return
-    for sums in dict.fromkeys([tuple(own), tuple(every)]):
-        lemmas = [
-            lemma
-            for sort in dict.fromkeys(each.first.sort for each in sums)
-            for lemma in _about(variable(sort), sums, terms, summands)
-        ]
+    unsplit = having("sum", reached(written, inside))
+    for sums in distinct([tuple(own), tuple(every)]):
+        elements = distinct(map(_any_element, sums))
+        lemmas = [lemma for over in elements for lemma in _about(over, sums, nodes, unsplit)]
         if 0 < len(lemmas) <= _MOST_CANDIDATES:
             yield lemmas
 
 
+def _any_element(binder: Any) -> Element:
+    """The element that lemmas speak of, for the sort that a sum or a quantifier ranges over."""
+    return Element(binder.key.operands[0].sort, "any")
+
+
+def _bodies(over: Element, binders: Iterable[Any]) -> list[Any]:
+    """The bodies, at this element, of those binders that range over its sort."""
+    return [at(binder, over) for binder in binders if _any_element(binder) == over]
+
+
 def _about(
-    over: Term, sums: Sequence[Term], terms: Sequence[Term], summands: Sequence[Summand]
+    over: Element, sums: Sequence[Any], nodes: Sequence[Any], unsplit: Sequence[Any]
 ) -> Iterator[Lemma]:
-    bodies = [instance(atom.argument, {atom.first: over}) for atom in _binding(over, "sum", sums)]
-    atoms = {atom for body in bodies for atom in body.atoms}
-    values = [number(1), *map(_without_indicators, bodies)]
-    for own, summand in summands:
-        if own.sort is over.sort and summand.free <= {own}:
-            own_sums = set(_binding(own, "sum", total(own, summand).atoms))
-            if own_sums and own_sums.issubset(sums):
-                values.append(instance(summand, {own: over}))
-    stated = [instance(each.terms[1], {each.first: over}) for each in _binding(over, "exists", terms)]
-    gaps = compared_in(subterms([*stated, *bodies]))
-    values += [gap for gap in gaps if gap.free and _varies_only_by(gap, atoms)]
-    return _in_cells(over, bodies, values)
+    bodies = _bodies(over, sums)
+    values = [ONE, *(monomial(*terms_among(factors_in(body))) for body in bodies)]
+    values += _bodies(
+        over,
+        (
+            total
+            for total in unsplit
+            if not generic_in(total) and set() < set(having("sum", factors_in(normal(total)))) <= set(sums)
+        ),
+    )
+    gaps = compared_in(subterms(*_bodies(over, having("exists", nodes)), *bodies))
+    factors = factors_in(*bodies)
+    values += [gap for gap in gaps if generic_in(gap) and _varies_only_by(gap, factors)]
+    return _in_cells(over, bodies, distinct(values))
 
 
-def _in_cells(over: Term, bodies: Sequence[Number], values: Sequence[Number]) -> Iterator[Lemma]:
-    """Only the cells where a body is not 0, and the values whose atoms it has there."""
-    tested = {atom.first for body in bodies for atom in having("indicator", body.atoms)}
-    conditions = sorted(tested)[:_MOST_CONDITIONS]
+def _in_cells(over: Element, bodies: Sequence[Linear], values: Sequence[Linear]) -> Iterator[Lemma]:
+    """The lemmas for the cells where a body is not 0, about the values whose factors it has there."""
+    conditions = conditions_among(factors_in(*bodies))[:_MOST_CONDITIONS]
     for signs in product((True, False), repeat=len(conditions)):
-        truths = dict(zip(conditions, signs, strict=True))
-        if alive := [each for body in bodies if (each := given(body, truths)).parts]:
-            cell = conjoin(*(each if sign else negate(each) for each, sign in truths.items()))
-            atoms = {atom for each in alive for atom in each.atoms}
-            here = (given(value, truths) for value in dict.fromkeys(values))
-            own = [value for value in here if _varies_only_by(value, atoms)]
-            signed = dict.fromkeys(
-                value * sign - less for value in own for sign in (1, -1) for less in (0, 1)
+        truths: dict[Any, bool] = dict(zip(conditions, signs, strict=True))
+        if alive := [rest for body in bodies if (rest := given(body, truths)) != ZERO]:
+            cell, factors = logic.stated(truths), factors_in(*alive)
+            own = [rest for value in values if _varies_only_by(rest := given(value, truths), factors)]
+            signed = distinct(
+                side - less for value in own for side in (value, -value) for less in (ZERO, ONE)
             )
-            yield from (Lemma(over, cell, value) for value in signed if value.constant in (None, 1, -1))
+            yield from (Lemma(over, cell, value) for value in signed if value.parts or value in (ONE, -ONE))
 
 
-def _binding(over: Term, operator: Operator, terms: Iterable[Term]) -> list[Term]:
-    """The sums, or the quantifiers, that range over the same sort as the variable."""
-    return [each for each in having(operator, terms) if each.first.sort is over.sort]
+def _varies_only_by(value: Linear, factors: Collection[Expr]) -> bool:
+    return all(factor in factors or not generic_in(factor) for factor in factors_in(value))
 
 
-def _varies_only_by(value: Number, atoms: Collection[Term]) -> bool:
-    return all(atom in atoms or not atom.free for atom in value.atoms)
-
-
-def _is_over_images(atom: Term) -> bool:
-    return bool(having("unsplit", subterms([atom.argument])))
-
-
-def _balances(images: Sequence[Term], terms: Sequence[Term], over: Term) -> Iterator[Number]:
-    """A sum over a union of images is only bounded. With the bound in its place, each element's part of a comparison."""
-    gaps = [each.argument for each in having("at most 0", terms)]
-    for atom in images:
-        scaled = [gap * (1 / gap.parts[atom,]) for gap in gaps if (atom,) in gap.parts]
+def _balances(images: Sequence[Any], nodes: Sequence[Any], over: Element) -> Iterator[Linear]:
+    """A sum over a union of images is only bounded. With the bound in its place, these are each element's part of a comparison."""
+    gaps = [node.value for node in nodes if isinstance(node, NonPositive)]
+    for image in images:
+        scaled = [gap.times(Fraction(1, gap.parts[image])) for gap in gaps if image in gap.parts]
         yield from (_summand_of(one - other, over) for one, other in combinations(scaled, 2))
 
 
-def _summand_of(value: Number, over: Term) -> Number:
-    result = number(0)
-    for monomial, c in value.parts.items():
-        for atom in _binding(over, "sum", monomial)[:1]:
-            rest = Number({tuple(each for each in monomial if each is not atom): c})
-            result += rest * instance(atom.argument, {atom.first: over})
-    return result
+def _summand_of(value: Linear, over: Element) -> Linear:
+    """What one element adds to a polynomial in sums."""
+    return logic.total(
+        times(at(total, over), monomial(*(factor for factor in factors if factor is not total))).times(c)
+        for factors, c in monomials(value)
+        for total in [total for total in having("sum", factors) if _any_element(total) == over][:1]
+    )
 
 
-def _without_indicators(body: Number) -> Number:
-    return Number({without_indicators(sorted(body.atoms)): Fraction(1)})
-
-
-def stages(candidates: Sequence[Lemma], facts: list[Term], clock: Clock) -> Iterator[list[Lemma]]:
+def stages(candidates: Sequence[Lemma], facts: list[Bool], clock: Clock) -> Iterator[list[Lemma]]:
     """Those that follow from the facts, to which the caller adds after each stage. Products with a count come last."""
     untried, asked = list(candidates), None
     for only_linear in (True, True, False, False):
-        wanted = [each for each in untried if not only_linear or all(atom.free for atom in each.value.atoms)]
+        wanted = [
+            lemma for lemma in untried if not only_linear or all(map(generic_in, factors_in(lemma.value)))
+        ]
         if (
             wanted
             and asked != (asked := (len(wanted), len(facts)))
             and (lemmas := _holding(wanted, facts, clock))
         ):
-            untried = [each for each in untried if each not in lemmas]
+            untried = [lemma for lemma in untried if lemma not in lemmas]
             yield _needed(lemmas)
 
 
-def _holding(lemmas: Sequence[Lemma], facts: Sequence[Term], clock: Clock) -> dict[Lemma, None]:
-    kept = {variable(Sort.TRUTH): lemma for lemma in lemmas}
-    formulas = grounded(facts, [lemma.statement for lemma in lemmas]).formulas
-    formulas += [iff(name, lemma.statement) for name, lemma in kept.items()]
-    writer = Writer(quantifiers=False, exact=False)
-    solver = ScriptSolver(clock, HEADER + writer.assertions(formulas))
-    while True:
-        some_fails = variable(Sort.TRUTH)
-        solver.add(writer.assertions([iff(some_fails, negate(conjoin(*kept)))]))
-        if (answer := solver.check(some_fails.name, effort=_EFFORT)) is not Answer.SAT:
-            return dict.fromkeys(kept.values() if answer is Answer.UNSAT else ())
+def _holding(lemmas: Sequence[Lemma], facts: Sequence[Bool], clock: Clock) -> Collection[Lemma]:
+    statements = [normal(logic.implies(cell, logic.at_most(ZERO, value))) for _, cell, value in lemmas]
+    kept = {lemma: logic.boolean((b"lemma", place)) for place, lemma in enumerate(lemmas)}
+    formulas = [*grounded(facts, statements).formulas, *map(logic.same, kept.values(), statements)]
+    solver = Solver(clock, formulas, writer=RelaxingWriter())
+    while (answer := solver.check(logic.negate(logic.conjoin(kept.values())), effort=_EFFORT)) is Answer.SAT:
         model = solver.model()
-        kept = {name: lemma for name, lemma in kept.items() if model(name.name, "Bool")}
+        kept = {lemma: holds for lemma, holds in kept.items() if model(holds)}
+    return kept if answer is Answer.UNSAT else ()
 
 
 def _needed(lemmas: Collection[Lemma]) -> list[Lemma]:
     """Of an empty cell it is enough to say that its count and its monomials are 0. Elsewhere the stronger of two will do."""
-    empty = {lemma.cell for lemma in lemmas if lemma.value.constant == -1}
+    empty = {lemma.cell for lemma in lemmas if lemma.value == -ONE}
     return [
         lemma
         for lemma in lemmas
         if (
-            len(lemma.value.parts) == 1
+            len(monomials(lemma.value)) == 1
             if lemma.cell in empty
-            else lemma._replace(value=lemma.value - 1) not in lemmas
+            else lemma._replace(value=lemma.value - ONE) not in lemmas
         )
     ]

@@ -8,59 +8,88 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from proofs.every_n.logic import laws
-from proofs.every_n.logic.grounding import grounded, has_nested_quantifiers, law_of_count, with_quantifiers
-from proofs.every_n.logic.lemmas import Lemma, Summand, candidate_lists, stages
-from proofs.every_n.logic.smtlib import HEADER, Writer
-from proofs.every_n.logic.terms import FALSE, Term, conjoin, forall, having, negate, subterms
-from proofs.solving.solver import Answer, Clock, ScriptSolver
+from proofs.every_n.logic.grounding import grounded, law_of_count, with_quantifiers
+from proofs.every_n.logic.lemmas import Lemma, candidate_lists, stages
+from proofs.every_n.logic.normal_form import normal
+from proofs.every_n.logic.relaxing import RelaxingWriter
+from proofs.every_n.logic.subterms import having, subterms
+from proofs.logic.binders import Sort, depth, forall
+from proofs.logic.expressions import Bool, conjoin, conjuncts, negate
+from proofs.logic.smtlib import script
+from proofs.solving.solver import Answer, Clock, Solver
 
 _EFFORT = 2_000_000  # z3's steps
 
 
 @dataclass
 class Refutation:
+    clock: Clock
     problems: list[str] = field(default_factory=list)  # as SMT-LIB
     laws: set[str] = field(default_factory=set)
 
-    def refutes(
-        self, facts: Sequence[Term], clock: Clock, quantifiers: bool = False, exact: bool = False
-    ) -> bool:
+    def refutes(self, facts: Sequence[Bool], quantifiers: bool = False, exact: bool = False) -> bool:
         """With neither `quantifiers` nor `exact`, the problem is one of linear real arithmetic."""
         formulas, used = with_quantifiers(facts) if quantifiers else grounded(facts)
-        text = HEADER + Writer(quantifiers, exact).assertions(formulas)
-        if ScriptSolver(clock, text).check(effort=_EFFORT) is not Answer.UNSAT:
+        solver = Solver(self.clock, formulas, writer=RelaxingWriter(quantifiers, exact))
+        if solver.check(effort=_EFFORT) is not Answer.UNSAT:
             return False
-        self.problems.append(f"{text}(check-sat)\n")
+        self.problems.append(script(solver.text))
         self.laws.update(used)
         return True
 
-    def adds_up(self, lemmas: Sequence[Lemma], facts: list[Term], clock: Clock) -> bool:
+    def adds_up(self, lemmas: Sequence[Lemma], facts: list[Bool]) -> bool:
         """If the lemmas follow from the facts, their sums join those."""
         for over in dict.fromkeys(lemma.over for lemma in lemmas):
             premises, conclusions = zip(
-                *(laws.adding_up(*each) for each in lemmas if each.over is over), strict=True
+                *(laws.adding_up(*lemma) for lemma in lemmas if lemma.over == over), strict=True
             )
-            if not self.refutes([*facts, negate(forall([over], conjoin(*premises)))], clock):
+            if not self.refutes([*facts, normal(negate(forall([over], conjoin(premises))))]):
                 return False
-            facts += conclusions
+            facts += map(normal, conclusions)
             self.laws.add(laws.ADDING_UP)
         return True
 
 
 def proof_of(
-    goal: Term, premises: Sequence[Term], summands: Sequence[Summand], clock: Clock
+    goal: Bool, premises: Sequence[Bool], clock: Clock, coverings: Sequence[Bool] = ()
 ) -> Refutation | None:
-    given, plain = [*premises, negate(goal)], Refutation()
-    if conjoin(*given) is FALSE or plain.refutes(given, clock):
+    """Each conjunct of the goal is proved by itself. `coverings` are instances of that law, to be used where they fit."""
+    proof = Refutation(clock)
+    for part in conjuncts(normal(goal)):
+        fitting = _about(part, coverings)
+        found = _refutation(part, [*map(normal, premises), *fitting], [goal, *premises], clock)
+        if found is None:
+            return None
+        proof.problems += found.problems
+        proof.laws.update(found.laws, [laws.COVERING] if fitting else [])
+    return proof
+
+
+def _about(goal: Bool, coverings: Sequence[Bool]) -> list[Bool]:
+    """Those that bound a sum which the goal has, and which is not just the size of a set or of the state."""
+    images = {
+        total
+        for total in having("sum", subterms(goal))
+        if total.key.operands[0].sort is Sort.PART and having("exists", subterms(total.key.operands))
+    }
+    return [normal(law) for law in coverings if images and not images.isdisjoint(subterms(normal(law)))]
+
+
+def _refutation(
+    goal: Bool, premises: Sequence[Bool], written: Sequence[Bool], clock: Clock
+) -> Refutation | None:
+    given, plain = [*premises, negate(goal)], Refutation(clock)
+    if conjoin(given) is False or plain.refutes(given):
         return plain
-    if has_nested_quantifiers(given) and plain.refutes(given, clock, quantifiers=True):
+    nodes = subterms(*given)
+    if any(depth(node) > 1 for node in having("exists", nodes)) and plain.refutes(given, quantifiers=True):
         return plain
-    counts = [law for atom in having("sum", subterms(given)) if (law := law_of_count(atom))]
+    counts = [normal(law_of_count(total)) for total in having("sum", nodes)]
     attempts = [(plain, given)]
-    for candidates in candidate_lists(goal, premises, summands):
-        refutation, facts = Refutation(), [*given, *counts]
+    for candidates in candidate_lists(goal, premises, written):
+        refutation, facts = Refutation(clock), [*given, *counts]
         for lemmas in stages(candidates, facts, clock):
-            if refutation.adds_up(lemmas, facts, clock) and refutation.refutes(facts, clock):
+            if refutation.adds_up(lemmas, facts) and refutation.refutes(facts):
                 return refutation
         attempts.append((refutation, facts))
-    return next((each for each, facts in attempts if each.refutes(facts, clock, exact=True)), None)
+    return next((attempt for attempt, facts in attempts if attempt.refutes(facts, exact=True)), None)

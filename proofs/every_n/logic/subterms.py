@@ -1,0 +1,37 @@
+"""Finding the parts of formulas that laws and lemmas speak of. No verdict rests on what is found."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from proofs.logic.binders import inside, is_binder
+from proofs.logic.expressions import Expr, Linear, NonPositive, in_creation_order
+from proofs.logic.polynomials import remembered
+
+
+def subterms(*roots: Any) -> list[Any]:
+    """The nodes of the formulas, each once, without those inside a binder."""
+    return in_creation_order(frozenset().union(*map(_nodes_in, roots)))
+
+
+@remembered
+def _nodes_in(part: Any) -> frozenset[Expr]:
+    own = frozenset([part] if isinstance(part, Expr) else [])
+    return own if is_binder(part) else own.union(*map(_nodes_in, inside(part)))
+
+
+def operator_of(node: Any) -> str | None:
+    return getattr(getattr(node, "key", None), "operator", None)
+
+
+def having(operator: str, nodes: Iterable[Any]) -> list[Any]:
+    """Those of the nodes that are a result of this operator."""
+    return [node for node in nodes if operator_of(node) == operator]
+
+
+def compared_in(nodes: Iterable[Any]) -> list[Linear]:
+    """The numbers that the nodes compare with 0."""
+    return [
+        node.value if isinstance(node, NonPositive) else node.key.operands[0]
+        for node in nodes
+        if isinstance(node, NonPositive) or operator_of(node) == "zero"
+    ]
