@@ -1,7 +1,8 @@
-"""A formula as one attribute sees it: its own variables lose its name, and each sum, `any` or `all` is a variable."""
+"""A formula as one attribute sees it: the first attribute stands for any, and each sum, `any` or `all` is a variable."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from fractions import Fraction
+from functools import cache
 from typing import Any
 
 from proofs.inference.records import OutOfReach
@@ -20,39 +21,41 @@ from proofs.logic.expressions import (
     conjoin,
     negate,
 )
-from proofs.logic.variables import IT, blanked, by_attribute, names_in_key
-
-RELEVANCE = logic.boolean((b"relevant", IT))  # tells the groups apart, if there are two
+from proofs.logic.variables import by_attribute, names_in_key, renamed_key
 
 _UNLIKE = "it or the target tells attributes apart, or links them other than by `sum`, `len`, `any` and `all`"
 
 
 class Aggregates:
-    """`groups` are attributes that should be alike: a fixed target's, if there is one, and then the others."""
+    """The `relevant` attributes are those of a fixed target. They must be alike, and so must the others.
 
-    def __init__(self, groups: Sequence[Sequence[str]]) -> None:
-        self._groups, self._attributes = groups, frozenset(a for group in groups for a in group)
-        self.samples = [a for group in groups for a in _some_of(group)]
+    The `assumed` flags of the first attribute are taken to hold of every attribute.
+    """
+
+    def __init__(
+        self, attributes: Sequence[str], relevant: frozenset[str], assumed: Container[object]
+    ) -> None:
+        self._first, self._attributes, self._assumed = attributes[0], frozenset(attributes), assumed
+        groups = ([a for a in attributes if (a in relevant) == inside] for inside in (True, False))
+        # A few of each group are enough to tell most learners that are not symmetric. The proof is about all.
+        self._samples = [dict.fromkeys([*group[:2], group[-1]]) for group in groups if group]
         self._owners: dict[Expr, str | None] = {}
-        self._images: dict[Expr, Bool | Linear] = {}
-        self.assumed: set[Variable] = set()  # flags that are taken to hold, as one attribute sees them
-        self.shares: dict[
-            Quantity, Linear
-        ] = {}  # for each sum, what one attribute adds to it; inner sums first
+        self._image = cache(self._new_image)
+        # For each sum, what one attribute adds to it. Inner sums come first.
+        self.shares: dict[Quantity, Linear] = {}
 
-    def variable(self, variable: Variable) -> Variable:
-        return logic.variables(blanked(variable, self._attributes))[0]
+    def is_own(self, node: Expr) -> bool:
+        """Whether the node depends on an attribute's own variables."""
+        return any(map(self._owner, logic.variables(node)))
 
     def all_of(self, conditions: Iterable[Bool]) -> Bool:
-        """Here even one attribute's condition counts as an `all`, since the others do not see it."""
-        shared, own = by_attribute((each for each in conditions if not isinstance(each, bool)), self._owner)
-        failing = self._sum(
-            {a: logic.gate(negate(conjoin(map(self._image, own[a])))) for a in self.samples if a in own}
-        )
+        """The conjunction. Even one attribute's condition counts as an `all`, since the others do not see it."""
+        shared, own = by_attribute((part for part in conditions if not isinstance(part, bool)), self._owner)
+        failing = self._sum(lambda a: logic.gate(negate(conjoin(map(self._image, own.get(a, ()))))))
         return conjoin([*map(self._image, shared), logic.at_most(failing)])
 
     def number(self, value: Linear, summed: bool = False) -> Linear:
-        """With `summed`, even one attribute's part counts as a sum."""
+        """The value as one attribute sees it. With `summed`, even one attribute's part counts as a sum."""
         shared, own = by_attribute(value.parts, self._owner)
 
         def part(terms: Iterable[Quantity]) -> Linear:
@@ -60,29 +63,22 @@ class Aggregates:
 
         if len(own) < 2 and not summed:
             return value.with_terms(self._image)
-        return (
-            Linear(value.constant)
-            + part(shared)
-            + self._sum({a: part(own[a]) for a in self.samples if a in own})
-        )
+        return Linear(value.constant) + part(shared) + self._sum(lambda a: part(own.get(a, ())))
 
-    def of_each(self, values: Mapping[str, Linear]) -> Linear:
-        """One number for any attribute, given it for the `samples`."""
+    def of_any(self, value_of: Callable[[str], Linear]) -> Linear:
+        """One number for any attribute, from a function that gives it for each."""
         options: list[Linear] = []
-        for group in filter(None, self._groups):
-            seen = {values.get(a, logic.ZERO) for a in _some_of(group)}
-            if len(seen) > 1:
+        for samples in self._samples:
+            if len(seen := set(map(value_of, samples))) > 1:
                 raise OutOfReach(_UNLIKE)
             options += seen
-        return logic.choose_number(RELEVANCE, options[0], options[-1])
+        return logic.choose_number(logic.boolean((b"relevant", self._first)), options[0], options[-1])
 
-    def _sum(self, shares: Mapping[str, Linear]) -> Linear:
-        if (share := self.of_each(shares)) == logic.ZERO:
+    def _sum(self, share_of: Callable[[str], Linear]) -> Linear:
+        if (share := self.of_any(share_of)) == logic.ZERO:
             return share
         for variable, known in self.shares.items():
-            factor = next(
-                (Fraction(share.parts.get(term, 0)) / c for term, c in known.parts.items()), Fraction(1)
-            )
+            factor = next((Fraction(share.parts.get(term, 0)) / c for term, c in known.parts.items()), 1)
             if known.times(factor) == share:
                 return logic.single(variable).times(factor)
         total = logic.number((b"sum", len(self.shares)), share.integer)
@@ -91,54 +87,34 @@ class Aggregates:
 
     def _owner(self, root: Expr) -> str | None:
         """The one attribute that a node is about, leaving aside the aggregates in it."""
-        if root not in self._owners:
-            for node in logic.walk(root, self._owners.__contains__):
-                self._owners[node] = self._owner_given_operands(node)
+        for node in logic.walk(root, self._owners.__contains__):
+            if isinstance(node, Variable):
+                owners = self._attributes & names_in_key(node.key)
+            elif isinstance(node, Gate):
+                owners = self._sole_owner([node.guard]) | self._sole_owner(node.value.parts)
+            elif isinstance(node, Product):
+                owners = self._sole_owner(node.left.parts) | self._sole_owner(node.right.parts)
+            else:
+                owners = self._sole_owner(logic.operands(node))
+            if len(owners) > 1:
+                raise OutOfReach(_UNLIKE)
+            self._owners[node] = min(owners, default=None)
         return self._owners[root]
 
-    def _owner_given_operands(self, node: Expr) -> str | None:
-        def only(nodes: Iterable[Expr]) -> set[str]:
-            owners = {owner for each in nodes if (owner := self._owners[each]) is not None}
-            return owners if len(owners) == 1 else set()
+    def _sole_owner(self, nodes: Iterable[Expr]) -> frozenset[str]:
+        """The attribute that these nodes are about, as a set. It is empty if they form an aggregate of several."""
+        owners = self._attributes.intersection(map(self._owners.get, nodes))
+        return owners if len(owners) == 1 else frozenset()
 
-        if isinstance(node, Variable):
-            owners = set(self._attributes & names_in_key(node.key))
-        elif isinstance(node, Gate):
-            owners = only([node.guard]) | only(node.value.parts)
-        elif isinstance(node, Product):
-            owners = only(node.left.parts) | only(node.right.parts)
-        else:
-            owners = only(node.operands if isinstance(node, Conjunction) else logic.operands(node))
-        if len(owners) > 1:
-            raise OutOfReach(_UNLIKE)
-        return owners.pop() if owners else None
-
-    def _image(self, node: Expr) -> Any:
-        """A Bool for a proposition, and a Linear for a quantity."""
-        if node not in self._images:
-            match node:
-                case Flag() | Unknown():
-                    own = blanked(node, self._attributes)
-                    image: Bool | Linear = own in self.assumed or own
-                case Conjunction() if len(by_attribute(node.operands, self._owner)[1]) > 1:
-                    image = self.all_of(logic.conjuncts(node))
-                case Conjunction():
-                    image = conjoin(map(self._image, logic.in_creation_order(node.operands)))
-                case _:
-                    image = logic.rebuilt(node, self._image, self.number, logic.spelled_out)
-            self._images[node] = image
-        return self._images[node]
-
-
-def _some_of(group: Sequence[str]) -> Sequence[str]:
-    """Enough to tell most learners that are not symmetric. The proof is about all."""
-    return [*group[:2], *group[2:][-1:]]
-
-
-def is_own(node: Expr) -> bool:
-    """Whether it depends on the attribute's own variables."""
-    return any(_names_it(each.key) for each in logic.variables(node))
-
-
-def _names_it(key: object) -> bool:
-    return key == IT or (isinstance(key, tuple | frozenset) and any(map(_names_it, key)))
+    def _new_image(self, node: Expr) -> Any:
+        """The node as one attribute sees it: a Bool for a proposition, and a Linear for a quantity."""
+        match node:
+            case Flag() | Unknown():
+                renaming = dict.fromkeys(names_in_key(node.key) & self._attributes, self._first)
+                image = logic.renamed_variable(node, renamed_key(node.key, renaming))
+                return image in self._assumed or image
+            case Conjunction() if len(by_attribute(node.operands, self._owner)[1]) > 1:
+                return self.all_of(logic.conjuncts(node))
+            case Conjunction():
+                return conjoin(map(self._image, logic.in_creation_order(node.operands)))
+        return logic.rebuilt(node, self._image, self.number, logic.spelled_out)

@@ -5,20 +5,21 @@ turns that, on each convex piece, into finitely many inequalities. Coefficients 
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from learners.containers import distinct, grouped
 from proofs.inference.linear_program import LinearProgram
 from proofs.inference.model import Transition
-from proofs.inference.reachable import Reachable, Situation
+from proofs.inference.reachable import Situation
 from proofs.inference.records import SHARED
 from proofs.logic import expressions as logic
-from proofs.logic.expressions import ONE, Linear, Quantity, Rational
+from proofs.logic.expressions import ONE, Linear, Rational
 from proofs.logic.polynomials import root_of, tangent
 
-Form: TypeAlias = Iterable[
-    tuple[Linear, Linear]
-]  # a sum of products: a coefficient, and a value on the piece
+# A sum of products, each of a coefficient and a value on the piece.
+Form: TypeAlias = Iterable[tuple[Linear, Linear]]
+# For a variable, the points at which its square is bounded below by a tangent.
+Tangents: TypeAlias = Mapping[Any, set[Rational]]
 
 
 def require_throughout(
@@ -26,35 +27,35 @@ def require_throughout(
     size: int,
     transition: Transition,
     situations: Sequence[Situation],
-    form_of: Callable[[Transition, Situation], Form],
-    tangents: Mapping[Quantity, Iterable[Rational]],
+    form_of: Callable[[Situation], Form],
+    tangents: Tangents,
 ) -> Linear:
-    """`size` attributes each add their form, and the shared registers theirs.
+    """Require that the forms of `size` attributes and of the shared registers add up to at most 0.
 
-    Returns a number that is positive only if the inequality is strict. A square is bounded below by its `tangents`.
+    Returns a number that is positive only if the inequality is strict.
     """
-    constraints = transition.constraints
-    varying = [any(each.constraints[i].parts for each in situations) for i in range(len(constraints))]
     # The proof takes the tangent at the vertex, and a multiplier of a sum of registers would move that.
     multipliers = [
-        logic.ZERO if tangents and varies else program.unknown(nonnegative=True) for varies in varying
+        logic.ZERO
+        if tangents and any(situation.constraints[i].parts for situation in situations)
+        else program.unknown(nonnegative=True)
+        for i in range(len(transition.constraints))
     ]
     most_for_one = program.unknown()
     for situation in situations:
         form = [
-            *form_of(transition, situation),
-            *zip((-each for each in multipliers), situation.constraints, strict=True),
+            *form_of(situation),
+            *(
+                (multiplier, -part)
+                for multiplier, part in zip(multipliers, situation.constraints, strict=True)
+            ),
             (most_for_one.times(size if situation.role == SHARED else -1), ONE),
         ]
-        terms = distinct((term for _, value in form for term in value.parts))
-        below = [
-            tangent(root, point)
-            for root in map(root_of, terms)
-            if root is not None
-            for point in tangents.get(root, ())
-        ]
-        known = [*situation.piece.inequalities(terms), *below] if terms else []
-        form += [(-program.unknown(nonnegative=True), each) for each in known]
+        if terms := distinct(term for _, value in form for term in value.parts):
+            roots: Iterable[Any] = map(root_of, terms)
+            below = (tangent(root, point) for root in roots for point in tangents.get(root, ()))
+            known = [*situation.piece.inequalities(terms), *below]
+            form += [(program.unknown(nonnegative=True), -fact) for fact in known]
         by_term = grouped(
             (term, c.times(factor)) for c, value in form for term, factor in value.parts.items()
         )
@@ -62,12 +63,7 @@ def require_throughout(
             program.require(logic.total(addends), equal=True)
         program.require(logic.total(c.times(value.constant) for c, value in form))
     return logic.total(
-        each for each, constraint in zip(multipliers, constraints, strict=True) if constraint.strict
+        multiplier
+        for multiplier, constraint in zip(multipliers, transition.constraints, strict=True)
+        if constraint.strict
     )
-
-
-def require_in_every_round(
-    program: LinearProgram, reachable: Reachable, form_of: Callable[[Transition, Situation], Form]
-) -> None:
-    for transition, situations in reachable.rounds():
-        require_throughout(program, reachable.model.size, transition, situations, form_of, tangents={})

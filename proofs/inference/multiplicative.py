@@ -9,7 +9,7 @@ from fractions import Fraction
 from functools import partial
 
 from learners.games.rounds import COUNTS, Count
-from proofs.inference.farkas import Form, require_in_every_round
+from proofs.inference.farkas import Form, require_throughout
 from proofs.inference.linear_program import LinearProgram
 from proofs.inference.model import Transition
 from proofs.inference.reachable import Reachable, Situation
@@ -20,12 +20,12 @@ from proofs.multiplicative import rounds_left
 
 def shrinking_potentials(reachable: Reachable, count: Count) -> Iterator[InferredPotential]:
     model = reachable.model
-    for register, slot in enumerate(model.slots[RELEVANT]):
-        if slot.start <= 0 or not model.fewest_relevant:
+    for register in model.places[RELEVANT]:
+        if model.starts[register] <= 0 or not model.fewest_relevant:
             continue
         best = partial(_best_ratio, reachable, register)
-        factor = best((RELEVANT, IRRELEVANT), lambda each: each.kind in COUNTS[count], sign=1)
-        if 0 < factor < 1 and (kept := best((RELEVANT,), lambda each: each.source != each.to, sign=-1)):
+        factor = best((RELEVANT, IRRELEVANT), lambda step: step.kind in COUNTS[count], sign=1)
+        if 0 < factor < 1 and (kept := best((RELEVANT,), lambda step: step.source != step.to, sign=-1)):
             floor = model.fewest_relevant * kept ** sum(model.start.source)
             yield InferredPotential(
                 count=count,
@@ -33,7 +33,7 @@ def shrinking_potentials(reachable: Reachable, count: Count) -> Iterator[Inferre
                 strict=False,
                 terms=(),
                 constants=tuple((budgets, str(kept ** sum(budgets))) for budgets in model.budgets),
-                shrinking=Shrinking(register=slot.text, factor=str(factor)),
+                shrinking=Shrinking(register=model.registers[register].text, factor=str(factor)),
             )
 
 
@@ -50,14 +50,16 @@ def _best_ratio(
     the bound is 1. Returns 0 if there is none.
     """
 
-    def excess(transition: Transition, situation: Situation) -> Form:
+    def excess(bound: Linear, situation: Situation) -> Form:
         if situation.role in roles:
             yield Linear(sign), situation.after[register]
-            yield (ratio if scales(transition) else ONE).times(-sign), situation.before[register]
+            yield bound.times(-sign), situation.before[register]
 
     program = LinearProgram(reachable.clock)
     ratio = program.unknown(nonnegative=True)
     program.require(ratio - ONE)
-    require_in_every_round(program, reachable, excess)
+    for transition, situations in reachable.rounds:
+        form_of = partial(excess, ratio if scales(transition) else ONE)
+        require_throughout(program, reachable.model.size, transition, situations, form_of, {})
     solution = program.minimise(ratio.times(sign))
     return Fraction(solution(ratio).constant if solution else 0)

@@ -1,51 +1,48 @@
 """Cutting the values of a few variables into convex pieces, on each of which some formulas are linear."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from fractions import Fraction
-from typing import NamedTuple, TypeAlias
+from itertools import filterfalse
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from proofs.logic import expressions as logic
-from proofs.logic.expressions import Flag, Floor, Linear, NonPositive, Quantity, Rational, Substitution
+from proofs.logic.expressions import Expr, Flag, Floor, Linear, NonPositive, Quantity, Rational, Substitution
 from proofs.potentials import largest_whole
 
 End: TypeAlias = Rational | float  # a float is infinite
+Atom: TypeAlias = Flag | NonPositive
+Known = TypeVar("Known")
 
 
 class Interval(NamedTuple):
     low: End = -math.inf
     high: End = math.inf
-    open_below: bool = False
-    open_above: bool = False
-
-    @property
-    def empty(self) -> bool:
-        return self.low > self.high or (self.low == self.high and (self.open_below or self.open_above))
 
 
 class Piece(NamedTuple):
-    box: Mapping[Quantity, Interval]
-    facts: tuple[Linear, ...]  # that link variables; each is at most 0
-    values: tuple[Linear, ...]  # of the formulas
+    box: Mapping[Expr, Interval]
+    facts: tuple[Linear, ...] = ()  # that link variables; each is at most 0
+    open_ends: tuple[tuple[Quantity, End], ...] = ()  # of the box, which a term does not reach
 
     def range_of(self, value: Linear) -> Interval:
         low: End = value.constant
         high: End = value.constant
         for term, factor in value.parts.items():
-            ends = sorted(factor * end for end in self._ends(term))
-            low, high = low + ends[0], high + ends[1]
+            least, most = sorted(factor * end for end in self._range_of_term(term))
+            low, high = low + least, high + most
         return Interval(low, high)
 
-    def _ends(self, term: Quantity) -> tuple[End, End]:
-        low, high, *_ = self.box.get(term, Interval())
-        if isinstance(term, Floor):
-            inner = [end if math.isinf(end) else math.floor(end) for end in self.range_of(term.value)[:2]]
-            return max(low, inner[0]), min(high, inner[1])
-        return low, high
+    def _range_of_term(self, term: Quantity) -> Interval:
+        known = self.box.get(term, Interval())
+        if not isinstance(term, Floor):
+            return known
+        low, high = (end if math.isinf(end) else math.floor(end) for end in self.range_of(term.value))
+        return Interval(max(known.low, low), min(known.high, high))
 
-    def where(self, value: Linear, strict: bool = False) -> "Piece | None":
+    def where(self, value: Linear, strict: bool) -> "Piece | None":
         """The part in which the value is at most 0, or below it. None if that is plainly empty."""
-        low, high, *_ = self.range_of(value)
+        low, high = self.range_of(value)
         if low > 0 or (strict and low == 0):
             return None
         if high < 0 or (high == 0 and not strict):
@@ -53,41 +50,51 @@ class Piece(NamedTuple):
         if len(value.parts) > 1:
             return self._replace(facts=(*self.facts, value))
         ((term, factor),) = value.parts.items()
-        end, old = Fraction(-value.constant) / factor, self.box.get(term, Interval())
+        end: Rational = Fraction(-value.constant) / factor
+        open_ends = self.open_ends
         if term.integer:
-            whole = largest_whole(end, strict) if factor > 0 else -largest_whole(-end, strict)
-            end, strict = Fraction(whole), False
-        new = (
-            old._replace(high=end, open_above=strict)
-            if factor > 0
-            else old._replace(low=end, open_below=strict)
-        )
-        return None if new.empty else self._replace(box={**self.box, term: new})
+            end = largest_whole(end, strict) if factor > 0 else -largest_whole(-end, strict)
+        elif strict:
+            open_ends += ((term, end),)
+        low, high = self.box.get(term, Interval())
+        low, high = (low, end) if factor > 0 else (end, high)
+        if low > high or (low == high and (term, end) in open_ends):
+            return None
+        return Piece({**self.box, term: Interval(low, high)}, self.facts, open_ends)
+
+    def assuming(self, atom: Atom, holds: bool) -> "Piece | None":
+        """The part in which a comparison holds, or fails. A flag leaves the numbers as they are."""
+        return self if isinstance(atom, Flag) else self.where(atom.value if holds else -atom.value, not holds)
 
     def inequalities(self, terms: Sequence[Quantity]) -> Iterator[Linear]:
         """What is known here of these terms, and of those that they are linked to. Each is at most 0."""
         linked = list(self.facts)
         for value, holds in logic.laws_of_floors([*self.facts, *map(logic.single, terms)]):
             scale = math.lcm(*(c.denominator for c in (value.constant, *value.parts.values())))
-            gap = Fraction(int(value.times(scale).integer), scale)
-            linked.append(value if holds else Linear(gap) - value)
+            linked.append(logic.as_inequality(value.times(scale), holds)[0])
         yield from linked
         for term in dict.fromkeys([*terms, *(term for fact in linked for term in fact.parts)]):
-            low, high = self._ends(term)
-            if not isinstance(low, float):
-                yield Linear(low) - logic.single(term)
-            if not isinstance(high, float):
-                yield logic.single(term) - Linear(high)
+            for end, sign in zip(self._range_of_term(term), (-1, 1), strict=True):
+                if not isinstance(end, float):
+                    yield Linear(-sign * end, {term: sign})
 
 
-def cut(piece: Piece) -> Iterator[Piece]:
-    """Split on each flag and comparison in its values, the innermost first."""
-    if (atom := next(logic.nodes_of(Flag | NonPositive, *piece.values), None)) is None:
-        yield piece
+def cases(
+    formulas: Sequence[Any],
+    known: Known | None,
+    assuming: Callable[[Known, Atom, bool], Known | None],
+    is_left: Callable[[Atom], bool] = lambda atom: False,
+) -> Iterator[tuple[Known, Sequence[Any]]]:
+    """Split on each flag and comparison in the formulas, the innermost first, except those that `is_left` picks.
+
+    Yields what is known in each case, with what remains of the formulas. A case is impossible, and is left out, if
+    `assuming` returns None for it or if one of the formulas is a condition that fails.
+    """
+    if known is None or False in formulas:
+        return
+    if (atom := next(filterfalse(is_left, logic.nodes_of(Atom, *formulas)), None)) is None:
+        yield known, formulas
         return
     for holds in (False, True):
-        part = (
-            piece if isinstance(atom, Flag) else piece.where(atom.value if holds else -atom.value, not holds)
-        )
-        if part is not None:
-            yield from cut(part._replace(values=tuple(map(Substitution({atom: holds}), piece.values))))
+        remaining = list(map(Substitution({atom: holds}), formulas))
+        yield from cases(remaining, assuming(known, atom, holds), assuming, is_left)

@@ -3,9 +3,10 @@
 import hashlib
 import linecache
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import lru_cache
+from pprint import pformat
 from textwrap import indent
 from typing import Any
 
@@ -18,10 +19,8 @@ from proofs.inference.records import (
     InferredPotential,
     Reach,
     Role,
-    Row,
     SumBound,
     Term,
-    Values,
 )
 from proofs.potentials import cover
 
@@ -29,8 +28,7 @@ POSITION = re.compile(r"\bi\b")
 
 
 def literal(number: str | int | Fraction) -> str:
-    exact = Fraction(number)
-    return str(exact) if exact.denominator == 1 else f"Fraction({exact.numerator}, {exact.denominator})"
+    return repr(_exact(number))
 
 
 def _defined_by(source: str) -> dict[str, Any]:
@@ -42,180 +40,151 @@ def _defined_by(source: str) -> dict[str, Any]:
     return names
 
 
-def function_of(parameters: Sequence[str], expression: str) -> Callable[..., Any]:
-    """A function that returns the expression, and whose source the translators can read."""
+def function_of(parameters: Sequence[str], expression: str) -> Any:
+    """A function that returns the expression, and whose source the translator can read."""
     source = f"from fractions import Fraction\nfunction = lambda {', '.join(parameters)}: {expression}\n"
-    function: Callable[..., Any] = _defined_by(source)["function"]
-    return function
+    return _defined_by(source)["function"]
 
 
 @lru_cache(maxsize=8)
 def claims_of(inferred: Inferred) -> tuple[Claim, ...]:
-    """One for each potential, in order."""
-    writer = _Writer(inferred)
-    return tuple(
-        _defined_by(writer.module([writer.claim(each, each.name) for each in inferred.potentials]))["CLAIMS"]
-    )
+    """A claim for each potential, in order."""
+    module = _Module(inferred)
+    claims = [module.claim(potential, potential.name) for potential in inferred.potentials]
+    return tuple(_defined_by(module.text(claims))["CLAIMS"])
 
 
 def module_text(
     inferred: Inferred, parameters: Mapping[str, object], count: Count, targets: tuple[str | None, str | None]
 ) -> str:
-    """For a user to keep. Its claims speak only of games with these parameters, and this class and target."""
-    writer, potentials = _Writer(inferred), inferred.potentials
-    pinned = (f"{name!r}: {str(value).lower()!r}" for name, value in parameters.items())
-    writer.collection("PARAMETERS", "{", pinned, "}")
-    same = [
-        f"if (game.targets.name, game.target and str(game.target)) != {targets!r}:"
-        if targets[0]
-        else f"if str(game.target) != {targets[1]!r}:",
-        "    return False",
-        "return all(str(game.parameters.get(name, v)).lower() == v for name, v in PARAMETERS.items())",
+    """The module for a user to keep. Its claims speak only of games with these parameters, and this class and target."""
+    module, (concept_class, target) = _Module(inferred), targets
+    module.constant("parameters", {name: str(value).lower() for name, value in parameters.items()})
+    other_class = f" or game.targets.name != {concept_class!r}" if concept_class else ""
+    module.statements.append(
+        "def same_game(game):\n"
+        f"    if str(game.target) != {str(target)!r}{other_class}:\n"
+        "        return False\n"
+        "    return all(str(game.parameters.get(name, v)).lower() == v for name, v in PARAMETERS.items())"
+    )
+    limits = {potential.count: potential.limit for potential in inferred.potentials}
+    claims = [
+        module.claim(potential, f"inferred-{potential.count}", "same_game")
+        for potential in inferred.potentials
     ]
-    writer.define("same_game", ["game"], same)
-    claims = [writer.claim(each, f"inferred-{each.count}", "applies=same_game") for each in potentials]
-    kinds = [each for each in potentials if len(COUNTS[each.count]) == 1]
-    if cover((each.count for each in kinds), count) and count not in {each.count for each in potentials}:
-        total = sum(each.limit for each in kinds)
+    kinds = [kind for kind in limits if len(COUNTS[kind]) == 1]
+    if cover(kinds, count) and count not in limits:
+        total = sum(limits[kind] for kind in kinds)
         claims.append(f'Claim("inferred-{count}", bound={total}, count="{count}", applies=same_game)')
     heading = '"""Invariants and potentials that mistakebound inferred. Import CLAIMS into the learner\'s file, or paste this."""'
-    return f"{heading}\n\n{writer.module(claims)}"
+    return f"{heading}\n\n{module.text(claims)}"
 
 
-class _Writer:
+class _Module:
+    """Source in the making. A method that defines something adds to `statements`, and returns the Python that refers to it."""
+
     def __init__(self, inferred: Inferred) -> None:
-        self._inferred, names = inferred, inferred.attributes
-        self._constants: list[str] = []
+        self._budgets, names = inferred.budgets, inferred.attributes
+        self.statements = [
+            "from fractions import Fraction\n\nfrom proofs import Claim, Invariant, Multiplicative"
+        ]
         if isinstance(names, int):
-            self._constants.append(f'ATTRIBUTES = tuple(f"a{{i}}" for i in range(1, {names + 1}))')
+            self.statements.append(f'ATTRIBUTES = tuple(f"a{{i}}" for i in range(1, {names + 1}))')
         else:
-            self.collection("ATTRIBUTES", "(", map(repr, names), ",)")
-        self._functions: list[str] = []
-        self._invariants = [
+            self.constant("attributes", names)
+        invariants = [
             *filter(None, map(self._reach, inferred.reach)),
-            *map(self._sum_bound, inferred.sums),
+            *(self._sum_bound(bound, place) for place, bound in enumerate(inferred.sums, 1)),
         ]
+        self.statements.append(_listed("INVARIANTS", invariants))
 
-    def define(self, name: str, parameters: Sequence[str], body: Sequence[str]) -> None:
-        """Add a function to the module."""
-        if any(" relevant)" in line for line in body):
-            body = ["relevant = target.attributes", *body]
-        self._functions.append(f"def {name}({', '.join(parameters)}):\n" + indent("\n".join(body), "    "))
+    def text(self, claims: Sequence[str]) -> str:
+        return "\n\n\n".join([*self.statements, _listed("CLAIMS", claims)]) + "\n"
 
-    def collection(self, name: str, opening: str, items: Iterable[str], closing: str) -> None:
-        """Add a constant to the module."""
-        start = f"{name} = {opening}"
-        self._constants.append(start + ", ".join(_wrapped(items, len(start))).replace(" \n", "\n") + closing)
-
-    def module(self, claims: Sequence[str]) -> str:
-        lists = [
-            f"{name} = [\n{indent(''.join(f'{item},{chr(10)}' for item in items), '    ')}]"
-            for name, items in (("INVARIANTS", self._invariants), ("CLAIMS", claims))
-        ]
-        names = "Claim, Invariant" + ", Multiplicative" * any(
-            each.shrinking for each in self._inferred.potentials
-        )
-        head = f"from fractions import Fraction\n\nfrom proofs import {names}\n\n" + "\n".join(
-            self._constants
-        )
-        return "\n\n\n".join([head, *self._functions, "\n".join(lists)]) + "\n"
-
-    def claim(self, potential: InferredPotential, name: str, *more: str) -> str:
-        stem = potential.count.replace("-", "_")
-        function = f"{stem}_left"
-        constants, parameters = dict(potential.constants), ["state", "target"]
-        constant = literal(next(iter(constants.values()), "0"))
-        if len(set(constants.values())) > 1:
-            parameters += self._inferred.budgets
-            table = self._table(
-                f"{stem}_budgets",
-                ((tuple(map(str, key)), v) for key, v in constants.items()),
-            )
-            constant = f"{table}[{_tuple(self._inferred.budgets)}]"
-        if (shrinking := potential.shrinking) is None:
-            addends = [self._term(term, stem) for term in potential.terms]
-            addends += [constant] * (constant != "0")
-            self.define(function, parameters, _returning(sum_text(addends)))
-        else:
-            total, floor = f"{stem}_total", f"{stem}_floor"
-            whole, relevant = (_over(role, "sum", _key([shrinking.register])) for role in (None, RELEVANT))
-            self.define(total, ["state"], [f"return {whole}"])
-            self.define(floor, parameters, [f"return {constant} * {relevant}"])
-            function = f"Multiplicative({total}, {floor}, {literal(shrinking.factor)})"
-        arguments = [
-            f'"{name}"',
-            f"bound={potential.limit + potential.strict}",
-            *["strict=True"] * potential.strict,
-            f'count="{potential.count}"',
-            f"potential={function}",
-            "invariants=INVARIANTS",
-            *more,
-        ]
-        return "Claim(\n" + "".join(f"    {each},\n" for each in arguments) + ")"
-
-    def _table(self, name: str, entries: Iterable[tuple[Row, str]]) -> str:
-        items = (f"{_tuple(map(literal, row))}: {literal(value)}" for row, value in entries)
-        self.collection(name.upper(), "{", items, "}")
+    def constant(self, name: str, value: object) -> str:
+        start = f"{name.upper()} = "
+        text = pformat(value, compact=True, sort_dicts=False)
+        self.statements.append(start + indent(text, " " * len(start)).lstrip())
         return name.upper()
 
-    def _term(self, term: Term, stem: str) -> str:
+    def _function(self, name: str, body: str) -> str:
+        """Define a function that takes whatever its body names."""
+        if " relevant)" in body:
+            body = f"relevant = target.attributes\n{body}"
+        parameters = (word for word in ("state", "target", *self._budgets) if word in body)
+        self.statements.append(f"def {name}({', '.join(parameters)}):\n{indent(body, '    ')}")
+        return name
+
+    def claim(self, potential: InferredPotential, name: str, applies: str | None = None) -> str:
+        stem, constants = potential.count.replace("-", "_"), _table(potential.constants)
+        constant = repr(next(iter(constants.values()), 0))
+        if len(set(constants.values())) > 1:
+            constant = f"{self.constant(f'{stem}_budgets', constants)}[{_key(self._budgets)}]"
+        if shrinking := potential.shrinking:
+            register = _key([shrinking.register])
+            total = self._function(f"{stem}_total", f"return {_over(None, 'sum', register)}")
+            floor = self._function(f"{stem}_floor", f"return {constant} * {_over(RELEVANT, 'sum', register)}")
+            function = f"Multiplicative({total}, {floor}, {literal(shrinking.factor)})"
+        else:
+            addends = [addend for term in potential.terms for addend in self._addends(term, stem)]
+            lines = sum_text([*addends, constant], "\n    ")
+            function = self._function(f"{stem}_left", f"return (\n    {lines}\n)")
+        return (
+            "Claim(\n"
+            f'    "{name}",\n'
+            f"    bound={potential.limit + potential.strict},\n"
+            f"    strict={potential.strict},\n"
+            f'    count="{potential.count}",\n'
+            f"    potential={function},\n"
+            "    invariants=INVARIANTS,\n"
+            f"    applies={applies},\n"
+            ")"
+        )
+
+    def _addends(self, term: Term, stem: str) -> Iterator[str]:
         """A factor stands outside its sum, which spares a product of fractions for each attribute."""
-        summands = [(factor, _key([register])) for register, factor in term.slopes]
-        summands += [(factor, f"{register} ** 2") for register, factor in term.squares]
+        for power, factors in (("", term.slopes), (" ** 2", term.squares)):
+            for register, factor in factors:
+                yield _times(factor, _over(term.role, "sum", _key([register]) + power))
         if term.table:
-            table = self._table(f"{stem}_{term.role}", term.table)
-            summands.append(("1", f"{table}.get({_key(term.tabulated)}, 0)"))
-        summands += [(term.constant, "1")] * (term.constant != "0")
-        return sum_text([_times(factor, _over(term.role, "sum", each)) for factor, each in summands])
+            table = self.constant(f"{stem}_{term.role}", _table(term.table))
+            yield _over(term.role, "sum", f"{table}.get({_key(term.tabulated)}, 0)")
+        if term.constant != "0":
+            yield _times(term.constant, _over(term.role, "sum", "1"))
 
     def _reach(self, reach: Reach) -> str | None:
-        name, conditions = f"{reach.role}_values", [self._allowed(reach, each) for each in reach.values]
-        if not any(conditions):
-            return None
-        returns = [f"return {_over(reach.role, 'all', each) if each else True}" for each in conditions]
-        body = [
-            line
-            for values, returned in zip(reach.values[:-1], returns, strict=False)
-            for line in (
-                f"if {_tuple(self._inferred.budgets)} in {{{', '.join(_tuple(map(str, b)) for b in values.budgets)}}}:",
-                f"    {returned}",
-            )
-        ]
-        parameters = ["state", "target", *self._inferred.budgets * bool(body)]
-        self.define(name, parameters, [*body, returns[-1]])
+        """The invariant, unless it would say nothing."""
+        name, lines, says_something = f"{reach.role}_values", [], False
+        for place, values in enumerate(reach.values, 1):
+            conditions = []
+            if reach.tabulated:
+                rows = self.constant(f"{name}_{place}", frozenset(map(_entry, values.rows)))
+                conditions.append(f"{_key(reach.tabulated)} in {rows}")
+            for register, (low, high) in zip(reach.ranged, values.ranges, strict=False):
+                if low or high:
+                    parts = low and literal(low), _key([register]), high and literal(high)
+                    conditions.append(" <= ".join(filter(None, parts)))
+            says_something |= bool(conditions)
+            line = f"return {_over(reach.role, 'all', ' and '.join(conditions)) if conditions else True}"
+            if place < len(reach.values):
+                line = f"if {_key(self._budgets)} in {set(map(_entry, values.budgets))}:\n    {line}"
+            lines.append(line)
         what = "the shared registers" if reach.role == SHARED else f"{reach.role} attributes"
-        return f'Invariant("the values of {what}", {name}{_symmetric([*reach.tabulated, *reach.ranged])})'
+        return self._invariant(f"the values of {what}", name, "\n".join(lines)) if says_something else None
 
-    def _allowed(self, reach: Reach, values: Values) -> str:
-        conditions = []
-        if reach.tabulated:
-            name = f"{reach.role.upper()}_VALUES" + f"_{reach.values.index(values) + 1}" * (
-                len(reach.values) > 1
-            )
-            rows = (_tuple(map(literal, row)) for row in values.rows)
-            self.collection(name, "frozenset([", rows, "])")
-            conditions.append(f"{_key(reach.tabulated)} in {name}")
-        for register, (low, high) in zip(reach.ranged, values.ranges, strict=False):
-            if low or high:
-                conditions.append(
-                    " <= ".join(filter(None, [low and literal(low), register, high and literal(high)]))
-                )
-        return " and ".join(conditions)
+    def _sum_bound(self, bound: SumBound, place: int) -> str:
+        addends = [_over(None, "sum", _times(bound.each[1], _key(bound.each[:1])))]
+        if bound.shared:
+            addends.append(_times(bound.shared[1], _key(bound.shared[:1])))
+        body = f"return {sum_text(addends)} <= {literal(bound.most)}"
+        return self._invariant(f"bound {place} on a sum", f"sum_{place}", body)
 
-    def _sum_bound(self, bound: SumBound) -> str:
-        place = self._inferred.sums.index(bound) + 1
-        register, factor = bound.each
-        addends = [_over(None, "sum", _times(factor, f"({register})"))]
-        addends += [_times(bound.shared[1], f"({bound.shared[0]})")] if bound.shared else []
-        self.define(f"sum_{place}", ["state"], [f"return {sum_text(addends)} <= {literal(bound.most)}"])
-        return f'Invariant("bound {place} on a sum", sum_{place}{_symmetric([register])})'
-
-
-def _symmetric(registers: Iterable[str]) -> str:
-    return "" if any(map(POSITION.search, registers)) else ", symmetric=True"
+    def _invariant(self, title: str, name: str, body: str) -> str:
+        return f'Invariant("{title}", {self._function(name, body)}, symmetric={not POSITION.search(body)})'
 
 
 def _over(role: Role | None, aggregate: str, expression: str) -> str:
+    """The `sum` or `all` of an expression over the attributes that have the role, or with None over all of them."""
     if role == SHARED:
         return expression
     loop = "for i, a in enumerate(ATTRIBUTES)" if POSITION.search(expression) else "for a in ATTRIBUTES"
@@ -223,32 +192,35 @@ def _over(role: Role | None, aggregate: str, expression: str) -> str:
     return f"{aggregate}({expression} {loop}{test})"
 
 
-def _returning(expression: str) -> list[str]:
-    if len(expression) < 100:
-        return [f"return {expression}"]
-    return ["return (", *(f"    {line}" for line in re.split(r"(?<=\)) (?=[+-] )", expression)), ")"]
+def _listed(name: str, items: Iterable[str]) -> str:
+    lines = "".join(f"{item},\n" for item in items)
+    return f"{name} = [\n{indent(lines, '    ')}]"
 
 
-def _wrapped(items: Iterable[str], width: int) -> Iterator[str]:
-    for item in items:
-        width += len(item) + 2
-        if width > 100:
-            width, item = len(item) + 6, f"\n    {item}"
-        yield item
+def _exact(number: str | int | Fraction) -> int | Fraction:
+    exact = Fraction(number)
+    return exact.numerator if exact.denominator == 1 else exact
 
 
-def _tuple(items: Iterable[str]) -> str:
-    parts = list(items)
-    return parts[0] if len(parts) == 1 else f"({', '.join(parts)})"
+def _entry(row: Sequence[str | int]) -> object:
+    """The value that `_key` has where its registers hold this row."""
+    return _exact(row[0]) if len(row) == 1 else tuple(map(_exact, row))
+
+
+def _table(entries: Iterable[tuple[Sequence[str | int], str]]) -> dict[object, int | Fraction]:
+    return {_entry(row): _exact(value) for row, value in entries}
 
 
 def _key(registers: Sequence[str]) -> str:
-    return _tuple(f"({each})" if " in " in each else each for each in registers)
+    """One register as an operand, or several as a tuple."""
+    text = ", ".join(registers)
+    return f"({text})" if " " in text else text
 
 
 def _times(factor: str, expression: str) -> str:
     return {"1": expression, "-1": f"-{expression}"}.get(factor) or f"{literal(factor)} * {expression}"
 
 
-def sum_text(addends: Sequence[str]) -> str:
-    return " + ".join(addends).replace("+ -", "- ") or "0"
+def sum_text(addends: Sequence[str], gap: str = " ") -> str:
+    """The sum as Python, with the gap before each sign."""
+    return f"{gap}+ ".join(addend for addend in addends if addend != "0").replace("+ -", "- ") or "0"

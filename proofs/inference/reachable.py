@@ -7,41 +7,40 @@ constants of the source. An attribute takes part in a round only if the others c
 import math
 from bisect import insort
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
-from proofs.inference.model import Model, Transition
-from proofs.inference.pieces import End, Interval, Piece, cut
-from proofs.inference.records import IRRELEVANT, RELEVANT, SHARED, Role
+from learners.containers import grouped, map_values
+from proofs.inference.model import Constraint, Model, Total, Transition
+from proofs.inference.pieces import End, Interval, Piece, cases
+from proofs.inference.records import RELEVANT, ROLES, SHARED, Role
 from proofs.logic import expressions as logic
-from proofs.logic.expressions import Flag, Linear, NonPositive, Quantity, Rational, Substitution, Unknown
+from proofs.logic.expressions import Flag, Linear, NonPositive, Rational, Substitution, Unknown
+from proofs.solving.solver import Clock
 
-ROLES: tuple[Role, ...] = (RELEVANT, IRRELEVANT, SHARED)
 # A proof enumerates a few cells for each row, and a tabulated shared register multiplies nothing but the output.
-_MOST_ROWS = {RELEVANT: 100, IRRELEVANT: 40, SHARED: 40}
+_MOST_RELEVANT_ROWS, _MOST_OTHER_ROWS = 100, 40
 _EXACT_JOINS = 3  # of a range's end, before it jumps to the next constant
-_NARROWINGS = 3
-Row: TypeAlias = tuple[Rational, ...]
+Row: TypeAlias = tuple[Any, ...]  # an exact number for each tabulated register
+# For each constraint, the least that all else adds to it: beside one attribute, and beside the shared part.
+_Room: TypeAlias = list[tuple[End, End]]
 
 
-@dataclass
-class Domain:
+class Domain(NamedTuple):
     rows: dict[Row, None]  # in the order in which they were found
     ranges: dict[int, Interval]  # of each register that is not tabulated
 
 
 class Situation(NamedTuple):
-    """A convex set of values of one role's registers in one transition, and what they give."""
+    """A convex set of values of one role's registers in one transition, and that role's part of each total there."""
 
     role: Role
     row: Row
     piece: Piece
-    constraints: tuple[Linear, ...]  # its part of each of the transition's
-    before: tuple[Linear, ...]  # each register
-    after: tuple[Linear, ...]
-    for_shared: tuple[Linear, ...]  # what an attribute adds to each shared register
+    before: Sequence[Linear]  # each register
+    after: Sequence[Linear]
+    constraints: Sequence[Linear]
 
     def rise(self, register: int) -> Linear:
         return self.after[register] - self.before[register]
@@ -52,47 +51,43 @@ class _TooManyValues(Exception):
 
 
 class Reachable:
-    def __init__(self, model: Model, clock: Callable[[], float]) -> None:
+    def __init__(self, model: Model, clock: Clock) -> None:
         self.model, self.clock = model, clock
+        self.tabulated = map_values(list, model.places)
         self.ranged: dict[Role, list[int]] = {role: [] for role in ROLES}
-        self._constants = sorted({0, *_constants_in(model)})
-        self._cut: dict[object, list[Piece]] = {}
+        self._constants = {0, *_constants_in(model)}
+        self._cut: dict[object, list[tuple[Piece, Sequence[Linear]]]] = {}
         while True:
             try:
                 self._close()
-                return
+                break
             except _TooManyValues as overflow:
                 role, register = overflow.args
+                self.tabulated[role].remove(register)
                 insort(self.ranged[role], register)
+        self.first_situations = self._possible(model.start, self._at_the_start())[0]
+        self.assume([])
 
-    def tabulated(self, role: Role) -> list[int]:
-        return [i for i in range(len(self.model.slots[role])) if i not in self.ranged[role]]
-
-    def texts(self, role: Role, registers: Iterable[int]) -> tuple[str, ...]:
-        return tuple(self.model.slots[role][i].text for i in registers)
-
-    def _at_the_start(self) -> dict[Role, Domain]:
-        def domain(role: Role) -> Domain:
-            starts = [slot.start for slot in self.model.slots[role]]
-            row = tuple(starts[i] for i in self.tabulated(role))
-            return Domain({row: None}, {i: Interval(starts[i], starts[i]) for i in self.ranged[role]})
-
-        return {role: domain(role) for role in ROLES}
-
-    def first_situations(self) -> list[Situation]:
-        """Those of the model's start, for every role."""
-        return self._possible(self.model.start, self._at_the_start())[0]
-
-    def rounds(self) -> Iterator[tuple[Transition, list[Situation]]]:
-        """Each transition that can happen, with its situations."""
+    def assume(self, invariants: Iterable[Constraint]) -> None:
+        """Make `rounds` each transition that can happen where the invariants hold, with its situations."""
+        self.rounds: list[tuple[Transition, list[Situation]]] = []
         for transition in self.model.transitions:
+            transition = transition._replace(constraints=(*transition.constraints, *invariants))
             if situations := self._possible(transition, self.domains[transition.source])[0]:
-                yield transition, situations
+                self.rounds.append((transition, situations))
 
     def row_after(self, situation: Situation) -> Row:
-        return tuple(
-            _exact(situation.piece.range_of(situation.after[i]).low) for i in self.tabulated(situation.role)
-        )
+        return tuple(situation.piece.range_of(situation.after[i]).low for i in self.tabulated[situation.role])
+
+    def _at_the_start(self) -> dict[Role, Domain]:
+        starts = self.model.starts
+        return {
+            role: Domain(
+                {tuple(starts[i] for i in self.tabulated[role]): None},
+                {i: Interval(starts[i], starts[i]) for i in self.ranged[role]},
+            )
+            for role in ROLES
+        }
 
     def _close(self) -> None:
         self.domains = {budgets: self._at_the_start() for budgets in self.model.budgets}
@@ -106,35 +101,30 @@ class Reachable:
 
     def _follow(self, transition: Transition) -> bool:
         """Whether it leads anywhere new. It is taken again at once from the new rows, since those often form a chain."""
-        source, target = self.domains[transition.source], self.domains[transition.to]
+        model, source, target = self.model, self.domains[transition.source], self.domains[transition.to]
         pending, room = self._possible(transition, source)
-        added = [
-            _hull([s.piece.range_of(s.for_shared[i]) for s in pending if s.role != SHARED])
-            for i in range(len(transition.shared))
-        ]
-        images: dict[tuple[Role, int], list[Interval]] = {}
-        grew = False
+        # This is what the attributes together add to each shared register.
+        added = {
+            i: _hull([s.piece.range_of(s.after[i].times(model.size)) for s in pending if s.role != SHARED])
+            for i in model.places[SHARED]
+            if pending
+        }
+        images, grew = [], False
         for situation in pending:
-            role, ranges = situation.role, [situation.piece.range_of(each) for each in situation.after]
-            if role == SHARED:
-                size = self.model.size
-                ranges = [
-                    Interval(r.low + size * a.low, r.high + size * a.high)
-                    for r, a in zip(ranges, added, strict=True)
-                ]
-            for register in self.ranged[role]:
-                images.setdefault((role, register), []).append(ranges[register])
-            for register in self.tabulated(role):
-                if ranges[register].low != ranges[register].high or (
-                    role == SHARED and any(added[register][:2])
-                ):
+            role = situation.role
+            for register in model.places[role]:
+                low, high = situation.piece.range_of(situation.after[register])
+                least, most = added.get(register, (0, 0))
+                if register in self.ranged[role]:
+                    images.append(((role, register), Interval(low + least, high + most)))
+                elif low != high or least or most:
                     raise _TooManyValues(role, register)
             if (row := self.row_after(situation)) not in target[role].rows:
                 target[role].rows[row], grew = None, True
                 self._require_few_rows(role, target[role])
                 if target is source:
                     pending += _narrowed(self._situations(transition, source, role, row), transition, room)
-        for (role, register), found in images.items():
+        for (role, register), found in grouped(images).items():
             old = target[role].ranges[register]
             new = self._widened(old, _hull([old, *found]), (transition.to, role, register))
             target[role].ranges[register] = new
@@ -142,16 +132,18 @@ class Reachable:
         return grew
 
     def _require_few_rows(self, role: Role, domain: Domain) -> None:
-        if len(domain.rows) > _MOST_ROWS[role]:
-            slots, columns = self.model.slots[role], self._columns(role, domain)
+        if len(domain.rows) > (_MOST_RELEVANT_ROWS if role == RELEVANT else _MOST_OTHER_ROWS):
+            registers, columns = self.model.registers, self._columns(role, domain)
             raise _TooManyValues(
                 role,
-                max(columns, key=lambda i: (isinstance(slots[i].variable, Unknown), len(set(columns[i])))),
+                max(
+                    columns, key=lambda i: (isinstance(registers[i].variable, Unknown), len(set(columns[i])))
+                ),
             )
 
-    def _columns(self, role: Role, domain: Domain) -> dict[int, tuple[Rational, ...]]:
+    def _columns(self, role: Role, domain: Domain) -> dict[int, Row]:
         """The values that each tabulated register has in the rows."""
-        return dict(zip(self.tabulated(role), zip(*domain.rows, strict=True), strict=True))
+        return dict(zip(self.tabulated[role], zip(*domain.rows, strict=True), strict=True))
 
     def _widened(self, old: Interval, new: Interval, name: object) -> Interval:
         def jumps(side: int) -> bool:
@@ -164,103 +156,78 @@ class Reachable:
             min((c for c in self._constants if c >= new.high), default=math.inf) if jumps(1) else new.high,
         )
 
-    def _possible(
-        self, transition: Transition, domains: dict[Role, Domain]
-    ) -> tuple[list[Situation], list[tuple[End, End]]]:
-        """And for each constraint, the least that all else adds to it: beside one attribute, and beside the shared part."""
+    def _possible(self, transition: Transition, domains: dict[Role, Domain]) -> tuple[list[Situation], _Room]:
+        """The situations in which the transition can be taken, and the room that they leave each other."""
         situations = [
-            each
+            situation
             for role in ROLES
             for row in domains[role].rows
-            for each in self._situations(transition, domains, role, row)
+            for situation in self._situations(transition, domains, role, row)
         ]
-        room: list[tuple[End, End]] = []
-        for _ in range(_NARROWINGS):
-            groups = [
-                [each for each in situations if (each.role == SHARED) == shared] for shared in (False, True)
-            ]
-            if not all(groups):
-                return [], []
-            room, others = [], self.model.size - 1
+        size = self.model.size
+        while len(sides := grouped((s.role == SHARED, s) for s in situations)) == 2:
+            room: _Room = []
             for place in range(len(transition.constraints)):
                 each, once = (
-                    min(s.piece.range_of(s.constraints[place]).low for s in group) for group in groups
+                    min(s.piece.range_of(s.constraints[place]).low for s in sides[shared])
+                    for shared in (False, True)
                 )
-                room.append(((others * each if others else 0) + once, (others + 1) * each))
-            if len(narrowed := _narrowed(situations, transition, room)) == len(situations):
+                room.append((once + (size - 1) * each if size > 1 else once, size * each))
+            if len(narrowed := list(_narrowed(situations, transition, room))) == len(situations):
                 return narrowed, room
             situations = narrowed
-        return (situations, room) if len({each.role == SHARED for each in situations}) == 2 else ([], [])
+        return [], []
 
     def _situations(
         self, transition: Transition, domains: dict[Role, Domain], role: Role, row: Row
     ) -> Iterator[Situation]:
         self.clock()
-        model, slots, shared = self.model, self.model.slots[role], role == SHARED
-        groups = (
-            [logic.ZERO if shared else model.relevance],
-            [constraint.once if shared else constraint.each for constraint in transition.constraints],
-            [slot.value for slot in slots],
-            [total.once for total in transition.shared] if shared else transition.own,
-            [] if shared else [total.each for total in transition.shared],
-        )
-        formulas = tuple(formula for group in groups for formula in group)
-        box = self._box(role, domains[role].ranges)
-        if not shared and any(slot.variable in logic.variables(*formulas) for slot in model.slots[SHARED]):
-            columns = self._columns(SHARED, domains[SHARED])
-            spans = {i: Interval(min(column), max(column)) for i, column in columns.items()}
-            box |= self._box(SHARED, domains[SHARED].ranges | spans)
-        known = {slots[i].variable: value for i, value in zip(self.tabulated(role), row, strict=True)}
-        if (key := (formulas, *known.items(), *box.items())) not in self._cut:
-            filled = Substitution(
-                variable=lambda v: (
-                    None if v not in known else bool(known[v]) if isinstance(v, Flag) else Linear(known[v])
+        model, shared = self.model, role == SHARED
+        totals = [Total(model.relevance), *model.before, *transition.after]
+        totals += (constraint.total for constraint in transition.constraints)
+        formulas = [total.once if shared else total.each for total in totals]
+        ranges = domains[SHARED].ranges | domains[role].ranges
+        if not shared:
+            for i, column in self._columns(SHARED, domains[SHARED]).items():
+                ranges[i] = Interval(min(column), max(column))
+        if (key := (role, row, *formulas, *ranges.items())) not in self._cut:
+            variables: list[Any] = [register.variable for register in model.registers]
+            known = {
+                variables[i]: bool(value) if isinstance(variables[i], Flag) else Linear(value)
+                for i, value in zip(self.tabulated[role], row, strict=True)
+            }
+            filled = list(map(Substitution(variable=known.get), formulas))
+            piece = Piece({variables[i]: interval for i, interval in ranges.items()})
+            self._cut[key] = list(cases(filled, piece, Piece.assuming))
+        count = len(model.registers)
+        for piece, (relevance, *values) in self._cut[key]:
+            if relevance.constant == (role == RELEVANT):
+                yield Situation(
+                    role, row, piece, values[:count], values[count : 2 * count], values[2 * count :]
                 )
-            )
-            self._cut[key] = list(cut(Piece(box, (), tuple(map(filled, formulas)))))
-        for piece in self._cut[key]:
-            values = iter(piece.values)
-            (relevance,), *parts = (tuple(next(values) for _ in group) for group in groups)
-            if shared or relevance.constant == (role == RELEVANT):
-                yield Situation(role, row, piece, *parts)
-
-    def _box(self, role: Role, ranges: dict[int, Interval]) -> dict[Quantity, Interval]:
-        slots = self.model.slots[role]
-        return {
-            variable: each for i, each in ranges.items() if isinstance(variable := slots[i].variable, Unknown)
-        }
 
 
-def _narrowed(
-    situations: Iterator[Situation] | list[Situation], transition: Transition, room: Sequence[tuple[End, End]]
-) -> list[Situation]:
-    kept = []
+def _narrowed(situations: Iterable[Situation], transition: Transition, room: _Room) -> Iterator[Situation]:
+    """The part of each situation that can meet the transition's constraints in this room, if there is one."""
     for situation in situations:
         piece: Piece | None = situation.piece
         for part, constraint, rest in zip(situation.constraints, transition.constraints, room, strict=True):
-            if piece is not None and not isinstance(least := rest[situation.role == SHARED], float):
+            if piece and not isinstance(least := rest[situation.role == SHARED], float):
                 piece = piece.where(part + Linear(least), constraint.strict)
-        if piece is not None:
-            kept.append(situation._replace(piece=piece))
-    return kept
+        if piece:
+            yield situation._replace(piece=piece)
 
 
 def _hull(intervals: Sequence[Interval]) -> Interval:
-    return Interval(
-        min((each.low for each in intervals), default=0), max((each.high for each in intervals), default=0)
-    )
-
-
-def _exact(end: End) -> Rational:
-    assert not isinstance(end, float)
-    return end
+    lows, highs = zip(*intervals, strict=True)
+    return Interval(min(lows), max(highs))
 
 
 def _constants_in(model: Model) -> Iterator[Rational]:
-    """The values at which a comparison of one register would turn."""
-    yield from (slot.start for slots in model.slots.values() for slot in slots)
+    """The start of each register, and the values at which a comparison of one would turn."""
+    yield from model.starts
     for transition in model.transitions:
-        formulas = [*transition.own, *(constraint.each for constraint in transition.constraints)]
-        compared = [node.value for node in logic.nodes_of(NonPositive, *formulas)]
-        for value in [*compared, *(each + once for each, once, _ in transition.constraints)]:
+        constrained = [constraint.total for constraint in transition.constraints]
+        compared = logic.nodes_of(NonPositive, *(total.each for total in [*transition.after, *constrained]))
+        for value in [*(node.value for node in compared), *map(logic.total, constrained)]:
             yield from (Fraction(-value.constant) / factor for factor in value.parts.values())

@@ -17,6 +17,7 @@ Role: TypeAlias = Literal["relevant", "irrelevant", "shared"]
 RELEVANT: Final = "relevant"
 IRRELEVANT: Final = "irrelevant"
 SHARED: Final = "shared"
+ROLES: tuple[Role, ...] = (RELEVANT, IRRELEVANT, SHARED)
 
 # These become Python source, so a file may hold nothing else in their places.
 _NAME, _KEY = r"_?[^\W\d_]\w*", r"(a|i|i \+ 1|True|False|-?[0-9]+|'[\w +~-]*')"

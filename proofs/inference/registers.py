@@ -4,11 +4,10 @@ from collections.abc import Iterator
 from fractions import Fraction
 from typing import NamedTuple
 
-from proofs.inference.python_source import function_of, literal
+from proofs.inference.python_source import literal
 from proofs.inference.records import REGISTER, OutOfReach
 from proofs.logic import expressions as logic
-from proofs.logic.expressions import Flag, Linear, NonPositive, Proposition, Substitution, Unknown, Variable
-from proofs.logic.variables import names_in_key
+from proofs.logic.expressions import Flag, NonPositive, Proposition, Substitution, Unknown, Variable
 from proofs.system import TransitionSystem
 from proofs.translation.values import (
     KEYED,
@@ -31,27 +30,15 @@ class Register(NamedTuple):
 
 
 class Registers:
+    """`found` lists the registers in the states of a system."""
+
     def __init__(self, system: TransitionSystem) -> None:
-        self._system, self._first, self._attributes = (
-            system,
-            system.attributes[0],
-            frozenset(system.attributes),
-        )
-        found = list(self._within(system.any_state, "state"))
-        if len(found) > _MOST_REGISTERS or not all(REGISTER.match(each.text) for each in found):
+        self._system, self._attributes = system, frozenset(system.attributes)
+        self.found = list(self._within(system.any_state, "state"))
+        if len(self.found) > _MOST_REGISTERS or not all(REGISTER.match(held.text) for held in self.found):
             raise OutOfReach(
                 "its state is not a few numbers and flags for each attribute, and a few shared ones (keep a bias apart from the weights)"
             )
-        self.own = [each for each in found if self._first in names_in_key(each.variable.key)]
-        self.shared = [each for each in found if each not in self.own]
-        self.every = self.own + self.shared
-        self._readers = {each: function_of(["state", "a", "i"], each.text) for each in found}
-
-    def read(self, register: Register, state: Value, attribute: str) -> Linear:
-        place = self._system.attributes.index(attribute)
-        return as_number(
-            self._system.translator.draft(self._readers[register], state, attribute, place).value
-        ).value
 
     def _within(self, value: Value, text: str) -> Iterator[Register]:
         match value:
@@ -92,11 +79,12 @@ class Registers:
         return values in (names, list(range(len(names))))
 
     def _key(self, key: Value, step: Value = None) -> str | None:
-        """None for an attribute other than the first, which stands for all."""
+        """The key as Python. It is None for an attribute other than the first, which stands for all."""
+        first = self._system.attributes[0]
         if key in self._attributes:
-            return "a" if key == self._first else None
+            return "a" if key == first else None
         if step in self._attributes:
-            return None if step != self._first else f"i + {key}" if key else "i"
+            return None if step != first else f"i + {key}" if key else "i"
         if type(key) is tuple and len(key) == 2 and len(self._attributes.intersection(key)) == 1:
             parts = [self._key(part) for part in key]
             return None if None in parts else f"({parts[0]}, {parts[1]})"
@@ -105,7 +93,7 @@ class Registers:
         return repr(key)
 
     def _optional(self, present: Flag, item: Value, key: str, text: str) -> Iterator[Register]:
-        held = [each.variable for each in self._within(item, text)]
+        held = [register.variable for register in self._within(item, text)]
         if held and not isinstance(item, Number | Proposition):
             raise OutOfReach(f"`{text}` has entries that come and go, and are not numbers")
         if held and isinstance(held[0], Unknown) and (default := self._default(present, held[0])) is not None:

@@ -1,57 +1,50 @@
 """Invariants on sums: the total of a register, alone or against a shared one, never passes its value at the start."""
 
 from collections.abc import Iterator
-from functools import partial
 from itertools import product
 
-from proofs.inference.farkas import Form, require_in_every_round
+from proofs.inference.farkas import require_throughout
 from proofs.inference.linear_program import LinearProgram
-from proofs.inference.model import Constraint, Transition
+from proofs.inference.model import Constraint, Total
 from proofs.inference.reachable import Reachable, Situation
 from proofs.inference.records import RELEVANT, SHARED, SumBound
-from proofs.logic.expressions import ZERO, Linear
-
-_SIGNS = (1, -1)
+from proofs.logic.expressions import ONE, ZERO, Linear
 
 
 def monotone_sums(reachable: Reachable) -> Iterator[tuple[SumBound, Constraint]]:
-    """Those that no round raises, leaving out what follows from the ranges of single registers."""
+    """Each sum that no round raises, as it is reported and as a constraint."""
     model = reachable.model
-    own, shared = model.slots[RELEVANT], model.slots[SHARED]
-    for register, sign, (other, weight) in product(
-        range(len(own)), _SIGNS, [(0, 0), *product(range(len(shared)), _SIGNS)]
-    ):
-        if not weight and _is_monotone(reachable, register, sign):
-            continue
-
-        program = LinearProgram(reachable.clock)
-        require_in_every_round(program, reachable, partial(_change, register, sign, other, weight))
-        if program.estimate(ZERO) is not None:
-            most = sign * model.size * own[register].start + (weight * shared[other].start if weight else 0)
-            once = (shared[other].value.times(weight) if weight else ZERO) - Linear(most)
+    own, shared = (product(model.places[role], (1, -1)) for role in (RELEVANT, SHARED))
+    for (register, sign), (other, weight) in product(own, [(0, 0), *shared]):
+        if _is_new_invariant(reachable, register, sign, other, weight):
+            most = sign * model.size * model.starts[register] + weight * model.starts[other]
             bound = SumBound(
-                each=(own[register].text, str(sign)),
-                shared=(shared[other].text, str(weight)) if weight else None,
+                each=(model.registers[register].text, str(sign)),
+                shared=(model.registers[other].text, str(weight)) if weight else None,
                 most=str(most),
             )
-            yield bound, Constraint(own[register].value.times(sign), once)
+            once = model.before[other].once.times(weight) - Linear(most)
+            yield bound, Constraint(Total(model.before[register].each.times(sign), once))
 
 
-def _change(register: int, sign: int, other: int, weight: int, _: Transition, situation: Situation) -> Form:
-    """What a round adds to `sign` times the total of a register, plus `weight` times the `other`, shared one."""
-    if situation.role != SHARED:
-        yield Linear(sign), situation.rise(register)
-        if weight:
-            yield Linear(weight), situation.for_shared[other]
-    elif weight:
-        yield Linear(weight), situation.rise(other)
+def _is_new_invariant(reachable: Reachable, register: int, sign: int, other: int, weight: int) -> bool:
+    """Whether no round raises `sign` times the total of a register, plus `weight` times the `other`, shared one.
 
+    If that holds of each attribute by itself, the register's range already says so.
+    """
 
-def _is_monotone(reachable: Reachable, register: int, sign: int) -> bool:
+    def rise(situation: Situation) -> Linear:
+        return situation.rise(register).times(sign) + situation.rise(other).times(weight)
 
-    return all(
-        each.piece.range_of(each.rise(register).times(sign)).high <= 0
-        for _, situations in reachable.rounds()
-        for each in situations
-        if each.role != SHARED
-    )
+    if not weight and all(
+        situation.piece.range_of(rise(situation)).high <= 0
+        for _, situations in reachable.rounds
+        for situation in situations
+    ):
+        return False
+    program = LinearProgram(reachable.clock)
+    for transition, situations in reachable.rounds:
+        require_throughout(
+            program, reachable.model.size, transition, situations, lambda s: [(ONE, rise(s))], {}
+        )
+    return program.minimise(ZERO) is not None

@@ -60,6 +60,11 @@ def test_false_labels_and_squares(arguments, worst, published):
     assert worst <= prove(game_of(arguments), [], time=120).upper <= published
 
 
+def test_a_shared_flag_that_begins_off():
+    """It misses the first positive example, and each of the four irrelevant attributes can then cost one mistake."""
+    assert prove(game_of(f"{STYLES}:Wary n=5 --target a1"), []).upper == 5
+
+
 def test_a_bound_on_a_sum():
     inferred = prove(game_of(f"{STYLES}:Ledger n=6 k=2"), []).inferred
     assert (bool(inferred.sums), sum(each.limit for each in inferred.potentials)) == (True, 6)

@@ -171,6 +171,21 @@ class Ledger(CachedTotal):
         return count < 0 or bool(suspects & x)
 
 
+class Wary(Loop):
+    """It says no to everything until a shared flag, which begins off, is set by its first mistake."""
+
+    def start(self):
+        return frozenset(self.attributes), False
+
+    def predict(self, state, x):
+        kept, awake = state
+        return awake and any(a in kept for a in x)
+
+    def update(self, state, x, label):
+        kept, awake = state
+        return (kept, True) if label else (kept - x, awake)
+
+
 class Stubborn(Loop):
     """It never demotes, so a false positive can be repeated for ever."""
 
