@@ -42,6 +42,11 @@ def positive(name: str, value: float | None, unit: str) -> float:
     return value
 
 
+def progress_text(done: int, total: int, unit: str) -> str:
+    """An activity that says how much of the work is done, with a bar."""
+    return f"{'━' * (30 * done // total):·<30} {done:,} of {total:,} {unit}"
+
+
 class Budget:
     """`time` is in seconds and `memory` in megabytes. None is no limit."""
 

@@ -1,14 +1,13 @@
 """`sweep` as a function. It runs in the caller's process, one cell after another."""
 
-import shlex
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from adversary.api import search
+from adversary.flags import parse_game
 from adversary.jobs.sweep.cells import Cell, refuse_shared_fault
 from adversary.jobs.sweep.grid import combined
 from adversary.reports import wording
 from adversary.reports.sweeps import Sweep
-from adversary.specs.game_spec import GameSpec
 from learners.containers import without
 from learners.errors import InvalidInput
 from learners.games.game import Game
@@ -59,15 +58,6 @@ def sweep(
 
 
 def _from_text(arguments: str, values: Mapping[str, object]) -> tuple[Game, list[Claim]]:
-    try:
-        spec = GameSpec.parse(
-            [*shlex.split(arguments), *(f"{name}={value}" for name, value in values.items())]
-        )
-    except InvalidInput:
-        raise
-    except (TypeError, ValueError, IndexError):
-        raise InvalidInput(
-            f"cannot read {arguments!r} as a learner and the flags of a game, such as 'winnow --fpl 1'."
-        ) from None
+    spec = parse_game(arguments, *(f"{name}={value}" for name, value in values.items()))
     game = spec.game()
     return game, spec.claims(game)

@@ -8,6 +8,7 @@ import inspect
 import io
 import os
 import re
+import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
@@ -23,6 +24,7 @@ from adversary.budget import Budget
 from adversary.engines.replay import move_in
 from adversary.engines.session import Session
 from adversary.engines.stateful.machine import GameMachine, target_strategy
+from adversary.flags import parse_game
 from adversary.jobs.sweep.staleness import digest_of
 from adversary.kernel.conformance import Conformance
 from adversary.kernel.replayer import Player, Script, play
@@ -32,7 +34,6 @@ from adversary.reports.terminal.widgets import emit
 from adversary.results.files import load, make_folder, save
 from adversary.results.records import ClaimResult, Result, Trace, first_difference
 from adversary.results.traces import scope_of
-from adversary.specs.game_spec import GameSpec
 from adversary.states.symmetry import uses_symmetry
 from learners.containers import distinct
 from learners.errors import BrokenLearner, InvalidInput
@@ -215,7 +216,7 @@ def assert_rounds(
     __tracebackhide__ = True
     expected = [(frozenset(x), label, prediction) for x, label, prediction in rounds]
     moves = tuple(Move(x, label) for x, label, prediction in expected if prediction is not None)
-    spec = GameSpec.parse(game)
+    spec = parse_game(game if isinstance(game, str) else shlex.join(game))
     if attributes is not None:
         spec = replace(spec, attributes=tuple(attributes), universe=None if spec.fixed_space else "infinite")
     built = (spec if spec.target else replace(spec, rows=moves, repeat=True)).game()

@@ -17,7 +17,7 @@ from hypothesis import strategies as st
 
 from adversary import load, replay
 from adversary.data.datasets import read_dataset
-from adversary.data.reader import ReadOptions
+from adversary.data.options import ReadOptions
 from adversary.jobs.sweep.grid import cells_of
 from adversary.reports.export import html, itf, latex, pytest_file
 from adversary.reports.terminal import traces

@@ -9,7 +9,7 @@ from typer import Argument, Option
 from adversary.cli import exits, options
 
 
-@options.takes_format
+@options.takes_format()
 def audit(
     wanted: Annotated[
         list[str] | None,
@@ -40,8 +40,8 @@ def audit(
     trials = planned_trials(wanted or ())
     if out_dir is not None:
         files.make_folder(out_dir)
-    with output.progress_bar("games") as progress, local_pool(workers) as pool:
-        trials = run_trials(trials, pool, time, memory, progress)
+    with output.progress_display() as progress, local_pool(workers) as pool:
+        run_trials(trials, pool, time, memory, progress)
     saved: Counter[str] = Counter()
     for trial in trials:
         if out_dir is not None and trial.result is not None and trial.verdict == "refuted":

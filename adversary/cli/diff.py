@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument
 
+from adversary import flags
 from adversary.cli import options
 
 if TYPE_CHECKING:
@@ -13,9 +14,9 @@ if TYPE_CHECKING:
     from adversary.states.conventions import Convention
 
 
-@options.takes_convention
-@options.takes_format
-@options.takes_setting
+@flags.takes_convention
+@options.takes_format()
+@flags.takes_setting
 def diff(
     one: Annotated[str, Argument(metavar="A", help="A learner, such as a reference solution.")],
     other: Annotated[

@@ -10,7 +10,9 @@ from pathlib import Path
 from time import monotonic
 from typing import Any, NoReturn, TextIO, cast
 
-from rich.console import RenderableType
+from rich.console import Console, RenderableType
+from rich.live import Live
+from rich.spinner import Spinner
 
 from adversary.cli.exits import INTERRUPTED, LEFT_OPEN, REFUTED
 from adversary.jobs.protecting import protected
@@ -24,55 +26,35 @@ from adversary.results.comparisons import Comparison
 from adversary.results.files import Unwritten, as_json, require_writable, save
 from adversary.results.records import CERTIFIED, NOT_JUDGED, Result
 from adversary.results.theorems import Theorems
-from adversary.workers.supervisor import GRACE, Found, Job, Outcome, Progress, supervise
+from adversary.workers.supervisor import GRACE, Found, Job, Outcome, supervise
 from learners.errors import InvalidInput
 
 _BY_STATUS = {"alike": 0, "holds": 0, "different": REFUTED, "fails": REFUTED, "open": LEFT_OPEN}
 
 
-def _passing_display() -> dict[str, Any]:
-    """The options that make one of rich's live displays use standard error, and vanish at the end."""
-    return {
-        "console": widgets.Screen(stderr=True),
-        "transient": True,
-        "auto_refresh": False,  # No refresh thread: the supervisor forks, and a fork must not copy a held lock.
-        "redirect_stdout": False,
-        "redirect_stderr": False,
-    }
-
-
 @contextmanager
-def progress_display(time: float | None) -> Iterator[Progress]:
-    """A line on a terminal's standard error, which is gone once the work ends."""
-    if not sys.stderr.isatty():
-        yield lambda activity, best: None
-        return
-    from rich.live import Live
-    from rich.spinner import Spinner
-
+def progress_display(time: float | None = None) -> Iterator[Callable[..., None]]:
+    """Call what it yields with the activity and perhaps the best result. That is shown only on a terminal, until the end."""
     began, spinner = monotonic(), Spinner("dots")
-    with Live(spinner, **_passing_display()) as live:
 
-        def show(activity: str, best: Result | None) -> None:
-            found = (
-                f", at least {wording.amount(best.lower, best.scope.count)}" if best and best.lower else ""
-            )
-            limit = f" of {time:g}" if time else ""
-            spinner.update(text=widgets.plain(f"{activity}{found} ({monotonic() - began:.0f}{limit} s)"))
-            live.refresh()
+    def show(activity: str, best: object = None) -> None:
+        if isinstance(best, Result) and best.lower:
+            activity += f", at least {wording.amount(best.lower, best.scope.count)}"
+        limit = f" of {time:g}" if time else ""
+        spinner.update(text=widgets.plain(f"{activity} ({monotonic() - began:.0f}{limit} s)"))
+        live.refresh()
 
+    with (
+        Live(
+            spinner,
+            console=Console(stderr=True, force_terminal=sys.stderr.isatty()),
+            transient=True,
+            auto_refresh=False,  # There is no thread for it: the supervisor forks, and a fork must not copy a held lock.
+            redirect_stdout=False,
+            redirect_stderr=False,
+        ) as live
+    ):
         yield show
-
-
-@contextmanager
-def progress_bar(unit: str) -> Iterator[Callable[[int, int | None], None]]:
-    """Call what it yields with the number done and the total. It shows only on a terminal."""
-    from rich import progress
-
-    columns = (progress.BarColumn(), progress.MofNCompleteColumn(), unit, progress.TimeElapsedColumn())
-    with progress.Progress(*columns, disable=not sys.stderr.isatty(), **_passing_display()) as bar:
-        task = bar.add_task(unit, total=None)
-        yield lambda done, total: bar.update(task, completed=done, total=total, refresh=True)
 
 
 def write_document(text: str, stream: TextIO) -> None:

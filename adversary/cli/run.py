@@ -1,7 +1,6 @@
-"""The command that learns from a data file, and the options that describe such a file."""
+"""The command that learns from a data file."""
 
 import shutil
-import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,101 +10,43 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
+from adversary import flags
 from adversary.cli import options
+from adversary.data.options import ReadOptions
 
 if TYPE_CHECKING:
     from adversary.data.datasets import Dataset
-    from adversary.data.reader import ReadOptions
     from adversary.states.conventions import Convention
 
 
-def _read_options(
-    label: Annotated[
-        str | None, Option(metavar="COLUMN", help="The label's column, by name or by number from 1.")
-    ] = None,
-    positive: Annotated[str | None, Option(metavar="VALUE", help="The label that is positive.")] = None,
-    kind: Annotated[
-        str | None, Option("--input", metavar="FORMAT", help="csv, tsv, arff, libsvm, jsonl or text.")
-    ] = None,
-    header: Annotated[
-        bool | None,
-        Option("--header/--no-header", help="Whether the first row names the columns.", show_default=False),
-    ] = None,
-    delimiter: Annotated[str | None, Option(metavar="CHAR", help="What separates the cells.")] = None,
-    encoding: Annotated[str | None, Option(metavar="NAME", help="The file's text encoding.")] = None,
-    numbers: Annotated[
-        str | None, Option(metavar="T|categories", help="A number is present if above T, or is a category.")
-    ] = None,
-    comma: Annotated[
-        str | None, Option(metavar="decimal|thousands", help="Whether a cell 1,200 is 1.2 or 1200.")
-    ] = None,
-    ignore: Annotated[
-        list[str] | None, Option(metavar="COLUMN", help="Leave a column out. May be repeated.")
-    ] = None,
-    word_columns: Annotated[
-        list[str] | None,
-        Option("--words", metavar="COLUMN", help="Read a column as a bag of words. May be repeated."),
-    ] = None,
-    skip: Annotated[
-        list[int] | None, Option(metavar="LINE", help="Leave a line out. May be repeated.")
-    ] = None,
-    allow_conflicts: Annotated[
-        bool, Option("--allow-conflicts", help="Accept equal rows with opposite labels.")
-    ] = False,
-    multiline: Annotated[bool, Option("--multiline", help="Accept quoted cells that span lines.")] = False,
-) -> "ReadOptions":
-    from adversary.data.reader import ReadOptions
-
-    return ReadOptions(
-        kind,
-        label,
-        positive,
-        header,
-        delimiter,
-        encoding,
-        numbers,
-        tuple(ignore or ()),
-        tuple(skip or ()),
-        allow_conflicts,
-        multiline,
-        tuple(word_columns or ()),
-        comma,
-    )
-
-
-takes_read_options = options.grouping(_read_options, "reading")
-
-
 @contextmanager
-def opened(file: str, reading: "ReadOptions", *outputs: Path | None) -> Iterator["Dataset"]:
+def opened(file: str, reading: ReadOptions, *outputs: Path | None) -> Iterator["Dataset"]:
     """A pipe can be read only once, so it is copied to a temporary file."""
     from adversary.data.datasets import read_dataset
     from adversary.jobs.protecting import require_apart
 
-    require_apart(0 if file == "-" else file, *outputs)
-    if file != "-" and not (Path(file).is_fifo() or file == "/dev/stdin"):
+    source, name = (0, "standard input") if file == "-" else (file, file)
+    require_apart(source, *outputs)
+    if file not in ("-", "/dev/stdin") and not Path(file).is_fifo():
         yield read_dataset(Path(file), reading)
         return
     with tempfile.TemporaryDirectory() as folder:
-        with (
-            Path(folder, "data").open("wb") as copy,
-            sys.stdin.buffer if file == "-" else open(file, "rb") as pipe,
-        ):
+        with open(source, "rb") as pipe, (path := Path(folder, "data")).open("wb") as copy:
             shutil.copyfileobj(pipe, copy)
-        yield read_dataset(Path(folder, "data"), reading, "standard input" if file == "-" else file)
+        yield read_dataset(path, reading, name)
 
 
-@options.takes_convention
-@takes_read_options
-@options.takes_format
+@flags.takes_convention
+@options.takes_read_options
+@options.takes_format()
 def run(
-    learner: options.Learner,
-    words: Annotated[
+    learner: flags.Learner,
+    arguments: Annotated[
         list[str],
         Argument(metavar="FILE [NAME=VALUE]...", help="The data (- is standard input), and parameters."),
     ],
     *,
-    reading: "ReadOptions",
+    reading: ReadOptions,
     convention: "Convention",
     passes: Annotated[
         int, Option(metavar="N", min=1, help="Go through the data until consistent, at most N times.")
@@ -113,8 +54,8 @@ def run(
     target: Annotated[
         str | None, Option(metavar="FORMULA", help="A formula that fits every row, so that bounds apply.")
     ] = None,
-    concept_class: options.ConceptClass = None,
-    bound: options.Bound = None,
+    concept_class: flags.ConceptClass = None,
+    bound: flags.Bound = None,
     plot: options.Plot = None,
     time: Annotated[
         float | None, Option(metavar="SECONDS", help="Stop after this long. By default, no limit.")
@@ -132,14 +73,14 @@ def run(
     from adversary.specs.learner_spec import assignments
     from learners.errors import InvalidInput
 
-    files = [word for word in words if "=" not in word or Path(word).exists()]
+    files = [word for word in arguments if "=" not in word or Path(word).exists()]
     if len(files) != 1:
         raise InvalidInput(
             f"run takes one data file, and got {len(files)}. Write: adversary run winnow data.csv."
         )
     spec = GameSpec(
         learner,
-        assignments(word for word in words if word not in files),
+        assignments(word for word in arguments if word not in files),
         target,
         concept_class,
         bound=bound,

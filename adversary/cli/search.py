@@ -2,24 +2,22 @@
 
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
+from adversary import flags
 from adversary.cli import options
-from adversary.cli.run import opened, takes_read_options
+from adversary.cli.run import opened
+from adversary.data.options import ReadOptions
 
 if TYPE_CHECKING:
-    from adversary.data.reader import ReadOptions
     from adversary.specs.game_spec import GameSpec
-    from adversary.workers.supervisor import Outcome
-
-BudgetOrAny = Annotated[str, Option(metavar="N|any", help="As in search, or any number at all.")]
 
 
-@options.takes_game
-@takes_read_options
-@options.takes_format
+@flags.takes_game
+@options.takes_read_options
+@options.takes_format()
 def search(
     spec: "GameSpec",
     *,
@@ -42,7 +40,7 @@ def search(
     repeat: Annotated[
         bool, Option("--repeat", help="With --data: a row may be shown again and again.")
     ] = False,
-    reading: "ReadOptions",
+    reading: ReadOptions,
 ) -> None:
     """Find the worst sequence of examples, and judge the claims."""
     from adversary.cli import output
@@ -61,7 +59,7 @@ def search(
         raise InvalidInput("only the auto engine uses more than one process. Drop --workers or --engine.")
     job = SearchJob(spec, require_engine(engine), not no_symmetry, seed, optimal, workers or usable_cores())
     if data is None:
-        if repeat or reading != type(reading)():
+        if repeat or reading != ReadOptions():
             raise InvalidInput(
                 "--repeat and the options for reading a file need --data FILE. Add it, or drop them."
             )
@@ -75,14 +73,10 @@ def search(
     output.conclude(outcome, output_format, out, orders_report, require_proof)
 
 
-@options.takes_game
-@options.takes_format
+@flags.takes_family
+@options.takes_format()
 def prove(
     spec: "GameSpec",
-    fpl: BudgetOrAny = "0",
-    fnl: BudgetOrAny = "0",
-    noise: BudgetOrAny = "0",
-    shifts: BudgetOrAny = "0",
     claim: Annotated[list[str] | None, Option(metavar="ID", help="Only this claim. May be repeated.")] = None,
     smt2: Annotated[Path | None, Option(metavar="DIR", help="Write each obligation here as SMT-LIB.")] = None,
     write_claims: Annotated[
@@ -99,24 +93,21 @@ def prove(
 ) -> None:
     """Prove invariants by induction, and bounds by potential: in one game, or with n=any in all."""
     from adversary.cli import output
-    from adversary.jobs.prove import proving
     from adversary.jobs.search import SearchJob
     from adversary.reports.terminal.results import proof_report
     from adversary.reports.terminal.theorems import theorems_report
     from adversary.results.theorems import Theorems
 
     job = SearchJob(
-        spec.with_budgets({"fpl": fpl, "fnl": fnl, "noise": noise, "shifts": shifts}),
+        spec,
         "prove",
         symmetry=False,
         seed=seed,
         claim_ids=frozenset(claim) if claim else None,
         options={"smt2": smt2, "infer": True if write_claims else None},
     )
-    job, limit = output.certifying(job, time, certificate)
-
-    outcome: Outcome[Any] = output.run_job(
-        partial(proving, job), limit, memory, out, certificate, write_claims
+    outcome = output.run_job(
+        *output.certifying(job, time, certificate), memory, out, certificate, write_claims
     )
     if isinstance(outcome.result, Theorems):
         output.conclude(outcome, output_format, out, theorems_report)
@@ -125,8 +116,8 @@ def prove(
     output.conclude(outcome, output_format, out, require_proof=True, report=proof_report, upper_suffices=True)
 
 
-@options.takes_game
-@options.takes_format
+@flags.takes_game
+@options.takes_format()
 def check(
     spec: "GameSpec",
     runs: Annotated[int, Option(metavar="N", help="How many random games to play.")] = 100,

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
+from adversary import flags
 from adversary.cli import options
 
 if TYPE_CHECKING:
@@ -21,7 +22,7 @@ OptionalLearner = Annotated[
 ]
 
 
-@options.takes_format
+@options.takes_format()
 def list_learners(
     learner: OptionalLearner = None,
     *,
@@ -52,6 +53,7 @@ def _loaded(file: Path, claim: str | None, out: Path | None) -> "Result":
     return result if claim is None else result.about(claim)
 
 
+@options.takes_format("html", "latex", "pytest", "itf")
 def show(
     file: options.TraceFile,
     claim: options.ClaimId = None,
@@ -61,10 +63,8 @@ def show(
     out: Annotated[
         Path | None, Option(metavar="FILE", help="Write to a file, not the terminal.", readable=False)
     ] = None,
-    form: Annotated[
-        str, Option("--format", metavar="table|json|html|latex|pytest|itf", help="How to print it.")
-    ] = "table",
-    as_json: options.Json = False,
+    *,
+    output_format: str,
 ) -> None:
     """Print a saved trace."""
     from adversary.cli import output
@@ -81,30 +81,28 @@ def show(
         "pytest": pytest_file.regression_test,
         "itf": itf.itf_trace,
     }
-    form = options.chosen_format(form, as_json, ["table", *writers])
-    if step is not None and form != "table":
-        raise InvalidInput(f"--step prints a table, so it cannot go with --format {form}. Drop one.")
-    result = _loaded(file, claim, out)
-    stream = sys.stdout if out is None else io.StringIO()
-    if form != "table":
-        output.write_document(writers[form](result), stream)
-    elif step is not None:
-        widgets.emit(traces.step_report(result.trace, step), stream)
+    if step is not None and output_format in writers:
+        raise InvalidInput(f"--step prints a table, so it cannot go with --format {output_format}. Drop one.")
+    result, text = _loaded(file, claim, out), io.StringIO()
+    stream = text if out else sys.stdout
+    if output_format in writers:
+        output.write_document(writers[output_format](result), stream)
     else:
-        widgets.emit(full_report(result, math.inf), stream)
-    if isinstance(stream, io.StringIO) and out is not None:
-        files.write_atomically(out, stream.getvalue())
+        report = full_report(result, math.inf) if step is None else traces.step_report(result.trace, step)
+        widgets.emit(report, stream)
+    if out:
+        files.write_atomically(out, text.getvalue())
 
 
-@options.takes_convention
-@options.takes_format
+@flags.takes_convention
+@options.takes_format()
 def replay(
     file: options.TraceFile,
     learner: OptionalLearner = None,
-    parameters: options.Parameters = None,
+    parameters: flags.Parameters = None,
     claim: options.ClaimId = None,
-    bound: options.Bound = None,
-    key: options.Key = None,
+    bound: flags.Bound = None,
+    key: flags.Key = None,
     *,
     convention: "Convention",
     time: options.Time = 30,

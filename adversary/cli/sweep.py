@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
+from adversary import flags
 from adversary.cli import exits, options
 from learners.containers import without
 
@@ -15,7 +16,8 @@ if TYPE_CHECKING:
 Budgets = Annotated[str, Option(metavar="N", help="As in search, or several values: 0..2.")]
 
 
-@options.takes_game
+@flags.takes_game
+@options.takes_format("csv", "latex")
 def sweep(
     spec: "GameSpec",
     fpl: Budgets = "0",
@@ -36,10 +38,8 @@ def sweep(
     time: options.Time = 30,
     memory: options.Memory = options.DEFAULT_MEMORY,
     seed: options.Seed = 0,
-    form: Annotated[
-        str, Option("--format", metavar="table|csv|json|latex", help="How to print the result.")
-    ] = "table",
-    as_json: options.Json = False,
+    *,
+    output_format: str,
 ) -> None:
     """Search a grid of games, such as n=2..16 k=1,2."""
 
@@ -55,7 +55,6 @@ def sweep(
     from adversary.results import files
 
     writers = {"csv": reports.sweep_csv, "json": reports.sweep_json, "latex": reports.sweep_latex}
-    form = options.chosen_format(form, as_json, ["table", *writers])
     budgets = {"--fpl": fpl, "--fnl": fnl, "--noise": noise, "--shifts": shifts}
     limits = {flag: grid.budget_axis(flag, text) for flag, text in budgets.items()}
     fixed = {flag: values[0] for flag, values in limits.items() if len(values) == 1}
@@ -70,16 +69,16 @@ def sweep(
     job = SearchJob(spec, engine, not no_symmetry, seed)
     time, memory = positive("--time", time, "seconds"), positive("--memory", memory, "megabytes")
     try:
-        with output.progress_bar("cells") as progress, running.executor_for(scheduler, workers) as executor:
+        with output.progress_display() as progress, running.executor_for(scheduler, workers) as executor:
             running.run_cells(cells, job, time, memory, executor, out_dir, progress)
         running.refuse_shared_fault(cells)
     except KeyboardInterrupt:
         interrupted = True
     found = reports.Sweep(reports.title_of(spec, axes), axes, cells, claim)
-    if form == "table":
+    if output_format == "table":
         widgets.emit(reports.sweep_table(found))
     else:
-        output.write_document(writers[form](found), sys.stdout)
+        output.write_document(writers[output_format](found), sys.stdout)
     if reused := sum(cell.reused for cell in cells):
         print(f"{reused} of {len(cells)} cells were already in {out_dir}.", file=sys.stderr)
     if plot is not None:

@@ -6,24 +6,25 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
+from adversary import flags
 from adversary.cli import options
 
 if TYPE_CHECKING:
     from adversary.states.conventions import Convention
 
 
-@options.takes_convention
-@options.takes_format
+@flags.takes_convention
+@options.takes_format()
 def verify(
     file: Annotated[Path, Argument(metavar="FILE", help="A file that --certificate wrote.", readable=False)],
     learner: Annotated[
         str | None, Argument(metavar="[LEARNER]", help="By default, the built-in one that the file names.")
     ] = None,
-    parameters: options.Parameters = None,
+    parameters: flags.Parameters = None,
     solver: Annotated[
         str, Option(metavar="z3|cvc5", help="With cvc5, it decides each obligation too.")
     ] = "z3",
-    key: options.Key = None,
+    key: flags.Key = None,
     *,
     convention: "Convention",
     time: options.Time = 120,

@@ -4,20 +4,27 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from adversary.data.delimited import Delimited, delimiter_of
+from adversary.data.delimited import Delimited
 from adversary.data.line_formats import JsonLines, LabelledText, Libsvm
-from adversary.data.reader import COMMAS, NEGATIVE, NO_LABEL, POSITIVE, Reader, ReadOptions, plain_label
+from adversary.data.options import ReadOptions
+from adversary.data.reader import KNOWN_LABELS, NO_LABEL, POSITIVE, Reader, plain_label, threshold_in
 from adversary.data.text import TextFile, encoding_of
 from adversary.data.weka import Arff
 from learners.errors import InvalidInput, excerpt, require_among, unknown
 from learners.games.rounds import Move
 from learners.protocol import in_order
 
-KINDS = ("csv", "tsv", "arff", "libsvm", "jsonl", "text")
+_READERS: dict[str, Callable[[TextFile, ReadOptions], Reader]] = {
+    "csv": Delimited,
+    "tsv": Delimited,
+    "arff": Arff,
+    "libsvm": Libsvm,
+    "jsonl": JsonLines,
+    "text": LabelledText,
+}
 MOST_COUNTED, MOST_REMEMBERED = 50_000, 20_000
 _MOST_CLASSES = 1000
 _LIBSVM_LINE = re.compile(r"\S+(\s+(qid|[0-9]+):\S+)*\s*")
@@ -45,7 +52,7 @@ class Dataset:
         )
 
     def summary(self) -> dict[str, object]:
-        file, threshold = self.reader.file, self.reader.options.threshold
+        file, threshold = self.reader.file, self.reader.threshold
         numbers = "" if threshold is None else f"; a number is present if above {threshold:.15g}"
         return {
             "file": file.name,
@@ -63,13 +70,14 @@ class Dataset:
 
 def read_dataset(path: Path, options: ReadOptions, name: str | None = None) -> Dataset:
     name = name or str(path)
-    if options.numbers not in (None, "categories") and options.threshold is None:
+    if options.numbers not in (None, "categories") and threshold_in(options) is None:
         raise InvalidInput(
             f"--numbers takes a threshold such as 0.5, or `categories`, not {excerpt(options.numbers)!r}."
         )
     if options.comma is not None:
-        require_among("--comma", options.comma, COMMAS)
-    file = TextFile(path, name, encoding_of(path, name, options.encoding), frozenset(options.skip))
+        require_among("--comma", options.comma, ("decimal", "thousands"))
+    skipped = sorted(options.skip or ())
+    file = TextFile(path, name, options.encoding or encoding_of(path, name), skipped)
     reader = _reader_for(file, options)
     classes: Counter[str] = Counter()
     first_lines: dict[str, int] = {}
@@ -92,14 +100,15 @@ def read_dataset(path: Path, options: ReadOptions, name: str | None = None) -> D
         elif earlier[0] != label:
             clashes.setdefault(frozenset((earlier[0], label)), (earlier[1], line))
     if not largest:
-        if classes and options.threshold is not None:
-            raise InvalidInput(f"no number in {name} is above {options.threshold:.15g}. Lower --numbers.")
+        if classes and reader.threshold is not None:
+            raise InvalidInput(f"no number in {name} is above {reader.threshold:.15g}. Lower --numbers.")
         raise InvalidInput(
             f"{name} has no {'attributes in any row' if classes else 'rows'}. Check the file, or name its format with --input."
         )
     positive = _positive(file, options, first_lines)
-    remarks = [*reader.remarks, *(f"--skip leaves out line {line}" for line in sorted(options.skip))]
-    remarks += ["every row has the same label"] if len(classes) == 1 else []
+    remarks = [*reader.remarks, *(f"--skip leaves out line {line}" for line in skipped)]
+    if len(classes) == 1:
+        remarks.append("every row has the same label")
     if conflict := min(
         (lines for labels, lines in clashes.items() if len(labels & positive) == 1), default=None
     ):
@@ -126,7 +135,7 @@ def _positive(file: TextFile, options: ReadOptions, first_lines: dict[str, int])
         if (wanted := plain_label(options.positive)) not in first_lines:
             raise unknown("label", options.positive, list(first_lines)[:20])
         return frozenset({wanted})
-    odd = next((label for label in first_lines if label not in POSITIVE | NEGATIVE), None)
+    odd = next((label for label in first_lines if label not in KNOWN_LABELS), None)
     if odd is not None or {"0", "-1"} <= first_lines.keys():
         labels = excerpt(", ".join(first_lines), 100)
         raise file.error(
@@ -138,30 +147,21 @@ def _positive(file: TextFile, options: ReadOptions, first_lines: dict[str, int])
 
 
 def _reader_for(file: TextFile, options: ReadOptions) -> Reader:
-    if options.kind is not None:
-        require_among("input format", options.kind, KINDS)
-    head = [text for _, text in islice(file.filled_lines(), 60)]
-    if not head:
+    if not (head := file.head()):
         raise InvalidInput(f"{file.name} has no rows. Check the file.")
-    tabular = options.delimiter is not None or bool(options.ignore or options.words)
+    tabular = options.delimiter is not None or options.ignore or options.words
     kind = options.kind or ("arff" if _is_arff(file) else "csv" if tabular else _kind_of(head, options))
-    if kind == "arff":
-        return Arff(file, options)
-    if kind in ("csv", "tsv"):
-        has_tabs = kind == "tsv" or (".tsv" in file.path.suffixes and "\t" in head[-1])
-        given = "tab" if has_tabs and options.delimiter is None else options.delimiter
-        return Delimited(file, options, delimiter_of(head, given))
-    if (
+    require_among("input format", kind, _READERS)
+    if kind not in ("csv", "tsv", "arff") and (
         tabular
-        or options.comma is not None
+        or options.comma
         or (options.label is not None and kind != "jsonl")
         or (options.header is not None and kind != "text")
     ):
         raise InvalidInput(
             f"{file.name} is read as {kind}, which has no columns. Drop those options, or add --input csv."
         )
-    readers: dict[str, Callable[..., Reader]] = {"libsvm": Libsvm, "jsonl": JsonLines, "text": LabelledText}
-    return readers[kind](file, options)
+    return _READERS[kind](file, options)
 
 
 def _is_arff(file: TextFile) -> bool:

@@ -1,23 +1,24 @@
 """CSV and its relatives as a grid of cells: the titles above it, its header and its rows."""
 
 import csv
-from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
+from statistics import mode
 
+from adversary.data.options import ReadOptions
 from adversary.data.reader import (
     ABSENT,
     FLAGS,
+    KNOWN_LABELS,
     LABEL_NAMES,
-    NEGATIVE,
-    POSITIVE,
-    ReadOptions,
     Record,
     number,
     plain_label,
 )
-from adversary.data.tables import Table
+from adversary.data.tables import Table, is_column_number
 from adversary.data.text import MAX_LINE, TextFile
+from adversary.data.titles import count_titles, recurring
+from learners.containers import only, without
 from learners.errors import InvalidInput
 
 SPACES = "  "  # any number of them
@@ -26,16 +27,19 @@ _BY_NAME = {"tab": "\t", "\\t": "\t", "spaces": SPACES}
 _SAMPLE = 2000
 
 
-def delimiter_of(head: list[str], given: str | None) -> str:
-    if given is None:
-        from clevercsv import Detector  # slow to import
+def _delimiter_of(file: TextFile, options: ReadOptions) -> str:
+    head, given = file.head(), options.delimiter
+    if given is not None:
+        if given not in _BY_NAME and (len(given) != 1 or given in '"\r\n'):
+            raise InvalidInput("--delimiter takes one character, such as ';', or the word tab or spaces.")
+        return _BY_NAME.get(given, given)
+    if options.kind == "tsv" or (".tsv" in file.path.suffixes and "\t" in head[-1]):
+        return "\t"
+    from clevercsv import Detector  # slow to import
 
-        sample = "".join(line[:2000].rstrip("\n") + "\n" for line in head)
-        dialect = Detector().detect(sample, delimiters=[each[0] for each in _DELIMITERS])
-        return ((dialect and dialect.delimiter) or ",").replace(" ", SPACES)
-    if given not in _BY_NAME and (len(given) != 1 or given in '"\r\n'):
-        raise InvalidInput("--delimiter takes one character, such as ';', or the word tab or spaces.")
-    return _BY_NAME.get(given, given)
+    sample = "".join(line[:2000].rstrip("\n") + "\n" for line in head)
+    dialect = Detector().detect(sample, delimiters=[delimiter[0] for delimiter in _DELIMITERS])
+    return ((dialect and dialect.delimiter) or ",").replace(" ", SPACES)
 
 
 def _spelling(cells: list[str]) -> list[str]:
@@ -46,125 +50,103 @@ def _spelling(cells: list[str]) -> list[str]:
     return spelled
 
 
-def _unlike(cells: list[str], records: list[Record]) -> list[Record]:
-    """A copy of a row, such as a repeated header, is no evidence that it is data."""
-    return [record for record in records if _spelling(record[1]) != _spelling(cells)]
-
-
-def _recurring(cells: list[str], others: list[Record]) -> set[int]:
-    """The columns in which another row has the same cell as this one. Empty cells do not count."""
-    return {
-        column
-        for column, cell in enumerate(cells)
-        if cell
-        and any(column < len(row) and plain_label(row[column]) == plain_label(cell) for _, row in others)
-    }
+def _shared_columns(cells: list[str], records: list[Record]) -> set[int]:
+    """The columns in which these cells recur. A copy of them all, such as a repeated header, does not count."""
+    return recurring(cells, [record for record in records if _spelling(record[1]) != _spelling(cells)])
 
 
 class Delimited(Table):
     width = MAX_LINE  # until the first rows have been read
 
-    def __init__(self, file: TextFile, options: ReadOptions, delimiter: str) -> None:
-        self._delimiter, self.has_decimal_commas = delimiter, delimiter == ";"
-        super().__init__(file, options)
-
     def _read_head(self) -> None:
+        self._delimiter = delimiter = _delimiter_of(self.file, self.options)
+        self.has_decimal_commas = delimiter == ";"
         sample = list(islice(self._records(), _SAMPLE))
         if not sample:
             raise InvalidInput(f"{self.file.name} has no rows. Check the file.")
-        self.width = Counter(len(cells) for _, cells in reversed(sample)).most_common(1)[0][0]
+        self.width = mode(len(cells) for _, cells in reversed(sample))
         if self.width < 2:
             fix = "Name the format with --input, or the separator with --delimiter"
             raise self.file.error(sample[0][0], "it has one column only", fix)
         sample = self._without_titles(sample)
         self.top_line, top = sample[0]
-        self.header = top if self._has_header(sample) else None
-        self._first_line = self.top_line + (self.header is not None)
+        self.header = top if self._has_header(top, sample) else []
         header = f"a header on line {self.top_line}" if self.header else "no header"
-        self.description = f"a table of {self.width} columns separated by {_DELIMITERS.get(self._delimiter, repr(self._delimiter))}, with {header}"
+        self.description = f"a table of {self.width} columns separated by {_DELIMITERS.get(delimiter, repr(delimiter))}, with {header}"
 
     def _records(self) -> Iterator[Record]:
         """Each row that has something in it, with the line where it begins."""
-        numbers: list[int] = []
+        delimiter = self._delimiter[0]
+        taken: list[int] = []  # the lines of the row that is being read
 
         def lines() -> Iterator[str]:
             for line, text in self.file.lines():
-                numbers.append(line)
+                taken.append(line)
                 yield text.strip(" \n") + "\n" if self._delimiter == SPACES else text
 
         csv.field_size_limit(MAX_LINE)
         try:
-            for cells in csv.reader(
-                lines(), delimiter=self._delimiter[0], skipinitialspace=self._delimiter != " "
-            ):
-                if (
-                    len(numbers) > 1
-                    and not self.options.multiline
-                    and any(
-                        (
-                            "\n" in cell
-                            and cell.count(self._delimiter[0]) >= min(self.width, len(cells)) - 1 > 0
-                        )
-                        or cell.endswith("\n")
-                        for cell in cells
+            for cells in csv.reader(lines(), delimiter=delimiter, skipinitialspace=self._delimiter != " "):
+                line = taken[0]
+                if len(taken) > 1 and not self.options.multiline and self._swallows_rows(cells):
+                    fix = (
+                        f"Close the quote or add --skip {line}. If the cell does span lines, add --multiline"
                     )
-                ):
-                    fix = f"Close the quote or add --skip {numbers[0]}. If the cell does span lines, add --multiline"
-                    raise self.file.error(
-                        numbers[0], "a quote opens here and takes in the lines after it", fix
-                    )
-                if any(stripped := [cell.strip() for cell in cells]):
-                    yield numbers[0], stripped
-                numbers.clear()
+                    raise self.file.error(line, "a quote opens here and takes in the lines after it", fix)
+                if any(stripped := list(map(str.strip, cells))):
+                    yield line, stripped
+                taken.clear()
         except csv.Error as error:
-            raise self.file.error(numbers[0], str(error)) from None
+            raise self.file.error(taken[0], str(error)) from None
+
+    def _swallows_rows(self, cells: list[str]) -> bool:
+        """Whether a cell that spans lines has the separators of a whole row in it, or runs to the end of a line."""
+        separators = min(self.width, len(cells)) - 1
+        return any(
+            ("\n" in cell and cell.count(self._delimiter[0]) >= separators > 0) or cell.endswith("\n")
+            for cell in cells
+        )
 
     def _without_titles(self, sample: list[Record]) -> list[Record]:
         # Rows may end in a separator that the header lacks.
         used = max(len(_spelling(cells[: self.width])) for _, cells in sample)
-        while len(sample) > 2 and len(self.remarks) < 20:
-            (line, cells), *below = sample
-            sparse = len(cells) < max(used, 2) or (sum(map(bool, cells)) == 1 and bool(cells[0]))
-            if not (sparse or cells[0].startswith("# ")) or _recurring(cells, below):
-                break
+        for _ in range(count_titles(sample, used, rows=2)):
+            (line, cells), *sample = sample
             # R leaves the column of row names without a name.
             is_short = len(cells) == used - 1 > 1 and not cells[0].startswith("#")
-            following = below[0][1]
-            if (
-                is_short
-                and self.options.header is not False
-                and _recurring(following, _unlike(following, below))
-            ):
+            if is_short and self.options.header is not False and _shared_columns(sample[0][1], sample):
                 cause = f"it has {len(cells)} cells and the rows have {used}, so it could be a header that lacks a name"
                 raise self.file.error(line, cause, f"Add the name, or --skip {line} if it is a title")
             self.remarks.append(f"line {line} is a title")
-            sample = below
         return sample
 
-    def _has_header(self, sample: list[Record]) -> bool:
-        options, (line, cells) = self.options, sample[0]
-        if options.header is not None:
-            return options.header
-        if options.label is not None and not (options.label.isdecimal() and len(options.label) < 9):
+    def _has_header(self, cells: list[str], sample: list[Record]) -> bool:
+        """Whether the cells of the first row are names. That is judged by how many of them look like the cells below."""
+        label, shared = self.options.label, _shared_columns(cells, sample)
+        if self.options.header is not None:
+            return self.options.header
+        if label is not None and not is_column_number(label):
             return True
-        named = {i: cell for i, cell in enumerate(cells) if cell not in ABSENT}
-        recurring = _recurring(cells, _unlike(cells, sample))
-        if any(cell.casefold() in LABEL_NAMES[:3] and i not in recurring for i, cell in named.items()):
+        filled = {i: plain_label(cell) for i, cell in enumerate(cells) if cell not in ABSENT}
+        unique = without(filled, shared)
+        if any(cell in LABEL_NAMES for cell in unique.values()):
             return True
-        seen = sum(i in recurring or plain_label(cell) in FLAGS for i, cell in named.items())
-        places = {int(options.label) - 1} if options.label else {0, len(cells) - 1}
-        known = {label for label in POSITIVE | NEGATIVE if len(label) > 1}
-        labelled = any(i in recurring or plain_label(named[i]) in known for i in named.keys() & places)
-        if 2 * seen >= len(named) or (labelled and options.label):
+        like_data = len(filled) - sum(cell not in FLAGS for cell in unique.values())
+        places = {int(label) - 1} if label else {0, len(cells) - 1}
+        labelled = any(
+            i in shared or (len(cell) > 1 and cell in KNOWN_LABELS)
+            for i, cell in only(filled, places).items()
+        )
+        if 2 * like_data >= len(filled) or (labelled and label):
             return False
-        if 4 * seen < len(named) and not labelled and None in map(number, named.values()):
+        if 4 * like_data < len(filled) and not labelled and None in map(number, filled.values()):
             return True
-        raise self.file.doubtful_header(line)
+        raise self.file.doubtful_header(self.top_line)
 
     def _body(self) -> Iterator[Record]:
-        header = _spelling(self.header or [])
+        header = _spelling(self.header)
         for line, cells in self._records():
-            if line < self._first_line:
+            if line < self.top_line + bool(header):
                 continue
             if header and cells[0].casefold() == header[0] and _spelling(cells) == header:
                 if (remark := f"line {line} repeats the header") not in self.remarks:

@@ -3,22 +3,23 @@
 import json
 import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, starmap
+from typing import Any
+
+import msgspec
 
 from adversary.data.reader import (
+    KNOWN_LABELS,
     LABEL_NAMES,
-    NEGATIVE,
-    POSITIVE,
     REAL_FIX,
     RawRow,
     Reader,
-    ReadOptions,
     number,
     plain_label,
     plain_number,
     words_of,
 )
-from adversary.data.text import TextFile
+from adversary.data.titles import count_titles
 from learners.errors import excerpt
 
 
@@ -28,10 +29,9 @@ class Libsvm(Reader):
     description = "LIBSVM"
     _ALL_ONES = re.compile(r"[+-]?[0-9]{1,9}(?: [1-9][0-9]*+:1)++ *\n?")
 
-    def __init__(self, file: TextFile, options: ReadOptions) -> None:
-        super().__init__(file, options)
+    def _prepare(self) -> None:
         # As in a table, a threshold leaves alone what is always 0 or 1.
-        rows = () if options.threshold is None else (self._parsed(*each) for each in file.lines())
+        rows = () if self.threshold is None else starmap(self._parsed, self.file.lines())
         self._graded = {
             name for _, values in rows for name, text in values.items() if number(text) not in (0, 1)
         }
@@ -44,7 +44,7 @@ class Libsvm(Reader):
                 continue
             label, values = self._parsed(line, text)
             if label:
-                if (self.options.threshold or 0) < 0:  # what is left out is 0, and so above it
+                if (self.threshold or 0) < 0:  # what is left out is 0, and so above it
                     values = dict.fromkeys(self._graded, "0") | values
                 present = (self._attribute(line, *entry) for entry in values.items())
                 yield (line, frozenset(filter(None, present)), label)
@@ -66,7 +66,7 @@ class Libsvm(Reader):
     def _attribute(self, line: int, name: str, text: str) -> str | None:
         value = 1 if text == "1" else number(text) or 0
         if name in self._graded:
-            return name if value > (self.options.threshold or 0) else None
+            return name if value > (self.threshold or 0) else None
         if value not in (0, 1) and self.options.numbers is None:
             raise self.file.error(line, f"feature {name[1:]} has the real value {text}", REAL_FIX)
         return None if value == 0 else name if value == 1 else f"{name}={plain_number(text)}"
@@ -77,20 +77,16 @@ class JsonLines(Reader):
 
     def rows(self) -> Iterator[RawRow]:
         key = self.label_column = self.options.label or "label"
+        fields = [("example", list[str | int]), ("label", str | int | float | bool)]
+        row_type: Any = msgspec.defstruct("Row", fields, rename={"label": key})
         for line, text in self.file.filled_lines():
-            fix = f'Write {{"example": ["a", "b"], "{key}": true}} on each line, or add --skip {line}'
             try:
-                row = json.loads(text.strip())
+                row = msgspec.convert(json.loads(text.strip()), row_type)
             except (ValueError, RecursionError) as error:
-                raise self.file.error(line, f"it is not JSON ({excerpt(error, 80)})", fix) from None
-            names, label = (row.get("example"), row.get(key)) if isinstance(row, dict) else (None, None)
-            if not isinstance(names, list) or not all(type(name) in (str, int) for name in names):
-                raise self.file.error(line, 'its "example" is not a list of names', fix)
-            if not isinstance(label, str | int | float):
-                raise self.file.error(
-                    line, f'it has no "{key}"', f"Name another key with --label, or add --skip {line}"
-                )
-            yield (line, frozenset(filter(None, (str(name).strip() for name in names))), str(label))
+                cause = f"it is not JSON with an example and a label ({excerpt(error, 80)})"
+                fix = f'Write {{"example": ["a", "b"], "{key}": true}} on each line, name another key with --label, or add --skip {line}'
+                raise self.file.error(line, cause, fix) from None
+            yield line, frozenset(filter(None, (str(name).strip() for name in row.example))), str(row.label)
 
 
 class LabelledText(Reader):
@@ -98,24 +94,16 @@ class LabelledText(Reader):
 
     description = "label<TAB>text, as a bag of words"
 
-    def __init__(self, file: TextFile, options: ReadOptions) -> None:
-        super().__init__(file, options)
-        head = list(islice(file.filled_lines(), 200))
+    def _prepare(self) -> None:
+        head = list(islice(self.file.filled_lines(), 200))
+        titles = count_titles([(line, text.strip().split("\t", 1)) for line, text in head], width=2, rows=1)
         labels = [self._label(text) for _, text in head]
-        titles = next(
-            (
-                i
-                for i, (_, text) in enumerate(head[:10])
-                if "\t" in text.strip() or labels.count(labels[i]) > 1
-            ),
-            0,
-        )
-        self._usual = {label for label, (_, text) in zip(labels, head, strict=True) if "\t" in text}
-        first, header = labels[titles], options.header
+        self._usual = {self._label(text) for _, text in head if "\t" in text}
+        first, header = labels[titles], self.options.header
         if header is None and labels.count(first) == 1:
-            header = first in (*LABEL_NAMES, "category", "sentiment")
-            if not header and len(self._usual) > 2 and first not in POSITIVE | NEGATIVE:
-                raise file.doubtful_header(head[titles][0])
+            header = first in (*LABEL_NAMES, "y", "category", "sentiment")
+            if not header and len(self._usual) > 2 and first not in KNOWN_LABELS:
+                raise self.file.doubtful_header(head[titles][0])
         self._above = [line for line, _ in head[: titles + bool(header)]]
         self.remarks = [f"line {line} is a title or the header" for line in self._above]
 

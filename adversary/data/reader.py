@@ -1,13 +1,13 @@
-"""What the user can say about a data file, and what every reader yields."""
+"""What every reader yields, and how numbers, labels and words are spelled."""
 
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import lru_cache
 
 import regex
 
+from adversary.data.options import ReadOptions
 from adversary.data.text import TextFile
 from learners.protocol import Example
 
@@ -16,38 +16,14 @@ _WHOLE = re.compile(r"\+?(-?[0-9]+)(?:[.,]0*)?(?:[eE][+-]0+)?")  # numpy saves 1
 GROUPED = re.compile(r"[+-]?[1-9][0-9]{0,2}(?:,[0-9]{3})+(?:\.[0-9]*)?")  # as in 1,200
 # The \w of re would cut a word at a combining mark, such as a Hindi vowel.
 _WORD = regex.compile(r"[\p{L}\p{N}_](?:'?[\p{L}\p{N}\p{M}_])*")
-COMMAS = ("decimal", "thousands")
 ABSENT = ("", "?")
 FLAGS = {"0": False, "false": False, "1": True, "true": True}
-LABEL_NAMES = ("label", "class", "target", "y")
+LABEL_NAMES = ("label", "class", "target")
 POSITIVE = frozenset({"1", "true", "t", "yes", "y", "positive", "pos", "+", "spam"})
 NEGATIVE = frozenset({"0", "-1", "false", "f", "no", "n", "negative", "neg", "-", "ham"})
+KNOWN_LABELS = POSITIVE | NEGATIVE
 NO_LABEL = frozenset({"", "?", "na", "n/a", "nan", "null"})
 REAL_FIX = "Add --numbers 0.5 (any threshold) to count values above it as present, or --numbers categories"
-
-
-@dataclass(frozen=True)
-class ReadOptions:
-    kind: str | None = None
-    label: str | None = None
-    positive: str | None = None
-    header: bool | None = None
-    delimiter: str | None = None
-    encoding: str | None = None
-    numbers: str | None = None
-    ignore: tuple[str, ...] = ()
-    skip: tuple[int, ...] = ()
-    allow_conflicts: bool = False
-    multiline: bool = False
-    words: tuple[str, ...] = ()
-    comma: str | None = None  # what it marks in 1,200: one of COMMAS
-
-    @property
-    def threshold(self) -> float | None:
-        text = self.numbers or ""
-        return number(
-            text.replace(",", "") if self.comma == "thousands" and GROUPED.fullmatch(text) else text
-        )
 
 
 Record = tuple[int, list[str]]  # a line's number, and the cells of the row that begins there
@@ -62,11 +38,21 @@ class Reader(ABC):
     declared: frozenset[str] = frozenset()  # attributes that exist even if no row has them
 
     def __init__(self, file: TextFile, options: ReadOptions) -> None:
-        self.file, self.options = file, options
+        self.file, self.options, self.threshold = file, options, threshold_in(options)
         self.remarks: list[str] = []  # about whatever was not read as a row
+        self._prepare()
+
+    def _prepare(self) -> None:  # noqa: B027
+        """Find out whatever must be known before the first row can be read."""
 
     @abstractmethod
     def rows(self) -> Iterator[RawRow]: ...
+
+
+def threshold_in(options: ReadOptions) -> float | None:
+    """The value above which a number counts as present, if the user has given one."""
+    text = options.numbers or ""
+    return number(text.replace(",", "") if options.comma == "thousands" and GROUPED.fullmatch(text) else text)
 
 
 def number(text: str) -> float | None:

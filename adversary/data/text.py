@@ -2,10 +2,11 @@
 
 import codecs
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
+from itertools import islice
 from pathlib import Path
 
 from xopen import xopen
@@ -21,7 +22,7 @@ class TextFile:
     path: Path
     name: str  # as messages call it
     encoding: str
-    skipped: frozenset[int] = frozenset()
+    skipped: Container[int]
 
     def lines(self) -> Iterator[tuple[int, str]]:
         """Each line's number and its text, with its ending."""
@@ -30,14 +31,16 @@ class TextFile:
                 if len(line) > MAX_LINE or "\0" in line:
                     cause = "it is too long or holds a NUL, so this is not a text file"
                     raise self.error(number, cause, "Check the file, or give --encoding")
-                if not line.isascii():
-                    line = unicodedata.normalize("NFC", line.lstrip("\ufeff").rstrip("\x1a"))
                 if number not in self.skipped:
-                    yield number, line
+                    yield number, unicodedata.normalize("NFC", line.strip("\ufeff\x1a"))
 
     def filled_lines(self) -> Iterator[tuple[int, str]]:
         """The lines that are not blank."""
         return ((number, line) for number, line in self.lines() if line.strip())
+
+    def head(self) -> list[str]:
+        """Enough of the first lines that are not blank to tell the format by."""
+        return [text for _, text in islice(self.filled_lines(), 60)]
 
     def error(self, line: int, cause: str, fix: str | None = None) -> InvalidInput:
         """By default the fix is to mend or skip the line."""
@@ -51,9 +54,9 @@ class TextFile:
 def _reading(name: str) -> Iterator[None]:
     try:
         yield
-    except UnicodeError as error:
+    except (UnicodeError, LookupError) as error:
         raise InvalidInput(
-            f"{name} cannot be decoded ({error}). Name its encoding with --encoding."
+            f"{name} cannot be decoded ({error}). Name its encoding with --encoding, such as utf-8, utf-16, cp1252 or latin-1."
         ) from error
     except InvalidInput:
         raise
@@ -62,13 +65,7 @@ def _reading(name: str) -> Iterator[None]:
         raise InvalidInput(f"cannot read {name}: {cause}. Check the path and the file.") from error
 
 
-def encoding_of(path: Path, name: str, given: str | None) -> str:
-    if given is not None:
-        try:
-            "".encode(given)
-        except (LookupError, ValueError):
-            raise InvalidInput(f"unknown encoding {given!r}. Try utf-8, utf-16, cp1252 or latin-1.") from None
-        return given
+def encoding_of(path: Path, name: str) -> str:
     import chardet  # slow to import
 
     with _reading(name), xopen(path, "rb", threads=0) as file:

@@ -16,13 +16,13 @@ _INTEGER = re.compile(r"^(@attribute .* )integer$", re.IGNORECASE)
 
 
 class Arff(Table):
+    ends_in_label = True
     _line = 0  # the one that the library has reached
 
     def _read_head(self) -> None:
         with self._refusing("Mend it. A column may be numeric, string or a list of values such as {yes,no}"):
             self.header = [name for name, _ in self._loaded()["attributes"]]
         self.width, self.top_line = len(self.header), self._line
-        self.usual_label = self.width - 1
         self.description = f"ARFF with {self.width} columns"
 
     def _body(self) -> Iterator[Record]:

@@ -1,27 +1,27 @@
 """Trying every claim in the catalogue on the games that it lists."""
 
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Executor, Future, as_completed
-from dataclasses import dataclass, replace
+from concurrent.futures import Executor
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from adversary.jobs.prove import proving
+from adversary.flags import parse_game
 from adversary.jobs.search import SearchJob
 from adversary.kernel.evidence import TRANSLATION, Evidence
 from adversary.results.building import claim_result
 from adversary.results.records import ClaimResult, Result
-from adversary.results.theorems import Theorems
-from adversary.specs.game_spec import GameSpec
+from adversary.workers.pool import as_finished
 from adversary.workers.supervisor import Job
 from adversary.workers.warm import supervise_warm
+from learners.containers import grouped
 from learners.errors import unknown
 from proofs.catalogue import CATALOGUE, LEMMAS, MEASURED
 
 _LEMMAS = {lemma.id: lemma for lemma in LEMMAS}
 
 
-@dataclass(frozen=True)
+@dataclass
 class Trial:
     """One claim in one game, or one lemma, or one measurement."""
 
@@ -71,41 +71,32 @@ def _all_trials() -> Iterator[Trial]:
 
 
 def run_trials(
-    trials: Sequence[Trial],
-    executor: Executor,
-    time: float,
-    memory: float,
-    progress: Callable[[int, int], None],
-) -> list[Trial]:
-    """Each game is searched once, for all the claims that list it."""
-    futures: dict[str, Future[Any]] = {}
+    trials: Sequence[Trial], executor: Executor, time: float, memory: float, progress: Callable[[str], None]
+) -> None:
+    """Fill in the trials. Each game is searched once, for all the claims that list it."""
     # Proofs take longest, and one that began last would leave the other workers idle.
-    for trial in sorted(trials, key=lambda trial: not trial.game.startswith("prove ")):
-        if trial.id in _LEMMAS:
-            futures[trial.id] = executor.submit(supervise_warm, partial(judge_lemma, trial.id), None, memory)
-        elif trial.game not in futures:
-            ids = frozenset(
-                other.id for other in trials if other.game == trial.game and other.expected != "measured"
+    proofs_first = sorted(trials, key=lambda trial: not trial.game.startswith("prove "))
+    by_subject = grouped((trial.id if trial.id in _LEMMAS else trial.game, trial) for trial in proofs_first)
+    running = {
+        executor.submit(supervise_warm, *_job_for(subject, group, time), memory): group
+        for subject, group in by_subject.items()
+    }
+    for future, group in as_finished(running, "games", progress):
+        answer = future.result()
+        for trial in group:
+            trial.result = answer if isinstance(answer, Result) else None
+            trial.judged = next(
+                (claim for claim in getattr(answer, "claims", [answer]) if claim.id == trial.id), None
             )
-            futures[trial.game] = executor.submit(supervise_warm, _job_for(trial.game, ids), time, memory)
-    for done, _ in enumerate(as_completed(futures.values()), 1):
-        progress(done, len(futures))
-    return [
-        replace(trial, judged=futures[trial.id].result())
-        if trial.id in _LEMMAS
-        else _filled(trial, futures[trial.game].result())
-        for trial in trials
-    ]
 
 
-def _job_for(game: str, claim_ids: frozenset[str]) -> Job[Any]:
-    job = SearchJob(GameSpec.parse(game.removeprefix("prove ")), claim_ids=claim_ids)
-    return partial(proving, replace(job, engine="prove")) if game.startswith("prove ") else job
-
-
-def _filled(trial: Trial, result: Result | Theorems) -> Trial:
-    judged = next((claim for claim in result.claims if claim.id == trial.id), None)
-    return replace(trial, result=result if isinstance(result, Result) else None, judged=judged)
+def _job_for(subject: str, trials: Sequence[Trial], time: float) -> tuple[Job[Any], float | None]:
+    """The job for a lemma or a game, and the time that it may take."""
+    if subject in _LEMMAS:
+        return partial(judge_lemma, subject), None
+    ids = frozenset(trial.id for trial in trials if trial.expected != "measured")
+    spec = parse_game(subject.removeprefix("prove "))
+    return SearchJob(spec, "prove" if subject.startswith("prove ") else "auto", claim_ids=ids), time
 
 
 def judge_lemma(lemma_id: str, *supervision: object) -> ClaimResult:

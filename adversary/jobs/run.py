@@ -6,7 +6,7 @@ from functools import partial
 from itertools import count, islice
 from time import monotonic
 
-from adversary.budget import Budget, OutOfBudget
+from adversary.budget import Budget, OutOfBudget, progress_text
 from adversary.data.datasets import Dataset
 from adversary.engines.plain_loop import mistaken_rounds
 from adversary.engines.session import Session
@@ -91,8 +91,7 @@ class RunJob:
         learner, was_idle = player.game.learner, False
         for done, (_, move) in enumerate(self.data.rows()):
             if done % 64 == 0:
-                bar = "━" * (30 * done // size)
-                budget.activity = f"{bar:·<30} {done:,} of {size:,} rows, pass {len(progress.passes) + 1}"
+                budget.activity = progress_text(done, size, f"rows, pass {len(progress.passes) + 1}")
             budget.check()
             progress.rounds += 1
             state = player.position.state

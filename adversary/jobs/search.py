@@ -1,15 +1,18 @@
-"""Searching, checking or proving one game."""
+"""Searching, checking or proving one game, or proving claims in a whole family of games."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from adversary.api import conduct
+from adversary.api import conduct, conduct_for_every_n
 from adversary.budget import Budget
 from adversary.engines.session import Session
 from adversary.results.records import Result
+from adversary.results.theorems import Theorems
+from adversary.specs.families import family_from_spec, is_family
 from adversary.specs.game_spec import GameSpec
+from learners.errors import InvalidInput
 
 
 @dataclass(frozen=True)
@@ -25,7 +28,10 @@ class SearchJob:
     certificate: Path | None = None
     seconds: float | None = None  # with a certificate: for the search, and again for writing that
 
-    def __call__(self, budget: Budget, publish: Callable[[Result], None]) -> Result:
+    def __call__(self, budget: Budget, publish: Callable[[Any], None]) -> Any:
+        """The answer is a Result, or for a family the Theorems."""
+        if self.engine == "prove" and is_family(self.spec):
+            return self._prove_for_every_n(budget, publish)
         session = self.session(budget, publish)
         return conduct(session, self.engine, self.options, self.optimal, self.certificate, self.seconds)
 
@@ -37,3 +43,19 @@ class SearchJob:
         session.workers, session.build_game = self.workers, self.spec.game
         session.on_change = lambda: publish(session.result())
         return session
+
+    def _prove_for_every_n(self, budget: Budget, publish: Callable[[Theorems], None]) -> Theorems:
+        from adversary.engines.every_n import FamilyProver
+
+        if self.options.get("infer"):
+            raise InvalidInput(
+                "--write-claims saves what is inferred for one finite game. Give each size as a number."
+            )
+        family, scope = family_from_spec(self.spec)
+        if self.certificate is not None:
+            budget.renew(self.seconds)
+        prover = FamilyProver(
+            family, scope, self.spec.claims(family.sample), budget, self.claim_ids, self.seed
+        )
+        prover.on_change = lambda: publish(prover.result())
+        return conduct_for_every_n(prover, self.options.get("smt2"), self.certificate)

@@ -1,8 +1,7 @@
 """A game as the command line describes it: plain text that can cross to another process."""
 
 import re
-import shlex
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from inspect import Parameter
 from typing import Any, Self
@@ -10,7 +9,7 @@ from typing import Any, Self
 from adversary.budget import Budget
 from adversary.engines.session import Session
 from adversary.specs.construction import Construction, kind_built_by
-from adversary.specs.learner_spec import SCALARS, SUPPLIED, LearnerSpec, assignments, converted, learner_spec
+from adversary.specs.learner_spec import SCALARS, SUPPLIED, LearnerSpec, converted, learner_spec
 from adversary.specs.own_class import own_class, parameters_of_class
 from adversary.specs.user_code import Functions, is_users, learner_named, load_callable, load_module, place_of
 from adversary.states.adapters import adapted, is_model
@@ -21,11 +20,11 @@ from adversary.states.watching import held
 from learners.concepts.base import ConceptClass
 from learners.concepts.listed import Listed
 from learners.concepts.registry import concept_class, default_class_name, family_named
-from learners.containers import distinct, only, without
+from learners.containers import distinct, without
 from learners.errors import InvalidInput, require_among, whole_number
 from learners.formulas.parsing import parse_examples, parse_formula
 from learners.formulas.syntax import Formula
-from learners.games.game import BUDGETS, Budgeted, Game
+from learners.games.game import Budgeted, Game
 from learners.games.rounds import Count, Move, relevant_to
 from learners.makers import Maker, arguments_from, lacking, parameters_of, settings_of, signature_of, written
 from learners.protocol import Learner, attributes, names_in
@@ -57,22 +56,6 @@ class GameSpec(Budgeted):
     saved_class: Mapping[str, object] = field(default_factory=dict)  # its parameters, if a file gave them
     maker: Maker | None = None  # the learner's class, if it was handed over in Python
     values: Mapping[str, object] = field(default_factory=dict)  # of its parameters, if they were too
-
-    @classmethod
-    def parse(cls, arguments: str | Sequence[str]) -> Self:
-        """From arguments that are known to be well formed, such as `winnow n=4 --target a1`."""
-        learner, *words = shlex.split(arguments) if isinstance(arguments, str) else arguments
-        given: list[str] = []
-        options: dict[str, Any] = {}
-        while words:
-            if (word := words.pop(0)).startswith("--"):
-                options[word[2:].replace("class", "concept_class")] = word == "--exact" or words.pop(0)
-            else:
-                given.append(word)
-        convention = Convention(**only(options, vars(Convention())))
-        others = without(options, (*vars(convention), *BUDGETS))
-        spec = cls(learner, assignments(given), convention=convention, **others)
-        return spec.with_budgets(only(options, BUDGETS))
 
     def in_cell(self, values: Mapping[str, str]) -> Self:
         """With the values of one game of a sweep or a family. A budget goes by its flag, such as `--noise`.

@@ -1,11 +1,15 @@
 """Many games at once."""
 
 import os
-from collections.abc import Iterator
-from concurrent.futures import Executor, ThreadPoolExecutor
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import Executor, Future, ThreadPoolExecutor, as_completed
 from contextlib import contextmanager
+from typing import Any, TypeVar
 
+from adversary.budget import progress_text
 from adversary.workers.child import kill_children
+
+Purpose = TypeVar("Purpose")
 
 
 def usable_cores() -> int:
@@ -24,3 +28,13 @@ def local_pool(workers: int | None = None) -> Iterator[Executor]:
         raise
     finally:
         pool.shutdown()
+
+
+def as_finished(
+    running: Mapping[Future[Any], Purpose], unit: str, progress: Callable[[str], None]
+) -> Iterator[tuple[Future[Any], Purpose]]:
+    """Each future with what it is for, as soon as it has finished. `progress` is told how many have."""
+    finished = as_completed(running)
+    for done in range(len(running)):
+        progress(progress_text(done, len(running), unit))
+        yield (future := next(finished)), running[future]

@@ -21,7 +21,6 @@ _MEMORY_INTERVAL = 0.2  # seconds; measuring reads the whole process table
 _KILLED = "killed, probably for lack of memory"
 Found = TypeVar("Found")
 Job: TypeAlias = Callable[[Budget, Callable[[Found], None]], Found]
-Progress: TypeAlias = Callable[[str, Result | None], None]
 
 
 class InternalError(Exception):
@@ -39,7 +38,7 @@ def supervise(
     job: Job[Found],
     time: float | None,
     memory: float | None,
-    progress: Progress = lambda activity, best: None,
+    progress: Callable[[str, Found | None], None] = lambda activity, best: None,
 ) -> Outcome[Found]:
     """Run `job(budget, publish)`. If it overruns, return the last answer that it published.
 
@@ -56,7 +55,7 @@ def supervise(
     try:
         while monotonic() < deadline:
             try:
-                progress(activity, best if isinstance(best, Result) else None)
+                progress(activity, best)
                 if monotonic() >= next_measurement:
                     next_measurement = monotonic() + _MEMORY_INTERVAL
                     if child.memory() > most_bytes:

@@ -11,7 +11,7 @@ from random import Random
 import pytest
 
 from adversary.data.datasets import read_dataset
-from adversary.data.reader import ReadOptions
+from adversary.data.options import ReadOptions
 from adversary.engines.guided.margins import Margins
 from learners import Game, InvalidInput, Winnow
 from learners.games.rounds import COUNTS, Move
@@ -43,6 +43,7 @@ def read(tmp_path):
     [
         CLEAN,
         CLEAN.rstrip(),
+        CLEAN + "\x1a",
         *(CLEAN.encode(encoding) for encoding in ("utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")),
         *(CLEAN.replace("\n", ending) for ending in ("\r\n", "\r", "\n\n", "\n,,\n", ",\n")),
         *(CLEAN.replace(",", delimiter) for delimiter in (";", "\t", " , ", "|")),
@@ -222,6 +223,21 @@ def test_a_cell_that_a_threshold_cannot_judge_is_remarked_on(cell):
     Path("d.csv").write_text(f"price,colour,label\n1,red,no\n{cell},red,yes\n?,blue,no\n")
     (remark,) = read_dataset(Path("d.csv"), ReadOptions(numbers="999")).remarks
     assert f"column price has cells that are not numbers, such as {cell!r}" in remark
+
+
+def test_titles_above_labelled_text_are_left_out(read):
+    rows = "spam\twin a prize\nham\tsee you\nham\tcall me\nspam\tfree money\n"
+    assert read("My messages\nExported today\t\n\nlabel\ttext\n" + rows) == [
+        ({"win", "a", "prize"}, True),
+        ({"see", "you"}, False),
+        ({"call", "me"}, False),
+        ({"free", "money"}, True),
+    ]
+
+
+def test_an_unknown_encoding_is_named(read):
+    with pytest.raises(InvalidInput, match=r"unknown encoding: klingon.*--encoding.*cp1252"):
+        read(CLEAN, encoding="klingon")
 
 
 def test_a_word_keeps_its_combining_marks(read):

@@ -9,8 +9,8 @@ from functools import partial
 import psutil
 import pytest
 
+from adversary.flags import parse_game
 from adversary.jobs.search import SearchJob
-from adversary.specs.game_spec import GameSpec
 from adversary.workers import child
 from adversary.workers.supervisor import supervise
 
@@ -89,5 +89,5 @@ def test_where_a_process_cannot_fork(monkeypatch, tmp_path):
     monkeypatch.setattr(os, "fork", None)
     monkeypatch.chdir(tmp_path)
     (tmp_path / "my.py").write_text("from learners import Elimination\nclass Mine(Elimination): pass")
-    result = supervise(SearchJob(GameSpec.parse("my.py:Mine n=3 k=1")), 60, None).result
+    result = supervise(SearchJob(parse_game("my.py:Mine n=3 k=1")), 60, None).result
     assert (result.status, result.upper, "hash-independent" in result.assumptions) == ("exact", 3, False)

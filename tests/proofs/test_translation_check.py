@@ -11,7 +11,7 @@ from adversary import prove, search
 from adversary.budget import Budget
 from adversary.engines import alone, auto
 from adversary.engines.session import Session
-from adversary.specs.game_spec import GameSpec
+from adversary.flags import parse_game
 from learners import Game, Winnow1, attributes
 from proofs import Claim
 from proofs.logic import expressions as logic
@@ -60,7 +60,7 @@ FAULTS = [
 
 
 def game_and_claims(arguments):
-    spec = GameSpec.parse(f"{CASES}/{arguments}")
+    spec = parse_game(f"{CASES}/{arguments}")
     return (game := spec.game()), spec.claims(game)
 
 

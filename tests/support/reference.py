@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from adversary.specs.game_spec import GameSpec
+from adversary.flags import parse_game
 
 SMALL_TABLE = [
     ("elimination n=4 --target 'a1 | a2 | a3'", 1),
@@ -43,4 +43,4 @@ def large_table():
 
 
 def game_of(arguments):
-    return GameSpec.parse(arguments).game()
+    return parse_game(arguments).game()

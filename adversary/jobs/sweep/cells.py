@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import Executor, as_completed
+from concurrent.futures import Executor
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -13,7 +13,7 @@ from adversary.jobs.sweep.cell import run_cell
 from adversary.jobs.sweep.staleness import bundle_for, code_digest, digest_of, file_digest
 from adversary.results import files
 from adversary.results.records import Result
-from adversary.workers.pool import local_pool
+from adversary.workers.pool import as_finished, local_pool
 from learners.errors import InvalidInput, described, missing_extra
 
 _SECONDS_FOR_A_WORKER = 10
@@ -69,7 +69,7 @@ def run_cells(
     memory: float,
     executor: Executor,
     folder: Path | None,
-    progress: Callable[[int, int], None],
+    progress: Callable[[str], None],
 ) -> None:
     """Fills in the cells as they finish, so that an interrupted sweep still has those."""
     bundle = bundle_for(
@@ -84,9 +84,7 @@ def run_cells(
             cell.result, cell.reused = saved, True
         else:
             running[executor.submit(run_cell, job, time, memory, bundle)] = cell, path
-    progress(reused := len(cells) - len(running), len(cells))
-    for done, future in enumerate(as_completed(running), reused + 1):
-        cell, path = running[future]
+    for future, (cell, path) in as_finished(running, "cells", progress):
         try:
             result = cell.result = future.result()
         except Exception as error:  # each Executor has its own errors for a worker that died
@@ -96,7 +94,6 @@ def run_cells(
         else:
             if path:
                 files.save(replace(result, statistics=result.statistics | limits), path)
-        progress(done, len(cells))
 
 
 def _file_name(cell: Cell, job: SearchJob, code: str) -> str:

@@ -44,12 +44,9 @@ def code_digest(bundle: Bundle) -> str:
     installed = [place.partition(".")[0] for place, files in bundle.items() if not files]
     for package in (*PRODUCT, *filter(str.isidentifier, installed)):
         if (spec := importlib.util.find_spec(package)) is not None:
-            inside = [
-                path
-                for folder in spec.submodule_search_locations or ()
-                for path in sorted(Path(folder).rglob("*.py"))
-            ]
-            sources += inside or [spec.origin or ""]
+            sources.append(spec.origin or "")
+            for folder in spec.submodule_search_locations or ():
+                sources += sorted(Path(folder).rglob("*.py"))
     return digest_of((bundle, *map(file_digest, sources)))
 
 
