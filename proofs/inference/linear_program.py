@@ -1,75 +1,89 @@
-"""Linear programs with exact answers: HiGHS finds an optimal basis in floats, and z3 solves that in fractions."""
+"""Linear programs whose rows say "in every position where this transition is taken, Σ each + once ≤ 0".
 
-import math
-from fractions import Fraction
-from itertools import chain
-from typing import Any
+A multiplier for each of the transition's constraints leaves a condition on one attribute at a time, and Farkas' lemma
+turns that, on each convex piece, into finitely many inequalities. Coefficients may be unknowns. z3 solves them in fractions.
+"""
 
-import highspy
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import count
+from typing import Any, TypeAlias
 
+from learners.containers import distinct, grouped
+from proofs.inference.model import Transition
+from proofs.inference.reachable import Reachable, Situation
+from proofs.inference.records import SHARED
 from proofs.logic import expressions as logic
-from proofs.logic.expressions import ZERO, Linear, Substitution
-from proofs.solving.solver import Answer, Clock, Solver
+from proofs.logic.expressions import ONE, ZERO, Bool, Linear, Rational, Substitution
+from proofs.logic.polynomials import root_of, tangent
+from proofs.solving.solver import Optimiser
 
-_SLACK = Fraction(1, 10**6)  # on the objective, where rounding has spoiled the basis
-_EFFORT = 20_000_000  # z3's steps
+# A sum of products, each of a coefficient and a value on the piece.
+Form: TypeAlias = Iterable[tuple[Linear, Linear]]
 
 
 class LinearProgram:
-    def __init__(self, clock: Clock) -> None:
-        self._clock = clock
-        self._unknowns: list[Linear] = []  # each has its column as its key
-        self._rows: dict[tuple[Linear, bool], None] = {}  # a value, and whether it is 0 rather than at most 0
+    def __init__(self, reachable: Reachable) -> None:
+        self._reachable, self._names = reachable, count()
+        self._rows: list[Bool] = []
 
     def unknown(self, nonnegative: bool = False) -> Linear:
-        self._unknowns.append(value := logic.number(len(self._unknowns), integer=False))
+        value = logic.number(next(self._names), integer=False)
         if nonnegative:
-            self.require(-value)
+            self.require(ZERO, value)
         return value
 
-    def require(self, value: Linear, equal: bool = False) -> None:
-        """Require that the value is at most 0, or equal to it."""
-        self._rows[value, equal] = None
+    def require(self, low: Linear, high: Linear) -> None:
+        """Require that `low` is at most `high`."""
+        self._rows.append(logic.at_most(low, high))
 
-    def minimise(self, objective: Linear) -> Substitution | None:
-        """A solution that meets every requirement exactly, or None if there is no least one."""
-        highs = highspy.Highs()
-        highs.setOptionValue("output_flag", False)
-        highs.setOptionValue("threads", 1)
-        highs.setOptionValue("time_limit", float(min(self._clock(), 1e6)))
-        for _ in self._unknowns:
-            highs.addVar(-math.inf, math.inf)
-        highs.changeColsCost(*_entries(objective))
-        for value, equal in self._rows:
-            most = float(-value.constant)
-            if (
-                highs.addRow(most if equal else -math.inf, most, *_entries(value))
-                == highspy.HighsStatus.kError
-            ):
-                return None  # a coefficient is huge
-        highs.run()
-        self._clock()
-        if highs.getModelStatus() != highspy.HighsModelStatus.kOptimal:
-            return None
+    def require_throughout(
+        self,
+        transition: Transition,
+        situations: Sequence[Situation],
+        form_of: Callable[[Situation], Form],
+        tangents: Mapping[Any, set[Rational]] = {},
+    ) -> Linear:
+        """Require that the forms of all attributes and of the shared registers add up to at most 0.
 
-        rows = [
-            logic.equal_numbers(value, ZERO) if equal else logic.at_most(value) for value, equal in self._rows
+        The square of a variable is bounded below by a tangent at each of its points in `tangents`.
+        Returns a number that is positive only if the inequality is strict.
+        """
+        # The proof takes the tangent at the vertex, and a multiplier of a sum of registers would move that.
+        multipliers = [
+            ZERO
+            if tangents and any(situation.constraints[i].parts for situation in situations)
+            else self.unknown(nonnegative=True)
+            for i in range(len(transition.constraints))
         ]
-        basis, values = highs.getBasis(), chain(self._unknowns, (value for value, _ in self._rows))
-        tight = [
-            logic.equal_numbers(value, ZERO)
-            for value, status in zip(values, basis.col_status + basis.row_status, strict=True)
-            if status != highspy.HighsBasisStatus.kBasic
-        ]
-        least = Fraction(highs.getObjectiveValue()).limit_denominator(10**7)
-        nearly = logic.at_most(objective, Linear(least + _SLACK * (1 + abs(round(least)))))
-        for more in (tight, [nearly]):
-            solver = Solver(self._clock, [*more, *rows])
-            if solver.check(effort=_EFFORT) is Answer.SAT:
-                return solver.model()
-        return None
+        most_for_one = self.unknown()
+        for situation in situations:
+            form = [
+                *form_of(situation),
+                *zip((-multiplier for multiplier in multipliers), situation.constraints, strict=True),
+                (most_for_one.times(self._reachable.model.size if situation.role == SHARED else -1), ONE),
+            ]
+            if terms := distinct(term for _, value in form for term in value.parts):
+                below = (
+                    tangent(root, point)
+                    for root in map(root_of, terms)
+                    if root is not None
+                    for point in tangents.get(root, ())
+                )
+                known = [*situation.piece.inequalities(terms), *below]
+                form += [(self.unknown(nonnegative=True), -fact) for fact in known]
+            by_term = grouped(
+                (term, c.times(factor)) for c, value in form for term, factor in value.parts.items()
+            )
+            self._rows += (logic.equal_numbers(logic.total(addends), ZERO) for addends in by_term.values())
+            self.require(logic.total(c.times(value.constant) for c, value in form), ZERO)
+        return logic.total(
+            multiplier
+            for multiplier, constraint in zip(multipliers, transition.constraints, strict=True)
+            if constraint.strict
+        )
 
-
-def _entries(value: Any) -> tuple[int, Any, Any]:
-    """A sum of unknowns as HiGHS takes it: how many it has, their columns, and their coefficients."""
-    return len(value.parts), [term.key for term in value.parts], list(map(float, value.parts.values()))
+    def minimise(self, *objectives: Linear) -> Substitution | None:
+        """A solution in which each objective is least, given those before it. None if none was found."""
+        ceilings = [self.unknown() for _ in objectives]
+        rows = [*self._rows, *map(logic.at_most, objectives, ceilings)]
+        return Optimiser(self._reachable.clock, rows).least(logic.variables(*ceilings))

@@ -9,8 +9,7 @@ from fractions import Fraction
 from functools import partial
 
 from learners.games.rounds import COUNTS, Count
-from proofs.inference.farkas import Form, require_throughout
-from proofs.inference.linear_program import LinearProgram
+from proofs.inference.linear_program import Form, LinearProgram
 from proofs.inference.model import Transition
 from proofs.inference.reachable import Reachable, Situation
 from proofs.inference.records import IRRELEVANT, RELEVANT, InferredPotential, Role, Shrinking
@@ -55,11 +54,12 @@ def _best_ratio(
             yield Linear(sign), situation.after[register]
             yield bound.times(-sign), situation.before[register]
 
-    program = LinearProgram(reachable.clock)
+    program = LinearProgram(reachable)
     ratio = program.unknown(nonnegative=True)
-    program.require(ratio - ONE)
+    program.require(ratio, ONE)
     for transition, situations in reachable.rounds:
-        form_of = partial(excess, ratio if scales(transition) else ONE)
-        require_throughout(program, reachable.model.size, transition, situations, form_of, {})
+        program.require_throughout(
+            transition, situations, partial(excess, ratio if scales(transition) else ONE)
+        )
     solution = program.minimise(ratio.times(sign))
     return Fraction(solution(ratio).constant if solution else 0)

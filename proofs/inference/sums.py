@@ -3,12 +3,11 @@
 from collections.abc import Iterator
 from itertools import product
 
-from proofs.inference.farkas import require_throughout
 from proofs.inference.linear_program import LinearProgram
 from proofs.inference.model import Constraint, Total
 from proofs.inference.reachable import Reachable, Situation
 from proofs.inference.records import RELEVANT, SHARED, SumBound
-from proofs.logic.expressions import ONE, ZERO, Linear
+from proofs.logic.expressions import ONE, Linear
 
 
 def monotone_sums(reachable: Reachable) -> Iterator[tuple[SumBound, Constraint]]:
@@ -42,9 +41,7 @@ def _is_new_invariant(reachable: Reachable, register: int, sign: int, other: int
         for situation in situations
     ):
         return False
-    program = LinearProgram(reachable.clock)
+    program = LinearProgram(reachable)
     for transition, situations in reachable.rounds:
-        require_throughout(
-            program, reachable.model.size, transition, situations, lambda s: [(ONE, rise(s))], {}
-        )
-    return program.minimise(ZERO) is not None
+        program.require_throughout(transition, situations, lambda situation: [(ONE, rise(situation))])
+    return program.minimise() is not None

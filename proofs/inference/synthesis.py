@@ -6,11 +6,10 @@ each budget that can be left. A tabulated register gets a free value for each ro
 
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from learners.games.rounds import COUNTS, Count
-from proofs.inference.farkas import Form, Tangents, require_throughout
-from proofs.inference.linear_program import LinearProgram
+from proofs.inference.linear_program import Form, LinearProgram
 from proofs.inference.model import Transition
 from proofs.inference.reachable import Reachable, Row, Situation
 from proofs.inference.records import ROLES, SHARED, InferredPotential, Role, Term
@@ -28,13 +27,13 @@ def least_potential(reachable: Reachable, count: Count, squares: bool) -> Inferr
     """With squares, the tangents that stand for a parabola are refined where the last solution had its vertex."""
     model = reachable.model
     first = [0, *(sign * 2**j for j in range(model.size.bit_length() + 3) for sign in (1, -1))]
-    tangents: Tangents = {register.variable: set(first) for register in model.registers if squares}
-    best = None
-    for refinement in range(_REFINEMENTS * squares + 1):
+    tangents: dict[Any, set[Rational]] = {
+        register.variable: set(first) for register in model.registers if squares
+    }
+    for refinement in range(_REFINEMENTS * squares):
         template = _Template(reachable, count, tangents)
         if (solution := template.program.minimise(template.start)) is None:
-            break
-        best = template, solution
+            return None
         for (role, i, power), square in template.factors.items():
             if power == 2 and (curvature := solution(square).constant):
                 slope = solution(template.factors[role, i, 1]).constant
@@ -42,14 +41,14 @@ def least_potential(reachable: Reachable, count: Count, squares: bool) -> Inferr
                 tangents[model.registers[i].variable].update(
                     vertex * (1 + Fraction(step, 2 ** (refinement + 2))) for step in range(-2, 3)
                 )
-    return best and _Template.tidied(*best)
+    return _Template(reachable, count, tangents).best()
 
 
 class _Template:
     """Φ with an unknown for each coefficient, and the linear program that makes it a potential."""
 
-    def __init__(self, reachable: Reachable, count: Count, tangents: Tangents) -> None:
-        self._reachable, self._count, self.program = reachable, count, LinearProgram(reachable.clock)
+    def __init__(self, reachable: Reachable, count: Count, tangents: Mapping[Any, set[Rational]]) -> None:
+        self._reachable, self._count, self.program = reachable, count, LinearProgram(reachable)
         model, unknown = reachable.model, self.program.unknown
         self._tables = {
             role: {
@@ -71,13 +70,17 @@ class _Template:
         }
         self._constants = {budgets: unknown() for budgets in model.budgets}
         self.start = unknown(nonnegative=True)
-        self._require(model.start, reachable.first_situations, 0, 1, -self.start, {})
-        self._strictness: list[Linear] = []
+        self._require(model.start, reachable.first_situations, 0, 1, -self.start)
+        # The margin can be positive only if Φ is above 1 wherever a counted round is possible.
+        self._margin = unknown()
+        self.program.require(self._margin, ONE)
         for transition, situations in reachable.rounds:
             counted = transition.kind in COUNTS[count]
-            self._require(transition, situations, -1, 1, logic.gate(counted), {})
+            self._require(transition, situations, -1, 1, logic.gate(counted))
             if counted:
-                self._strictness.append(self._require(transition, situations, -1, 0, ONE, tangents))
+                self.program.require(
+                    self._margin, self._require(transition, situations, -1, 0, ONE, tangents)
+                )
 
     def _require(
         self,
@@ -86,18 +89,17 @@ class _Template:
         before: int,
         after: int,
         plus: Linear,
-        tangents: Tangents,
+        tangents: Mapping[Any, set[Rational]] = {},
     ) -> Linear:
         """Require that `before` times Φ before the transition, `after` times Φ after it, and `plus` add up to at most 0.
 
         Returns a number that is positive only if the inequality is strict.
         """
-        reachable = self._reachable
 
         def form_of(situation: Situation) -> Form:
             for sign, budgets, row, values in (
                 (before, transition.source, situation.row, situation.before),
-                (after, transition.to, reachable.row_after(situation), situation.after),
+                (after, transition.to, self._reachable.row_after(situation), situation.after),
             ):
                 yield self._tables[situation.role][row], Linear(sign)
                 for (role, i, power), factor in self.factors.items():
@@ -109,32 +111,24 @@ class _Template:
             if situation.role == SHARED:
                 yield plus, ONE
 
-        return require_throughout(
-            self.program, reachable.model.size, transition, situations, form_of, tangents
-        )
+        return self.program.require_throughout(transition, situations, form_of, tangents)
 
-    def tidied(self, solution: Substitution) -> InferredPotential:
-        """Of the potentials that start as low: a strict one if there is any, with the smallest coefficients."""
-        program, start = self.program, solution(self.start)
-        program.require(self.start - start)
-        strict = False
-        if self._strictness and ZERO not in self._strictness:
-            margin = program.unknown()
-            for most in [ONE, *self._strictness]:
-                program.require(margin - most)
-            if (stricter := program.minimise(-margin)) and stricter(margin).constant > 0:
-                strict, solution = True, stricter
-                program.require(stricter(margin) - margin)
+    def best(self) -> InferredPotential | None:
+        """Of the potentials that start lowest: a strict one if there is any, with the smallest coefficients."""
+        program = self.program
         cost = logic.total(self._constants.values()).times(Fraction(1, 1000))
         for coefficients in (*self._tables.values(), self.factors):
             for coefficient in coefficients.values():
-                cost += (size := program.unknown(nonnegative=True))
-                program.require(coefficient - size)
-                program.require(coefficient.times(-_NEGATIVE_COSTS) - size)
-        solution = program.minimise(cost) or solution
+                cost += (size := program.unknown())
+                program.require(coefficient, size)
+                program.require(coefficient.times(-_NEGATIVE_COSTS), size)
+        if (solution := program.minimise(self.start, -self._margin, cost)) is None:
+            return None
+        start = solution(self.start).constant
+        strict = start > 0 and solution(self._margin).constant > 0
         return InferredPotential(
             count=self._count,
-            limit=max(0, largest_whole(start.constant, strict)),
+            limit=largest_whole(start, strict),
             strict=strict,
             terms=tuple(term for role in ROLES if (term := self._term(role, solution)) != Term(role=role)),
             constants=tuple(

@@ -5,11 +5,19 @@ from collections.abc import Callable, Iterable
 from enum import Enum
 from fractions import Fraction
 from functools import cache
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import z3
 
-from proofs.logic.expressions import Bool, Flag, Linear, Substitution, Variable, boolean, implies
+from proofs.logic.expressions import (
+    Bool,
+    Flag,
+    Linear,
+    Substitution,
+    Variable,
+    boolean,
+    implies,
+)
 from proofs.logic.smtlib import Writer
 
 # Returns the seconds left, or raises if there are none.
@@ -31,14 +39,18 @@ def _context_of(thread: int) -> z3.Context:
 class Solver:
     """One of z3's solvers, which stops when the clock runs out. `text` is the SMT-LIB that it was last given."""
 
+    _made_by: Any = staticmethod(z3.SimpleSolver)
+
     def __init__(
         self, clock: Clock, formulas: Iterable[Bool] = (), seed: int = 0, writer: Writer | None = None
     ) -> None:
         self._clock, self._writer = clock, writer or Writer()
         self._switches: dict[Bool, Flag] = {}
-        self._z3 = z3.SimpleSolver(ctx=_context_of(threading.get_ident()))
+        self._z3 = self._made_by(ctx=_context_of(threading.get_ident()))
         # z3 would otherwise catch Ctrl-C itself, and report it as `unknown`.
-        self._z3.set(ctrl_c=False, random_seed=seed % 2**31)
+        self._z3.set(ctrl_c=False)
+        if seed:
+            self._z3.set(random_seed=seed % 2**31)
         self.add(*formulas)
 
     def add(self, *formulas: Bool) -> None:
@@ -72,3 +84,17 @@ class Solver:
 
     def _constant(self, variable: Variable) -> z3.ExprRef:
         return getattr(z3, self._writer.sort_of(variable))(self._writer.names[variable], self._z3.ctx)
+
+
+class Optimiser(Solver):
+    """A solver for guesses, which finds the least values of variables. It takes all of its formulas at once."""
+
+    _made_by = z3.Optimize
+
+    def least(self, variables: Iterable[Variable]) -> Substitution | None:
+        """A model in which each variable is least, given those before it. None if none was found."""
+        for variable in variables:
+            self._z3.minimize(self._constant(variable))
+        answer = self.check()
+        self._clock()
+        return self.model() if answer is Answer.SAT else None
