@@ -48,7 +48,7 @@ def progress_text(done: int, total: int, unit: str) -> str:
 
 
 class Budget:
-    """`time` is in seconds and `memory` in megabytes. None is no limit."""
+    """The limits of one job: `time` in seconds and `memory` in megabytes. None is no limit."""
 
     def __init__(self, time: float | None = None, memory: float | None = None) -> None:
         self.renew(time)
@@ -68,7 +68,7 @@ class Budget:
 
     @contextmanager
     def share(self, fraction: float) -> Iterator[None]:
-        """Within the block the time ends early. That ends the block, and nothing more."""
+        """Give the block this fraction of the time that is left. Running out of that ends the block, and nothing more."""
         deadline, self.deadline = self.deadline, monotonic() + fraction * self.remaining
         try:
             yield
@@ -79,7 +79,7 @@ class Budget:
             self.deadline = deadline
 
     def for_seconds(self, seconds: float) -> Callable[[], bool]:
-        """Whether a step that may take so long is to go on. That raises OutOfBudget once the whole budget is spent."""
+        """Return a function that says whether a step of so many seconds may go on. It raises OutOfBudget once the whole budget is spent."""
         end = monotonic() + seconds
 
         def go_on() -> bool:

@@ -55,7 +55,7 @@ __all__ = [
 
 
 class ClaimRefuted(AssertionError):
-    """Its text is the counterexample. `result` holds it too, and `path` is where it was saved."""
+    """A claim has failed. The text is its counterexample, `result` holds that too, and `path` is where it was saved."""
 
     def __init__(self, text: str, result: Result, path: Path) -> None:
         super().__init__(text)
@@ -63,7 +63,7 @@ class ClaimRefuted(AssertionError):
 
 
 def _refuted(result: Result) -> ClaimRefuted:
-    """A broken invariant says more than an exceeded bound, so it comes first."""
+    """Save and word the best counterexample. A broken invariant says more than an exceeded bound, so it comes first."""
     refuted = [(not c.trace.violation, len(c.trace.steps), c.id) for c in result.claims if c.trace]
     result = result.about(min(refuted)[2])
     claim, path, text = result.claims[0], _trace_path(result), io.StringIO()

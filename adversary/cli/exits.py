@@ -12,5 +12,5 @@ CLOSED_PIPE = 141  # as a shell reports SIGPIPE
 
 
 def drop_unwritten_output() -> None:
-    """Python would try it again as it exits, and change the exit code."""
+    """Discard what standard output still holds. Python would try to write it as it exits, and change the exit code."""
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -58,7 +58,7 @@ def progress_display(time: float | None = None) -> Iterator[Callable[..., None]]
 
 
 def write_document(text: str, stream: TextIO) -> None:
-    """A page or a table for another program is UTF-8, whatever the terminal's encoding."""
+    """Write a page or a table for another program, in UTF-8 whatever the terminal's encoding."""
     if isinstance(stream, io.TextIOWrapper):
         stream.reconfigure(encoding="utf-8", errors=stream.errors)
     stream.write(text)
@@ -67,7 +67,7 @@ def write_document(text: str, stream: TextIO) -> None:
 def run_job(
     job: Job[Found], time: float | None, memory: float | None, *outputs: Path | None
 ) -> Outcome[Found]:
-    """`outputs` are the files that will be written. If the job fails to write one, its result comes with the error."""
+    """Supervise a job whose command writes the `outputs`. If the job cannot write one, its result comes with the error."""
     named = [path for path in outputs if path is not None]
     for path in named:
         require_writable(path)
@@ -85,7 +85,7 @@ def run_job(
 
 
 def certifying(job: SearchJob, time: float, certificate: Path | None) -> tuple[SearchJob, float]:
-    """The job and all the time that it may take."""
+    """Make the job write the certificate, if one is wanted, and return it with all the time that it may take."""
     if certificate is None:
         return job, time
     return replace(job, certificate=certificate, seconds=time), 2 * time + GRACE
@@ -139,7 +139,7 @@ def exit_code(
     require_proof: bool = False,
     upper_suffices: bool = False,
 ) -> int:
-    """With no claims, a proof is asked to give the exact worst case or, if `upper_suffices`, any upper bound."""
+    """Choose the exit code. With no claims, a proof must give the exact worst case or, if `upper_suffices`, any upper bound."""
     if isinstance(result, Comparison | Verification):
         return _BY_STATUS[result.status]
     if result.refuted:

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 @contextmanager
 def opened(file: str, reading: ReadOptions, *outputs: Path | None) -> Iterator["Dataset"]:
-    """A pipe can be read only once, so it is copied to a temporary file."""
+    """Read a data file that is none of the outputs. A pipe can be read only once, so it is copied to a temporary file."""
     from adversary.data.datasets import read_dataset
     from adversary.jobs.protecting import require_apart
 

@@ -24,7 +24,7 @@ class Notation:
         self._dots_may_group = commas or any(map(GROUPED.fullmatch, cells))
 
     def plain(self, cell: str) -> str:
-        """Without the marks that the user has said stand between thousands."""
+        """Return the cell without the marks that the user has said stand between thousands."""
         if self._comma == "thousands" and GROUPED.fullmatch(cell):
             return cell.replace(",", "")
         if self._comma == "decimal" and _GROUPED_BY_DOTS.fullmatch(cell):

@@ -24,7 +24,7 @@ from learners.errors import excerpt
 
 
 class Libsvm(Reader):
-    """Feature 7 is the attribute `a7`."""
+    """Reads LIBSVM's lines of a label and `index:value` pairs. Feature 7 is the attribute `a7`."""
 
     description = "LIBSVM"
     _ALL_ONES = re.compile(r"[+-]?[0-9]{1,9}(?: [1-9][0-9]*+:1)++ *\n?")

@@ -56,18 +56,18 @@ def threshold_in(options: ReadOptions) -> float | None:
 
 
 def number(text: str) -> float | None:
-    """A decimal comma is read too."""
+    """Return the value of a number that has a decimal point or a decimal comma, or None for any other text."""
     return float(text.replace(",", ".")) if len(text) < 60 and NUMBER.fullmatch(text) else None
 
 
 @lru_cache(maxsize=4096)
 def plain_label(text: str) -> str:
-    """The same for `Spam` and `spam`, and for `1`, `+1` and `1.0`."""
+    """Spell a label so that `Spam` equals `spam`, and `1` equals `+1` and `1.0`."""
     return plain_number(text.strip().replace("−", "-")).casefold()
 
 
 def plain_number(text: str) -> str:
-    """`+1` and `1.0` as `1`. Nothing else changes, so `007` and long identifiers stay apart."""
+    """Spell `+1` and `1.0` as `1`. Nothing else changes, so `007` and long identifiers stay apart."""
     whole = _WHOLE.fullmatch(text)
     return text if whole is None else whole[1]
 

@@ -43,7 +43,7 @@ class TextFile:
         return [text for _, text in islice(self.filled_lines(), 60)]
 
     def error(self, line: int, cause: str, fix: str | None = None) -> InvalidInput:
-        """By default the fix is to mend or skip the line."""
+        """Make the error for a line of the file. By default its fix is to mend or skip that line."""
         return InvalidInput(f"{self.name}, line {line}: {cause}. {fix or f'Mend it, or add --skip {line}'}.")
 
     def doubtful_header(self, line: int) -> InvalidInput:

@@ -49,7 +49,7 @@ class Trial:
 
 
 def planned_trials(wanted: Sequence[str]) -> list[Trial]:
-    """Those whose id, source, kind or learner has one of the wanted words in it. With no words, all."""
+    """List the trials whose id, source, kind or learner has one of the wanted words in it, or all if there are no words."""
     trials = list(_all_trials())
     for word in wanted:
         if not any(trial.mentions(word) for trial in trials):

@@ -24,7 +24,7 @@ def comparing(
     budget: Budget,
     publish: Callable[[Comparison], None],
 ) -> Comparison:
-    """The spec is that of the first learner, with the parameters and flags of both."""
+    """Compare the spec's learner with the other. The spec has the parameters and flags of both."""
     return compare(*_games(spec, other), budget, symmetry, seed, publish, partial(_game_of_both, spec, other))
 
 
@@ -33,7 +33,7 @@ def _game_of_both(spec: GameSpec, other: str) -> Game:
 
 
 def _games(spec: GameSpec, other: str) -> tuple[Game, Game]:
-    """`A.name=` and `B.name=` go to one learner, and any other parameter to whichever takes it."""
+    """Build each learner's game. `A.name=` and `B.name=` go to one learner, and any other parameter to whichever takes it."""
     first = _side("A", spec)
     one = first.game()
     second = _side("B", replace(spec, learner=other, concept_class=spec.concept_class or one.targets.name))

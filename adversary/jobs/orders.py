@@ -35,7 +35,7 @@ def ordering(
 
 
 def _play_plain_orders(session: Session) -> None:
-    """One pass each. Random orders may take a fifth of the time."""
+    """Play the rows once in the file's order, and then in random orders for up to a fifth of the time."""
     rows, budget, random = list(session.game.rules.data), session.budget, Random(session.seed)
     kept, totals = 0.8 * budget.remaining, list[int]()
     budget.activity = "the file's order"

@@ -14,11 +14,11 @@ from learners.origins import users_modules
 
 
 class _Clash(BaseException):
-    """The user's code must not be able to catch it, as it might an Exception."""
+    """The job has read one of its outputs. This is no Exception, so that the user's code does not catch it."""
 
 
 def require_apart(source: str | Path | int, *outputs: Path | None) -> None:
-    """`source` is a path or a file descriptor."""
+    """Refuse an output that is the same file as `source`, which is a path or a file descriptor."""
     for output in filter(None, outputs):
         with suppress(OSError):
             if output.is_file() and os.path.samestat(os.stat(source), output.stat()):
@@ -31,7 +31,7 @@ def protected(
     budget: Budget,
     publish: Callable[[Found], None],
 ) -> Found:
-    """An audit hook cannot be removed, so this is for a process that runs one job."""
+    """Run the job, and stop it if it reads one of the outputs. The hook stays, so this is for a process that runs one job."""
 
     def hear(event: str, arguments: tuple[Any, ...]) -> None:
         is_read = event == "open" and not arguments[2] & os.O_WRONLY

@@ -64,7 +64,7 @@ class RunJob:
     def _play(
         self, session: Session, first_rows: list[Move], notes: list[str], publish: Callable[[Result], None]
     ) -> "_Progress":
-        """Replaying and saving what was played comes after the limit, and may take several times as long."""
+        """Play the passes, and then ask for more time, since replaying and saving them may take several times as long."""
         game, budget, began = session.game, session.budget, monotonic()
         keeps_all = self.traced or any(invariant.on_rounds for invariant in session.ledger.open_invariants)
         keeps_some = self.printed or bool(session.ledger.claims)
@@ -86,7 +86,7 @@ class RunJob:
         return progress
 
     def _one_pass(self, progress: "_Progress", budget: Budget, skips_idle: bool) -> None:
-        """Idle rounds come in long stretches, and need none of the player's bookkeeping."""
+        """Play every row once. Idle rounds come in long stretches, and with `skips_idle` they bypass the player's bookkeeping."""
         before, size, player = len(progress.mistakes_at), len(self.data), progress.player
         learner, was_idle = player.game.learner, False
         for done, (_, move) in enumerate(self.data.rows()):

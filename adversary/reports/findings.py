@@ -19,7 +19,7 @@ def moves_of(trace: Trace) -> list[object]:
 
 
 def finding_in(trace: Trace, claim: ClaimResult) -> Finding | None:
-    """None unless this run refutes the claim. The run need not be the claim's own counterexample."""
+    """Say where this run refutes the claim, or return None. The run need not be the claim's own counterexample."""
     own = claim.trace
     if own is None or own.scope.n != trace.scope.n:
         return None

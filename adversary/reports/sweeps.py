@@ -75,7 +75,7 @@ class Sweep(Displayed):
 
     @property
     def rows(self) -> list[dict[str, object]]:
-        """One for each cell, with the columns of `--format csv`. `pandas.DataFrame` takes them as they are."""
+        """Return a dict for each cell, with the columns of `--format csv`. `pandas.DataFrame` takes them as they are."""
         return [{**cell.parameters, **cell.findings, **cell.parameters} for cell in self.summaries]
 
     def plot(self, path: str | PathLike[str] | None = None) -> Any:
@@ -236,5 +236,5 @@ def sweep_csv(sweep: Sweep) -> str:
 
 
 def _inert(value: object) -> object:
-    """A spreadsheet would run text that begins like a formula."""
+    """Put an apostrophe before text that a spreadsheet would run as a formula."""
     return f"'{value}" if re.match(r"[-=+@\t\r](?!\d+\Z)", str(value)) and isinstance(value, str) else value

@@ -44,7 +44,7 @@ def assigned(parameters: Mapping[str, object], *before: str) -> str:
 
 
 def known(*rows: tuple[str, str | None]) -> list[tuple[str, str]]:
-    """The rows that have something to say beside their names."""
+    """Keep only the named rows that have a text."""
     return [(name, text) for name, text in rows if text]
 
 
@@ -191,7 +191,7 @@ def reason_line(result: Result) -> str:
 
 
 def verdict_word(claim: ClaimResult) -> str:
-    """An erratum that holds in one game is still an erratum, and a conjecture still a conjecture."""
+    """Word a claim's verdict. An erratum or a conjecture that is proved in one game only "holds here"."""
     if claim.kind != "theorem" and claim.verdict == "proved":
         return "holds here"
     return "refuted, as known" if (claim.kind, claim.verdict) == ("erratum", "refuted") else claim.verdict

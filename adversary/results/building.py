@@ -89,7 +89,7 @@ class ResultBuilder:
     def _judged(self, claim: Claim) -> ClaimResult:
         ledger = self._ledger
         (verdict, evidence), bound, trace = ledger.verdict(claim), ledger.bound(claim), None
-        reason = ", ".join(distinct(each.method for each in evidence))
+        reason = ", ".join(distinct(piece.method for piece in evidence))
 
         worst = ledger.best(claim.count)
         if (run := ledger.counterexample(claim)) is not None:
@@ -98,7 +98,9 @@ class ResultBuilder:
             trace = self._trace(claim.id, run, claim.count, [claim])
             reason = _why_refuted(run, trace)
         elif verdict == "open":
-            unproved = [ledger.key_of(each) for each in claim.invariants if ledger.proof(each) is None]
+            unproved = [
+                ledger.key_of(invariant) for invariant in claim.invariants if ledger.proof(invariant) is None
+            ]
             reasons = map(self._remarks.why_unproved.get, [*unproved, claim.id])
             reason = next(filter(None, reasons), self._remarks.why_open)
         result = claim_result(claim, verdict, reason, evidence)
@@ -191,7 +193,7 @@ def claim_result(
         count=claim.count,
         verdict=verdict,
         reason=reason,
-        assumptions=distinct(assumption for each in evidence for assumption in each.assumptions),
+        assumptions=distinct(assumption for piece in evidence for assumption in piece.assumptions),
     )
 
 
@@ -212,10 +214,14 @@ def remarks_on(ledger: Ledger, offered: Sequence[Claim]) -> Remarks:
             remarks.statistics[NOT_JUDGED] = len(offered)
     for claim in ledger.claims:
         if limits := ledger.limits_by_target(claim).values():
-            span = " to ".join(distinct(f"{each:,}" for each in (min(limits), max(limits))))
+            span = " to ".join(distinct(f"{limit:,}" for limit in (min(limits), max(limits))))
             remarks.note(f"The limit of the claim {claim.id!r} depends on the target, and is {span}.")
         for function in filter(
-            None, [claim.potential, *(each for i in claim.invariants for each in (i.holds, i.when))]
+            None,
+            [
+                claim.potential,
+                *(test for invariant in claim.invariants for test in (invariant.holds, invariant.when)),
+            ],
         ):
             for name in replaced_defaults(function, game.parameters):
                 given = f"the game's {name}={game.parameters[name]}"

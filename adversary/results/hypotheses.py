@@ -13,7 +13,7 @@ _MOST_WEIGHTS = 12
 
 
 def hypothesis_lines(learner: Learner, state: object) -> list[str]:
-    """A learner's own `describe(state)` if it has one. Otherwise the state, with the heaviest weights first."""
+    """Describe a state by the learner's own `describe` if it has one, and otherwise with the heaviest weights first."""
     with blaming("describe", "Mend it, or remove it."):
         if described := hasattr(learner, "describe") and learner.describe(state):
             return str(described).splitlines()

@@ -49,7 +49,7 @@ class Scope(Budgeted):
 
     @property
     def format(self) -> int:
-        """Under noise or shifts, `counted` and `target` mean something else, which a reader of format 1 must not miss."""
+        """The format of this game's files. It is 2 under noise or shifts, where `counted` and `target` mean something else."""
         return 2 if self.noise or self.shifts else 1
 
 

@@ -128,7 +128,7 @@ def changes_between(old: Any, new: Any, path: tuple[Json, ...] = ()) -> Iterator
 
 
 def differences(old: Json, new: Json, path: tuple[Json, ...] = ()) -> Iterator[Change]:
-    """Each change has a `path`, and either `old` and/or `new`, or a set's `add` and `remove`."""
+    """Yield the changes between two saved states. Each has a `path`, and `old` or `new` or both, or a set's `add` and `remove`."""
     if old == new and repr(old) == repr(new):  # 1 and True are equal, and are different states
         return
     if tag(old) == tag(new) == "#set":

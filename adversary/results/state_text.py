@@ -109,7 +109,7 @@ def change_lines(changes: list[Change], most: int | None = None) -> list[str]:
 
 
 def entries_text(place: str, keys: list[Json], most: int | None = None) -> str:
-    """As in Python: `w.a1`, but `w[0]`. The place is empty or ends in a dot."""
+    """Name some entries of a container as Python does: `w.a1`, but `w[0]`. The place is empty or ends in a dot."""
     return (place.removesuffix(".") if isinstance(keys[0], int) else place) + keys_text(keys, most)
 
 

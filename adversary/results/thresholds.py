@@ -30,7 +30,7 @@ _MOST_ROUNDS, _MOST_ATTRIBUTES = 1000, 100_000  # in the whole run
 
 
 def comparisons(game: Game, run: Run) -> Iterable[Compared | None]:
-    """One for each round, which is None for a query, and for every round of any other kind of learner."""
+    """Return what was compared in each round. That is None for a query, and throughout for any other kind of learner."""
     is_long = (
         len(run.rounds) > _MOST_ROUNDS or sum(len(played.example) for played in run.rounds) > _MOST_ATTRIBUTES
     )
@@ -87,7 +87,7 @@ def _tests_in(code: CodeType) -> list[tuple[str, str, CodeType]]:
 
 
 def _may_be_a_guard(test: ast.Compare, definition: ast.AST) -> bool:
-    """Whether more grounds follow it, as the real test follows `if sum(x) < 1: return 0`."""
+    """Whether the function goes on to other grounds after this test, as it does after `if sum(x) < 1: return 0`."""
     nodes = list(ast.walk(definition))
     returned = [
         node.value

@@ -28,7 +28,11 @@ class Closed(Exception):
 
 
 class Channel:
-    """Pickled messages, none of which is None. A thread takes them in, so that sending does not wait for the other's work."""
+    """One end of a pair of pipes that carry pickled messages, none of which is None.
+
+    A thread takes them in, which `multiprocessing.connection` does not do. So a sender never waits for the other's
+    work, and Ctrl-C cannot leave a message half read.
+    """
 
     def __init__(
         self, incoming: IO[bytes], outgoing: IO[bytes], on_close: Callable[[], object] = lambda: None
@@ -98,11 +102,11 @@ class Child(Channel):
 
     @property
     def of_use(self) -> bool:
-        """Not in a fork of the process that started it, and not killed."""
+        """Whether this process may still talk to the child: it has not been killed, and this is no fork of its parent."""
         return self._parent == os.getpid() and self.kill.alive
 
     def memory(self) -> int:
-        """In bytes, with that of its own children."""
+        """Return the bytes that the child and its own children hold."""
         total = 0
         for process in _family(self._process):
             with suppress(psutil.Error):
@@ -152,7 +156,7 @@ def _forked(serve: Callable[[Channel], None]) -> tuple[psutil.Process, IO[bytes]
 
 
 def begin(parent: int) -> NoReturn:
-    """In a new interpreter. The first message is the function to run."""
+    """Start a child's life in a new interpreter. The parent's first message is the function to run."""
     incoming = os.dup(0)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     _live(parent, incoming, os.dup(1), lambda channel: channel.receive()(channel))

@@ -10,17 +10,17 @@ MORE_SEEDS = list("123456")
 
 
 def own_seed() -> str:
-    """The seed of this process, if it has a fixed one."""
+    """Return the hash seed of this process, or the usual one if it has no fixed seed."""
     return os.environ.get("PYTHONHASHSEED") or RISING
 
 
 def other_seeds() -> list[str]:
-    """Between them and this process's own, any two of those attributes come in both orders."""
+    """Return the seeds under which, with this process's own, any two of a1..a8 come in both orders in a set."""
     return [seed for seed in (FALLING, RISING) if seed != os.environ.get("PYTHONHASHSEED")]
 
 
 def restart_with_fixed_seed() -> None:
-    """A seed can only be chosen as Python starts. Without this, a faulty learner's verdict would be left to chance."""
+    """Start Python again under a fixed hash seed, so that a faulty learner's verdict is not left to chance."""
     if os.environ.get("PYTHONHASHSEED") != RISING and os.name == "posix":
         os.execve(
             sys.executable, [sys.executable, *sys.orig_argv[1:]], os.environ | {"PYTHONHASHSEED": RISING}

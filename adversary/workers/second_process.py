@@ -84,13 +84,13 @@ class SecondProcess:
         self._learner, self._build = learner, None if build is None else pickle.dumps(build)
 
     def prepare(self) -> None:
-        """Let it start, and do its imports, while this process searches."""
+        """Let the other processes start, and do their imports, while this one searches."""
         with suppress(Unavailable):  # found again when it matters
             for seed in self._seeds:
                 self._ask(seed, None, None)
 
     def first_difference(self, calls: Sequence[Call], check: Callable[[], None]) -> Difference | None:
-        """`check` is called while waiting, and may raise."""
+        """Find the first call that has another result in another process. `check` is called while waiting, and may raise."""
         try:
             pickled = self._pickled(calls)
         except Exception as error:  # pickling runs the user's code
@@ -103,7 +103,7 @@ class SecondProcess:
         difference: Difference | None = self._ask(seed, calls, check)
         if difference is not None and difference.change is Change.HASH_SEED:
             pair = RISING, FALLING if seed == RISING else seed
-            results = [self._ask(each, calls, check, describe=True) for each in pair]
+            results = [self._ask(opposite, calls, check, describe=True) for opposite in pair]
             for place, (one, other) in enumerate(zip(*results, strict=True)):
                 if one != other:
                     return Difference(place, Change.HASH_SEED)
@@ -129,7 +129,7 @@ class SecondProcess:
     def _ask(
         self, seed: str, calls: bytes | None, check: Callable[[], None] | None, describe: bool = False
     ) -> Any:
-        """With `describe`, a fresh process answers with every result."""
+        """Have the calls made under this seed. The answer is the first difference or, with `describe`, every result from a fresh process."""
         work = partial(_respond, self._build, calls, _results if describe else _first_difference)
         return ask("rechecking", seed, work, check, anew=describe)
 
@@ -141,7 +141,7 @@ def _parts_built_by(build: bytes | None) -> list[object]:
 
 def _parts(learner: object) -> list[object]:
     """A learner, and the learners within it that states and calls may refer to."""
-    return [learner, *(part for each in getattr(learner, "inner_learners", ()) for part in _parts(each))]
+    return [learner, *(part for inner in getattr(learner, "inner_learners", ()) for part in _parts(inner))]
 
 
 def _respond(build: bytes | None, calls: bytes | None, respond: Callable[[Any], object]) -> object:
@@ -155,7 +155,7 @@ def _respond(build: bytes | None, calls: bytes | None, respond: Callable[[Any], 
 
 
 def _results(calls: Sequence[Call]) -> list[str]:
-    """As text that does not depend on the hash seed."""
+    """Make the calls, and return each result or error as text that does not depend on the hash seed."""
     results = []
     for function, arguments, keywords, _ in calls:
         try:
@@ -166,7 +166,10 @@ def _results(calls: Sequence[Call]) -> list[str]:
 
 
 def _first_difference(calls: Sequence[Call]) -> Difference | None:
-    shuffle, chance = random.Random(0), {each: pickle.dumps(each) for each in global_generators()}
+    shuffle, chance = (
+        random.Random(0),
+        {generator: pickle.dumps(generator) for generator in global_generators()},
+    )
     # Reversing a dict, like the opposite seed for a set, shows any dependence on which of two items comes first.
     variants: list[tuple[Change, Callable[[object], object]]] = [
         (Change.HASH_SEED, lambda value: value),
@@ -183,8 +186,10 @@ def _first_difference(calls: Sequence[Call]) -> Difference | None:
                 if _frozen(function(*map(vary, arguments), **named)) == expected:
                     continue
             return Difference(place, change)
-    used = [each for each in global_generators() if pickle.dumps(each) != chance.get(each)]
-    drawing = (place for each in used for place, call in enumerate(calls) if _draws(call, each))
+    used = [
+        generator for generator in global_generators() if pickle.dumps(generator) != chance.get(generator)
+    ]
+    drawing = (place for generator in used for place, call in enumerate(calls) if _draws(call, generator))
     return next((Difference(place, Change.RANDOM_SEED) for place in drawing), None)
 
 
@@ -201,7 +206,7 @@ def _draws(call: Call, generator: Any) -> bool:
 
 
 def _frozen(result: object) -> object:
-    """A model's fields may hold objects, which go by what a trace shows of them."""
+    """Freeze a result for comparing. Objects in a model's fields go by what a trace shows of them."""
     try:
         return freeze(result)
     except BrokenLearner:

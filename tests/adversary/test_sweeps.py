@@ -11,6 +11,7 @@ from pathlib import Path
 import psutil
 import pytest
 
+from adversary import sweep
 from adversary.jobs.sweep.grid import cells_of
 from learners import InvalidInput
 
@@ -64,10 +65,10 @@ def test_bad_grids(text):
 
 @pytest.mark.slow
 def test_tables_and_plots(cli):
-    sweep = ("sweep", "winnow", "n=2,4", "k=2", "--out-dir", "cells")
-    assert "4 6 14 8 exact proved" in cli(*sweep, "--plot", "p.png").text
+    command = ("sweep", "winnow", "n=2,4", "k=2", "--out-dir", "cells")
+    assert "4 6 14 8 exact proved" in cli(*command, "--plot", "p.png").text
     for suffix, signature in (("png", b"\x89PNG"), ("svg", b"<?xml"), ("pdf", b"%PDF")):
-        output = cli(*sweep, "--format", "csv", "--claim", "valiant-3.1-fn", "--plot", f"p.{suffix}")
+        output = cli(*command, "--format", "csv", "--claim", "valiant-3.1-fn", "--plot", f"p.{suffix}")
         assert Path(f"p.{suffix}").read_bytes().startswith(signature)
     assert [(row["n"], row["limit"], row["slack"]) for row in csv.DictReader(io.StringIO(output.out))] == [
         ("2", "2", "0"),
@@ -77,6 +78,12 @@ def test_tables_and_plots(cli):
     assert cli("show", next(Path("cells").iterdir())).code == 0
     assert cli("sweep", "winnow", "n=2", "--bound", 0).code == 1
     assert "Did you mean winnow" in cli("sweep", "winow", "n=2").err
+
+
+@pytest.mark.parametrize("text", ["winnow --fpl", "winnow --colour red", "winnow 'n", "winnow --help"])
+def test_a_game_given_as_text_is_refused_as_on_the_command_line(text):
+    with pytest.raises(InvalidInput, match="as a learner and the flags of a game"):
+        sweep(text, n=[2, 3])
 
 
 def test_text_stays_text_in_csv(cli):
@@ -137,11 +144,11 @@ def test_other_ways_to_read_files_make_a_cell_stale(cli, reading):
     Path("my.py").write_text(
         f"from concurrent.futures import ThreadPoolExecutor\nfrom pathlib import Path\nfrom learners import Elimination\n{reading}"
     )
-    sweep = "sweep", "my.py:Elimination", "n=1", "k=1", "--out-dir", "cells"
-    assert ["already" in cli(*sweep).err for _ in range(2)] == [False, True]
+    command = "sweep", "my.py:Elimination", "n=1", "k=1", "--out-dir", "cells"
+    assert ["already" in cli(*command).err for _ in range(2)] == [False, True]
     for name in ("old", "new", "lib/new"):
         Path(name).write_text("2")
-    assert "already" not in cli(*sweep).err
+    assert "already" not in cli(*command).err
 
 
 @pytest.mark.slow

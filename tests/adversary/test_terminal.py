@@ -2,6 +2,7 @@
 
 import io
 import math
+import os
 import subprocess
 import sys
 from dataclasses import dataclass, replace
@@ -37,6 +38,15 @@ def test_a_long_run_shows_its_head_and_tail_and_how_to_see_the_rest(long_result)
     numbers = [int(line.split()[0]) for line in lines if "correct" in line]
     assert numbers == [*range(1, 11), *range(2993, 3001)]
     assert "2,982 more" in str(long_result) and "adversary show" in lines[-1]
+
+
+def test_a_record_prints_whichever_module_it_came_from():
+    path = str(DATA / "format-1-weights.json")
+    program = f"from adversary.results.files import load; print(load({path!r}))"
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
+    assert "Worst case" in subprocess.check_output(
+        [sys.executable, "-c", program], env=environment, text=True
+    )
 
 
 def test_show_prints_rounds_before_it_has_laid_out_the_rest(long_result, monkeypatch):

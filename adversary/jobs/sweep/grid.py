@@ -15,7 +15,7 @@ _RANGE = re.compile(r"(-?[0-9]{1,18})\s*\.\.\s*(-?[0-9]{1,18})")
 
 
 def axis(name: str, text: str) -> list[str]:
-    """Values and ranges, separated by commas. A comma inside quotes belongs to an attribute's name."""
+    """Read values and ranges that are separated by commas. A comma inside quotes belongs to an attribute's name."""
     values: list[str] = []
     for piece in (piece.strip() for piece in re.findall(r"""(?:'[^']*'|"[^"]*"|[^,])+""", text)):
         if ends := _RANGE.fullmatch(piece):

@@ -25,7 +25,7 @@ def folder_of(place: str) -> Path:
 
 
 def bundle_for(references: Iterable[str]) -> Bundle:
-    """Nothing is imported, so a file that hangs or crashes can only do so inside a cell."""
+    """Collect the files that these references need. None is imported, so one that hangs or crashes does so only inside a cell."""
     bundle = {}
     for place in sorted(set(map(place_of, references))):
         if names_a_file(place) and not Path(place).is_file():
@@ -39,7 +39,7 @@ def bundle_for(references: Iterable[str]) -> Bundle:
 
 
 def code_digest(bundle: Bundle) -> str:
-    """Covers the user's files, any installed package that the command line names, and this product."""
+    """Return a digest of the user's files, of any installed package that the command line names, and of this product."""
     sources: list[str | Path] = []
     installed = [place.partition(".")[0] for place, files in bundle.items() if not files]
     for package in (*PRODUCT, *filter(str.isidentifier, installed)):
@@ -55,7 +55,7 @@ def digest_of(value: object) -> str:
 
 
 def file_digest(path: str | Path) -> str | None:
-    """Of a file's bytes, or of the names in a folder. None if there is neither."""
+    """Return a digest of a file's bytes or of the names in a folder, or None if the path is neither."""
     try:
         if Path(path).is_dir():
             return digest_of(sorted(set(os.listdir(path)) - {"__pycache__"}))

@@ -100,7 +100,7 @@ def _are_idle(steps: list[Step]) -> bool:
 
 
 def _rounds_to_show(trace: Trace, findings: Iterable[Finding]) -> set[int]:
-    """All of them, or in a long run the first that did something, with the last and those of the findings."""
+    """Choose the rounds of the page: all, or of a long run the first that did something, the last, and the findings'."""
     length = len(trace.steps)
     wanted = (
         number for number, step in enumerate(trace.steps, 1) if length <= _MOST_ROUNDS or _is_busy(step)

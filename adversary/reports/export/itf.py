@@ -9,7 +9,7 @@ from learners.containers import map_values
 
 
 def itf_value(value: Json) -> Json:
-    """ITF has no null and no floats: None is the variant `None`, and a float is unserializable."""
+    """Convert a saved value to ITF, where None is the variant `None` and a float is unserializable."""
     match tag(value):
         case "#int":
             return {"#bigint": value["#int"]}
@@ -34,7 +34,7 @@ def itf_value(value: Json) -> Json:
 
 
 def itf_trace(result: Result) -> str:
-    """State i is the one after round i, together with that round."""
+    """Write the result's trace as ITF. State i is the one after round i, together with that round."""
     trace = result.trace
     rounds = zip(trace.states(), trace.steps_from_start(), trace.targets(), strict=True)
     states = [

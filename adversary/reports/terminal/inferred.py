@@ -71,7 +71,7 @@ def _where(reach: Reach, values: Values, names: Sequence[str]) -> str:
 
 
 def _conditions(reach: Reach, values: Values) -> Iterator[str]:
-    only_flags = all(" in " in each for each in reach.tabulated)
+    only_flags = all(" in " in register for register in reach.tabulated)
     if not (only_flags and len(values.rows) == 2 ** len(reach.tabulated)):
         rows = [_tuple(list(map(_short, row))) for row in values.rows]
         shown = rows if len(rows) <= 12 else [*rows[:8], "…", *rows[-2:]]
@@ -91,7 +91,7 @@ def _sum_text(bound: SumBound) -> str:
 
 
 def _formula(potential: InferredPotential, letters: dict[Term, str], budgets: Sequence[str]) -> list[str]:
-    """A line for each term, so that none is wrapped."""
+    """Write the potential with a line for each term, so that none is wrapped."""
     addends, cases = [_term_text(term, letters) for term in potential.terms], []
     if len({constant for _, constant in potential.constants}) > 1:
         addends.append(f"c({', '.join(budgets)})")
@@ -107,18 +107,18 @@ def _formula(potential: InferredPotential, letters: dict[Term, str], budgets: Se
         return [
             f"Φ = log(T/F) / log({1 / Fraction(shrinking.factor)}): each leaves at most {shrinking.factor} of T, and T ≥ F",
             f"T = Σ {register}",
-            f"F = {''.join(f'{each}·' for each in addends if each != '1')}Σ[relevant a] {register}",
+            f"F = {''.join(f'{factor}·' for factor in addends if factor != '1')}Σ[relevant a] {register}",
             *cases,
         ]
     return [
         f"Φ = {addends[0] if addends else 0}",
-        *("  " + _added(["", each]).lstrip() for each in addends[1:]),
+        *("  " + _added(["", addend]).lstrip() for addend in addends[1:]),
         *cases,
     ]
 
 
 def _short(number: str) -> str:
-    """The exact one is in the JSON."""
+    """Round a long number for display. The JSON has the exact one."""
     return number if len(number) <= _LONGEST_NUMBER else f"≈{float(Fraction(number)):.6g}"
 
 

@@ -136,7 +136,7 @@ def open_reasons(claims: Sequence[ClaimResult], said: str | None = None) -> Iter
 def claims_report(
     claims: Sequence[ClaimResult], numbers: Sequence[str] = ("found", "limit")
 ) -> Iterator[RenderableType]:
-    """`numbers` names the columns of numbers, which only a table with a bound has."""
+    """Yield the table of claims. `numbers` names its columns of numbers, which appear only if a claim has a bound."""
     if not claims:
         return
     numbers = numbers if any(claim.limit is not None for claim in claims) else ()

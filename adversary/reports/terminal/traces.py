@@ -46,7 +46,7 @@ def _cells(row: Row, trace: Trace) -> list[Cell]:
 
 
 def trace_report(trace: Trace, most_rounds: float = MOST_ROUNDS) -> Iterator[RenderableType]:
-    """A run of more than `most_rounds` is shown by its first and last rounds, which must be fewer than that."""
+    """Yield the table of a run's rounds. Of more than `most_rounds`, only the first and the last few are shown."""
     guide, length = trace.potential_of, len(trace.steps)
     yield facts(
         ("target", trace.target),
@@ -117,7 +117,7 @@ def step_report(trace: Trace, number: int) -> Iterator[RenderableType]:
 
 
 def side_by_side(saved: Trace, other: Trace) -> Iterator[RenderableType]:
-    """From the first example on which the two learners differ. Each asks its own queries, so those are left out."""
+    """Compare two runs from the first example on which they differ. Each learner asks its own queries, so those are left out."""
     pairs = _paired(saved, other)
     first = next((i for i, (a, b) in enumerate(pairs) if not (a and b) or a.prediction != b.prediction), None)
     for mark, trace in (("A", saved), ("B", other)):

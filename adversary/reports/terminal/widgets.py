@@ -27,7 +27,7 @@ class Screen(Console):
 
 
 def spelled(text: str) -> str:
-    """As it will be printed, so that columns still line up in a locale that lacks our symbols."""
+    """Return the text as it will be printed, so that columns still line up in a locale that lacks our symbols."""
     in_unicode = (getattr(sys.stdout, "encoding", None) or "utf").lower().startswith("utf")
     return printable(text if in_unicode else text.translate(_ASCII_TABLE))
 
@@ -53,7 +53,7 @@ def table(
     right: Sequence[str] = (),
     unbroken: Sequence[str] = (),
 ) -> Table:
-    """The columns named in `right` are aligned right, and those in `unbroken` never wrap."""
+    """Make a table in which the columns named in `right` are aligned right, and those in `unbroken` never wrap."""
     grid = Table(
         box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True, padding=(0, 1, 0, 0)
     )

@@ -16,7 +16,7 @@ _MOST_CLAUSES = 400
 def clause_views(
     trace: Trace, states: list[tuple[Json, Json]], targets: list[str | None]
 ) -> dict[str, object] | None:
-    """One view for each pair of states, before and after a round. None for any other kind of state."""
+    """Describe the clauses in each pair of states, before and after a round. Return None if they are not sets of clauses."""
     is_dual = (trace.scope.concept_class or "").endswith("dnf")
     views, any_clause = [], False
     for pair, target in zip(states, targets, strict=True):
@@ -37,7 +37,7 @@ def _clause_set(state: Json) -> list[Clause] | None:
 
 @lru_cache
 def _target_clauses(target: str | None, is_dual: bool) -> list[Clause]:
-    """A learner of DNF holds the clauses of the target's negation."""
+    """Return the clauses of the target, or for a learner of DNF those of its negation."""
     if target is None:
         return []
     try:

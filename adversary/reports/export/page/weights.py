@@ -9,7 +9,7 @@ from learners.containers import grouped
 
 
 def as_float(value: Json) -> float | None:
-    """A number as a float, for drawing only. None for anything else."""
+    """Return a saved number as a float, which is only for drawing, or None if the value is no number."""
     kind = tag(value)
     if type(value) is not int and kind not in ("#fraction", "#float", "#int"):
         return None
@@ -21,7 +21,7 @@ def as_float(value: Json) -> float | None:
 
 
 def _numbers(state: Json, place: str = "") -> Iterator[tuple[str, Json, Json]]:
-    """Each entry of each dict or list of numbers, with where that container is."""
+    """Yield the place, key and value of each entry in a dict or list of numbers within the state."""
     parts = list(entries(state))
     if parts and tag(state) != "#record" and all(as_float(item) is not None for _, item in parts):
         yield from ((place, key, item) for key, item in parts)
@@ -31,7 +31,7 @@ def _numbers(state: Json, place: str = "") -> Iterator[tuple[str, Json, Json]]:
 
 
 def weight_rows(states: list[Json]) -> list[dict[str, object]]:
-    """One row for the keys that have the same value in every state. A row lists the frames in which it changes."""
+    """Make one row of the keys that agree in every state. A row lists the frames in which its value changes."""
     keys: dict[tuple[str, str], Json] = {}
     histories: dict[tuple[str, str], list[tuple[int, Json]]] = {}
     previous: dict[tuple[str, str], Json] = {}
