@@ -3,9 +3,9 @@
 import functools
 import inspect
 import shlex
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Annotated, TypeVar, cast
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar, cast
 
 from typer import Argument, Option, Typer
 from typer.main import get_command
@@ -176,15 +176,22 @@ def _family(
 takes_family = grouping(_family, "spec")
 
 
-def parse_game(text: str, *more: str) -> "GameSpec":
-    """Read the arguments of a command, such as `winnow n=4 --target a1`, and any more that are already split."""
+@functools.cache
+def _parser() -> Any:
     app = Typer(add_completion=False)
     app.command(add_help_option=False)(_family)
+    return get_command(app)
+
+
+def parse_game(arguments: str | Sequence[str], *more: str) -> "GameSpec":
+    """Read the arguments of a command, as one text such as `winnow n=4 --target a1` or as words, and any more words."""
     try:
-        return cast("GameSpec", get_command(app).main([*shlex.split(text), *more], standalone_mode=False))
+        words = shlex.split(arguments) if isinstance(arguments, str) else arguments
+        spec: GameSpec = _parser().main([*words, *more], standalone_mode=False)
     except InvalidInput:
         raise
     except Exception as error:  # typer does not export the class of its errors
         raise InvalidInput(
-            f"cannot read {text!r} as a learner and the flags of a game, such as 'winnow --fpl 1': {error}"
+            f"cannot read {arguments!r} as a learner and the flags of a game, such as 'winnow --fpl 1': {error}"
         ) from None
+    return spec

@@ -8,7 +8,6 @@ import inspect
 import io
 import os
 import re
-import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
@@ -216,7 +215,7 @@ def assert_rounds(
     __tracebackhide__ = True
     expected = [(frozenset(x), label, prediction) for x, label, prediction in rounds]
     moves = tuple(Move(x, label) for x, label, prediction in expected if prediction is not None)
-    spec = parse_game(game if isinstance(game, str) else shlex.join(game))
+    spec = parse_game(game)
     if attributes is not None:
         spec = replace(spec, attributes=tuple(attributes), universe=None if spec.fixed_space else "infinite")
     built = (spec if spec.target else replace(spec, rows=moves, repeat=True)).game()

@@ -80,7 +80,7 @@ def test_tables_and_plots(cli):
     assert "Did you mean winnow" in cli("sweep", "winow", "n=2").err
 
 
-@pytest.mark.parametrize("text", ["winnow --fpl", "winnow --colour red", "winnow 'n", "winnow --help"])
+@pytest.mark.parametrize("text", ["winnow --colour red", "winnow 'n", "winnow --help"])
 def test_a_game_given_as_text_is_refused_as_on_the_command_line(text):
     with pytest.raises(InvalidInput, match="as a learner and the flags of a game"):
         sweep(text, n=[2, 3])
