@@ -9,6 +9,7 @@ import operator
 from collections.abc import Callable, Container, Mapping
 from fractions import Fraction
 from functools import cmp_to_key, partial
+from numbers import Rational
 from typing import Any, NamedTuple
 
 from learners.errors import InvalidInput, excerpt, require_among
@@ -29,7 +30,7 @@ class _Undefined(Exception):
 def evaluate(
     bound: str | int | float | Fraction, parameters: Mapping[str, object], strict: bool = False
 ) -> Bound:
-    """`strict` reads the bound as "fewer than" rather than "at most"."""
+    """The value of a bound, and the count that it allows. `strict` reads the bound as "fewer than" rather than "at most"."""
     text = str(bound).strip().replace("^", "**")
     try:
         if len(text) > MAX_LENGTH:
@@ -78,8 +79,8 @@ class _Evaluator:
             case ast.Name(id=name):
                 require_among("name in the bound,", name, self.numbers)
                 return self.numbers[name]
-            case ast.UnaryOp(op=ast.USub() | ast.UAdd() as sign, operand=operand):
-                return -self.value(operand) if isinstance(sign, ast.USub) else self.value(operand)
+            case ast.UnaryOp(op=sign, operand=operand) if type(sign) in _OPERATORS:
+                return _OPERATORS[type(sign)](self.value(operand))
             case ast.BinOp(left=left, op=op, right=right) if type(op) in _OPERATORS:
                 return _OPERATORS[type(op)](self.value(left), self.value(right))
             case ast.Call(func=ast.Name(id=name), args=arguments, keywords=[]):
@@ -92,7 +93,7 @@ class _Evaluator:
 
 
 def _rational_if_possible(value: Any) -> Any:
-    return Fraction(int(value.p), int(value.q)) if getattr(value, "is_Rational", False) else value
+    return Fraction(value) if isinstance(value, Rational) else value
 
 
 def _bits(value: Any) -> int:
@@ -139,13 +140,16 @@ def _divide(left: Any, right: Any) -> Any:
     return left / right
 
 
+def _is_whole(value: Any) -> bool:
+    return isinstance(value, Fraction) and value.denominator == 1
+
+
 def _power(base: Any, exponent: Any) -> Any:
     if abs(_floor(exponent)) * max(_bits(base) - 1, 1) > 10 * MAX_BITS:
         raise _Undefined(f"a power in it has more than {MAX_BITS:,} binary digits")
-    whole = isinstance(exponent, Fraction) and exponent.denominator == 1
     if _sign(base) == 0:
         return Fraction(0) ** _sign(exponent)
-    if whole:
+    if _is_whole(exponent):
         return base ** int(exponent)
     if _sign(base) < 0:
         raise _Undefined("it takes a root of a negative number")
@@ -155,12 +159,12 @@ def _power(base: Any, exponent: Any) -> Any:
 
 
 def _log(value: Any, base: Any = Fraction(2)) -> Any:
-    """`base` None is the natural logarithm."""
+    """The logarithm, which is the natural one if `base` is None. An exact power of a whole base needs no sympy."""
     if _sign(value) <= 0 or (base is not None and (_sign(base) <= 0 or _sign(base - 1) == 0)):
         raise _Undefined("a logarithm in it is undefined")
-    if isinstance(value, Fraction) and isinstance(base, Fraction) and base >= 2:
-        guess = round((math.log(value.numerator) - math.log(value.denominator)) / math.log(math.floor(base)))
-        if base.denominator == 1 and base**guess == value:
+    if isinstance(value, Fraction) and _is_whole(base):
+        guess = round((math.log(value.numerator) - math.log(value.denominator)) / math.log(base.numerator))
+        if base**guess == value:
             return Fraction(guess)
     import sympy
 
@@ -168,7 +172,7 @@ def _log(value: Any, base: Any = Fraction(2)) -> Any:
 
 
 def _comb(top: Any, bottom: Any) -> Fraction:
-    if not all(isinstance(v, Fraction) and v.denominator == 1 and v >= 0 for v in (top, bottom)):
+    if not all(_is_whole(v) and v >= 0 for v in (top, bottom)):
         raise _Undefined("comb takes whole numbers")
     if min(bottom, top - bottom) * _bits(top) > 10 * MAX_BITS:
         raise _Undefined(f"comb gives more than {MAX_BITS:,} binary digits")
@@ -178,7 +182,9 @@ def _comb(top: Any, bottom: Any) -> Fraction:
 _BY_VALUE: Callable[[Any], Any] = cmp_to_key(lambda one, other: _sign(one - other))
 
 
-_OPERATORS: dict[type, Callable[[Any, Any], Any]] = {
+_OPERATORS: dict[type, Callable[..., Any]] = {
+    ast.UAdd: operator.pos,
+    ast.USub: operator.neg,
     ast.Add: operator.add,
     ast.Sub: operator.sub,
     ast.Mult: operator.mul,

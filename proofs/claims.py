@@ -101,7 +101,7 @@ class Claim:
         return "relevant" not in game.parameters and bool(re.search(r"\brelevant\b", str(self.bound)))
 
     def bound_in(self, game: Game) -> Bound | None:
-        """If it depends on the target, the largest."""
+        """The bound in this game. Of a bound that depends on the target, this is the largest."""
         if self.bound is None:
             return None
         if self.depends_on_target(game):

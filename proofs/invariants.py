@@ -101,7 +101,7 @@ def _captured(function: Callable[..., object]) -> Iterable[str]:
         *zip(declared.args[::-1], declared.defaults[::-1], strict=False),
         *zip(declared.kwonlyargs, declared.kw_defaults, strict=True),
     ]
-    return [each.arg for each, default in pairs if isinstance(default, ast.Name) and default.id == each.arg]
+    return [name.arg for name, default in pairs if isinstance(default, ast.Name) and default.id == name.arg]
 
 
 def replaced_defaults(function: Callable[..., object], values: Mapping[str, object]) -> list[str]:
@@ -128,7 +128,7 @@ def arguments_for(function: Callable[..., object], values: Mapping[str, object])
 
 
 def _has(values: Mapping[str, object], name: str) -> bool:
-    """A game with no noise or no shifts leaves those names to whoever else uses them."""
+    """Whether the game has a value of that name. A game with no noise or no shifts leaves those names to whoever else uses them."""
     return name in values and (name not in ("noise", "shifts") or values[name] != 0)
 
 
@@ -152,7 +152,7 @@ def call(function: Callable[..., object], values: Mapping[str, object], subject:
 
 
 def constants(game: Game) -> dict[str, object]:
-    """Of a budget that the rules do not have, nothing is left."""
+    """What a claim may name in any position of the game. A budget that the rules do not have is 0."""
     spent = {f"{name}_left": 0 for name in game.budgets}
     return {**spent, **game.parameters, "learner": game.learner, "concepts": game.targets}
 

@@ -28,7 +28,7 @@ def powers_of(base: Fraction) -> list[Fraction]:
 
 
 class Logarithm(float):
-    """It remembers what it is the logarithm of, through whole offsets and sums of its like. Otherwise it is a float."""
+    """A float that remembers what it is the logarithm of, also after a whole number or another logarithm is added."""
 
     argument: Fraction
     base: Fraction | None  # None for the natural one
@@ -94,7 +94,7 @@ def log(argument: Real, base: Real | None = None, /) -> Logarithm:
 
 
 def log2(argument: Real, /) -> Logarithm:
-    """For potentials. `floor` and `ceil` of it are exact, and a proof for every n reads it as the real logarithm."""
+    """The binary logarithm, for use in potentials. `floor` and `ceil` of it are exact, and a proof for every n reads it as the real logarithm."""
     return Logarithm(argument, 2)
 
 
@@ -115,7 +115,7 @@ _MATH = type(
 
 
 def logarithms_in(function: FunctionType) -> bool:
-    """Whether it may call those of this module."""
+    """Whether the function may call the logarithms of this module."""
     return _EXACT in function.__globals__ or function.__globals__.get("log2") is log2
 
 

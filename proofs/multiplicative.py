@@ -54,7 +54,7 @@ class Multiplicative:
         return Fraction(str(factor))
 
     def _signature(self) -> inspect.Signature:
-        """Whatever its parts take, so that it is called as they are."""
+        """A signature with every parameter of the total, the floor and the factor."""
         parts = [part for part in (self.total, self.floor, self.factor) if callable(part)]
         required = {name for part in parts for name in parameter_names(part)}
         names = dict.fromkeys(name for part in parts for name in inspect.signature(part).parameters)
@@ -73,7 +73,7 @@ class Multiplicative:
         return rounds_left(self._ratio(values), self.factor_in(values))
 
     def unrounded(self) -> Callable[..., float]:
-        """For guiding a search."""
+        """The potential as a real number, which guides a search better."""
 
         def rounds(**values: object) -> float:
             return _logarithm(self._ratio(values), 1 / self.factor_in(values))
@@ -90,27 +90,25 @@ def rounds_left(ratio: Fraction, factor: Fraction) -> int:
     """The largest m with ratio · factor^m ≥ 1, or 0. Floats only guess it."""
 
     def is_allowed(rounds: int) -> bool:
-        return rounds <= 0 or ratio * power_or_above(factor, rounds) >= 1
+        return ratio * power_or_above(factor, rounds) >= 1
 
-    low = max(math.floor(_logarithm(ratio, 1 / factor)), 0)
-    high = low + 1
-    while is_allowed(high):
-        low, high = high, 2 * high
-    if not is_allowed(low):
-        low, high = 0, low
-    while high - low > 1:
-        middle = (low + high) // 2
-        low, high = (middle, high) if is_allowed(middle) else (low, middle)
-    return low
+    guess = max(math.floor(_logarithm(ratio, 1 / factor)), 0)
+    most, step = guess if is_allowed(guess) else 0, 1
+    while step:  # which ends only when a step of 1 is too far
+        if is_allowed(most + step):
+            most, step = most + step, 2 * step
+        else:
+            step //= 2
+    return most
 
 
 def left_after(factor: Fraction, rounds: int) -> Fraction:
-    """At least factor^rounds. Beyond a very small fraction, more rounds would only make a longer number."""
+    """A number that is at least factor^rounds. Beyond a very small fraction, more rounds would only make a longer number."""
     return power_or_above(factor, min(rounds, rounds_left(Fraction(2**_MOST_BITS), factor)))
 
 
 def power_or_above(factor: Fraction, exponent: int) -> Fraction:
-    """Exact, unless that takes over `_MOST_BITS`. Rounding up only allows more rounds, so it is sound."""
+    """The power, rounded up only if it would take over `_MOST_BITS`. Rounding up only allows more rounds, so it is sound."""
     if exponent * factor.denominator.bit_length() <= _MOST_BITS or exponent < 2:
         return factor**exponent
     power = power_or_above(factor, exponent // 2) ** 2 * factor ** (exponent % 2)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from itertools import combinations
 from typing import TypeAlias
 
+from learners.algorithms.conservative import Conservative
 from learners.concepts.normal_forms import KCNFs
 from learners.errors import whole_number
 from learners.formulas.syntax import Clause, listed_parts
@@ -13,7 +14,7 @@ Clauses: TypeAlias = frozenset[Clause]
 EMPTY_CLAUSE = Clause(frozenset())
 
 
-class AllOf:
+class AllOf(Conservative):
     """A learner whose state is a set of clauses, and which predicts their conjunction."""
 
     symmetric = True
@@ -44,8 +45,8 @@ class MonotoneKCNF(AllOf):
     def start(self) -> Clauses:
         return frozenset({EMPTY_CLAUSE})
 
-    def update(self, h: Clauses, x: Example, label: bool) -> Clauses:
-        if not label or self.predict(h, x):
+    def after_mistake(self, h: Clauses, x: Example, label: bool) -> Clauses:
+        if not label:
             return h
         broken = {c for c in h if not c.holds(x)}
         grown = {Clause(c.plain | {a}, c.negated) for c in broken if c.size < self.K for a in x}
@@ -62,9 +63,9 @@ class KCNF(MonotoneKCNF):
     name = "k-cnf"
     learns = "k-cnf"
 
-    def update(self, h: Clauses, x: Example, label: bool) -> Clauses:
-        if label or not self.predict(h, x):
-            return MonotoneKCNF.update(self, h, x, label)
+    def after_mistake(self, h: Clauses, x: Example, label: bool) -> Clauses:
+        if label:
+            return super().after_mistake(h, x, label)
         sizes = range(1, self.K + 1)
         return h | {
             Clause(frozenset(), frozenset(chosen)) for size in sizes for chosen in combinations(x, size)
@@ -86,7 +87,5 @@ class StandardKCNF(AllOf):
     def start(self) -> Clauses:
         return frozenset(Clause(*part) for part in KCNFs(self.K).all_parts(self.attributes))
 
-    def update(self, h: Clauses, x: Example, label: bool) -> Clauses:
-        if not label or self.predict(h, x):
-            return h
-        return frozenset(c for c in h if c.holds(x))
+    def after_mistake(self, h: Clauses, x: Example, label: bool) -> Clauses:
+        return frozenset(c for c in h if c.holds(x)) if label else h

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from learners.algorithms.conservative import Conservative
 from learners.formulas.syntax import Has, Or, joined
 from learners.protocol import Example
 
@@ -36,7 +37,7 @@ class Elimination(AnyOf):
 
 
 @dataclass(frozen=True)
-class MonotoneDisjunction(AnyOf):
+class MonotoneDisjunction(AnyOf, Conservative):
     """LEARN-MONOTONE-DISJUNCTION: a false negative adds its attributes, a false positive removes them.
 
     At most rn mistakes on a monotone disjunction of r attributes (Blum 1992, section 3).
@@ -48,7 +49,5 @@ class MonotoneDisjunction(AnyOf):
     def start(self) -> frozenset[str]:
         return frozenset()
 
-    def update(self, h: frozenset[str], x: Example, label: bool) -> frozenset[str]:
-        if self.predict(h, x) == label:
-            return h
+    def after_mistake(self, h: frozenset[str], x: Example, label: bool) -> frozenset[str]:
         return h | x if label else h - x

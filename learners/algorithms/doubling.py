@@ -1,15 +1,17 @@
 """The doubling trick: a learner that must be told r or n, run on a guess that doubles (Blum 1992, section 2)."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 from learners.algorithms.combinators import inner_class, treats_all_alike
+from learners.algorithms.conservative import Conservative
 from learners.algorithms.sparse_winnow import EfficientDisjunction, RestartingWinnow
 from learners.concepts.registry import concept_class, default_class_name
 from learners.errors import InvalidInput
 from learners.makers import Maker, make
-from learners.protocol import Example, Learner
+from learners.protocol import Example
 
 
 class Guess(NamedTuple):
@@ -18,10 +20,11 @@ class Guess(NamedTuple):
     mistakes: int = 0
 
 
-class Doubling:
+class Doubling(Conservative):
     """The inner learner sees only the examples that it gets wrong."""
 
     inner: Maker
+    given: Callable[..., Any]  # makes the inner learner for a guess
     learns = staticmethod(inner_class)
     universe = "infinite"
 
@@ -34,9 +37,6 @@ class Doubling:
     @property
     def symmetric(self) -> bool:
         return treats_all_alike(self.given(1))
-
-    def given(self, guess: int) -> Learner:
-        raise NotImplementedError
 
     def start(self) -> Guess:
         return self.restarted(1)
@@ -70,10 +70,8 @@ class DoublingR(Doubling):
     def given(self, guess: int) -> Any:
         return _told_r(self.inner, self.n, guess)
 
-    def update(self, state: Guess, x: Example, label: bool) -> Guess:
+    def after_mistake(self, state: Guess, x: Example, label: bool) -> Guess:
         inner = self.given(state.guess)
-        if inner.predict(state.inner, x) == label:
-            return state
         if state.mistakes >= inner.mistake_bound(self.n):
             return self.restarted(2 * state.guess)
         return Guess(state.guess, inner.update(state.inner, x, label), state.mistakes + 1)
@@ -97,9 +95,7 @@ class DoublingN(Doubling):
     def given(self, guess: int) -> Any:
         return make(self.inner, n=guess)
 
-    def update(self, state: Guess, x: Example, label: bool) -> Guess:
-        if self.predict(state, x) == label:
-            return state
+    def after_mistake(self, state: Guess, x: Example, label: bool) -> Guess:
         if len(x) > state.guess:
             return self.restarted(1 << (len(x) - 1).bit_length())
         return Guess(state.guess, self.given(state.guess).update(state.inner, x, label))

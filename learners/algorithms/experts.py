@@ -7,6 +7,7 @@ from itertools import count
 from math import comb
 from typing import Literal, NamedTuple
 
+from learners.algorithms.conservative import Conservative
 from learners.algorithms.winnow import Weights
 from learners.errors import InvalidInput, whole_number
 from learners.protocol import Example
@@ -51,7 +52,7 @@ class WeightedMajority(Vote):
 
 
 @dataclass(frozen=True)
-class FlooredMajority(Vote):
+class FlooredMajority(Vote, Conservative):
     """Weighted Majority for a best expert that changes: a small weight is left alone.
 
     A weight is small if it is at most gamma/n of the total, so none falls below beta·gamma/n of it.
@@ -67,9 +68,7 @@ class FlooredMajority(Vote):
                 f"gamma must be a fraction between 0 and 1/2, such as 1/4, not {self.gamma!r}."
             )
 
-    def update(self, w: Weights, x: Example, label: bool) -> Weights:
-        if self.predict(w, x) == label:
-            return w
+    def after_mistake(self, w: Weights, x: Example, label: bool) -> Weights:
         small = self.gamma * sum(w.values()) / len(self.attributes)
         return {a: v if (a in x) == label or v <= small else v * self.beta for a, v in w.items()}
 
@@ -105,7 +104,7 @@ class Lives(NamedTuple):
 
 
 @dataclass(frozen=True)
-class BinomialWeights:
+class BinomialWeights(Conservative):
     """Binomial Weights: Halving, over the ways that each expert could place its remaining errors.
 
     It is told the noise m, and learns only from its own mistakes. It makes fewer than q of them, for the least q with
@@ -131,13 +130,11 @@ class BinomialWeights:
         later = max(lives.rounds - 1, 0)
         return sum(comb(later, s) * (1 if a in x else -1) for a, s in lives.spare.items() if s >= 0) >= 0
 
-    def update(self, lives: Lives, x: Example, label: bool) -> Lives:
-        if self.predict(lives, x) == label:
-            return lives
+    def after_mistake(self, lives: Lives, x: Example, label: bool) -> Lives:
         spare = {a: s if (a in x) == label else max(s - 1, -1) for a, s in lives.spare.items()}
         return Lives(spare, max(lives.rounds - 1, 0))
 
 
 def ways(rounds: int, errors: int) -> int:
-    """To place at most so many errors in so many rounds."""
+    """The number of ways to place at most so many errors in so many rounds."""
     return sum(comb(rounds, j) for j in range(errors + 1))

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple, TypeAlias
 
+from learners.algorithms.conservative import Conservative
 from learners.concepts.base import ConceptClass
 from learners.concepts.normal_forms import MonotoneDisjunctions
 from learners.concepts.version_spaces import MistakeTrees, functions, restrictions
@@ -24,7 +25,7 @@ def consistent(H: Functions, x: Example, label: bool) -> Functions:
 
 
 @dataclass(frozen=True)
-class VersionSpace:
+class VersionSpace(Conservative):
     """Drops the functions that a mistake rules out. By default the class is all monotone disjunctions."""
 
     attributes: tuple[str, ...]
@@ -42,11 +43,8 @@ class VersionSpace:
     def start(self) -> Functions:
         return functions(self.sized_concepts, frozenset(self.attributes))
 
-    def predict(self, H: Functions, x: Example) -> bool:
-        raise NotImplementedError
-
-    def update(self, H: Functions, x: Example, label: bool) -> Functions:
-        return H if self.predict(H, x) == label else consistent(H, x, label)
+    def after_mistake(self, H: Functions, x: Example, label: bool) -> Functions:
+        return consistent(H, x, label)
 
 
 @dataclass(frozen=True)
@@ -89,7 +87,7 @@ class Epoch(NamedTuple):
 
 
 @dataclass(frozen=True)
-class SequentialHalving:
+class SequentialHalving(Conservative):
     """SH: halving over the class restricted to S, and a larger S whenever no function is left.
 
     At most (r+1) floor(log|C(r,S)|) + r mistakes, for the last S (Blum 1992, Theorem 5, corrected).
@@ -123,9 +121,7 @@ class SequentialHalving:
     def predict(self, epoch: Epoch, x: Example) -> bool:
         return vote(epoch.H, x, self.tie)
 
-    def update(self, epoch: Epoch, x: Example, label: bool) -> Epoch:
-        if self.predict(epoch, x) == label:
-            return epoch
+    def after_mistake(self, epoch: Epoch, x: Example, label: bool) -> Epoch:
         H, T = consistent(epoch.H, x, label), epoch.T | (x - epoch.S)
         return Epoch(epoch.S, H, T) if H else self._epoch(epoch.S | T)
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import TypeAlias
 
+from learners.algorithms.conservative import Conservative
 from learners.concepts.normal_forms import KDNFs
 from learners.formulas.syntax import Term
 from learners.protocol import Example
@@ -12,7 +13,7 @@ Levels: TypeAlias = dict[Rule, int]
 
 
 @dataclass(frozen=True)
-class ListLevels:
+class ListLevels(Conservative):
     """Decision lists by levels: the first level with a rule that fires decides, and wrong rules move down.
 
     All 4n + 2 rules begin on level 1, and a tie goes to positive. At most (4n + 2)(k + 1) mistakes on a list of k rules.
@@ -35,7 +36,5 @@ class ListLevels:
     def predict(self, levels: Levels, x: Example) -> bool:
         return any(answer for _, answer in self.deciding(levels, x))
 
-    def update(self, levels: Levels, x: Example, label: bool) -> Levels:
-        if self.predict(levels, x) == label:
-            return levels
+    def after_mistake(self, levels: Levels, x: Example, label: bool) -> Levels:
         return levels | {rule: levels[rule] + 1 for rule in self.deciding(levels, x) if rule[1] != label}

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from learners.algorithms.conservative import Conservative
 from learners.protocol import Example
 
 
@@ -12,7 +13,7 @@ class Hyperplane(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Perceptron:
+class Perceptron(Conservative):
     """The perceptron with a bias: a mistake adds or subtracts the example.
 
     By Novikoff's theorem, at most (n+1)(4k + (2t-1)²) mistakes on "at least t of k". A disjunction has t=1.
@@ -28,8 +29,6 @@ class Perceptron:
     def predict(self, h: Hyperplane, x: Example) -> bool:
         return sum(h.w[a] for a in x) + h.bias > 0
 
-    def update(self, h: Hyperplane, x: Example, label: bool) -> Hyperplane:
-        if self.predict(h, x) == label:
-            return h
+    def after_mistake(self, h: Hyperplane, x: Example, label: bool) -> Hyperplane:
         sign = 1 if label else -1
         return Hyperplane({a: v + sign if a in x else v for a, v in h.w.items()}, h.bias + sign)

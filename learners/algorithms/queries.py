@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from learners.algorithms.combinators import inner_class, treats_all_alike
+from learners.algorithms.conservative import Conservative
 from learners.algorithms.disjunctions import Elimination
 from learners.errors import InvalidInput
 from learners.formulas.syntax import Term
@@ -19,7 +20,7 @@ class Minimising(NamedTuple):
 
 
 @dataclass(frozen=True)
-class MonotoneDNF:
+class MonotoneDNF(Conservative):
     """Angluin's learner: queries strip each missed positive example down to a term of the target.
 
     At most r mistakes and rn queries on a monotone DNF of r terms. It tries attributes in order,
@@ -36,8 +37,8 @@ class MonotoneDNF:
     def predict(self, state: Minimising, x: Example) -> bool:
         return any(term.holds(x) for term in state.h)
 
-    def update(self, state: Minimising, x: Example, label: bool) -> Minimising:
-        return _minimising(state.h, x, x) if label and not self.predict(state, x) else state
+    def after_mistake(self, state: Minimising, x: Example, label: bool) -> Minimising:
+        return _minimising(state.h, x, x) if label else state
 
     def query(self, state: Minimising) -> Example | None:
         return state.candidate - {in_order(state.untested)[0]} if state.untested else None
@@ -57,7 +58,7 @@ class Lifted(NamedTuple):
 
 
 @dataclass(frozen=True)
-class QueryLift:
+class QueryLift(Conservative):
     """Any fixed-space learner in the infinite space: after each mistake, a query tells whether S was too small.
 
     If the inner learner costs M(m) on m attributes, this costs at most 2r + 2M(0) + 2M(n) + … + 2M(nr)
@@ -86,8 +87,8 @@ class QueryLift:
     def predict(self, state: Lifted, x: Example) -> bool:
         return bool(self.over(state.S).predict(state.inner, x & state.S))
 
-    def update(self, state: Lifted, x: Example, label: bool) -> Lifted:
-        return state if self.predict(state, x) == label else state._replace(mistaken=(x, label))
+    def after_mistake(self, state: Lifted, x: Example, label: bool) -> Lifted:
+        return state._replace(mistaken=(x, label))
 
     def query(self, state: Lifted) -> Example | None:
         if state.mistaken is not None:

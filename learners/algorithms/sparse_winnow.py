@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, TypeAlias
 
+from learners.algorithms.conservative import Conservative
 from learners.algorithms.winnow import Winnow1
 from learners.errors import whole_number
 from learners.formulas.syntax import Term
@@ -16,7 +17,7 @@ class WinnowRun(NamedTuple):
 
 
 @dataclass(frozen=True)
-class RestartingWinnow:
+class RestartingWinnow(Conservative):
     """The brute-force conversion: Winnow1 on the attributes seen so far, restarted on more when it errs too often.
 
     The printed limit of r log|S| mistakes a run may never converge. The corrected one is
@@ -49,15 +50,13 @@ class RestartingWinnow:
     def predict(self, run: WinnowRun | None, x: Example) -> bool:
         return run is not None and Winnow1(tuple(run.w)).predict(run.w, frozenset(a for a in x if a in run.w))
 
-    def update(self, run: WinnowRun | None, x: Example, label: bool) -> WinnowRun | None:
-        if self.predict(run, x) == label:
-            return run
+    def after_mistake(self, run: WinnowRun | None, x: Example, label: bool) -> WinnowRun | None:
         if run is None:
             return _fresh_run(x)
         known = frozenset(run.w)
         if run.mistakes + 1 > self.limit(len(known)):
             return _fresh_run(known | run.ignored | x)
-        w = Winnow1(tuple(known)).update(run.w, x & known, label)
+        w = Winnow1(tuple(known)).after_mistake(run.w, x & known, label)
         return WinnowRun(w, run.mistakes + 1, run.ignored | (x - known))
 
 
@@ -69,7 +68,7 @@ TermWeights: TypeAlias = dict[Term, int]
 
 
 @dataclass(frozen=True)
-class EfficientDisjunction:
+class EfficientDisjunction(Conservative):
     """EFFICIENT-LEARN-DISJUNCTION: Winnow1 on the literals that mistakes have brought up.
 
     At most 1 + 3r(2 + log n) mistakes on a disjunction of r literals (Blum 1992, Theorem 3).
@@ -90,9 +89,7 @@ class EfficientDisjunction:
     def predict(self, w: TermWeights | None, x: Example) -> bool:
         return w is None or sum(v for t, v in w.items() if t.holds(x)) > self.n
 
-    def update(self, w: TermWeights | None, x: Example, label: bool) -> TermWeights | None:
-        if self.predict(w, x) == label:
-            return w
+    def after_mistake(self, w: TermWeights | None, x: Example, label: bool) -> TermWeights | None:
         if w is None:
             return {Term(frozenset(), frozenset({a})): 1 for a in x}
         if not label:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import NamedTuple
 
+from learners.algorithms.conservative import Conservative
 from learners.algorithms.tunable_winnow import Multiplicative
 from learners.algorithms.winnow import Weights
 from learners.errors import InvalidInput, whole_number
@@ -31,7 +32,7 @@ class Balance(NamedTuple):
 
 
 @dataclass(frozen=True)
-class BalancedWinnow:
+class BalancedWinnow(Conservative):
     """Balanced Winnow: an attribute votes w for and 1/w against, so it can count either way.
 
     A bias is always on. A mistake multiplies or divides the example's weights by alpha.
@@ -53,8 +54,6 @@ class BalancedWinnow:
     def predict(self, h: Balance, x: Example) -> bool:
         return sum(h.w[a] - 1 / h.w[a] for a in x) + h.bias - 1 / h.bias > 0
 
-    def update(self, h: Balance, x: Example, label: bool) -> Balance:
-        if self.predict(h, x) == label:
-            return h
+    def after_mistake(self, h: Balance, x: Example, label: bool) -> Balance:
         step = Fraction(self.alpha) ** (1 if label else -1)
         return Balance({a: v * step if a in x else v for a, v in h.w.items()}, h.bias * step)

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from learners.algorithms.combinators import Expansion
+from learners.algorithms.conservative import Conservative
 from learners.concepts.decision_lists import most_weight
 from learners.concepts.normal_forms import KDNFs
 from learners.errors import InvalidInput, whole_number
@@ -13,7 +14,7 @@ from learners.formulas.syntax import Term
 
 
 @dataclass(frozen=True)
-class Multiplicative:
+class Multiplicative(Conservative):
     """The Winnow family: a mistake multiplies the example's weights by `promotion` or `demotion`."""
 
     attributes: tuple[Any, ...]
@@ -29,9 +30,9 @@ class Multiplicative:
     def predict(self, w: dict[object, Fraction], x: frozenset[object]) -> bool:
         return sum(w[a] for a in x) > self.threshold
 
-    def update(self, w: dict[object, Fraction], x: frozenset[object], label: bool) -> dict[object, Fraction]:
-        if self.predict(w, x) == label:
-            return w
+    def after_mistake(
+        self, w: dict[object, Fraction], x: frozenset[object], label: bool
+    ) -> dict[object, Fraction]:
         return {
             a: (v * self.promotion if label else v * self.demotion) if a in x else v for a, v in w.items()
         }

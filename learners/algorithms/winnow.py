@@ -4,13 +4,14 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import TypeAlias
 
+from learners.algorithms.conservative import Conservative
 from learners.protocol import Example
 
 Weights: TypeAlias = dict[str, Fraction]
 
 
 @dataclass(frozen=True)
-class Winnow:
+class Winnow(Conservative):
     """Algorithm W: weights begin at 2, double on a false negative and halve on a false positive.
 
     At most 3k log n + 2 mistakes on a monotone disjunction of k attributes (Valiant 1997, Theorem 3.1).
@@ -26,14 +27,12 @@ class Winnow:
     def predict(self, w: Weights, x: Example) -> bool:
         return sum(w[a] for a in x) > len(self.attributes)
 
-    def update(self, w: Weights, x: Example, label: bool) -> Weights:
-        if self.predict(w, x) == label:
-            return w
+    def after_mistake(self, w: Weights, x: Example, label: bool) -> Weights:
         return {a: (v * 2 if label else v / 2) if a in x else v for a, v in w.items()}
 
 
 @dataclass(frozen=True)
-class Winnow1:
+class Winnow1(Conservative):
     """Winnow1: weights begin at 1, double on a false negative and become 0 on a false positive.
 
     At most 2r(floor(log n) + 1) mistakes on a monotone disjunction of r attributes (Blum 1992, section 4).
@@ -49,7 +48,5 @@ class Winnow1:
     def predict(self, w: dict[str, int], x: Example) -> bool:
         return sum(w[a] for a in x) > len(self.attributes)
 
-    def update(self, w: dict[str, int], x: Example, label: bool) -> dict[str, int]:
-        if self.predict(w, x) == label:
-            return w
+    def after_mistake(self, w: dict[str, int], x: Example, label: bool) -> dict[str, int]:
         return {a: (v * 2 if label else 0) if a in x else v for a, v in w.items()}

@@ -21,7 +21,7 @@ class AttributeSets(ConceptClass):
 
     @abstractmethod
     def formula(self, chosen: frozenset[str]) -> Formula:
-        """It is translated, so that z3 can choose the set."""
+        """The member for this set of attributes. The method is translated, so that z3 can choose the set."""
 
     def _sized_for(self, size: int) -> Iterator[Self]:
         """This class, with each value of its missing sizes under which a member could have so many attributes."""

@@ -60,7 +60,7 @@ class Listed(ConceptClass):
 
 
 def listed(members: Iterable[Member], names: Sequence[str] | None) -> Listed:
-    """`names` are the game's attributes, or None in an infinite universe."""
+    """The class of these members. `names` are the game's attributes, or None in an infinite universe."""
     with blaming("listing the class", "Mend its generator."):
         given = list(islice(members, MAX_LISTED + 1))
     if not 0 < len(given) <= MAX_LISTED:

@@ -17,7 +17,7 @@ Claims: TypeAlias = tuple[tuple[int, ...], ...]  # by shifts to spare, then by n
 def optimum(
     members: Sequence[Formula], examples: Iterable[Example], noise: int, shifts: int, tick: Callable[[], None]
 ) -> int:
-    """`tick` is called now and then, and may raise."""
+    """The most mistakes that the adversary can force on the best learner. `tick` is called now and then, and may raise."""
     trees = MistakeTrees(members, examples)
     if not (noise or shifts):
         return trees.optimum
@@ -30,9 +30,9 @@ def optimum(
         rows: list[tuple[int, ...]] = []
         for row in reversed(claims):
             kept = [here & agreeing | spare for here, spare in zip(row, (*row[1:], 0), strict=True)]
-            rows.append(tuple(everyone if rows and rows[-1][j] else each for j, each in enumerate(kept)))
+            rows.append(tuple(everyone if rows and rows[-1][j] else mask for j, mask in enumerate(kept)))
         if interchangeable:
-            columns = sorted([each >> i & 1 for row in rows for each in row] for i in range(size))
+            columns = sorted([mask >> i & 1 for row in rows for mask in row] for i in range(size))
             masks = iter(sum(bit << i for i, bit in enumerate(line)) for line in zip(*columns, strict=True))
             rows = [tuple(next(masks) for _ in row) for row in rows]
         return tuple(reversed(rows))
@@ -47,7 +47,7 @@ def optimum(
                 frozenset({after(claims, split), after(claims, everyone ^ split)}) for split in splits
             }:
                 # A label that changes nothing leaves as much to force as there is now.
-                if (changed := outcomes - {claims}) and all(depth(each) >= best for each in changed):
+                if (changed := outcomes - {claims}) and all(depth(later) >= best for later in changed):
                     best = 1 + min(map(depth, changed))
             depths[claims] = best
         return depths[claims]

@@ -43,7 +43,7 @@ def family_named(name: str) -> type[ConceptClass]:
 
 
 def default_class_name(learner: Any) -> str:
-    """Of a learner or its maker. `learns` is a name, or a function from the learner's parameters to one."""
+    """The class that a learner or its maker `learns`, which is a name or a function from its parameters to one."""
     name = getattr(class_of(learner), "learns", normal_forms.MonotoneDisjunctions.name)
     return str(name(parameters_of(learner)) if callable(name) else name)
 
@@ -62,7 +62,7 @@ def concept_class(name: str, parameters: Mapping[str, object]) -> ConceptClass:
 
 
 def _projective(parameters: Mapping[str, Any]) -> ProjectiveDisjunctions:
-    """Unless `C` names the class of the leaves, it is the one that the learner `A` learns."""
+    """The class of projective disjunctions. Its leaves are of the class `C`, or else of the one that `A` learns."""
     if "R" not in parameters:
         raise InvalidInput(
             "the class projective needs its projections. Add them: R=literals, or 'R=a1; ~a1'."

@@ -93,7 +93,7 @@ def short_form(formula: Formula) -> Formula:
 
 
 def essential_attributes(formula: Formula) -> frozenset[str] | None:
-    """Those that its value really depends on. None if it names too many to tell."""
+    """The attributes that the formula's value really depends on. None if it names too many to tell."""
     if len(formula.attributes) > MAX_TABLE_ATTRIBUTES:
         return None
     return deciding_attributes(truth_table(formula, formula.attributes), formula.attributes)
@@ -104,7 +104,7 @@ def truth_table(formula: Formula, names: Iterable[str]) -> dict[Example, bool]:
 
 
 def deciding_attributes(table: Mapping[Example, bool], names: Iterable[str]) -> frozenset[str]:
-    """Those whose presence changes some row of a whole truth table."""
+    """The attributes whose presence changes some row of a whole truth table."""
     return frozenset(a for a in names if any(table[x] != table[x - {a}] for x in table if a in x))
 
 
@@ -114,7 +114,7 @@ def agree_where(condition: Formula, one: Formula, other: Formula) -> bool:
 
 
 def same_function(one: Formula, other: Formula) -> bool:
-    """False also if they are written differently and name too many attributes to tell."""
+    """Whether two formulas are known to agree. That is not known if they are written differently and name many attributes."""
     return str(one) == str(other) or (
         len(one.attributes | other.attributes) <= MAX_TABLE_ATTRIBUTES and agree_where(TRUE, one, other)
     )

@@ -41,7 +41,7 @@ class Formula(ABC):
 
 
 def attributes_of(formulas: Iterable[Formula]) -> frozenset[str]:
-    """Those that any of the formulas names."""
+    """The attributes that any of the formulas names."""
     return frozenset(a for formula in formulas for a in formula.attributes)
 
 

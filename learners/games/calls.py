@@ -103,7 +103,7 @@ def probability_remark(prediction: object) -> str:
 
 
 def predict(learner: Learner, state: object, x: Example) -> object:
-    """For choosing examples. A round goes through `respond`, which also checks the value."""
+    """The learner's prediction, for an engine that is choosing an example. A round goes through `respond`, which also checks the value."""
     try:
         return said if (said := learner.predict(state, x)) is NEITHER else bool(said)
     except (Exception, SystemExit) as error:

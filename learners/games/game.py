@@ -262,7 +262,7 @@ class Game(Budgeted):
         return self.query(position) or self.rules.sample(position.env, pool, random)
 
     def offer(self, position: Position, move: Move) -> Offer:
-        """Raises IllegalMove if the rules forbid the move."""
+        """The move, with all that the rules say of it. Raises IllegalMove if they forbid it."""
         env, rules, (x, label, shift) = position.env, self.rules, move
         if self.has_queries and (pending := self.query(position)):
             if move != pending:
@@ -306,7 +306,7 @@ class Game(Budgeted):
 
 
 def with_budgets(parameters: Mapping[str, object], budgets: Limits) -> dict[str, object]:
-    """A learner's own `noise` or `shifts` keeps its name in a game that has none."""
+    """The parameters together with the budgets. A learner's own `noise` or `shifts` keeps its name in a game that has none."""
     own = {
         name: parameters[name] for name in ("noise", "shifts") if name in parameters and not budgets.get(name)
     }

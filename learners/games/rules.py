@@ -67,7 +67,7 @@ class Rules(ABC, Generic[OwnEnv]):
         return False
 
     def shifted(self, env: OwnEnv, target: Formula) -> OwnEnv:
-        """Its other fields may not depend on the old target or on the new."""
+        """The env once this target has replaced the old one. Its other fields may not depend on the old target or on the new."""
         return env
 
     @property

@@ -14,8 +14,15 @@ def has_seed(clause: Clause, h: Clauses) -> bool:
     return any(c.is_seed_of(clause) for c in h)
 
 
-def unseeded(h: Clauses, target: CNF) -> frozenset[Clause]:
-    return frozenset(clause for clause in target.clauses if not has_seed(clause, h))
+def clauses_of(target: CNF | DNF) -> frozenset[Clause]:
+    """The clauses that h must learn. The learner of K-DNF learns the negation of its target."""
+    if isinstance(target, DNF):
+        return frozenset(Clause(term.negated, term.plain) for term in target.terms)
+    return target.clauses
+
+
+def unseeded(h: Clauses, target: CNF | DNF) -> frozenset[Clause]:
+    return frozenset(clause for clause in clauses_of(target) if not has_seed(clause, h))
 
 
 def cost(state: Clauses, n: int, K: int) -> int:
@@ -23,11 +30,11 @@ def cost(state: Clauses, n: int, K: int) -> int:
     return sum((n + 1) ** (K - c.size) for c in state)
 
 
-def monotone_clauses_seeded(state: Clauses, target: CNF) -> bool:
+def monotone_clauses_seeded(state: Clauses, target: CNF | DNF) -> bool:
     return all(bool(clause.negated) for clause in unseeded(state, target))
 
 
-def seeds_kept(state: Clauses, after: Clauses, target: CNF) -> bool:
+def seeds_kept(state: Clauses, after: Clauses, target: CNF | DNF) -> bool:
     return unseeded(after, target) <= unseeded(state, target)
 
 
@@ -51,33 +58,17 @@ def cost_covers_clauses(state: Clauses, target: CNF, n: int, K: int) -> bool:
     return EMPTY_CLAUSE in state or cost(state, n, K) >= len(target.clauses)
 
 
-def complement_seeds_kept(state: Clauses, after: Clauses, target: DNF) -> bool:
-    return seeds_kept(state, after, complement_of(target))
-
-
-def complement_of(target: DNF) -> CNF:
-    return CNF(frozenset(Clause(term.negated, term.plain) for term in target.terms))
-
-
 def has_targets_clauses(state: Clauses, target: CNF) -> bool:
     return target.clauses <= state
 
 
-def seeds_missing(state: Clauses, target: CNF) -> int:
+def seeds_missing(state: Clauses, target: CNF | DNF) -> int:
     return len(unseeded(state, target))
 
 
-def cost_with_credit(state: Clauses, target: CNF, n: int, K: int) -> int:
+def cost_with_credit(state: Clauses, target: CNF | DNF, n: int, K: int) -> int:
     """The cost alone rises in step 3, so each clause without a seed carries credit for that."""
     return int(cost(state, n, K) + K * (n + 1) ** K * seeds_missing(state, target))
-
-
-def complement_seeds_missing(state: Clauses, target: DNF) -> int:
-    return seeds_missing(state, complement_of(target))
-
-
-def complement_cost(state: Clauses, target: DNF, n: int, K: int) -> int:
-    return cost_with_credit(state, complement_of(target), n, K)
 
 
 def clauses_left(state: Clauses) -> int:
@@ -114,11 +105,10 @@ COST_RISES_LITTLE = symmetric_invariant(
     explain=cost_change,
 )
 COMPLEMENT_SEEDED = symmetric_invariant(
-    "every monotone clause of the target's negation has a seed in h",
-    lambda state, target: monotone_clauses_seeded(state, complement_of(target)),
+    "every monotone clause of the target's negation has a seed in h", monotone_clauses_seeded
 )
 COMPLEMENT_SEEDS_KEPT = symmetric_invariant(
-    "a clause of the target's negation that has a seed keeps one", complement_seeds_kept
+    "a clause of the target's negation that has a seed keeps one", seeds_kept
 )
 CLAUSES_KEPT = symmetric_invariant("h holds every clause of the target", has_targets_clauses)
 COST_AT_LEAST_R = symmetric_invariant(
@@ -206,8 +196,8 @@ CLAIMS = [
         holds_in=[],
         fails_in=["k-cnf n=1 K=1 r=1"],
     ),
-    complement("blum-2-dnf", bound="(r*K + 1)*(n + 1)^K", potential=complement_cost),
-    complement("blum-2-dnf-fn", bound="r", potential=complement_seeds_missing, count="false-negatives"),
+    complement("blum-2-dnf", bound="(r*K + 1)*(n + 1)^K", potential=cost_with_credit),
+    complement("blum-2-dnf-fn", bound="r", potential=seeds_missing, count="false-negatives"),
     complement(
         "blum-2-dnf-seeds",
         statement="each clause of the target's negation gains a seed and keeps one",

@@ -18,15 +18,19 @@ symmetric_invariant = partial(Invariant, symmetric=True)
 our_claim = partial(Claim, source="ours")
 
 
+def is_within(targets: ConceptClass, family: type[NormalForms]) -> bool:
+    """Whether every target has the form of that family's members. An expert is a disjunction of one attribute."""
+    forms = MonotoneDisjunctions(1) if isinstance(targets, Experts) else targets
+    return isinstance(forms, NormalForms) and forms.within(family)
+
+
 def learning(family: type[NormalForms], false_labels: bool = False) -> Callable[[Game], bool]:
     """Games whose targets are of that family, with clauses or terms no longer than the learner's K."""
 
     def applies(game: Game) -> bool:
-        targets = MonotoneDisjunctions(1) if isinstance(game.targets, Experts) else game.targets
         return (
-            isinstance(targets, NormalForms)
-            and targets.within(family)
-            and targets.sizes["K"] <= game.parameters.get("K", 1)
+            is_within(game.targets, family)
+            and game.targets.sizes.get("K", 1) <= game.parameters.get("K", 1)
             and (true_labels(game) or (false_labels and not (game.noise or game.shifts)))
         )
 
@@ -38,7 +42,7 @@ def true_labels_from(family: type[ConceptClass]) -> Callable[[Game], bool]:
 
 
 def true_labels(game: Game) -> bool:
-    """And one target throughout."""
+    """Whether one target gives every label, from the first round to the last."""
     return not any(game.budgets.values())
 
 

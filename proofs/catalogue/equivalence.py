@@ -5,7 +5,6 @@ from collections.abc import Callable
 
 from proofs.logic import expressions as logic
 from proofs.solving.solver import Answer, Solver
-from proofs.translation.containers import equal
 from proofs.translation.shapes import evaluated
 from proofs.translation.translator import Translator
 from proofs.translation.values import tuple_of
@@ -16,12 +15,9 @@ Flags = tuple[bool, ...]
 def differing_flags(one: Callable[[Flags], bool], other: Callable[[Flags], bool], size: int) -> Flags | None:
     flags = tuple_of(*(logic.boolean((b"flag", i)) for i in range(size)))
     translator = Translator(lambda: math.inf)
-    first, second = translator.translate(one, [flags]), translator.translate(other, [flags])
+    differ = translator.translate(lambda given: one(given) != other(given), [flags])
     translator.check()
-    solver = Solver(
-        lambda: math.inf,
-        [logic.disjoin([first.fails, second.fails, logic.negate(equal(first.value, second.value))])],
-    )
+    solver = Solver(lambda: math.inf, [logic.disjoin([differ.fails, differ.value])])
     answer = solver.check()
     if answer is Answer.UNKNOWN:
         raise RuntimeError("z3 gave no answer on a formula over a few flags")

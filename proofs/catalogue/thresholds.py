@@ -8,12 +8,13 @@ from typing import cast
 from learners.algorithms.perceptron import Hyperplane, Perceptron
 from learners.algorithms.thresholds import Balance, BalancedWinnow, Winnow2
 from learners.algorithms.winnow import Weights
-from learners.concepts.attribute_sets import Experts, Thresholds
+from learners.concepts.attribute_sets import Thresholds
 from learners.concepts.listed import Listed
-from learners.concepts.normal_forms import MonotoneDisjunctions, NormalForms
+from learners.concepts.normal_forms import MonotoneDisjunctions
 from learners.formulas.syntax import Formula, Threshold
 from learners.games.game import Game
 from proofs.catalogue.conditions import (
+    is_within,
     mistaken,
     our_claim,
     symmetric_invariant,
@@ -27,12 +28,9 @@ _MOST_TARGETS = 2_000  # for which the bound that depends on the margin is offer
 
 def least_on(game: Game) -> int | None:
     """The t of a class of "at least t of k", which for disjunctions is 1."""
-    targets = game.targets
-    if isinstance(targets, Experts) or (
-        isinstance(targets, NormalForms) and targets.within(MonotoneDisjunctions)
-    ):
-        return 1
-    return targets.t if isinstance(targets, Thresholds) else None
+    if isinstance(game.targets, Thresholds):
+        return game.targets.t
+    return 1 if is_within(game.targets, MonotoneDisjunctions) else None
 
 
 thresholds = true_labels_from(Thresholds)
@@ -85,7 +83,7 @@ def weights_in_range(state: Weights, learner: Winnow2) -> bool:
 
 
 def margin(game: Game) -> Fraction:
-    """Of "at least t of k", with weights whose sizes add up to 1."""
+    """The margin of "at least t of k", with weights whose sizes add up to 1."""
     return Fraction(1, 2 * game.targets.sizes["k"] + 2 * (least_on(game) or 1) - 1)
 
 

@@ -55,7 +55,7 @@ def doubling_r(game: Game) -> int | None:
     inner = [learner.given(guess) for guess in guesses(game.targets.sizes["r"])]
     if best_limit(Game(inner[-1], targets=game.targets, n=learner.n)) is None:
         return None
-    return int(sum(each.mistake_bound(learner.n) + 1 for each in inner) - 1)
+    return int(sum(run.mistake_bound(learner.n) + 1 for run in inner) - 1)
 
 
 def doubling_n(game: Game) -> int | None:

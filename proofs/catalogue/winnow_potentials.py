@@ -24,7 +24,7 @@ def promotions_left(state: Mapping[str, Weight], target: Formula, n: int) -> int
 
 
 def doublings_to_pass(weight: Weight, n: int) -> int:
-    """The same with no limit, for a weight above 0 and at most 2n."""
+    """How often a weight above 0 and at most 2n must double to be above n."""
     return math.floor(log2(Fraction(n, weight))) + 1
 
 
