@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from learners.containers import distinct
+from learners.origins import is_installed
 
 
 class InvalidInput(ValueError):
@@ -55,7 +56,9 @@ def described(error: BaseException) -> str:
 def raised(error: BaseException) -> str:
     """An exception from a user's code in one line, with the place that raised it."""
     frames = traceback.extract_tb(error.__traceback__)
-    own = [frame for frame in frames[1:] if not _in_library(frame.filename)] or frames
+    own = [
+        frame for frame in frames[1:] if not (frame.filename.startswith("<") or is_installed(frame.filename))
+    ] or frames
     place = f" ({Path(own[-1].filename).name}, line {own[-1].lineno})" if own else ""
     return f"{type(error).__name__}: {excerpt(error)}{place}"
 
@@ -69,10 +72,6 @@ def blaming(subject: str, fix: str) -> Iterator[None]:
         raise
     except Exception as error:
         raise InvalidInput(f"{subject} raised {raised(error)}. {fix}") from error
-
-
-def _in_library(filename: str) -> bool:
-    return filename.startswith(("<", str(Path(traceback.__file__).parent))) or "site-packages" in filename
 
 
 def whole_number(name: str, value: object, least: int = 0, most: int = 100_000) -> int:
