@@ -7,9 +7,8 @@ import linecache
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from types import (
-    CodeType,
-)
+from types import CodeType
+from typing import Any
 
 MARK = " (exact)"  # ends the file name of rewritten code
 _COUNTING = ("count_nonzero", "size", "ndim")  # the functions of numpy that give one of Python's ints
@@ -17,8 +16,15 @@ _COUNTING = ("count_nonzero", "size", "ndim")  # the functions of numpy that giv
 _EXACT_FUNCTIONS = {*dir(builtins), *dir(copy)} - {"pow"}
 _EXACT_METHODS = {*dir(dict), *dir(list), *dir(set), *dir(copy)}
 _LOGICAL = re.compile(r"(\w+\.)?logical_(and|or|xor|not)(\.\w+)?")
+_UNORDERED = {ast.Is, ast.IsNot, ast.In, ast.NotIn}
 _ROUNDINGS = ("int", "round", "floor", "ceil")
 _FLOAT_TYPES = ("_exact_Fraction", "'float'", "'float64'", "np.float64", "numpy.float64")
+
+
+def _call(helper: str, *arguments: ast.expr) -> ast.expr:
+    """Make a call of one of the `HELPERS`, at the place of its first argument."""
+    name = ast.copy_location(ast.Name(f"_exact_{helper}", ast.Load()), arguments[0])
+    return ast.copy_location(ast.Call(name, list(arguments), []), name)
 
 
 class _Rewriter(ast.NodeTransformer):
@@ -31,115 +37,91 @@ class _Rewriter(ast.NodeTransformer):
             if getattr(node, "module", alias.name) == "numpy"
         }
 
-    def _call(self, helper: str, *arguments: ast.expr) -> ast.expr:
-        name = ast.copy_location(ast.Name(f"_exact_{helper}", ast.Load()), arguments[0])
-        return ast.copy_location(ast.Call(name, list(arguments), []), arguments[0])
-
-    def visit_Constant(self, node: ast.Constant) -> ast.expr:
-        return self._call("exact_number", node) if type(node.value) is float else node
-
-    def visit_Name(self, node: ast.Name) -> ast.expr:
-        """The name `float` becomes `Fraction`, so that `defaultdict(float)` and `isinstance` still work."""
-        return ast.copy_location(ast.Name("_exact_Fraction", node.ctx), node) if node.id == "float" else node
-
-    def visit_MatchValue(self, node: ast.MatchValue) -> ast.pattern:
+    def visit(self, node: Any) -> Any:
+        """The parts of a node are rewritten before the node itself. A pattern must stay as it is written."""
+        if not isinstance(node, ast.MatchValue):
+            self.generic_visit(node)
+        match node:
+            case ast.Constant(float()):
+                return _call("exact_number", node)
+            case ast.Name("float"):  # so that `defaultdict(float)` and `isinstance` still work
+                node.id = "_exact_Fraction"
+            case ast.BinOp(_, ast.Div(), right):
+                node.right = _call("as_divisor", right)
+            case ast.BinOp(left, ast.Pow(), right) if not isinstance(right, ast.Constant):
+                return _call("power", left, right)
+            case ast.BinOp(left, ast.FloorDiv(), right) if self._numpys:
+                return _call("floor_quotient", left, right)
+            case ast.BinOp(ast.Compare(), ast.Add(), ast.Compare()) if self._numpys:
+                node.left = _call("addable", node.left)
+            case ast.UnaryOp(ast.Invert(), operand):
+                node.operand = _call("invertible", operand)
+            case ast.Compare(left, ops, rights) if _UNORDERED.isdisjoint(map(type, ops)):
+                # A float that has come in unseen, as within what a library returns, must not decide anything.
+                node.left, *node.comparators = (_call("compared", side) for side in (left, *rights))
+            case ast.AugAssign(target, op, value):
+                if isinstance(op, ast.Div):
+                    node.value = _call("as_divisor", value)
+                elif self._numpys and isinstance(op, ast.FloorDiv) and not isinstance(target, ast.Subscript):
+                    old = copy.copy(target)
+                    old.ctx = ast.Load()
+                    node.value = _call("whole_divisor", value, old)
+                return self._settling(node, target)
+            case ast.Assign(targets):
+                return self._settling(
+                    node, *(part for whole in targets for part in getattr(whole, "elts", [whole]))
+                )
+            case ast.Expr(value):
+                node.value = _unchecked(value)
+                match node.value:
+                    case ast.Call(ast.Attribute(container, "fill")):
+                        return self._settling(node, container)
+            case ast.Call():
+                return self._checked(node)
         return node
 
-    def visit_BinOp(self, node: ast.BinOp) -> ast.expr:
-        self.generic_visit(node)
-        if isinstance(node.op, ast.Div):
-            node.right = self._call("as_divisor", node.right)
-        elif isinstance(node.op, ast.Pow) and not isinstance(node.right, ast.Constant):
-            return self._call("power", node.left, node.right)
-        elif self._numpys and isinstance(node.op, ast.FloorDiv):
-            return self._call("floor_quotient", node.left, node.right)
-        elif (
-            self._numpys
-            and isinstance(node.op, ast.Add)
-            and type(node.left) is type(node.right) is ast.Compare
-        ):
-            node.left = self._call("addable", node.left)
-        return node
-
-    def visit_Compare(self, node: ast.Compare) -> ast.expr:
-        """A float that has come in unseen, as within what a library returns, is caught before it decides anything."""
-        self.generic_visit(node)
-        if not any(isinstance(each, ast.Is | ast.IsNot | ast.In | ast.NotIn) for each in node.ops):
-            node.left, *node.comparators = (
-                self._call("compared", each) for each in (node.left, *node.comparators)
-            )
-        return node
-
-    def visit_UnaryOp(self, node: ast.UnaryOp) -> ast.expr:
-        self.generic_visit(node)
-        if isinstance(node.op, ast.Invert):
-            node.operand = self._call("invertible", node.operand)
-        return node
-
-    def visit_AugAssign(self, node: ast.AugAssign) -> list[ast.stmt]:
-        self.generic_visit(node)
-        if isinstance(node.op, ast.Div):
-            node.value = self._call("as_divisor", node.value)
-        elif (
-            self._numpys and isinstance(node.op, ast.FloorDiv) and not isinstance(node.target, ast.Subscript)
-        ):
-            old = copy.copy(node.target)
-            old.ctx = ast.Load()
-            node.value = self._call("whole_divisor", node.value, old)
-        return self._settling(node, [node.target])
-
-    def visit_Assign(self, node: ast.Assign) -> list[ast.stmt]:
-        self.generic_visit(node)
-        return self._settling(
-            node, [each for target in node.targets for each in getattr(target, "elts", [target])]
-        )
-
-    def _settling(self, node: ast.stmt, targets: list[ast.expr]) -> list[ast.stmt]:
-        """The statement, and then a call for each container that it stores in, in case that is an array."""
-        containers = []
+    def _settling(self, node: ast.stmt, *targets: ast.expr) -> list[ast.stmt]:
+        """Return the statement, and then a call for each container that it stores in, in case that is an array."""
+        statements = [node]
         for target in targets if self._numpys else ():
             while isinstance(target, ast.Subscript):
                 target = target.value
             if isinstance(target, ast.Name | ast.Attribute) and isinstance(target.ctx, ast.Load):
-                containers.append(target)
-        return [node, *(ast.copy_location(ast.Expr(self._call("settle", each)), node) for each in containers)]
+                statements.append(ast.copy_location(ast.Expr(_call("settle", target)), node))
+        return statements
 
-    def visit_Expr(self, node: ast.Expr) -> list[ast.stmt]:
-        node.value = _unchecked(self.visit(node.value))
-        match node.value:
-            case ast.Call(ast.Attribute(container, "fill")):
-                return self._settling(node, [container])
-        return [node]
-
-    def visit_Call(self, node: ast.Call) -> ast.expr:
-        self.generic_visit(node)
-        owner, _, name = ast.unparse(node.func).rpartition(".")
-        if name in _ROUNDINGS and owner in ("", "math") and (owner or name) not in self._numpys:
+    def _checked(self, node: ast.Call) -> ast.expr:
+        """Return the call, inside the helper that makes its result exact."""
+        owner, _, name = (callee := ast.unparse(node.func)).rpartition(".")
+        is_numpys = (owner or name) in self._numpys
+        if name in _ROUNDINGS and owner in ("", "math") and not is_numpys:
             node.args = list(map(_unchecked, node.args))
             return node
-        typed = [each.value for each in node.keywords if each.arg == "dtype"] + node.args[:1] * (
-            name == "astype"
-        )
-        if floats := [each for each in typed if ast.unparse(each) in _FLOAT_TYPES]:
-            # An array of fractions then stays as it is, and stays the same array wherever one of floats would.
-            exact = ast.copy_location(ast.Name("object", ast.Load()), floats[0])
-            node.args = [exact if each in floats else each for each in node.args]
-            for keyword in node.keywords:
-                keyword.value = exact if keyword.value in floats else keyword.value
-        if _LOGICAL.fullmatch(ast.unparse(node.func)):
-            return self._call("as_truth", node)
+        if name == "astype":
+            node.args[:1] = map(_exact_dtype, node.args[:1])
+        for keyword in node.keywords:
+            if keyword.arg == "dtype":
+                keyword.value = _exact_dtype(keyword.value)
+        if _LOGICAL.fullmatch(callee):
+            return _call("as_truth", node)
         if name == "_exact_Fraction" and len(node.args) == 1:
-            return self._call("as_float", *node.args)
+            return _call("as_float", *node.args)
         if name == "tolist":
-            return self._call("as_pythons", node)
-        if (owner or name) in self._numpys and name not in _COUNTING:
-            return self._call("numpys_result", node)
+            return _call("as_pythons", node)
+        if is_numpys and name not in _COUNTING:
+            return _call("numpys_result", node)
         is_exact = owner in ("self", "super()") or name in (_EXACT_METHODS if owner else _EXACT_FUNCTIONS)
-        return node if is_exact else self._call("exact_result", node)
+        return node if is_exact else _call("exact_result", node)
+
+
+def _exact_dtype(dtype: ast.expr) -> ast.expr:
+    """With `object` for `float`, an array of fractions stays the same array wherever one of floats would."""
+    is_float = ast.unparse(dtype) in _FLOAT_TYPES
+    return ast.copy_location(ast.Name("object", ast.Load()), dtype) if is_float else dtype
 
 
 def _unchecked(node: ast.expr) -> ast.expr:
-    """The call itself, for a result that is dropped, or rounded to an int at once."""
+    """Return the call itself, for a result that is dropped, or rounded to an int at once."""
     match node:
         case ast.Call(ast.Name("_exact_exact_result" | "_exact_numpys_result"), [call]):
             return call
@@ -147,8 +129,7 @@ def _unchecked(node: ast.expr) -> ast.expr:
 
 
 def rewritten(tree: ast.Module) -> ast.Module:
-    made: ast.Module = _Rewriter(tree).visit(tree)
-    return made
+    return _Rewriter(tree).visit(tree)  # type: ignore[no-any-return]
 
 
 def code_objects(code: CodeType) -> Iterator[CodeType]:

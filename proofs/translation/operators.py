@@ -49,6 +49,20 @@ BINARY: dict[str, Operator] = {
     "RShift": operator.rshift,
     "MatMult": operator.matmul,
 }
+SPELLED: dict[str, Operator] = {  # each operator by the name of its class in `ast`
+    **BINARY,
+    "Eq": operator.eq,
+    "NotEq": operator.ne,
+    "Lt": operator.lt,
+    "LtE": operator.le,
+    "Gt": operator.gt,
+    "GtE": operator.ge,
+    "Is": operator.is_,
+    "IsNot": operator.is_not,
+    "USub": operator.neg,
+    "UAdd": operator.pos,
+    "Invert": operator.invert,
+}
 _UNARY: list[Operator] = [operator.neg, operator.pos, operator.invert, abs, math.floor, math.ceil]
 _ON_SETS: dict[Operator, str] = {
     operator.or_: "union",

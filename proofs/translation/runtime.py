@@ -5,10 +5,11 @@ import operator
 import re
 import traceback
 from collections.abc import Callable, Mapping, Sequence
-from functools import partial
+from functools import partial, reduce
 from types import FunctionType
 from typing import Any, Generic, NamedTuple, TypeVar
 
+from learners.containers import map_values
 from learners.errors import InvalidInput, excerpt
 from learners.origins import is_users
 from proofs.logic.expressions import Bool, conjoin, disjoin, negate, same
@@ -19,11 +20,12 @@ from proofs.translation.containers import fixed_values, truth
 from proofs.translation.heap import fresh, frozen
 from proofs.translation.loops import Care, collect, iterate, iterator
 from proofs.translation.methods import dict_of, entries
-from proofs.translation.operators import BINARY, in_place
+from proofs.translation.operators import BINARY, SPELLED, in_place
 from proofs.translation.paths import (
     RUN,
     Branch,
     Doubt,
+    Failure,
     Region,
     Run,
     branch,
@@ -43,6 +45,7 @@ from proofs.translation.rewriting import line_among
 from proofs.translation.rounding import Span
 from proofs.translation.values import (
     DICTS,
+    KEYED,
     TEXT,
     UNBOUND,
     Cell,
@@ -65,23 +68,6 @@ from proofs.translation.values import (
 Result = TypeVar("Result")
 Work = Callable[..., Value]
 _MOST_FIXED_TURNS, _MOST_VARYING_TURNS = 10_000, 24
-_COMPARISONS = {
-    "Eq": "eq",
-    "NotEq": "ne",
-    "Lt": "lt",
-    "LtE": "le",
-    "Gt": "gt",
-    "GtE": "ge",
-    "Is": "is_",
-    "IsNot": "is_not",
-}
-_OTHERS = {
-    "USub": "neg",
-    "UAdd": "pos",
-    "Invert": "invert",
-    **{f"{verb}item": f"{verb}item" for verb in ("get", "set", "del")},
-}
-_DISPLAYS = {"list": list, "tuple": tuple, "set": set, "dict": dict}
 # What Python raises when a model is given something that it was not written for.
 _UNFORESEEN = (ArithmeticError, AttributeError, LookupError, NameError, RecursionError, TypeError, ValueError)
 
@@ -105,26 +91,23 @@ class Evaluation(NamedTuple, Generic[Result]):
 
 def evaluate(run: Run, function: Value, /, *arguments: Value, **keywords: Value) -> Evaluation[Value]:
     """Raises Untranslatable, with file, line and construct, for anything outside the subset."""
-    token, results = RUN.set(run), []
+    token = RUN.set(run)
     try:
-        explore(
-            root := Region(role="catches"),
-            lambda: results.append(frozen(call(function, *arguments, **keywords))),
-        )
+        exits = explore(Region(role="catches"), lambda: frozen(call(function, *arguments, **keywords)))
+    except InvalidInput:
+        raise
     except (Unsupported, *_UNFORESEEN) as construct:
-        if isinstance(construct, InvalidInput):
-            raise
-        raise _refusal(construct, function, run) from (construct if __debug__ else None)
+        raise _refusal(construct, function, run) from construct
     finally:
         RUN.reset(token)
-    failures, raises, doubts = root.exits[: len(root.exits) - len(results)], list[Bool](), list[Bool]()
-    for each in failures if run.mode != "fixed" else ():
-        (raises if each.value.is_sure else doubts).append(conjoin([each.guard, *map(negate, doubts)]))
-    told = [(each.guard, each.value.what) for each in failures]
-    value = results[0] if results else None
+    value = exits.pop().value if exits and type(exits[-1].value) is not Failure else None
+    raises, doubts = list[Bool](), list[Bool]()
+    for end in exits if run.mode != "fixed" else ():
+        (raises if end.value.is_sure else doubts).append(conjoin([end.guard, *map(negate, doubts)]))
+    failures = [(end.guard, end.value.what) for end in exits]
     return Evaluation(
         value,
-        told,
+        failures,
         run.branches,
         run.reads_order,
         run.operations,
@@ -161,15 +144,19 @@ def _refuse(construct: str) -> None:
 
 
 def _load(variable: Value) -> Value:
+    """Of the shapes that a variable may have, those that the way here rules out are dropped."""
     value = variable.get() if type(variable) is Cell else variable
     if value is UNBOUND:
         raise unusable(value, "")
-    if type(value) is Union:
-        options = [(guard, each) for guard, each in value.options if not is_implied(negate(guard))]
-        fail(disjoin(guard for guard, each in options if each is UNBOUND), Doubt("a variable has no value"))
-        options = [(guard, each) for guard, each in options if each is not UNBOUND]
-        return Union(options) if len(options) > 1 else options[0][1] if options else throw(Doubt("no value"))
-    return value
+    if type(value) is not Union:
+        return value
+    options = []
+    for guard, option in value.options:
+        if option is UNBOUND:
+            fail(guard, Doubt("a variable has no value"))
+        elif not is_implied(negate(guard)):
+            options.append((guard, option))
+    return Union(options) if len(options) > 1 else options[0][1] if options else throw(Doubt("no value"))
 
 
 def _frame(body: Work, arguments: tuple[Value, ...], others: int) -> Value:
@@ -200,45 +187,39 @@ def _compare(site: object, left: Value, link: tuple[str, Work], *links: tuple[st
 
 
 def _values(source: Value) -> list[Value]:
-    if is_container(source) and family(source) not in (*DICTS, frozenset):
+    if is_container(source) and family(source) not in KEYED:
         return fixed_values(source)
-    return fixed_values(split(lambda each: Collection(tuple, collect(each)), source))
+    return fixed_values(split(lambda option: Collection(tuple, collect(option)), source))
 
 
 def _unpack(source: Value, starred: tuple[bool, ...], *stores: Work) -> None:
-    def assign(option: Value) -> None:
-        values, spare = _values(option), True in starred
-        fail(
-            len(values) < len(stores) - 1 if spare else len(values) != len(stores),
-            ValueError("too many or few values"),
-        )
-        if spare:
-            rest = slice(first := starred.index(True), first + len(values) - len(stores) + 1)
-            values[rest] = [fresh(Collection(list, certain(values[rest])))]
-        for store, value in zip(stores, values, strict=True):
-            store(value)
-
-    split(assign, source)
+    values = _values(source)
+    spare = len(values) - len(stores)
+    fail(spare < -1 if True in starred else spare != 0, ValueError("too many or few values"))
+    if True in starred:
+        rest = slice(first := starred.index(True), first + spare + 1)
+        values[rest] = [fresh(Collection(list, certain(values[rest])))]
+    for store, value in zip(stores, values, strict=True):
+        store(value)
 
 
 def _display(name: str, *parts: list[Item]) -> Value:
     items = [item for part in parts for item in part]
-    if name == "dict":
-        return fresh(dict_of(items))
-    return call(set, Collection(tuple, items)) if name == "set" else fresh(Collection(_DISPLAYS[name], items))
+    if name == "Set":
+        return call(set, Collection(tuple, items))
+    return fresh(dict_of(items) if name == "Dict" else Collection(list if name == "List" else tuple, items))
 
 
 def _entries(source: Value) -> list[Item]:
-    if any(family(each) not in DICTS for _, each in options_of(source)):
+    if any(family(option) not in DICTS for _, option in options_of(source)):
         raise unusable(source, "`**` on")
     return entries(frozen(source) if type(source) is Union else source)
 
 
 def _keywords(source: Value) -> dict[str, Value]:
+    """Going through the keys notes that their order is seen."""
     values = [item.value for item in _entries(source)]
-    return dict(
-        zip(_values(source), values, strict=True)
-    )  # going through its keys notes that their order is seen
+    return dict(zip(_values(source), values, strict=True))
 
 
 def _gathered(given: tuple[Value, ...] | dict[str, Value]) -> Value:
@@ -280,12 +261,19 @@ def _repeat(test: Work, turn: Work, orelse: Work) -> None:
     scoped(turns)
 
 
-def _raise(error: Work) -> None:
+def _raise(make_error: Work) -> None:
     try:
-        made = error()
+        error = make_error()
     except Unsupported:
-        made = Doubt("an exception") if is_in_try() else Exception()
-    split(lambda each: throw(call(each) if isinstance(each, type) else _uncaught(each)), made)
+        error = Doubt("an exception") if is_in_try() else Exception()
+    split(_throw, error)
+
+
+def _throw(error: Value) -> None:
+    error = call(error) if isinstance(error, type) else error.error if isinstance(error, Raised) else error
+    if not isinstance(error, BaseException):
+        raise unusable(error, "raising")
+    throw(error)
 
 
 def _assert(holds: Bool, message: Work) -> None:
@@ -293,43 +281,24 @@ def _assert(holds: Bool, message: Work) -> None:
         branch(negate(holds), partial(_raise, lambda: call(AssertionError, message())))
 
 
-def _uncaught(error: Value) -> Value:
-    if isinstance(error, Raised):
-        return error.error
-    if not isinstance(error, BaseException):
-        raise unusable(error, "raising")
-    return error
-
-
 def _attempt(body: Work, orelse: Work, *handlers: tuple[Work, Work]) -> None:
-    def handle(error: BaseException | None) -> None:
+    def handle(error: BaseException | None) -> Value:
         if error is None:
-            orelse()
-            return
+            return orelse()
         for kinds, handler in handlers:
             if isinstance(error, kinds() or BaseException):
-                handler(Raised.of(error))
-                return
-        throw(error)
+                return handler(Raised.of(error))
+        return throw(error)
 
     split(handle, join(explore(Region(role="catches"), body)))
 
 
 def _match_sequence(subject: Value, *patterns: Work) -> Value:
-    def fits(values: list[Value], patterns: Sequence[Work]) -> Value:
-        return not patterns or _stop_at(
-            False, "match", patterns[0](values[0]), lambda: fits(values[1:], patterns[1:])
-        )
-
-    def of_one(each: Value) -> Value:
-        is_sequence = issubclass(family(each), Sequence) and not issubclass(family(each), str | bytes)
-        return is_sequence and len(values := _values(each)) == len(patterns) and fits(values, patterns)
-
-    return split(of_one, subject)
-
-
-def _match_any(subject: Value, first: Work, *others: Work) -> Value:
-    return _stop_at(True, "match", first(subject), lambda: bool(others) and _match_any(subject, *others))
+    kind = family(subject)
+    is_sequence = issubclass(kind, Sequence) and not issubclass(kind, str | bytes)
+    if not (is_sequence and len(values := _values(subject)) == len(patterns)):
+        return False
+    return reduce(partial(_stop_at, False, "match"), map(partial, patterns, values), True)
 
 
 def _imported(statement: str, name: str) -> Value:
@@ -350,35 +319,44 @@ def _emit(consume: Work, value: Value) -> None:
     consume(value)
 
 
+_CALLED: dict[str, Work] = {
+    **SPELLED,
+    **{f"{name}=": in_place(function) for name, function in BINARY.items()},
+    **{
+        function.__name__: function
+        for function in (
+            list,
+            set,
+            dict,
+            slice,
+            setattr,
+            str.format,
+            operator.getitem,
+            operator.setitem,
+            operator.delitem,
+        )
+    },
+}
 FUNCTIONS: dict[str, Work] = {
-    **{name: partial(call, function) for name, function in BINARY.items()},
-    **{f"{name}=": partial(call, in_place(function)) for name, function in BINARY.items()},
-    **{name: partial(call, getattr(operator, own)) for name, own in (_COMPARISONS | _OTHERS).items()},
-    **{name: partial(call, kind) for name, kind in _DISPLAYS.items()},
+    **map_values(partial(partial, call), _CALLED),
     "In": lambda member, container: call(operator.contains, container, member),
     "NotIn": lambda member, container: negate(truth(call(operator.contains, container, member))),
     "Not": negate,
-    "MatchOr": _match_any,
-    "MatchSequence": _match_sequence,
+    "sequence": partial(split, _match_sequence),
+    "unpack": partial(split, _unpack),
     "captures": lambda fits, bind: (branch(truth(fits), bind), fits)[1],
     "getattr": partial(split, objects.attribute),
-    "setattr": partial(call, setattr),
-    "slice": partial(call, slice),
-    "item": lambda value: [Item(True, value)],
-    "pair": lambda key, value: [Item(True, value, key)],
+    "item": lambda key, value: [Item(True, value, key)],
     "items": lambda source: collect(call(list, source) if type(source) is Union else source),
-    "spread": _values,
     "text": lambda *parts: TEXT if any(map(is_symbolic, parts)) else "".join(parts),
-    "format": partial(call, str.format),
-    "comprehension": _comprehension,
     "generator": iterator,
     "function": Function,
-    **{each.__name__: each for each in (call, branch, iterate, leave, scoped, write)},
     **{
-        each.__name__[1:]: each
-        for each in (
-            *(_refuse, _load, _frame, _test, _stop_at, _compare, _unpack, _display, _entries, _keywords),
-            *(_gathered, _augment, _loop, _repeat, _raise, _assert, _attempt, _imported, _emit),
+        function.__name__.lstrip("_"): function
+        for function in (
+            *(call, branch, iterate, leave, scoped, write, _refuse, _load, _frame, _test, _stop_at, _compare),
+            *(_values, _display, _entries, _keywords, _gathered, _augment, _loop, _repeat, _raise, _assert),
+            *(_attempt, _imported, _comprehension, _emit),
         )
     },
 }
