@@ -25,7 +25,7 @@ def unshared(state: Any) -> Any:
 
 
 def assembled(kind: type, fields: Mapping[str, object]) -> Any:
-    """An object with these fields, whose constructor is not run."""
+    """Return an object with these fields, whose constructor is not run."""
     made: object = object.__new__(kind)
     vars(made).update(fields)
     return made

@@ -22,7 +22,7 @@ def is_installed(filename: str) -> bool:
 
 
 def package_of(value: object) -> str:
-    """The top-level package of a module, a class or a function."""
+    """Return the top-level package of a module, a class or a function."""
     return str(value.__name__ if isinstance(value, ModuleType) else value.__module__).partition(".")[0]
 
 
@@ -33,8 +33,13 @@ def is_users(value: object) -> bool:
     return not is_installed(path) if path else package not in sys.stdlib_module_names
 
 
+def is_generated(function: object) -> bool:
+    """Whether the function has no file of its own, like the methods that `dataclass` writes."""
+    return getattr(getattr(function, "__code__", None), "co_filename", "") == "<string>"
+
+
 def users_modules() -> list[ModuleType]:
-    """Those that were loaded from a file, and the main one."""
+    """Return the user's modules that were loaded from a file, and the main one."""
     return [
         module
         for name, module in list(sys.modules.items())

@@ -3,36 +3,35 @@
 import ast
 import linecache
 from functools import lru_cache
+from operator import attrgetter
 from types import CodeType
 from typing import Any
 
 from learners.exact.rewriting import MARK, code_objects, rewritten
 
 Definition = ast.FunctionDef | ast.Lambda
+_span = attrgetter("lineno", "end_lineno", "col_offset", "end_col_offset")
 
 
 @lru_cache(maxsize=4096)
 def definition_of(code: CodeType, filename: str) -> Definition:
-    def parsed() -> tuple[ast.Module, set[CodeType]]:
-        return _parsed("".join(linecache.getlines(filename)), filename.endswith(MARK))
-
-    if code not in parsed()[1]:
+    """Return the syntax that compiles to this very code. The file is read again if the cached one does not."""
+    for _ in range(2):
+        definitions, compiled = _parsed("".join(linecache.getlines(filename)), filename.endswith(MARK))
+        if code in compiled:
+            break
         linecache.checkcache(filename)
-    tree, compiled = parsed()
-    if code not in compiled:
+    else:
         raise Unsupported(f"{code.co_name}, whose source is missing or has changed since it was loaded")
-    if code.co_name != "<lambda>":
-        for node in ast.walk(tree):
-            if isinstance(node, ast.FunctionDef) and code.co_firstlineno == min(
-                [node.lineno, *(each.lineno for each in node.decorator_list)]
-            ):
-                return node
-        raise Unsupported(f"the function {code.co_name}")
-    spans = {span for span in code.co_positions() if span[2] or span[3]}
-    lambdas = [
-        node for node in ast.walk(tree) if isinstance(node, ast.Lambda) and node.lineno == code.co_firstlineno
+    found = [
+        node
+        for node in definitions
+        if getattr(node, "name", "<lambda>") == code.co_name
+        and [*getattr(node, "decorator_list", ()), node][0].lineno == code.co_firstlineno
     ]
-    matching = [node for node in lambdas if len(lambdas) == 1 or (_span(node.body) in spans)]
+    if not found:
+        raise Unsupported(f"the function {code.co_name}")
+    matching = [node for node in found if len(found) == 1 or _span(node.body) in code.co_positions()]
     if len(matching) != 1:
         raise Unsupported("a lambda that shares its line with another (give it a line of its own)")
     return matching[0]
@@ -42,22 +41,15 @@ def source_of(function: Any) -> Definition:
     return definition_of(function.__code__, function.__code__.co_filename)
 
 
-def is_generated(function: object) -> bool:
-    """Whether it has no file of its own, like the methods that `dataclass` writes."""
-    return getattr(getattr(function, "__code__", None), "co_filename", "") == "<string>"
-
-
-def _span(node: ast.expr) -> tuple[int, int | None, int, int | None]:
-    return node.lineno, node.end_lineno, node.col_offset, node.end_col_offset
-
-
 @lru_cache(maxsize=64)
-def _parsed(source: str, exact: bool) -> tuple[ast.Module, set[CodeType]]:
+def _parsed(source: str, exact: bool) -> tuple[list[Definition], set[CodeType]]:
+    """Return the syntax and the compiled code of the functions in a file."""
     try:
         tree = rewritten(ast.parse(source)) if exact else ast.parse(source)
-        return tree, set(code_objects(compile(tree, "<source>", "exec", dont_inherit=True)))
+        compiled = compile(tree, "<source>", "exec", dont_inherit=True)
     except SyntaxError:
-        return ast.Module([], []), set()
+        return [], set()
+    return [node for node in ast.walk(tree) if isinstance(node, Definition)], set(code_objects(compiled))
 
 
 class Unsupported(Exception):

@@ -24,7 +24,7 @@ class Float64(Fraction):
 def _as_numpy_does(name: str) -> Callable[..., object]:
     def operate(*operands: object) -> object:
         result = getattr(Fraction, name)(
-            *[exact_number(each) if type(each) is float else each for each in operands]
+            *[exact_number(number) if type(number) is float else number for number in operands]
         )
         if type(result) is bool:
             return import_module("numpy").bool_(result)
@@ -39,7 +39,7 @@ Float64.__ne__ = lambda self, other: (self == other) ^ True if isinstance(other,
 
 
 def exact_number(value: Any) -> Any:
-    """A float as the simple fraction that it stands for, and an array of floats as one of those. Ints stay as they are."""
+    """Return a float as the simple fraction that it stands for, and an array of floats as one of those. Ints stay as they are."""
     if type(value) is float and math.isfinite(value):
         return _simple_fraction(value) or Fraction(repr(value))
     if type(value).__module__ != "numpy" or getattr(getattr(value, "dtype", None), "kind", None) not in (
@@ -57,7 +57,7 @@ def exact_number(value: Any) -> Any:
 
 
 def exact_result(value: Any) -> Any:
-    """What rewritten code has not computed itself. A float that may have been rounded on its way is refused."""
+    """Make exact a value that rewritten code has not computed itself. A float that may have been rounded on its way is refused."""
     if type(value) in (int, bool, Fraction):
         return value
     if type(value) is array and value.typecode in "fd":
@@ -76,7 +76,7 @@ def exact_result(value: Any) -> Any:
 
 
 def _simple_fraction(number: float) -> Fraction | None:
-    """A small multiple of a power of two, a quotient of small ints or a short decimal, if such a one rounds to it."""
+    """Return a small multiple of a power of two, a quotient of small ints or a short decimal, if such a one rounds to it."""
     if (math.frexp(number)[0] * 2**20).is_integer():
         return Fraction(number)
     quotient = Fraction(number).limit_denominator(_LARGEST_DENOMINATOR)
@@ -131,7 +131,7 @@ def addable(value: Made) -> Made:
 
 
 def as_pythons(value: Any) -> Any:
-    """What `tolist` gives holds Python's numbers."""
+    """Put Python's numbers in place of numpy's, as `tolist` does."""
     return (
         list(map(as_pythons, value))
         if type(value) is list
@@ -161,7 +161,7 @@ def as_float(value: object) -> object:
 def power(base: object, exponent: Any) -> object:
     """An int to a negative power would be a float."""
     if "ndarray" in (type(base).__name__, type(exponent).__name__):
-        if all(type(each) is int or getattr(each, "dtype", None) == "int64" for each in (base, exponent)):
+        if all(type(side) is int or getattr(side, "dtype", None) == "int64" for side in (base, exponent)):
             return base**exponent
         return exact_number(sys.modules["numpy"].frompyfunc(power, 2, 1)(base, exponent))
     return exact_result((as_divisor(base) if exponent < 0 else base) ** exact_number(exponent))
@@ -177,8 +177,8 @@ def invertible(value: Made) -> Made:
 
 
 HELPERS = {
-    f"_exact_{each.__name__}": each
-    for each in (
+    f"_exact_{helper.__name__}": helper
+    for helper in (
         exact_number,
         exact_result,
         numpys_result,

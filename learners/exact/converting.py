@@ -21,13 +21,13 @@ from learners.containers import map_values
 from learners.errors import InvalidInput
 from learners.exact.arithmetic import HELPERS, Made, exact_result
 from learners.exact.rewriting import MARK, code_objects, counterparts
-from learners.origins import is_users
+from learners.origins import is_generated, is_users
 
 _REBUILT = (dict, list, deque, set, frozenset, SimpleNamespace, partial, cached_property)
 
 
 def exact_version(subject: Any) -> Any:
-    """Of a class, a function, a module of functions or an object, and of all the user's code that it names."""
+    """Return the exact copy of a class, a function, a module or an object, and of all the user's code that it names."""
     kind = subject if isinstance(subject, type | FunctionType | ModuleType) else type(subject)
     if not is_users(kind):
         raise InvalidInput(
@@ -57,10 +57,8 @@ class _Converter:
             return self._remember(
                 value, lru_cache(**value.cache_parameters())(self.converted(value.__wrapped__))
             )
-        if kind is tuple:
-            return self._remember(value, kind(map(self.converted, value)))
-        if isinstance(value, tuple) and hasattr(kind, "_make"):
-            return self._remember(value, self.converted(kind)._make(map(self.converted, value)))
+        if kind is tuple or (isinstance(value, tuple) and hasattr(kind, "_make")):
+            return self._remember(value, tuple.__new__(self.converted(kind), map(self.converted, value)))
         if isinstance(value, _REBUILT):
             return self._rebuilt(value, always)
         if kind in (staticmethod, classmethod):
@@ -86,9 +84,9 @@ class _Converter:
             made = self._remember(value, object.__new__(self.converted(kind, always)))
             vars(made).update(map_values(self.converted, vars(value)))
             return made
-        if kind.__name__ == "ndarray":
-            self._require_no_view(value)
-        return self._remember(value, exact_result(value.copy() if kind.__name__ == "ndarray" else value))
+        return self._remember(
+            value, exact_result(self._copy_of(value) if kind.__name__ == "ndarray" else value)
+        )
 
     def _module_for(self, home: dict[str, Any]) -> ModuleType:
         """A module and its functions have one set of variables, and so must their copies."""
@@ -96,13 +94,14 @@ class _Converter:
             vars(self._modules.setdefault(id(home), ModuleType(""))).update(home, **HELPERS)
         return self._modules[id(home)]
 
-    def _require_no_view(self, cells: Any) -> None:
+    def _copy_of(self, cells: Any) -> Any:
         if (memory := id(cells if cells.base is None else cells.base)) in self._memories:
             raise InvalidInput(
                 "exact numbers cannot be put into two views of one array that exist already. Make the views in the "
                 "constructor, and name the class on the command line."
             )
         self._memories.add(memory)
+        return cells.copy()
 
     def _remember(self, original: object, made: Made) -> Made:
         self._done[id(original)] = original, made
@@ -124,11 +123,11 @@ class _Converter:
     def _has_arithmetic(self, kind: type) -> bool:
         """Other classes, such as that of a state with no methods, keep their identity."""
         members = [member for base in kind.__mro__ if is_users(base) for member in vars(base).values()]
-        code = (getattr(each, "__func__", getattr(each, "fget", each)) for each in members)
+        code = (getattr(member, "__func__", getattr(member, "fget", member)) for member in members)
         return not issubclass(kind, Enum) and any(
-            isinstance(each, float)
-            or (isinstance(each, FunctionType) and is_users(each) and each.__code__.co_filename != "<string>")
-            for each in code
+            isinstance(part, float)
+            or (isinstance(part, FunctionType) and is_users(part) and not is_generated(part))
+            for part in code
         )
 
     def _class(self, kind: type) -> type:
@@ -148,9 +147,7 @@ class _Converter:
 
     def _function(self, function: FunctionType) -> FunctionType:
         code, home = function.__code__, function.__globals__
-        if code.co_filename != "<string>" and not code.co_filename.endswith(
-            MARK
-        ):  # the first is a dataclass's own
+        if not (is_generated(function) or code.co_filename.endswith(MARK)):
             source = "".join(linecache.getlines(code.co_filename))
             if (exact := counterparts(code.co_filename, source).get(code)) is None:
                 raise InvalidInput(
@@ -162,14 +159,13 @@ class _Converter:
         made: FunctionType = self._remember(
             function, FunctionType(code, names, function.__name__, None, cells)
         )
-        made.__defaults__, made.__kwdefaults__ = (
-            self.converted(function.__defaults__),
-            self.converted(function.__kwdefaults__),
+        made.__defaults__, made.__kwdefaults__ = map(
+            self.converted, (function.__defaults__, function.__kwdefaults__)
         )
         made.__annotations__, made.__qualname__ = function.__annotations__, function.__qualname__
         vars(made).update(self.converted(vars(function)))
         for cell, original in zip(cells, function.__closure__ or (), strict=True):
             cell.cell_contents = self.converted(original.cell_contents)
-        for name in {name for each in code_objects(code) for name in each.co_names} & home.keys():
+        for name in {name for inner in code_objects(code) for name in inner.co_names} & home.keys():
             names[name] = self.converted(home[name])
         return made

@@ -9,7 +9,7 @@ import operator
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from fractions import Fraction
-from functools import cache, reduce
+from functools import cache, partial, reduce
 from itertools import filterfalse, product
 from typing import Any
 
@@ -17,36 +17,39 @@ from proofs.logic import binders
 from proofs.logic import expressions as logic
 from proofs.logic.expressions import ONE, ZERO, Bool, Linear, equal_numbers, gate, negate
 from proofs.source_code import Unsupported
-from proofs.translation.paths import RUN, Doubt, fail, record_operation
+from proofs.translation.merging import few_values, points_of
+from proofs.translation.paths import RUN, Doubt, fail, is_for_every_n, record_operation
 from proofs.translation.rounding import ROUNDS, Span, covering, span_of
 from proofs.translation.values import (
     BOOL,
     FRACTION,
     INT,
+    Guarded,
+    Item,
     Kinds,
     Number,
     Value,
     as_number,
     family,
-    few_values,
     is_boolean,
     is_numpys,
     make_number,
 )
 
 MOST_FACTORS = 16  # of a power that is multiplied out
+_HALF = Fraction(1, 2)
 Exact = tuple[Linear, Span]
 
 
 @cache
 def kinds_from(function: Callable[..., Any], *operands: Kinds, sample: int = 1) -> Kinds:
-    """The classes of what Python gives for operands of these classes."""
+    """Return the classes of what Python gives for operands of these classes."""
     try:
-        made = [function(*(kind(sample) for kind in each)) for each in product(*operands)]
+        made = [function(*(kind(sample) for kind in kinds)) for kinds in product(*operands)]
     except (TypeError, ValueError):
-        names = " and ".join(max(kind.__name__ for kind in each) for each in operands)
+        names = " and ".join(max(kind.__name__ for kind in kinds) for kinds in operands)
         raise Unsupported(f"this operation on {names} (convert with int() or float() first)") from None
-    if any(isinstance(each, Fraction) and type(each.numerator) is not int for each in made):
+    if any(isinstance(number, Fraction) and type(number.numerator) is not int for number in made):
         raise Unsupported("a Fraction that is made of numpy's int, which can overflow (wrap it in int())")
     families: set[Any] = set(map(family, made))
     if families != {Number} and not all(map(is_boolean, families)):
@@ -65,26 +68,26 @@ def is_machines(kinds: Kinds) -> bool:
 
 def result(exact: Exact, kinds: Kinds, *operands: Number) -> Value:
     value, span = exact
-    if is_machines(kinds.union(*(each.kinds for each in operands))):
-        converted = [each for each in operands if span is ROUNDS or each.kinds.isdisjoint(kinds)]
+    if is_machines(kinds.union(*(number.kinds for number in operands))):
+        converted = [number for number in operands if span is ROUNDS or number.kinds.isdisjoint(kinds)]
         value = _blurred(value, operands, converted)
     if any(map(is_boolean, kinds)):  # numpy adds its booleans by `or`
-        value, span = gate(negate(equal_numbers(value, ZERO))), span_of(1)
+        value, span = as_bit(negate(equal_numbers(value, ZERO)))
     if is_machines(kinds):
-        record_operation(span, *(each.span for each in operands))
-    elif held := [each.span for each in operands if is_machines(each.kinds)]:
+        record_operation(span, *(number.span for number in operands))
+    elif held := [number.span for number in operands if is_machines(number.kinds)]:
         record_operation(*held)  # an exact result is worked out from these without rounding
     return make_number(value, kinds, span)
 
 
 def _blurred(value: Linear, operands: Sequence[Value], converted: Sequence[Number] = ()) -> Linear:
-    """The result of an operation that may round. It stays as it is, unless the run is to find the idle fields."""
+    """Return the result of an operation that may round. It stays as it is, unless the run is to find the idle fields."""
     run = RUN.get(None)
     return value + run.blur(operands, converted) if run and run.blur else value
 
 
 def cast(value: Value, kinds: Kinds) -> Value:
-    """The number as one of these classes, each of which converts it in the same way."""
+    """Return the number as one of these classes, each of which converts it in the same way."""
     number = as_number(value)
     truncates = {kind(Fraction(3, 2)) == 1 and not is_boolean(kind) for kind in kinds}
     if False in truncates or number.value.integer:
@@ -98,47 +101,47 @@ def cast(value: Value, kinds: Kinds) -> Value:
 def operate(function: Callable[..., Any], *values: Value, like: Callable[..., Any] | None = None) -> Value:
     """Apply one of the `MODELS`. The function that it is `like` gives the class of the result."""
     operands = list(map(as_number, values))
-    classes = [each.kinds for each in operands]
+    classes = [number.kinds for number in operands]
     kinds = kinds_from(like or function, *classes)
     if function is operator.pow:  # the class depends on the exponent: numpy squares its booleans into 8 bits
         may_be_negative = min(few_values(operands[1].value) or [0]) < 0
         for sample in (2, -1) if may_be_negative else (2,):
             kinds |= kinds_from(like or function, *classes, sample=sample)
-    return result(MODELS[function](*operands), FRACTION if _is_real(kinds) else kinds, *operands)
-
-
-def _is_real(kinds: Kinds) -> bool:
-    return float in kinds and RUN.get().mode == "real"
+    return result(
+        MODELS[function](*operands),
+        FRACTION if float in kinds and RUN.get().mode == "real" else kinds,
+        *operands,
+    )
 
 
 def summed(over: tuple[binders.Element, ...], summand: Linear) -> Linear:
-    if any(each.sort is binders.Sort.WHOLE for each in over):
+    if any(element.sort is binders.Sort.WHOLE for element in over):
         raise Unsupported("a sum over a range whose length varies (a potential can use log2 instead)")
     return binders.total(over, summand)
 
 
-def added(addends: list[tuple[Bool, Value, Any]], start: Value) -> Value:
-    """The sum of each number, where its guard holds, over its generic elements."""
-    numbers = [(guard, as_number(value), over) for guard, value, over in addends]
+def added(items: list[Item], start: Value = 0) -> Value:
+    """Return the sum of each item's number, where its guard holds, over its generic elements."""
     first = as_number(start)
-    kinds, span = first.kinds, first.span
-    for guard, number, _ in numbers:
+    kinds, span, numbers, parts = first.kinds, first.span, [first], [first.value]
+    if any(map(is_boolean, kinds)):
+        raise Unsupported("a sum that begins with True or False")
+    for guard, value, _, over in items:
+        numbers.append(number := as_number(value))
         wider = kinds_from(operator.add, kinds, number.kinds)
         kinds, span = wider if guard is True else kinds | wider, span.plus(number.span)
-    if any(map(is_boolean, first.kinds)):
-        raise Unsupported("a sum that begins with True or False")
-    parts = (summed(over, gate(guard, number.value)) for guard, number, over in numbers)
-    return result((logic.total([first.value, *parts]), span), kinds, first, *(each for _, each, _ in numbers))
+        parts.append(summed(over, gate(guard, number.value)))
+    return result((logic.total(parts), span), kinds, *numbers)
 
 
 def compare(function: Callable[..., Any], left: Value, right: Value) -> Value:
     if float in (family(left), family(right)):  # an infinity, or NaN
         if (error := _blurred(ZERO, (left, right))).parts:
             return logic.below(error)
-        return function(*(each if family(each) is float else 0 for each in (left, right)))
-    kinds = [as_number(each).kinds for each in (left, right)]
+        return function(*(side if family(side) is float else 0 for side in (left, right)))
+    kinds = [as_number(side).kinds for side in (left, right)]
     if not all(map(is_machines, kinds)):  # Python compares a fixed float with an exact number exactly
-        left, right = (Fraction(each) if type(each) is float else each for each in (left, right))
+        left, right = (Fraction(side) if type(side) is float else side for side in (left, right))
     p, q = as_number(left), as_number(right)
     if is_machines(p.kinds | q.kinds):
         record_operation(p.span, q.span)
@@ -163,9 +166,14 @@ _COMPARISONS: dict[Any, Callable[[Linear, Linear], Bool]] = {
 COMPARISONS = tuple(_COMPARISONS)
 
 
-def _chosen(cases: list[tuple[Bool, Linear]], factors: list[Fraction], span: Span) -> Exact:
-    total = logic.total(gate(guard, value.times(c)) for (guard, value), c in zip(cases, factors, strict=True))
-    return total, span.times(covering(map(span_of, factors)))
+def _scaled(number: Number, factors: Guarded) -> Exact:
+    """Multiply the number by the one of these fixed factors whose guard holds."""
+    total = logic.total(gate(guard, number.value.times(factor)) for guard, factor in factors)
+    return total, number.span.times(covering(span_of(factor) for _, factor in factors))
+
+
+def _floored(value: Linear, span: Span) -> Exact:
+    return logic.floor(value), span.whole()
 
 
 def _quotient(top: Number, bottom: Number) -> Exact:
@@ -174,20 +182,14 @@ def _quotient(top: Number, bottom: Number) -> Exact:
     if values is None or 0 in values:
         fail(equal_numbers(q, ZERO), Doubt("numpy divides by zero") if is_numpy else ZeroDivisionError())
     if values is not None:
-        cases = [(equal_numbers(q, Linear(v)), top.value) for v in values if v]
-        return _chosen(cases, [1 / Fraction(v) for v in values if v], top.span)
-    if RUN.get().mode == "fixed":
+        return _scaled(top, [(guard, Fraction(1, point)) for guard, point in points_of(q) if point])
+    if not is_for_every_n():
         raise Unsupported("dividing by a number that varies (multiply the other side by it)")
     return logic.product(top.value, binders.function("inverse", q)), ROUNDS
 
 
-def _floor_quotient(top: Number, bottom: Number) -> Exact:
-    value, span = _quotient(top, bottom)
-    return logic.floor(value), span.whole()
-
-
 def _remainder(top: Number, bottom: Number) -> Exact:
-    value, span = _floor_quotient(top, bottom)
+    value, span = _floored(*_quotient(top, bottom))
     return top.value - logic.product(value, bottom.value), top.span.plus(span.times(bottom.span))
 
 
@@ -196,50 +198,54 @@ def _power(base: Number, exponent: Number) -> Exact:
     if q.integer and not q.parts and 0 <= q.constant <= MOST_FACTORS:
         times = int(q.constant)
         return reduce(logic.product, [p] * times, ONE), reduce(Span.times, [base.span] * times, span_of(1))
-    if q.integer and RUN.get().mode != "fixed":
+    if q.integer and is_for_every_n():
         fail(logic.at_most(p), Doubt("a power of a number that may not be above 0"))
         fail(
             int in base.kinds and RUN.get().mode != "real" and logic.below(q),
             Doubt("a negative power of an int"),
         )
         return binders.function("power", p, q), ROUNDS
-    if not (q.integer and (bases := few_values(p)) and (exponents := few_values(q))):
+    if not (q.integer and (bases := few_values(p)) and few_values(q)):
         raise Unsupported(
             "`**` on a varying number, unless the exponent is a fixed int from 0 to 16, or is chosen among a few (keep the weight, and not its exponent)"
         )
     fail(0 in bases and logic.both(equal_numbers(p, ZERO), logic.below(q)), Doubt("0 to a negative power"))
-    pairs = [(b, e) for b in bases for e in exponents if b or e >= 0]
-    cases = [(logic.both(equal_numbers(p, Linear(b)), equal_numbers(q, Linear(e))), ONE) for b, e in pairs]
-    return _chosen(cases, [Fraction(b) ** int(e) for b, e in pairs], span_of(1))
+    powers = [
+        (logic.both(at_base, at_exponent), Fraction(b) ** int(e))
+        for (at_base, b), (at_exponent, e) in product(points_of(p), points_of(q))
+        if b or e >= 0
+    ]
+    return _scaled(as_number(1), powers)
 
 
-def _shift(sign: int) -> Callable[[Number, Number], Exact]:
-    def shifted(number: Number, by: Number) -> Exact:
-        amounts = few_values(by.value)
-        if not amounts or amounts[0] < 0 or amounts[-1] > 64:
-            raise Unsupported("a shift that is not by one of a few amounts from 0 to 64 (multiply instead)")
-        cases = [(equal_numbers(by.value, Linear(each)), number.value) for each in amounts]
-        value, span = _chosen(cases, [Fraction(2) ** (sign * int(each)) for each in amounts], number.span)
-        return logic.floor(value), span.whole()
-
-    return shifted
+def _shift(factor: Fraction, number: Number, by: Number) -> Exact:
+    """A shift by one place multiplies by the factor, and rounds down."""
+    amounts = few_values(by.value)
+    if not amounts or amounts[0] < 0 or amounts[-1] > 64:
+        raise Unsupported("a shift that is not by one of a few amounts from 0 to 64 (multiply instead)")
+    return _floored(
+        *_scaled(number, [(guard, factor ** int(amount)) for guard, amount in points_of(by.value)])
+    )
 
 
-def _bitwise(combine: Callable[..., Bool]) -> Callable[..., Exact]:
-    def of_bits(*operands: Number) -> Exact:
-        numbers = (each for each in operands if not all(map(is_boolean, each.kinds)))
-        if not all({*(few_values(each.value) or [2])} <= {0, 1} for each in numbers):
+def _bitwise(combine: Callable[..., Bool], *operands: Number) -> Exact:
+    for number in operands:
+        if not (all(map(is_boolean, number.kinds)) or {*(few_values(number.value) or [2])} <= {0, 1}):
             raise Unsupported("a bitwise operator on a number that may not be 0 or 1")
-        return gate(combine(*(logic.at_most(ONE, each.value) for each in operands))), span_of(1)
+    return as_bit(combine(*(logic.at_most(ONE, number.value) for number in operands)))
 
-    return of_bits
+
+def as_bit(holds: Bool) -> Exact:
+    return gate(holds), span_of(1)
 
 
 def _round(number: Number) -> Exact:
     """A half goes to the even neighbour."""
-    up = logic.floor(number.value + Linear(Fraction(1, 2)))
-    is_tie = equal_numbers(up - number.value, Linear(Fraction(1, 2)))
-    return up - gate(is_tie, up - logic.floor(up.times(Fraction(1, 2))).times(2)), number.span.whole()
+    raised = number.value + Linear(_HALF)
+    up = logic.floor(raised)
+    return up - gate(
+        equal_numbers(up, raised), up - logic.floor(up.times(_HALF)).times(2)
+    ), number.span.whole()
 
 
 MODELS: dict[Any, Callable[..., Exact]] = {
@@ -247,14 +253,14 @@ MODELS: dict[Any, Callable[..., Exact]] = {
     operator.sub: lambda p, q: (p.value - q.value, p.span.plus(q.span)),
     operator.mul: lambda p, q: (logic.product(p.value, q.value), p.span.times(q.span)),
     operator.truediv: _quotient,
-    operator.floordiv: _floor_quotient,
+    operator.floordiv: lambda p, q: _floored(*_quotient(p, q)),
     operator.mod: _remainder,
     operator.pow: _power,
-    operator.lshift: _shift(1),
-    operator.rshift: _shift(-1),
-    operator.and_: _bitwise(logic.both),
-    operator.or_: _bitwise(lambda *bits: logic.disjoin(bits)),
-    operator.xor: _bitwise(lambda one, other: negate(logic.same(one, other))),
+    operator.lshift: partial(_shift, Fraction(2)),
+    operator.rshift: partial(_shift, _HALF),
+    operator.and_: partial(_bitwise, logic.both),
+    operator.or_: partial(_bitwise, lambda *bits: logic.disjoin(bits)),
+    operator.xor: partial(_bitwise, lambda one, other: negate(logic.same(one, other))),
     operator.invert: lambda p: (
         Linear(1 if all(map(is_boolean, p.kinds)) and p.kinds != BOOL else -1) - p.value,
         p.span.whole(),
@@ -262,13 +268,13 @@ MODELS: dict[Any, Callable[..., Exact]] = {
     operator.neg: lambda p: (-p.value, p.span),
     operator.pos: lambda p: (p.value, p.span),
     abs: lambda p: (logic.choose_number(logic.below(p.value), -p.value, p.value), p.span),
-    math.floor: lambda p: (logic.floor(p.value), p.span.whole()),
+    math.floor: lambda p: _floored(p.value, p.span),
     math.ceil: lambda p: (-logic.floor(-p.value), p.span.whole()),
     round: _round,
 }
 
 
 def whole(value: Linear) -> Value:
-    """An int that counts things, and so is small."""
-    most = value.constant + sum(max(each, -each) for each in value.parts.values())
+    """Return an int that counts things, and so is small."""
+    most = value.constant + sum(max(factor, -factor) for factor in value.parts.values())
     return make_number(value, INT, span_of(int(most)))

@@ -6,6 +6,7 @@ An array of more dimensions holds its rows as arrays. One that a mask has picked
 import operator
 from collections.abc import Callable
 from functools import cache, partial
+from itertools import filterfalse
 from typing import Any
 
 import numpy as np
@@ -14,11 +15,11 @@ from learners.exact import arithmetic as exact
 from learners.mutable import vector
 from proofs.logic import binders
 from proofs.logic import expressions as logic
-from proofs.logic.expressions import ONE, ZERO, both, gate, negate
+from proofs.logic.expressions import ZERO, both, gate, negate
 from proofs.source_code import Unsupported
 from proofs.translation import arithmetic, generic
-from proofs.translation.arithmetic import COMPARISONS, added, cast, compare, kinds_from, operate
-from proofs.translation.calls import ALWAYS, MODELS, call
+from proofs.translation.arithmetic import COMPARISONS, added, as_bit, cast, compare, kinds_from, operate
+from proofs.translation.calls import ALWAYS, MODELS, call, for_each, in_python, members
 from proofs.translation.containers import fixed_values, items_of, lookup, truth, updated
 from proofs.translation.heap import View, change, fresh, has_rows
 from proofs.translation.paths import boxed, fail
@@ -47,9 +48,11 @@ from proofs.translation.values import (
     tuple_of,
     unusable,
     with_parts,
+    with_values,
 )
 
 Function = Callable[..., Any]
+_PRESENCE = operator.attrgetter("guard", "over")  # what says where an item is there
 _NUMPYS_BOOLEAN, _NUMPYS_INT = frozenset[type]([np.bool_]), frozenset[type]([np.int64])
 
 
@@ -61,7 +64,7 @@ def _dimensions(value: Value) -> int:
 
 
 def _kinds(value: Value) -> Kinds:
-    """The classes that a number, or the cells of an array, may have."""
+    """Return the classes that a number, or the cells of an array, may have."""
     if is_container(value):
         cells = (item.value for item in collection_of(value).items)
         return frozenset(kind for cell in cells for kind in _kinds(cell)) or frozenset([np.float64])
@@ -70,7 +73,7 @@ def _kinds(value: Value) -> Kinds:
 
 @cache
 def _on_arrays(function: Function, *dimensions: int) -> Function:
-    """The function of sample cells, each of which is put in an array of so many dimensions. It gives a cell."""
+    """Return the function of sample cells, each of which is put in an array of so many dimensions. It gives a cell."""
 
     def holding(cell: Any, depth: int) -> Any:
         return np.full([1] * depth, cell, None if is_numpys(type(cell)) else object) if depth else cell
@@ -84,7 +87,7 @@ def _on_arrays(function: Function, *dimensions: int) -> Function:
 
 @cache
 def _among(others: Kinds, dtype: Value) -> Function:
-    """What a number becomes in an array with numbers of other classes. Among objects it is one of Python's."""
+    """Return a function that gives what a number becomes in an array with numbers of other classes. Among objects it is one of Python's."""
 
     def as_a_cell(number: Any) -> Any:
         array = np.array([*(kind(1) for kind in others), number], dtype)
@@ -94,7 +97,7 @@ def _among(others: Kinds, dtype: Value) -> Function:
 
 
 def _content(array: Value) -> Collection:
-    """What the array and its rows hold now."""
+    """Return what the array and its rows hold now."""
     return with_parts(array, _content) if has_rows(array) else collection_of(array)
 
 
@@ -106,7 +109,7 @@ def as_array(value: Value, dtype: Value = None) -> Collection:
         raise unusable(value, "in place of an array or a list,")
     items = items_of(value)
     if items and is_container(items[0].value):
-        rows = [item.holding(as_array(item.value, dtype)) for item in items]
+        rows = with_values(partial(as_array, dtype=dtype), items)
         if len({_kinds(row.value) for row in rows}) > 1:
             raise Unsupported("an array whose rows hold numbers of different classes (give it a dtype)")
         return Collection(np.ndarray, rows)
@@ -118,7 +121,7 @@ def as_array(value: Value, dtype: Value = None) -> Collection:
         kinds = frozenset[type]().union(*(kinds_from(like, _kinds(number)) for like in likes))
         return number if isinstance(number, Named) else cast(number, kinds)
 
-    return Collection(np.ndarray, [item.holding(cell(item.value)) for item in items])
+    return Collection(np.ndarray, with_values(cell, items))
 
 
 @cache
@@ -126,36 +129,36 @@ def _as_type(dtype: Value) -> Function:
     return lambda array: array.astype(dtype)
 
 
-def _is_there_with(one: Item, other: Item) -> bool:
-    return (one.guard, one.over) == (other.guard, other.over)
-
-
 def _broadcast(of_cells: Function, *operands: Value) -> Value:
-    depths = list(map(_dimensions, operands))
-    if not any(depths):
+    """Apply the function to each row of cells. An operand of fewer dimensions, or of length 1, serves every row."""
+    depth = max(depths := list(map(_dimensions, operands)))
+    if not depth:
         return of_cells(*operands)
-    deepest = [
-        collection_of(each) if depth == max(depths) else None
-        for each, depth in zip(operands, depths, strict=True)
+    columns = [
+        collection_of(operand).items if own == depth else [Item(True, operand)]
+        for operand, own in zip(operands, depths, strict=True)
     ]
-    rows = [each for each in deepest if each]
-    first = next((each for each in rows if len(each.items) != 1 or not each.is_certain), rows[0])
+    first = next(filterfalse(_is_single, columns), columns[0])
 
-    def column(operand: Value, own: Collection | None) -> list[Value]:
-        if own is None or (own.is_certain and len(own.items) == 1):
-            return [own.items[0].value if own else operand] * len(first.items)
-        items = list(map(generic.renamed, own.items, first.items))
-        if len(own.items) != len(first.items) or not all(map(_is_there_with, items, first.items)):
+    def aligned(column: list[Item]) -> list[Value]:
+        if _is_single(column):
+            return [column[0].value] * len(first)
+        items = list(map(generic.renamed, column, first))
+        if len(column) != len(first) or list(map(_PRESENCE, items)) != list(map(_PRESENCE, first)):
             raise Unsupported("an operation on arrays whose lengths may differ (pick both with one mask)")
         return [item.value for item in items]
 
-    cells = zip(first.items, *map(column, operands, deepest), strict=True)
-    return Collection(np.ndarray, [item.holding(_broadcast(of_cells, *row)) for item, *row in cells])
+    rows = zip(first, *map(aligned, columns), strict=True)
+    return Collection(np.ndarray, [item.holding(_broadcast(of_cells, *row)) for item, *row in rows])
+
+
+def _is_single(items: list[Item]) -> bool:
+    return list(map(_PRESENCE, items)) == [(True, ())]
 
 
 def cellwise(function: Function, *values: Value, model: Function | None = None) -> Value:
-    """The function's result, whose cells have the value that its model gives. With no model it only converts them."""
-    operands = [as_array(each) if is_container(each) else each for each in values]
+    """Return the function's result, whose cells have the value that its model gives. With no model it only converts them."""
+    operands = [as_array(value) if is_container(value) else value for value in values]
     like, model = _on_arrays(function, *map(_dimensions, operands)), model or function
 
     def of_cells(*cells: Value) -> Value:
@@ -169,14 +172,14 @@ def cellwise(function: Function, *values: Value, model: Function | None = None) 
             return operate(model, *cells, like=like)
         # Among Python's own numbers it gives one of its operands, so no sample shows the class.
         numbers = list(map(as_number, cells))
-        given = frozenset(kind for each in numbers for kind in each.kinds if not is_numpys(kind))
+        given = frozenset(kind for number in numbers for kind in number.kinds if not is_numpys(kind))
         return arithmetic.result(_CHOOSERS[model](*numbers), (given | INT | FRACTION) - BOOL, *numbers)
 
     return _broadcast(of_cells, *operands)
 
 
 def _keys(array: Collection, index: Value) -> list[Item]:
-    """The places that a slice, a mask or a list of positions names, as the values of items."""
+    """Return the places that a slice, a mask or a list of positions names, as the values of items."""
     places = _places(array)
     if isinstance(index, slice):
         return places if index == slice(None) else certain(range(len(fixed_values(array)))[index])
@@ -211,9 +214,7 @@ def _names_several(index: Value) -> bool:
 
 
 def _picked(own: Collection, index: Value) -> Value:
-    if _names_several(index):
-        return _at(own, _keys(own, index))
-    return _cell(own, index)
+    return _at(own, _keys(own, index)) if _names_several(index) else _cell(own, index)
 
 
 def _in_a_row(operation: Function, array: Value, index: Value, *value: Value) -> Value:
@@ -280,7 +281,7 @@ def _reduction(function: Function, of_items: Callable[[Collection], Value]) -> F
         if _dimensions(array) > 1:
             if axis not in (1, -1):
                 raise Unsupported("adding up the columns of an array (loop over its rows)")
-            return fresh(array.holding([row.holding(reduced(row.value)) for row in array.items]))
+            return fresh(with_parts(array, reduced))
         value, kinds = of_items(array), kinds_from(_on_arrays(function, 1), _kinds(array))
         return cast(value, kinds) if all(map(is_numpys, kinds)) or is_boolean(family(value)) else value
 
@@ -288,7 +289,7 @@ def _reduction(function: Function, of_items: Callable[[Collection], Value]) -> F
 
 
 def _total(array: Collection) -> Value:
-    return added([(item.guard, item.value, item.over) for item in array.items], 0)
+    return added(array.items)
 
 
 def dot(left: Value, right: Value, /) -> Value:
@@ -298,25 +299,30 @@ def dot(left: Value, right: Value, /) -> Value:
             "a product of matrices, or of vectors whose lengths differ (keep the weights as one vector)"
         )
     if _dimensions(one) > 1:
-        return fresh(one.holding([row.holding(dot(row.value, other)) for row in one.items]))
+        return fresh(with_parts(one, lambda row: dot(row, other)))
     total = _total(cellwise(operator.mul, one, other))
     kinds = kinds_from(_on_arrays(np.dot, 1, 1), _kinds(one), _kinds(other))
     return cast(total, kinds) if all(map(is_numpys, kinds)) else total
 
 
-def _converted(value: Value, /, dtype: Value = None, *, function: Function | None = None) -> Value:
-    """The very same array, if its cells have the class that is asked for."""
-    if not (is_array(value) or is_number(value) or function is None):
-        return value
-    made = cellwise(function, value) if function else as_array(value, dtype)
-    return value if is_array(value) and _kinds(made) == _kinds(value) else fresh(made)
+def _unless_alike(value: Value, converted: Value) -> Value:
+    """Return the very same array if its cells have the class that is asked for, and otherwise the converted one."""
+    return value if is_array(value) and _kinds(converted) == _kinds(value) else fresh(converted)
+
+
+def _asarray(value: Value, /, dtype: Value = None) -> Value:
+    return _unless_alike(value, as_array(value, dtype))
+
+
+def _converted(function: Function, value: Value, /) -> Value:
+    return _unless_alike(value, cellwise(function, value)) if is_array(value) or is_number(value) else value
 
 
 def _made_exact(function: Function, value: Value, /) -> Value:
     """The cells of an array of objects are converted where they are."""
     if is_array(value) and isinstance(value, Box) and not _is_typed(value):
         change(value, cellwise(exact.exact_number, value))
-    return value if function is exact.settle else _converted(value, function=function)
+    return value if function is exact.settle else _converted(function, value)
 
 
 def _nonzero(array: Value, /) -> Value:
@@ -332,26 +338,31 @@ def _filled(function: Function, size: Value, /, *others: Value, **named: Value) 
 
 def _reshaped(array: Value, /, *shape: Value) -> Value:
     """The result is a view, so it is the array itself, or has that as its only row."""
-    sizes = [size for each in shape for size in (fixed_values(each) if is_container(each) else [each])]
-    array = _converted(array)
-    is_one_row = _dimensions(array) == 2 and len(collection_of(array).items) == 1
-    if (sizes == [-1] and _dimensions(array) == 1) or (sizes == [1, -1] and is_one_row):
-        return array
-    if sizes == [1, -1] and _dimensions(array) == 1:
-        return boxed(Collection(np.ndarray, [Item(True, array)]))
+    sizes = [size for part in shape for size in (fixed_values(part) if is_container(part) else [part])]
+    array = _asarray(array)
+    match sizes, _dimensions(array):
+        case [-1], 1:
+            return array
+        case [1, -1], 1:
+            return boxed(Collection(np.ndarray, [Item(True, array)]))
+        case [1, -1], 2 if len(collection_of(array).items) == 1:
+            return array
     raise Unsupported("reshaping an array other than into one row (keep it as a vector)")
+
+
+def _flat(array: Value, /) -> Value:
+    return _reshaped(array, -1)
 
 
 def _ravelled(array: Value, /) -> Value:
     if isinstance(array, View):
         raise Unsupported("ravel() of a slice, which may be a copy or a view (use flatten() or reshape(-1))")
-    return _reshaped(array, -1)
+    return _flat(array)
 
 
 def _plain(function: Function, value: Value, /) -> Value:
     if is_container(value):
-        items = [item.holding(_plain(function, item.value)) for item in items_of(value)]
-        return fresh(Collection(list, items))
+        return fresh(Collection(list, with_values(partial(_plain, function), items_of(value))))
     return cast(value, kinds_from(function, _kinds(value))) if is_number(value) else value
 
 
@@ -371,9 +382,7 @@ def _joined(parts: Value, /) -> Value:
 
 
 def _append(array: Value, more: Value, /) -> Value:
-    return _joined(
-        tuple_of(_reshaped(array, -1), _reshaped(more, -1) if is_container(more) else tuple_of(more))
-    )
+    return _joined(tuple_of(_flat(array), _flat(more) if is_container(more) else tuple_of(more)))
 
 
 def _item(cell: Any) -> Any:
@@ -392,15 +401,14 @@ _CHOOSERS: dict[Any, Function] = {
 _CELLWISE: dict[Any, Function] = {
     **_CHOOSERS,
     np.sign: lambda p: (gate(logic.below(ZERO, p.value)) - gate(logic.below(p.value)), span_of(1)),
-    np.logical_and: lambda p, q: (gate(both(truth(p), truth(q))), span_of(1)),
-    np.logical_or: lambda p, q: (gate(logic.disjoin([truth(p), truth(q)])), span_of(1)),
-    np.logical_not: lambda p: (gate(negate(truth(p))), span_of(1)),
+    np.logical_and: lambda p, q: as_bit(both(truth(p), truth(q))),
+    np.logical_or: lambda p, q: as_bit(logic.disjoin([truth(p), truth(q)])),
+    np.logical_not: lambda p: as_bit(negate(truth(p))),
     np.zeros_like: lambda p: (ZERO, span_of(0)),
-    np.ones_like: lambda p: (ONE, span_of(1)),
+    np.ones_like: lambda p: as_bit(True),
 }
 arithmetic.MODELS |= _CELLWISE
 _LIKE: dict[Any, Any] = {
-    **{function: function for function in _CELLWISE},
     np.add: operator.add,
     np.subtract: operator.sub,
     np.multiply: operator.mul,
@@ -413,49 +421,47 @@ _LIKE: dict[Any, Any] = {
 _ALSO_METHODS: dict[str, Function] = {
     "dot": dot,
     "sum": _reduction(np.sum, _total),
-    **{f.__name__: _reduction(getattr(np, f.__name__), partial(call, f)) for f in (any, all, max, min)},
+    **{f.__name__: _reduction(getattr(np, f.__name__), in_python(f)) for f in (any, all, max, min)},
     "mean": _reduction(np.mean, lambda array: operate(operator.truediv, _total(array), call(len, array))),
     "copy": lambda array, /: fresh(as_array(array)),
     "nonzero": lambda array, /: tuple_of(_nonzero(array)),
     "reshape": _reshaped,
     "ravel": _ravelled,
-    "clip": partial(call, _clip),
-    "argmax": partial(call, _place_of, max),
-    "argmin": partial(call, _place_of, min),
+    "clip": in_python(_clip),
+    "argmax": in_python(_place_of, max),
+    "argmin": in_python(_place_of, min),
 }
-_CONVERTERS = (exact.compared, exact.addable, exact.invertible, exact.as_truth)
-_MAKERS_OF_EXACT = (exact.exact_result, exact.numpys_result, exact.as_divisor, exact.as_float, exact.settle)
 MODELS |= {
-    **{getattr(home, name): model for home in (np, np.ndarray) for name, model in _ALSO_METHODS.items()},
-    **{
-        f: lambda *values, f=f, model=model: fresh(cellwise(f, *values, model=model))
-        for f, model in _LIKE.items()
-    },
-    **{f: partial(_filled, f) for f in (np.ones, np.zeros, np.full)},
-    **{f: partial(_converted, function=f) for f in _CONVERTERS},
-    **{f: partial(_made_exact, f) for f in _MAKERS_OF_EXACT},
+    **members(np, np.ndarray, **_ALSO_METHODS),
+    **for_each(lambda f, *values: fresh(cellwise(f, *values, model=_LIKE.get(f))), *_CELLWISE, *_LIKE),
+    **for_each(_filled, np.ones, np.zeros, np.full),
+    **for_each(_converted, exact.compared, exact.addable, exact.invertible, exact.as_truth),
+    **for_each(
+        _made_exact, exact.exact_result, exact.numpys_result, exact.as_divisor, exact.as_float, exact.settle
+    ),
     **dict.fromkeys(
         (np.array, vector, np.ndarray.astype), lambda value, /, dtype=None: fresh(as_array(value, dtype))
     ),
-    **dict.fromkeys((np.inner, np.matmul), dot),
+    np.inner: dot,
+    np.matmul: dot,
     np.where: lambda *given: (
         fresh(cellwise(np.where, *given)) if len(given) > 1 else call(np.nonzero, *given)
     ),
-    np.asarray: _converted,
+    np.asarray: _asarray,
     np.atleast_2d: lambda array, /: _reshaped(array, 1, -1),
     np.flatnonzero: _nonzero,
     np.count_nonzero: _reduction(np.count_nonzero, lambda array: call(len, _nonzero(array))),
     np.append: _append,
     np.concatenate: _joined,
     np.int64: lambda number, /: cast(number, _NUMPYS_INT),
-    np.ndarray.flatten: lambda array, /: fresh(_reshaped(array, -1)),
+    np.ndarray.flatten: lambda array, /: fresh(_flat(array)),
     np.ndarray.tolist: partial(_plain, _item),
     np.generic.item: partial(_plain, _item),
     np.ndarray.ndim: _dimensions,
-    np.ndarray.size: lambda array: call(len, _reshaped(array, -1)),
-    np.ndarray.shape: partial(call, lambda a: (len(a), *(a[0].shape if a.ndim > 1 else ()))),
-    np.ndarray.T: lambda array: _reshaped(array, -1),
+    np.ndarray.size: lambda array: call(len, _flat(array)),
+    np.ndarray.shape: in_python(lambda a: (len(a), *(a[0].shape if a.ndim > 1 else ()))),
+    np.ndarray.T: _flat,
     exact.as_pythons: partial(_plain, exact.as_pythons),
-    exact.whole_divisor: lambda divisor, dividend, /: cellwise(exact.whole_divisor, divisor, dividend),
+    exact.whole_divisor: partial(cellwise, exact.whole_divisor),
 }
 ALWAYS.add(np.where)  # of plain numbers numpy would make an array of no dimensions

@@ -10,43 +10,46 @@ import sys
 from collections.abc import Callable, Hashable, Iterator, MutableMapping, MutableSequence, MutableSet
 from contextlib import suppress
 from enum import Enum
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from types import BuiltinMethodType, CellType, FunctionType, MethodType
 from typing import Any
 
-from learners.origins import PRODUCT, package_of
+from learners.origins import PRODUCT, is_generated, package_of
 from proofs.logarithms import logarithms_in
-from proofs.source_code import Unsupported, is_generated
+from proofs.source_code import Unsupported
 from proofs.translation.containers import special
 from proofs.translation.heap import fresh, frozen, has_rows, is_mutable
-from proofs.translation.loops import Stream, collect, stream_of
+from proofs.translation.loops import collect, stream_of
 from proofs.translation.merging import cases_of, merge_all
 from proofs.translation.paths import RUN, Region, boxed, branches, explore, is_in_try, join, split, throw
+from proofs.translation.records import is_by_value
 from proofs.translation.rewriting import rewritten
 from proofs.translation.shapes import alike
+from proofs.translation.streams import Stream
 from proofs.translation.values import (
     UNBORN,
     Box,
     Collection,
     Function,
+    Record,
     Union,
     Value,
     certain,
     fields_of,
-    is_by_value,
     is_container,
     is_number,
     is_symbolic,
-    options_of,
     parts_of,
     unboxed,
     unusable,
+    varies,
 )
 
 Model = Callable[..., Value]
 MODELS: dict[Any, Model] = {}  # for calls in which something varies. The modules that have them add them.
 ALWAYS: set[Any] = set()  # these have their model even if nothing does
 INEXACT: set[Any] = set()  # and so do these where every number is read as a real one
+GENERATED_INIT = object()  # the key of the model of each `__init__` that `dataclass` writes
 RUNTIME = CellType({})  # by name, the functions that rewritten code calls
 _CACHED = type(cache(abs))
 _LIBRARIES = frozenset({*sys.stdlib_module_names, "numpy", "scipy"})
@@ -62,17 +65,21 @@ def call(callee: Value, /, *arguments: Value, **keywords: Value) -> Value:
         return call(callee.__func__, callee.__self__, *arguments, **keywords)
     if kind is BuiltinMethodType and is_container(callee.__self__):
         return call(getattr(type(callee.__self__), callee.__name__), callee.__self__, *arguments, **keywords)
+    if kind is Union:
+        return _for_each_shape(lambda option: call(option, *arguments, **keywords), callee)
     if is_symbolic(callee):
-        return _for_each_shape(partial(_call_object, arguments, keywords), callee)
-    varies = any(map(is_symbolic, (*arguments, *keywords.values())))
+        if (method := special(callee, "call")) is None:
+            raise unusable(callee, "calling")
+        return call(method, callee, *arguments, **keywords)
+    is_varying = varies(*arguments, *keywords.values())
     model = MODELS.get(callee) if isinstance(callee, Hashable) else None
-    if model and any(type(each) is Union for each in arguments):  # one of its shapes may not vary
+    if model and Union in map(type, arguments):  # one of its shapes may not vary
         return _for_each_shape(partial(call, callee, **keywords), *arguments)
-    if model and (varies or callee in ALWAYS or (callee in INEXACT and RUN.get().mode == "real")):
+    if model and (is_varying or callee in ALWAYS or (callee in INEXACT and RUN.get().mode == "real")):
         return split(partial(model, **keywords) if keywords else model, *arguments)
     if model and not keywords and all(map(is_number, arguments)) and package_of(callee) == "_operator":
         return natively(callee, *arguments)
-    if varies and kind is operator.itemgetter:
+    if is_varying and kind is operator.itemgetter:
         return call(operator.getitem, *arguments, *callee.__reduce__()[1])
     if kind is partial:
         return call(callee.func, *callee.args, *arguments, **callee.keywords | keywords)
@@ -85,7 +92,7 @@ def call(callee: Value, /, *arguments: Value, **keywords: Value) -> Value:
                 return branches((g, partial(call, callee, *before, v, *after, **keywords)) for g, v in cases)
     if home in _LIBRARIES and not (isinstance(callee, type) and issubclass(callee, BaseException)):
         return _of_a_library(callee, arguments, keywords)
-    if varies or (RUN.get().mode == "real" and home not in PRODUCT):
+    if is_varying or (RUN.get().mode == "real" and home not in PRODUCT):
         return _from_source(callee, arguments, keywords)
     result = natively(callee, *arguments, **keywords)
     if home not in PRODUCT and not _is_inert(result):  # it is made again, so that it can be changed
@@ -103,10 +110,15 @@ def _for_each_shape(function: Model, *values: Value) -> Value:
     """
     made = join(explore(region := Region(), partial(split, function, *values)))
     stores_nothing = all(old is UNBORN or isinstance(old, Stream) for old in region.old.values())
-    options = options_of(made)
-    are_new = all(type(each) is Box and each in region.old and is_container(each) for _, each in options)
-    if len(options) > 1 and stores_nothing and are_new and not any(has_rows(each) for _, each in options):
-        return split(boxed, merge_all([(guard, each.get()) for guard, each in options]))
+    if (
+        type(made) is Union
+        and stores_nothing
+        and all(
+            type(box) is Box and box in region.old and is_container(box) and not has_rows(box)
+            for _, box in made.options
+        )
+    ):
+        return split(boxed, merge_all([(guard, box.get()) for guard, box in made.options]))
     return made
 
 
@@ -129,19 +141,12 @@ def _is_inert(value: Value) -> bool:
     return isinstance(value, str | frozenset | range | Enum | type | BaseException | None) or is_number(value)
 
 
-def _call_object(arguments: tuple[Value, ...], keywords: dict[str, Value], callee: Value) -> Value:
-    if type(callee) is Function or not is_symbolic(callee):
-        return call(callee, *arguments, **keywords)
-    if (method := special(callee, "call")) is None:
-        raise unusable(callee, "calling")
-    return call(method, callee, *arguments, **keywords)
-
-
 def _from_source(callee: Value, arguments: tuple[Value, ...], keywords: dict[str, Value]) -> Value:
+    run, given = RUN.get(), (*arguments, *keywords.values())
     if isinstance(callee, type):
         return MODELS[type.__call__](callee, *arguments, **keywords)
     if isinstance(callee, _CACHED):
-        if any(map(is_mutable, (*arguments, *keywords.values()))):
+        if any(map(is_mutable, given)):
             raise Unsupported("a cached function that is given something that can change (drop the cache)")
         return frozen(call(callee.__wrapped__, *arguments, **keywords))
     if not isinstance(callee, FunctionType):
@@ -149,8 +154,7 @@ def _from_source(callee: Value, arguments: tuple[Value, ...], keywords: dict[str
             return _of_a_library(callee, arguments, keywords)
         return _from_source(method, (callee, *arguments), keywords)
     if is_generated(callee) and callee.__name__ == "__init__":
-        return MODELS[object.__init__](*arguments, generated=(callee, keywords))
-    run, given = RUN.get(), (*arguments, *keywords.values())
+        return MODELS[GENERATED_INIT](callee, *arguments, **keywords)
     if len(run.regions) > _MOST_REGIONS:
         raise Unsupported("recursion on values that vary (write a loop)")
     key = callee, is_in_try(), *keywords, *map(id, given)
@@ -158,27 +162,25 @@ def _from_source(callee: Value, arguments: tuple[Value, ...], keywords: dict[str
         return earlier[0]
     run.has_logarithms |= run.is_claim and logarithms_in(callee)
     looks, result = run.looks_at_path, rewritten(callee, RUNTIME)(*arguments, **keywords)
-    if run.looks_at_path == looks and not any(_may_change(each) for each in (*given, result)):
+    if run.looks_at_path == looks and not any(map(_may_change, (*given, result))):
         run.remembered[key] = result, given
     return result
 
 
 def _may_change(value: Value) -> bool:
-    """Whether it holds a Box, or code that may read one. What a state is made of does not."""
-    if type(value) is not Collection:
-        return isinstance(value, Box | Function | Stream) or _holds_what_may_change(value)
-    items, answer = vars(value).get("may_change", (None, False))
-    if items is not value.items:  # a copy with other items brings the old answer along
-        vars(value)["may_change"] = value.items, (answer := _holds_what_may_change(value))
-    return bool(answer)
+    """Whether the value is or holds a Box, or code that may read one. What a state is made of does not."""
+    if isinstance(value, Collection | Record | Union):
+        return _has_a_part_that_may_change(value)
+    return isinstance(value, Box | Function | Stream)
 
 
-def _holds_what_may_change(value: Value) -> bool:
+@lru_cache(maxsize=256)
+def _has_a_part_that_may_change(value: Value) -> bool:
     return any(map(_may_change, filter(is_symbolic, parts_of(value))))
 
 
 def _of_a_library(callee: Value, arguments: tuple[Value, ...], keywords: dict[str, Value]) -> Value:
-    """A container that it returns can be changed if nothing else refers to it."""
+    """Have Python call a library on fixed values. A container that it returns can be changed if nothing else refers to it."""
     name = getattr(callee, "__name__", type(callee).__name__)
 
     def lowered(value: Value) -> Value:
@@ -186,21 +188,20 @@ def _of_a_library(callee: Value, arguments: tuple[Value, ...], keywords: dict[st
             return lambda *given, **named: lowered(value.call(*given, **named))
         if isinstance(unboxed(value), Stream):
             value = Collection(tuple, collect(value))
-        if (_holds_what_may_change(unboxed(value)) and not has_rows(value)) or is_symbolic(
-            plain := frozen(value)
-        ):
+        if (_may_change(unboxed(value)) and not has_rows(value)) or is_symbolic(plain := frozen(value)):
             raise Unsupported(
                 f"calling {name}() on values that vary (write it with a loop, sums and comparisons)"
             )
         return plain
 
-    given = [lowered(each) if is_symbolic(each) else each for each in (*arguments, *keywords.values())]
+    originals = *arguments, *keywords.values()
+    given = [lowered(value) if is_symbolic(value) else value for value in originals]
     RUN.get().reads_order |= name not in ("getitem", "contains", "len", "get") and any(
-        isinstance(each, dict) and len(each) > 1 for each in given
+        isinstance(value, dict) and len(value) > 1 for value in given
     )
     named = dict(zip(keywords, given[len(arguments) :], strict=True))
     result, probe = natively(callee, *given[: len(arguments)], **named), [name]
-    for before, after in zip((*arguments, *keywords.values()), given, strict=True):
+    for before, after in zip(originals, given, strict=True):
         if isinstance(before, Box) and is_container(before):
             is_shared = after is result or after is getattr(result, "base", None)
             if is_shared or alike(before.get(), after) is not True:
@@ -215,10 +216,25 @@ def _of_a_library(callee: Value, arguments: tuple[Value, ...], keywords: dict[st
 
 
 def or_its_own(name: str, model: Model) -> Model:
-    """The model, unless its first argument has a special method of that name."""
+    """Return the model, unless its first argument has a special method of that name."""
 
     def dispatched(first: Value, /, *others: Value) -> Value:
         method = not isinstance(first, float) and special(first, name)
         return call(method, first, *others) if method else model(first, *others)
 
     return dispatched
+
+
+in_python = partial(
+    partial, call
+)  # makes a model of plain Python, which is translated like the code that calls it
+
+
+def for_each(model: Model, *functions: Value) -> dict[Value, Model]:
+    """Give each of the functions this model, which is told as its first argument which of them was called."""
+    return {function: partial(model, function) for function in functions}
+
+
+def members(*homes: object, **models: Model) -> dict[Value, Model]:
+    """Give each model to the function of its name in each of these classes or modules."""
+    return {getattr(home, name): model for home in homes for name, model in models.items()}

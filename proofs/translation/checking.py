@@ -7,8 +7,9 @@ first because they are cheap, and the solver finds the branches that they miss.
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
+from functools import cache, partial
 from itertools import islice
 from random import Random
 from typing import Any, NamedTuple
@@ -29,6 +30,7 @@ from proofs.logic.expressions import (
     Proposition,
     Rational,
     Stairs,
+    Symbolic,
     Variable,
     both,
     conjoin,
@@ -40,25 +42,22 @@ from proofs.logic.graphs import reached
 from proofs.logic.smtlib import sort_of
 from proofs.logic.worlds import World
 from proofs.translation.arithmetic import is_machines
+from proofs.translation.containers import same_entries
 from proofs.translation.objects import class_of
-from proofs.translation.paths import Branch
+from proofs.translation.paths import Branch, Mode
 from proofs.translation.rounding import Scale, Span
 from proofs.translation.runtime import Evaluation
 from proofs.translation.shapes import evaluated, instantiated
 from proofs.translation.values import (
     INT,
-    KEYED,
-    UNBOUND,
     Collection,
     Function,
     Number,
     Opaque,
     Value,
     as_number,
-    collection_of,
-    fields_of,
+    entries_of,
     in_stable_order,
-    is_container,
     is_number,
     is_symbolic,
     parts_of,
@@ -89,6 +88,7 @@ class Translation(NamedTuple):
     arguments: Sequence[Value]
     keywords: Mapping[str, Value]
     known: Mapping[Proposition, bool]  # the conditions under which it was made
+    mode: Mode | None = None  # if it is not that of its translator
     outcome: Evaluation[Value] = Evaluation(None)
 
 
@@ -103,7 +103,7 @@ class Call(NamedTuple):
     def __str__(self) -> str:
         given = [*map(repr, self.arguments), *(f"{name}={value!r}" for name, value in self.keywords.items())]
         name = getattr(self.function, "__qualname__", type(self.function).__name__)
-        return f"{name}({', '.join(excerpt(each, 120) for each in given)})"
+        return f"{name}({', '.join(excerpt(text, 120) for text in given)})"
 
 
 class TranslationCheck:
@@ -121,7 +121,7 @@ class TranslationCheck:
         return sum(not self._taken[way] for way in self._given_up)
 
     def calls(self, translation: Translation) -> Iterator[Call]:
-        """The calls that were compared. Raises Mistranslation at the first that differs."""
+        """Yield the calls that were compared. Raises Mistranslation at the first that differs."""
         for valuation in self._inputs(translation):
             self._clock()
             self.compared += 1
@@ -188,22 +188,22 @@ class _Inputs:
         self, translation: Translation, random: Random, clock: Callable[[], float], is_generic: bool
     ) -> None:
         self._premise = conjoin([negate(translation.outcome.fails), logic.stated(translation.known)])
-        given = reached(filter(is_symbolic, [*translation.arguments, *translation.keywords.values()]), _parts)
+        given = _nodes_in(*translation.arguments, *translation.keywords.values())
         self._has_floats = translation.outcome.operations != Span() or any(
-            is_machines(getattr(each, "kinds", INT)) for each in given
+            is_machines(getattr(node, "kinds", INT)) for node in given
         )
-        self._variables = [] if is_generic else _variables_in([*given, *translation.known])
+        self._variables = [] if is_generic else _variables_among(given + _nodes_in(*translation.known))
         self._numbers: list[Rational] = [*_NUMBERS] if is_generic else _numbers_near(translation)
-        self._sizes = _sizes_for(translation, given) if is_generic else ()
+        self._sizes = _sizes_for(translation.outcome, given) if is_generic else ()
         self._random, self._clock = random, clock
-        self._guesses: list[_Input] = []
+        self._nth_guess = cache(lambda _: self._guess())
         self.chosen: list[_Input] = []
         self.solver_gave_up = False
 
     def add(self, goal: Bool, number: int, solve: bool = True) -> int:
         """Try to have this many chosen inputs meet the goal. Returns how many do."""
         self._clock()
-        meeting = [each for each in self.chosen if each(goal)]
+        meeting = [world for world in self.chosen if world(goal)]
         if not meeting:
             if (first := self._guessed(goal) or (self._solved(goal) if solve else None)) is None:
                 return 0
@@ -220,23 +220,20 @@ class _Inputs:
         return min(len(meeting), number)
 
     def largest(self) -> list[_Input]:
-        """For every n, some with as many attributes as is quick, since a misread test of a size is no branch."""
+        """For every n, return some inputs with as many attributes as is quick, since a misread test of a size is no branch."""
         guesses = (self._guess(self._sizes[-1:]) for _ in range(_GUESSES if self._sizes else 0))
-        return list(islice((each for each in guesses if each(self._premise)), _INPUTS_FOR_EVERY_N))
+        return list(islice((guess for guess in guesses if guess(self._premise)), _INPUTS_FOR_EVERY_N))
 
     def _meets(self, candidate: _Input, goal: Bool) -> bool:
         return bool(candidate(goal) and candidate(self._premise))
 
     def _guessed(self, goal: Bool) -> _Input | None:
-        for index in range(_GUESSES):
-            if index == len(self._guesses):
-                self._guesses.append(self._guess())
-            if self._meets(self._guesses[index], goal):
-                return self._guesses[index]
-        return None
+        return next(
+            (guess for guess in map(self._nth_guess, range(_GUESSES)) if self._meets(guess, goal)), None
+        )
 
     def _guess(self, sizes: Sequence[int] = ()) -> _Input:
-        """Few numbers and lopsided coins, or else `all` over many attributes would never hold."""
+        """Draw an input from few numbers and lopsided coins, or else `all` over many attributes would never hold."""
         random = self._random
         numbers = random.sample(self._numbers, random.choice([1, 2, 3, 6]))
         coins: defaultdict[object, float] = defaultdict(lambda: random.choice(_COINS))
@@ -258,7 +255,7 @@ class _Inputs:
         return self._fitted(variable, self._random.choice(numbers))
 
     def _fitted(self, variable: Variable, number: Rational) -> Rational:
-        """A number that the variable can hold."""
+        """Return a number that the variable can hold."""
         if isinstance(variable, Flag) or not (variable.integer or self._has_floats):
             return number
         return math.floor(number) if variable.integer else Fraction(round(number * _FINEST), _FINEST)
@@ -284,17 +281,18 @@ class _Inputs:
         return None
 
 
-def _parts(value: Value) -> list[Value]:
-    return [part for part in parts_of(value) if is_symbolic(part) or isinstance(part, Linear)]
-
-
-def _sizes_for(translation: Translation, given: list[Value]) -> Sequence[int]:
-    """The universes that a translation for every n can be compared in. Each level of binders multiplies the work."""
-    outcome = translation.outcome
-    nodes = _nodes_in([*given, outcome.value, outcome.fails, *(each.condition for each in outcome.branches)])
-    scopes = [binders.free_in(each) for each in nodes if isinstance(each, Expr)]
-    scopes += [frozenset(item.over) for each in nodes if isinstance(each, Collection) for item in each.items]
-    sorts = {tuple(each.sort for each in scope if isinstance(each.key, str | int)) for scope in scopes}
+def _sizes_for(outcome: Evaluation[Value], given: list[Value]) -> Sequence[int]:
+    """Return the universes that a translation for every n can be compared in. Each level of binders multiplies the work."""
+    nodes = given + _nodes_in(
+        outcome.value, outcome.fails, *(branch.condition for branch in outcome.branches)
+    )
+    scopes: list[Iterable[binders.Element]] = [
+        binders.free_in(node) for node in nodes if isinstance(node, Expr)
+    ]
+    scopes += [item.over for node in nodes if isinstance(node, Collection) for item in node.items]
+    sorts = {
+        tuple(element.sort for element in scope if isinstance(element.key, str | int)) for scope in scopes
+    }
 
     def is_quick(size: int) -> bool:
         members = {Sort.SET: 2**size, Sort.PART: 4**size}
@@ -303,19 +301,25 @@ def _sizes_for(translation: Translation, given: list[Value]) -> Sequence[int]:
     return [_SIZES[0], *filter(is_quick, _SIZES[1:])]
 
 
-def _nodes_in(values: list[Value]) -> list[Value]:
-    return reached(filter(is_symbolic, values), lambda each: _parts(each) or binders.inside(each))
+def _nodes_in(*values: Value) -> list[Value]:
+    """Return all the values that vary, the formulas and the keys of variables that these values are made of."""
+
+    def inside(node: Value) -> Iterable[Value]:
+        return [part for part in parts_of(node) if isinstance(part, Symbolic | Linear)] or binders.inside(
+            node
+        )
+
+    return reached(filter(is_symbolic, values), inside)
 
 
-def _variables_in(values: list[Value]) -> list[Variable]:
-    """In an order that is the same in every process, so that the inputs are."""
-    nodes = reached((each for each in values if isinstance(each, Linear | Expr)), binders.inside)
+def _variables_among(nodes: list[Value]) -> list[Variable]:
+    """Return the variables among the nodes, in an order that is the same in every process, so that the inputs are."""
     by_key = {(node.key, sort_of(node)): node for node in nodes if isinstance(node, Variable)}
     return [by_key[key] for key in in_stable_order(by_key)]
 
 
 def _numbers_near(translation: Translation) -> list[Rational]:
-    """Small numbers, and those around what the code compares with or looks up.
+    """Return small numbers, and those around what the code compares with or looks up.
 
     Its literals count too, since a test that was wrongly taken for a constant is no branch.
     """
@@ -326,7 +330,7 @@ def _numbers_near(translation: Translation) -> list[Rational]:
         {max(atom.value.constant, -atom.value.constant) for atom in atoms if isinstance(atom, NonPositive)}
     )[-8:]
     code = getattr(translation.function, "__code__", None)
-    literals = [each for each in (code.co_consts if code else ()) if type(each) is int]
+    literals = [constant for constant in (code.co_consts if code else ()) if type(constant) is int]
     value = translation.outcome.value
     root = value.value if isinstance(value, Number) else isinstance(value, Proposition) and value
     steps = sorted({point for node in logic.nodes_of(Stairs, root) for point in node.function.points})
@@ -336,24 +340,26 @@ def _numbers_near(translation: Translation) -> list[Rational]:
 def _may_round(outcome: Evaluation[Value], world: _Input) -> bool:
     if outcome.operations == Span():
         return False
-    most = max((abs(float(each)) for each in world.values.values()), default=0)
+    most = max((abs(float(value)) for value in world.values.values()), default=0)
     return not outcome.operations.fits(Scale(_FINEST.bit_length(), most + 1))
 
 
 def _may_have_rounded_a_tie(outcome: Evaluation[Value], world: _Input) -> bool:
     """Whether floats may round here, and some comparison is so close that this could decide it."""
-    nodes = _nodes_in([outcome.value, *(each.condition for each in outcome.branches)])
-    gaps = (each for each in nodes if isinstance(each, NonPositive))
+    nodes = _nodes_in(outcome.value, *(branch.condition for branch in outcome.branches))
     return _may_round(outcome, world) and any(
-        abs(inner.plain(each.value)) < _TOLERANCE
-        for each in gaps
-        for inner in world.each([e for e in binders.free_in(each) if e.sort is binders.Sort.ATTRIBUTE])
+        abs(inner.plain(node.value)) < _TOLERANCE
+        for node in nodes
+        if isinstance(node, NonPositive)
+        for inner in world.each(
+            [element for element in binders.free_in(node) if element.sort is Sort.ATTRIBUTE]
+        )
     )
 
 
 def _compared(translation: Translation, world: _Input, pick: Callable[..., Any]) -> Call:
-    arguments = [evaluated(each, world, pick) for each in translation.arguments]
-    keywords = {name: evaluated(each, world, pick) for name, each in translation.keywords.items()}
+    arguments = [evaluated(value, world, pick) for value in translation.arguments]
+    keywords = {name: evaluated(value, world, pick) for name, value in translation.keywords.items()}
     expected = instantiated(translation.outcome.value, world)
     tolerance = _TOLERANCE * _may_round(translation.outcome, world)
     return require_agreement(translation.function, arguments, keywords, expected, tolerance)
@@ -384,15 +390,7 @@ def require_agreement(
 
 def agrees(expected: Value, real: Any, tolerance: float = 0) -> bool:
     """Whether Python's value is the one that was expected, and of the same classes."""
-
-    def all_agree(ours: Mapping[Any, Value], theirs: Mapping[Any, Value]) -> bool:
-        return ours.keys() == theirs.keys() and all(agrees(v, theirs[k], tolerance) for k, v in ours.items())
-
-    def by_place(container: Value) -> dict[Value, Value]:
-        own = collection_of(container)
-        return {item.key if own.kind in KEYED else place: item.value for place, item in enumerate(own.items)}
-
-    if isinstance(expected, Opaque | Function):
+    if expected is real or isinstance(expected, Opaque | Function):
         return True
     if is_number(expected):
         number = as_number(expected)
@@ -402,8 +400,6 @@ def agrees(expected: Value, real: Any, tolerance: float = 0) -> bool:
         )
     if class_of(expected) is not type(real):
         return False
-    if is_container(expected):
-        return expected is real or all_agree(by_place(expected), by_place(real))
-    if expected is not real and (fields := fields_of(expected)) is not None:
-        return all_agree({name: v for name, v in fields.items() if v is not UNBOUND}, fields_of(real) or {})
-    return bool(expected == real)
+    if entries_of(expected) is None:
+        return bool(expected == real)
+    return same_entries(partial(agrees, tolerance=tolerance), expected, real) is True

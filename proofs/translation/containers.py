@@ -4,14 +4,16 @@ import dataclasses
 import operator
 from collections.abc import Callable, Iterable, Iterator
 from enum import Enum
-from functools import lru_cache
-from types import FunctionType
+from functools import lru_cache, partial
+from itertools import repeat, starmap
+from types import FunctionType, NoneType
 
+from learners.origins import is_generated
 from proofs.logic import binders
 from proofs.logic import expressions as logic
 from proofs.logic.expressions import Bool, Proposition, both, conjoin, disjoin, implies, negate, same
 from proofs.logic.step_functions import StepFunction, tabulated
-from proofs.source_code import Unsupported, is_generated
+from proofs.source_code import Unsupported
 from proofs.translation import generic
 from proofs.translation.arithmetic import compare, is_machines, summed, whole
 from proofs.translation.generic import is_generic, is_over_its_key, origin, renamed, require_own
@@ -24,6 +26,7 @@ from proofs.translation.merging import (
     paired,
     require_one_type_each,
 )
+from proofs.translation.records import is_by_value, is_named_tuple
 from proofs.translation.rounding import Span, covering
 from proofs.translation.values import (
     DICTS,
@@ -44,22 +47,32 @@ from proofs.translation.values import (
     family,
     fields_of,
     is_array,
-    is_by_value,
     is_container,
-    is_named_tuple,
     is_number,
     is_symbolic,
     make_number,
+    options_of,
+    parts_of,
     unboxed,
     unusable,
+    varies,
 )
 
 
 def special(value: Value, name: str) -> FunctionType | None:
-    """The special method of that name, if the value's class has one that is written in Python."""
+    """Return the special method of that name, if the value's class has one that is written in Python."""
     method = getattr(family(value), f"__{name}__", None)
     is_own = isinstance(method, FunctionType) and not is_generated(method) and not is_container(value)
     return method if is_own and not is_number(value) else None
+
+
+def in_its_shape(holds: Callable[..., Bool], one: Value, other: Value) -> Bool:
+    """Return the condition that the test holds of the shapes that the two values have."""
+    return disjoin(
+        conjoin([ours, theirs, holds(first, second)])
+        for ours, first in options_of(one)
+        for theirs, second in options_of(other)
+    )
 
 
 def truth(value: Value) -> Bool:
@@ -73,28 +86,22 @@ def truth(value: Value) -> Bool:
         return negate(logic.equal_numbers(value.value, logic.ZERO))
     if is_container(value) and not is_array(value):
         return some(value, lambda member: True)
-    has_own = hasattr(family(value), "__bool__") or (
-        hasattr(family(value), "__len__") and not is_named_tuple(family(value))
-    )
+    kind = family(value)
+    has_own = hasattr(kind, "__bool__") or (hasattr(kind, "__len__") and not is_named_tuple(kind))
     if has_own or not (isinstance(value, Function) or fields_of(value)):
         raise unusable(value, "the truth of")
     return True
 
 
 def items_of(value: Value, counted: bool = True) -> list[Item]:
-    """A container's items, in order and over new elements. Unless `counted`, a set may give a member twice."""
+    """Return a container's items, in order and over new elements. Unless `counted`, a set may give a member twice."""
     own = collection_of(value)
     require_own(own)
     if own.order:
         return [own.items[own.places[key]]._replace(guard=guard) for guard, key in own.order]
     if not own.is_generic:
         return own.items
-    if (
-        counted
-        and own.kind is frozenset
-        and own.items
-        and not (len(own.items) == 1 and _gives_each_once(own.items[0]))
-    ):
+    if counted and own.kind is frozenset and (len(own.items) > 1 or not _gives_each_once(own.items[0])):
         item = generic.generic_like(own.items[0].key)
         is_member = contains(own, item.key)
         is_split = isinstance(item.key, Named) or isinstance(is_member, bool)
@@ -113,14 +120,15 @@ def _gives_each_once(item: Item) -> bool:
 
 
 def member_of(container: Value) -> Callable[[Item], Value]:
-    """What a loop over the container is given of each item."""
+    """Return what a loop over the container is given of each item."""
     return operator.attrgetter("key" if family(container) in KEYED else "value")
 
 
-def some(container: Value, holds: Callable[[Value], Bool]) -> Bool:
-    member = member_of(container)
+def some(container: Value, holds: Callable[[Value], Bool], part: Value = None) -> Bool:
+    """Return the condition that the test holds of some member, or of that `part` of some item."""
+    part = part or member_of(container)
     return disjoin(
-        binders.exists(item.over, both(item.guard, holds(member(item))))
+        binders.exists(item.over, both(item.guard, holds(part(item))))
         for item in items_of(container, counted=False)
     )
 
@@ -139,9 +147,8 @@ def fixed_values(container: Value) -> list[Value]:
 def equal(left: Value, right: Value) -> Bool:
     if not (is_symbolic(left) or is_symbolic(right)):
         return bool(left == right)
-    for union, rest in ((left, right), (right, left)):
-        if isinstance(union, Union):
-            return disjoin(both(guard, equal(option, rest)) for guard, option in union.options)
+    if type(left) is Union or type(right) is Union:
+        return in_its_shape(equal, left, right)
     if family(left) is family(right) is bool:
         return same(left, right)
     if is_number(left) and is_number(right):
@@ -154,44 +161,46 @@ def equal(left: Value, right: Value) -> Bool:
         return binders.same(first, second)
     if one not in KEYED:
         ours, theirs = (
-            fixed_values(v) if one in (list, tuple) else [*(fields_of(v) or {}).values()]
-            for v in (left, right)
+            fixed_values(side) if one in (list, tuple) else [*(fields_of(side) or {}).values()]
+            for side in (left, right)
         )
         return len(ours) == len(theirs) and conjoin(map(equal, ours, theirs))
     left, right = collection_of(left), collection_of(right)
     if left.is_generic or right.is_generic:
         return both(_includes(left, right), _includes(right, left))
-    return conjoin(equal_items(equal, *pair) for pair in paired(left, right))
+    return same_entries(equal, left, right)
 
 
-def _require_no_name(left: Value, right: Value) -> None:
+def _require_no_name(*sides: Value) -> None:
     """Nothing is known of a generic attribute, so it can be compared only with another, or with None."""
-    for named, other in ((left, right), (right, left)):
-        if type(named) is Named and type(other) not in (Named, type(None)):
-            raise unusable(named, "a test that singles out")
+    if Named in (kinds := {*map(type, sides)}) and kinds - {Named, NoneType}:
+        raise Unsupported("a test that singles out an attribute's name or position")
 
 
 def _compared_as(value: Value) -> type:
-    """Values can be equal only if this is the same. It is `object` for those that are equal only to themselves."""
+    """Return a class that two values must share to be equal. It is `object` if a value is equal only to itself."""
     kind = family(value)
     is_unknown = isinstance(unboxed(value), Opaque) or kind is Iterator
     if is_unknown or special(value, "eq") or special(value, "ne") or is_array(value):
         raise unusable(value, "comparing")
     if is_named_tuple(kind) or kind in DICTS[:2]:
         return dict if kind in DICTS else tuple
-    if is_generated(kind.__eq__) and all(field.compare for field in dataclasses.fields(kind)):
-        return kind  # type: ignore[no-any-return]
-    if kind in (frozenset, list, tuple) or isinstance(value, Named):
+    is_by_fields = is_generated(kind.__eq__) and all(field.compare for field in dataclasses.fields(kind))
+    if is_by_fields or kind in (frozenset, list, tuple) or isinstance(value, Named):
         return kind  # type: ignore[no-any-return]
     if kind.__eq__ in (object.__eq__, str.__eq__) or value is None or is_number(value) or kind is float:
         return str if kind is str else object
     raise unusable(value, "comparing")
 
 
-def equal_items(is_equal: Callable[[Value, Value], Bool], one: Item, other: Item) -> Bool:
-    """Holds where both are absent, or both are there and equal."""
-    agree = False in (one.guard, other.guard) or implies(one.guard, is_equal(one.value, other.value))
-    return one.over == other.over and both(same(one.guard, other.guard), agree)
+def same_entries(is_equal: Callable[[Value, Value], Bool], left: Value, right: Value) -> Bool:
+    """Return the condition that each key, place or field is in neither value, or is in both and holds equal values."""
+
+    def agree(one: Item, other: Item) -> Bool:
+        are_equal = False in (one.guard, other.guard) or implies(one.guard, is_equal(one.value, other.value))
+        return one.over == other.over and both(same(one.guard, other.guard), are_equal)
+
+    return conjoin(starmap(agree, paired(left, right)))
 
 
 def _includes(large: Collection, small: Collection) -> Bool:
@@ -199,8 +208,7 @@ def _includes(large: Collection, small: Collection) -> Bool:
         present, value = lookup(large, item.key)
         return negate(present is not False and both(present, equal(value, item.value)))
 
-    items = items_of(small, counted=False)
-    return negate(disjoin(binders.exists(each.over, both(each.guard, is_missing(each))) for each in items))
+    return negate(some(small, is_missing, part=lambda item: item))
 
 
 def identical(left: Value, right: Value) -> Bool:
@@ -209,13 +217,13 @@ def identical(left: Value, right: Value) -> Bool:
     _require_no_name(left, right)
     if isinstance(left, Box) and left is right and is_array(left):
         raise Unsupported("`is` on arrays, one of which may be a view of the other (keep a flag)")
-    has_identity = [each is None or isinstance(each, bool | Enum | Box | type) for each in (left, right)]
+    has_identity = any(isinstance(side, bool | Enum | Box | type | None) for side in (left, right))
     are_values = _may_be_remade(left, left is right) or _may_be_remade(right, left is right)
-    is_either = any(isinstance(each, Number) and bool in each.kinds for each in (left, right))
+    is_either = any(isinstance(side, Number) and bool in side.kinds for side in (left, right))
     if is_either and left is not None and right is not None:
         raise Unsupported("`is` on a truth value that may be numpy's (write `==`)")
     if Opaque in (type(left), type(right)) or (
-        are_values and not any(has_identity) and family(left) is family(right)
+        are_values and not has_identity and family(left) is family(right)
     ):
         raise unusable(left, "`is` (write `==`) on")
     return left is right
@@ -233,16 +241,17 @@ def contains(container: Value, member: Value) -> Bool:
         return lookup(container, member)[0]
     if isinstance(container, str) or is_array(container):
         raise unusable(container, "`in` on")
-    return some(container, lambda each: equal(each, member))
+    return some(container, partial(equal, right=member))
 
 
 def _matches(container: Collection, key: Value) -> Guarded:
-    """Each place that the key or index may name, with the condition that it does, if there is an item there."""
+    """Return each place that the key or index may name, with the condition that it does, if there is an item there."""
     if container.kind in KEYED:
-        if is_generic(key) or any(isinstance(part, Number) for part in (key, *_cells(key))):
+        cells = parts_of(key) if type(key) is Collection else [key]
+        if is_generic(key) or Number in map(type, cells):
             return [(equal(key, item.key), place) for place, item in enumerate(container.items)]
         places = container.places
-        return [(guard, places[each]) for guard, each in alternatives(key) if each in places]
+        return [(guard, places[case]) for guard, case in alternatives(key) if case in places]
     number = as_number(key)
     if not all(hasattr(kind, "__index__") for kind in number.kinds):
         raise Unsupported("an index that may not be an int")
@@ -254,10 +263,6 @@ def _matches(container: Collection, key: Value) -> Guarded:
         found.append((disjoin(logic.equal_numbers(index, v) for v in (before, before - count)), place))
         before += logic.gate(item.guard)
     return found
-
-
-def _cells(key: Value) -> list[Value]:
-    return [item.value for item in key.items] if isinstance(key, Collection) else []
 
 
 def lookup(container: Value, key: Value) -> tuple[Bool, Value]:
@@ -282,11 +287,11 @@ def lookup(container: Value, key: Value) -> tuple[Bool, Value]:
 def _table(own: Collection, key: Number) -> tuple[Bool, Value] | None:
     """A fixed dict or set of numbers is a step function, which costs no more than a comparison."""
     numbers = [part for item in own.items for part in (item.key, 1 if own.kind is frozenset else item.value)]
-    if not (numbers and own.is_certain and all(family(v) is Number and not is_symbolic(v) for v in numbers)):
+    if not own.is_certain or {*map(family, numbers)} != {Number} or varies(*numbers):
         return None
-    for place, each in enumerate(numbers[::2]):
-        if isinstance(each, float) or (not place and is_machines(key.kinds)):
-            compare(operator.eq, key, as_number(each))  # which records that floats are compared
+    for place, point in enumerate(numbers[::2]):
+        if isinstance(point, float) or (not place and is_machines(key.kinds)):
+            compare(operator.eq, key, as_number(point))  # which records that floats are compared
     members, levels, kinds, span = _step_functions(*numbers)
     is_there = logic.at_most(logic.ONE, logic.stairs(members, key.value))
     return is_there, make_number(logic.stairs(levels, key.value), kinds, span)
@@ -294,36 +299,40 @@ def _table(own: Collection, key: Number) -> tuple[Bool, Value] | None:
 
 @lru_cache(maxsize=64, typed=True)
 def _step_functions(*numbers: Value) -> tuple[StepFunction, StepFunction, Kinds, Span]:
-    """Given keys and values in turn: 1 at each key, the value at each key, and the classes and the span of the values."""
-    keys, levels = ([as_number(each) for each in numbers[side::2]] for side in (0, 1))
-    points = [(key.value.constant, level.value.constant) for key, level in zip(keys, levels, strict=True)]
+    """Given keys and values in turn, return 1 at each key, the value at each key, and the values' classes and span."""
+    exact = [as_number(number).value.constant for number in numbers]
+    keys, levels = exact[::2], numbers[1::2]
     return (
-        tabulated(tuple((key, 1) for key, _ in points), 0),
-        tabulated(tuple(points), points[0][1]),
-        frozenset[type]().union(*(each.kinds for each in levels)),
-        covering(each.span for each in levels),
+        tabulated(tuple(zip(keys, repeat(1))), 0),
+        tabulated(tuple(zip(keys, exact[1::2], strict=True)), exact[1]),
+        frozenset(map(type, levels)),
+        covering(as_number(level).span for level in levels),
     )
 
 
 def _generic_lookup(own: Collection, key: Value) -> tuple[Bool, Value]:
     item, named = own.items[0], origin(key)
     if own.kind in KEYED:
-        fits = len(own.items) == 1 and is_over_its_key(item) and family(key) is family(item.key)
+        fits = generic.is_by_key(own.items) and family(key) is family(item.key)
     else:
         fits = generic.is_positional(own.items) and isinstance(key, Named) and key.kind is int
     if fits and named:
         return generic.moved(item, item.over[0], named)[:2]
     if own.kind is not frozenset:
         raise unusable(key, "a key or an index that no loop over the attributes gave, namely")
-    return some(own, lambda member: equal(member, key)), None
+    return some(own, partial(equal, right=key)), None
 
 
 def updated(container: Collection, items: list[Item], are_there: bool = False) -> Collection:
-    """The container with each item stored at its key or index, in order. With `are_there`, no key is new."""
-    if container.is_generic or any(item.over or is_generic(item.key) for item in items):
-        return _generic_update(container, items, are_there)
+    """Return the container with each item stored at its key or index, in order. With `are_there`, no key is new."""
+    is_general = container.is_generic or any(item.over or is_generic(item.key) for item in items)
+    if is_general and items and container.kind is frozenset and not isinstance(items[0].key, Named):
+        require_own(container)
+        return container.holding(container.items + items)  # it is a union of images
     for item in items:
         require_own(container, item.key)
+    if is_general:
+        return _generic_update(container, items, are_there) if items else container
     if are_there or container.kind not in KEYED:
         values: dict[int, Value] = {}
         for item in items:
@@ -343,17 +352,10 @@ def updated(container: Collection, items: list[Item], are_there: bool = False) -
 
 
 def _generic_update(container: Collection, items: list[Item], are_there: bool) -> Collection:
-    if not items:
-        return container
-    if container.kind is frozenset and not isinstance(items[0].key, Named):
-        require_own(container)
-        return container.holding(container.items + items)
-    for item in items:
-        require_own(container, item.key)
     if container.kind not in KEYED:
         own = container.items[0]._replace(key=Named(container.items[0].over[0], int))
         lookup(container, items[0].key)  # which refuses any index but an attribute's position
-    elif len(container.items) == 1 and is_over_its_key(container.items[0]):
+    elif generic.is_by_key(container.items):
         own = container.items[0]
     else:
         own, items = generic.generic_like(items[0].key), container.items + items
@@ -372,13 +374,9 @@ def _generic_update(container: Collection, items: list[Item], are_there: bool) -
 
 
 def filtered(container: Collection, keeps: Callable[[Value], Bool]) -> Collection:
-    """The dict or set with only those keys."""
-    guards = [keeps(item.key) for item in container.items]
-    items = [
-        item._replace(guard=both(item.guard, kept))
-        for item, kept in zip(container.items, guards, strict=True)
-    ]
+    """Return the dict or set with only the keys that it `keeps`."""
+    items = [item.under(keeps(item.key)) for item in container.items]
     if container.order:
-        order = [(both(guard, guards[container.places[key]]), key) for guard, key in container.order]
+        order = [(both(guard, keeps(key)), key) for guard, key in container.order]
         return in_order(container.holding(items), order)
     return container.holding([item for item in items if item.guard is not False])

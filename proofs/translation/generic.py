@@ -5,15 +5,15 @@ or place. Any other set is a union of images, and may give a member more than on
 """
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
-from learners.containers import map_values
 from proofs.logic import binders
 from proofs.logic.binders import Applied, Element, Sort
 from proofs.logic.expressions import Flag, Linear, Proposition
 from proofs.source_code import Unsupported
+from proofs.translation.records import is_named_tuple
 from proofs.translation.values import (
-    Box,
     Collection,
     Item,
     Named,
@@ -23,14 +23,14 @@ from proofs.translation.values import (
     Value,
     family,
     fields_of,
-    is_named_tuple,
     parts_of,
     unusable,
+    with_parts,
 )
 
 
 def positions(value: Value = None, kind: type = list) -> Collection:
-    """A sequence with this value at each attribute's place. The class `int` stands for the place, and `str` for the name."""
+    """Return a sequence with this value at each attribute's place. The class `int` stands for the place, and `str` for the name."""
     place = binders.fresh(in_order=True)
     return Collection(
         kind, [Item(True, Named(place, value) if value in (int, str) else value, over=(place,))]
@@ -49,7 +49,7 @@ def part_of(kind: Any, part: Element) -> Record:
 
 
 def origin(value: Value) -> Element | None:
-    """The attribute, set or part that the value spells out."""
+    """Return the attribute, set or part that the value spells out."""
     match value:
         case Named(element):
             return element
@@ -59,13 +59,13 @@ def origin(value: Value) -> Element | None:
             return whole  # type: ignore[no-any-return]
         case Record() if is_named_tuple(value.kind):
             sets = list(map(origin, value.fields.values()))
-            parts = (part for each in sets if each for part in binders.free_in(each))
+            parts = (part for half in sets if half for part in binders.free_in(half))
             return next((part for part in parts if binders.halves(part) == sets), None)
     return None
 
 
 def generic_like(key: Value) -> Item:
-    """An item that is nowhere, whose key stands for any of the same form."""
+    """Return an item that is nowhere, whose key stands for any of the same form."""
     fields = fields_of(key) or {}
     if isinstance(key, Named):
         made: Value = Named(element := binders.fresh(), key.kind)
@@ -88,48 +88,49 @@ def is_over_its_key(item: Item) -> bool:
     return item.over == (origin(item.key),)
 
 
+def is_by_key(items: list[Item]) -> bool:
+    """Whether there is one item, which ranges over its own key."""
+    return len(items) == 1 and is_over_its_key(items[0])
+
+
 def is_positional(items: list[Item]) -> bool:
-    """Whether they are one for each attribute, in order."""
-    return len(items) == 1 and items[0].guard is True and [each.in_order for each in items[0].over] == [True]
+    """Whether there is one item for each attribute, in order."""
+    return (
+        len(items) == 1 and items[0].guard is True and [place.in_order for place in items[0].over] == [True]
+    )
 
 
 def free_in(value: Value) -> frozenset[Element]:
     if isinstance(value, Linear | Proposition | Named):
         return binders.free_in(getattr(value, "element", value))
-    bound = [each for item in value.items for each in item.over] if isinstance(value, Collection) else []
+    bound = (
+        [element for item in value.items for element in item.over] if isinstance(value, Collection) else []
+    )
     return frozenset().union(*map(free_in, parts_of(value))).difference(bound)
 
 
-def substituted(value: Value, old: Element, new: Element) -> Value:
-    """The value with one element in place of another."""
-
-    def again(part: Value) -> Value:
-        return substituted(part, old, new)
-
-    if isinstance(value, Box):
-        return value
+def _substituted(old: Element, new: Element, value: Value) -> Value:
+    """Return the value with one element in place of another."""
     match value:
         case Number():
             return replace(value, value=binders.instance(value.value, old, new))
-        case Named(element):
-            return replace(value, element=new) if element == old else value
+        case Named(element) if element == old:
+            return replace(value, element=new)
         case Collection():
             return value.holding([moved(renamed(item), old, new) for item in value.items])
-        case Record():
-            return Record(value.kind, map_values(again, value.fields))
-        case Union():
-            return Union([(again(guard), again(option)) for guard, option in value.options])
+        case Record() | Union():
+            return with_parts(value, partial(_substituted, old, new))
     return binders.instance(value, old, new) if isinstance(value, Proposition) else value
 
 
 def moved(item: Item, old: Element, new: Element) -> Item:
-    """The item with one element in place of another, also among those that it ranges over."""
-    guard, value, key = (substituted(part, old, new) for part in item[:3])
-    return Item(guard, value, key, tuple(new if each == old else each for each in item.over))
+    """Return the item with one element in place of another, also among those that it ranges over."""
+    guard, value, key = map(partial(_substituted, old, new), item[:3])
+    return Item(guard, value, key, tuple(new if element == old else element for element in item.over))
 
 
 def renamed(item: Item, like: Item | None = None) -> Item:
-    """The same item, which ranges over new elements, or over those of another."""
+    """Return the same item, which ranges over new elements, or over those of another."""
     for place, old in enumerate(item.over):
         item = moved(item, old, like.over[place] if like else binders.fresh(old.sort, old.in_order))
     return item

@@ -1,14 +1,14 @@
 """Between the values that never change and the Boxes that stand for Python's mutable objects."""
 
 from collections.abc import Callable, Iterator
-from enum import Enum
+from copy import copy
 from functools import partial
-from itertools import filterfalse
 
 from proofs.source_code import Unsupported
 from proofs.translation.containers import special
 from proofs.translation.merging import merge_all
 from proofs.translation.paths import boxed, split, write
+from proofs.translation.records import is_by_value
 from proofs.translation.values import (
     HISTORY,
     Box,
@@ -17,10 +17,10 @@ from proofs.translation.values import (
     Union,
     Value,
     collection_of,
+    entries_of,
     family,
-    fields_of,
     is_array,
-    is_by_value,
+    is_changeable_set,
     is_container,
     is_number,
     is_symbolic,
@@ -46,16 +46,14 @@ class View(Box):
 def is_mutable(value: Value) -> bool:
     """Whether Python could change such a value, be it in a Box or not."""
     if family(value) is frozenset:
-        return isinstance(value, Box | set) or getattr(value, "mutable", False) is not False
+        return isinstance(value, Box) or is_changeable_set(value) is not False
     if is_container(value) or value is HISTORY:
         return family(value) is not tuple
-    return isinstance(value, Box) or (
-        fields_of(value) is not None and not is_by_value(family(value)) and not isinstance(value, Enum)
-    )
+    return isinstance(value, Box) or (entries_of(value) is not None and not is_by_value(family(value)))
 
 
 def fresh(value: Value) -> Value:
-    """A container or an object that has just been made."""
+    """Put a container or an object that has just been made in a Box, if it can change."""
     if not is_mutable(value):
         return settled(value) if type(value) is Collection else value
     if has_rows(value):
@@ -88,18 +86,20 @@ def change(container: Value, content: Value) -> None:
 
 
 def thawed(value: Value, copies: dict[int, Value]) -> Value:
-    """A deep copy, as `copy.deepcopy` makes it with this memo."""
+    """Return a deep copy, as `copy.deepcopy` makes it with this memo."""
     if id(value) in copies:
         return copies[id(value)]
     if len(options_of(value)) > 1:
         return split(partial(thawed, copies=dict(copies)), value)
-    if not (is_container(value) or is_mutable(value) or fields_of(value)) or isinstance(value, Enum):
+    if not (is_container(value) or is_mutable(value) or entries_of(value)):
         return value
     if any(special(value, name) for name in ("deepcopy", "setstate", "next")):
         raise unusable(value, "copying")
     content = unboxed(value)
-    if getattr(content, "is_generic", False):  # an item stands for many objects, so it cannot be one Box
-        made = fresh(frozen(content, boxes := set[Box]()))
+    if type(content) is Collection and content.is_generic:
+        made = fresh(
+            frozen(content, boxes := set[Box]())
+        )  # an item stands for many objects, so it has no Box
         if boxes:
             raise Unsupported("copying a container that holds one object for every attribute")
     else:
@@ -110,29 +110,26 @@ def thawed(value: Value, copies: dict[int, Value]) -> Value:
 
 
 def frozen(value: Value, seen: set[Box] | None = None) -> Value:
-    """The value with each Box replaced by what it holds now. With `seen`, none may be reached twice."""
-    if isinstance(value, Box):
-        if seen is not None and (value in seen or isinstance(value, View)):
+    """Return the value with each Box replaced by what it holds now. With `seen`, none may be reached twice."""
+    if isinstance(value, Box) and seen is not None:
+        if value in seen or isinstance(value, View):
             raise Unsupported(
                 "a model that reaches one list, dict, set, array or object in two ways (keep a copy)"
             )
-        if seen is not None:
-            seen.add(value)
-        value = value.get()
-    if type(value) is Union:
-        found = [None if seen is None else set(seen) for _ in value.options]
-        merged = merge_all(
-            [(g, frozen(each, own)) for (g, each), own in zip(value.options, found, strict=True)]
-        )
-        if seen is not None:
-            seen.update(*filter(None, found))
-        return merged
-    if type(value) in (Collection, Record):
-        made = with_parts(value, partial(frozen, seen=seen))
-        return settled(made) if type(made) is Collection else made
-    if hasattr(type(value), "unusable"):
-        raise Unsupported(value.unusable)
-    if family(value) is Iterator:
+        seen.add(value)
+    match value := unboxed(value):
+        case Union(options):
+            before, merged = copy(seen), []
+            for guard, option in options:  # they exclude each other, so each may reach the same Box
+                merged.append((guard, frozen(option, own := copy(before))))
+                if own:
+                    seen |= own  # type: ignore[operator]
+            return merge_all(merged)
+        case Collection():
+            return settled(with_parts(value, partial(frozen, seen=seen)))
+        case Record():
+            return with_parts(value, partial(frozen, seen=seen))
+    if hasattr(type(value), "unusable") or family(value) is Iterator:
         raise Unsupported(getattr(value, "unusable", "keeping an iterator (wrap it in list())"))
     return value
 
@@ -145,9 +142,7 @@ def require_own_parts(value: Value) -> None:
                 "a field that holds a global or cached list, dict, set, array or object (keep a copy)"
             )
         content = unboxed(option)
-        if is_container(content) and not collection_of(content).is_generic:
-            parts = [item.value for item in collection_of(content).items]
-        else:
-            parts = list((fields_of(content) or {}).values())
-        for part in filterfalse(is_number, parts):
-            require_own_parts(part)
+        if not (type(content) is Collection and content.is_generic):
+            for item in (entries_of(content) or {}).values():
+                if not is_number(item.value):
+                    require_own_parts(item.value)

@@ -13,6 +13,7 @@ from contextlib import suppress
 from fractions import Fraction
 from functools import partial
 
+from learners.containers import map_values
 from learners.protocol import attributes
 from proofs.logic import binders
 from proofs.logic import expressions as logic
@@ -20,27 +21,29 @@ from proofs.logic.expressions import Bool, both, conjoin, disjoin, implies, nega
 from proofs.source_code import Unsupported
 from proofs.translation import generic
 from proofs.translation.arithmetic import added, cast, kinds_from, operate
-from proofs.translation.calls import MODELS, call, or_its_own
-from proofs.translation.containers import contains, equal, items_of, length, some, truth
+from proofs.translation.calls import MODELS, call, in_python, or_its_own
+from proofs.translation.containers import contains, equal, fixed_values, items_of, length, some, truth
 from proofs.translation.heap import fresh
-from proofs.translation.loops import (
-    Care,
-    Consume,
-    collect,
-    content_now,
-    iterate,
-    iterator,
-    note_effects,
-    opened,
-    stream_of,
-    visit,
+from proofs.translation.loops import collect, content_now, iterate, note_effects, stream_of, visit
+from proofs.translation.merging import ABSENT, merge
+from proofs.translation.paths import (
+    RUN,
+    Doubt,
+    Region,
+    branch,
+    explore,
+    fail,
+    here,
+    is_for_every_n,
+    join,
+    leave,
+    scoped,
 )
-from proofs.translation.merging import merge
-from proofs.translation.paths import RUN, Doubt, Region, branch, explore, fail, here, join, leave, scoped
+from proofs.translation.records import is_named_tuple
+from proofs.translation.streams import Care, Consume, Stream, iterator, opened
 from proofs.translation.values import (
     FRACTION,
     INT,
-    Box,
     Collection,
     Item,
     Named,
@@ -50,15 +53,16 @@ from proofs.translation.values import (
     collection_of,
     family,
     is_container,
-    is_named_tuple,
     is_symbolic,
     make_number,
     tuple_of,
     unboxed,
     unusable,
+    varies,
 )
 
 MISSING: Value = object()
+_RANK = operator.attrgetter("key")
 _MOST_COMBINATIONS = 200_000
 _ROUNDED = "a number that is rounded to some digits (only print or log it)"
 
@@ -71,25 +75,24 @@ def _sum(values: Value, /, start: Value = 0) -> Value:
     values, root = opened(values), RUN.get().regions[0]
     before = len(root.exits)
     items = join(explore(making := Region(), partial(collect, values, Care.COUNTS)))
-    is_over_images = any(each.sort is not binders.Sort.ATTRIBUTE for item in items for each in item.over)
+    is_over_images = any(
+        element.sort is not binders.Sort.ATTRIBUTE for item in items for element in item.over
+    )
     if is_over_images and not (making.has_effects or here(root).over):
         with suppress(Unsupported):
             between, sources = len(root.exits), collect(values, Care.MEMBERS)
             del root.exits[before:between]
             note_covering(items, sources)
-    return added([(item.guard, item.value, item.over) for item in items], start)
+    return added(items, start)
 
 
-def note_covering(members: list[Item], sources: list[Item]) -> None:
+def note_covering(images: list[Item], sources: list[Item]) -> None:
     """Keep what the law of sums over images needs: the sum over a set's members, and that over what they are images of."""
     run = RUN.get()
     if not (way := here(run.regions[0])).over:
-        sums = [
-            as_number(added([(i.guard, i.value, i.over) for i in each], 0)).value
-            for each in (members, sources)
-        ]
+        sums = [as_number(added(items)).value for items in (images, sources)]
         has_negative = some(Collection(tuple, sources), lambda addend: logic.below(as_number(addend).value))
-        is_exact = conjoin([way.guard, *(negate(each.guard) for each in run.regions[0].exits)])
+        is_exact = conjoin([way.guard, *(negate(failure.guard) for failure in run.regions[0].exits)])
         run.coverings.append((*sums, has_negative, is_exact))
 
 
@@ -97,7 +100,7 @@ def _some_is(wanted: bool, values: Value, /) -> Bool:
     def search(region: Region) -> bool:
         iterate(
             values,
-            lambda each: branch(logic.same(wanted, truth(each)), partial(leave, region, wanted)),
+            lambda value: branch(logic.same(wanted, truth(value)), partial(leave, region, wanted)),
             Care.MEMBERS,
         )
         note_effects(region)
@@ -107,47 +110,58 @@ def _some_is(wanted: bool, values: Value, /) -> Bool:
     return scoped(search)  # type: ignore[no-any-return]
 
 
-def _len(values: Value, /) -> Value:
+def _contents(values: Value, use: str) -> Collection:
     if not (is_container(values) or is_named_tuple(family(values))):
-        if isinstance(values, Box) or not hasattr(values, "push"):
-            raise unusable(values, "len() of")
+        raise unusable(values, use)
+    return collection_of(values)
+
+
+def _len(values: Value, /) -> Value:
+    if isinstance(values, Stream):
         return length(collect(values, Care.COUNTS))
-    own = collection_of(values)
+    own = _contents(values, "len() of")
     if own.is_certain and not own.is_generic and own.only_at is None:
         return len(own.items)
     return length(own.items if generic.is_positional(own.items) else items_of(own))
 
 
-def _keyed(values: Value, key: Value, care: Care) -> list[tuple[Bool, Value, Value]]:
-    """Each item's guard, what it is compared by, and its value."""
-    items = collect(values, care) if key is None else collect(call(_with_keys, values, key))
+def _ranked(values: Value, key: Value) -> list[Item]:
+    """Return the items, each with what it is compared by as its key. Their order decides only between equal keys."""
+    items = collect(values, Care.COUNTS) if key is None else collect(call(_with_keys, values, key))
     if any(item.over for item in items):
         raise Unsupported("`min`, `max` or sorting by a key over a collection, which links its elements")
-    pairs = ([item.value] * 2 if key is None else [i.value for i in items_of(item.value)] for item in items)
-    return [(item.guard, rank, value) for item, (rank, value) in zip(items, pairs, strict=True)]
+    return [
+        Item(guard, *([value, value] if key is None else fixed_values(value))) for guard, value, *_ in items
+    ]
 
 
 def _with_keys(values: Value, key: Value) -> Iterator[Value]:
-    return ((key(value), value) for value in values)
+    return ((value, key(value)) for value in values)
+
+
+def or_default(is_there: Bool, value: Value, default: Value, error: Exception) -> Value:
+    """Return the value where it is there. Elsewhere return the default, or raise the error if that is MISSING."""
+    if default is not MISSING:
+        return merge(is_there, value, default)
+    fail(negate(is_there), error)
+    return value
 
 
 def _extreme(
     beats: Callable[..., bool], /, *values: Value, key: Value = None, default: Value = MISSING
 ) -> Value:
+    """Names are sorted first, so that the first one that is there wins with no comparison."""
     fail(len(values) > 1 and default is not MISSING, TypeError("a default needs one iterable"))
-    rows = _keyed(values[0] if len(values) == 1 else tuple_of(*values), key, Care.COUNTS)
-    if names := all(type(rank) is str for _, rank, _ in rows):
-        rows.sort(key=operator.itemgetter(1), reverse=beats is operator.gt)
-    _, best_rank, best = rows[0] if rows else (False, None, None)
-    seen: Bool = False
-    for guard, rank, value in rows:
-        is_better = seen is not False and not names and truth(call(beats, rank, best_rank))
+    items = _ranked(values[0] if len(values) == 1 else tuple_of(*values), key)
+    if are_names := all(type(item.key) is str for item in items):
+        items.sort(key=_RANK, reverse=beats is operator.gt)
+    seen, best, best_rank, _ = items.pop(0) if items else ABSENT
+    for guard, value, rank, _ in items:
+        is_better = not are_names and truth(call(beats, rank, best_rank))
         chosen = both(guard, implies(seen, is_better))
-        best = merge(chosen, value, best)
-        best_rank, seen = best if key is None else merge(chosen, rank, best_rank), disjoin((seen, guard))
-    if default is MISSING:
-        fail(negate(seen), ValueError("min() or max() of nothing"))
-    return best if default is MISSING else merge(seen, best, default)
+        best, seen = merge(chosen, value, best), disjoin((seen, guard))
+        best_rank = best if key is None else merge(chosen, rank, best_rank)
+    return or_default(seen, best, default, ValueError("min() or max() of nothing"))
 
 
 def _sorted(values: Value, /, *, key: Value = None, reverse: Value = False) -> Value:
@@ -155,12 +169,12 @@ def _sorted(values: Value, /, *, key: Value = None, reverse: Value = False) -> V
         items = collect(values, Care.COUNTS)
         if all(isinstance(item.value, Named) and not item.over[0].in_order for item in items):
             return fresh(Collection(list, items))  # in an order that nothing may read
-    rows = _keyed(values, key, Care.COUNTS)
-    kinds = {family(rank) for _, rank, _ in rows}
-    if len(kinds) > 1 or frozenset in kinds or any(is_symbolic(rank) for _, rank, _ in rows):
+    items = _ranked(values, key)
+    kinds = {family(item.key) for item in items}
+    if len(kinds) > 1 or frozenset in kinds or varies(*map(_RANK, items)):
         raise Unsupported("sorting by values that vary, or that have no order (use min, max or a count)")
-    rows.sort(key=operator.itemgetter(1), reverse=bool(reverse))
-    return fresh(Collection(list, [Item(guard, value) for guard, _, value in rows]))
+    items.sort(key=_RANK, reverse=bool(reverse))
+    return fresh(Collection(list, [Item(*item[:2]) for item in items]))
 
 
 def _converter(kind: type) -> Callable[[Value], Value]:
@@ -170,10 +184,10 @@ def _converter(kind: type) -> Callable[[Value], Value]:
 to_int = _converter(int)
 
 
-def _fraction(top: Value, bottom: Value = MISSING, /) -> Value:
-    kinds_from(Fraction, *(as_number(each).kinds for each in (top, bottom) if each is not MISSING))
+def _fraction(top: Value, /, *bottom: Value) -> Value:
+    kinds_from(Fraction, *(as_number(part).kinds for part in (top, *bottom)))  # which refuses numpy's ints
     exact = cast(top, FRACTION)
-    return exact if bottom is MISSING else call(operator.truediv, exact, bottom)
+    return call(operator.truediv, exact, *bottom) if bottom else exact
 
 
 def _round(value: Value, digits: Value = None, /) -> Value:
@@ -184,14 +198,14 @@ def _round(value: Value, digits: Value = None, /) -> Value:
 
 
 def _range(*ends: Value) -> Value:
-    low, high = (as_number(each) for each in (0, *ends)[-2:])
-    if len(ends) > 2 or RUN.get().mode == "fixed" or low.kinds | high.kinds != INT:
+    low, high = map(as_number, (0, *ends)[-2:])
+    if len(ends) > 2 or not is_for_every_n() or low.kinds | high.kinds != INT:
         raise Unsupported("a range whose ends vary (loop over a fixed one, with an `if`)")
     if (low.value, high.value) == (logic.ZERO, binders.UNIVERSE):
         return generic.positions(int, tuple)
-    each = binders.function("whole", element := binders.fresh(binders.Sort.WHOLE), integer=True)
-    within = both(logic.at_most(low.value, each), logic.below(each, high.value))
-    return Collection(tuple, [Item(within, make_number(each, INT), over=(element,))])
+    number = binders.function("whole", element := binders.fresh(binders.Sort.WHOLE), integer=True)
+    within = both(logic.at_most(low.value, number), logic.below(number, high.value))
+    return Collection(tuple, [Item(within, make_number(number, INT), over=(element,))])
 
 
 def _attributes(n: Value, /) -> Value:
@@ -205,7 +219,8 @@ def _zip(*given: Value, strict: bool = False) -> Value:
 
     def push(consume: Consume, care: Care) -> None:
         sources = [
-            each if is_symbolic(each) else Collection(tuple, collect(each)) for each in map(opened, given)
+            source if is_symbolic(source) else Collection(tuple, collect(source))
+            for source in map(opened, given)
         ]
         for place in itertools.count():
             columns = list(map(content_now, sources))
@@ -252,7 +267,7 @@ def _enumerate(values: Value, /, start: Value = 0) -> Value:
 
 def _reversed(values: Value, /) -> Value:
     fail(family(values) is frozenset, TypeError("a set is not reversible"))
-    if not (is_container(values) or is_named_tuple(family(values))) or collection_of(values).is_generic:
+    if _contents(values, "reversed() of").is_generic:
         raise unusable(values, "reversed() of")
     own = unboxed(values)
 
@@ -273,9 +288,11 @@ def _combinations(values: Value, size: Value, /) -> Value:
     items = collect(values)
     if is_symbolic(size) or any(i.over for i in items) or math.comb(len(items), size) > _MOST_COMBINATIONS:
         raise Unsupported("combinations of a varying size, or too many of them")
-    chosen_ones = itertools.combinations(items, size)
     return stream_of(
-        [Item(conjoin(i.guard for i in each), tuple_of(*(i.value for i in each))) for each in chosen_ones]
+        [
+            Item(conjoin(item.guard for item in choice), tuple_of(*(item.value for item in choice)))
+            for choice in itertools.combinations(items, size)
+        ]
     )
 
 
@@ -327,7 +344,7 @@ _IN_PYTHON: dict[Value, Value] = {
     math.prod: lambda values, /, start=1: functools.reduce(operator.mul, values, start),
 }
 MODELS |= {
-    **{function: partial(call, written) for function, written in _IN_PYTHON.items()},
+    **map_values(in_python, _IN_PYTHON),
     any: partial(_some_is, True),
     all: partial(_some_is, False),
     sum: _sum,

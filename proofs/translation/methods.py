@@ -9,7 +9,7 @@ from functools import partial, reduce
 from proofs.logic.expressions import Bool, negate, same
 from proofs.source_code import Unsupported
 from proofs.translation import generic
-from proofs.translation.calls import ALWAYS, MODELS, call, natively
+from proofs.translation.calls import ALWAYS, MODELS, call, for_each, in_python, members, natively
 from proofs.translation.containers import (
     contains,
     equal,
@@ -21,10 +21,11 @@ from proofs.translation.containers import (
     updated,
 )
 from proofs.translation.heap import change, fresh
-from proofs.translation.library import MISSING, note_covering
-from proofs.translation.loops import Care, Stream, collect, iterate, listed, may_repeat_a_key
+from proofs.translation.library import MISSING, note_covering, or_default
+from proofs.translation.loops import collect, iterate, listed, may_repeat_a_key
 from proofs.translation.merging import merge
 from proofs.translation.paths import RUN, branch, fail, is_implied
+from proofs.translation.streams import Care, Stream
 from proofs.translation.values import (
     DICTS,
     HISTORY,
@@ -45,27 +46,28 @@ _ALL = slice(None)
 
 
 def _whole(container: Value) -> Collection:
-    """All that it holds, which a generic loop that changes it may not read."""
+    """Return all that the container holds, which a generic loop that changes it may not read."""
     generic.require_own(own := collection_of(container))
     return own
 
 
 def _members(values: Value) -> Value:
-    """A set to look things up in. One of Python's own is quicker to ask than a Collection."""
+    """Return a set to look things up in. One of Python's own is quicker to ask than a Collection."""
     return values if family(values) is frozenset and not is_symbolic(values) else as_set(values)
+
+
+def _as_keys(keys: Value, care: Care, value: Value = None) -> list[Item]:
+    return [Item(guard, value, key, over) for guard, key, _, over in collect(keys, care)]
 
 
 def as_set(values: Value) -> Collection:
     if family(values) is frozenset:
         return _whole(values)
-    return updated(
-        Collection(frozenset, []),
-        [Item(i.guard, None, i.value, i.over) for i in collect(values, Care.MEMBERS)],
-    )
+    return updated(Collection(frozenset, []), _as_keys(values, Care.MEMBERS))
 
 
 def entries(source: Value) -> list[Item]:
-    """Those of a dict, or of a collection of pairs."""
+    """Return the items of a dict, or of a collection of pairs."""
     if family(source) in DICTS:
         return items_of(source)
     if hasattr(source, "keys"):
@@ -77,7 +79,7 @@ def entries(source: Value) -> list[Item]:
 def dict_of(items: list[Item], start: Collection | None = None) -> Collection:
     made = updated(start or Collection(dict, []), items)
     if start is None and made.is_generic and not all(map(generic.is_over_its_key, items)):
-        note_covering(*([each.holding(1) for each in group] for group in (made.items, items)))
+        note_covering(*([item.holding(1) for item in group] for group in (made.items, items)))
     if not made.is_generic and may_repeat_a_key(items):  # of two values for one key, the last stays
         RUN.get().reads_order = True
         if RUN.get().refuses_order:
@@ -97,8 +99,6 @@ def item_of(container: Value, key: Value) -> Value:
         items = items_of(container) if key == _ALL else certain(fixed_values(container)[key])
         return fresh(Collection(list if kind is list else tuple, items))
     present, value = lookup(container, key)
-    if kind is Counter:
-        return merge(present, value, 0)
     if (
         kind is defaultdict
         and present is not True
@@ -106,8 +106,7 @@ def item_of(container: Value, key: Value) -> Value:
     ):
         branch(negate(present), lambda: store(container, key, call(factory)))
         return lookup(container, key)[1]
-    fail(negate(present), KeyError() if kind in DICTS else IndexError())
-    return value
+    return or_default(present, value, _absent_from(container), KeyError() if kind in DICTS else IndexError())
 
 
 def store(container: Value, key: Value, value: Value) -> None:
@@ -142,15 +141,18 @@ def remove(container: Value, key: Value, default: Value = MISSING, /) -> Value:
     """Take a key out of a dict or a set, and return its value."""
     if family(container) is list:
         return _rearranged(list.__delitem__, container, key)
-    present, value = lookup(container, key)
-    fail(default is MISSING and negate(present), KeyError())
+    value = or_default(*lookup(container, key), default, KeyError())
     _discard(container, key)
-    return value if default is MISSING else merge(present, value, default)
+    return value
 
 
 def delete(container: Value, key: Value, /) -> None:
-    """A Counter does not mind a key that it lacks."""
-    remove(container, key, None if family(container) is Counter else MISSING)
+    remove(container, key, _absent_from(container))
+
+
+def _absent_from(container: Value) -> Value:
+    """A Counter gives 0 for a key that it lacks, and any other container raises."""
+    return 0 if family(container) is Counter else MISSING
 
 
 def _append(container: Value, value: Value, /) -> None:
@@ -178,19 +180,25 @@ def _union(one: Collection, other: Value) -> Collection:
 
 
 def _those_with(is_member: bool, one: Collection, other: Value) -> Collection:
-    """The members of one set that are in the other, or those that are not."""
+    """Return the members of one set that are in the other, or those that are not."""
     others, own = _members(other), one.holding(items_of(one, counted=False))
     return filtered(own, lambda member: same(is_member, contains(others, member)))
 
 
 _difference = partial(_those_with, False)
-SET_OPERATIONS: dict[str, Callable[[Collection, Value], Collection]] = {
-    "union": _union,
-    "difference": _difference,
-    "intersection": partial(_those_with, True),
-    "symmetric_difference": lambda one, other: _union(
-        _difference(one, other := as_set(other)), _difference(other, one)
-    ),
+_intersection = partial(_those_with, True)
+
+
+def _symmetric_difference(one: Collection, other: Value) -> Collection:
+    other = as_set(other)
+    return _union(_difference(one, other), _difference(other, one))
+
+
+SET_OPERATIONS: dict[Value, Callable[[Collection, Value], Collection]] = {
+    operator.or_: _union,
+    operator.and_: _intersection,
+    operator.sub: _difference,
+    operator.xor: _symmetric_difference,
 }
 
 
@@ -214,8 +222,7 @@ def _view(kind: type[Stream], part: Callable[[Item], Value], mapping: Value, /) 
 
 
 def _get(mapping: Value, key: Value, default: Value = None, /) -> Value:
-    present, value = lookup(mapping, key)
-    return merge(present, value, default)
+    return merge(*lookup(mapping, key), default)
 
 
 def _set_default(mapping: Value, key: Value, default: Value = None, /) -> Value:
@@ -239,57 +246,59 @@ def _in_place(operation: Callable[[Collection, Value], Collection], own: Value, 
     change(own, reduce(operation, others, as_set(own)))
 
 
+def _anew(operation: Callable[[Collection, Value], Collection], own: Value, /, *others: Value) -> Value:
+    return fresh(reduce(operation, others, as_set(own)))
+
+
 extend = _one_by_one(_append, lambda own, values: own.holding(own.items + collect(values)))
 _CHANGES: dict[Value, Callable[..., Value]] = {
     list.append: _append,
     list.extend: extend,
-    **{method: partial(_rearranged, method) for method in (list.pop, list.insert, list.reverse)},
+    **for_each(_rearranged, list.pop, list.insert, list.reverse),
     set.add: _add,
     set.discard: _discard,
     set.remove: remove,
     set.update: _one_by_one(_add, _union),
     dict.pop: remove,
-    dict.setdefault: partial(call, _set_default),
+    dict.setdefault: in_python(_set_default),
     dict.update: _one_by_one(
         lambda own, pair: store(own, *fixed_values(pair)), lambda own, source: dict_of(entries(source), own)
     ),
-    **{kind.clear: lambda own, /: change(own, _whole(own).holding([])) for kind in (list, set, dict)},
-    **{
-        getattr(set, f"{name}_update"): partial(_in_place, f)
-        for name, f in SET_OPERATIONS.items()
-        if name != "union"
-    },
+    **members(list, set, dict, clear=lambda own, /: change(own, _whole(own).holding([]))),
+    set.difference_update: partial(_in_place, _difference),
+    set.intersection_update: partial(_in_place, _intersection),
+    set.symmetric_difference_update: partial(_in_place, _symmetric_difference),
 }
 
 
-_OF_SETS: dict[str, Callable[..., Value]] = {
-    "isdisjoint": _are_disjoint,
-    "issubset": is_subset,
-    "issuperset": lambda own, other, /: is_subset(other, own),
-    **{
-        name: lambda own, /, *others, operation=operation: fresh(reduce(operation, others, as_set(own)))
-        for name, operation in SET_OPERATIONS.items()
-    },
-}
 MODELS |= {
     **_CHANGES,
-    **{getattr(kind, name): model for kind in (set, frozenset) for name, model in _OF_SETS.items()},
-    **{kind.copy: lambda own, /: fresh(_whole(own)) for kind in (list, set, frozenset, *DICTS)},
-    **{kind.index: partial(call, _index) for kind in (list, tuple)},
-    **{
-        kind.count: partial(call, lambda values, wanted, /: sum(1 for v in values if v == wanted))
-        for kind in (list, tuple)
-    },
-    **{kind: partial(listed, kind) for kind in (list, tuple)},
+    **members(
+        set,
+        frozenset,
+        isdisjoint=_are_disjoint,
+        issubset=is_subset,
+        issuperset=lambda own, other, /: is_subset(other, own),
+        union=partial(_anew, _union),
+        intersection=partial(_anew, _intersection),
+        difference=partial(_anew, _difference),
+        symmetric_difference=partial(_anew, _symmetric_difference),
+    ),
+    **members(list, set, frozenset, *DICTS, copy=lambda own, /: fresh(_whole(own))),
+    **members(
+        list,
+        tuple,
+        index=in_python(_index),
+        count=in_python(lambda values, wanted, /: sum(1 for value in values if value == wanted)),
+    ),
+    **for_each(listed, list, tuple),
     set: lambda values, /: fresh(replace(as_set(values), mutable=True)),
     frozenset: lambda values, /: fresh(replace(as_set(values), mutable=False)),
     dict: _dict,
     defaultdict: lambda factory, source=(), /: fresh(
         dict_of(entries(source), Collection(defaultdict, [], default=factory))
     ),
-    dict.fromkeys: lambda keys, value=None, /: fresh(
-        dict_of([Item(i.guard, value, i.value, i.over) for i in collect(keys, Care.COUNTS)])
-    ),
+    dict.fromkeys: lambda keys, value=None, /: fresh(dict_of(_as_keys(keys, Care.COUNTS, value))),
     dict.get: _get,
     dict.keys: partial(_view, SetView, operator.attrgetter("key")),
     dict.values: partial(_view, Stream, operator.attrgetter("value")),

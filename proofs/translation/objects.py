@@ -3,6 +3,7 @@
 import copy
 import dataclasses
 import inspect
+from dataclasses import MISSING
 from functools import cached_property, partial
 from types import FunctionType, GetSetDescriptorType, MemberDescriptorType
 from typing import Any
@@ -10,7 +11,7 @@ from typing import Any
 from learners.mutable import assembled, instead, unshared
 from proofs.logic.expressions import Bool, Symbolic, disjoin
 from proofs.source_code import Unsupported
-from proofs.translation.calls import ALWAYS, MODELS, call, natively
+from proofs.translation.calls import ALWAYS, GENERATED_INIT, MODELS, call, natively
 from proofs.translation.containers import special
 from proofs.translation.heap import (
     change,
@@ -21,9 +22,10 @@ from proofs.translation.heap import (
     require_own_parts,
     thawed,
 )
-from proofs.translation.loops import Stream
 from proofs.translation.merging import merge, merge_all
 from proofs.translation.paths import Region, boxed, explore, fail, join, split, throw
+from proofs.translation.records import is_by_value, is_named_tuple
+from proofs.translation.streams import Stream
 from proofs.translation.values import (
     UNBOUND,
     Collection,
@@ -37,8 +39,6 @@ from proofs.translation.values import (
     collection_of,
     family,
     fields_of,
-    is_by_value,
-    is_named_tuple,
     is_number,
     is_symbolic,
     make_record,
@@ -85,7 +85,7 @@ def attribute(owner: Value, name: str, default: Value = _MISSING, /) -> Value:
         order = class_of(owner.owner).__mro__
         return _bound(owner.owner, _member(order[order.index(owner.after) + 1 :], name), name, default)
     kind = class_of(owner) if not isinstance(owner, Number) else max(owner.kinds, key=str)
-    if name == "__class__" or len({hasattr(each, name) for each in getattr(owner, "kinds", ())}) > 1:
+    if name == "__class__" or len({hasattr(other, name) for other in getattr(owner, "kinds", ())}) > 1:
         return class_of(owner)  # which refuses a number of several classes
     if isinstance(owner, Opaque) and not callable(getattr(kind, name, None)):
         raise unusable(owner, "")
@@ -95,10 +95,10 @@ def attribute(owner: Value, name: str, default: Value = _MISSING, /) -> Value:
     is_a_field = isinstance(member, MemberDescriptorType) or is_named_tuple(kind)
     hides_the_field = hasattr(member, "__set__") and not is_a_field
     field = UNBOUND if hides_the_field else _fields(owner).get(name, UNBOUND)
-    if not any(each is UNBOUND for _, each in options_of(field)):
+    if not any(option is UNBOUND for _, option in options_of(field)):
         return field
     read = partial(
-        split, lambda each: _bound(owner, member, name, default) if each is UNBOUND else each, field
+        split, lambda option: _bound(owner, member, name, default) if option is UNBOUND else option, field
     )
     if default is _MISSING and not special(owner, "getattr"):
         return read()
@@ -106,7 +106,7 @@ def attribute(owner: Value, name: str, default: Value = _MISSING, /) -> Value:
 
 
 def _bound(owner: Value, member: Value, name: str, default: Value) -> Value:
-    """What an entry of its class gives when it is read from an object."""
+    """Return what an entry of its class gives when it is read from an object."""
     if name == "__dict__":
         return _vars(owner)
     if member is _MISSING or isinstance(member, MemberDescriptorType):
@@ -137,7 +137,7 @@ def _bound(owner: Value, member: Value, name: str, default: Value) -> Value:
 
 
 def _store(owner: Value, name: str, value: Value, /) -> None:
-    """As `object.__setattr__` does."""
+    """Set the attribute as `object.__setattr__` does."""
     member = _member(family(owner).__mro__, name)
     if isinstance(member, property) and member.fset:
         call(member.fset, owner, value)
@@ -157,7 +157,7 @@ def _set_attribute(owner: Value, name: str, value: Value, /) -> None:
 
 
 def _blank(kind: Any, /) -> Value:
-    """An object with no fields. Python refuses to make one of an abstract class."""
+    """Make an object with no fields. Python refuses to make one of an abstract class."""
     natively(object.__new__, kind)
     if kind.__basicsize__ != Super.__basicsize__ and "__slots__" not in vars(kind):
         raise Unsupported(f"making a {kind.__name__}, which is not a plain class")
@@ -166,7 +166,7 @@ def _blank(kind: Any, /) -> Value:
 
 def _construct(kind: Any, /, *arguments: Value, **keywords: Value) -> Value:
     if issubclass(kind, BaseException):  # what it says is never read
-        if any(isinstance(each, FunctionType) for each in (kind.__new__, kind.__init__)):
+        if FunctionType in (type(kind.__new__), type(kind.__init__)):
             raise Unsupported(f"making a {kind.__name__}, an exception with a constructor (leave that out)")
         return Raised.of(kind.__new__(kind))
     if is_named_tuple(kind):
@@ -180,23 +180,19 @@ def _construct(kind: Any, /, *arguments: Value, **keywords: Value) -> Value:
     return make_record(kind, made.get().fields) if is_by_value(kind) else made
 
 
-def _initialise(owner: Value, /, *arguments: Value, generated: Value = None) -> None:
-    """The `__init__` of `object`, or the one that `dataclass` has `generated`, with the keywords for it."""
-    if generated is None:
-        fail(bool(arguments), TypeError("object.__init__() takes no arguments"))
-        return
-    function, keywords = generated
+def _initialise(function: FunctionType, owner: Value, /, *arguments: Value, **keywords: Value) -> None:
+    """Do what the `__init__` that `dataclass` has written does, since that has no source."""
     kind = next(base for base in family(owner).__mro__ if vars(base).get("__init__") is function)
-    given = natively(inspect.signature(function).bind, owner, *arguments, **keywords).arguments
-    fields = {field.name: field for field in dataclasses.fields(kind)}
-    if not fields.keys() >= {*list(inspect.signature(function).parameters)[1:]}:
+    signature, fields = inspect.signature(function), dataclasses.fields(kind)
+    given = natively(signature.bind, owner, *arguments, **keywords).arguments
+    if len(signature.parameters.keys() - {field.name for field in fields}) > 1:
         raise Unsupported(f"the dataclass {kind.__name__}, whose parameters are not all fields")
-    for name, field in fields.items():
-        value = given.get(name, field.default)
-        if value is dataclasses.MISSING and field.default_factory is not dataclasses.MISSING:
+    for field in fields:
+        value = given.get(field.name, field.default)
+        if value is MISSING and field.default_factory is not MISSING:
             value = call(field.default_factory)
-        if value is not dataclasses.MISSING:
-            (_store if kind.__dataclass_params__.frozen else _set_attribute)(owner, name, value)
+        if value is not MISSING:
+            (_store if kind.__dataclass_params__.frozen else _set_attribute)(owner, field.name, value)
     if hasattr(kind, "__post_init__"):
         call(attribute(owner, "__post_init__"))
 
@@ -209,11 +205,12 @@ def _replace(owner: Value, /, **changes: Value) -> Value:
 
 
 def _vars(owner: Value, /) -> Value:
-    """It can be read, and not changed."""
+    """Return the fields of an object as a dict that can be read, and not changed."""
     items = []
     for name, field in unboxed(owner).fields.items():
-        if there := [(guard, each) for guard, each in options_of(field) if each is not UNBOUND]:
-            is_there = len(there) == len(options_of(field)) or disjoin(guard for guard, _ in there)
+        options = options_of(field)
+        if there := [(guard, value) for guard, value in options if value is not UNBOUND]:
+            is_there = len(there) == len(options) or disjoin(guard for guard, _ in there)
             items.append(Item(is_there, merge_all(there), name))
     return Collection(dict, items)
 
@@ -246,7 +243,10 @@ MODELS |= {
     _store: _store,
     object.__setattr__: _store,
     object.__new__: _blank,
-    object.__init__: _initialise,
+    object.__init__: lambda owner, /, *others: fail(
+        bool(others), TypeError("object.__init__() takes no arguments")
+    ),
+    GENERATED_INIT: _initialise,
     type.__call__: _construct,
     type: class_of,
     super: Super,

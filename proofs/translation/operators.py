@@ -5,19 +5,20 @@ import operator
 from collections.abc import Callable, KeysView
 from dataclasses import replace
 from functools import partial
+from types import NoneType
 from typing import Any
 
 from proofs.logic import binders
-from proofs.logic.expressions import both, negate
+from proofs.logic.expressions import both, negate, same
 from proofs.source_code import Unsupported
 from proofs.translation import arrays, generic, logarithms, methods, text
 from proofs.translation.arithmetic import COMPARISONS, compare, operate
-from proofs.translation.calls import ALWAYS, INEXACT, MODELS, call, or_its_own
+from proofs.translation.calls import ALWAYS, INEXACT, MODELS, call, for_each, or_its_own
 from proofs.translation.containers import contains, equal, identical, items_of, truth
 from proofs.translation.heap import change, fresh, is_mutable
-from proofs.translation.loops import Stream
 from proofs.translation.methods import SET_OPERATIONS, as_set, is_subset
 from proofs.translation.paths import RUN, Doubt, throw
+from proofs.translation.streams import Stream
 from proofs.translation.values import (
     INT,
     Collection,
@@ -63,13 +64,6 @@ SPELLED: dict[str, Operator] = {  # each operator by the name of its class in `a
     "UAdd": operator.pos,
     "Invert": operator.invert,
 }
-_UNARY: list[Operator] = [operator.neg, operator.pos, operator.invert, abs, math.floor, math.ceil]
-_ON_SETS: dict[Operator, str] = {
-    operator.or_: "union",
-    operator.and_: "intersection",
-    operator.sub: "difference",
-    operator.xor: "symmetric_difference",
-}
 
 
 def _special_name(function: Operator) -> str:
@@ -86,13 +80,13 @@ def _arithmetic(function: Operator, *operands: Value) -> Value:
     if all(map(is_number, operands)):
         return operate(function, *operands)
     has_array = any(map(is_array, operands))
-    if any(each is None for each in operands):  # numpy raises only if the array has a cell
+    if NoneType in map(type, operands):  # numpy raises only if the array has a cell
         throw((Doubt if has_array else TypeError)("None is not a number"))
-    if has_array:
-        if function is operator.matmul:
-            return arrays.dot(*operands)
-        return fresh(arrays.cellwise(function, *operands))
-    return _of_collections(function, *operands)
+    if not has_array:
+        return _of_collections(function, *operands)
+    return (
+        arrays.dot(*operands) if function is operator.matmul else fresh(arrays.cellwise(function, *operands))
+    )
 
 
 def _is_set(value: Value) -> bool:
@@ -101,23 +95,22 @@ def _is_set(value: Value) -> bool:
 
 def _of_collections(function: Operator, left: Value, right: Value = None) -> Value:
     one, other = family(left), family(right)
-    if function in _ON_SETS and _is_set(left) and _is_set(right):
-        made = SET_OPERATIONS[_ON_SETS[function]](as_set(left), right)
+    if function in SET_OPERATIONS and _is_set(left) and _is_set(right):
+        made = SET_OPERATIONS[function](as_set(left), right)
         return fresh(made if one is frozenset else replace(made, mutable=True))
-    if function is operator.or_ and one is dict and other is dict:
+    if function is operator.or_ and one is other is dict:
         return fresh(methods.dict_of(items_of(right), collection_of(left)))
     if one is str and function in (operator.add, operator.mod):
         return (text.filled if function is operator.mod else text.as_text)(left, right)
     if function is operator.add and one is other and one in (list, tuple):
         return fresh(Collection(one, items_of(left) + items_of(right)))
-    if function is operator.mul and other in (list, tuple) and one is Number:
+    if function is operator.mul and one is Number and other in (list, tuple):
         return _of_collections(function, right, left)
-    is_repeated = function is operator.mul and one in (list, tuple)
-    if is_repeated and type(right) is int:
-        return fresh(Collection(one, items_of(left) * right))
-    if is_repeated and getattr(right, "value", None) == binders.UNIVERSE:
-        match items_of(left):
-            case [Item(True, value, _, ())] if right.kinds == INT:
+    if function is operator.mul and one in (list, tuple):
+        match items_of(left), right:
+            case items, _ if type(right) is int:
+                return fresh(Collection(one, items * right))
+            case [Item(True, value, _, ())], Number(binders.UNIVERSE, kinds) if kinds == INT:
                 return fresh(generic.positions(value, one))
     raise unusable(right if is_number(left) and right is not None else left, "this operator on")
 
@@ -138,17 +131,19 @@ def _changed(function: Operator, left: Value, right: Value) -> Value:
 
 
 def _compared(function: Operator, left: Value, right: Value) -> Value:
-    if all(is_number(each) or type(each) is float for each in (left, right)):
+    if all(is_number(side) or type(side) is float for side in (left, right)):
         return compare(function, left, right)
-    if (is_array(left) or is_array(right)) and left is not None and right is not None:
+    has_none = left is None or right is None
+    if (is_array(left) or is_array(right)) and not has_none:
         return fresh(arrays.cellwise(function, left, right))
+    are_sets = _is_set(left) and _is_set(right)
     if function in (operator.eq, operator.ne):
-        if _is_set(left) and _is_set(right):
+        if are_sets:
             left, right = as_set(left), as_set(right)
-        return equal(left, right) if function is operator.eq else negate(equal(left, right))
-    if left is None or right is None:
+        return same(function is operator.eq, equal(left, right))
+    if has_none:
         throw(TypeError("None has no order"))
-    if not (_is_set(left) and _is_set(right)):
+    if not are_sets:
         raise unusable(right if is_number(left) else left, "ordering")
     small, large = (left, right) if function in (operator.lt, operator.le) else (right, left)
     return both(
@@ -158,7 +153,7 @@ def _compared(function: Operator, left: Value, right: Value) -> Value:
 
 def _is_among(member: Value, values: Value) -> bool:
     """An iterator is gone through only as far as the first match."""
-    return any(each == member for each in values)
+    return any(value == member for value in values)
 
 
 def _contains(container: Value, member: Value) -> Value:
@@ -172,9 +167,11 @@ def _by_container(name: str, container: Value, /, *others: Value) -> Value:
 
 
 _MODELS: dict[Operator, Operator] = {
-    **{f: partial(_arithmetic, f) for f in (*BINARY.values(), *_UNARY)},
-    **{in_place(f): partial(_changed, f) for f in BINARY.values()},
-    **{f: partial(_compared, f) for f in COMPARISONS},
+    **for_each(
+        _arithmetic, *BINARY.values(), operator.neg, operator.pos, operator.invert, abs, math.floor, math.ceil
+    ),
+    **{in_place(function): partial(_changed, function) for function in BINARY.values()},
+    **for_each(_compared, *COMPARISONS),
     operator.getitem: partial(_by_container, "item_of"),
     operator.setitem: partial(_by_container, "store"),
     operator.delitem: methods.delete,

@@ -10,7 +10,7 @@ the guards of a loop's turns alike. It does exclude the paths that have left for
 
 import sys
 import traceback
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from functools import partial
@@ -25,9 +25,8 @@ from proofs.translation.rounding import Span, covering
 from proofs.translation.values import UNBORN, Box, Cell, Item, Lazy, Value, family, forced, moment, options_of
 
 Mode = Literal["fixed", "generic", "real"]  # the last is for every n too, and reads each number as a real one
-Remembered = dict[
-    object, tuple[Value, Value]
-]  # for each call that only returned: its result and its arguments
+# For each call that did nothing but return, this holds its result and its arguments.
+Remembered = dict[object, tuple[Value, Value]]
 _SLIPS = ArithmeticError, AttributeError, LookupError
 _RECENT_EXITS = 8  # of each region, that the input for a branch is made to get past
 
@@ -69,7 +68,7 @@ class Branch(NamedTuple):
     """A place in the source where Python goes one of two ways."""
 
     site: object
-    path: tuple[Bool, ...]  # all of these hold where it is reached
+    path: Sequence[Bool]  # all of these hold where it is reached
     condition: Proposition
     over: tuple[Element, ...] = ()
 
@@ -80,9 +79,9 @@ class Run:
 
     interrupt: Callable[[], object]
     known: Mapping[Proposition, bool]  # the conditions whose value the caller has fixed
-    arrange: Callable[[list[Item]], list[Item]] | None  # puts the members of a set in an order
     mode: Mode
     is_claim: bool
+    arrange: Callable[[list[Item]], list[Item]] | None = None  # puts the members of a set in an order
     regions: list[Region] = field(default_factory=list)
     branches: list[Branch] = field(default_factory=list)
     site: object = None  # of the last test or loop in the source
@@ -95,13 +94,11 @@ class Run:
     looks_at_path: int = 0  # how often a failure or a simplification has depended on the way here
     remembered: Remembered = field(default_factory=dict)
     remembered_before: Remembered = field(default_factory=dict)
-    coverings: list[tuple[Any, ...]] = field(
-        default_factory=list
-    )  # arguments for the law of sums over images
+    coverings: list[tuple[Any, ...]] = field(default_factory=list)  # see `library.note_covering`
 
     @property
     def lasting(self) -> Remembered:
-        """Its calls can serve later translations if none assumed anything, or left a note here that those would lack."""
+        """Return the calls that later translations may reuse: none, if any assumed something or left a note on this run."""
         noted = self.known or self.reads_order or self.has_logarithms or self.operations != Span()
         return {} if noted or self.mode != "fixed" else self.remembered
 
@@ -127,7 +124,7 @@ def boxed(content: Value) -> Box:
 
 
 def explore(region: Region, work: Callable[[], Value]) -> list[Outcome]:
-    """The ways in which the work gets to the region's end. Nothing that it wrote stays."""
+    """Return the ways in which the work gets to the region's end. Nothing that it wrote stays."""
     regions = RUN.get().regions
     regions.append(region)
     try:
@@ -148,9 +145,9 @@ def join(outcomes: list[Outcome]) -> Value:
         raise Stopped
     for cell in {cell: None for outcome in outcomes for cell in outcome.writes}:
         options = [
-            (each.guard, value)
-            for each in outcomes
-            if (value := each.writes.get(cell, cell.value)) is not UNBORN
+            (outcome.guard, value)
+            for outcome in outcomes
+            if (value := outcome.writes.get(cell, cell.value)) is not UNBORN
         ]
         write(cell, options[0][1] if len(options) == 1 else Lazy(partial(merge_all, options)))
     return outcomes[0].value if len(outcomes) == 1 else merge_all([(o.guard, o.value) for o in outcomes])
@@ -182,20 +179,22 @@ def split(function: Callable[..., Value], *values: Value) -> Value:
         if len(options := options_of(value)) > 1:
             before, after, site = values[:place], values[place + 1 :], (RUN.get().site, "shape")
             return branches(
-                (noted(site, guard), partial(split, function, *before, each, *after))
-                for guard, each in options
+                (noted(site, guard), partial(split, function, *before, option, *after))
+                for guard, option in options
             )
     return function(*values)
 
 
 def noted(site: object, value: Value) -> Value:
-    """The value of a test in the source. The comparison with CPython will take it both ways."""
+    """Return the value of a test in the source. The comparison with CPython will take it both ways."""
     run = RUN.get()
-    if not isinstance(value, Proposition) or value in run.known:
-        return run.known[value] if isinstance(value, Proposition) else value
-    path = _conditions(run.regions[1:], _RECENT_EXITS)
-    run.branches.append(Branch(site, tuple(path), value, _over(run.regions)))
-    return value
+    if not isinstance(value, Proposition):
+        return value
+    if value not in run.known:
+        run.branches.append(
+            Branch(site, [*_conditions(run.regions[1:], _RECENT_EXITS)], value, _over(run.regions))
+        )
+    return run.known.get(value, value)
 
 
 def _conditions(regions: list[Region], recent: int = 0) -> Iterator[Bool]:
@@ -203,7 +202,7 @@ def _conditions(regions: list[Region], recent: int = 0) -> Iterator[Bool]:
         if region.condition is not True:
             yield region.condition
         if region.exits and region.role != "collects":
-            yield from (negate(each.guard) for each in region.exits[-recent:])
+            yield from (negate(end.guard) for end in region.exits[-recent:])
 
 
 def _over(regions: list[Region]) -> tuple[Element, ...]:
@@ -211,7 +210,7 @@ def _over(regions: list[Region]) -> tuple[Element, ...]:
 
 
 def here(start: Region) -> Item:
-    """The guard under which the path has come here from the start of a region, and the generic elements on the way."""
+    """Return the guard under which the path has come here from the start of a region, and the generic elements on the way."""
     regions = RUN.get().regions
     inner = regions[regions.index(start) + 1 :]
     return Item(conjoin(_conditions(inner)), None, over=_over(inner))
@@ -242,7 +241,9 @@ def throw(error: BaseException) -> NoReturn:
     """Whether a generic turn raises may depend on the order of the turns, so from there it can only be a doubt."""
     run = RUN.get()
     run.looks_at_path += 1
-    target = next(each for each in reversed(run.regions) if each.role in ("catches", "doubts") or each.over)
+    target = next(
+        region for region in reversed(run.regions) if region.role in ("catches", "doubts") or region.over
+    )
     is_sure = target.role == "catches" and not isinstance(error, Doubt)
     if is_sure and target is not run.regions[0]:
         leave(target, error)
@@ -257,7 +258,11 @@ def throw(error: BaseException) -> NoReturn:
 
 
 def is_in_try() -> bool:
-    return any(each.role == "catches" for each in RUN.get().regions[1:])
+    return any(region.role == "catches" for region in RUN.get().regions[1:])
+
+
+def is_for_every_n() -> bool:
+    return RUN.get().mode != "fixed"
 
 
 def fail(condition: Bool, error: BaseException) -> None:

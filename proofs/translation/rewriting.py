@@ -8,6 +8,7 @@ import ast
 import copy
 from collections.abc import Iterable
 from functools import cache, lru_cache
+from operator import attrgetter
 from pathlib import Path
 from types import CellType, CodeType, FrameType, FunctionType
 from typing import Any
@@ -19,10 +20,10 @@ from proofs.source_code import Definition, Unsupported, definition_of
 # The names that the rewritten code binds. Python source cannot spell them.
 _RUNTIME, _VALUE, _FRAME, _LOOP, _TURN, _ERROR, _EMIT, _CARE, _SOURCE = (f"<{i}>" for i in range(9))
 _HELD = "!"  # ends the name under which a capture waits until its whole pattern fits
-_NAME = "<translated>"  # of every code object that is made here
 _OUR_OWN_STEPS = "translation", "every_n", "states", "engines"  # folders whose lines mean nothing to a user
 _PRIVATE = "the private name `{}` (give it one underscore)"
 Expression = ast.expr
+_site = attrgetter("lineno", "col_offset", "end_col_offset")
 
 
 def _name(name: str) -> Expression:
@@ -67,10 +68,6 @@ def _load(name: str) -> Expression:
     if _is_private(name):
         raise Unsupported(_PRIVATE.format(name))
     return _run("load", _name(name))
-
-
-def _site(node: Any) -> tuple[int, ...]:
-    return node.lineno, node.col_offset, node.end_col_offset
 
 
 def _until(stopping: bool, first: Expression, *rest: Expression) -> Expression:
@@ -274,7 +271,7 @@ class _Rewriter(ast.NodeTransformer):
         ]
 
     def _comprehension(self, node: Any, element: Expression) -> Expression:
-        """Its first source is evaluated outside it, and all else in a frame of its own."""
+        """The first source of a comprehension is evaluated outside it, and all else in a frame of its own."""
         outer, first = self._stored, self._first
         walrus = [inner.target.id for inner in ast.walk(node) if isinstance(inner, ast.NamedExpr)]
         source, node.generators[0].iter = node.generators[0].iter, _name(_SOURCE)
@@ -354,11 +351,6 @@ def _locals_of(code: CodeType, definition: Definition) -> set[str]:
     return {*code.co_varnames, *code.co_cellvars} - inner
 
 
-def _marked(code: CodeType) -> CodeType:
-    inner = tuple(_marked(part) if isinstance(part, CodeType) else part for part in code.co_consts)
-    return code.replace(co_name=_NAME, co_consts=inner)
-
-
 @lru_cache(maxsize=4096)
 def _rewritten_code(code: CodeType, filename: str) -> CodeType:
     """The defaults are left out, since the function has their values already."""
@@ -368,7 +360,7 @@ def _rewritten_code(code: CodeType, filename: str) -> CodeType:
     function = _Rewriter(definition, code).function(definition, _locals_of(code, definition))
     made = _lambda(function, _RUNTIME, *code.co_freevars)
     tree = ast.fix_missing_locations(ast.Expression(ast.copy_location(made, definition)))
-    return _marked([*code_objects(compile(tree, filename, "eval", dont_inherit=True))][2])
+    return [*code_objects(compile(tree, filename, "eval", dont_inherit=True))][2]
 
 
 def rewritten(function: FunctionType, runtime: CellType) -> FunctionType:
@@ -384,7 +376,9 @@ def rewritten(function: FunctionType, runtime: CellType) -> FunctionType:
 
 def line_among(frames: Iterable[tuple[FrameType, int]]) -> tuple[str, int]:
     """Return the file and line that were being translated: the innermost of the user's, or else of any learner's."""
-    places = [(frame.f_code.co_filename, line) for frame, line in frames if frame.f_code.co_name == _NAME]
+    places = [
+        (frame.f_code.co_filename, line) for frame, line in frames if _RUNTIME in frame.f_code.co_freevars
+    ]
     filename, line = max([("", 0), *reversed(places)], key=lambda place: _interest_in(place[0]))
     return filename.removesuffix(MARK), line
 

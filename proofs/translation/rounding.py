@@ -52,7 +52,7 @@ class Span(NamedTuple):
         return Span(self.finer + bits, self.own_bits + bits, self.gain * size, self.size * size)
 
     def whole(self) -> "Span":
-        """The span of this number once it is rounded to an int."""
+        """Return the span of this number once it is rounded to an int."""
         return Span(gain=self.gain, size=self.size + 1)
 
 
@@ -80,5 +80,5 @@ def never_rounds(operations: Span, start: Scale, steps: Iterable[Span], rounds: 
         if not all(map(operations.fits, states)):
             return False
         largest = dict(sorted(step.at(state) for step in steps for state in states))
-        states = {Scale(*each) for each in largest.items()}
+        states = {Scale(*pair) for pair in largest.items()}
     return True

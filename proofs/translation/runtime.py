@@ -15,10 +15,10 @@ from learners.origins import is_users
 from proofs.logic.expressions import Bool, conjoin, disjoin, negate, same
 from proofs.source_code import Unsupported
 from proofs.translation import objects
-from proofs.translation.calls import RUNTIME, call, natively
+from proofs.translation.calls import RUNTIME, call, in_python, natively
 from proofs.translation.containers import fixed_values, truth
 from proofs.translation.heap import fresh, frozen
-from proofs.translation.loops import Care, collect, iterate, iterator
+from proofs.translation.loops import collect, iterate
 from proofs.translation.methods import dict_of, entries
 from proofs.translation.operators import BINARY, SPELLED, in_place
 from proofs.translation.paths import (
@@ -31,6 +31,7 @@ from proofs.translation.paths import (
     branch,
     explore,
     fail,
+    is_for_every_n,
     is_implied,
     is_in_try,
     join,
@@ -43,6 +44,7 @@ from proofs.translation.paths import (
 )
 from proofs.translation.rewriting import line_among
 from proofs.translation.rounding import Span
+from proofs.translation.streams import Care, iterator
 from proofs.translation.values import (
     DICTS,
     KEYED,
@@ -63,6 +65,7 @@ from proofs.translation.values import (
     options_of,
     tuple_of,
     unusable,
+    varies,
 )
 
 Result = TypeVar("Result")
@@ -160,7 +163,7 @@ def _load(variable: Value) -> Value:
 
 
 def _frame(body: Work, arguments: tuple[Value, ...], others: int) -> Value:
-    """Its variables are of no use to a path that did not make this call, so no region need put them back."""
+    """Run the body of a function. Its variables are of no use to a path that did not make this call, so no region need put them back."""
     cells = [*map(Cell, arguments), *(Cell() for _ in range(others))]
     result = scoped(lambda region: body(region, *cells))
     old = RUN.get().regions[-1].old
@@ -249,7 +252,7 @@ def _repeat(test: Work, turn: Work, orelse: Work) -> None:
         for _ in range(_MOST_FIXED_TURNS):
             RUN.get().interrupt()
             branch(negate(test()), lambda: leave(region, orelse()))
-            if RUN.get().mode != "fixed" and region.exits:
+            if is_for_every_n() and region.exits:
                 raise Unsupported(
                     "a `while` loop whose length varies (write a `for` loop over the attributes)"
                 )
@@ -338,7 +341,7 @@ _CALLED: dict[str, Work] = {
     },
 }
 FUNCTIONS: dict[str, Work] = {
-    **map_values(partial(partial, call), _CALLED),
+    **map_values(in_python, _CALLED),
     "In": lambda member, container: call(operator.contains, container, member),
     "NotIn": lambda member, container: negate(truth(call(operator.contains, container, member))),
     "Not": negate,
@@ -348,7 +351,7 @@ FUNCTIONS: dict[str, Work] = {
     "getattr": partial(split, objects.attribute),
     "item": lambda key, value: [Item(True, value, key)],
     "items": lambda source: collect(call(list, source) if type(source) is Union else source),
-    "text": lambda *parts: TEXT if any(map(is_symbolic, parts)) else "".join(parts),
+    "text": lambda *parts: TEXT if varies(*parts) else "".join(parts),
     "generator": iterator,
     "function": Function,
     **{

@@ -5,17 +5,15 @@ from dataclasses import replace
 from enum import Enum
 from fractions import Fraction
 from functools import cache, partial
-from itertools import zip_longest
 from typing import Any, NamedTuple, TypeAlias
 
 from learners.containers import map_values
 from proofs.logic import expressions as logic
-from proofs.logic.expressions import Bool, Linear, Proposition, both, conjoin, disjoin, negate, same
-from proofs.logic.graphs import reached
+from proofs.logic.expressions import Bool, Linear, Proposition, both, conjoin, negate, same
 from proofs.source_code import Unsupported
 from proofs.translation import generic
-from proofs.translation.containers import contains, equal_items, items_of, truth, updated
-from proofs.translation.merging import ABSENT, merge_all, paired
+from proofs.translation.containers import contains, in_its_shape, items_of, same_entries, truth, updated
+from proofs.translation.merging import merge, merge_all
 from proofs.translation.rounding import OF_THE_STATE, Span
 from proofs.translation.values import (
     DICTS,
@@ -31,16 +29,18 @@ from proofs.translation.values import (
     Value,
     as_number,
     collection_of,
+    entries_of,
     family,
-    fields_of,
     instance_of,
     is_boolean,
+    is_changeable_set,
     is_container,
     is_number,
     is_symbolic,
     parts_of,
     settled,
     unusable,
+    varies,
     with_parts,
 )
 
@@ -56,32 +56,24 @@ class Columns(NamedTuple):
     first: bool = True
 
     def steps(self, own: Collection) -> list[Hashable]:
-        """What each item is called in the path of a variable."""
-        keys: list[Any] = [item.key for item in own.items] if own.kind in KEYED else [*range(len(own.items))]
+        """Return what each item is called in the path of a variable."""
         if own.is_generic:
             return [item.over[0] for item in own.items]
+        keys = [*(entries_of(own) or ())]
         spare = len(keys) - len(self.names)
         is_by_position = {*map(type, keys)} == {int} and sorted(keys) == [*range(len(keys))]
-        if (
-            is_by_position
-            and spare in (0, own.kind is not tuple)
-            and len({family(i.value) for i in own.items}) == 1
-        ):
-            names = dict(enumerate(self.names, spare * self.first))
-            return [names.get(key, key) for key in keys]
+        is_uniform = len({family(item.value) for item in own.items}) == 1
+        if is_by_position and is_uniform and spare in (0, own.kind is not tuple):
+            return list(map(dict(enumerate(self.names, spare * self.first)).get, keys, keys))
         return keys
 
 
 NO_COLUMNS = Columns()
 
 
-def by_its_keys(own: Collection) -> Collection:
-    """A generic set or dict as one item, which ranges over its own key."""
-    if (
-        not own.is_generic
-        or own.kind not in KEYED
-        or (len(own.items) == 1 and generic.is_over_its_key(own.items[0]))
-    ):
+def by_its_keys(own: Value) -> Value:
+    """Return a generic set or dict as one item, which ranges over its own key, and any other value as it is."""
+    if not (type(own) is Collection and own.is_generic and own.kind in KEYED) or generic.is_by_key(own.items):
         return own
     item = generic.generic_like(own.items[0].key)
     if own.kind is frozenset:
@@ -90,7 +82,7 @@ def by_its_keys(own: Collection) -> Collection:
 
 
 def mapped(value: Value, leaf: Leaf, path: Path = (), columns: Columns = NO_COLUMNS) -> Value:
-    """The value with each of its formulas replaced by `leaf(path, formula)`. Its dicts lose their order."""
+    """Return the value with each of its formulas replaced by `leaf(path, formula)`. Its dicts lose their order."""
 
     def at(step: Hashable, inner: Value) -> Value:
         return mapped(inner, leaf, (*path, step), NO_COLUMNS if step in columns.names else columns)
@@ -140,7 +132,7 @@ def generalised(
     columns: Columns = NO_COLUMNS,
     keeps: Callable[[Value], bool] = lambda formula: False,
 ) -> Value:
-    """Any value of the same shape, but for the formulas that it `keeps`.
+    """Return any value of the same shape, but for the formulas that it `keeps`.
 
     `definitions` receives the equations that make it this very value.
     """
@@ -157,24 +149,18 @@ def generalised(
 
 
 def outline(value: Value) -> object:
-    """Equal for two values if `generalised` makes the same of them. Refuses what a state cannot hold."""
+    """Return what is equal for two values if `generalised` makes the same of them, and refuse what a state cannot hold."""
     if isinstance(value, Proposition | Number):
         return (value.kinds, value.value.integer) if isinstance(value, Number) else bool
     if isinstance(value, Union):
         return Union, frozenset(outline(option) for _, option in value.options)
-    if is_container(value):
-        own = by_its_keys(collection_of(value))
-        items = (
-            (
-                family(item.key) if item.over else item.key if own.kind in KEYED else place,
-                *map(outline, item[:2]),
-            )
-            for place, item in enumerate(own.items)
+    if (entries := entries_of(by_its_keys(value))) is not None:
+        parts = (
+            (family(item.key) if item.over else key, *map(outline, item[:2]))
+            for key, item in entries.items()
             if item.guard is not False
         )
-        return own.kind, outline(own.mutable), frozenset(items)
-    if not isinstance(value, Enum) and (fields := fields_of(value)) is not None:
-        return family(value), frozenset(map_values(outline, fields).items())
+        return family(value), outline(is_changeable_set(value)), frozenset(parts)
     if isinstance(value, Named):
         return Named, value.kind
     if not (is_number(value) or isinstance(value, str | bytes | float | Enum | Opaque | None)):
@@ -185,7 +171,7 @@ def outline(value: Value) -> object:
 
 
 def instantiated(value: Value, world: Any) -> Value:
-    """The value with no variables and no guards. A world gives each formula its value, and may be a solver's model."""
+    """Return the value with no variables and no guards. A world gives each formula its value, and may be a solver's model."""
     match value:
         case Number():
             return Number(world(value.value), value.kinds, value.span)
@@ -197,7 +183,7 @@ def instantiated(value: Value, world: Any) -> Value:
         case Union():
             return instantiated(next(option for guard, option in value.options if world(guard)), world)
         case Record():
-            return Record(value.kind, map_values(partial(instantiated, world=world), value.fields))
+            return with_parts(value, partial(instantiated, world=world))
         case Collection():
             items = [
                 Item(True, instantiated(item.value, inner), evaluated(item.key, inner))
@@ -210,7 +196,7 @@ def instantiated(value: Value, world: Any) -> Value:
 
 
 def evaluated(value: Value, world: Any, pick: Callable[..., Any] = min) -> Any:
-    """The plain Python value. Of the classes that a number may have, `pick` is given the names of those that can hold it."""
+    """Return the plain Python value. Of the classes that a number may have, `pick` is given the names of those that can hold it."""
     return _plain(pick, instantiated(value, world)) if is_symbolic(value) else value
 
 
@@ -236,39 +222,50 @@ def _one_of(kinds: Kinds, is_whole: bool, pick: Callable[..., Any]) -> Any:
 
 
 def remade(value: Value, renaming: Mapping[str, str] | None = None, arrange: Arrange = list) -> Value:
-    """The value with attributes renamed, and each dict in one fixed order, which `arrange` chooses."""
-
-    def inner(each: Value) -> Value:
-        return remade(each, renaming, arrange)
-
+    """Return the value with attributes renamed, and each dict in one fixed order, which `arrange` chooses."""
+    inner = partial(remade, renaming=renaming, arrange=arrange)
     if type(value) is str:
         return renaming.get(value, value) if renaming else value
     if not is_container(value):
-        return with_parts(value, inner) if not isinstance(value, Enum) else value
+        return with_parts(value, inner)
     if family(value) is frozenset and not renaming:
         return value
     own = collection_of(value)
-    items = [Item(item.guard, inner(item.value), inner(item.key), item.over) for item in own.items]
+    items = [
+        Item(guard, inner(held), inner(key) if renaming else key, over)
+        for guard, held, key, over in own.items
+    ]
     return settled(own.holding(arrange(items) if own.kind in DICTS else items))
+
+
+def backwards(items: list[Item]) -> list[Item]:
+    return items[::-1]
+
+
+def in_both_orders(value: Value) -> Value:
+    """Return the value with each dict forwards under one guard, and backwards under the other, so that it has an `order`."""
+    return merge(logic.boolean(b"forwards"), value, remade(value, arrange=backwards))
 
 
 def differ_in_order(*states: Value) -> bool:
     """Whether the keys of some dict have no one order that fits each of these states."""
-    either = merge_all([(logic.boolean((b"either", place)), each) for place, each in enumerate(states)])
-    parts = reached(filter(is_symbolic, [either]), lambda each: filter(is_symbolic, parts_of(each)))
-    return any(isinstance(each, Collection) and each.order for each in parts)
+    either = merge_all([(logic.boolean((b"either", place)), state) for place, state in enumerate(states)])
+    return _has_an_order(either)
+
+
+def _has_an_order(value: Value) -> bool:
+    return bool(type(value) is Collection and value.order) or any(map(_has_an_order, parts_of(value)))
 
 
 def alike(one: Value, other: Value) -> Bool:
-    """Holds only where two values are the same state. Unlike `==`, it tells 1 from True, and a set from a frozenset.
+    """Return a condition that holds only where two values are the same state. Unlike `==`, it tells 1 from True, and a set from a frozenset.
 
     It may fail to hold of two equal lists whose items are in different places.
     """
     if one is other:
         return True
-    for union, rest in ((one, other), (other, one)):
-        if isinstance(union, Union):
-            return disjoin(both(guard, alike(option, rest)) for guard, option in union.options)
+    if type(one) is Union or type(other) is Union:
+        return in_its_shape(alike, one, other)
     if family(one) is not family(other):
         return False
     if family(one) is bool:
@@ -276,17 +273,6 @@ def alike(one: Value, other: Value) -> Bool:
     if is_number(one):
         first, second = as_number(one), as_number(other)
         return first.kinds == second.kinds and logic.equal_numbers(first.value, second.value)
-    if is_container(one) and is_container(other):
-        ours, theirs = collection_of(one), collection_of(other)
-        pairs = (
-            paired(ours, theirs)
-            if ours.kind in KEYED
-            else zip_longest(ours.items, theirs.items, fillvalue=ABSENT)
-        )
-        return conjoin([same(ours.mutable, theirs.mutable), *(equal_items(alike, *pair) for pair in pairs)])
-    if not isinstance(one, Enum) and (fields := fields_of(one)) is not None:
-        others = fields_of(other) or {}
-        return fields.keys() == others.keys() and conjoin(
-            alike(v, others[name]) for name, v in fields.items()
-        )
-    return not (is_symbolic(one) or is_symbolic(other)) and bool(one == other)
+    if None in (entries_of(one), entries_of(other)):
+        return not varies(one, other) and bool(one == other)
+    return both(same(is_changeable_set(one), is_changeable_set(other)), same_entries(alike, one, other))

@@ -28,6 +28,7 @@ from proofs.translation.values import (
     is_container,
     is_number,
     is_symbolic,
+    varies,
 )
 
 _LOOKS_INSIDE = re.compile(r"\{\w*[.\[]|%\(")  # such a template reads an attribute or an item of its argument
@@ -37,9 +38,7 @@ _CONVERSIONS = ("str", "repr", "format", "int", "float", "index")
 
 def as_text(*values: Value, **named: Value) -> Value:
     given = *values, *named.values()
-    fail(
-        is_in_try() and any(map(is_symbolic, given)), Doubt("text is made inside a `try`, and that may raise")
-    )
+    fail(is_in_try() and varies(*given), Doubt("text is made inside a `try`, and that may raise"))
     _show_all(*given)
     return TEXT
 
@@ -102,14 +101,18 @@ def _log(logger: Value, /, *values: Value, **named: Value) -> None:
 def _require_installed(*receivers: Value) -> None:
     """None of these may be the user's, nor any handler, filter, formatter or stream that logging goes on to from them."""
     pending, seen = list(receivers), set()
-    for each in pending:
-        if is_symbolic(each) or is_users(
-            each if isinstance(each, FunctionType | MethodType | type) else type(each)
+    for receiver in pending:
+        if is_symbolic(receiver) or is_users(
+            receiver if isinstance(receiver, FunctionType | MethodType | type) else type(receiver)
         ):
             raise Unsupported("printing or logging through code of your own (call that code instead)")
-        if id(each) not in seen and isinstance(each, logging.Filterer | logging.LoggerAdapter | list):
-            seen.add(id(each))
-            pending += each if isinstance(each, list) else without(vars(each), ["records", "buffer"]).values()
+        if id(receiver) not in seen and isinstance(receiver, logging.Filterer | logging.LoggerAdapter | list):
+            seen.add(id(receiver))
+            pending += (
+                receiver
+                if isinstance(receiver, list)
+                else without(vars(receiver), ["records", "buffer"]).values()
+            )
 
 
 _SILENT: dict[Value, Value] = {

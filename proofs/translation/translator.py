@@ -9,34 +9,31 @@ its dicts and sets were filled, so `require_order_unread` must show that this ca
 import itertools
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from functools import partial
+from typing import Any
 
 from proofs.logic.expressions import Linear, Proposition, both, disjoin, negate
 from proofs.translation.checking import Call, Translation, TranslationCheck
-from proofs.translation.loops import FORWARDS
-from proofs.translation.merging import merge
 from proofs.translation.paths import Mode, Remembered, Run
 from proofs.translation.rounding import ANY_STATE, Span
 from proofs.translation.runtime import Evaluation, evaluate
-from proofs.translation.shapes import Arrange, alike, remade
+from proofs.translation.shapes import Arrange, alike, backwards, in_both_orders, remade
 from proofs.translation.values import Item, Untranslatable, Value, is_symbolic
 
 DEPENDS_ON_ORDER = "the result depends on the order of a set or dict"
 _UNORDERED_NAMES = ("state", "after")
 
 
-def _backwards(items: list[Item]) -> list[Item]:
-    """It shows any dependence on which of two items comes first."""
-    return items[::-1]
-
-
 def _orders() -> Iterator[tuple[Arrange, Arrange]]:
-    """For sets, and for the state's dicts. Two dicts may have the same keys in different orders, and a set has one order."""
+    """Yield pairs of an order for sets and one for the state's dicts.
+
+    Two dicts may have the same keys in different orders, and a set has one order.
+    """
 
     def shuffled(salt: int, items: list[Item]) -> list[Item]:
         return sorted(items, key=lambda item: hash((salt, item.key)))
 
     turns, salts = itertools.cycle([-1, 1]), itertools.count()
-    yield _backwards, _backwards
+    yield backwards, backwards
     yield partial(shuffled, 1), lambda items: items[:: next(turns)] if len(items) > 1 else items
     yield partial(shuffled, 2), lambda items: shuffled(next(salts), items)
 
@@ -65,29 +62,24 @@ class Translator:
         self.operations = Span()  # it covers all that floats and numpy's ints must hold
 
     def draft(self, function: Value, /, *arguments: Value, **keywords: Value) -> Evaluation[Value]:
-        """A translation that nothing rests on, unless `translate` is asked for the same one next."""
-        return self._drafted(Translation(*_unbound(function, arguments), keywords, {}), None)
+        """Make a translation that nothing rests on, unless `translate` is asked for the same one next."""
+        return self._drafted(_call_of(function, arguments, keywords, {}))
 
     def blurred(
         self, blur: Callable[..., Linear], function: Value, /, *arguments: Value, **keywords: Value
     ) -> Evaluation[Value]:
-        """A draft in which each operation that may round has the error that `blur` gives for its operands."""
-        function, given = _unbound(function, arguments)
-        return evaluate(
-            Run(self._clock, {}, None, self._mode, not given, blur=blur), function, *given, **keywords
-        )
+        """Make a draft in which each operation that may round has the error that `blur` gives for its operands."""
+        return self._run(_call_of(function, arguments, keywords, {}), blur=blur)
 
-    def _drafted(self, call: Translation, mode: Mode | None) -> Evaluation[Value]:
-        if (key := _key_of(call, mode)) not in self._last:
+    def _drafted(self, call: Translation) -> Evaluation[Value]:
+        if (key := _key_of(call)) not in self._last:
             self._clock()
-            self._last = {key: call._replace(outcome=self._run(call, mode=mode))}
+            outcome = self._run(call, remembered_before={} if call.mode else self._remembered)
+            self._last = {key: call._replace(outcome=outcome)}
         return self._last[key].outcome
 
-    def _run(
-        self, call: Translation, arrange: Arrange | None = None, mode: Mode | None = None
-    ) -> Evaluation[Value]:
-        run = Run(self._clock, call.known, arrange, mode or self._mode, is_claim=not call.arguments)
-        run.remembered_before = {} if arrange or mode else self._remembered
+    def _run(self, call: Translation, **settings: Any) -> Evaluation[Value]:
+        run = Run(self._clock, call.known, call.mode or self._mode, is_claim=not call.arguments, **settings)
         return evaluate(run, call.function, *call.arguments, **call.keywords)
 
     def translate(
@@ -99,9 +91,9 @@ class Translator:
         mode: Mode | None = None,
     ) -> Evaluation[Value]:
         """`known` gives the value of conditions that the caller assumes. Python has no real numbers to compare with."""
-        made = Translation(*_unbound(function, arguments), keywords or {}, known or {})
-        if (key := _key_of(made, mode)) not in self._made:
-            outcome = self._drafted(made, mode)
+        made = _call_of(function, arguments, keywords or {}, known or {}, mode)
+        if (key := _key_of(made)) not in self._made:
+            outcome = self._drafted(made)
             if outcome.reads_order and self._mode == "fixed":
                 outcome = self._failing_by_order(made, outcome)
             if mode != "real":
@@ -120,7 +112,7 @@ class Translator:
                 name: again(v) if name in _UNORDERED_NAMES else v for name, v in call.keywords.items()
             }
             other = self._run(
-                call._replace(arguments=list(map(again, call.arguments)), keywords=keywords), arrange
+                call._replace(arguments=list(map(again, call.arguments)), keywords=keywords), arrange=arrange
             )
             differences += [other.fails, negate(alike(outcome.value, other.value))]
         if (depends := both(negate(outcome.fails), disjoin(differences))) is False:
@@ -133,9 +125,8 @@ class Translator:
         Each such dict is given both forwards and backwards, so it has an `order`, and so has any dict that is filled from it
         or from a set. This run goes through these only by turns that are independent, and refuses any other use of their order.
         """
-        if of_dicts:
-            state = merge(FORWARDS, state, remade(state, arrange=_backwards))
-        evaluate(Run(self._clock, {}, None, self._mode, False, refuses_order=True), function, state, *others)
+        arguments = in_both_orders(state) if of_dicts else state, *others
+        self._run(Translation(function, arguments, {}, {}), refuses_order=True)
 
     @property
     def may_round(self) -> bool:
@@ -152,14 +143,14 @@ class Translator:
         self._unchecked.clear()
 
 
-def _unbound(function: Value, arguments: Sequence[Value]) -> tuple[Value, Sequence[Value]]:
+def _call_of(function: Value, arguments: Sequence[Value], *rest: Any) -> Translation:
     """The method of an object that varies takes that object as an argument, which Python can then be given."""
     if is_symbolic(owner := getattr(function, "__self__", None)):
-        return function.__func__, [owner, *arguments]
-    return function, arguments
+        function, arguments = function.__func__, [owner, *arguments]
+    return Translation(function, arguments, *rest)
 
 
-def _key_of(call: Translation, mode: Mode | None) -> Hashable:
+def _key_of(call: Translation) -> Hashable:
     """The values go by their identity, so whoever keeps the key keeps the call."""
     values = *call.arguments, *call.keywords.values()
-    return call.function, mode, *map(id, values), *call.keywords, *call.known.items()
+    return call.function, call.mode, *map(id, values), *call.keywords, *call.known.items()

@@ -11,6 +11,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from enum import Enum
 from fractions import Fraction
 from functools import cache, cached_property, lru_cache
 from typing import Any, NamedTuple, TypeAlias, get_args
@@ -23,8 +24,9 @@ from learners.origins import is_users
 from learners.protocol import natural_key
 from proofs.logic import expressions as logic
 from proofs.logic.binders import Element
-from proofs.logic.expressions import Bool, Linear, Proposition, Rational, Symbolic
+from proofs.logic.expressions import Bool, Linear, Proposition, Symbolic
 from proofs.source_code import Unsupported
+from proofs.translation.records import is_by_value, is_named_tuple
 from proofs.translation.rounding import OF_THE_STATE, ROUNDS, Span, span_of
 
 # One of the Symbolic classes here, a Proposition for a bool, or any concrete Python object.
@@ -70,6 +72,10 @@ class Item(NamedTuple):
     def holding(self, value: Value) -> "Item":
         return Item(self.guard, value, self.key, self.over)
 
+    def under(self, condition: Bool) -> "Item":
+        """Return the item as one that is there only where the condition holds too."""
+        return self._replace(guard=logic.both(condition, self.guard))
+
 
 @dataclass(eq=False)
 class Collection(Symbolic):
@@ -88,7 +94,7 @@ class Collection(Symbolic):
     only_at: Element | list[Value] | None = None
 
     def __bool__(self) -> bool:  # type: ignore[override]
-        """Python's own truth of it is `containers.truth`."""
+        """A Collection is true to our own code. What translated code sees is `containers.truth`."""
         return True
 
     @cached_property
@@ -107,7 +113,7 @@ class Collection(Symbolic):
         return replace(self, items=items, order=None)
 
     def revalued(self, values: dict[int, Value]) -> "Collection":
-        """A copy with other values at these places. It keeps what is cached, so that a loop of stores is quick."""
+        """Return a copy with other values at these places. It keeps what is cached, so that a loop of stores is quick."""
         made = copy.copy(self)
         made.items = list(self.items)
         for place, value in values.items():
@@ -204,24 +210,22 @@ def is_symbolic(value: Value) -> bool:
     return isinstance(value, Symbolic)
 
 
+def varies(*values: Value) -> bool:
+    """Whether any of the values is symbolic."""
+    return any(map(is_symbolic, values))
+
+
 def family(value: Value) -> Any:
-    """The class that it acts as: `Number` for any finite number, and `frozenset` for any set."""
+    """Return the class that the value acts as: `Number` for any finite number, and `frozenset` for any set."""
     kind: Any = type(value)
     if kind is Collection or kind is Record:
         return value.kind
     if kind is Number:
-        kind, *others = value.kinds
-        if others and kind is bool:  # a truth value that may be Python's or numpy's counts as numpy's
-            kind = others[0]
-    elif (known := _family_of(kind)) is not Number:
-        return (
-            known
-            if known is not None
-            else (family(value.get()) if isinstance(value, Box) else getattr(value, "kind", kind))
-        )
-    elif isinstance(value, float) and not math.isfinite(value):
-        return float
-    return _family_of(kind)
+        kind, *others = value.kinds  # a truth value that may be Python's or numpy's counts as numpy's
+        return _family_of(others[0] if others and kind is bool else kind)
+    if (known := _family_of(kind)) is None:
+        return family(value.get()) if isinstance(value, Box) else getattr(value, "kind", kind)
+    return float if known is Number and isinstance(value, float) and not math.isfinite(value) else known
 
 
 @cache
@@ -253,7 +257,7 @@ def is_number(value: Value) -> bool:
 
 
 def unusable(value: Value, use: str) -> Unsupported:
-    """The refusal to use the value in this way."""
+    """Return the refusal to use the value in this way."""
     own = getattr(unboxed(value), "unusable", None)
     if isinstance(value, Named):
         own = f"{use} an attribute's name or position"
@@ -274,31 +278,15 @@ def as_number(value: Value) -> Number:
 @lru_cache(maxsize=4096, typed=True)
 def _constant(value: Any) -> Number:
     """A float is read as the simple fraction that it stands for. Its span says if that is another number."""
-    exact = Fraction(
-        exact_number(float(value))
-        if isinstance(value, float)
-        else value
-        if isinstance(value, Fraction)
-        else int(value)
-    )
+    if isinstance(value, float):
+        exact = exact_number(float(value))
+    else:
+        exact = Fraction(value if isinstance(value, Fraction) else int(value))
     return Number(Linear(exact), frozenset([type(value)]), span_of(exact) if exact == value else ROUNDS)
 
 
-def few_values(number: Linear) -> list[Rational] | None:
-    """All that it can be, if it depends on conditions but on no varying number."""
-    guards = logic.indicators(number)
-    if guards is None or len(guards) > 64:
-        return None
-    values = {number.constant}
-    for coefficient in number.parts.values():
-        values |= {value + coefficient for value in values}
-        if len(values) > 256:
-            return None
-    return sorted(values)
-
-
 def make_number(value: Linear, kinds: Kinds, span: Span = OF_THE_STATE) -> Value:
-    """A plain number, if it is fixed and that holds it exactly. A float that is 0 could have either sign."""
+    """Return a plain number if the value is fixed and such a number holds it exactly. A float that is 0 could have either sign."""
     if kinds == BOOL:
         return logic.negate(logic.equal_numbers(value, logic.ZERO))
     if not value.parts and len(kinds) == 1 and (plain := next(iter(kinds))(value.constant)) == value.constant:
@@ -314,12 +302,12 @@ def _stable_text(element: Value) -> str:
 
 
 def in_stable_order(elements: Iterable[Value]) -> list[Value]:
-    """The same order in every process, so that the solver behaves the same."""
+    """Sort the elements alike in every process, so that the solver behaves the same."""
     return sorted(elements, key=lambda element: natural_key(_stable_text(element)))
 
 
 def certain(values: Iterable[Value]) -> list[Item]:
-    """The values as items that are there on every path."""
+    """Return the values as items that are there on every path."""
     items = [Item(True, value) for value in itertools.islice(values, _MOST_ITEMS + 1)]
     if len(items) > _MOST_ITEMS:
         raise Unsupported("a loop of more than a million steps")
@@ -336,7 +324,7 @@ def _holds_items(kind: type) -> bool:
 
 
 def collection_of(value: Value) -> Collection:
-    """What a container holds now. Anything else that can be gone through is read as a tuple."""
+    """Return what a container holds now. Anything else that can be gone through is read as a tuple."""
     if type(value := unboxed(value)) is Collection:
         return value
     if isinstance(value, set | frozenset):
@@ -353,13 +341,13 @@ def collection_of(value: Value) -> Collection:
 
 
 def settled(collection: Collection) -> Value:
-    """Python's own container, if nothing in this one varies."""
+    """Return Python's own container, if nothing in this one varies."""
     kind, items = collection.kind, [item for item in collection.items if item.guard is not False]
-    if is_symbolic(collection.mutable) or any(item.over or any(map(is_symbolic, item[:3])) for item in items):
+    if is_symbolic(collection.mutable) or any(item.over or varies(*item[:3]) for item in items):
         return collection
     if kind in DICTS:
-        made = kind(collection.default) if kind is defaultdict else kind()
-        dict.update(made, (item[2:0:-1] for item in items))
+        entries = {item.key: item.value for item in items}
+        made = kind(collection.default, entries) if kind is defaultdict else kind(entries)
         return collection if collection.order else made
     if kind is frozenset:
         return (set if collection.mutable else frozenset)(item.key for item in items)
@@ -367,38 +355,11 @@ def settled(collection: Collection) -> Value:
 
 
 def tuple_of(*values: Value) -> Value:
-    return Collection(tuple, certain(values)) if any(map(is_symbolic, values)) else values
-
-
-@cache
-def is_named_tuple(kind: Any) -> bool:
-    """One that hides a field, or gives itself a length, a truth value or operators, does not count."""
-    if not (issubclass(kind, tuple) and hasattr(kind, "_fields")):
-        return False
-    *own, generated = kind.__mro__[: kind.__mro__.index(tuple)]
-    special = {
-        name
-        for base in (*own, generated)
-        for name, member in vars(base).items()
-        if name.startswith("__") and callable(member)
-    }
-    hidden = {name for base in own for name in vars(base)} & {"__new__", *kind._fields}
-    return not hidden and special <= _HARMLESS_METHODS
-
-
-_HARMLESS_METHODS = {
-    f"__{name}__" for name in ("call", "getnewargs", "new", "replace", "repr", "str", "annotate_func")
-}
-
-
-def is_by_value(kind: Any) -> bool:
-    """Whether its instances never change, and are told apart by their fields alone."""
-    declared = getattr(kind, "__dataclass_params__", None)
-    return bool(declared and declared.frozen and declared.eq) or is_named_tuple(kind)
+    return Collection(tuple, certain(values)) if varies(*values) else values
 
 
 def fields_of(value: Value) -> dict[str, Value] | None:
-    """Those of a named tuple, a dataclass, or a plain object of the user's."""
+    """Return the fields of a named tuple, a dataclass, or a plain object of the user's."""
     kind: Any = type(value := unboxed(value))
     if isinstance(value, Symbolic):
         return value.fields if isinstance(value, Record) else None
@@ -410,8 +371,23 @@ def fields_of(value: Value) -> dict[str, Value] | None:
     return dict(own) if kind.__basicsize__ == Lazy.__basicsize__ and is_users(kind) else None
 
 
+def entries_of(value: Value) -> dict[Value, Item] | None:
+    """Return the items of a container by their keys or places, or the fields of an object by their names."""
+    if is_container(value):
+        own = collection_of(value)
+        return {item.key: item for item in own.items} if own.kind in KEYED else dict(enumerate(own.items))
+    if isinstance(value, Enum) or (fields := fields_of(value)) is None:
+        return None
+    return {name: Item(True, field) for name, field in fields.items() if field is not UNBOUND}
+
+
+def is_changeable_set(value: Value) -> Bool:
+    """Return the condition that the value is a `set`, and not a `frozenset` or anything else."""
+    return value.mutable if type(value) is Collection else type(value) is set
+
+
 def instance_of(kind: Any, fields: dict[str, Value]) -> Value:
-    """A real one, whose constructor is not run."""
+    """Make a real instance, without running its constructor."""
     if is_named_tuple(kind):
         return tuple.__new__(kind, fields.values())
     made = object.__new__(kind)
@@ -422,19 +398,19 @@ def instance_of(kind: Any, fields: dict[str, Value]) -> Value:
 
 
 def make_record(kind: Any, fields: dict[str, Value]) -> Value:
-    is_plain = is_by_value(kind) and not any(map(is_symbolic, fields.values()))
+    is_plain = is_by_value(kind) and not varies(*fields.values())
     return instance_of(kind, fields) if is_plain else Record(kind, fields)
 
 
 def options_of(value: Value) -> Guarded:
-    """The shapes that a value may have, each with the condition that it does."""
+    """Return the shapes that a value may have, each with the condition that it does."""
     if type(value) is Collection and is_symbolic(value.mutable):
         return [(logic.same(way, value.mutable), replace(value, mutable=way)) for way in (True, False)]
     return value.options if type(value) is Union else [(True, value)]
 
 
 def parts_of(value: Value) -> Iterable[Value]:
-    """The values and formulas right inside a value that varies."""
+    """Return the values and formulas right inside a value that varies."""
     match value:
         case Collection():
             return [value.mutable, *(part for item in value.items for part in item[:3])]
@@ -445,12 +421,16 @@ def parts_of(value: Value) -> Iterable[Value]:
     return [value.value] if isinstance(value, Number) else []
 
 
+def with_values(image: Callable[[Value], Value], items: Iterable[Item]) -> list[Item]:
+    return [item.holding(image(item.value)) for item in items]
+
+
 def with_parts(value: Value, image: Callable[[Value], Value]) -> Value:
-    """A container, a record or a union with each value in it replaced by its image. Keys and guards stay."""
+    """Return a container, a record or a union with each value in it replaced by its image, as a union's guards are too."""
     if type(value) is Union:
-        return Union([(guard, image(option)) for guard, option in value.options])
+        return Union([(image(guard), image(option)) for guard, option in value.options])
     if is_container(value):
         own = collection_of(value)
-        return own.revalued({place: image(item.value) for place, item in enumerate(own.items)})
-    fields = fields_of(value)
+        return replace(own, items=with_values(image, own.items))
+    fields = None if isinstance(value, Enum) else fields_of(value)
     return value if fields is None else make_record(family(value), map_values(image, fields))

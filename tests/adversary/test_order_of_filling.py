@@ -12,7 +12,9 @@ from adversary import adapt, prove, search, verify
 from adversary.engines import rechecking
 from learners import Game, MonotoneDisjunctions, attributes
 from proofs import Claim
+from proofs.translation.translator import Translator
 from proofs.translation.values import Untranslatable
+from tests.support.translating import ARGUMENTS
 
 N, FATAL = 6, [3, 0, 2, 4, 1]
 TEMPLATE = """
@@ -196,3 +198,25 @@ def test_a_loop_over_a_set_with_independent_turns_is_translated(tmp_path, step):
 def test_a_search_finds_the_order_that_matters(tmp_path):
     maker = written(tmp_path, HASHED.format("self.dead"))
     assert search(game_of(maker), time=600).status == "unbounded"
+
+
+def with_a_place_that_wraps(w):
+    place = total = 0
+    for a in w:
+        total += w[a] * 8**place
+        place = 0 if place == 2 else place + 1
+    return total
+
+
+def with_alternating_signs(w):
+    total = 0
+    for a in {a: 0 for a in w if a != "c"}:
+        total = w[a] - total
+    return total
+
+
+@pytest.mark.parametrize("function", [with_a_place_that_wraps, with_alternating_signs])
+def test_a_turn_may_not_read_what_a_later_turn_undoes(function):
+    assert function({"a": 1, "b": 2, "c": 3}) != function({"b": 2, "a": 1, "c": 3})
+    with pytest.raises(Untranslatable, match="sorted"):
+        Translator(lambda: 60).require_order_unread(function, ARGUMENTS[0], of_dicts=True)

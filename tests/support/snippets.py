@@ -26,6 +26,10 @@ class Point:
     at: int
     on: bool = False
 
+@dataclasses.dataclass(frozen=True)
+class Menu:
+    options: tuple = ()
+
 class Weight:
     step = 1
     def __init__(self, value=1):
@@ -115,6 +119,7 @@ READ = [
     "m = Mode.UP if flag else Mode.DOWN; return m.value, m is Mode.UP, m == Mode.DOWN, m.name",
     "ws = [Weight() for _ in bits]\nfor k, bit in zip(ws, bits):\n    if bit: k.scale(2)\nreturn [k.value for k in ws]",
     "ws = [Weight()] * 3; ws[bits[0]].scale(p); return [k.value for k in ws]",
+    "k = Menu() if flag else None; return k is None",
     # Aliases and closures.
     "k = l; k += [q]; bump(k, 0); bump(l, bits[0], by=2); return l, k is l",
     "k = l if flag else list(l); k[0] = 9; return l, k",
@@ -142,6 +147,9 @@ READ = [
     "match (flag, p > 0):\n    case (True, True): return 1\n    case (False, c) if q > 0: return c\n    case _: return 3",
     "match p:\n    case 0 | 1: return 'small'\n    case c if c < 0: return c\nreturn None",
     "match (p, q):\n    case (t, 0): pass\nreturn t",
+    "match l:\n    case [0 | 1 as a, c, 1] if c > a: return a, c\n    case [_, 2 | 3, _]: return 'x'\n    case [] | None: return 0",
+    "def g(a: int = (y := p), /, *c: int, d=q, **e) -> int: return a + y, c, d, e\nreturn g(), g(*l, d=4, z=p)",
+    "c = 5; k = [[z := c + e for e in bits] for c in l]; return c, k, z",
     "return list(positives(l)), next(positives(l)), next((c for c in l if c > 2), None)",
     "print(f'{p:3d} {flag!r}', l, sep=''); log.info('%s', p); log.debug('a' + str(q) + '%d' % p); return p",
     "if log.isEnabledFor(logging.DEBUG): log.debug('{}'.format(round(p / 2, 3)))\nreturn q",
@@ -241,6 +249,7 @@ REFUSED = [
     ("Weight.step = p", "global"),
     ("for c in l: l.append(c)", "loop over a copy"),
     ("return collections.deque(l)", "deque"),
+    ("match (p,):\n    case [a, c, *rest]: pass", "use `if`"),
     ("match o:\n    case Weight(value=0): pass", "use `if`"),
 ]
 # fmt: on
