@@ -9,18 +9,20 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
-from typing import NamedTuple, TypeAlias
+from itertools import chain
+from typing import Any, NamedTuple, TypeAlias
 
 from learners.containers import distinct
 from learners.games.rounds import COUNTS
 from proofs.invariants import Invariant
-from proofs.logic import expressions as logic
 from proofs.logic.expressions import (
     ONE,
     ZERO,
     Bool,
     Linear,
     Substitution,
+    at_most,
+    below,
     both,
     conjoin,
     disjoin,
@@ -28,7 +30,7 @@ from proofs.logic.expressions import (
 )
 from proofs.logic.smtlib import script_of
 from proofs.multiplicative import Multiplicative, left_after
-from proofs.obligations import Drop, Reading, drops
+from proofs.obligations import Condition, Reading, drops
 from proofs.potentials import Potential
 from proofs.solving.solver import Answer, Clock, Solver
 from proofs.solving.strategy import Decider
@@ -112,7 +114,7 @@ class Induction:
             where = goal.where
             # At a start, no invariant may be assumed.
             assumed = (
-                [self._system.holds(each, where.before.values) for each in self.inductive]
+                [self._system.holds(invariant, where.before.values) for invariant in self.inductive]
                 if isinstance(where, Case | Shift)
                 else []
             )
@@ -145,17 +147,15 @@ class Induction:
 
     def translate(self, invariant: Invariant | None = None) -> None:
         """Raises Untranslatable if the learner, or the invariant, is outside the subset."""
-        rounds = self._system.rounds
-        if invariant is not None:
-            if invariant.on_counters:
-                raise Untranslatable("induction does not track counters; search can settle it")
-            system = self._system
-            list(
-                self._goals(
-                    invariant,
-                    rounds if invariant.on_rounds else [*self._steps, *system.starts, *system.positions],
-                )
-            )
+        system = self._system
+        places: list[tuple[Bool, Place]] = [*system.rounds]
+        if invariant is None:
+            return
+        if invariant.on_counters:
+            raise Untranslatable("induction does not track counters; search can settle it")
+        if not invariant.on_rounds:
+            places += [*system.shifts, *system.starts, *system.positions]
+        list(self._goals(invariant, places))
 
     def establish(self, invariants: Sequence[Invariant]) -> None:
         """Add the largest subset of these state invariants that is inductive, if the learner never fails (Houdini)."""
@@ -164,16 +164,18 @@ class Induction:
             return self._discharge(f"{when}: {invariant.name}", invariant, self._goals(invariant, places))
 
         earlier, starts = self.inductive, self._system.starts
-        trying = [each for each in invariants if self._settled(shown("at the start", each, starts))]
+        trying = [
+            invariant for invariant in invariants if self._settled(shown("at the start", invariant, starts))
+        ]
         while True:
             self.inductive = [*earlier, *trying]
-            kept = {each: shown("kept by each round", each, self._steps) for each in trying}
+            kept = {invariant: shown("kept by each round", invariant, self._steps) for invariant in trying}
             failed = [obligation for obligation in kept.values() if not obligation.proved]
             for obligation in failed or kept.values():
                 self.report(obligation)
             if not failed:
                 return
-            trying = [each for each in trying if kept[each].proved]
+            trying = [invariant for invariant in trying if kept[invariant].proved]
 
     def never_raises(self) -> bool:
         return self._settled(
@@ -203,12 +205,12 @@ class Induction:
 
     def prove_potential(self, potential: Potential) -> Potential | None:
         """The potential as it was proved: strict or not, whichever serves. Its own `strict` says which to try first."""
-        if isinstance(potential.function, Multiplicative):
-            settled = list(map(self._settled, self._shrinking(potential, potential.function)))
+        if isinstance(parts := potential.function, Multiplicative):
+            settled = list(map(self._settled, self._shrinking(potential, parts)))
             return replace(potential, strict=False) if all(settled) else None
         try:
             for _, position in self._system.positions:
-                self._of_values(potential, lambda phi: True, position, [Reading(potential.as_run)])
+                self._meets(potential, lambda phi, _: at_most(phi(potential.as_run)), position)
         except Untranslatable:
             if potential.exact_logarithms:
                 raise
@@ -218,47 +220,40 @@ class Induction:
         ends = cache(partial(self._at_the_start, potential)), cache(partial(self._floor, potential))
         choices = potential.strict, not potential.strict
         strict = next((choice for choice in choices if all(end(choice).proved for end in ends)), False)
-        settled = [self._settled(end(strict)) for end in ends]
-        settled += [self._settled(self._drop(potential, each)) for each in drops(potential.as_run)]
+        settled = list(map(self._settled, chain((end(strict) for end in ends), self._drops(potential))))
         return replace(potential, strict=strict) if all(settled) else None
 
     def _at_the_start(self, potential: Potential, strict: bool) -> Obligation:
-        def within(phi: Linear) -> Bool:
-            return potential.limit >= 0 and (logic.at_most if strict else logic.below)(
-                phi, Linear(potential.limit + 1)
-            )
+        def within(first: Reading, _: Reading) -> Bool:
+            compare = at_most if strict else below
+            return both(compare(first(potential.as_run), Linear(potential.limit + 1)), potential.limit >= 0)
 
         what = f"{'⌈Φ⌉ − 1' if strict else 'Φ'} at the start is within {potential.limit}"
-        return self._of_potential(potential, what, self._system.starts, within, Reading(potential.as_run))
+        return self._of_potential(potential, what, self._system.starts, within)
 
     def _floor(self, potential: Potential, strict: bool) -> Obligation:
-        reaches = partial(logic.below if strict else logic.at_most, ONE)
-        what = f"Φ is {'above' if strict else 'at least'} 1 wherever a counted round is possible"
         return self._of_potential(
-            potential, what, self._counted(potential, True), reaches, Reading(potential.as_run)
+            potential,
+            f"Φ is {'above' if strict else 'at least'} 1 wherever a counted round is possible",
+            self._counted(potential, True),
+            lambda before, _: (below if strict else at_most)(ONE, before(potential.as_run)),
         )
 
-    def _drop(self, potential: Potential, drop: Drop) -> Obligation:
-        def holds(low: Linear, high: Linear) -> Bool:
-            return logic.at_most(low + Linear(drop.amount), logic.product(high, drop.factor))
-
-        return self._of_potential(
-            potential, drop.what, self._counted(potential, drop.counted), holds, drop.low, drop.high
-        )
+    def _drops(self, potential: Potential, factor: Linear = ONE) -> Iterator[Obligation]:
+        for what, counted, condition in drops(potential.as_run, factor):
+            yield self._of_potential(potential, what, self._counted(potential, counted), condition)
 
     def _shrinking(self, potential: Potential, parts: Multiplicative) -> Iterator[Obligation]:
         factor = parts.factor_in(self._system.constants)
         left = left_after(factor, potential.limit + 1)
 
-        def within(total: Linear, floor: Linear) -> Bool:
-            reach = logic.below(total.times(left), floor)
-            return potential.limit >= 0 and both(logic.below(ZERO, floor), reach)
+        def within(first: Reading, _: Reading) -> Bool:
+            total, floor = first(parts.total), first(parts.floor)
+            return conjoin([potential.limit >= 0, below(ZERO, floor), below(total.times(left), floor)])
 
         what = f"{potential.limit + 1} counted rounds would take the first total below its floor"
-        yield self._of_potential(
-            potential, what, self._system.starts, within, Reading(parts.total), Reading(parts.floor)
-        )
-        yield from (self._drop(potential, each) for each in drops(parts, Linear(factor)))
+        yield self._of_potential(potential, what, self._system.starts, within)
+        yield from self._drops(potential, Linear(factor))
 
     def _counted(self, potential: Potential, counted: bool | None) -> list[tuple[Bool, Case | Shift]]:
         """The steps that the potential counts, or the others, or with None all."""
@@ -269,43 +264,33 @@ class Induction:
         ]
 
     def _of_potential(
-        self,
-        potential: Potential,
-        what: str,
-        places: Iterable[tuple[Bool, Place]],
-        holds: Callable[..., Bool],
-        *readings: Reading,
+        self, potential: Potential, what: str, places: Iterable[tuple[Bool, Place]], condition: Condition
     ) -> Obligation:
-        """Decide whether in each of the places, which are steps or starts, this holds of the values that are read there."""
+        """Decide whether the condition is met in each of the places, which are steps or starts."""
         goals = (
-            Goal(possible, where, self._of_values(potential, holds, where, readings))
-            for possible, where in places
+            Goal(possible, where, self._meets(potential, condition, where)) for possible, where in places
         )
         return self._discharge(f"{potential.name}: {what}", potential, goals)
 
-    def _of_values(
-        self,
-        potential: Potential,
-        holds: Callable[..., Bool],
-        where: Place,
-        readings: Iterable[Reading],
-    ) -> Bool:
-        """Where no function of a potential raises an exception in its position, and this holds of their values."""
-        outcomes = [
-            self._system.measure(function, getattr(where, when, where).values) for function, when in readings
-        ]
-        fails = disjoin(outcome.fails for outcome in outcomes)
-        try:
-            return fails is not True and both(
-                negate(fails), holds(*(as_number(o.value).value for o in outcomes))
-            )
-        except Unsupported as construct:
-            raise Untranslatable(
-                f"the potential of {potential.name} must be an int or a Fraction: cannot translate {construct}."
-            ) from None
+    def _meets(self, potential: Potential, condition: Condition, where: Place) -> Bool:
+        """Holds where the condition does, and no function that it reads raises an exception."""
+        failures: list[Bool] = []
+
+        def read(when: str, function: Any) -> Linear:
+            outcome = self._system.measure(function, getattr(where, when, where).values)
+            failures.append(outcome.fails)
+            try:
+                return ZERO if outcome.fails is True else as_number(outcome.value).value
+            except Unsupported as construct:
+                raise Untranslatable(
+                    f"the potential of {potential.name} must be an int or a Fraction: cannot translate {construct}."
+                ) from None
+
+        holds = condition(partial(read, "before"), partial(read, "after"))
+        return both(negate(disjoin(failures)), holds)
 
     def premises_can_be_met(self, obligation: Obligation) -> bool | None:
-        """None if the solver cannot tell quickly."""
+        """Whether the obligation speaks of any case at all, or None if the solver cannot tell quickly."""
         if Answer.SAT in map(self._satisfiable, obligation.premises):
             return True
         return None if Answer.UNKNOWN in map(self._satisfiable, obligation.premises) else False

@@ -1,46 +1,51 @@
 """What a potential asks of each step of a game. `potentials.py` and `multiplicative.py` say why that bounds the count."""
 
-from typing import Any, Literal, NamedTuple
+from collections.abc import Callable
+from typing import Any, TypeAlias
 
-from proofs.logic.expressions import ONE, Linear
+from proofs.logic.expressions import ONE, Bool, Linear, at_most, product
 from proofs.multiplicative import Multiplicative
 
-
-class Reading(NamedTuple):
-    """A function of a potential, in the position before a step or after it. At a start the two are the same."""
-
-    function: Any
-    when: Literal["before", "after"] = "before"
+# It gives the value of a function of a potential in one position.
+Reading: TypeAlias = Callable[[Any], Linear]
+# What must hold of the positions before and after a step. At a start the two are the same.
+Condition: TypeAlias = Callable[[Reading, Reading], Bool]
 
 
-class Drop(NamedTuple):
-    """In each of these steps, `low` is at most `high` times the factor, less the amount."""
+def drops(function: Any, factor: Linear = ONE) -> list[tuple[str, bool | None, Condition]]:
+    """Each obligation's words, whether it is about the steps that count, the others or (with None) all, and its condition.
 
-    what: str
-    counted: bool | None  # the steps that count, or the others, or with None all
-    low: Reading
-    high: Reading
-    factor: Linear = ONE
-    amount: int = 0
-
-
-def drops(function: Any, factor: Linear = ONE) -> list[Drop]:
-    """What a potential asks of the steps. A multiplicative one has its `factor`."""
+    A multiplicative potential has its `factor`.
+    """
     if not isinstance(function, Multiplicative):
-        phi = _across(function)
         return [
-            Drop("no other round raises Φ", False, *phi),
-            Drop("each counted round lowers Φ by at least 1", True, *phi, amount=1),
+            (
+                "no other round raises Φ",
+                False,
+                lambda before, after: at_most(after(function), before(function)),
+            ),
+            (
+                "each counted round lowers Φ by at least 1",
+                True,
+                lambda before, after: at_most(after(function) + ONE, before(function)),
+            ),
         ]
-    total, floor = _across(function.total), _across(function.floor)
-    named = "the factor" if factor.parts else factor.constant
+    total, floor = function.total, function.floor
     return [
-        Drop(f"each counted round leaves at most {named} of the total", True, *total, factor),
-        Drop("no other round raises the total", False, *total),
-        Drop("no round lowers the floor", None, floor[1], floor[0]),
-        Drop("after a counted round the total is at least the floor", True, floor[0], total[0]),
+        (
+            f"each counted round leaves at most {'the factor' if factor.parts else factor.constant} of the total",
+            True,
+            lambda before, after: at_most(after(total), product(before(total), factor)),
+        ),
+        (
+            "no other round raises the total",
+            False,
+            lambda before, after: at_most(after(total), before(total)),
+        ),
+        ("no round lowers the floor", None, lambda before, after: at_most(before(floor), after(floor))),
+        (
+            "after a counted round the total is at least the floor",
+            True,
+            lambda _, after: at_most(after(floor), after(total)),
+        ),
     ]
-
-
-def _across(function: Any) -> tuple[Reading, Reading]:
-    return Reading(function, "after"), Reading(function)

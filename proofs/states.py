@@ -71,7 +71,7 @@ def _is_of_sizes(formula: Value) -> bool:
         is_unknown = type(key) is tuple or (isinstance(node, logic.Variable) and type(key) is not Applied)
         if is_unknown and not (type(key) is tuple and key[0] == b"size"):
             return False
-        pending += (new := [each for each in inside(node) if each not in seen])
+        pending += (new := [part for part in inside(node) if part not in seen])
         seen.update(new)
     return bool(seen)
 
@@ -142,7 +142,7 @@ class Blur:
         return _unknown_for(read)
 
     def _read_by(self, operands: Sequence[Value]) -> set[Value]:
-        read, values = self._read, [each.value for each in operands if isinstance(each, Number)]
+        read, values = self._read, [part.value for part in operands if isinstance(part, Number)]
         for node in (node for value in values for node in logic.walk(value, read.__contains__)):
             own = self._names.keys() & {_field_key(node)}
             read[node] = own.union(*map(read.__getitem__, logic.operands(node)))
@@ -180,4 +180,4 @@ def span_in(value: Value) -> Span:
     parts = (
         [i.value for i in collection_of(value).items] if is_container(value) else fields_in(value).values()
     )
-    return covering(map(span_in, parts or [each for _, each in options_of(value) if each is not value]))
+    return covering(map(span_in, parts or [part for _, part in options_of(value) if part is not value]))

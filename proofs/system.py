@@ -14,7 +14,7 @@ from typing import Any, NamedTuple, TypeAlias, cast
 from learners.concepts.attribute_sets import AttributeSets
 from learners.concepts.normal_forms import NormalForms
 from learners.containers import only
-from learners.formulas.syntax import CNF, DNF, Clause, Formula
+from learners.formulas.syntax import CNF, DNF, Clause, Formula, Term
 from learners.games import calls
 from learners.games.game import Game
 from learners.games.rounds import CORRECT, Move
@@ -52,6 +52,8 @@ from proofs.translation.values import (
 _MOST_TARGETS, _MOST_PARTS, _MOST_ENVS = 2_000, 20_000, 2_000
 _IDLE = Opaque(object, "a field that decides no prediction, and that this claim was not seen to read")
 _FLAGS = (False, True)
+# By whether it is conjunctive: the class of a normal form, its field, and the class of its parts.
+NORMAL_FORMS = {True: (CNF, "clauses", Clause), False: (DNF, "terms", Term)}
 Values: TypeAlias = dict[str, Value]
 
 
@@ -150,7 +152,7 @@ class TransitionSystem:
         return Collection(frozenset, [Item(logic.boolean((*key, a)), None, a) for a in self.attributes])
 
     def _new_members(self, name: Hashable) -> list[Choice]:
-        """Between them, these cover the class. A class of clauses, terms or attributes is one guarded set."""
+        """Targets that between them cover the class. A class of clauses, terms or attributes is one guarded set."""
         game, targets = self.game, self.game.targets
         if isinstance(targets, AttributeSets):
             chosen = self._any_set(b"target", name)
@@ -160,23 +162,10 @@ class TransitionSystem:
         if isinstance(targets, NormalForms):
             parts = list(islice(targets.parts(self.attributes), _MOST_PARTS + 1))
             if len(parts) <= _MOST_PARTS:
-                chosen = Collection(
-                    frozenset,
-                    [
-                        Item(
-                            logic.boolean((b"target", name, p)),
-                            None,
-                            Clause(*p) if targets.conjunctive else p,
-                        )
-                        for p in parts
-                    ],
-                )
-                target = (
-                    Record(CNF, {"clauses": chosen})
-                    if targets.conjunctive
-                    else Record(DNF, {"terms": chosen})
-                )
-                return [Choice(target, at_most_so_many(chosen, targets.sizes["r"]))]
+                kind, field, of_part = NORMAL_FORMS[targets.conjunctive]
+                items = [Item(logic.boolean((b"target", name, part)), None, of_part(*part)) for part in parts]
+                chosen = Collection(frozenset, items)
+                return [Choice(Record(kind, {field: chosen}), at_most_so_many(chosen, targets.sizes["r"]))]
         pool = game.space.pool(game.named_attributes, targets.most_attributes)
         members = list(islice(targets.members(pool), _MOST_TARGETS + 1))
         if len(members) > _MOST_TARGETS:
@@ -187,7 +176,7 @@ class TransitionSystem:
 
     @cached_property
     def starts(self) -> list[tuple[Bool, SymbolicPosition]]:
-        """Each with the condition that its target is a member of the class."""
+        """The first positions, each with the condition that its target is a member of the class."""
         return self._starts_for(
             self._members(b"first") if self.game.target is None else [Choice(self.game.target, True)]
         )
@@ -256,7 +245,7 @@ class TransitionSystem:
         responses = self.responses(position.state, x)
         for label, is_true, legal, later in self._steps(env, x):
             then = env if alike(later, env) is True else later  # so that the translator knows it again
-            for response in (each for each in responses if each.label == label):
+            for response in (response for response in responses if response.label == label):
                 guard = conjoin([example.legal, legal, same(is_true, true), response.guard])
                 kinds = self._of_rules(
                     self.rules.counts, env, self._move(x, label), is_true, response.prediction
@@ -333,9 +322,10 @@ class TransitionSystem:
 
     @cached_property
     def columns(self) -> Columns:
-        """A bias is the one place of a list that the empty example can change."""
+        """Which attribute each place of a list stands for. A bias is the one place of a list that the empty example can change."""
         after = (
-            self.translator.draft(self.learner.update, self.start, frozenset(), each).value for each in _FLAGS
+            self.translator.draft(self.learner.update, self.start, frozenset(), label).value
+            for label in _FLAGS
         )
         formulas = leaves(merge(logic.boolean(b"label"), *after))
         changed = [path for path, formula in formulas.items() if logic.variables(formula)]
@@ -359,7 +349,7 @@ class TransitionSystem:
             with self._refusing():
                 may_vary = differ_in_order(self.start, state, after.value)
                 self.translator.require_order_unread(self.learner.update, state, x, label, of_dicts=may_vary)
-        answers = [self.predict(state, x, each) for each in _FLAGS]
+        answers = [self.predict(state, x, flag) for flag in _FLAGS]
         if suspects := idle_fields(state, after.value, [after.fails, *_values_and_failures(answers)]):
             with suppress(Untranslatable):
                 blur = Blur(state, after.value, suspects)
@@ -368,13 +358,13 @@ class TransitionSystem:
         return self.trimmed(state) if self._idle else state
 
     def _idle_when_blurred(self, state: Value, blur: Blur) -> list[Value]:
-        """The claims count here too."""
+        """The fields that are idle even if floats round, and that no claim reads."""
         draft, x = partial(self.translator.blurred, blur), self.any_example.value
         flags = {name: logic.boolean(name.encode()) for name in ("truth", "label", "prediction")}
         after = draft(self.learner.update, state, x, flags["label"])
         outcomes = [draft(self.learner.predict, state, x, *self._against(flags["label"]))]
         values = self.constants | self.starts[0][1].values | flags | {"state": state, "after": state, "x": x}
-        for function in self._functions_of_claims():
+        for function in filter(None, self._functions_of_claims()):
             with suppress(Untranslatable, KeyError):
                 outcomes.append(draft(function, **arguments_for(function, values)))
         return idle_fields(state, after.value, [after.fails, *_values_and_failures(outcomes)])
@@ -384,16 +374,11 @@ class TransitionSystem:
         return [label] if getattr(self.learner, "has_signs", False) else []
 
     def _functions_of_claims(self) -> Iterator[Value]:
-        functions = [claim.potential for claim in self._claims]
-        functions += [
-            part
-            for each in functions
-            for part in (getattr(each, "total", None), getattr(each, "floor", None))
-        ]
-        functions += [
-            part for claim in self._claims for each in claim.invariants for part in (each.holds, each.when)
-        ]
-        return filter(None, functions)
+        for claim in self._claims:
+            potential = claim.potential
+            yield from (potential, getattr(potential, "total", None), getattr(potential, "floor", None))
+            for invariant in claim.invariants:
+                yield from (invariant.holds, invariant.when)
 
     @contextmanager
     def _refusing(self) -> Iterator[None]:
@@ -490,7 +475,7 @@ class TransitionSystem:
 
 
 def _values_and_failures(outcomes: Sequence[Evaluation[Value]]) -> list[Value]:
-    return [part for each in outcomes for part in (each.value, each.fails)]
+    return [part for outcome in outcomes for part in (outcome.value, outcome.fails)]
 
 
 def _move(x: Value, label: bool) -> Value:
@@ -498,7 +483,7 @@ def _move(x: Value, label: bool) -> Value:
 
 
 def _label(target: Formula, x: Example) -> bool:
-    """Translated from its source, so that the target may be one of several kinds of formula."""
+    """The true label. It is translated from its source, so that the target may be one of several kinds of formula."""
     return target(x)
 
 

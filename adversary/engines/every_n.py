@@ -100,7 +100,7 @@ class FamilyProver:
         return learner.keeper.borrowed() if isinstance(learner, Model) else nullcontext()
 
     def _search_small_games(self) -> None:
-        """Before any proof, so that none is ever given for a claim that they refute."""
+        """These come before any proof, so that none is ever given for a claim that they refute."""
         end = monotonic() + min(_SHARE_FOR_SMALL_GAMES * self.budget.remaining, _SECONDS_FOR_SMALL_GAMES)
         for _, game in self.family.games((1, 2, 3, 4), (0, 1, 2)):
             if monotonic() > end and self._statistics["small_games"]:
@@ -138,7 +138,7 @@ class FamilyProver:
         try:
             self._system = GenericSystem(self.family, clock, self._support)
             proofs = Proofs(self._system, claims, clock, self._record)
-            if proofs.excludes_sizes:
+            if proofs.induction.excludes_sizes():
                 self.notes.append(
                     "The learner's constructor refuses some sizes. They make no game, and nothing is said of them."
                 )
@@ -148,18 +148,19 @@ class FamilyProver:
                 c.count for c in self.claims_that_are("open") if c.bound is not None and c.potential is None
             ):
                 self._attempt_inferred(proofs, count)
+            return
         except Untranslatable as refusal:
-            self._why_open |= dict.fromkeys((claim.id for claim in claims), refusal.clause)
+            why = refusal.clause
         except Mistranslation as mismatch:
-            self._why_open |= dict.fromkeys(
-                (claim.id for claim in claims),
-                f"the translation for every n was dropped, because Python disagrees with it: {mismatch}",
-            )
+            why = f"the translation for every n was dropped, because Python disagrees with it: {mismatch}"
+        self._why_open |= {claim.id: why for claim in claims}
 
     def _attempt(self, proofs: Proofs, support: Sequence[Claim], potentials: Sequence[Claim]) -> None:
         for _ in chain(proofs.attempt(support, potentials), [None]):
-            proved = [each for claim in self.claims for each in claim.invariants if each in proofs.invariants]
-            invariants = [Holds(self.ledger.key_of(each)) for each in proved]
+            stated = (invariant for claim in self.claims for invariant in claim.invariants)
+            invariants = [
+                Holds(self.ledger.key_of(proved)) for proved in stated if proved in proofs.invariants
+            ]
             self.ledger.submit([*invariants, *map(WithinItsBound, proofs.bounds)], ForEveryN())
             self._why_open |= proofs.why_open
             self._statistics["rounds_compared"] = self._system.translator.checker.compared
@@ -196,14 +197,14 @@ class FamilyProver:
             claims=[self._refuted.get(claim.id) or self._judged(claim) for claim in self.claims],
             obligations=[
                 ObligationResult(
-                    name=each.name,
-                    verdict="proved" if each.proved else "open",
-                    reason="unsat" if each.proved else f"it did not follow for {each.open_in}",
+                    name=obligation.name,
+                    verdict="proved" if obligation.proved else "open",
+                    reason="unsat" if obligation.proved else f"it did not follow for {obligation.open_in}",
                     premises="not known",
                 )
-                for each in self.obligations
+                for obligation in self.obligations
             ],
-            laws=sorted({law for each in self.obligations for law in each.laws}),
+            laws=sorted({law for obligation in self.obligations for law in obligation.laws}),
             inferred=list(self._inferred),
             notes=list(self.notes),
             statistics=dict(self._statistics),
@@ -224,7 +225,7 @@ class FamilyProver:
 
 
 def _is_defined(claim: Claim, game: Game) -> bool:
-    """A bound such as log2(n/k) is not at k=0. Then it is not proved either."""
+    """Whether the claim can be judged in the game. A bound such as log2(n/k) is undefined at k=0, and is then not proved either."""
     with suppress(InvalidInput):
         claim.bound_in(game)
         return claim.speaks_of(game)

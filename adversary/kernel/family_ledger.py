@@ -31,9 +31,11 @@ class FamilyLedger:
     def verdict(self, claim: Claim) -> tuple[Literal["proved", "refuted", "open"], list[Evidence]]:
         if claim.id in self._refuted:
             return "refuted", []
-        needed: list[Holds | WithinItsBound] = [Holds(self.key_of(each)) for each in claim.invariants]
+        needed: list[Holds | WithinItsBound] = [
+            Holds(self.key_of(invariant)) for invariant in claim.invariants
+        ]
         if claim.bound is not None:
             needed.append(WithinItsBound(claim.id))
-        if needed and all(each in self._proofs for each in needed):
-            return "proved", [self._proofs[each] for each in needed]
+        if needed and all(statement in self._proofs for statement in needed):
+            return "proved", [self._proofs[statement] for statement in needed]
         return "open", []

@@ -57,7 +57,7 @@ class Family:
         The smallest come first, and values that make no game are left out.
         """
         choices = (
-            ns if name == "n" else distinct(max(each, self.least(name)) for each in others)
+            ns if name == "n" else distinct(max(value, self.least(name)) for value in others)
             for name in self.free
         )
         for chosen in sorted(product(*choices), key=sum):

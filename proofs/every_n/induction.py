@@ -6,6 +6,7 @@ it does not matter that Python would round it. What it allows at the start is th
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from learners.formulas.syntax import Formula
 from learners.games.rounds import CORRECT, Count
@@ -20,7 +21,7 @@ from proofs.logic import binders
 from proofs.logic import expressions as logic
 from proofs.logic.expressions import ONE, ZERO, Bool, Linear, below, both, negate
 from proofs.multiplicative import Multiplicative
-from proofs.obligations import Reading, drops
+from proofs.obligations import Reading
 from proofs.potentials import Potential
 from proofs.solving.solver import Answer, Clock
 from proofs.system import Case, Shift
@@ -48,12 +49,14 @@ class GenericInduction(Induction):
         ((_, self._start),) = system.starts
 
     def excludes_sizes(self) -> bool:
-        """Whether the learner's constructor may refuse some, so that they make no game."""
+        """Whether the learner's constructor may refuse some sizes, so that they make no game."""
         return proof_of(negate(self._system.refused), [self._system.ranges], self._clock) is None
 
     def _decide(self, obligation: Obligation, goal: Goal, assumed: list[Bool]) -> None:
         system, where = self._system, goal.where
-        assumed += [system.holds(each, where.values) for each in self._of_rounds if isinstance(where, Case)]
+        assumed += [
+            system.holds(proved, where.values) for proved in self._of_rounds if isinstance(where, Case)
+        ]
         if not obligation.proved:
             return
         coverings = [
@@ -80,35 +83,37 @@ class GenericInduction(Induction):
 
     def allowance(self, potential: Potential) -> Allowance | None:
         """What the potential allows from the start, if it is proved."""
-        parts, starts = potential.function, self._system.starts
-        if not isinstance(parts, Multiplicative):
-            defined = self._of_potential(
-                potential, "Φ is defined at the start", starts, lambda _: True, Reading(parts)
-            )
-            holds = (defined.proved and not defined.scripts) or self._settled(defined)
-            holds = holds and self._settled(self._floor(potential, False))
-            holds = holds and all(self._settled(self._drop(potential, each)) for each in drops(parts))
-            return Allowance(potential, logic.floor(self._first(parts))) if holds else None
-        is_fixed = not callable(parts.factor)
-        factor = Linear(parts.factor_in({})) if is_fixed else self._first(parts.factor)
+        if isinstance(function := potential.function, Multiplicative):
+            return self._shrinking_allowance(potential, function)
 
-        def begins_well(*values: Linear) -> Bool:
-            return logic.conjoin([below(factor, ONE), *(below(ZERO, each) for each in (factor, *values))])
+        def has_a_value(first: Reading, _: Reading) -> Bool:
+            first(function)
+            return True
 
-        readings = map(Reading, [parts.total, parts.floor, parts.factor][: 3 - is_fixed])
-        holds = self._settled(
-            self._of_potential(
-                potential, "the total and the floor begin above 0", starts, begins_well, *readings
-            )
+        defined = self._of_potential(potential, "Φ is defined at the start", self._system.starts, has_a_value)
+        is_proved = (
+            ((defined.proved and not defined.scripts) or self._settled(defined))
+            and self._settled(self._floor(potential, False))
+            and all(map(self._settled, self._drops(potential)))
         )
-        if not (holds and all(self._settled(self._drop(potential, each)) for each in drops(parts, factor))):
+        return Allowance(potential, logic.floor(self._first(function))) if is_proved else None
+
+    def _shrinking_allowance(self, potential: Potential, parts: Multiplicative) -> Allowance | None:
+        def factor_by(first: Reading) -> Linear:
+            return first(parts.factor) if callable(parts.factor) else Linear(parts.factor_in({}))
+
+        def begins_well(first: Reading, _: Reading) -> Bool:
+            positive = first(parts.total), first(parts.floor), factor_by(first), ONE - factor_by(first)
+            return logic.conjoin(below(ZERO, value) for value in positive)
+
+        what, factor = "the total and the floor begin above 0", factor_by(self._first)
+        begun = self._of_potential(potential, what, self._system.starts, begins_well)
+        if not (self._settled(begun) and all(map(self._settled, self._drops(potential, factor)))):
             return None
-        total, floor, step = (
-            binders.function("log2", each)
-            for each in (self._first(parts.total), self._first(parts.floor), factor)
-        )
+        log2 = partial(binders.function, "log2")
+        height = log2(self._first(parts.total)) - log2(self._first(parts.floor))
         return Allowance(
-            potential, logic.floor(logic.product(total - floor, binders.function("inverse", -step)))
+            potential, logic.floor(logic.product(height, binders.function("inverse", -log2(factor))))
         )
 
     def sharpened(self, allowance: Allowance) -> Allowance:
@@ -123,7 +128,10 @@ class GenericInduction(Induction):
         return replace(allowance, most=-logic.floor(-self._first(function)) - ONE)
 
     def within(self, claim: Claim, parts: Sequence[Allowance]) -> Obligation:
-        """Not yet reported, since another potential may serve. A count is never below 0, whatever a potential allows."""
+        """The obligation that the parts allow no more than the claim's bound.
+
+        It is not yet reported, since another potential may serve. A count is never below 0, whatever a potential allows.
+        """
         system, ((legal, start),) = self._system, self._system.starts
         relevant = system.translator.translate(_relevant, [start.values["target"]]).value
         bound = bound_of(claim.bound, {"relevant": relevant, **system.constants}, system)

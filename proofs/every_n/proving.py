@@ -6,7 +6,9 @@ what proved potentials allow: one for its count, or two whose counts cover it.
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
+from itertools import filterfalse
 
+from learners.containers import distinct, only
 from learners.games.rounds import COUNTS
 from proofs.claims import Claim
 from proofs.every_n.induction import Allowance, GenericInduction
@@ -27,7 +29,7 @@ def within_noise(noise: int, shifts: int, noise_left: int, shifts_left: int) -> 
 
 
 class Proofs:
-    """`invariants` and `bounds` gather what is proved, and `why_open` says why a claim is not. The invariants of all the `support` may be assumed, if inductive."""
+    """`invariants` and `bounds` gather what is proved, and `why_open` says why a claim is not."""
 
     def __init__(
         self,
@@ -37,37 +39,30 @@ class Proofs:
         report: Callable[[Obligation], None],
     ) -> None:
         self._system, self._claims = system, claims
-        self._induction = GenericInduction(system, clock, report)
+        self.induction = GenericInduction(system, clock, report)
         self.why_open = dict.fromkeys((claim.id for claim in claims), "not finished")
 
         self._why_unproved: dict[Invariant, str] = {}
         self.invariants: set[Invariant] = set()
         self._potentials: list[Allowance] = []
-        self._sharpened = cache(self._induction.sharpened)
+        self._sharpened = cache(self.induction.sharpened)
         self._tried: dict[str, dict[tuple[Allowance, ...], Obligation]] = {}  # against each claim's bound
         self._never_raises = False
         self.bounds: set[str] = set()  # by the ids of their claims
 
-    @property
-    def excludes_sizes(self) -> bool:
-        """Whether the learner's constructor may refuse some, so that they make no game."""
-        return self._induction.excludes_sizes()
-
     def attempt(self, support: Sequence[Claim], potentials: Sequence[Claim]) -> Iterator[None]:
-        """Yields whenever a claim is proved. It may be called again with more support."""
-        induction, game = self._induction, self._system.family.sample
-        budgets = [
-            Invariant("no budget is overspent", within_noise if game.noise or game.shifts else within_budgets)
-        ]
-        offered = [
-            *budgets * (any(game.budgets.values()) and not self.invariants),
-            *(each for claim in support for each in claim.invariants),
-        ]
-        usable = [
-            each for each in dict.fromkeys(offered) if each not in self.invariants and self._is_usable(each)
-        ]
+        """Yields whenever a claim is proved. It may be called again with more support.
 
-        induction.establish([each for each in usable if not each.on_rounds])
+        The invariants of all the `support` may be assumed, as far as they are inductive.
+        """
+        induction, game = self.induction, self._system.family.sample
+        offered = [invariant for claim in support for invariant in claim.invariants]
+        if any(game.budgets.values()) and not self.invariants:
+            within = within_noise if game.noise or game.shifts else within_budgets
+            offered.insert(0, Invariant("no budget is overspent", within))
+        usable = list(filter(self._is_usable, distinct(offered)))
+
+        induction.establish([invariant for invariant in usable if not invariant.on_rounds])
         self._never_raises = self._never_raises or induction.never_raises()
         if not self._never_raises:
             self.why_open = dict.fromkeys(self.why_open, "the learner may raise an exception")
@@ -75,28 +70,33 @@ class Proofs:
         self.invariants.update(induction.inductive)
         without_bounds = [claim for claim in self._claims if claim.bound is None]
         yield from self._conclude(without_bounds)
-        wanted = [each for claim in (*self._claims, *potentials) for each in claim.invariants]
+        wanted = [invariant for claim in (*self._claims, *potentials) for invariant in claim.invariants]
         for invariant in usable:
             if invariant.on_rounds and invariant in wanted and induction.prove_of_rounds(invariant):
                 self.invariants.add(invariant)
                 yield from self._conclude(without_bounds)
         failures: dict[str, str] = {}
-        for claim in sorted(potentials, key=lambda each: len(COUNTS[each.count])):
-            own = [each for each in self._claims if each is claim]
+        for claim in sorted(potentials, key=lambda claim: len(COUNTS[claim.count])):
+            own = [asked for asked in self._claims if asked is claim]
             if covering_pairs(claim.count, self._potentials):  # which may spare it a proof of its own
                 yield from self._conclude(own, quietly=True)
             if claim.potential is not None and self.why_open and not (own and claim.id not in self.why_open):
-                failures[claim.id] = self._prove_potential(claim)
-                yield from self._conclude(own * (not failures[claim.id]), quietly=True)
+                if why := self._prove_potential(claim):
+                    failures[claim.id] = why
+                else:
+                    yield from self._conclude(own, quietly=True)
         yield from self._conclude(self._claims)
-        self.why_open |= {name: why for name, why in failures.items() if why and name in self.why_open}
+        self.why_open |= only(failures, self.why_open)
 
     def has_proved(self, name: str) -> bool:
-        return any(each.name == name for each in self.invariants)
+        return any(invariant.name == name for invariant in self.invariants)
 
     def _is_usable(self, invariant: Invariant) -> bool:
+        """Whether it is still to be proved, and can be translated."""
+        if invariant in self.invariants:
+            return False
         try:
-            self._induction.translate(invariant)
+            self.induction.translate(invariant)
         except Untranslatable as refusal:
             self._why_unproved[invariant] = refusal.clause
         return invariant not in self._why_unproved
@@ -105,7 +105,7 @@ class Proofs:
         """Returns why it is not proved, if it is not."""
         assert claim.potential is not None
         try:
-            allowance = self._induction.allowance(Potential(claim.id, claim.potential, claim.count, 0))
+            allowance = self.induction.allowance(Potential(claim.id, claim.potential, claim.count, 0))
         except Untranslatable as refusal:
             return refusal.clause
         if allowance is None:
@@ -114,11 +114,11 @@ class Proofs:
         return ""
 
     def _conclude(self, claims: Sequence[Claim], quietly: bool = False) -> Iterator[None]:
-        for claim in (each for each in claims if each.id in self.why_open):
-            unproved = (each for each in claim.invariants if each not in self.invariants)
+        for claim in (claim for claim in claims if claim.id in self.why_open):
             whys = (
-                self._why_unproved.get(each, f"{each.name!r} did not follow by induction")
-                for each in unproved
+                self._why_unproved.get(invariant, f"{invariant.name!r} did not follow by induction")
+                for invariant in claim.invariants
+                if invariant not in self.invariants
             )
             if why := next(whys, None) or (claim.bound is not None and self._why_unbounded(claim, quietly)):
                 self.why_open[claim.id] = why
@@ -129,15 +129,15 @@ class Proofs:
     def _why_unbounded(self, claim: Claim, quietly: bool) -> str:
         if callable(claim.bound):
             return "its bound is a function of one game. Write it as an expression, such as 2*n"
-        singles = [(each,) for each in self._potentials if cover([each.count], claim.count)]
+        singles = [(part,) for part in self._potentials if cover([part.count], claim.count)]
         singles.sort(key=lambda parts: parts[0].potential.name != claim.id)
         sums = [*singles, *covering_pairs(claim.count, self._potentials)]
         tried = self._tried.setdefault(claim.id, {})
         try:
-            for parts in (each for each in self._ways(sums) if each not in tried):
-                tried[parts] = self._induction.within(claim, parts)
+            for parts in filterfalse(tried.__contains__, self._ways(sums)):
+                tried[parts] = self.induction.within(claim, parts)
                 if tried[parts].proved:
-                    self._induction.report(tried[parts])
+                    self.induction.report(tried[parts])
                     self.bounds.add(claim.id)
                     return ""
         except Untranslatable as refusal:
@@ -145,7 +145,7 @@ class Proofs:
         if not tried:
             return "no potential bounds this count"
         if not quietly:
-            self._induction.report(next(iter(tried.values())))
+            self.induction.report(next(iter(tried.values())))
         return "the potentials that were proved may allow more"
 
     def _ways(self, sums: Sequence[tuple[Allowance, ...]]) -> Iterator[tuple[Allowance, ...]]:

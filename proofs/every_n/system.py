@@ -28,7 +28,7 @@ from proofs.logic.binders import UNIVERSE, Applied, Element, Sort
 from proofs.logic.expressions import Bool, Linear, Variable, at_most, conjoin, disjoin, negate
 from proofs.logic.worlds import World
 from proofs.solving.solver import Clock
-from proofs.system import Choice, TransitionSystem, Values, at_most_so_many
+from proofs.system import NORMAL_FORMS, Choice, TransitionSystem, Values, at_most_so_many
 from proofs.translation import generic
 from proofs.translation.checking import agrees
 from proofs.translation.containers import length, truth
@@ -94,16 +94,19 @@ class GenericSystem(TransitionSystem):
         )
         self.cannot_start, self.refused = disjoin([built.fails, start.fails]), built.raises
         self.ranges = conjoin(
-            at_most(Linear(family.least(name)), each.value) for name, each in self.free.items()
+            at_most(Linear(family.least(name)), size.value) for name, size in self.free.items()
         )
         self.facts = conjoin([self.ranges, self._size_facts(), negate(self.refused)])
         for sizes, game in islice(family.games((1, 2, 3), (0, 2)), _GAMES):
             self._require_like(game, sizes)
 
     def _class_size(self, name: str, value: int) -> Value:
-        """A class only copies the sizes that it is given, and no two free ones have the same typical value."""
+        """A size of the concept class, as a number or as one of the free sizes.
+
+        A class only copies the sizes that it is given, and no two free ones have the same typical value.
+        """
         larger = self.family.stated_sizes(
-            {each: typical + 1 for each, typical in self.family.typical.items()}
+            {free: typical + 1 for free, typical in self.family.typical.items()}
         )
         if name not in larger:
             raise Untranslatable(
@@ -111,10 +114,10 @@ class GenericSystem(TransitionSystem):
             )
         if larger[name] == value:
             return value
-        return self.free[next(each for each, typical in self.family.typical.items() if typical == value)]
+        return self.free[next(free for free, typical in self.family.typical.items() if typical == value)]
 
     def _arguments(self) -> Values:
-        """A model's size is the parameter that would otherwise have no value."""
+        """What the learner's constructor is given. A model's size is the parameter that would otherwise have no value."""
         stated = {**self.family.given, **self.free, "n": self.n, "attributes": _ATTRIBUTES}
         offered = arguments_from(self._takes, stated, self.budgets | self.sizes)
         for name in self._unsettled.intersection(self._takes).difference(offered):
@@ -151,14 +154,14 @@ class GenericSystem(TransitionSystem):
         return name in self._fields or (self._model is None and hasattr(self.family.maker, name))
 
     def _size_facts(self) -> Bool:
-        """Where the learner names a universe of its own, nothing is assumed of it."""
+        """How large the universe is. Where the learner names a universe of its own, nothing is assumed of it."""
         size: Value = self.family.universe
         if self._has_columns or (size is None and not self._may_have("universe")):
             size = self.free.get("n", self.game.space.n)
         return not is_number(size) or logic.equal_numbers(UNIVERSE, as_number(size).value)
 
     def _constants(self, learner: Value) -> Values:
-        """As in a game: the numbers and words that the learner was given, or else those that it stored."""
+        """What claims may name, as in a game: the numbers and words that the learner was given, or else those that it stored."""
         defaults = {name: parameter.default for name, parameter in self._takes.items()}
         stated = (self._fields, defaults, self._arguments())
         own = {
@@ -170,12 +173,11 @@ class GenericSystem(TransitionSystem):
             for name, limit in self.budgets.items()
             if truth(limit) is not False or name not in own or name in ("fpl", "fnl")
         }
-        for name in (
-            name
-            for name in budgets
-            if f"--{name}" in self.free and own.get(name, budgets[name]) is not budgets[name]
-        ):
-            raise Untranslatable(f"the learner has a parameter {name} of its own, so --{name} cannot be any.")
+        for name, limit in budgets.items():
+            if f"--{name}" in self.free and own.get(name, limit) is not limit:
+                raise Untranslatable(
+                    f"the learner has a parameter {name} of its own, so --{name} cannot be any."
+                )
         known = {**self.sizes, **own, **sizes, **budgets, "n": self.n}
         parameters = {
             name: known[name] for name in self.game.parameters.keys() - self._unsettled if name in known
@@ -186,7 +188,7 @@ class GenericSystem(TransitionSystem):
         )
 
     def _require_like(self, game: Game, sizes: Mapping[str, int]) -> None:
-        """A real game of these sizes has the same parameters and start, and its targets are members."""
+        """Raises Untranslatable unless a real game of these sizes has the same parameters and start, and its targets are members."""
         pool = game.space.attributes or attributes(3)
 
         def choose(target: Any, variable: Variable) -> object:
@@ -208,7 +210,9 @@ class GenericSystem(TransitionSystem):
         targets = islice(game.targets.members(pool), _TARGETS) if len(pool) <= 3 else ()
         if not (
             is_alike
-            and all(World(partial(choose, each), pool)(self._members(b"first")[0].legal) for each in targets)
+            and all(
+                World(partial(choose, target), pool)(self._members(b"first")[0].legal) for target in targets
+            )
         ):
             raise Untranslatable(
                 f"the translation for every n was dropped, because Python disagrees with it on the game with n={game.space.n}."
@@ -234,14 +238,10 @@ class GenericSystem(TransitionSystem):
             return [
                 Choice(self._of_rules(type(targets).formula, Record(_Sized, {"sizes": sizes}), chosen), legal)
             ]
+        kind, field, of_part = NORMAL_FORMS[targets.conjunctive]
         if targets.monotone and isinstance(targets, SingleLiterals):
-            formula = self._of_rules(_conjunction if targets.conjunctive else _disjunction, chosen)
+            formula = self._of_rules(_of_single_attributes, kind, of_part, chosen)
             return [Choice(formula, at_most_so_many(chosen, self.sizes["r"]))]
-        kind, field, of_part = (
-            (syntax.CNF, "clauses", syntax.Clause)
-            if targets.conjunctive
-            else (syntax.DNF, "terms", syntax.Term)
-        )
         part = binders.fresh(Sort.PART)
         parts = Collection(
             frozenset,
@@ -322,9 +322,5 @@ def _are_proper(parts: frozenset[syntax.Clause], most: int, is_monotone: bool) -
     )
 
 
-def _disjunction(chosen: Example) -> syntax.DNF:
-    return syntax.DNF(frozenset(syntax.Term(frozenset({a})) for a in chosen))
-
-
-def _conjunction(chosen: Example) -> syntax.CNF:
-    return syntax.CNF(frozenset(syntax.Clause(frozenset({a})) for a in chosen))
+def _of_single_attributes(kind: Any, of_part: Any, chosen: Example) -> Any:
+    return kind(frozenset(of_part(frozenset({a})) for a in chosen))

@@ -6,7 +6,7 @@ most of them cancel before a solver sees them.
 """
 
 import math
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import count
@@ -144,7 +144,7 @@ class Linear:
         return total((self, -other))
 
     def times(self, factor: Rational) -> "Linear":
-        if factor == 1:
+        if (factor := _tidy(factor)) == 1:
             return self
         return Linear(self.constant * factor, {t: _tidy(c * factor) for t, c in self.parts.items() if factor})
 
@@ -250,6 +250,13 @@ def in_creation_order(nodes: Iterable[SomeExpr]) -> list[SomeExpr]:
     return sorted(nodes, key=lambda node: node.serial)
 
 
+def content(coefficients: Collection[Rational]) -> Fraction:
+    """The positive factor that leaves whole coefficients with no common divisor."""
+    return Fraction(
+        math.gcd(*[c.numerator for c in coefficients]), math.lcm(*[c.denominator for c in coefficients])
+    )
+
+
 def at_most(left: Linear, right: Linear = ZERO) -> Bool:
     difference = left - right if right.parts else Linear(left.constant - right.constant, left.parts)
     if not difference.parts:
@@ -257,16 +264,7 @@ def at_most(left: Linear, right: Linear = ZERO) -> Bool:
     if len(difference.parts) == 1 and (guards := indicators(difference)) is not None:
         ((guard, factor),) = guards
         return choose(guard, difference.constant + factor <= 0, difference.constant <= 0)
-    coefficients = difference.parts.values()
-    up, down = (
-        math.lcm(*[c.denominator for c in coefficients]),
-        math.gcd(*[c.numerator for c in coefficients]),
-    )
-    parts: dict[Quantity, Rational] = {
-        t: c.numerator * up // (c.denominator * down) for t, c in difference.parts.items()
-    }
-    whole, remainder = divmod(difference.constant * up, down)
-    scaled = Linear(Fraction(difference.constant * up, down) if remainder else whole, parts)
+    scaled = difference.times(1 / content(difference.parts.values()))
     if all(term.integer for term in scaled.parts):
         scaled = Linear(math.ceil(scaled.constant), scaled.parts)
     return _shared(NonPositive, scaled)
@@ -288,7 +286,7 @@ def equal_numbers(left: Linear, right: Linear) -> Bool:
 
 
 def equivalent(one: Bool | Linear, other: Bool | Linear) -> Bool:
-    """Of two numbers, or of two booleans."""
+    """Holds where two numbers, or two booleans, are equal."""
     if isinstance(one, Linear) or isinstance(other, Linear):
         return isinstance(one, Linear) and isinstance(other, Linear) and equal_numbers(one, other)
     return same(one, other)
@@ -446,7 +444,7 @@ class Substitution:
         variable: Callable[[Variable], Bool | Linear | None] = lambda variable: None,
         steps: Callable[[StepFunction, Linear], Linear] = stairs,
     ) -> None:
-        self._images: dict[Expr, Any] = dict((fixed or {}).items())
+        self._images: dict[Any, Any] = {True: True, False: False, **(fixed or {})}
         self._variable, self._steps = variable, steps
 
     @overload
@@ -458,13 +456,7 @@ class Substitution:
     def __call__(self, root: Bool | Linear) -> Bool | Linear:
         for node in walk(root, self._images.__contains__):
             self._images[node] = self._image(node)
-        return (
-            root
-            if isinstance(root, bool)
-            else self._linear(root)
-            if isinstance(root, Linear)
-            else self._images[root]
-        )
+        return self._linear(root) if isinstance(root, Linear) else self._images[root]
 
     def _linear(self, value: Linear) -> Linear:
         return value.with_terms(self._images.__getitem__)

@@ -29,8 +29,8 @@ from proofs.logic.expressions import (
 _MOST_LEMMA_OPERANDS = 4
 
 
-def numeral(number: Rational) -> str:
-    size = f"{abs(number.numerator)}.0"
+def _numeral(number: Rational, point: str) -> str:
+    size = f"{abs(number.numerator)}{point}"
     if number.denominator != 1:
         size = f"(/ {size} {number.denominator}.0)"
     return f"(- {size})" if number < 0 else size
@@ -74,11 +74,14 @@ class Writer:
             return self._sum(node)
         return str(node).lower() if isinstance(node, bool) else self.names[node]
 
-    def _sum(self, value: Linear) -> str:
-        addends = [numeral(value.constant)] if value.constant or not value.parts else []
+    def _sum(self, value: Linear, point: str = ".0") -> str:
+        """The text of a real number or, with no `point`, of an Int, whose terms must all be Ints."""
+        addends = [_numeral(value.constant, point)] if value.constant or not value.parts else []
         for term, coefficient in value.parts.items():
-            name = f"(to_real {self.names[term]})" if self.sort_of(term) == "Int" else self.names[term]
-            addends.append(name if coefficient == 1 else f"(* {numeral(coefficient)} {name})")
+            name = self.names[term]
+            if point and self.sort_of(term) == "Int":
+                name = f"(to_real {name})"
+            addends.append(name if coefficient == 1 else f"(* {_numeral(coefficient, point)} {name})")
         return addends[0] if len(addends) == 1 else applied("+", addends)
 
     def _define(self, node: Expr) -> None:

@@ -20,8 +20,10 @@ class StepFunction:
         """What is added to the last level below each point, and whether at the point as well."""
         for place, point in enumerate(self.points):
             before, at, after = self.levels[2 * place : 2 * place + 3]
-            yield from [(point, False, before - at)] * (before != at)
-            yield from [(point, True, at - after)] * (at != after)
+            if before != at:
+                yield point, False, before - at
+            if at != after:
+                yield point, True, at - after
 
     @cached_property
     def integer(self) -> bool:
@@ -39,4 +41,4 @@ def tabulated(
     rows: tuple[tuple[int | Fraction, int | Fraction], ...], elsewhere: int | Fraction
 ) -> StepFunction:
     points, levels = zip(*sorted(rows), strict=True)
-    return StepFunction(points, (elsewhere, *(each for level in levels for each in (level, elsewhere))))
+    return StepFunction(points, (elsewhere, *(step for level in levels for step in (level, elsewhere))))

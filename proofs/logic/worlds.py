@@ -10,7 +10,7 @@ from typing import Any
 
 from learners.subsets import all_subsets
 from proofs.logic import expressions as logic
-from proofs.logic.binders import Applied, Element, Sort, free_in, relation
+from proofs.logic.binders import Applied, Element, Sort, free_in, is_binder, relation
 from proofs.logic.expressions import Linear, Variable
 from proofs.logic.valuation import Valuation
 
@@ -71,9 +71,8 @@ class World(Valuation):
         return sets if sort is Sort.SET else product(sets, repeat=2)
 
     def _meaning(self, variable: Variable) -> Any:
-        if (
-            place := (variable, frozenset((e, self._bound.get(e)) for e in free_in(variable)))
-        ) not in self._meanings:
+        place = variable, frozenset((element, self._bound.get(element)) for element in free_in(variable))
+        if place not in self._meanings:
             found = self.plain(variable.key)
             if type(variable.key) is not Applied:
                 found = self._choose(logic.variables(logic.renamed_variable(variable, found))[0])
@@ -82,22 +81,26 @@ class World(Valuation):
 
     def plain(self, node: Any) -> Any:
         """The value of a formula or an element, or a key with members for its elements."""
-        match node:
-            case Applied("exists" | "sum" as name, (element, body)):
-                return (any if name == "exists" else sum)(each.plain(body) for each in self.each([element]))
-            case Applied(name, operands):
-                return MEANINGS[name](*map(self.plain, operands))
-            case Element(key=Applied()):
-                return self.plain(node.key)
-            case Element() if node in self._bound:
-                return self._bound[node]
-            case Element():
-                if node not in self._meanings:
-                    members = (a for a in self.attributes if self._choose(relation("has", node, a)))
-                    self._meanings[node] = frozenset(members)
-                return self._meanings[node]
-            case tuple():
-                return tuple(map(self.plain, node))
-            case Linear():
-                return self._sum(node)
-        return self(node) if isinstance(node, logic.Proposition) else node
+        if isinstance(node, Linear):
+            return self._sum(node)
+        if isinstance(node, logic.Proposition):
+            return self(node)
+        if type(node) is Element:
+            return self._bound[node] if node in self._bound else self._named(node)
+        if is_binder(node):
+            element, body = node.operands
+            return (any if node.operator == "exists" else sum)(
+                inner.plain(body) for inner in self.each([element])
+            )
+        if type(node) is Applied:
+            return MEANINGS[node.operator](*map(self.plain, node.operands))
+        return tuple(map(self.plain, node)) if isinstance(node, tuple) else node
+
+    def _named(self, attributes: Element) -> Any:
+        """The members of a set that no binder gives."""
+        if type(attributes.key) is Applied:
+            return self.plain(attributes.key)
+        if attributes not in self._meanings:
+            members = (a for a in self.attributes if self._choose(relation("has", attributes, a)))
+            self._meanings[attributes] = frozenset(members)
+        return self._meanings[attributes]

@@ -89,14 +89,14 @@ class Counting:
 
     def _tangled(self, formula: Bool) -> Proposition | None:
         """A condition that is no one attribute's, and that guards a term of one. Its two cases keep sums apart."""
-        for node in logic.walk(formula, lambda each: self._homes[each] is not _MANY):
+        for node in logic.walk(formula, lambda term: self._homes[term] is not _MANY):
             if isinstance(node, Gate | Conjunction) and node is not formula:
                 guard = node.guard if isinstance(node, Gate) else node
-                conditions = [each for each in logic.conjuncts(guard) if isinstance(each, Proposition)]
+                conditions = [part for part in logic.conjuncts(guard) if isinstance(part, Proposition)]
                 parts: list[Expr] = [*conditions, *(node.value.parts if isinstance(node, Gate) else ())]
-                homes = {self._homes[each] for each in parts}
+                homes = {self._homes[part] for part in parts}
                 if len(homes) == 2 and (
-                    shared := [each for each in conditions if self._homes[each] is _MANY]
+                    shared := [part for part in conditions if self._homes[part] is _MANY]
                 ):
                     return shared[0].operand if isinstance(shared[0], Negation) else shared[0]
         return None
@@ -110,7 +110,7 @@ class Counting:
             homes = (
                 self._names(term)
                 if isinstance(term, Variable)
-                else {self._homes[each] for each in logic.operands(term)}
+                else {self._homes[part] for part in logic.operands(term)}
             )
             self._homes[term] = next(iter(homes)) if len(homes) == 1 else _MANY
 
@@ -171,7 +171,7 @@ def _deciding(roots: Sequence[Bool | Linear], model: Substitution) -> Cell:
         if isinstance(node, Gate) and model(node.guard) is False:
             return [node.guard]
         if isinstance(node, Conjunction) and model(node) is False:
-            return [next(each for each in logic.in_creation_order(node.operands) if model(each) is False)]
+            return [next(part for part in logic.in_creation_order(node.operands) if model(part) is False)]
         return logic.operands(node)
 
     nodes = reached((node for root in roots for node in logic.outermost(root)), looked_at)
@@ -210,7 +210,7 @@ def _within_cell(
         parts.append(added_up(polynomial := multiplied_out(resolved(share))))
         for root, vertex in vertices(polynomial):
             yield logic.at_most(added_up(tangent(root, vertex)))
-    yield logic.implies(empty, conjoin(logic.equal_numbers(each, ZERO) for each in totals.values()))
+    yield logic.implies(empty, conjoin(logic.equal_numbers(total, ZERO) for total in totals.values()))
 
 
 def _tightest(comparisons: list[tuple[Linear, bool]]) -> list[tuple[Linear, bool]]:

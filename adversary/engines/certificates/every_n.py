@@ -21,7 +21,7 @@ def _stated(claim: Claim) -> ProvedClaim:
         count=claim.count,
         bound=None if claim.bound is None else str(claim.bound),
         strict=claim.strict,
-        invariants=[each.name for each in claim.invariants],
+        invariants=[entry.name for entry in claim.invariants],
     )
 
 
@@ -33,7 +33,7 @@ def certify(prover: FamilyProver, path: Path) -> bool:
             scope=prover.scope,
             claims=list(map(_stated, proved)),
             laws=prover.result().laws,
-            obligations=[(each.name, each.problems) for each in prover.obligations if each.proved],
+            obligations=[(entry.name, entry.problems) for entry in prover.obligations if entry.proved],
         )
         write_atomically(path, as_json(certificate))
     return bool(proved)
@@ -49,21 +49,21 @@ def verified(
 ) -> Verification:
     """A bound that is not among the learner's `own` claims needs nothing but its text."""
     bare = [
-        each
-        for each in certificate.claims
-        if each.id not in {claim.id for claim in own} and not each.invariants
+        entry
+        for entry in certificate.claims
+        if entry.id not in {claim.id for claim in own} and not entry.invariants
     ]
     claims = [
         *own,
-        *(Claim(each.id, bound=each.bound, count=each.count, strict=each.strict) for each in bare),
+        *(Claim(entry.id, bound=entry.bound, count=entry.count, strict=entry.strict) for entry in bare),
     ]
     notes: list[str] = []
 
     def check() -> Checked:
         stated = [_stated(claim) for claim in claims if claim.speaks_of(family.sample)]
-        for missing in (each for each in certificate.claims if each not in stated):
+        for missing in (entry for entry in certificate.claims if entry not in stated):
             raise Unproved(f"the learner has no claim {missing.id} as it is stated there")
-        prover = FamilyProver(family, scope, claims, budget, [each.id for each in certificate.claims])
+        prover = FamilyProver(family, scope, claims, budget, [entry.id for entry in certificate.claims])
         result = prover.run()
         notes.extend(result.notes)
         for claim in sorted(result.claims, key=lambda claim: claim.verdict != "refuted"):
@@ -72,7 +72,7 @@ def verified(
                     f"{claim.id} is {claim.verdict}: {claim.reason}", undecided=claim.verdict == "open"
                 )
         return Checked(
-            decided_again([each for each in prover.obligations if each.proved], solver, budget),
+            decided_again([entry for entry in prover.obligations if entry.proved], solver, budget),
             [f"{claim.statement}, in each of these games" for claim in result.claims],
             [TRANSLATION],
             result.has_floats,

@@ -48,9 +48,7 @@ def _factorised(value: Linear) -> tuple[Fraction, list[Linear]]:
     shared = list(map(monomial, common.elements()))
     if not rest.parts:
         return Fraction(rest.constant), shared
-    scale = Fraction(
-        math.gcd(*(c.numerator for _, c in addends)), math.lcm(*(c.denominator for _, c in addends))
-    )
+    scale = logic.content([coefficient for _, coefficient in addends])
     return scale, [*shared, rest.times(1 / scale)]
 
 

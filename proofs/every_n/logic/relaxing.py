@@ -8,7 +8,16 @@ from typing import Any
 from proofs.every_n.logic.normal_form import normal
 from proofs.every_n.logic.subterms import operator_of
 from proofs.logic.binders import Applied, Element, Sort, free_in, inside, instance
-from proofs.logic.expressions import ZERO, Expr, Flag, Floor, Product, Unknown, Variable, equal_numbers
+from proofs.logic.expressions import (
+    Expr,
+    Flag,
+    Floor,
+    Linear,
+    NonPositive,
+    Product,
+    Unknown,
+    Variable,
+)
 from proofs.logic.polynomials import remembered
 from proofs.logic.smtlib import Writer, applied
 
@@ -23,12 +32,15 @@ class RelaxingWriter(Writer):
     def __init__(self, quantifiers: bool = False, exact: bool = False) -> None:
         super().__init__()
         self._quantifiers, self._exact = quantifiers, exact
+        self._is_real = not (quantifiers or exact)
         self._functions: dict[object, str] = {}
         self._lines += [f"(declare-sort {sort} 0)" for sort in (Sort.ATTRIBUTE, Sort.SET, Sort.PART)]
 
     def sort_of(self, node: Any) -> str:
         sort = node.sort if isinstance(node, Element) else super().sort_of(node)
-        return "Real" if sort == "Int" and not (self._quantifiers or self._exact) else sort
+        if isinstance(node, Product) and node.integer and not self._exact:
+            sort = "Int"
+        return "Real" if sort == "Int" and self._is_real else sort
 
     def _define(self, node: Expr) -> None:
         self.names[node] = self._text(node)
@@ -37,8 +49,10 @@ class RelaxingWriter(Writer):
         match node:
             case Flag(Applied("unsplit", (condition,))):
                 return self._reference(condition)
+            case NonPositive(gap):
+                return self._comparison("<=", gap)
             case Flag(Applied("zero", (gap,))):
-                return self._reference(equal_numbers(gap, ZERO))
+                return self._comparison("=", gap)
             case Flag(Applied("same", pair)):
                 return applied("=", map(self._unknown, pair))
             case Unknown(Applied("whole", (element,))):
@@ -48,6 +62,15 @@ class RelaxingWriter(Writer):
         if isinstance(node, Variable | Floor) or (isinstance(node, Product) and not self._exact):
             return self._unknown(node)
         return self._operation(node)
+
+    def _comparison(self, operator: str, gap: Linear) -> str:
+        text = self._reference(gap)
+        if gap.integer and self._is_real:
+            self._lines.append(f"(assert (let ((g {text})) (or (<= g (- 1.0)) (= g 0.0) (>= g 1.0))))")
+        elif gap.integer and all(self.sort_of(term) == "Int" for term in gap.parts):
+            # Under a quantifier, z3 is several times quicker with Ints that are not converted.
+            return f"({operator} {self._sum(gap, '')} 0)"
+        return f"({operator} {text} 0.0)"
 
     def _unknown(self, node: Any) -> str:
         """One function serves all nodes that differ only in their free elements."""
