@@ -1,7 +1,9 @@
 """Telling the user's own code from Python's, an installed package's and this product's."""
 
+import importlib.util
 import sys
 import sysconfig
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from types import ModuleType
@@ -19,6 +21,15 @@ def is_installed(filename: str) -> bool:
     return not {"site-packages", "dist-packages"}.isdisjoint(path.parts) or any(
         map(path.is_relative_to, _INSTALLED)
     )
+
+
+def places_of(module: str) -> list[Path]:
+    """Where an import would look now. A package with no `__init__.py` may have several folders."""
+    with suppress(ValueError):
+        if spec := importlib.util.find_spec(module):
+            places = spec.submodule_search_locations or [str(spec.origin)] * spec.has_location
+            return list(map(Path, places))
+    return []
 
 
 def package_of(value: object) -> str:

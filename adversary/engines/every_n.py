@@ -19,7 +19,7 @@ from adversary.results.files import write_atomically
 from adversary.results.records import ClaimResult, ObligationResult
 from adversary.results.theorems import FamilyScope, Theorems
 from adversary.states.model import Model
-from adversary.states.watching import held
+from adversary.states.watching import Watch, held
 from learners.errors import BrokenLearner, InvalidInput
 from learners.games.game import Game
 from learners.games.rounds import Count
@@ -136,7 +136,9 @@ class FamilyProver:
         if not (claims := self.claims_that_are("open")):
             return
         try:
-            self._system = GenericSystem(self.family, clock, self._support)
+            self._system = GenericSystem(
+                self.family, clock, self._support, Watch(self.family.sample.learner).from_now_on
+            )
             proofs = Proofs(self._system, claims, clock, self._record)
             if proofs.induction.excludes_sizes():
                 self.notes.append(

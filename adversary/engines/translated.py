@@ -24,7 +24,12 @@ def translated(
     """The game as formulas. If CPython disagrees with them, they are dropped and the block ends early."""
     if session.ledger.why_untranslated is not None:
         raise Untranslatable(DROPPED)
-    translator = Translator(clock, session.recheck.of_translation, minds_rounding)
+    translator = Translator(
+        clock,
+        session.recheck.of_translation,
+        minds_rounding,
+        watches=[watch.from_now_on for watch in session.recheck.watches if watch.heap.functions],
+    )
     try:
         with session.borrowing():
             system = TransitionSystem(session.game, translator, session.ledger.support)

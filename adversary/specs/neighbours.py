@@ -1,14 +1,13 @@
 """The files beside a user's file that it imports, found without running it."""
 
 import ast
-import importlib.util
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
 from learners.errors import InvalidInput
-from learners.origins import PRODUCT, is_installed
+from learners.origins import PRODUCT, is_installed, places_of
 
 
 def local_files(folder: Path, module: str) -> list[Path]:
@@ -49,19 +48,10 @@ def require_own_neighbours(folder: Path, *first: Path) -> None:
     for neighbour in with_imports(folder, first)[len(first) :]:
         own = folder / neighbour.relative_to(folder).parts[0]
         gives_way = own.stem in PRODUCT or not (own.is_file() or (own / "__init__.py").exists())
-        for found in _places_of(own.stem):
+        for found in places_of(own.stem):
             if not (
                 (gives_way and is_installed(str(found))) or found.resolve().is_relative_to(own.resolve())
             ):
                 raise InvalidInput(
                     f"{first[0]} imports {own}, and could be given {found}, which has the same name. Rename one of the two."
                 )
-
-
-def _places_of(module: str) -> list[Path]:
-    """Where an import would look now. A package with no `__init__.py` may have several folders."""
-    with suppress(ValueError):
-        if spec := importlib.util.find_spec(module):
-            places = spec.submodule_search_locations or [str(spec.origin)] * spec.has_location
-            return list(map(Path, places))
-    return []

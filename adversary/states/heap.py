@@ -11,7 +11,6 @@ A snapshot that meets anything which `layouts.py` cannot read is opaque, and its
 """
 
 import dis
-import importlib.util
 import inspect
 import logging
 import marshal
@@ -37,7 +36,7 @@ from adversary.states import layouts
 from adversary.states.layouts import Contents, Globals, Layout
 from adversary.states.shuffled_sets import PLAIN_TYPES
 from learners.exact.rewriting import code_objects
-from learners.origins import PRODUCT, is_installed, is_users, package_of
+from learners.origins import PRODUCT, is_installed, is_users, package_of, places_of
 
 _ATOMS = frozenset({type(None), type(...), bool, int, float, complex, str, bytes})
 _VALUES = (Decimal, range, date, timedelta, PurePath, re.Pattern)
@@ -49,6 +48,7 @@ _CACHE = type(cache(abs))
 # Code with one of the first names can reach any global, and with one of the second it can alter a function.
 _REFLECTION = {"globals", "eval", "exec", "modules", "__globals__", "f_globals", "__subclasses__"}
 _REWIRING = {"__code__", "__defaults__", "__kwdefaults__", "setattr", "eval", "exec"}
+_IMPORTING = {"import_module", "__import__", "reload"}
 
 
 class Entry(NamedTuple):
@@ -213,8 +213,8 @@ class Heap:
         if kind is random.Random or kind.__module__.startswith("numpy.random"):
             self.generators.append(value)
             return None
-        if kind is Globals:
-            layout = layouts.GLOBALS
+        if kind is Globals or value is layouts.UNKNOWN_MODULE:
+            layout = layouts.GLOBALS if kind is Globals else layouts.UNREADABLE
         elif not self._is_users(kind):
             is_code = callable(value) or hasattr(kind, "__get__")
             if package == "typing" or (layout.is_opaque and is_code) or kind.__module__ == "numpy.dtypes":
@@ -267,6 +267,8 @@ class Heap:
                     assigned.add(step.argval)
                 if step.opname == "IMPORT_NAME":
                     yield from _imported(step.argval, namespace, earlier.argval, steps[place - 2].argval)
+            if not _IMPORTING.isdisjoint(code.co_names) or _looks_up_a_module(code):
+                yield layouts.UNKNOWN_MODULE
             if "environ" in code.co_names:
                 yield Globals(vars(os), ["environ"])
             if not _REFLECTION.isdisjoint(code.co_names):
@@ -279,6 +281,11 @@ class Heap:
             yield Globals(namespace, variables)
 
 
+def _looks_up_a_module(code: CodeType) -> bool:
+    """Whether it may take any module but its own from `sys.modules`."""
+    return {"sys", "modules", "__name__"}.intersection(code.co_names) == {"sys", "modules"}
+
+
 def _write_function(function: FunctionType, contents: Contents) -> None:
     function.__code__, function.__defaults__, function.__kwdefaults__ = contents[:3]
 
@@ -286,8 +293,7 @@ def _write_function(function: FunctionType, contents: Contents) -> None:
 def _imported(name: str, namespace: dict[str, object], members: Any, level: int) -> Iterator[ModuleType]:
     """A module of the user's that a function imports is imported now, so that its start is known."""
     with suppress(Exception):
-        spec = None if level else importlib.util.find_spec(name.partition(".")[0])
-        if level or (spec and spec.has_location and not is_installed(str(spec.origin))):
+        if level or not all(is_installed(str(place)) for place in places_of(name.partition(".")[0])):
             yield __import__(name, namespace, None, members, level)
 
 

@@ -127,6 +127,7 @@ _NATIVE: dict[type, Layout] = {
 }
 _ARRAY = Layout(_read_array, _write_array, True)
 UNREADABLE = Layout(lambda value: [], is_opaque=True)
+UNKNOWN_MODULE = type("module that is looked up by name", (), {})()  # which module is not known beforehand
 # A cache can only be emptied. Its second item is None while it is empty.
 CACHE = Layout(
     lambda function: [function.__wrapped__, function.cache_info().currsize or None],

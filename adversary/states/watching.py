@@ -1,7 +1,7 @@
 """What a learner's code can reach: whether it changes any of that, and whether it can see the order of a set."""
 
 import ast
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cached_property
 from itertools import islice
@@ -10,7 +10,7 @@ from types import FunctionType
 from adversary.states import layouts
 from adversary.states.adapters import as_model
 from adversary.states.freezing import Frozen, freeze, require_no_sharing
-from adversary.states.heap import Entry
+from adversary.states.heap import Entry, Sentry
 from adversary.states.keeping import keeper_of
 from adversary.states.model import Model
 from adversary.states.views import as_data
@@ -75,6 +75,19 @@ class Watch:
         if self.heap.chance(of_its_own=True) != self._chance:
             return "a generator of random numbers"
         return next(filter(None, map(self._change_in, self.keeper.first.entries)), None)
+
+    def from_now_on(self) -> Callable[[], bool]:
+        """Return a quick test that all which the learner's code can reach is still as it was at the start.
+
+        A model is put at its start for this. Any draw of a random number counts as a change.
+        """
+        entries, heap = self.keeper.first.entries, self.heap
+        if self.is_model:
+            self.keeper.at_start()
+        sentry, chance = Sentry(entries), heap.chance()
+        return lambda: (
+            heap.chance() == chance and (sentry.sees_no_change() or not any(map(self._change_in, entries)))
+        )
 
     def _change_in(self, entry: Entry) -> str | None:
         owner, layout, contents = entry

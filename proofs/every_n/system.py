@@ -34,7 +34,7 @@ from proofs.translation.checking import agrees
 from proofs.translation.containers import length, truth
 from proofs.translation.runtime import Evaluation
 from proofs.translation.shapes import Columns, instantiated
-from proofs.translation.translator import Translator
+from proofs.translation.translator import Translator, Watch
 from proofs.translation.values import (
     INT,
     Collection,
@@ -64,14 +64,16 @@ class _Sized(NamedTuple):
 class GenericSystem(TransitionSystem):
     columns = Columns()
 
-    def __init__(self, family: Family, clock: Clock, claims: Sequence[Claim] = ()) -> None:
+    def __init__(self, family: Family, clock: Clock, claims: Sequence[Claim] = (), *watches: Watch) -> None:
         self.family, sample = family, family.sample
         self._takes, self._model = (
             inspect.signature(family.maker).parameters,
             getattr(sample.learner, "as_fields", None),
         )
         _require_covered(family)
-        super().__init__(sample, Translator(clock, minds_rounding=True, mode="generic"), claims)
+        super().__init__(
+            sample, Translator(clock, minds_rounding=True, mode="generic", watches=watches), claims
+        )
         # A class of r clauses has the size k=r too, but only at K=1.
         self._unsettled = {"k"} if "K" in family.free and "K" in sample.targets.parameter_names else set()
         self.free = {name: Number(logic.number((b"size", name), True), INT) for name in family.free}

@@ -1,7 +1,8 @@
 """Calls: to a model, to a function compiled again, or to Python itself if nothing in the call varies.
 
-A native call runs once for all paths, so it must change nothing. A change to what translated code made is refused here.
-A change to anything else is one to the learner or its globals, which the tests of a learner's conformance look for.
+A native call runs once for all paths, so it must change nothing: neither what translated code made, nor anything else
+that the learner can reach. Both are tested after each such call. So whichever of them a real run makes, it finds the
+globals as they were at the start, and gets the result that it got here.
 """
 
 import operator
@@ -21,7 +22,18 @@ from proofs.translation.containers import special
 from proofs.translation.heap import fresh, frozen, has_rows, is_mutable
 from proofs.translation.loops import collect, stream_of
 from proofs.translation.merging import cases_of, merge_all
-from proofs.translation.paths import RUN, Region, boxed, branches, explore, is_in_try, join, split, throw
+from proofs.translation.paths import (
+    RUN,
+    Region,
+    boxed,
+    branches,
+    explore,
+    is_in_try,
+    join,
+    require_no_side_effect,
+    split,
+    throw,
+)
 from proofs.translation.records import is_by_value
 from proofs.translation.rewriting import rewritten
 from proofs.translation.shapes import alike
@@ -130,6 +142,8 @@ def natively(function: Model, /, *arguments: Value, **keywords: Value) -> Value:
         raise
     except Exception as error:
         throw(error)
+    finally:
+        require_no_side_effect()
 
 
 def _is_inert(value: Value) -> bool:

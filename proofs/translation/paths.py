@@ -81,6 +81,9 @@ class Run:
     known: Mapping[Proposition, bool]  # the conditions whose value the caller has fixed
     mode: Mode
     is_claim: bool
+    is_undisturbed: Callable[
+        [], bool
+    ]  # whether all that the learner can reach is still as it was at the start
     arrange: Callable[[list[Item]], list[Item]] | None = None  # puts the members of a set in an order
     regions: list[Region] = field(default_factory=list)
     branches: list[Branch] = field(default_factory=list)
@@ -104,6 +107,13 @@ class Run:
 
 
 RUN: ContextVar[Run] = ContextVar("RUN")
+
+
+def require_no_side_effect() -> None:
+    if not RUN.get().is_undisturbed():
+        raise Unsupported(
+            "a call that changes a global or a class attribute, or draws a random number (keep all that changes in fields)"
+        )
 
 
 def write(cell: Value, value: Value) -> Value:

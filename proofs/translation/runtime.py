@@ -37,6 +37,7 @@ from proofs.translation.paths import (
     join,
     leave,
     noted,
+    require_no_side_effect,
     scoped,
     split,
     throw,
@@ -97,6 +98,7 @@ def evaluate(run: Run, function: Value, /, *arguments: Value, **keywords: Value)
     token = RUN.set(run)
     try:
         exits = explore(Region(role="catches"), lambda: frozen(call(function, *arguments, **keywords)))
+        require_no_side_effect()  # going through a global iterator is no call
     except InvalidInput:
         raise
     except (Unsupported, *_UNFORESEEN) as construct:

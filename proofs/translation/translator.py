@@ -7,6 +7,7 @@ its dicts and sets were filled, so `require_order_unread` must show that this ca
 """
 
 import itertools
+import operator
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any
@@ -19,6 +20,7 @@ from proofs.translation.runtime import Evaluation, evaluate
 from proofs.translation.shapes import Arrange, alike, backwards, in_both_orders, remade
 from proofs.translation.values import Item, Untranslatable, Value, is_symbolic
 
+Watch = Callable[[], Callable[[], bool]]  # it returns a test that a learner's code has changed nothing since
 DEPENDS_ON_ORDER = "the result depends on the order of a set or dict"
 _UNORDERED_NAMES = ("state", "after")
 
@@ -51,7 +53,9 @@ class Translator:
         recheck: Callable[[Sequence[Call]], None] = lambda calls: None,
         minds_rounding: bool = False,
         mode: Mode = "fixed",
+        watches: Sequence[Watch] = (),
     ) -> None:
+        self._watches = watches
         self._clock, self._recheck, self._minds_rounding, self._mode = clock, recheck, minds_rounding, mode
         self._made: dict[Hashable, Translation] = {}
         self._last: dict[Hashable, Translation] = {}
@@ -79,7 +83,15 @@ class Translator:
         return self._last[key].outcome
 
     def _run(self, call: Translation, **settings: Any) -> Evaluation[Value]:
-        run = Run(self._clock, call.known, call.mode or self._mode, is_claim=not call.arguments, **settings)
+        tests, mode = [begin() for begin in self._watches], call.mode or self._mode
+        run = Run(
+            self._clock,
+            call.known,
+            mode,
+            not call.arguments,
+            lambda: all(map(operator.call, tests)),
+            **settings,
+        )
         return evaluate(run, call.function, *call.arguments, **call.keywords)
 
     def translate(

@@ -1,0 +1,102 @@
+"""Models that change something outside their fields, too late or too rarely for a sampled run to show it.
+
+Each would make one mistake at n=1 but for that change. The expected counts come from a plain loop in another process.
+"""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+MODEL = """
+import importlib, random, sys
+{before}
+
+class Model:
+    def __init__(self, n):
+        self.on, self.t = 1, 0
+
+    def predict(self, x):
+        return int(self.on and x[0])
+
+    def update(self, x, y):
+        {step}
+        if {relapses}:
+            self.on = 1
+        elif x[0]:
+            self.on = y
+"""
+LOOP = """
+from m import Model
+model, mistakes = Model(1), 0
+for _ in range(200_000):
+    mistakes += model.predict([1])
+    model.update([1], 0)
+print(mistakes)
+"""
+CLOCK = "NOW = 0\ndef tick():\n    global NOW\n    NOW += 1\n    return NOW % 5000 == 0"
+EPOCHS = "EPOCH = 0\ndef begin():\n    global EPOCH\n    EPOCH += 1\ndef end():\n    global EPOCH\n    EPOCH -= 1\n"
+COUNT = "self.t = (self.t + 1) % 5000; "
+CASES = {
+    "a folder with no __init__.py": ("", "from parts.clock import tick", "tick()"),
+    "import_module": ("", "pass", "importlib.import_module('clock').tick()"),
+    "sys.modules": ("import clock", "pass", "sys.modules['clock'].tick()"),
+    "a seeded generator": ("R = random.Random(0)", "self.t += 1", "self.t > 5000 and R.random() < 0.001"),
+    "the global generator": ("random.seed(0)", "self.t += 1", "self.t > 5000 and random.random() < 0.001"),
+    "a table of hooks": (EPOCHS, COUNT + "{4321: begin}.get(self.t, int)()", "EPOCH >= 30"),
+    "two hooks that cancel": (EPOCHS, COUNT + "{4321: begin, 4400: end}.get(self.t, int)()", "EPOCH"),
+    "a method of a global": (
+        "import collections\nQ = collections.deque([0] * 30)\nHOOKS = {4321: Q.clear}",
+        COUNT + "HOOKS.get(self.t, int)()",
+        "not Q.count(0)",
+    ),
+}
+
+
+def mistakes_in_a_plain_loop(loop):
+    return int(subprocess.run([sys.executable, "-c", loop], capture_output=True, check=True).stdout)
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_a_late_change_gets_no_upper_bound_that_it_breaks(cli, name):
+    before, step, relapses = CASES[name]
+    Path("parts").mkdir()
+    for path in ("clock.py", "parts/clock.py"):
+        Path(path).write_text(CLOCK)
+    Path("m.py").write_text(MODEL.format(before=before, step=step, relapses=relapses))
+    assert mistakes_in_a_plain_loop(LOOP) > 10
+    output = cli("search", "m.py:Model", "n=1", "k=1", "--form", "list", "--time", 4, "--json")
+    assert "draws random numbers" in output.err or output.json["upper"] is None
+    proof = cli("prove", "m.py:Model", "n=1", "k=1", "--form", "list", "--bound", 5, "--time", 200)
+    assert (proof.code, "cannot translate" in proof.err) == (2, True)
+
+
+WARNS = """
+LOG = []
+
+def warn():
+    LOG.append("dense")
+
+class Model:
+    def __init__(self, n):
+        self.w = [1] * n
+
+    def predict(self, x):
+        return int(len(LOG) > 100 or any(w and bit for w, bit in zip(self.w, x)))
+
+    def update(self, x, y):
+        if sum(x) > 200:
+            {warn}
+        if not y:
+            self.w = [0 if bit else w for w, bit in zip(self.w, x)]
+"""
+
+
+@pytest.mark.parametrize(("warn", "verdict"), [("warn()", "open"), ("len(LOG)", "proved")])
+def test_a_change_that_needs_a_large_n_stops_a_proof_for_every_n(cli, warn, verdict):
+    Path("m.py").write_text(WARNS.format(warn=warn))
+    loop = LOOP.replace("Model(1)", "Model(201)").replace("[1]", "[1] * 201").replace("200_000", "1000")
+    assert (mistakes_in_a_plain_loop(loop) > 201) == (verdict == "open")
+    output = cli("prove", "m.py:Model", "n=any", "k=any", "--bound", "n", "--time", 200, "--json")
+    assert [claim["verdict"] for claim in output.json["claims"]] == [verdict]
