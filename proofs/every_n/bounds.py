@@ -22,7 +22,7 @@ _FUNCTIONS = {
 
 
 def bound_of(bound: object, parameters: Mapping[str, Value], system: GenericSystem) -> Evaluation[Value]:
-    """It fails where it may be undefined. It is known to be well formed."""
+    """The value of a bound that is known to be well formed. The translation fails where the bound may be undefined."""
     tree = ast.parse(str(bound).strip().replace("^", "**"), mode="eval")
     names = sorted({node.id for node in ast.walk(tree) if isinstance(node, ast.Name)})
     known = only({name: v for name, v in parameters.items() if is_number(v)} | _FUNCTIONS, names)

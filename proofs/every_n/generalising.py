@@ -108,7 +108,7 @@ def _ranges(inferred: Inferred) -> Iterator[tuple[Slot, Fraction]]:
                 if ends and None not in ends:
                     yield (
                         Slot(_ENDS[end], reach.role, register),
-                        extreme(Fraction(each or 0) for each in ends),
+                        extreme(Fraction(text or 0) for text in ends),
                     )
 
 
@@ -118,7 +118,7 @@ def _fitted(
     """A slope for each name, and a constant, by least squares."""
     if not table:
         return []
-    points = np.array([[float(Fraction(each)) for each in (*row, value)] for row, value in table])
+    points = np.array([[float(Fraction(text)) for text in (*row, value)] for row, value in table])
     means = points.mean(axis=0)
     centred = points - means
     slopes = np.linalg.lstsq(centred[:, :-1], centred[:, -1], rcond=None)[0]
@@ -139,10 +139,10 @@ def _continued(value: Fraction, raised: Mapping[str, Fraction], base: Mapping[st
 
 def _sum_of(products: Sequence[tuple[str, str]]) -> str:
     def bracketed(text: str) -> str:
-        return f"({text})" if any(each in text for each in (" + ", " - ", " in ")) else text
+        return f"({text})" if any(sign in text for sign in (" + ", " - ", " in ")) else text
 
     addends = [
-        " * ".join(bracketed(each) for each in pair if each != "1") or "1"
+        " * ".join(bracketed(factor) for factor in pair if factor != "1") or "1"
         for pair in products
         if pair[0] != "0"
     ]
@@ -176,19 +176,19 @@ def _written(texts: Mapping[Slot, str], parameters: Sequence[str]) -> Guess:
             [_over(role, "sum", share) for role, share in shares.items() if share != "0"]
         )
     function = partial(function_of, ["state", "target", EVERY_ATTRIBUTE, *parameters])
-    stated = [Invariant(each, function(each)) for each in invariants]
+    stated = [Invariant(text, function(text)) for text in invariants]
     claims = [
         Claim(
             inferred_name(count),
             bound=0,
             count=cast(Count, count),
             invariants=stated,
-            potential=function(each),
+            potential=function(text),
         )
-        for count, each in potentials.items()
+        for count, text in potentials.items()
     ]
     lines = [
-        *(("invariant", each) for each in invariants),
-        *((f"Φ of {count}", each) for count, each in potentials.items()),
+        *(("invariant", text) for text in invariants),
+        *((f"Φ of {count}", text) for count, text in potentials.items()),
     ]
     return Guess(claims, lines)

@@ -75,7 +75,7 @@ def forall(over: Iterable[Element], body: Bool) -> Bool:
 
 
 def total(over: Sequence[Element], summand: Linear) -> Linear:
-    """The first element is the outermost, as in the source."""
+    """The sum over all values of the elements. The first is the outermost, as in the source."""
     for element in reversed(over):
         summand = function("sum", *_bound(element, summand), integer=summand.integer)
     return summand

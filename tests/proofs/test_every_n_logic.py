@@ -10,6 +10,7 @@ import pytest
 from proofs.every_n.logic import laws
 from proofs.every_n.logic.normal_form import normal
 from proofs.every_n.logic.refuting import proof_of
+from proofs.every_n.logic.relaxing import RelaxingWriter
 from proofs.logic import binders
 from proofs.logic.binders import UNIVERSE, Element, Sort, exists, forall, fresh, function, size, total
 from proofs.logic.expressions import (
@@ -188,3 +189,25 @@ def test_what_is_proved_is_true():
             assert all(map(holds, worlds)), seed
             proved += bool(worlds)
     assert proved >= 10
+
+
+def test_an_unknown_function_is_shared_only_by_what_differs_in_its_elements():
+    pairs = total([A], gate(both(has(S, A), has(T, A)), weight(A)))
+    assert is_proved(at_most(weight_of(S), weight_of(T)), binders.same(S, T))
+    assert not is_proved(at_most(weight_of(S), weight_of(T)))
+    assert not is_proved(at_most(pairs, weight_of(T)))
+    assert not is_proved(forall([A, B], at_most(weight(A), weight(B))))
+
+
+def test_the_halves_of_a_part_are_told_apart_and_bound_with_it():
+    part = fresh(Sort.PART)
+    plain, negated = binders.halves(part)
+    inside = forall([part], forall([A], implies(has(plain, A), has(negated, A))))
+    assert not binders.free_in(inside)
+    assert is_proved(forall([part], at_most(size(plain), size(negated))), inside)
+    assert not is_proved(forall([part], at_most(size(negated), size(plain))), inside)
+
+
+def test_whole_numbers_under_a_quantifier_are_not_converted_to_reals():
+    """With the conversion, z3 may run out of steps on k-cnf."""
+    assert "to_real" not in RelaxingWriter(quantifiers=True).assertions([normal(laws.of_sizes())])

@@ -85,7 +85,7 @@ def law_of_count(total: Any) -> Bool:
 
 @remembered
 def _quantifiers(part: Any, sign: bool | None) -> frozenset[Any]:
-    """The outermost ones that a formula may assert, or with False that it may deny, or with None either."""
+    """The outermost quantifiers that a formula may assert, or with False that it may deny, or with None either."""
     if operator_of(part) == "exists":
         return frozenset([] if sign is False else [part])
     if isinstance(part, Quantity):

@@ -124,7 +124,7 @@ def _summand_of(value: Linear, over: Element) -> Linear:
 
 
 def stages(candidates: Sequence[Lemma], facts: list[Bool], clock: Clock) -> Iterator[list[Lemma]]:
-    """Those that follow from the facts, to which the caller adds after each stage. Products with a count come last."""
+    """The candidates that follow from the facts, to which the caller adds after each stage. Products with a count come last."""
     untried, asked = list(candidates), None
     for only_linear in (True, True, False, False):
         wanted = [

@@ -66,7 +66,7 @@ def proof_of(
 
 
 def _about(goal: Bool, coverings: Sequence[Bool]) -> list[Bool]:
-    """Those that bound a sum which the goal has, and which is not just the size of a set or of the state."""
+    """The coverings that bound a sum which the goal has, and which is not just the size of a set or of the state."""
     images = {
         total
         for total in having("sum", subterms(goal))
