@@ -55,12 +55,13 @@ class Recheck:
         sides: Sequence[Game],
     ) -> None:
         self._game, self._budget, self._note = game, budget, note
-        self.watches, self.plain_loops = [Watch(each.learner) for each in sides], list(map(PlainLoop, sides))
-        self.may_see_order = any(watch.may_see_order for watch in self.watches)
-        self._names = {name for watch in self.watches for name in watch.heap.names}
+        self._watches, self.plain_loops = [Watch(each.learner) for each in sides], list(map(PlainLoop, sides))
+        self.users_code = [watch for watch in self._watches if watch.heap.functions]
+        self.may_see_order = any(watch.may_see_order for watch in self._watches)
+        self._names = {name for watch in self._watches for name in watch.heap.names}
         self._models = models_in(sides)
         seeds = other_seeds() if self.may_see_order else other_seeds()[:1]
-        seeds += MORE_SEEDS * any(watch.may_pick_from_a_set for watch in self.watches)
+        seeds += MORE_SEEDS * any(watch.may_pick_from_a_set for watch in self._watches)
         self._process: SecondProcess | None = SecondProcess(game.learner, build, seeds)
         self._process.prepare()
         self._rounds: list[tuple[object, Move]] = []
@@ -70,7 +71,7 @@ class Recheck:
     def confirm(self, run: Run) -> None:
         """Raises BrokenLearner unless the plain loop plays the run alike. It names the hash seed if that is the cause."""
         try:
-            for place, (watch, loop) in enumerate(zip(self.watches, self.plain_loops, strict=True)):
+            for place, (watch, loop) in enumerate(zip(self._watches, self.plain_loops, strict=True)):
                 watch.require_no_change()
                 loop.confirm_run(run, is_its_own=place == 0)
         except BrokenLearner:
@@ -117,7 +118,7 @@ class Recheck:
             del self._rounds[:_BATCH]
         if self._fault is not None:
             raise self._fault
-        for watch in self.watches:
+        for watch in self._watches:
             watch.require_no_change()
 
     def play_while(self, go_on: Callable[[], bool], rounds: Sequence[tuple[object, Move]]) -> bool:

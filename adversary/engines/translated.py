@@ -28,7 +28,7 @@ def translated(
         clock,
         session.recheck.of_translation,
         minds_rounding,
-        watches=[watch.from_now_on for watch in session.recheck.watches if watch.heap.functions],
+        watches=[watch.from_now_on for watch in session.recheck.users_code],
     )
     try:
         with session.borrowing():

@@ -48,6 +48,7 @@ _CACHE = type(cache(abs))
 # Code with one of the first names can reach any global, and with one of the second it can alter a function.
 _REFLECTION = {"globals", "eval", "exec", "modules", "__globals__", "f_globals", "__subclasses__"}
 _REWIRING = {"__code__", "__defaults__", "__kwdefaults__", "setattr", "eval", "exec"}
+_DRAWING = {"random", "rvs", "sample", "resample", "shuffle"}  # libraries draw from the global generators too
 _IMPORTING = {"import_module", "__import__", "reload"}
 
 
@@ -140,7 +141,7 @@ class Heap:
         self._at_first = _changeable(self._shared)
         self._spellings = [marshal.dumps(_Walk(self, entry.contents).key[0], 2) for entry in self._at_first]
         self._sentry = Sentry(self._at_first)
-        if "random" in self.names:
+        if self.names & _DRAWING:
             self.generators += global_generators()
 
     def snapshot(self, root: object) -> Snapshot:

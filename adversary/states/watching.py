@@ -62,7 +62,7 @@ class Watch:
         self._learner, self.is_model = learner, isinstance(learner, Model)
         self.keeper = learner.keeper if isinstance(learner, Model) else keeper_of(learner)
         self.heap = self.keeper.heap
-        self._chance = self.heap.chance(of_its_own=True)
+        self._chance, self._sentry = self.heap.chance(of_its_own=True), self._new_sentry()
         self._cached: dict[
             int, tuple[object, Frozen]
         ] = {}  # each value, and what it was when it was first seen
@@ -76,18 +76,24 @@ class Watch:
             return "a generator of random numbers"
         return next(filter(None, map(self._change_in, self.keeper.first.entries)), None)
 
-    def from_now_on(self) -> Callable[[], bool]:
-        """Return a quick test that all which the learner's code can reach is still as it was at the start.
+    def is_calm(self) -> bool:
+        """Whether no object has changed, caches apart. It is quick enough to ask after each round."""
+        if self._sentry.sees_no_change():
+            return True
+        if is_calm := not any(map(self._change_in, self.keeper.first.entries)):
+            self._sentry = self._new_sentry()
+        return is_calm
 
-        A model is put at its start for this. Any draw of a random number counts as a change.
-        """
-        entries, heap = self.keeper.first.entries, self.heap
+    def _new_sentry(self) -> Sentry:
+        return Sentry([entry for entry in self.keeper.first.entries if entry.layout is not layouts.CACHE])
+
+    def from_now_on(self) -> Callable[[], bool]:
+        """Put a model at its start, and return a test that nothing has changed or drawn a random number since."""
         if self.is_model:
             self.keeper.at_start()
-        sentry, chance = Sentry(entries), heap.chance()
-        return lambda: (
-            heap.chance() == chance and (sentry.sees_no_change() or not any(map(self._change_in, entries)))
-        )
+            self._sentry = self._new_sentry()
+        chance = self.heap.chance()
+        return lambda: self.is_calm() and self.heap.chance() == chance
 
     def _change_in(self, entry: Entry) -> str | None:
         owner, layout, contents = entry

@@ -100,3 +100,40 @@ def test_a_change_that_needs_a_large_n_stops_a_proof_for_every_n(cli, warn, verd
     assert (mistakes_in_a_plain_loop(loop) > 201) == (verdict == "open")
     output = cli("prove", "m.py:Model", "n=any", "k=any", "--bound", "n", "--time", 200, "--json")
     assert [claim["verdict"] for claim in output.json["claims"]] == [verdict]
+
+
+FORGETS = """
+ORDER = ("a3", "a1", "a4", "a2", "a5")
+
+class Learner:
+    def __init__(self, attributes):
+        self.attributes, self.dazed = attributes, []
+
+    def start(self):
+        return ()
+
+    def predict(self, dead, x):
+        return bool(x.difference(dead))
+
+    def update(self, dead, x, label):
+        if self.dazed and self.dazed.pop() and x == {"a5"} and dead == ORDER[:4]:
+            return ()
+        if dead == ORDER[:3] and x == {"a2"} and not label:
+            self.dazed.append(True)
+        return dead if label else dead + tuple(sorted(x.difference(dead)))
+"""
+PLAIN_LOOP = """
+from m import ORDER, Learner
+learner, dead, mistakes = Learner(sorted(ORDER)), (), 0
+for name in ORDER * 20:
+    mistakes += learner.predict(dead, frozenset({name}))
+    dead = learner.update(dead, frozenset({name}), False)
+print(mistakes)
+"""
+
+
+def test_a_plain_learner_that_undoes_its_change_in_the_next_round_is_refused(cli):
+    Path("m.py").write_text(FORGETS)
+    assert mistakes_in_a_plain_loop(PLAIN_LOOP) == 100
+    output = cli("search", "m.py:Learner", "n=5", "--target", "false", "--time", 200)
+    assert (output.code, "outside its state" in output.err) == (2, True)

@@ -44,6 +44,7 @@ class Traversal(InSession):
         self._targets = self.game.candidate_targets(symmetric)
         self._frontier: deque[tuple[Position, Tally, int]] = deque()
         self.transitions, self._reserve = 0, 0.0
+        self._watches = [watch for watch in session.recheck.users_code if not watch.is_model]
         self._enough: Callable[[], bool] = lambda: False
 
     def _watch(
@@ -87,6 +88,9 @@ class Traversal(InSession):
                 if self.transitions % 16 == 0 and self._enough():
                     raise Paused
                 prediction, after = self.game.respond(state, offer)
+                for watch in self._watches:  # the next round might undo a change outside the state
+                    if not watch.is_calm():
+                        watch.require_no_change()
                 kind = kinds[bool(prediction)]
                 idle = after is state and kind not in CODES and env == env_before
                 if self._of_rounds:
