@@ -23,6 +23,12 @@ from learners.exact.arithmetic import HELPERS, Made, exact_result
 from learners.exact.rewriting import MARK, code_objects, counterparts
 from learners.origins import is_generated, is_users
 
+_WRAPPERS: dict[type, list[str]] = {  # each with the attributes that it is made from
+    MethodType: ["__func__", "__self__"],
+    staticmethod: ["__func__"],
+    classmethod: ["__func__"],
+    property: ["fget", "fset", "fdel"],
+}
 _REBUILT = (dict, list, deque, set, frozenset, SimpleNamespace, partial, cached_property)
 
 
@@ -49,8 +55,8 @@ class _Converter:
         kind = type(value)
         if value is float:
             return Fraction
-        if kind is MethodType:
-            return kind(self.converted(value.__func__), self.converted(value.__self__))
+        if kind in _WRAPPERS:
+            return kind(*(self.converted(getattr(value, name)) for name in _WRAPPERS[kind]))
         if kind is BuiltinFunctionType and isinstance(value.__self__, _REBUILT):
             return getattr(self.converted(value.__self__), value.__name__)
         if kind is type(counterparts) and is_users(value):
@@ -61,10 +67,6 @@ class _Converter:
             return self._remember(value, tuple.__new__(self.converted(kind), map(self.converted, value)))
         if isinstance(value, _REBUILT):
             return self._rebuilt(value, always)
-        if kind in (staticmethod, classmethod):
-            return kind(self.converted(value.__func__))
-        if kind is property:
-            return property(*map(self.converted, (value.fget, value.fset, value.fdel)))
         if kind is FunctionType and is_users(value):
             return self._function(value)
         if kind is ModuleType and is_users(value):

@@ -84,9 +84,12 @@ def attribute(owner: Value, name: str, default: Value = _MISSING, /) -> Value:
     if isinstance(owner, Super):
         order = class_of(owner.owner).__mro__
         return _bound(owner.owner, _member(order[order.index(owner.after) + 1 :], name), name, default)
-    kind = class_of(owner) if not isinstance(owner, Number) else max(owner.kinds, key=str)
-    if name == "__class__" or len({hasattr(other, name) for other in getattr(owner, "kinds", ())}) > 1:
-        return class_of(owner)  # which refuses a number of several classes
+    if name == "__class__":
+        return class_of(owner)
+    is_alike = isinstance(owner, Number) and len({hasattr(kind, name) for kind in owner.kinds}) == 1
+    kind = (
+        max(owner.kinds, key=str) if is_alike else class_of(owner)
+    )  # which refuses a number of several classes
     if isinstance(owner, Opaque) and not callable(getattr(kind, name, None)):
         raise unusable(owner, "")
     if own_way := special(owner, "getattribute"):
