@@ -1,6 +1,7 @@
 """The few functions with which a model is called as a learner of pure methods. The translator knows each of them."""
 
 from collections.abc import Callable, Mapping, Sequence
+from inspect import getattr_static, ismemberdescriptor
 from typing import Any
 
 
@@ -27,5 +28,20 @@ def unshared(state: Any) -> Any:
 def assembled(kind: type, fields: Mapping[str, object]) -> Any:
     """Return an object with these fields, whose constructor is not run."""
     made: object = object.__new__(kind)
-    vars(made).update(fields)
+    for name, field in fields.items():
+        if ismemberdescriptor(slot := getattr_static(kind, name, None)):
+            slot.__set__(made, field)
+        else:
+            vars(made)[name] = field
     return made
+
+
+def own_fields(model: object) -> dict[str, Any]:
+    """What an object has in its slots and in its `__dict__`."""
+    slots = (
+        member for kind in type(model).__mro__ if "__slots__" in vars(kind) for member in vars(kind).values()
+    )
+    names = [slot.__name__ for slot in filter(ismemberdescriptor, slots)]
+    return {name: getattr(model, name) for name in names if hasattr(model, name)} | getattr(
+        model, "__dict__", {}
+    )

@@ -13,8 +13,9 @@ from types import BuiltinFunctionType, FunctionType, ModuleType
 from typing import Any
 
 from adversary.states.driving import Calling, Driver, Subject
+from adversary.states.layouts import native_type
 from learners.games.calls import NEITHER
-from learners.mutable import assembled, instead, unshared
+from learners.mutable import assembled, instead, own_fields, unshared
 from learners.protocol import Example
 from proofs.translation.values import Untranslatable
 
@@ -60,7 +61,7 @@ class FromFields:
     def state_of(self, model: Any) -> object:
         if self.code is not None:
             return unshared(model)
-        fields = vars(model).items()
+        fields = own_fields(model).items()
         return unshared({n: v for n, v in fields if n not in self.constants or v is not self.constants[n]})
 
 
@@ -84,7 +85,7 @@ class AsFields:
     def __init__(self, model: Any) -> None:
         self._model, self.display_name, self.has_signs = model, model.display_name, model.calling.signs
         with model.live(model.start()) as (live, code):
-            fields = getattr(live, "__dict__", {}) if code is None else {}
+            fields = own_fields(live) if code is None else {}
             constants = constants_among(fields, model.keeper.heap)
             self.player = FromFields(type(live), code, constants, model.calling, self.has_signs)
             self._why_not = self._obstacle(live)
@@ -93,8 +94,8 @@ class AsFields:
         player = self.player
         if self._model.assumptions or player.calling.form == "sorted" or self._model.opaque:
             return "has a key, or is given functions of your own"
-        if player.code is None and player.kind.__basicsize__ != AsFields.__basicsize__:
-            return "has slots, or is a container itself (keep its state in plain fields)"
+        if player.code is None and native_type(player.kind) is not object:
+            return "is a container itself (keep its state in plain fields)"
         if self._is_tied(live):
             return _TIED
         try:

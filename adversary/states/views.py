@@ -4,7 +4,6 @@ import copy
 from collections.abc import Mapping
 from contextlib import suppress
 from fractions import Fraction
-from inspect import ismemberdescriptor
 from logging import Logger, LoggerAdapter
 from numbers import Number
 from types import BuiltinFunctionType, FunctionType, MethodType, ModuleType
@@ -14,6 +13,7 @@ from adversary.states.driving import Subject
 from adversary.states.freezing import freeze
 from adversary.states.model_state import ModelState
 from learners.errors import BrokenLearner
+from learners.mutable import own_fields
 
 _MAX_DEPTH = 12
 _CODE = (type, FunctionType, MethodType, BuiltinFunctionType, ModuleType, Logger, LoggerAdapter)
@@ -34,7 +34,7 @@ def view_of(subject: Subject) -> Any:
     """The dict of an object's fields, or else the state of functions. It is a copy."""
     model = subject.model
     if subject.code is None:
-        fields = _fields(model).items()
+        fields = own_fields(model).items()
         return {name: as_data(v, (id(model),)) for name, v in fields if not isinstance(v, _CODE)}
     return as_data(model)
 
@@ -45,14 +45,6 @@ def as_data(value: object, above: tuple[int, ...] = ()) -> object:
         freeze(value)
         return copy.deepcopy(value)
     return _outline(value, above)
-
-
-def _fields(value: object) -> dict[str, object]:
-    slots = (
-        each for kind in type(value).__mro__ if "__slots__" in vars(kind) for each in vars(kind).values()
-    )
-    named = {each.__name__: getattr(value, each.__name__, None) for each in filter(ismemberdescriptor, slots)}
-    return named | getattr(value, "__dict__", {})
 
 
 def _outline(value: Any, above: tuple[int, ...]) -> object:
@@ -71,7 +63,7 @@ def _outline(value: Any, above: tuple[int, ...]) -> object:
         return frozenset(map(_name, value))
     if isinstance(value, list | tuple):
         return [_outline(item, above) for item in value]
-    fields = {name: _outline(field, above) for name, field in _fields(value).items()}
+    fields = {name: _outline(field, above) for name, field in own_fields(value).items()}
     return (
         Outline({name: field for name, field in fields.items() if field is not None}) or type(value).__name__
     )

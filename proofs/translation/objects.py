@@ -8,7 +8,7 @@ from functools import cached_property, partial
 from types import FunctionType, GetSetDescriptorType, MemberDescriptorType
 from typing import Any
 
-from learners.mutable import assembled, instead, unshared
+from learners.mutable import assembled, instead, own_fields, unshared
 from proofs.logic.expressions import Bool, Symbolic, disjoin
 from proofs.source_code import Unsupported
 from proofs.translation.calls import ALWAYS, GENERATED_INIT, MODELS, call, natively
@@ -254,6 +254,7 @@ MODELS |= {
     type: class_of,
     super: Super,
     vars: _vars,
+    own_fields: _vars,
     isinstance: _is_instance,
     dataclasses.replace: _replace,
     copy.copy: _copy,

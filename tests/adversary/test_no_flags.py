@@ -213,3 +213,30 @@ def test_a_proof_on_another_core_is_published_before_the_search_ends():
     result = session.conduct(alone("side proof"))
     assert published[-1].in_exact_arithmetic == result.in_exact_arithmetic
     assert result.in_exact_arithmetic.upper is not None
+
+
+WITH_SLOTS = """
+class Model:
+    __slots__ = {slots}
+
+    def __init__(self, n):
+        self.w, self.streak = [1] * n, 0
+
+    def predict(self, x):
+        return int(self.streak == 2 or any(w and bit for w, bit in zip(self.w, x)))
+
+    def update(self, x, y):
+        if self.predict(x) != y:
+            self.streak = self.streak + 1 if hasattr(self, "_Model__last") else 0
+            self.__last, self.w = y, [0 if bit else w for w, bit in zip(self.w, x)]
+
+def everything(model):
+    return model.w, model.streak, getattr(model, "_Model__last", None)
+"""
+
+
+@pytest.mark.parametrize("slots", [("w", "streak", "__last"), ("w", "__last", "__dict__")])
+def test_a_class_with_slots_is_translated(cli, slots):
+    Path("m.py").write_text(source := WITH_SLOTS.format(slots=slots))
+    result = cli("search", "m.py:Model", "n=3", "k=0", "--engine", "z3", "--time", 300, "--json").json
+    assert (result["upper"], result["reason"]) == (plain_worst(source, 3, 0), "z3")
