@@ -96,10 +96,13 @@ class AsFields:
             return "has a key, or is given functions of your own"
         if player.code is None and native_type(player.kind) is not object:
             return "is a container itself (keep its state in plain fields)"
-        if self._is_tied(live):
+        heap, state = self._model.keeper.heap, player.state_of(live)
+        # A stored function would go on reading the first model, and a global would read it in place of a copy.
+        is_aliased = heap.own_objects(player.constants.values()) & {id(live), *heap.own_objects([state])}
+        if is_aliased or (player.code is None and id(live) in heap.sentinels()) or self._is_tied(live):
             return _TIED
         try:
-            self._start = copy.deepcopy(player.state_of(live))
+            self._start = copy.deepcopy(state)
         except Exception:
             return "has a state that is not plain data"
         return None

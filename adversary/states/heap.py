@@ -5,8 +5,8 @@ and defaults, and whatever those hold. A snapshot lists each such object with it
 in place, so identity, sharing and numpy's views survive. A key spells the whole graph, with each object numbered in
 the order in which it is met, so two snapshots with one key differ only in their addresses.
 
-Installed code is taken to be constant, and so are generators of random numbers, which `chance` watches. A logger is
-read like a module, and leads to those of its handlers that are the user's.
+Installed code is taken to be constant, but for the attributes that the user's code may set on it, and so are
+generators of random numbers, which `chance` watches. A logger is read like a module, and leads to those of its handlers that are the user's.
 A snapshot that meets anything which `layouts.py` cannot read is opaque, and its key means nothing.
 """
 
@@ -34,6 +34,7 @@ from typing import Any, NamedTuple
 
 from adversary.states import layouts
 from adversary.states.layouts import Contents, Globals, Layout
+from adversary.states.outside import open_to_attributes, unreadable_use
 from adversary.states.shuffled_sets import PLAIN_TYPES
 from learners.exact.rewriting import code_objects
 from learners.origins import PRODUCT, is_installed, is_users, package_of, places_of
@@ -49,7 +50,6 @@ _CACHE = type(cache(abs))
 _REFLECTION = {"globals", "eval", "exec", "modules", "__globals__", "f_globals", "__subclasses__"}
 _REWIRING = {"__code__", "__defaults__", "__kwdefaults__", "setattr", "eval", "exec"}
 _DRAWING = {"random", "rvs", "sample", "resample", "shuffle"}  # libraries draw from the global generators too
-_IMPORTING = {"import_module", "__import__", "reload"}
 
 
 class Entry(NamedTuple):
@@ -118,6 +118,7 @@ class Heap:
     def __init__(self, root: object, home: str | None = None) -> None:
         self.functions: list[FunctionType] = []  # the user's
         self.names: set[str] = set()  # all that those mention
+        self._assigned: set[str] = set()  # the attributes that they set
         self.types: set[type] = set()
         self._home, self.generators = home, list[object]()
         self._tokens: dict[int, object] = {}  # for shared objects and constants
@@ -135,14 +136,32 @@ class Heap:
         self._layouts.clear()  # they depend on the code, which is known only now
         if self.names & _REWIRING:
             self._function = Layout(self._read_function, _write_function)
-        self._shared = _Walk(self, namespaces).entries()
+        outside = list(self._outside())
+        self._shared = _Walk(self, chain(namespaces, *(entry.contents for entry in outside))).entries()
         self._tokens |= {id(entry.owner): (-1 - place,) for place, entry in enumerate(self._shared)}
+        self._shared += outside  # these stay constants in a key
         self._containers = {id(entry.owner) for entry in self._shared if entry.layout.is_container}
         self._at_first = _changeable(self._shared)
         self._spellings = [marshal.dumps(_Walk(self, entry.contents).key[0], 2) for entry in self._at_first]
         self._sentry = Sentry(self._at_first)
         if self.names & _DRAWING:
             self.generators += global_generators()
+
+    def _outside(self) -> Iterator[Entry]:
+        """The attributes that its code may set on installed code, and a stand-in for anything unreadable that it uses."""
+        names = sorted(self._assigned)
+        layout = layouts.of_variables(
+            lambda owner: {name: vars(owner)[name] for name in names if name in vars(owner)}
+        )
+        for owner in open_to_attributes(chain(*self._constants.values()), self.names):
+            if not self._is_users(owner):
+                yield Entry(owner, layout, layout.read(owner))
+        if name := unreadable_use(self.functions, self.names, self._assigned):
+            yield Entry(type(f"use of `{name}`", (), {})(), layouts.UNREADABLE, [])
+
+    def own_objects(self, roots: Iterable[object]) -> set[int]:
+        """The ids of the objects that these reach, which can change and are not shared."""
+        return {id(entry.owner) for entry in _changeable(_Walk(self, roots).entries())}
 
     def snapshot(self, root: object) -> Snapshot:
         walk, entries, changed = _Walk(self, [root]), self._at_first.copy(), []
@@ -214,8 +233,8 @@ class Heap:
         if kind is random.Random or kind.__module__.startswith("numpy.random"):
             self.generators.append(value)
             return None
-        if kind is Globals or value is layouts.UNKNOWN_MODULE:
-            layout = layouts.GLOBALS if kind is Globals else layouts.UNREADABLE
+        if kind is Globals:
+            layout = layouts.GLOBALS
         elif not self._is_users(kind):
             is_code = callable(value) or hasattr(kind, "__get__")
             if package == "typing" or (layout.is_opaque and is_code) or kind.__module__ == "numpy.dtypes":
@@ -245,7 +264,7 @@ class Heap:
 
     def _named_by(self, function: FunctionType) -> Iterator[object]:
         """The user's modules that it imports, and its globals."""
-        namespace, variables, assigned = function.__globals__, set[str](), set[str]()
+        namespace, variables = function.__globals__, set[str]()
         if function.__code__.co_filename == "<string>" and function.__name__.startswith("__"):
             return  # `dataclass` or `namedtuple` wrote it
         self.functions.append(function)
@@ -265,26 +284,18 @@ class Heap:
                         str(step.argval if step.opname == "LOAD_CONST" else function.__module__)
                     )
                 if step.opname == "STORE_ATTR":
-                    assigned.add(step.argval)
+                    self._assigned.add(step.argval)
                 if step.opname == "IMPORT_NAME":
                     yield from _imported(step.argval, namespace, earlier.argval, steps[place - 2].argval)
-            if not _IMPORTING.isdisjoint(code.co_names) or _looks_up_a_module(code):
-                yield layouts.UNKNOWN_MODULE
+            if "setattr" in code.co_names:
+                self._assigned.update(name for name in code.co_consts if type(name) is str)
             if "environ" in code.co_names:
                 yield Globals(vars(os), ["environ"])
             if not _REFLECTION.isdisjoint(code.co_names):
                 variables.update(name for name in namespace if not name.startswith("__"))
                 yield from filter(None, [sys.modules.get(function.__module__)])
-        for module in map(namespace.get, sorted(variables)):
-            if isinstance(module, ModuleType) and (names := assigned & vars(module).keys()):
-                yield Globals(vars(module), names)
         if variables:
             yield Globals(namespace, variables)
-
-
-def _looks_up_a_module(code: CodeType) -> bool:
-    """Whether it may take any module but its own from `sys.modules`."""
-    return {"sys", "modules", "__name__"}.intersection(code.co_names) == {"sys", "modules"}
 
 
 def _write_function(function: FunctionType, contents: Contents) -> None:
@@ -292,7 +303,8 @@ def _write_function(function: FunctionType, contents: Contents) -> None:
 
 
 def _imported(name: str, namespace: dict[str, object], members: Any, level: int) -> Iterator[ModuleType]:
-    """A module of the user's that a function imports is imported now, so that its start is known."""
+    """A module of the user's that a function imports is imported now, so that its start is known. Any other is not."""
+    yield from filter(None, [sys.modules.get(name)])
     with suppress(Exception):
         if level or not all(is_installed(str(place)) for place in places_of(name.partition(".")[0])):
             yield __import__(name, namespace, None, members, level)

@@ -85,20 +85,23 @@ def _of_mapping(native: Any) -> Layout:
 
 def _read_array(cells: Any) -> Contents:
     """A view is a place in its base, which holds the numbers."""
-    frame = cells.shape, cells.dtype.str, cells.strides
+    frame = cells.shape, cells.flags.writeable, cells.dtype.str, cells.strides
     if hasattr(base := cells.base, "ctypes"):
         return [pickle.dumps((*frame, cells.ctypes.data - base.ctypes.data)), base]
     return [pickle.dumps(frame), *(cells.flat if cells.dtype.hasobject else [cells.tobytes()])]
 
 
 def _write_array(cells: Any, contents: Contents) -> None:
+    shape, is_writeable, *_ = pickle.loads(contents[0])
     if not hasattr(cells.base, "ctypes"):
-        cells.resize(pickle.loads(contents[0])[0], refcheck=False)
+        cells.flags.writeable = True
+        cells.resize(shape, refcheck=False)
         if cells.dtype.hasobject:
             for place, cell in enumerate(contents[1:]):
                 cells.flat[place] = cell
         else:
             cells.flat = sys.modules["numpy"].frombuffer(contents[1], cells.dtype)
+    cells.flags.writeable = is_writeable
 
 
 _NATIVE: dict[type, Layout] = {
@@ -127,7 +130,6 @@ _NATIVE: dict[type, Layout] = {
 }
 _ARRAY = Layout(_read_array, _write_array, True)
 UNREADABLE = Layout(lambda value: [], is_opaque=True)
-UNKNOWN_MODULE = type("module that is looked up by name", (), {})()  # which module is not known beforehand
 # A cache can only be emptied. Its second item is None while it is empty.
 CACHE = Layout(
     lambda function: [function.__wrapped__, function.cache_info().currsize or None],
@@ -244,20 +246,21 @@ def variables_of(namespace: object) -> dict[str, Any]:
     }
 
 
-def _write_namespace(namespace: object, contents: Contents) -> None:
-    now, wanted = variables_of(namespace), paired(contents)
-    for name in now.keys() - wanted.keys():
-        delattr(namespace, name)
-    for name, value in wanted.items():
-        if now.get(name, UNSET) is not value:
-            setattr(namespace, name, value)
+def of_variables(variables: Callable[[Any], dict[str, Any]]) -> Layout:
+    """The layout of a namespace, of which only the variables that this function gives are read."""
+
+    def write(namespace: object, contents: Contents) -> None:
+        now, wanted = variables(namespace), paired(contents)
+        for name in now.keys() - wanted.keys():
+            delattr(namespace, name)
+        for name, value in wanted.items():
+            if now.get(name, UNSET) is not value:
+                setattr(namespace, name, value)
+
+    return Layout(lambda namespace: flattened(variables(namespace)), write)
 
 
-NAMESPACE = Layout(
-    lambda namespace: flattened(variables_of(namespace)),
-    _write_namespace,
-    box=vars,
-)
+NAMESPACE = of_variables(variables_of)._replace(box=vars)
 
 
 class Globals:

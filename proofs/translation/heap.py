@@ -31,6 +31,14 @@ from proofs.translation.values import (
     with_parts,
 )
 
+OWN_WAYS_TO_COPY = (
+    "getstate",
+    "setstate",
+    "reduce",
+    "reduce_ex",
+    "next",
+)  # special methods that a copy depends on
+
 
 class View(Box):
     """A slice of a vector, which is read from the vector and stored back into it."""
@@ -93,7 +101,7 @@ def thawed(value: Value, copies: dict[int, Value]) -> Value:
         return split(partial(thawed, copies=dict(copies)), value)
     if not (is_container(value) or is_mutable(value) or entries_of(value)):
         return value
-    if any(special(value, name) for name in ("deepcopy", "setstate", "next")):
+    if any(special(value, name) for name in ("deepcopy", *OWN_WAYS_TO_COPY)):
         raise unusable(value, "copying")
     content = unboxed(value)
     if type(content) is Collection and content.is_generic:

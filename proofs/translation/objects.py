@@ -14,6 +14,7 @@ from proofs.source_code import Unsupported
 from proofs.translation.calls import ALWAYS, GENERATED_INIT, MODELS, call, natively
 from proofs.translation.containers import special
 from proofs.translation.heap import (
+    OWN_WAYS_TO_COPY,
     change,
     fresh,
     frozen,
@@ -232,7 +233,9 @@ def _unshared(value: Value, /) -> Value:
 
 
 def _copy(value: Value, /) -> Value:
-    if special(value, "copy") or special(value, "setstate") or isinstance(unboxed(value), Stream):
+    if any(special(value, name) for name in ("copy", *OWN_WAYS_TO_COPY)) or isinstance(
+        unboxed(value), Stream
+    ):
         raise unusable(value, "copying")
     return fresh(unboxed(value))
 

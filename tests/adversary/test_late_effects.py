@@ -137,3 +137,65 @@ def test_a_plain_learner_that_undoes_its_change_in_the_next_round_is_refused(cli
     assert mistakes_in_a_plain_loop(PLAIN_LOOP) == 100
     output = cli("search", "m.py:Learner", "n=5", "--target", "false", "--time", 200)
     assert (output.code, "outside its state" in output.err) == (2, True)
+
+
+BORED = """
+import decimal, pathlib
+import numpy as np
+
+class Box:
+    def __init__(self):
+        self.quiet, self.is_armed = [0], True
+{member}
+
+class Model:
+    def __init__(self, n):
+        self.on, self.box, self.cells, self.count = 1, Box(), np.zeros(1), 0
+        {start}
+
+    def predict(self, x):
+        return int({quiet} >= 40 or (self.on and x[0]))
+
+    def update(self, x, y):
+        self.on = y if x[0] else self.on
+        self.count = self.cells[0] = self.box.quiet[0] = 0 if x[0] else min(40, self.count + 1)
+"""
+ALIASES = {
+    "a method of a list": ("", "self.get = self.box.quiet.__getitem__", "self.get(0)"),
+    "a method of an array": ("", "self.get = self.cells.sum", "self.get()"),
+    "a default that is a field": ("", "self.get = lambda box=self.box: box.quiet[0]", "self.get()"),
+    "a default that is the model": ("", "self.get = lambda model=self: model.count", "self.get()"),
+    "a copy that differs": (
+        "    def __getstate__(self): return vars(self) | {'is_armed': False}",
+        "pass",
+        "self.box.is_armed * self.count",
+    ),
+}
+
+
+@pytest.mark.parametrize("name", ALIASES)
+def test_a_model_that_a_copy_of_its_fields_is_not_is_left_to_the_plain_search(cli, name):
+    member, start, quiet = ALIASES[name]
+    Path("m.py").write_text(BORED.format(member=member, start=start, quiet=quiet))
+    assert mistakes_in_a_plain_loop(LOOP.replace("[1]", "[0]").replace("200_000", "100")) == 60
+    game = "m.py:Model", "n=1", "k=1", "--form", "list", "--time", 200
+    proof = cli("prove", *game, "--bound", 5)
+    assert (proof.code, "cannot translate" in proof.err) == (2, True)
+    assert cli("search", *game, "--json").json["status"] == "unbounded"
+
+
+@pytest.mark.parametrize(
+    ("member", "quiet", "is_read"),
+    [
+        ("", "decimal.getcontext().prec - 100", False),
+        ("", "int(pathlib.Path('quiet').read_text())", False),
+        ("", "sum(map(int, open('quiet')))", False),
+        ("    def save(self): print(self.quiet, file=open('log', 'a'))", "0", True),
+        ("    def load(self): self.quiet = pathlib.Path('quiet').read_text()", "0", True),
+    ],
+)
+def test_what_a_round_reads_from_outside_makes_a_model_opaque(cli, member, quiet, is_read):
+    Path("quiet").write_text("0")
+    Path("m.py").write_text(BORED.format(member=member, start="pass", quiet=quiet))
+    game = "m.py:Model", "n=1", "k=1", "--form", "list", "--time", 200 if is_read else 3
+    assert cli("search", *game, "--json").json["upper"] == (1 if is_read else None)

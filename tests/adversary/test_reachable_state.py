@@ -53,6 +53,18 @@ def searched(cli, source, arguments):
         restarting("f.__globals__['STREAK']", "STREAK = 0\ndef f(): pass"),
         restarting("self.log.extra['n']", start="self.log = logging.LoggerAdapter(logging.root, {'n': 0})"),
         restarting("math.streak", "math.streak = 0"),
+        restarting("getattr(math, 'new', 0)", count="math.new = getattr(math, 'new', 0) + 1 if idle else 0"),
+        restarting(
+            "self.c.streak", "import argparse", start="self.c = argparse.Namespace; self.c.streak = 0"
+        ),
+        restarting("statistics.NormalDist.streak", "statistics.NormalDist.streak = 0"),
+        restarting("builtins.STREAK", "import builtins\nbuiltins.STREAK = 0"),
+        restarting(
+            "sum(not each.flags.writeable for each in self.q)",
+            "import numpy as np",
+            start="self.q = [np.zeros(1) for _ in range(12)]",
+            count="for a, b in zip(self.q, [*(c.flags.writeable for c in self.q[1:]), False]): a.flags.writeable = b or not idle",
+        ),
         restarting("self.f.streak", start="self.f = statistics.mean; self.f.streak = 0"),
         restarting(
             "sum(each is not self.a for each in self.q)",
@@ -60,7 +72,20 @@ def searched(cli, source, arguments):
             count="self.q = self.q[1:] + [self.a * 1.0] if idle else [self.a] * 12",
         ),
     ],
-    ids=["defaults", "dunder", "globals", "adapter", "module", "function", "identity"],
+    ids=[
+        "defaults",
+        "dunder",
+        "globals",
+        "adapter",
+        "module",
+        "new attribute",
+        "class",
+        "class of a module",
+        "builtins",
+        "flag",
+        "function",
+        "identity",
+    ],
 )
 def test_a_counter_is_followed_wherever_it_is(cli, source):
     assert_restart_is_found(cli, source)
@@ -68,8 +93,8 @@ def test_a_counter_is_followed_wherever_it_is(cli, source):
 
 def assert_restart_is_found(cli, source):
     rounds = ELIMINATE_BOTH + [((0, 0), False)] * 14 + ELIMINATE_BOTH
-    forced = mistakes_of(built(source, "Model", 2)[0], rounds)
     result = searched(cli, source, "n=2 k=1 --time 200").json
+    forced = mistakes_of(built(source, "Model", 2)[0], rounds)
     assert (result["status"], result["lower"], forced) == ("exact", 4, 4)
 
 
