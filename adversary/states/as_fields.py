@@ -17,6 +17,7 @@ from adversary.states.layouts import native_type
 from learners.games.calls import NEITHER
 from learners.mutable import assembled, instead, own_fields, unshared
 from learners.protocol import Example
+from proofs.translation.records import is_by_value
 from proofs.translation.values import Untranslatable
 
 _TIED = (
@@ -96,16 +97,19 @@ class AsFields:
             return "has a key, or is given functions of your own"
         if player.code is None and native_type(player.kind) is not object:
             return "is a container itself (keep its state in plain fields)"
-        heap, state = self._model.keeper.heap, player.state_of(live)
-        # A stored function would go on reading the first model, and a global would read it in place of a copy.
-        is_aliased = heap.own_objects(player.constants.values()) & {id(live), *heap.own_objects([state])}
-        if is_aliased or (player.code is None and id(live) in heap.sentinels()) or self._is_tied(live):
-            return _TIED
+        heap, state, copies = self._model.keeper.heap, player.state_of(live), dict[int, Any]()
         try:
-            self._start = copy.deepcopy(state)
+            self._start = copy.deepcopy(state, copies)
         except Exception:
             return "has a state that is not plain data"
-        return None
+        # A stored function or a global would go on referring to the first model's objects, and not to their copies.
+        copied = {*copies, *heap.own_objects([state]), id(live), id(getattr(live, "__dict__", live))}
+        kept = heap.own_objects(player.constants.values()) | {
+            address
+            for address, shared in heap.sentinels().items()
+            if not (isinstance(shared, tuple | frozenset) or is_by_value(type(shared)))
+        }
+        return _TIED if kept & copied or self._is_tied(live) else None
 
     def _is_tied(self, live: object) -> bool:
         state = self.player.state_of(live)

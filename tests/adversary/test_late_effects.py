@@ -165,6 +165,12 @@ ALIASES = {
     "a method of an array": ("", "self.get = self.cells.sum", "self.get()"),
     "a default that is a field": ("", "self.get = lambda box=self.box: box.quiet[0]", "self.get()"),
     "a default that is the model": ("", "self.get = lambda model=self: model.count", "self.get()"),
+    "a method of its own dict": ("", "self.get = vars(self).get", "self.get('count')"),
+    "a global in a list": (
+        "class Mark: pass\nMARK = Mark()",
+        "self.marks = [MARK]",
+        "self.count * (self.marks[0] is MARK)",
+    ),
     "a copy that differs": (
         "    def __getstate__(self): return vars(self) | {'is_armed': False}",
         "pass",
