@@ -8,10 +8,11 @@ from adversary.budget import Budget
 from adversary.engines.comparing import compare, game_of_both
 from adversary.results.comparisons import Comparison
 from adversary.specs.game_spec import GameSpec
-from adversary.specs.user_code import is_users, learner_named
+from adversary.specs.user_code import imported_afresh, is_users, learner_named, place_of
 from adversary.states.conventions import Convention
+from adversary.states.watching import Watch
 from learners.containers import only
-from learners.errors import unknown
+from learners.errors import InvalidInput, unknown
 from learners.games.calls import is_learner
 from learners.games.game import Game
 
@@ -25,7 +26,23 @@ def comparing(
     publish: Callable[[Comparison], None],
 ) -> Comparison:
     """Compare the spec's learner with the other. The spec has the parameters and flags of both."""
-    return compare(*_games(spec, other), budget, symmetry, seed, publish, partial(_game_of_both, spec, other))
+    games = _games(spec, other)
+    if is_users(spec.learner) and is_users(other) and place_of(spec.learner) != place_of(other):
+        _require_left_alone(spec.learner, by=other)
+        _require_left_alone(other, by=spec.learner)
+    return compare(*games, budget, symmetry, seed, publish, partial(_game_of_both, spec, other))
+
+
+def _require_left_alone(reference: str, by: str) -> None:
+    """Two learners share one process, so importing the one must change nothing that the other can reach."""
+    with imported_afresh():
+        watch = Watch(learner_named(reference))
+        learner_named(by)
+        if not watch.is_calm():
+            raise InvalidInput(
+                f"importing {by} changes a variable that {reference} reads, so they cannot be compared in one process. "
+                "Pass the value to the constructor, or set it in a subclass."
+            )
 
 
 def _game_of_both(spec: GameSpec, other: str) -> Game:

@@ -10,6 +10,7 @@ generators of random numbers, which `chance` watches. A logger is read like a mo
 A snapshot that meets anything which `layouts.py` cannot read is opaque, and its key means nothing.
 """
 
+import builtins
 import dis
 import inspect
 import logging
@@ -29,12 +30,12 @@ from functools import cache
 from itertools import chain
 from operator import is_
 from pathlib import PurePath
-from types import CodeType, FunctionType, ModuleType
+from types import CodeType, FunctionType, GenericAlias, ModuleType
 from typing import Any, NamedTuple
 
 from adversary.states import layouts
 from adversary.states.layouts import Contents, Globals, Layout
-from adversary.states.outside import open_to_attributes, unreadable_use
+from adversary.states.outside import attributes_on, open_to_attributes, unreadable_use
 from adversary.states.shuffled_sets import PLAIN_TYPES
 from learners.exact.rewriting import code_objects
 from learners.origins import PRODUCT, is_installed, is_users, package_of, places_of
@@ -149,12 +150,9 @@ class Heap:
 
     def _outside(self) -> Iterator[Entry]:
         """The attributes that its code may set on installed code, and a stand-in for anything unreadable that it uses."""
-        names = sorted(self._assigned)
-        layout = layouts.of_variables(
-            lambda owner: {name: vars(owner)[name] for name in names if name in vars(owner)}
-        )
-        for owner in open_to_attributes(chain(*self._constants.values()), self.names):
+        for owner in open_to_attributes(chain([builtins], *self._constants.values()), self.names):
             if not self._is_users(owner):
+                layout = attributes_on(owner, self.names, self._assigned)
                 yield Entry(owner, layout, layout.read(owner))
         if name := unreadable_use(self.functions, self.names, self._assigned):
             yield Entry(type(f"use of `{name}`", (), {})(), layouts.UNREADABLE, [])
@@ -236,7 +234,9 @@ class Heap:
         if kind is Globals:
             layout = layouts.GLOBALS
         elif not self._is_users(kind):
-            is_code = callable(value) or hasattr(kind, "__get__")
+            # Being callable is not enough: a database connection is, and so is a user's function that numpy wraps.
+            is_ufunc = kind.__name__ == "ufunc" and "vectorized" not in value.__name__
+            is_code = is_ufunc or kind is GenericAlias or hasattr(kind, "__get__")
             if package == "typing" or (layout.is_opaque and is_code) or kind.__module__ == "numpy.dtypes":
                 return None
             is_library = package not in (*sys.stdlib_module_names, *PRODUCT)

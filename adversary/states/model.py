@@ -107,9 +107,21 @@ class Model:
             if not state.snapshot.opaque and self._sentry.sees_no_change():
                 LIVE.state = state
                 return state
-        elif before.code is None and not self._sentry.sees_no_change():
-            self._require_no_change_by_learning(before, state, x, label)
+        elif before.code is None:
+            self._require_no_part(before.model, self._subject.model, state)
+            if not self._sentry.sees_no_change():
+                self._require_no_change_by_learning(before, state, x, label)
         return self._met(ModelState(self, self.keeper.heap.snapshot(self._subject), state, Move(x, label)))
+
+    def _require_no_part(self, model: object, returned: object, state: ModelState) -> None:
+        """A wrapper may pass on what its inner learner returns, and not mean that one to go on in its place."""
+        if type(returned) is not type(model) and any(
+            entry.owner is returned for entry in state.snapshot.entries
+        ):
+            raise BrokenLearner(
+                f"{self.display_name}.{self.calling.learn} returns a {type(returned).__name__} that it holds, so either "
+                "could be the one that goes on. Return nothing, or a new model."
+            )
 
     def _require_no_change_by_learning(
         self, left: Subject, state: ModelState, x: Example, label: bool

@@ -4,25 +4,18 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 from types import FunctionType, ModuleType
 
-from adversary.states.layouts import native_type
+from adversary.states.layouts import Layout, layout_of, native_type, of_variables
+from learners.containers import only
 from learners.exact.rewriting import code_objects
-from learners.origins import PRODUCT, package_of
+from learners.origins import PRODUCT, is_users, package_of
 
-# Code that names one of these may get a module that is not known beforehand, read a file, or use a library's settings.
+# Code that names one of these may get a module that is not known beforehand, read a file, make a source of random
+# numbers, or use a library's settings.
 _UNREADABLE = {
     *("import_module", "__import__", "reload", "modules"),
-    *(
-        "open",
-        "read",
-        "readline",
-        "readlines",
-        "read_text",
-        "read_bytes",
-        "load",
-        "loadtxt",
-        "exists",
-        "getsize",
-    ),
+    *("open", "read", "readline", "readlines", "read_text", "read_bytes", "load", "loadtxt"),
+    *("exists", "isfile", "is_file", "getsize", "stat", "tell", "listdir", "glob"),
+    *("default_rng", "Random", "RandomState", "SystemRandom", "urandom", "secrets", "uuid4"),
     *("getcontext", "setcontext", "seterr", "locked"),
 }
 _WRITING = {"w", "a", "wb", "ab", "wt", "at"}
@@ -62,3 +55,16 @@ def open_to_attributes(constants: Iterable[object], mentioned: set[str]) -> Iter
         if isinstance(owner, ModuleType):
             members = (vars(owner)[name] for name in sorted(mentioned & vars(owner).keys()))
             found += [member for member in members if id(member) not in map(id, found)]
+
+
+def attributes_on(owner: object, mentioned: set[str], assigned: set[str]) -> Layout:
+    """The layout of what the user's code may set on installed code, and of the containers and own objects that it names there."""
+    names = assigned | {
+        name
+        for name, value in only(vars(owner), mentioned - {"modules"}).items()
+        if layout_of(kind := value.__class__).is_container
+        or is_users(value if kind is FunctionType else kind)
+    }
+    return of_variables(
+        lambda owner: {name: vars(owner)[name] for name in sorted(vars(owner).keys() & names)}
+    )

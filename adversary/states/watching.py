@@ -6,6 +6,7 @@ from contextlib import suppress
 from functools import cached_property
 from itertools import islice
 from types import FunctionType
+from typing import Any
 
 from adversary.states import layouts
 from adversary.states.adapters import as_model
@@ -18,7 +19,6 @@ from learners.containers import only
 from learners.errors import BrokenLearner, InvalidInput
 from learners.games import calls
 from learners.games.game import Game
-from learners.protocol import Learner
 from proofs.source_code import Unsupported, definition_of
 
 _ORDER_SENSITIVE = {
@@ -58,7 +58,7 @@ _MAKE_SETS = {"set", "frozenset", "keys", "hash", "id"}
 class Watch:
     """A learner of three methods must leave all else as it is. Only its caches may fill."""
 
-    def __init__(self, learner: Learner) -> None:
+    def __init__(self, learner: Any) -> None:
         self._learner, self.is_model = learner, isinstance(learner, Model)
         self.keeper = learner.keeper if isinstance(learner, Model) else keeper_of(learner)
         self.heap = self.keeper.heap

@@ -140,7 +140,7 @@ def test_a_plain_learner_that_undoes_its_change_in_the_next_round_is_refused(cli
 
 
 BORED = """
-import decimal, pathlib
+import decimal, pathlib, sqlite3
 import numpy as np
 
 class Box:
@@ -196,6 +196,11 @@ def test_a_model_that_a_copy_of_its_fields_is_not_is_left_to_the_plain_search(cl
         ("", "decimal.getcontext().prec - 100", False),
         ("", "int(pathlib.Path('quiet').read_text())", False),
         ("", "sum(map(int, open('quiet')))", False),
+        ("", "open('quiet', 'a').tell()", False),
+        ("", "np.random.default_rng().random()", False),
+        ("DATABASE = sqlite3.connect(':memory:')", "DATABASE.total_changes", False),
+        ("WRAPPED = np.frompyfunc(lambda: 0, 0, 1)", "WRAPPED()", False),
+        ("ROOT = np.sqrt", "ROOT(0)", True),
         ("    def save(self): print(self.quiet, file=open('log', 'a'))", "0", True),
         ("    def load(self): self.quiet = pathlib.Path('quiet').read_text()", "0", True),
     ],
@@ -205,3 +210,51 @@ def test_what_a_round_reads_from_outside_makes_a_model_opaque(cli, member, quiet
     Path("m.py").write_text(BORED.format(member=member, start="pass", quiet=quiet))
     game = "m.py:Model", "n=1", "k=1", "--form", "list", "--time", 200 if is_read else 3
     assert cli("search", *game, "--json").json["upper"] == (1 if is_read else None)
+
+
+STRIKES = """
+STRIKES = 1
+
+class Model:
+    def __init__(self, n):
+        self.strikes = [0] * n
+
+    def predict(self, x):
+        return int(any(bit and count < STRIKES for count, bit in zip(self.strikes, x)))
+
+    def update(self, x, y):
+        if self.predict(x) and not y:
+            self.strikes = [min(count + bit, STRIKES) for count, bit in zip(self.strikes, x)]
+        return self
+"""
+
+
+@pytest.mark.parametrize(("line", "code"), [("base.STRIKES = 2", 2), ("", 0)])
+def test_diff_refuses_files_that_change_each_other(cli, line, code):
+    Path("base.py").write_text(STRIKES)
+    for name, extra in (("plain", ""), ("variant", line)):
+        Path(f"{name}.py").write_text(f"import base\n{extra}\nclass Model(base.Model): pass")
+    for files in (("plain", "variant"), ("variant", "plain")):
+        output = cli("diff", *(f"{name}.py:Model" for name in files), "n=2", "k=1", "--time", 200)
+        assert (output.code, "changes a variable" in output.err) == (code, code == 2)
+
+
+WRAPPER = """
+class Wrapper:
+    def __init__(self, n):
+        self.inner = Model(n)
+
+    def predict(self, x):
+        return self.inner.predict(x)
+
+    def update(self, x, y):
+        if self.predict(x) == y:
+            return self.inner.update(x, y)
+        self.inner.update(x, y)
+"""
+
+
+def test_an_inner_learner_that_is_returned_does_not_take_its_wrappers_place(cli):
+    Path("m.py").write_text(STRIKES + WRAPPER)
+    output = cli("search", "m.py:Wrapper", "n=2", "k=1")
+    assert (output.code, "returns a Model that it holds" in output.err) == (2, True)

@@ -58,6 +58,8 @@ def searched(cli, source, arguments):
             "self.c.streak", "import argparse", start="self.c = argparse.Namespace; self.c.streak = 0"
         ),
         restarting("statistics.NormalDist.streak", "statistics.NormalDist.streak = 0"),
+        restarting("math.counts['streak']", "math.counts = {'streak': 0}"),
+        restarting("COUNTS[0]", "import builtins\nbuiltins.COUNTS = [0]"),
         restarting("builtins.STREAK", "import builtins\nbuiltins.STREAK = 0"),
         restarting(
             "sum(not each.flags.writeable for each in self.q)",
@@ -81,6 +83,8 @@ def searched(cli, source, arguments):
         "new attribute",
         "class",
         "class of a module",
+        "dict on a module",
+        "list on builtins",
         "builtins",
         "flag",
         "function",
