@@ -85,6 +85,7 @@ def constants_among(fields: Mapping[str, object], heap: Any) -> dict[str, object
 class AsFields:
     def __init__(self, model: Any) -> None:
         self._model, self.display_name, self.has_signs = model, model.display_name, model.calling.signs
+        self.copied: set[int] = set()  # the addresses of the first model's objects that a state has copies of
         with model.live(model.start()) as (live, code):
             fields = own_fields(live) if code is None else {}
             constants = constants_among(fields, model.keeper.heap)
@@ -103,13 +104,13 @@ class AsFields:
         except Exception:
             return "has a state that is not plain data"
         # A stored function or a global would go on referring to the first model's objects, and not to their copies.
-        copied = {*copies, *heap.own_objects([state]), id(live), id(getattr(live, "__dict__", live))}
+        self.copied = {*copies, *heap.own_objects([state]), id(live), id(getattr(live, "__dict__", live))}
         kept = heap.own_objects(player.constants.values()) | {
             address
             for address, shared in heap.sentinels().items()
             if not (isinstance(shared, tuple | frozenset) or is_by_value(type(shared)))
         }
-        return _TIED if kept & copied or self._is_tied(live) else None
+        return _TIED if kept & self.copied or self._is_tied(live) else None
 
     def _is_tied(self, live: object) -> bool:
         state = self.player.state_of(live)

@@ -158,7 +158,7 @@ class Heap:
             yield Entry(type(f"use of `{name}`", (), {})(), layouts.UNREADABLE, [])
 
     def own_objects(self, roots: Iterable[object]) -> set[int]:
-        """The ids of the objects that these reach, which can change and are not shared."""
+        """The addresses of the objects that these reach, which can change and are not shared."""
         return {id(entry.owner) for entry in _changeable(_Walk(self, roots).entries())}
 
     def snapshot(self, root: object) -> Snapshot:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Iterator
 from types import FunctionType, ModuleType
+from typing import Any
 
 from adversary.states.layouts import Layout, layout_of, native_type, of_variables
 from learners.containers import only
@@ -59,12 +60,15 @@ def open_to_attributes(constants: Iterable[object], mentioned: set[str]) -> Iter
 
 def attributes_on(owner: object, mentioned: set[str], assigned: set[str]) -> Layout:
     """The layout of what the user's code may set on installed code, and of the containers and own objects that it names there."""
-    names = assigned | {
-        name
-        for name, value in only(vars(owner), mentioned - {"modules"}).items()
-        if layout_of(kind := value.__class__).is_container
-        or is_users(value if kind is FunctionType else kind)
-    }
+    named = only(vars(owner), mentioned - {"modules"})
+    names = assigned | {name for name, value in named.items() if _may_be_users(value)}
     return of_variables(
         lambda owner: {name: vars(owner)[name] for name in sorted(vars(owner).keys() & names)}
     )
+
+
+def _may_be_users(value: Any) -> bool:
+    kind: type = type(value)
+    if kind is FunctionType:
+        return is_users(value)
+    return layout_of(kind).is_container or (native_type(kind) is not kind and is_users(kind))

@@ -61,7 +61,7 @@ class Watch:
     def __init__(self, learner: Any) -> None:
         self._learner, self.is_model = learner, isinstance(learner, Model)
         self.keeper = learner.keeper if isinstance(learner, Model) else keeper_of(learner)
-        self.heap = self.keeper.heap
+        self.heap, self._entries = self.keeper.heap, self.keeper.first.entries
         self._chance, self._sentry = self.heap.chance(of_its_own=True), self._new_sentry()
         self._cached: dict[
             int, tuple[object, Frozen]
@@ -74,23 +74,28 @@ class Watch:
             return None
         if self.heap.chance(of_its_own=True) != self._chance:
             return "a generator of random numbers"
-        return next(filter(None, map(self._change_in, self.keeper.first.entries)), None)
+        return next(filter(None, map(self._change_in, self._entries)), None)
 
     def is_calm(self) -> bool:
         """Whether no object has changed, caches apart. It is quick enough to ask after each round."""
         if self._sentry.sees_no_change():
             return True
-        if is_calm := not any(map(self._change_in, self.keeper.first.entries)):
+        if is_calm := not any(map(self._change_in, self._entries)):
             self._sentry = self._new_sentry()
         return is_calm
 
     def _new_sentry(self) -> Sentry:
-        return Sentry([entry for entry in self.keeper.first.entries if entry.layout is not layouts.CACHE])
+        return Sentry([entry for entry in self._entries if entry.layout is not layouts.CACHE])
 
     def from_now_on(self) -> Callable[[], bool]:
-        """Put a model at its start, and return a test that nothing has changed or drawn a random number since."""
-        if self.is_model:
+        """Put a model at its start, and return a test that nothing has changed or drawn a random number since.
+
+        A translation has copies of a model's fields, so another engine may play the model itself meanwhile.
+        """
+        if isinstance(self._learner, Model):
+            copied = self._learner.as_fields.copied
             self.keeper.at_start()
+            self._entries = [entry for entry in self._entries if id(entry.owner) not in copied]
             self._sentry = self._new_sentry()
         chance = self.heap.chance()
         return lambda: self.is_calm() and self.heap.chance() == chance

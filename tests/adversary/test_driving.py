@@ -217,7 +217,7 @@ class UsesTheEnvironment(Winnow):
 
 class UsesALibrary(Winnow):
     def update(self, x, y):
-        os.path.rounds = getattr(os.path, "rounds", 0) + 1
+        vars(os.path)["rounds"] = getattr(os.path, "rounds", 0) + 1
         if os.path.rounds > 5:
             super().update(x, y)
 
