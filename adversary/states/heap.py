@@ -6,8 +6,8 @@ in place, so identity, sharing and numpy's views survive. A key spells the whole
 the order in which it is met, so two snapshots with one key differ only in their addresses.
 
 Installed code is taken to be constant, but for the attributes that the user's code may set on it, and so are
-generators of random numbers, which `chance` watches. A logger is read like a module, and leads to those of its handlers that are the user's.
-A snapshot that meets anything which `layouts.py` cannot read is opaque, and its key means nothing.
+generators of random numbers, which `chance` watches. A logger is read like a module, and leads to those of its handlers
+that are the user's. A snapshot that meets anything which `layouts.py` cannot read is opaque, and its key means nothing.
 """
 
 import builtins
@@ -154,7 +154,7 @@ class Heap:
             if not self._is_users(owner):
                 layout = attributes_on(owner, self.names, self._assigned)
                 yield Entry(owner, layout, layout.read(owner))
-        if name := unreadable_use(self.functions, self.names, self._assigned):
+        if name := unreadable_use(self.functions, self._assigned):
             yield Entry(type(f"use of `{name}`", (), {})(), layouts.UNREADABLE, [])
 
     def own_objects(self, roots: Iterable[object]) -> set[int]:
@@ -287,8 +287,6 @@ class Heap:
                     self._assigned.add(step.argval)
                 if step.opname == "IMPORT_NAME":
                     yield from _imported(step.argval, namespace, earlier.argval, steps[place - 2].argval)
-            if "setattr" in code.co_names:
-                self._assigned.update(name for name in code.co_consts if type(name) is str)
             if "environ" in code.co_names:
                 yield Globals(vars(os), ["environ"])
             if not _REFLECTION.isdisjoint(code.co_names):

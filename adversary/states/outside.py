@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterable, Iterator
 from types import FunctionType, ModuleType
 from typing import Any
 
-from adversary.states.layouts import Layout, layout_of, native_type, of_variables
-from learners.containers import only
+from adversary.states.layouts import Layout, layout_of, native_type, of_variables, variables_of
+from learners.containers import only, without
 from learners.exact.rewriting import code_objects
 from learners.origins import PRODUCT, is_users, package_of
 
@@ -20,28 +20,35 @@ _UNREADABLE = {
     *("getcontext", "setcontext", "seterr", "locked"),
 }
 _WRITING = {"w", "a", "wb", "ab", "wt", "at"}
-_CONSTRUCTORS, _LOADER = ("__init__", "__post_init__"), re.compile("load|from_|restore")
+_CONSTRUCTORS, _SETTING_UP = (
+    ("__init__", "__post_init__"),
+    re.compile("_*(load|from_|restore|init|reset|make|build)"),
+)
+_BY_A_COMPUTED_NAME = {"setattr", "vars", "__dict__"}
 
 
-def unreadable_use(
-    functions: Collection[FunctionType], mentioned: set[str], assigned: set[str]
-) -> str | None:
+def unreadable_use(functions: Collection[FunctionType], assigned: set[str]) -> str | None:
     """The name of something unreadable that a round may use. A name that the user's code itself defines is not one.
 
-    A constructor is not part of a round, and nor is a method that loads a model, if no other code mentions it.
+    A constructor is not part of a round, and nor is a function that sets a model up, if only constructors mention it.
     """
     suspects = _UNREADABLE - assigned - {function.__name__ for function in functions}
-    for function in functions:
-        name = function.__name__
-        if not (name in _CONSTRUCTORS or (_LOADER.match(name) and name not in mentioned)):
-            used = {word for code in code_objects(function.__code__) for word in code.co_names}
-            if "__name__" in used:  # `sys.modules[__name__]` is its own module, which is read
-                used.discard("modules")
-            if _WRITING.intersection(function.__code__.co_consts):  # it keeps a log
-                used.discard("open")
-            if found := used & suspects:
-                return min(found)
+    uses = {function: _names_in(function) for function in functions if function.__name__ not in _CONSTRUCTORS}
+    mentioned = set[str]().union(*uses.values())
+    for function, used in uses.items():
+        if function.__name__ in mentioned or not _SETTING_UP.match(function.__name__):
+            for name in sorted(used & suspects):
+                return name
     return None
+
+
+def _names_in(function: FunctionType) -> set[str]:
+    used = {name for code in code_objects(function.__code__) for name in code.co_names}
+    if "__name__" in used:  # `sys.modules[__name__]` is its own module, which is read
+        used.discard("modules")
+    if _WRITING.intersection(function.__code__.co_consts):  # it keeps a log
+        used.discard("open")
+    return used
 
 
 def open_to_attributes(constants: Iterable[object], mentioned: set[str]) -> Iterator[object]:
@@ -49,9 +56,8 @@ def open_to_attributes(constants: Iterable[object], mentioned: set[str]) -> Iter
     found = list(constants)
     for owner in found:
         is_python_class = isinstance(owner, type) and native_type(owner) is not owner
-        if (is_python_class or isinstance(owner, ModuleType | FunctionType)) and package_of(
-            owner
-        ) not in PRODUCT:
+        takes_attributes = is_python_class or isinstance(owner, ModuleType | FunctionType)
+        if takes_attributes and package_of(owner) not in PRODUCT:
             yield owner
         if isinstance(owner, ModuleType):
             members = (vars(owner)[name] for name in sorted(mentioned & vars(owner).keys()))
@@ -59,12 +65,25 @@ def open_to_attributes(constants: Iterable[object], mentioned: set[str]) -> Iter
 
 
 def attributes_on(owner: object, mentioned: set[str], assigned: set[str]) -> Layout:
-    """The layout of what the user's code may set on installed code, and of the containers and own objects that it names there."""
+    """The layout of what the user's code may set on installed code, and of the containers and own objects that it names there.
+
+    Code that can compute a name may set any new attribute, and any that holds a plain value.
+    """
     named = only(vars(owner), mentioned - {"modules"})
     names = assigned | {name for name, value in named.items() if _may_be_users(value)}
-    return of_variables(
-        lambda owner: {name: vars(owner)[name] for name in sorted(vars(owner).keys() & names)}
-    )
+    if _BY_A_COMPUTED_NAME.isdisjoint(mentioned):
+        return of_variables(
+            lambda owner: {name: vars(owner)[name] for name in sorted(vars(owner).keys() & names)}
+        )
+    fixed = {
+        name for name, value in vars(owner).items() if not isinstance(value, int | float | str | None)
+    } - names
+
+    def variables(owner: object) -> dict[str, Any]:
+        others = without(variables_of(owner), fixed).items()
+        return {name: value for name, value in others if not isinstance(value, ModuleType)}
+
+    return of_variables(variables)._replace(box=vars)
 
 
 def _may_be_users(value: Any) -> bool:

@@ -215,10 +215,13 @@ class UsesTheEnvironment(Winnow):
         if rounds > 5:
             super().update(x, y)
 
+import sys
+LIMIT = sys.getrecursionlimit()
+
 class UsesALibrary(Winnow):
     def update(self, x, y):
-        vars(os.path)["rounds"] = getattr(os.path, "rounds", 0) + 1
-        if os.path.rounds > 5:
+        sys.setrecursionlimit(sys.getrecursionlimit() + 1)
+        if sys.getrecursionlimit() > LIMIT + 5:
             super().update(x, y)
 
 def counts():

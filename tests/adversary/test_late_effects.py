@@ -200,6 +200,7 @@ def test_a_model_that_a_copy_of_its_fields_is_not_is_left_to_the_plain_search(cl
         ("", "np.random.default_rng().random()", False),
         ("DATABASE = sqlite3.connect(':memory:')", "DATABASE.total_changes", False),
         ("WRAPPED = np.frompyfunc(lambda: 0, 0, 1)", "WRAPPED()", False),
+        ("    def reset(self): self.quiet = [int(np.random.default_rng(0).random())]", "0", True),
         ("ROOT = np.sqrt", "ROOT(0)", True),
         ("    def save(self): print(self.quiet, file=open('log', 'a'))", "0", True),
         ("    def load(self): self.quiet = pathlib.Path('quiet').read_text()", "0", True),

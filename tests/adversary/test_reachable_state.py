@@ -58,6 +58,12 @@ def searched(cli, source, arguments):
             "self.c.streak", "import argparse", start="self.c = argparse.Namespace; self.c.streak = 0"
         ),
         restarting("statistics.NormalDist.streak", "statistics.NormalDist.streak = 0"),
+        restarting(
+            "vars(math).setdefault(KEY, 0)",
+            "KEY = 'keyed'",
+            count="setattr(math, KEY, vars(math).get(KEY, 0) + 1 if idle else 0)",
+        ),
+        restarting("math.__dict__['old']", "math.old = 0"),
         restarting("math.counts['streak']", "math.counts = {'streak': 0}"),
         restarting("COUNTS[0]", "import builtins\nbuiltins.COUNTS = [0]"),
         restarting("builtins.STREAK", "import builtins\nbuiltins.STREAK = 0"),
@@ -83,6 +89,8 @@ def searched(cli, source, arguments):
         "new attribute",
         "class",
         "class of a module",
+        "computed name",
+        "dict of a module",
         "dict on a module",
         "list on builtins",
         "builtins",
