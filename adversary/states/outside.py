@@ -22,7 +22,7 @@ _UNREADABLE = {
 _WRITING = {"w", "a", "wb", "ab", "wt", "at"}
 _CONSTRUCTORS, _SETTING_UP = (
     ("__init__", "__post_init__"),
-    re.compile("_*(load|from_|restore|init|reset|make|build)"),
+    re.compile("_*(load|from_|restore|start|init|reset|make|build)"),
 )
 _BY_A_COMPUTED_NAME = {"setattr", "vars", "__dict__"}
 
@@ -44,6 +44,7 @@ def unreadable_use(functions: Collection[FunctionType], assigned: set[str]) -> s
 
 def _names_in(function: FunctionType) -> set[str]:
     used = {name for code in code_objects(function.__code__) for name in code.co_names}
+    used.discard(function.__name__)  # as in `super().start()`
     if "__name__" in used:  # `sys.modules[__name__]` is its own module, which is read
         used.discard("modules")
     if _WRITING.intersection(function.__code__.co_consts):  # it keeps a log
