@@ -10,7 +10,6 @@ generators of random numbers, which `chance` watches. A logger is read like a mo
 that are the user's. A snapshot that meets anything which `layouts.py` cannot read is opaque, and its key means nothing.
 """
 
-import builtins
 import dis
 import inspect
 import logging
@@ -150,7 +149,7 @@ class Heap:
 
     def _outside(self) -> Iterator[Entry]:
         """The attributes that its code may set on installed code, and a stand-in for anything unreadable that it uses."""
-        for owner in open_to_attributes(chain([builtins], *self._constants.values()), self.names):
+        for owner in open_to_attributes(chain(*self._constants.values()), self.names):
             if not self._is_users(owner):
                 layout = attributes_on(owner, self.names, self._assigned)
                 yield Entry(owner, layout, layout.read(owner))

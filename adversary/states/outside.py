@@ -1,5 +1,6 @@
 """State that a model's code keeps outside its own objects: on installed code, or where no snapshot can read it."""
 
+import builtins
 import re
 from collections.abc import Collection, Iterable, Iterator
 from types import FunctionType, ModuleType
@@ -55,6 +56,8 @@ def _names_in(function: FunctionType) -> set[str]:
 def open_to_attributes(constants: Iterable[object], mentioned: set[str]) -> Iterator[object]:
     """The installed modules, classes and functions among these, or in these modules, on which code can set an attribute."""
     found = list(constants)
+    if builtins not in found and any(map(_may_be_users, only(vars(builtins), mentioned).values())):
+        found.append(builtins)  # code reads what is there without naming the module
     for owner in found:
         is_python_class = isinstance(owner, type) and native_type(owner) is not owner
         takes_attributes = is_python_class or isinstance(owner, ModuleType | FunctionType)
@@ -73,9 +76,12 @@ def attributes_on(owner: object, mentioned: set[str], assigned: set[str]) -> Lay
     named = only(vars(owner), mentioned - {"modules"})
     names = assigned | {name for name, value in named.items() if _may_be_users(value)}
     if _BY_A_COMPUTED_NAME.isdisjoint(mentioned):
-        return of_variables(
+        layout = of_variables(
             lambda owner: {name: vars(owner)[name] for name in sorted(vars(owner).keys() & names)}
         )
+        return (
+            layout if isinstance(owner, ModuleType) else layout._replace(box=vars)
+        )  # a module is too large to scan
     fixed = {
         name for name, value in vars(owner).items() if not isinstance(value, int | float | str | None)
     } - names
