@@ -27,7 +27,7 @@ from adversary.engines.guided.search import Guide
 from adversary.engines.session import Session
 from adversary.engines.stack import on_roomy_stack
 from adversary.kernel import checker
-from adversary.kernel.evidence import SYMMETRIC, TRANSLATION
+from adversary.kernel.evidence import SYMMETRIC, TRANSLATION, ClosedGraph
 from adversary.kernel.replayer import Script, play
 from adversary.results.certificates import Certificate, Verification, Witness
 from adversary.results.records import Scope
@@ -131,6 +131,12 @@ def _check(session: Session, certificate: Certificate, solver: str) -> Checked:
         raise Unproved(f"nothing in it supports the upper bound of {upper}")
     if calls and rules.symmetric:  # a model declares no symmetry, so its formulas must show it
         assumed = _searched_again(session, certificate, "numpy")
+        if not any(
+            isinstance(found, ClosedGraph) and found.up_to_renaming for _, found in session.ledger.entries
+        ):
+            raise Unproved(
+                "the table is up to renaming, and the model was not shown to be symmetric", undecided=True
+            )
     elif upper is not None and proof is None and session.recheck.may_see_order:
         assumed = _searched_again(session, certificate, "plain")  # which tries each round in other orders
     if proof and isinstance(game.learner, Model) and game.learner.as_fields.why_not:
