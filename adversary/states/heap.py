@@ -300,7 +300,7 @@ def _write_function(function: FunctionType, contents: Contents) -> None:
 
 
 def _imported(name: str, namespace: dict[str, object], members: Any, level: int) -> Iterator[ModuleType]:
-    """A module of the user's that a function imports is imported now, so that its start is known. Any other is not."""
+    """The modules of an import statement. A user's is imported now, so that its start is known. Any other is given only if it is loaded already."""
     yield from filter(None, [sys.modules.get(name)])
     with suppress(Exception):
         if level or not all(is_installed(str(place)) for place in places_of(name.partition(".")[0])):

@@ -114,7 +114,7 @@ class Model:
         return self._met(ModelState(self, self.keeper.heap.snapshot(self._subject), state, Move(x, label)))
 
     def _require_no_part(self, model: object, returned: object, state: ModelState) -> None:
-        """A wrapper may pass on what its inner learner returns, and not mean that one to go on in its place."""
+        """Raise if learning has returned an inner learner, which a wrapper may pass on without meaning to be replaced by it."""
         if type(returned) is not type(model) and any(
             entry.owner is returned for entry in state.snapshot.entries
         ):

@@ -1,4 +1,7 @@
-"""State that a model's code keeps outside its own objects: on installed code, or where no snapshot can read it."""
+"""State that a model's code keeps outside its own objects: on installed code, or where no snapshot can read it.
+
+What is found here only adds to a snapshot, or makes it opaque. It is found by the names that the code uses, so some can be missed.
+"""
 
 import builtins
 import re

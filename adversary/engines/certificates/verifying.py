@@ -148,7 +148,7 @@ def _check(session: Session, certificate: Certificate, solver: str) -> Checked:
 
 
 def _searched_again(session: Session, certificate: Certificate, engine: str) -> list[str]:
-    """A search tests what a table can only assume. Returns what its own upper bound assumes."""
+    """Search the game again, which tests what a table can only assume, and return what that search's bound assumes."""
     kind, upper = engine_named(engine), certificate.upper
     if kind.suits(session.game) is None:
         kind(session).advance(Effort())

@@ -42,12 +42,12 @@ class Space(Protocol):
     def starts(self) -> Iterator[Way]: ...
 
     def ways_on(self, ways: list[Way], totals: dict[Hashable, int]) -> Iterator[Way]:
-        """Each way with one more round. It may leave out those that count no more than their key has in `totals`."""
+        """Extend each way by each round. A way that counts no more than its key has in `totals` may be left out."""
 
     def script(self, ways: list[Way]) -> Script: ...
 
     def before_a_bound(self) -> None:
-        """Have what it assumes of the learner tested on the rounds that it has played."""
+        """Have the rounds that were played tested for what the search assumes of the learner."""
 
 
 class BranchAndBound(InSession):
@@ -80,7 +80,7 @@ class BranchAndBound(InSession):
             self._expand(place, promise)
 
     def _expand(self, place: int, promise: int) -> None:
-        """The ways stay in line until all of their rounds have been played."""
+        """Play on from one batch of ways. They go on waiting until all of their rounds have been played."""
         space, totals, line = self._spaces[place], self._totals[place], self._waiting[promise, place]
         last = slice(max(len(line) - space.batch, 0), len(line))
         if best := [way for way in line[last] if totals[way.key] == way.total]:

@@ -21,7 +21,10 @@ _SECONDS_FOR_SYMMETRY = 5.0
 
 
 class PrunedSearch(Engine):
-    """It is its own `Space`. The step of a way is its position, its number of rounds, and the last of them."""
+    """The engine for branch and bound in Python, which is also the `Space` that is searched.
+
+    The step of a way is its position, its number of rounds, and the last of those rounds.
+    """
 
     title, batch = "Branch and bound", 1
     _clock: Callable[[], float]
