@@ -1,6 +1,5 @@
 """How soon `show` begins on a long trace, and how long the HTML page takes to step in a short run and a long one."""
 
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -9,7 +8,9 @@ from pathlib import Path
 
 from data import generate
 from measuring import heading, row
-from playwright.sync_api import sync_playwright
+
+sys.path.append(str(Path(__file__).parents[1]))
+from tests.support.browsers import Page, started
 
 ADVERSARY = [sys.executable, "-m", "adversary"]
 STRIKES = f"{Path(__file__).parents[1] / 'examples' / 'strikes.py'}:Strikes"
@@ -46,8 +47,7 @@ def showing(folder):
 
 def stepping(folder):
     heading("The page of", "Rounds", "Milliseconds a step")
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+    with started("chromium") as browser:
         for name, learner, size in (
             ("winnow", "winnow", 8),
             ("winnow", "winnow", 256),
@@ -55,9 +55,8 @@ def stepping(folder):
         ):
             quietly("search", learner, f"n={size}", "k=2", "--out", folder / "run.json")
             quietly("show", folder / "run.json", "--format", "html", "--out", folder / "run.html")
-            page = browser.new_page(offline=True)
-            page.goto((folder / "run.html").as_uri())
-            row(f"`{name} n={size} k=2`", page.inner_text("#length"), f"{page.evaluate(STEPPING):.1f}")
+            page = Page(browser, (folder / "run.html").as_uri())
+            row(f"`{name} n={size} k=2`", page.text("#length"), f"{page.evaluate(f'({STEPPING})()'):.1f}")
 
 
 if __name__ == "__main__":

@@ -199,6 +199,14 @@ def scope_lines(scope: Scope | FamilyScope) -> list[tuple[str, str]]:
     )
 
 
+def data_lines(result: Result) -> list[tuple[str, str]]:
+    """Return the named lines that say which file a result's rows came from, and which of its labels are positive."""
+    match result.statistics.get("data"):
+        case {"file": str(file), "positive": list(labels)}:
+            return [("file", file), ("positive", " or ".join(f"“{label}”" for label in labels) or "no label")]
+    return []
+
+
 def proviso(*scopes: Scope | FamilyScope) -> str:
     """Return the words that a headline needs if its verdict is in exact arithmetic or under the user's key, or else ""."""
     games = [scope for scope in scopes if isinstance(scope, Scope)]

@@ -1,6 +1,6 @@
 """What a search returns. These records are also the JSON that is printed and saved."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import field
 from fractions import Fraction
 from itertools import accumulate, zip_longest
@@ -12,7 +12,7 @@ from learners.containers import record
 from learners.errors import InvalidInput, require_among
 from learners.games.calls import agree
 from learners.games.game import Budgeted
-from learners.games.rounds import Count, kind_of
+from learners.games.rounds import CORRECT, COUNTS, Count, kind_of
 from proofs.claims import Kind
 from proofs.inference.records import Inferred
 
@@ -20,6 +20,7 @@ FORMAT = 3  # the newest format of a file. A game is saved in the oldest that ca
 CERTIFIED = "certified"  # in a result's statistics, if a certificate was asked for: whether one was written
 # In a result's statistics, if the learner has claims and none of them speaks of the game: how many it has.
 NOT_JUDGED = "claims_not_judged"
+MOST_FEATURED = 1000
 Verdict = Literal["proved", "refuted", "open"]
 
 
@@ -102,6 +103,26 @@ class Step:
     @property
     def kind(self) -> str:
         return kind_of(self.label if self.noisy else self.truth, self.label, self.prediction)
+
+    @property
+    def is_mistake(self) -> bool:
+        return self.kind in COUNTS["mistakes"]
+
+    @property
+    def is_busy(self) -> bool:
+        """Say whether anything happened: a mistake, a query, a false label, a change of state or a shift."""
+        return bool(self.kind != CORRECT or self.changes or self.shift)
+
+
+def featured_rounds(steps: Sequence[Step]) -> set[int]:
+    """Return the numbers of the rounds that a reader can go through one by one.
+
+    These are all of a short run. Of a long one they are the first that did something, the last mistake and the last round.
+    """
+    numbered = list(enumerate(steps, 1))
+    wanted = [number for number, step in numbered if len(steps) <= MOST_FEATURED or step.is_busy]
+    mistakes = [number for number, step in numbered if step.is_mistake]
+    return {*wanted[:MOST_FEATURED], *mistakes[-1:], len(steps)} - {0}
 
 
 @record

@@ -7,10 +7,9 @@ As `predict` returns, the two sides are evaluated again with its variables.
 import ast
 import linecache
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterator
 from contextlib import ExitStack, suppress
 from functools import lru_cache
-from itertools import repeat
 from types import CodeType, FrameType
 from typing import Any, cast
 
@@ -26,30 +25,28 @@ from proofs.source_code import definition_of
 
 _SIGNS = {ast.Lt: "<", ast.LtE: "≤", ast.Gt: ">", ast.GtE: "≥"}
 _REPEATED = (ast.For, ast.While, ast.GeneratorExp, ast.ListComp, ast.SetComp, ast.DictComp, ast.Lambda)
-_MOST_ROUNDS, _MOST_ATTRIBUTES = 1000, 100_000  # in the whole run
+_MOST_ATTRIBUTES = 100_000  # in all the examples together
 
 
-def comparisons(game: Game, run: Run) -> Iterable[Compared | None]:
-    """Return for each round of a run the comparison that decided the prediction.
+def comparisons(game: Game, run: Run, numbers: Collection[int]) -> dict[int, Compared]:
+    """Return the comparison that decided the prediction in each of the rounds with these numbers, queries apart.
 
-    It is None for a query, and in every round if the learner is no threshold learner.
+    There are none if the learner is no threshold learner.
     """
-    is_long = (
-        len(run.rounds) > _MOST_ROUNDS or sum(len(played.example) for played in run.rounds) > _MOST_ATTRIBUTES
-    )
-    if is_long or sys.getprofile():  # a profiler that is written in C could not be put back
-        return repeat(None)
-    found, agreements = [], set()
-    with suppress(Exception):  # the sides are the user's code, and need not even be numbers
-        for before, played in zip(run.positions, run.rounds, strict=False):
-            compared = None
-            if played.prediction is not None:
-                ((compared, holds),) = _watched(game, before.state, played.example)
+    rounds = [
+        (number, before.state, played)
+        for number, (before, played) in enumerate(zip(run.positions, run.rounds, strict=False), 1)
+        if number in numbers and played.prediction is not None
+    ]
+    found, agreements = {}, set()
+    is_large = sum(len(played.example) for _, _, played in rounds) > _MOST_ATTRIBUTES
+    if not (is_large or sys.getprofile()):  # a profiler that is written in C could not be put back
+        with suppress(Exception):  # the sides are the user's code, and need not even be numbers
+            for number, state, played in rounds:
+                ((found[number], holds),) = _watched(game, state, played.example)
                 agreements.add(bool(holds) == played.prediction)
-            found.append(compared)
-        if len(agreements) == 1:
-            return found
-    return repeat(None)
+            return found if len(agreements) == 1 else {}
+    return {}
 
 
 def _watched(game: Game, state: object, x: Example) -> list[tuple[Compared, object]]:

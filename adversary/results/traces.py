@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import accumulate, islice, repeat
 
 from adversary.kernel.replayer import Run, Script, Watch
-from adversary.results.records import Scope, Step, Trace, as_fraction, as_number
+from adversary.results.records import Scope, Step, Trace, as_fraction, as_number, featured_rounds
 from adversary.results.state_json import changes_between, encode
 from adversary.results.thresholds import comparisons
 from learners.containers import map_values
@@ -69,12 +69,11 @@ def trace_of(
             invariants=held,
             noisy=played.label != played.truth and played.kind != FALSE_LABEL,
             shift=None if played.shifted is None else str(played.shifted.target),
-            compared=compared,
         )
-        for before, played, compared, (potential, held) in zip(
-            run.positions, run.rounds, comparisons(game, run), marks, strict=False
-        )
+        for before, played, (potential, held) in zip(run.positions, run.rounds, marks, strict=False)
     ]
+    for number, compared in comparisons(game, run, featured_rounds(steps)).items():
+        steps[number - 1] = replace(steps[number - 1], compared=compared)
     return Trace(
         target=None if run.script.target is None else str(run.script.target),
         loop=run.loop,

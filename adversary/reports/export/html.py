@@ -1,25 +1,25 @@
 """A result as one HTML page that works offline. The page's scripts write all text with textContent."""
 
 import json
-from collections.abc import Iterable
-from dataclasses import fields
+import sys
 from importlib.resources import files
 from itertools import chain, compress, islice, pairwise
 
 from adversary.reports import wording
 from adversary.reports.export.page.clauses import clause_views
+from adversary.reports.export.page.sums import gauges, with_decimal
 from adversary.reports.export.page.weights import as_float, weight_rows
-from adversary.reports.findings import Finding, finding_in
+from adversary.reports.findings import finding_in
 from adversary.reports.strategies import optimum_line, strategy_lines
 from adversary.reports.trace_rows import Row, rows_of
-from adversary.results.records import ClaimResult, Compared, Result, Step, Trace
+from adversary.results.records import ClaimResult, Result, Step, Trace, featured_rounds
 from adversary.results.state_json import Json
 from adversary.results.state_text import printable, state_lines
-from learners.containers import without
+from learners.containers import distinct, without
 from learners.errors import excerpt
 from learners.games.rounds import CORRECT, FALSE_LABEL, QUERY
 
-_MOST_ROUNDS, _MOST_STATE_LINES, _STRATEGY_ROUNDS = 1000, 200, 8
+_MOST_STATE_LINES, _STRATEGY_ROUNDS = 200, 8
 _SCRIPTS = ("elements.js", "chart.js", "heat_map.js", "round.js", "page.js")
 _WORST_RUN = ""  # a counterexample goes by the id of its claim
 
@@ -50,6 +50,7 @@ def _page_data(result: Result) -> dict[str, object]:
         "title": printable(wording.learner_line(result.scope)),
         "answer": wording.answer_line(result),
         "facts": [
+            *wording.data_lines(result),
             *wording.scope_lines(result.scope)[1:],
             ("reason", wording.reason_line(result)),
             *wording.known(("opt(C)", optimum_line(result))),
@@ -78,10 +79,14 @@ def _run(name: str, trace: Trace, claims: list[ClaimResult]) -> dict[str, object
     """Return what the page shows of one trace: its findings, a frame for each round, and the data for its pictures."""
     findings = {claim.id: found for claim in claims if (found := finding_in(trace, claim))}
     length, targets = len(trace.steps), trace.targets()
-    shown = _rounds_to_show(trace, findings.values())
+    shown = {0, *featured_rounds(trace.steps), *(found.round for found in findings.values())}
     before_and_after = pairwise(chain([trace.start], trace.states()))
     states = [pair for number, pair in enumerate(before_and_after) if number in shown]
     rows = list(rows_of(trace, most_names=40, most_changes=30, numbers=sorted(shown)))
+    whole_rows = rows_of(trace, most_names=sys.maxsize, most_changes=sys.maxsize, numbers=sorted(shown))
+    compared = gauges(
+        trace, {row.number: (row.step, pair[0]) for row, pair in zip(rows, states, strict=True)}
+    )
     return {
         "name": name,
         "title": f"{wording.learner_line(trace.scope)}, {wording.plural(length, 'round')}",
@@ -93,60 +98,40 @@ def _run(name: str, trace: Trace, claims: list[ClaimResult]) -> dict[str, object
         "findings": [{"claim": claim, **found._asdict()} for claim, found in findings.items()],
         "frames": [
             {
-                **_frame(row),
+                **_frame(row, whole),
                 "target": targets[row.number],
                 "state": _state_text(after),
-                "followsIdleRounds": _are_idle(trace.steps[last.number : row.number][:-1]),
+                "gap": _gap(trace.steps[last.number : row.number][:-1]),
+                "compared": compared.get(row.number),
             }
-            for last, row, (_, after) in zip(rows[:1] + rows, rows, states, strict=False)
+            for last, row, whole, (_, after) in zip(rows[:1] + rows, rows, whole_rows, states, strict=False)
         ],
         "weights": weight_rows([after for _, after in states]),
         "clauses": clause_views(trace, states, [targets[row.number] for row in rows]),
     }
 
 
-def _is_busy(step: Step) -> bool:
-    """Say whether anything happened in a round: a mistake, a query, a false label, a change of state or a shift."""
-    return bool(step.kind != CORRECT or step.changes or step.shift)
+def _gap(steps: list[Step]) -> dict[str, int] | None:
+    """Count the rounds that are left out before a frame, and those of them in which something happened."""
+    busy, mistakes = sum(step.is_busy for step in steps), sum(step.is_mistake for step in steps)
+    return {"rounds": len(steps), "busy": busy, "mistakes": mistakes} if steps else None
 
 
-def _are_idle(steps: list[Step]) -> bool:
-    return bool(steps) and not any(map(_is_busy, steps))
-
-
-def _rounds_to_show(trace: Trace, findings: Iterable[Finding]) -> set[int]:
-    """Choose the rounds of the page: all of a short run, and of a long one the first that did something, the last,
-    and those that refute a claim.
-    """
-    length = len(trace.steps)
-    wanted = (
-        number for number, step in enumerate(trace.steps, 1) if length <= _MOST_ROUNDS or _is_busy(step)
-    )
-    return {0, *islice(wanted, _MOST_ROUNDS), *(found.round for found in findings), length}
-
-
-def _frame(row: Row) -> dict[str, object]:
-    """Return what the page shows of one round."""
+def _frame(row: Row, whole: Row) -> dict[str, object]:
+    """Return what the page shows of one round. `whole` is the same row with nothing cut short."""
     step = row.step
     kind = {CORRECT: "correct", FALSE_LABEL: "false-label", QUERY: "query"}.get(step.kind, "mistake")
     marks = [kind, *compress(["noise", "shift", "cycle"], [step.noisy, step.shift, "↻" in row.marks])]
     return {
-        **{field.name: getattr(step, field.name) for field in fields(step)},
         **without(row._asdict(), ["step"]),
+        "example": distinct([row.example, whole.example]),
+        "changes": distinct("\n".join(form.changes) or "none" for form in (row, whole)),
         "kind": step.kind,
         "marks": marks if row.number else [],
+        "loss": step.loss,
+        "invariants": step.invariants,
+        "potential": step.potential and with_decimal(step.potential),
         "level": step.potential and as_float({"#fraction": step.potential}),
-        "compared": step.compared and _gauge(step.compared),
-    }
-
-
-def _gauge(compared: Compared) -> dict[str, object]:
-    """Return the two sides of a threshold learner's comparison, as text and as sizes to draw."""
-    sides = [compared.left, compared.right]
-    return {
-        "source": compared.source,
-        "texts": [excerpt(side, 60) for side in sides],
-        "sizes": [as_float({"#fraction": side}) for side in sides],
     }
 
 

@@ -29,6 +29,7 @@ def result_report(result: Result, most_rounds: float = MOST_ROUNDS) -> Iterator[
     """Yield the report of a search: the worst case, the claims, the worst run and any counterexamples."""
     rows = [
         *wording.scope_lines(result.scope),
+        *wording.data_lines(result),
         ("reason", wording.reason_line(result)),
         ("opt(C)", optimum_line(result)),
     ]

@@ -11,6 +11,11 @@ function fill(list, pairs) {
   list.replaceChildren(...pairs.flatMap(([name, value]) => [make("dt", "", name), make("dd", "", ...[value].flat())]));
 }
 
+// Text that was cut short opens to the whole of it.
+const openable = ([short, whole]) => (whole === undefined ? short : make("details", "", make("summary", "", make("span", "", short)), whole));
+
+const plural = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+
 const extreme = (pick, values) => values.reduce((a, b) => pick(a, b), values[0] ?? 0);
 
 const MARKS = {

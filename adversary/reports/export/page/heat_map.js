@@ -20,15 +20,18 @@ function colourScale(rows) {
 
 function drawHeatMap(run, goTo) {
   find("#weights").hidden = !run.weights.length;
-  if (!run.weights.length) return () => {};
+  if (!run.weights.length) return null;
   const { frames } = run, colour = colourScale(run.weights), strips = find("#strips");
   const cursor = make("div", "column now");
+  const markRows = Array.from({ length: extreme(Math.max, [1, ...frames.map((frame) => frame.marks.length)]) }, (_, place) => place);
   let matching, rows, firstRow = 0, firstFrame = 0, columns, width, current = 0;
 
   const placed = (element, from, length) => {
     Object.assign(element.style, { left: `${(from - firstFrame) * width}px`, width: length ? `${length * width}px` : "" });
     return element;
   };
+
+  const blankRows = (items) => items.map(() => make("div", "row"));
 
   function strip(row) {
     const end = firstFrame + columns;
@@ -46,12 +49,13 @@ function drawHeatMap(run, goTo) {
     const indices = Array.from({ length: columns }, (_, offset) => firstFrame + offset);
     const every = tickStep(8 * `${run.length}`.length + 8, width);
     const axis = indices.filter((index) => index % every === 0).map((index) => placed(make("span", "", frames[index].number), index + 0.5));
-    const marks = indices.filter((index) => index).map((index) => {
-      const mark = frames[index].marks.at(-1);
-      return placed(make("span", mark, MARKS[mark].symbol), index + 0.5);
-    });
+    const marks = markRows.map((place) => make("div", "row axis", ...indices.flatMap((index) => {
+      const mark = frames[index].marks[place];
+      return mark ? [placed(make("span", mark, MARKS[mark].symbol), index + 0.5)] : [];
+    })));
+    const gaps = indices.filter((index) => frames[index].gap?.busy).map((index) => placed(make("div", "column gap"), index));
     const flags = run.flagged.filter((index) => indices.includes(index)).map((index) => placed(make("div", "column finding"), index, 1));
-    strips.replaceChildren(make("div", "row axis", ...axis), make("div", "row axis", ...marks), ...rows.map(strip), ...flags, cursor);
+    strips.replaceChildren(make("div", "row axis", ...axis), ...marks, ...rows.map(strip), ...gaps, ...flags, cursor);
   }
 
   function drawRows() {
@@ -67,8 +71,12 @@ function drawHeatMap(run, goTo) {
     find("#members").textContent = matching.length ? "" : `No row has that name. The first is ${run.weights[0].members[0]}.`;
     if (exact.length === 1 && exact[0].members.length > 1) list(exact[0]);
     const names = rows.map((row) => Object.assign(make("div", "row", row.name), { title: row.name, onclick: () => list(row) }));
-    find("#names").replaceChildren(make("div", "row faint", "round"), make("div", "row"), ...names);
-    find("#values").replaceChildren(make("div", "row"), make("div", "row faint", "now"), ...rows.map(() => make("div", "row")));
+    find("#names").replaceChildren(make("div", "row faint", "round"), ...blankRows(markRows), ...names);
+    find("#values").replaceChildren(...blankRows(markRows), make("div", "row faint", "now"), ...blankRows(rows));
+    fit();
+  }
+
+  function fit() {
     columns = Math.max(1, Math.min(frames.length, Math.floor(strips.clientWidth / NARROWEST_COLUMN)));
     width = Math.min(strips.clientWidth / columns, WIDEST_COLUMN);
     cursor.style.width = `${width}px`;
@@ -83,7 +91,7 @@ function drawHeatMap(run, goTo) {
     }
     cursor.style.transform = `translateX(${(index - firstFrame) * width}px)`;
     rows.forEach((row, place) => {
-      const cell = find("#values").children[place + 2], [, text = "", size] = row.changes.findLast(([start]) => start <= index) ?? [];
+      const cell = find("#values").children[place + 1 + markRows.length], [, text = "", size] = row.changes.findLast(([start]) => start <= index) ?? [];
       const shown = text.length > 6 && size !== null ? `≈${Number(size.toPrecision(2)).toExponential().replace("e+0", "")}` : text;
       if (cell.title !== text) Object.assign(cell, { textContent: shown, title: text });
     });
@@ -95,11 +103,12 @@ function drawHeatMap(run, goTo) {
   find("#later-rows").onclick = turn(ROWS_AT_ONCE);
   strips.onclick = (event) => goTo(firstFrame + Math.floor((event.clientX - strips.getBoundingClientRect().left) / width));
   drawRows();
-  return (index) => {
+  const goToChange = (index) => {
     const changesNow = (row) => index > 0 && row.changes.some(([start]) => start === index);
     const elsewhere = rows.some(changesNow) ? -1 : matching.findIndex(changesNow);
     if (elsewhere < 0) return follow(index);
     [current, firstRow] = [index, elsewhere - (elsewhere % ROWS_AT_ONCE)];
     drawRows();
   };
+  return { follow: goToChange, fit };
 }

@@ -1,10 +1,23 @@
 // The header, the controls and the address, which holds the run and the round.
 const data = JSON.parse(find("#data").textContent);
-let run, current, followers = [], pendingAddress;
+let run, current, followChart, heatMap, pendingAddress;
 
 const runNamed = (name) => data.runs.find((each) => each.name === name) ?? data.runs[0];
 const addressOf = (name, round) => `#${new URLSearchParams(name ? { run: name, round } : { round })}`;
-const link = (text, name, round) => Object.assign(make("a", "", text), { href: addressOf(name, round) });
+
+// A link to a round also brings that round into view, which on a phone may be far above it.
+function link(text, name, round) {
+  const href = addressOf(name, round), onclick = (event) => {
+    if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+    event.preventDefault();
+    remember(href);
+    followAddress();
+    find("#this-round").scrollIntoView();
+  };
+  return Object.assign(make("a", "", text), { href, onclick });
+}
+
+const remember = (address) => location.hash === address || history.pushState(null, "", address);
 
 // A long run leaves rounds out, and then the nearest earlier one stands in.
 const frameOf = (someRun, round) => Math.max(0, someRun.frames.findLastIndex((frame) => frame.number <= round));
@@ -40,19 +53,14 @@ function showFindings() {
   );
 }
 
-function drawPictures() {
-  followers = [drawChart(run, goTo), drawHeatMap(run, goTo)];
-}
-
 function openRun(opened) {
   run = opened;
   run.flagged = [...new Set(run.findings.map((finding) => frameOf(run, finding.round)))];
-  run.sumSide = sumSideOf(run);
   const last = run.frames.length - 1, isCut = last < run.length;
   find("#run").replaceChildren(
     run.name ? `Below is the counterexample to “${run.name}”: ${run.title}. ` : "",
     run.name ? link("Back to the main run", "", 0) : "",
-    isCut ? ` This page has ${last} of the ${run.length} rounds: the first in which something happened, those of findings, and the last. adversary show prints them all.` : "",
+    isCut ? ` This page has ${last} of the ${run.length} rounds: the first in which something happened, those of findings, the last mistake and the last round. adversary show prints them all.` : "",
   );
   find("#slider").max = last;
   find("#number").max = find("#length").textContent = run.length;
@@ -62,7 +70,7 @@ function openRun(opened) {
     return flag;
   }));
   showFindings();
-  drawPictures();
+  [followChart, heatMap] = [drawChart(run, goTo), drawHeatMap(run, goTo)];
 }
 
 const isMistake = (frame) => frame.marks.includes("mistake");
@@ -79,17 +87,17 @@ function show(index) {
   find("#next-mistake").disabled = nextMistake() < 0;
   find("#previous-mistake").disabled = previousMistake() < 0;
   showRound(run, current);
-  followers.forEach((follow) => follow(current));
+  followChart(current);
+  heatMap?.follow(current);
 }
 
 // A drag or a held key makes one entry in the history, once it rests. Browsers refuse a flood of them.
 function goTo(index, isContinuous = false) {
   show(index);
   const address = addressOf(run.name, run.frames[current].number);
-  const remember = () => location.hash === address || history.pushState(null, "", address);
   clearTimeout(pendingAddress);
-  if (isContinuous) pendingAddress = setTimeout(remember, 250);
-  else remember();
+  if (isContinuous) pendingAddress = setTimeout(remember, 250, address);
+  else remember(address);
 }
 
 function admitStandIn(round) {
@@ -132,5 +140,9 @@ document.onkeydown = (event) => {
   goTo(goal, event.repeat);
 };
 window.onhashchange = followAddress;
-window.onresize = () => { drawPictures(); show(current); };
+window.onresize = () => {
+  followChart = drawChart(run, goTo);
+  followChart(current);
+  heatMap?.fit();
+};
 followAddress();

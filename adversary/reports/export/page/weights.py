@@ -20,14 +20,19 @@ def as_float(value: Json) -> float | None:
         return None
 
 
-def _numbers(state: Json, place: str = "") -> Iterator[tuple[str, Json, Json]]:
-    """Yield the place, key and value of each entry in a dict or list of numbers within the state."""
+def numbers_in(state: Json, place: str = "") -> Iterator[tuple[str, Json, Json]]:
+    """Yield the place, key and value of each number within a state.
+
+    Only an entry in a dict or list of numbers has a key. Any other number has None, and a place of its own.
+    """
     parts = list(entries(state))
-    if parts and tag(state) != "#record" and all(as_float(item) is not None for _, item in parts):
+    if as_float(state) is not None:
+        yield place, None, state
+    elif parts and tag(state) != "#record" and all(as_float(item) is not None for _, item in parts):
         yield from ((place, key, item) for key, item in parts)
     else:
         for key, item in parts:
-            yield from _numbers(item, f"{place}{keys_text([key])}.")
+            yield from numbers_in(item, f"{place}{keys_text([key])}.")
 
 
 def weight_rows(states: list[Json]) -> list[dict[str, object]]:
@@ -42,8 +47,9 @@ def weight_rows(states: list[Json]) -> list[dict[str, object]]:
         if index and state is states[index - 1]:
             continue
         current = {}
-        for place, key, item in _numbers(state):
-            keys[name := (place, identity(key))], current[name] = key, item
+        for place, key, item in numbers_in(state):
+            if key is not None:
+                keys[name := (place, identity(key))], current[name] = key, item
         for name in (*current, *(previous.keys() - current.keys())):
             if current.get(name) != previous.get(name):
                 histories.setdefault(name, []).append((index, current.get(name)))
