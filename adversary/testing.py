@@ -16,6 +16,7 @@ from os import PathLike
 from pathlib import Path
 
 import hypothesis
+from hypothesis import Phase
 from hypothesis.stateful import RuleBasedStateMachine, run_state_machine_as_test
 
 from adversary.api import replay, search, session_for
@@ -63,6 +64,9 @@ class ClaimRefuted(AssertionError):
     def __init__(self, text: str, result: Result, path: Path) -> None:
         super().__init__(text)
         self.result, self.path = result, path
+
+    def add_note(self, note: str) -> None:
+        """Drop Hypothesis's account of the steps that it took, which would be a second, longer counterexample."""
 
 
 def _refuted(result: Result) -> ClaimRefuted:
@@ -128,7 +132,7 @@ def state_machine(game: Game, claims: Sequence[Claim] | None = None) -> type[Rul
             )
         )
     invariants = distinct(invariant for claim in wanted for invariant in claim.invariants)
-    shortest: list[ClaimRefuted] = []
+    failures: list[ClaimRefuted] = []
 
     class Machine(GameMachine):
         def watched(self) -> Sequence[Invariant]:
@@ -138,10 +142,9 @@ def state_machine(game: Game, claims: Sequence[Claim] | None = None) -> type[Rul
             __tracebackhide__ = True
             run = player.run
             if run.breaches or run.never_predicts or any(ledger.refutes(run, claim) for claim in wanted):
-                # Hypothesis fails many times while it shrinks, and most of those add nothing.
-                if not shortest or len(run.rounds) < len(shortest[0].result.trace.steps):
-                    shortest[:] = [_replayed_failure(game, wanted, player.script)]
-                raise ClaimRefuted(str(shortest[0]), shortest[0].result, shortest[0].path)
+                # Hypothesis plays a failing game again, and under other settings shrinks it, which adds nothing.
+                failures[:] = failures or [_replayed_failure(game, wanted, player.script)]
+                raise ClaimRefuted(str(failures[0]), failures[0].result, failures[0].path)
 
     Machine.game, Machine.targets = game, target_strategy(game)
     Machine.__name__ = Machine.__qualname__ = (
@@ -149,7 +152,14 @@ def state_machine(game: Game, claims: Sequence[Claim] | None = None) -> type[Rul
     )
     # The example database tells machines apart by their source, which all of ours share, and by their signature.
     Machine.__signature__ = inspect.Signature(return_annotation=Machine.__name__)
+    Machine.TestCase.settings = _unshrunk(Machine.TestCase.settings)
     return Machine
+
+
+def _unshrunk(settings: hypothesis.settings) -> hypothesis.settings:
+    """Return settings that stop at the first failure. A session shrinks that run far sooner than Hypothesis could."""
+    phases = [phase for phase in settings.phases if phase not in (Phase.shrink, Phase.explain)]
+    return hypothesis.settings(settings, phases=phases, report_multiple_bugs=False)
 
 
 def assert_claims(
@@ -163,7 +173,11 @@ def assert_claims(
     __tracebackhide__ = True
     machine = state_machine(game, claims)
     assert_conforms(game, walks=4)
-    run_state_machine_as_test(machine if seed is None else hypothesis.seed(seed)(machine), settings=settings)
+    seeded = machine if seed is None else hypothesis.seed(seed)(machine)
+    try:
+        run_state_machine_as_test(seeded, settings=_unshrunk(settings or machine.TestCase.settings))
+    except ClaimRefuted as failure:
+        raise failure.with_traceback(None) from None
 
 
 def assert_bound(
