@@ -13,6 +13,7 @@ from typer.main import get_command
 
 from learners.containers import only, without
 from learners.errors import InvalidInput
+from learners.origins import signature
 
 if TYPE_CHECKING:
     from adversary.specs.game_spec import GameSpec
@@ -60,8 +61,8 @@ def grouping(
     """
 
     def decorate(command: Callable[..., Made]) -> Callable[..., Made]:
-        own = inspect.signature(command).parameters
-        shared = without(inspect.signature(build).parameters, own)
+        own = signature(command).parameters
+        shared = without(signature(build).parameters, own)
 
         @functools.wraps(command)
         def grouped(**arguments: object) -> Made:

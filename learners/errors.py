@@ -96,10 +96,14 @@ def whole_number(name: str, value: object, least: int = 0, most: int = 100_000) 
     return value
 
 
-def full_disk(error: BaseException) -> InvalidInput | None:
-    """Return a plain error to show in place of one that means that a disk is full, or None for any other."""
+def from_the_disk(error: BaseException) -> InvalidInput | None:
+    """Return a plain error to show in place of one that means a full disk or too long a name, or None for any other."""
     if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
         return InvalidInput(
             f"cannot write {error.filename or 'the output'}: {error.strerror}. Free some space, or write elsewhere."
+        )
+    if isinstance(error, OSError) and error.errno == errno.ENAMETOOLONG:
+        return InvalidInput(
+            f"cannot use {excerpt(error.filename, 80)}: {error.strerror}. Give a shorter one."
         )
     return None

@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 
 from learners.containers import only
 from learners.errors import InvalidInput
+from learners.origins import signature
 
 # A learner's class, or a `functools.partial` of it that fixes its own parameters.
 Maker: TypeAlias = Callable[..., Any]
@@ -23,9 +24,7 @@ def parameters_of(maker: object) -> dict[str, object]:
     """Return the values that a maker has fixed, with its defaults. For a learner that is built already, return its fields."""
     if not (isinstance(maker, partial | type) or inspect.isfunction(maker)):
         return dict(getattr(maker, "__dict__", {}))
-    return {
-        p.name: p.default for p in inspect.signature(maker).parameters.values() if p.default is not p.empty
-    }
+    return {p.name: p.default for p in signature(maker).parameters.values() if p.default is not p.empty}
 
 
 def lacking(takes: Mapping[str, inspect.Parameter], given: Container[str]) -> list[str]:
@@ -36,13 +35,11 @@ def lacking(takes: Mapping[str, inspect.Parameter], given: Container[str]) -> li
 def signature_of(factory: Callable[..., Any]) -> dict[str, inspect.Parameter]:
     """Return the parameters that a constructor takes by name, with their annotations resolved where that is possible."""
     try:
-        signature = inspect.signature(factory, eval_str=True)
+        found = signature(factory, eval_str=True)
     except Exception:
-        signature = inspect.signature(factory)
+        found = signature(factory)
     return {
-        name: p
-        for name, p in signature.parameters.items()
-        if p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY)
+        name: p for name, p in found.parameters.items() if p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY)
     }
 
 
@@ -81,7 +78,7 @@ def settings_of(learner: object) -> dict[str, Any]:
     """Return the numbers, choices and inner learners that a learner was built with, such as `K` or `tie`."""
     if isinstance(stated := getattr(learner, "model_settings", None), dict):
         return stated
-    declared = inspect.signature(type(learner).__init__).parameters
+    declared = signature(type(learner).__init__).parameters
     return _flattened(only(parameters_of(learner), declared))
 
 

@@ -1,10 +1,11 @@
 """Telling the user's own code from Python's, an installed package's and this product's."""
 
 import importlib.util
+import inspect
 import sys
 import sysconfig
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from types import ModuleType
 
@@ -13,6 +14,14 @@ _INSTALLED = (
     *(sysconfig.get_path(name) for name in ("stdlib", "platstdlib", "purelib", "platlib")),
     *(str(Path(__file__).parents[1] / package) for package in PRODUCT),
 )
+
+# From Python 3.14 an annotation may name what is imported only for a type checker, and must then stay unevaluated.
+if sys.version_info >= (3, 14):
+    from annotationlib import Format
+
+    signature = partial(inspect.signature, annotation_format=Format.FORWARDREF)  # noqa: TID251
+else:
+    signature = inspect.signature  # noqa: TID251
 
 
 @cache

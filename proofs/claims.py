@@ -1,6 +1,5 @@
 """A claim is what someone says a learner guarantees, and in which games."""
 
-import inspect
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass
@@ -13,6 +12,7 @@ from learners.errors import InvalidInput, blaming, require_among
 from learners.formulas.syntax import Formula
 from learners.games.game import Game
 from learners.games.rounds import COUNTS, Count
+from learners.origins import signature
 from proofs.bounds import Bound, evaluate
 from proofs.invariants import Invariant, arguments_for, parameter_names, require_known
 from proofs.multiplicative import Multiplicative
@@ -103,7 +103,7 @@ class Claim:
     def depends_on_target(self, game: Game) -> bool:
         """Say whether the bound differs from target to target in this game."""
         if callable(self.bound):
-            return "target" in inspect.signature(self.bound).parameters
+            return "target" in signature(self.bound).parameters
         return "relevant" not in game.parameters and bool(re.search(r"\brelevant\b", str(self.bound)))
 
     def bound_in(self, game: Game) -> Bound | None:
@@ -159,7 +159,7 @@ class Claim:
             return "; ".join(invariant.name for invariant in self.invariants)
         bound = self.bound
         if callable(bound):
-            takes_target = "target" in inspect.signature(bound).parameters
+            takes_target = "target" in signature(bound).parameters
             bound = "a function of the target" if takes_target else "a function of the game"
         return f"{self.count} {'<' if self.strict else '≤'} {bound}"
 

@@ -67,6 +67,7 @@ class Obligation:
     premises: list[Bool] = field(default_factory=list)
     witness: Values | None = None  # plain values, from a state that may be unreachable
     witness_after: Values | None = None  # of the position that the witness's round leads to
+    is_approximate: bool = False  # whether a fraction in the witness stands for an irrational number
     failure: str | None = None  # how the learner fails there
     # For every n: the problems that were refuted, the laws that they use, and where it did not follow.
     scripts: list[str] = field(default_factory=list)
@@ -343,3 +344,4 @@ def _explain(obligation: Obligation, where: Place, model: Valuation) -> None:
         obligation.witness_after = plain(where.after.values)
     if isinstance(where, Case):
         obligation.failure = next((what for guard, what in where.response.failures if model(guard)), None)
+    obligation.is_approximate = model.is_approximate

@@ -1,7 +1,6 @@
 """Invariants and potentials are plain functions, which this module calls with whatever they name as parameters."""
 
 import ast
-import inspect
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass
 from functools import cache, cached_property, partial
@@ -11,6 +10,7 @@ from learners.errors import InvalidInput, excerpt, raised, require_among
 from learners.games.calls import for_claims
 from learners.games.game import Game
 from learners.games.rounds import Position, Round, Tally
+from learners.origins import signature
 from proofs.source_code import Unsupported, source_of
 
 POSITION_NAMES = ("state", "target", "fpl_left", "fnl_left")
@@ -86,7 +86,7 @@ class Invariant:
 def _parameters(function: Callable[..., object]) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """Return the parameters that a function must be given, and those whose default gives way to a value of the game."""
     reserved = (*POSITION_NAMES, *ROUND_NAMES, *COUNTER_NAMES, "learner")
-    parameters = inspect.signature(function).parameters
+    parameters = signature(function).parameters
     required = tuple(name for name, own in parameters.items() if own.default is own.empty or name in reserved)
     settled = (*required, *_captured(function))
     return required, tuple(name for name in parameters if name not in settled)
@@ -111,7 +111,7 @@ def _captured(function: Callable[..., object]) -> Iterable[str]:
 
 def replaced_defaults(function: Callable[..., object], values: Mapping[str, object]) -> list[str]:
     """Return the parameters of a function whose default, other than None, gives way to a different one of the values."""
-    parameters = inspect.signature(function).parameters
+    parameters = signature(function).parameters
     return [
         name
         for name in _parameters(function)[1]

@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from learners.errors import InvalidInput, excerpt
+from learners.origins import signature
 from proofs.invariants import call, parameter_names
 
 _CHANGING = frozenset({"state", "target", "fpl_left", "fnl_left", "noise_left", "shifts_left"})
@@ -39,7 +40,7 @@ class Multiplicative:
             )
         if not callable(self.factor):
             self.factor_in({})
-        elif changing := _CHANGING.intersection(inspect.signature(self.factor).parameters):
+        elif changing := _CHANGING.intersection(signature(self.factor).parameters):
             raise InvalidInput(
                 f"the factor of a multiplicative potential is fixed, so it cannot take `{min(changing)}`. "
                 "Give it only the game's parameters."
@@ -59,7 +60,7 @@ class Multiplicative:
         """Return a signature that has every parameter of the total, the floor and the factor."""
         parts = [part for part in (self.total, self.floor, self.factor) if callable(part)]
         required = {name for part in parts for name in parameter_names(part)}
-        names = dict.fromkeys(name for part in parts for name in inspect.signature(part).parameters)
+        names = dict.fromkeys(name for part in parts for name in signature(part).parameters)
         keyword = inspect.Parameter.KEYWORD_ONLY
         return inspect.Signature(
             [

@@ -19,6 +19,7 @@ from functools import cached_property, lru_cache, partial
 from itertools import repeat
 from typing import Any, Final, Literal, TypeAlias, cast
 
+from learners.origins import signature
 from proofs.logic import binders
 from proofs.logic import expressions as logic
 from proofs.logic.binders import Applied, Element, function, relation
@@ -223,7 +224,7 @@ class TermFunction:
 
     @property
     def __signature__(self) -> inspect.Signature:
-        return inspect.signature(self.reader.read)
+        return signature(self.reader.read)
 
     def __call__(self, **values: object) -> Any:
         return self.given(self.reader.read(self._is_of_relevant_only, **values))

@@ -7,7 +7,15 @@ from operator import attrgetter
 from types import CodeType
 from typing import Any
 
-from learners.exact.rewriting import MARK, Source, code_objects, parsed, rewritten, source_behind
+from learners.exact.rewriting import (
+    MARK,
+    Source,
+    code_objects,
+    parsed,
+    rewritten,
+    source_behind,
+    without_pytest,
+)
 
 Definition = ast.FunctionDef | ast.Lambda
 _span = attrgetter("lineno", "end_lineno", "col_offset", "end_col_offset")
@@ -18,7 +26,7 @@ def definition_of(code: CodeType, filename: str) -> Definition:
     """Return the syntax that compiles to this code object. The file is read again if its cached text does not match."""
     for _ in range(2):
         definitions, compiled = _parsed(source_behind(code, filename), filename.endswith(MARK))
-        if code in compiled:
+        if without_pytest(code) in compiled:
             break
         linecache.checkcache(filename)
     else:

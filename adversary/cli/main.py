@@ -36,9 +36,9 @@ def main(arguments: list[str] | None = None) -> None:
 def _fail(error: Exception) -> NoReturn:
     """Print an error and exit: with its message alone if the input was bad, and with a traceback if the fault is ours."""
     from adversary.reports.terminal.widgets import spelled
-    from learners.errors import InvalidInput, full_disk
+    from learners.errors import InvalidInput, from_the_disk
 
-    if (refusal := full_disk(error)) is not None:
+    if (refusal := from_the_disk(error)) is not None:
         exits.drop_unwritten_output()
         error = refusal
     if isinstance(error, InvalidInput):

@@ -15,28 +15,28 @@ from adversary.cli import options
 from adversary.data.options import ReadOptions
 
 if TYPE_CHECKING:
-    from adversary.data.datasets import Dataset
+    from adversary.jobs.run import DataFile
     from adversary.states.conventions import Convention
 
 
 @contextmanager
-def opened(file: str, reading: ReadOptions, *outputs: Path | None) -> Iterator["Dataset"]:
-    """Yield a data file as a Dataset, and refuse it if it is one of the outputs.
+def opened(file: str, reading: ReadOptions, *outputs: Path | None) -> Iterator["DataFile"]:
+    """Yield a data file for a job to read within its limits, and refuse it if it is one of the outputs.
 
     A pipe can be read only once, so it is copied to a temporary file.
     """
-    from adversary.data.datasets import read_dataset
     from adversary.jobs.protecting import require_apart
+    from adversary.jobs.run import DataFile
 
     source, name = (0, "standard input") if file == "-" else (file, file)
     require_apart(source, *outputs)
     if file not in ("-", "/dev/stdin") and not Path(file).is_fifo():
-        yield read_dataset(Path(file), reading)
+        yield DataFile(Path(file), reading, name)
         return
     with tempfile.TemporaryDirectory() as folder:
         with open(source, "rb") as pipe, (path := Path(folder, "data")).open("wb") as copy:
             shutil.copyfileobj(pipe, copy)
-        yield read_dataset(path, reading, name)
+        yield DataFile(path, reading, name)
 
 
 @flags.takes_convention
@@ -92,14 +92,9 @@ def run(
     spec.accepted()
     if plot is not None:
         plots.require_plottable(plot)
-    with opened(files[0], reading, out, plot) as dataset:
-        outcome = output.run_job(
-            RunJob(spec, dataset, passes, traced=out is not None, printed=output_format == "json"),
-            time,
-            memory,
-            out,
-            plot,
-        )
+    with opened(files[0], reading, out, plot) as file:
+        job = RunJob(spec, file, passes, traced=out is not None, printed=output_format == "json")
+        outcome = output.run_job(job, time, memory, out, plot)
     output.conclude(
         outcome,
         output_format,

@@ -66,8 +66,8 @@ def search(
     from adversary.jobs.orders import ordering
     from adversary.reports.terminal.data import orders_report
 
-    with opened(data, reading, out) as dataset:
-        outcome = output.run_job(partial(ordering, job, dataset, repeat), time, memory, out)
+    with opened(data, reading, out) as file:
+        outcome = output.run_job(partial(ordering, job, file, repeat), time, memory, out)
     output.conclude(outcome, output_format, out, orders_report, require_proof)
 
 

@@ -80,7 +80,10 @@ def sweep(
     job = SearchJob(spec, engine, not no_symmetry, seed, optimal)
     time, memory = positive("--time", time, "seconds"), positive("--memory", memory, "megabytes")
     try:
-        with output.progress_display() as progress, running.executor_for(scheduler, workers) as executor:
+        with (
+            output.progress_display() as show,
+            running.executor_for(scheduler, workers, show) as (executor, progress),
+        ):
             run = partial(
                 running.run_cells,
                 template=job,
@@ -95,6 +98,10 @@ def sweep(
         running.refuse_shared_fault(cells)
     except KeyboardInterrupt:
         interrupted = True
+    except running.NoWorkers as error:
+        if not any(cell.result for cell in cells):
+            raise
+        print("error:", error, file=sys.stderr)
     found = reports.Sweep(reports.title_of(spec, axes), axes, cells, claim, conjecture)
     if output_format == "table":
         widgets.emit(reports.sweep_table(found))

@@ -4,14 +4,16 @@ import re
 from collections.abc import Callable
 
 from adversary.data.delimited import Delimited
-from adversary.data.line_formats import JsonLines, LabelledText, Libsvm
+from adversary.data.json_lines import JsonLines, JsonTable, has_examples
+from adversary.data.line_formats import LabelledText, Libsvm
 from adversary.data.options import ReadOptions
 from adversary.data.reader import Reader
+from adversary.data.tables import Table
 from adversary.data.text import TextFile
 from adversary.data.weka import Arff
 from learners.errors import InvalidInput, require_among
 
-_READERS: dict[str, Callable[[TextFile, ReadOptions], Reader]] = {
+_READERS: dict[str, type[Reader]] = {
     "csv": Delimited,
     "tsv": Delimited,
     "arff": Arff,
@@ -26,19 +28,23 @@ def reader_for(file: TextFile, options: ReadOptions) -> Reader:
     """Return a reader for the file, in the format that the user names or else in the one that its first lines suggest."""
     if not (head := file.head()):
         raise InvalidInput(f"{file.name} has no rows. Check the file.")
-    tabular = options.delimiter is not None or options.ignore or options.words
-    kind = options.kind or ("arff" if _is_arff(file) else "csv" if tabular else _kind_of(head, options))
+    kind = options.kind or ("arff" if _is_arff(file) else _kind_of(head, options))
     require_among("input format", kind, _READERS)
-    if kind not in ("csv", "tsv", "arff") and (
-        tabular
-        or options.comma
-        or (options.label is not None and kind != "jsonl")
-        or (options.header is not None and kind != "text")
-    ):
+    reader = JsonTable if kind == "jsonl" and not has_examples(head) else _READERS[kind]
+    for_columns = {
+        "--ignore": options.ignore,
+        "--words": options.words,
+        "--comma": options.comma,
+        "--label": None if reader is JsonLines else options.label,
+        "--header": None if reader is LabelledText else options.header,
+        "--delimiter": options.delimiter,
+    }
+    given = [flag for flag, value in for_columns.items() if value not in (None, [])]
+    if given and not issubclass(reader, Table):
         raise InvalidInput(
-            f"{file.name} is read as {kind}, which has no columns. Drop those options, or add --input csv."
+            f"{file.name} is read as {kind}, which has no columns. Drop {' and '.join(given)}, or add --input csv."
         )
-    return _READERS[kind](file, options)
+    return reader(file, options)
 
 
 def _is_arff(file: TextFile) -> bool:
@@ -54,6 +60,8 @@ def _kind_of(head: list[str], options: ReadOptions) -> str:
         """Say whether more than half of the lines pass the test."""
         return 2 * sum(bool(test(line[:5000])) for line in lines) > len(lines)
 
+    if options.delimiter is not None:
+        return "csv"
     if most(lambda line: line.lstrip().startswith("{")) or head[0].strip() in ("{", "["):
         return "jsonl"
     bare = [text for line in head if (text := line[:100_000].partition("#")[0].strip())]
@@ -64,4 +72,4 @@ def _kind_of(head: list[str], options: ReadOptions) -> str:
     is_text = re.fullmatch(r"\s*(label|class)\s*\t\s*text\s*", head[0], re.IGNORECASE) or most(
         lambda line: line.strip().count("\t") == 1 and " " in line.partition("\t")[2].strip()
     )
-    return "text" if is_text and options.label is None else "csv"
+    return "text" if is_text and not (options.label or options.ignore or options.words) else "csv"

@@ -1,12 +1,8 @@
-"""Readers for the formats with one row on each line: LIBSVM, JSON Lines, and labelled text."""
+"""Readers for two formats with one row on each line: LIBSVM, and labelled text."""
 
-import json
 import re
 from collections.abc import Iterator
 from itertools import islice, starmap
-from typing import Any
-
-import msgspec
 
 from adversary.data.heads import count_titles, guess_header
 from adversary.data.reader import (
@@ -72,25 +68,6 @@ class Libsvm(Reader):
         if value not in (0, 1) and self.options.numbers is None:
             raise self.file.error(line, f"feature {name[1:]} has the real value {text}", REAL_FIX)
         return None if value == 0 else name if value == 1 else f"{name}={plain_number(text)}"
-
-
-class JsonLines(Reader):
-    """A JsonLines reads a file with one JSON object on each line, which has an example and its label."""
-
-    description = "JSON Lines"
-
-    def rows(self) -> Iterator[RawRow]:
-        key = self.label_column = self.options.label or "label"
-        fields = [("example", list[str | int]), ("label", str | int | float | bool)]
-        row_type: Any = msgspec.defstruct("Row", fields, rename={"label": key})
-        for line, text in self.file.filled_lines():
-            try:
-                row = msgspec.convert(json.loads(text.strip()), row_type)
-            except (ValueError, RecursionError) as error:
-                cause = f"it is not JSON with an example and a label ({excerpt(error, 80)})"
-                fix = f'Write {{"example": ["a", "b"], "{key}": true}} on each line, name another key with --label, or add --skip {line}'
-                raise self.file.error(line, cause, fix) from None
-            yield line, frozenset(filter(None, (str(name).strip() for name in row.example))), str(row.label)
 
 
 class LabelledText(Reader):

@@ -1,6 +1,7 @@
 """A grid of cells as labelled examples: which column is the label, and which others give attributes."""
 
 from abc import abstractmethod
+from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import islice
@@ -61,11 +62,9 @@ class Table(Reader):
                 if len(seen) < _MOST_VALUES:
                     seen.update(cells)
         given = [" ".join(cell.split()) for cell in self.header] + [""] * self.width
-        columns = []
+        columns, uses = [], Counter(given)
         for place, (name, seen) in enumerate(zip(given, values, strict=False)):
-            unique = (
-                f"c{place + 1}" if not name else name if given.count(name) == 1 else f"{name}#{place + 1}"
-            )
+            unique = f"c{place + 1}" if not name else name if uses[name] == 1 else f"{name}#{place + 1}"
             columns.append(Column(self, place, unique, seen, self.has_decimal_commas))
         return columns, rows
 

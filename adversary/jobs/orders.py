@@ -6,9 +6,9 @@ from random import Random
 from statistics import mean
 
 from adversary.budget import Budget
-from adversary.data.datasets import Dataset
 from adversary.engines import alone
 from adversary.engines.session import Session
+from adversary.jobs.run import DataFile
 from adversary.jobs.search import SearchJob
 from adversary.kernel.replayer import Player, did_something
 from adversary.results.records import Result, as_number
@@ -20,9 +20,10 @@ _RANDOM_ORDERS = 20
 
 
 def ordering(
-    search: SearchJob, data: Dataset, repeat: bool, budget: Budget, publish: Callable[[Result], None]
+    search: SearchJob, file: DataFile, repeat: bool, budget: Budget, publish: Callable[[Result], None]
 ) -> Result:
     """Play the rows of a data set in their own order and in random ones, and then search for their worst order."""
+    data = file.read(budget)
     spec, notes = with_checked_target(search.spec, data)
     spec = spec_on(spec, data, (move for _, move in data.rows()), repeat)
     session, work = replace(search, spec=spec).session(budget, publish), alone(search.engine)

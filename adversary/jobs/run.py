@@ -4,10 +4,13 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import count, islice
+from pathlib import Path
 from time import monotonic
+from typing import NamedTuple
 
 from adversary.budget import Budget, OutOfBudget, progress_text
-from adversary.data.datasets import Dataset
+from adversary.data.datasets import Dataset, read_dataset
+from adversary.data.options import ReadOptions
 from adversary.engines.plain_loop import mistaken_rounds
 from adversary.engines.session import Session
 from adversary.jobs.idle import IdleRows
@@ -28,22 +31,35 @@ _EXAMINED_ROWS = 3
 _SECONDS_TO_SAVE, _TIMES_AS_LONG = 60, 50
 
 
+class DataFile(NamedTuple):
+    """A DataFile is a file that a job reads for itself, so that the job's limits hold for the reading too."""
+
+    path: Path
+    options: ReadOptions
+    name: str
+
+    def read(self, budget: Budget) -> Dataset:
+        budget.on_tick(f"reading {self.name}")
+        return read_dataset(*self)
+
+
 @dataclass(frozen=True)
 class RunJob:
     """A RunJob shows a learner the rows of a data file in their own order, for up to so many passes."""
 
     spec: GameSpec
-    data: Dataset
+    file: DataFile
     passes: int
     traced: bool  # the trace is to have every round
     printed: bool  # the trace is to be printed, so it needs the rounds that did something
 
     def __call__(self, budget: Budget, publish: Callable[[Result], None]) -> Result:
-        spec, notes = with_checked_target(self.spec, self.data)
-        first_rows = [move for _, move in islice(self.data.rows(), _EXAMINED_ROWS)]
-        session = spec_on(spec, self.data, first_rows).session(budget)
+        data = self.file.read(budget)
+        spec, notes = with_checked_target(self.spec, data)
+        first_rows = [move for _, move in islice(data.rows(), _EXAMINED_ROWS)]
+        session = spec_on(spec, data, first_rows).session(budget)
         with session.borrowing():
-            progress = self._play(session, first_rows, notes, publish)
+            progress = self._play(session, data, first_rows, notes, publish)
         unfinished = "The run was ended before it was replayed, so it is unconfirmed, has no trace and judges no claim."
         publish(self._with_figures(session.result(), progress, [*notes, unfinished]))
         self._confirm(session, progress)
@@ -51,7 +67,7 @@ class RunJob:
         if not script.moves:
             return self._with_figures(session.result(), progress, notes)
         # The claims are judged in a game whose rows are the rounds that were kept.
-        session = spec_on(spec, self.data, script.moves).session(Budget())
+        session = spec_on(spec, data, script.moves).session(Budget())
         session.remarks.why_open = "it held in this run, which proves nothing"
         with session.borrowing():
             if session.offer(script).total(counted) != progress.player.run.total(counted):
@@ -65,12 +81,17 @@ class RunJob:
         if (
             loop.is_needed
             and not (session.game.has_queries or loop.draws)
-            and loop.run(partial(_mistakes, self.data, progress.rounds)) != progress.mistakes_at
+            and loop.run(partial(_mistakes, progress.data, progress.rounds)) != progress.mistakes_at
         ):
             raise loop.mismatch("on these rows")
 
     def _play(
-        self, session: Session, first_rows: list[Move], notes: list[str], publish: Callable[[Result], None]
+        self,
+        session: Session,
+        data: Dataset,
+        first_rows: list[Move],
+        notes: list[str],
+        publish: Callable[[Result], None],
     ) -> "_Progress":
         """Play all the passes over the data.
 
@@ -86,11 +107,13 @@ class RunJob:
         )
         for move in first_rows:
             Conformance(game, symmetric=False).examine(player.position.state, move)
-        progress = _Progress(player)
+        progress = _Progress(player, data)
         publish(self._with_figures(session.begin(), progress, notes))
         try:
             while len(progress.passes) < self.passes and progress.passes[-1:] != [0]:
                 self._one_pass(progress, budget, skips_idle=not (keeps_all or game.has_queries))
+            if self.passes > 1 or progress.passes == [0]:
+                progress.consistent = progress.passes[-1] == 0 or _fits(player, data, budget)
         except OutOfBudget as stop:
             notes.append(f"The run stopped early, after {progress.rounds:,} rows: {stop}.")
         budget.ask_for_time(_SECONDS_TO_SAVE + _TIMES_AS_LONG * (monotonic() - began))
@@ -98,9 +121,9 @@ class RunJob:
 
     def _one_pass(self, progress: "_Progress", budget: Budget, skips_idle: bool) -> None:
         """Go once through the rows. With `skips_idle`, those on which the learner does nothing bypass the player."""
-        before, size, player = progress.player.run.total("mistakes"), len(self.data), progress.player
+        before, size, player = progress.player.run.total("mistakes"), len(progress.data), progress.player
         idle_rows: IdleRows | tuple[()] = ()
-        for done, (_, move) in enumerate(self.data.rows()):
+        for done, (_, move) in enumerate(progress.data.rows()):
             if done % 64 == 0:
                 budget.activity = progress_text(done, size, f"rows, pass {len(progress.passes) + 1}")
             budget.check()
@@ -123,11 +146,11 @@ class RunJob:
         """Return the result with the figures of the run so far: its mistakes, its passes and the learner's hypothesis."""
         player = progress.player
         figures = {
-            "data": self.data.summary(),
+            "data": progress.data.summary(),
             "rounds": progress.rounds,
             **map_values(as_number, without(player.run.tally._asdict(), ["target_errors"])),
             "passes": progress.passes,
-            "consistent": progress.passes[-1:] == [0],
+            "consistent": progress.consistent,
             "mistakes_at": progress.mistakes_at,
             **({"expected_by_then": progress.totals} if player.game.is_randomised else {}),
             "hypothesis": hypothesis_lines(player.game.learner, player.position.state),
@@ -138,7 +161,7 @@ class RunJob:
             reason="replay",
             scope=replace(
                 result.scope,
-                rows=len(self.data),
+                rows=len(progress.data),
                 repeat=self.passes > 1,
                 randomised=player.game.is_randomised,
             ),
@@ -147,6 +170,17 @@ class RunJob:
             notes=notes + result.notes,
             statistics=figures,
         )
+
+
+def _fits(player: Player, data: Dataset, budget: Budget) -> bool:
+    """Say whether one more pass would have no mistake. That pass is no part of the run."""
+    further = Player(player.game, player.game.target, keeps=lambda before, played: False)
+    further.position = player.position
+    for _, move in data.rows():
+        budget.check()
+        if further.show(move).kind != CORRECT:
+            return False
+    return True
 
 
 def _mistakes(data: Dataset, rounds: int, learner: Learner) -> list[int]:
@@ -159,6 +193,8 @@ class _Progress:
     """A _Progress records how far a run over a data file has come, and where it made its mistakes."""
 
     player: Player
+    data: Dataset
+    consistent: bool | None = None  # whether the final hypothesis gets every row right, if that is known
     rounds: int = 0
     mistakes_at: list[int] = field(default_factory=list)
     # These are the mistakes, or the expected mistakes, by each round of `mistakes_at`.

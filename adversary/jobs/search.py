@@ -9,6 +9,7 @@ from adversary.api import conduct, conduct_for_every_n
 from adversary.budget import Budget
 from adversary.engines.session import Session
 from adversary.results.records import Result
+from adversary.results.strategies import members_to_play
 from adversary.results.theorems import Theorems
 from adversary.specs.families import family_from_spec, is_family
 from adversary.specs.game_spec import GameSpec
@@ -43,6 +44,8 @@ class SearchJob:
         game = self.spec.game(
             lambda built: publish(Session(built, self.spec.claims(built), budget, self.symmetry).begin())
         )
+        if self.optimal:
+            members_to_play(game)  # A class that is too large is refused before any claim goes through it.
         session = Session(game, self.spec.claims(game), budget, self.symmetry, self.seed, self.claim_ids)
         session.workers, session.build_game = self.workers, self.spec.game
         session.on_change = lambda: publish(session.result())

@@ -1,9 +1,8 @@
 """Checks a mistakebound certificate with Python 3.11 alone: python checker.py FILE my.py:MyLearner
 
 Exit 0: it holds. 1: it does not. 2: bad input. 3: its upper bound has no table, and needs `adversary verify`.
-The lower bound is a sequence, which is played. The upper bound is a table of the count left from each position.
-Every move is played from every position that is reached, and must not gain more than the table falls, so by induction
-no run counts more than the entry of its start. With `symmetric`, a position's key is the whole position after some renaming.
+The lower bound is a sequence, which is played. The upper bound is a table of the count left from each position. No move from a position that is
+reached may gain more than the table falls, so no run counts more than its start's entry. With `symmetric`, a key is a whole position, renamed.
 A prediction between 0 and 1 counts its exact chance of being wrong, and regret takes off the errors of each target in turn.
 """
 
@@ -369,7 +368,8 @@ def main(certificate: Json, path: str, name: str) -> int:
     sys.modules["proofs"] = MagicMock()  # claims beside the learner play no part here
     offered = {k: Fraction(*v) if isinstance(v, list) else v for k, v in certificate["arguments"].items()}
     factory, offered["attributes"] = runpy.run_path(path)[name], (names := tuple(rules["attributes"] or ()))
-    arguments = {key: offered[key] for key in inspect.signature(factory).parameters if key in offered}
+    unevaluated: Any = {"annotation_format": 3} if sys.version_info >= (3, 14) else {}  # Format.FORWARDREF
+    arguments = {k: offered[k] for k in inspect.signature(factory, **unevaluated).parameters if k in offered}
     model = "calls" in rules and Model(factory, arguments, rules["calls"], names)
     learner, plain = (model, model.plain) if model else (factory(**arguments), lambda state: state)
     game, ends = Game(rules, learner, bool(table and table["symmetric"]), plain), witness["loop"] is None

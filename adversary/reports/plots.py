@@ -2,6 +2,7 @@
 
 import importlib.util
 import io
+import textwrap
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -43,7 +44,7 @@ def figure(path: Path | None, title: str, across: str, up: str) -> Iterator[Any]
         chart.yaxis.set_major_locator(MaxNLocator(integer=not up.startswith("expected")))
         yield chart
         chart.set(xlabel=across, ylabel=up, ylim=(0, None))
-        chart.set_title(printable(title), wrap=True)
+        chart.set_title(textwrap.fill(printable(title), 64))  # Its own wrapping reads $ as mathematics.
         chart.grid(axis="y", alpha=0.3)
         chart.legend(frameon=False, fontsize="small")
         if path is not None:

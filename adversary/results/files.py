@@ -4,10 +4,11 @@ import json
 import math
 import os
 import shutil
+import stat
 import tempfile
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -56,8 +57,14 @@ def save(result: Result | theorems.Theorems, path: str | PathLike[str]) -> None:
 
 def require_writable(path: Path) -> None:
     """Refuse a path that cannot be written, so that a command fails before its work rather than after it."""
-    if path.is_dir():
-        raise InvalidInput(f"cannot write {path}: it is a folder. Name a file.")
+    try:
+        with suppress(FileNotFoundError):
+            if stat.S_ISDIR(path.stat().st_mode):
+                raise InvalidInput(f"cannot write {path}: it is a folder. Name a file.")
+    except OSError as error:
+        raise InvalidInput(
+            f"cannot write {excerpt(path, 80)}: {error.strerror}. Pick another name."
+        ) from error
     if not path.parent.is_dir() or not os.access(path.parent, os.W_OK):
         raise InvalidInput(
             f"cannot write {path}: {path.parent} is not a writable folder. Create it or pick another."

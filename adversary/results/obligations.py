@@ -51,7 +51,12 @@ def _described(obligation: Obligation, game: Game) -> dict[str, str] | None:
     if obligation.witness_after and "x" not in witness:
         shown["shifts to"] = str(obligation.witness_after["target"])
     why = obligation.failure or _what_broke(obligation, {**constants(game), **witness})
-    return shown | ({"broken": why} if why else {})
+    rounded = (
+        "A fraction above stands for an irrational number close to it. Only that number breaks the step."
+    )
+    return (
+        shown | ({"broken": why} if why else {}) | ({"rounded": rounded} if obligation.is_approximate else {})
+    )
 
 
 def _what_broke(obligation: Obligation, before: dict[str, object]) -> str | None:

@@ -32,7 +32,7 @@ from learners.exact.converting import exact_version
 from learners.games import calls
 from learners.makers import settings_of, signature_of
 from learners.mutable import is_ndarray
-from learners.origins import PRODUCT, is_users, package_of
+from learners.origins import PRODUCT, is_users, package_of, signature
 from learners.protocol import Learner
 from learners.protocol import attributes as first_attributes
 
@@ -172,7 +172,7 @@ def subject_of(built: Any, names: Names, methods: Sequence[str]) -> Subject:
     if not isinstance(built, ModuleType):
         return Subject(built)
     code, start = SimpleNamespace(**{name: getattr(built, name) for name in methods}), start_of(built)
-    state = start and (start(len(names or ())) if inspect.signature(start).parameters else start())
+    state = start and (start(len(names or ())) if signature(start).parameters else start())
     if is_over_globals(built, methods[0]):
         return Subject(code)
     if start is None:  # the functions are given a global, under the name of their first parameter
@@ -253,7 +253,7 @@ def _forms(subject: Subject, learn: str) -> list[str]:
 
 
 def _size_parameter_of(model: object) -> inspect.Parameter | None:
-    return size_parameter(inspect.signature(type(model).__init__).parameters)
+    return size_parameter(signature(type(model).__init__).parameters)
 
 
 def _lengths(model: object) -> list[int]:

@@ -1,6 +1,5 @@
 """Calling a model as a plain loop does: `predict` on an example, and then `update` on the very same one."""
 
-import inspect
 from dataclasses import dataclass
 from functools import partial
 from numbers import Integral
@@ -10,6 +9,7 @@ from adversary.states.conventions import LOSSES
 from learners.errors import InvalidInput, excerpt
 from learners.games.calls import NEITHER, agree
 from learners.mutable import instead, vector
+from learners.origins import signature
 from learners.protocol import Example, in_order
 
 Names: TypeAlias = tuple[str, ...] | None  # a model's attributes, if it has a fixed list of them
@@ -166,7 +166,7 @@ class Driver:
         if calling.form == "row":
             y = vector([y])
             method = getattr(subject.code or type(subject.model), calling.learn, learn)
-            if "classes" in inspect.signature(method).parameters:
+            if "classes" in signature(method).parameters:
                 learn = partial(learn, classes=vector([calling.label(False), calling.label(True)]))
         returned = learn(*calling.arguments(self.shown, y, self.said))
         is_next = returned is not subject.model and (

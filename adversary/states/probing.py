@@ -5,7 +5,6 @@ and its answers and annotations give the labels. That reading is taken even if t
 since it may well be faulty. If it learns only under another, no verdict is given, and the user is asked.
 """
 
-import inspect
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
@@ -36,6 +35,7 @@ from learners.errors import BrokenLearner, InvalidInput, raised
 from learners.formulas.syntax import example_excerpt
 from learners.games.calls import judged
 from learners.games.rounds import Move
+from learners.origins import signature
 from learners.protocol import Example, attributes
 
 _EXAMPLES, _PASSES = 12, 12
@@ -141,7 +141,7 @@ class Trial:
         """Return the calling that the signature of the learning method suggests. It has no form yet."""
         subject, parameters = self._keeper.at_start(), []
         with suppress(ValueError, TypeError):
-            parameters = list(inspect.signature(subject.method(learn)).parameters.values())
+            parameters = list(signature(subject.method(learn)).parameters.values())
         roles = LOSSES if takes_losses(type(subject.model), self._given) else roles_of(parameters)
         label = dict(zip(roles, parameters, strict=False)).get("y")
         is_boolean = learn == RIVER or (label and label.annotation in (bool, "bool"))

@@ -5,14 +5,14 @@ import dis
 from functools import cache
 from types import CodeType, FunctionType
 
-from learners.exact.rewriting import code_objects
+from learners.exact.rewriting import code_objects, without_pytest
 from proofs.source_code import Unsupported, definition_of
 
 
 @cache
 def steps_of(code: CodeType) -> list[dis.Instruction]:
     """Return the instructions of the code, followed by those of each function that is defined within it."""
-    steps = (step for inner in code_objects(code) for step in dis.get_instructions(inner))
+    steps = (step for inner in code_objects(without_pytest(code)) for step in dis.get_instructions(inner))
     return [step for step in steps if step.opname != "EXTENDED_ARG"]
 
 
@@ -23,7 +23,7 @@ def operands(function: FunctionType, *endings: str) -> set[str]:
 
 def names_in(function: FunctionType) -> set[str]:
     """Return the names of all the globals, attributes and modules that the function mentions."""
-    return {name for code in code_objects(function.__code__) for name in code.co_names}
+    return {name for code in code_objects(without_pytest(function.__code__)) for name in code.co_names}
 
 
 def nodes_of(function: FunctionType) -> list[ast.AST]:

@@ -2,8 +2,9 @@
 
 import os
 from collections.abc import Callable, Iterator, Mapping
-from concurrent.futures import Executor, Future, ThreadPoolExecutor, as_completed
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
+from queue import Empty, SimpleQueue
 from typing import Any, TypeVar
 
 from adversary.budget import progress_text
@@ -34,9 +35,18 @@ def local_pool(workers: int | None = None) -> Iterator[Executor]:
 def as_finished(
     running: Mapping[Future[Any], Purpose], unit: str, progress: Callable[[str], None]
 ) -> Iterator[tuple[Future[Any], Purpose]]:
-    """Yield each future and its purpose as soon as the future has finished, and tell `progress` how many have."""
-    finished = as_completed(running)
-    for done in range(len(running)):
+    """Yield each future and its purpose as soon as the future has finished.
+
+    `progress` is told how many have, at least once a second.
+    """
+    finished, done = SimpleQueue[Future[Any]](), 0
+    for future in running:
+        future.add_done_callback(finished.put)
+    while done < len(running):
         progress(progress_text(done, len(running), unit))
-        future = next(finished)
+        try:
+            future = finished.get(timeout=1)
+        except Empty:
+            continue
+        done += 1
         yield future, running[future]

@@ -3,7 +3,7 @@
 from collections import deque
 from enum import Enum
 from fractions import Fraction
-from functools import cached_property, lru_cache, partial
+from functools import WRAPPER_ASSIGNMENTS, cached_property, lru_cache, partial
 from types import (
     BuiltinFunctionType,
     CellType,
@@ -19,7 +19,7 @@ from typing import Any
 from learners.containers import map_values
 from learners.errors import InvalidInput
 from learners.exact.arithmetic import HELPERS, Made, exact_result
-from learners.exact.rewriting import MARK, code_objects, counterparts, source_behind
+from learners.exact.rewriting import MARK, code_objects, counterparts, source_behind, without_pytest
 from learners.origins import is_generated, is_users
 
 _WRAPPERS: dict[type, list[str]] = {  # each with the attributes that it is made from
@@ -154,7 +154,7 @@ class _Converter:
     def _function(self, function: FunctionType) -> FunctionType:
         code, home = function.__code__, function.__globals__
         if not (is_generated(function) or code.co_filename.endswith(MARK)):
-            source = source_behind(code, code.co_filename)
+            source, code = source_behind(code, code.co_filename), without_pytest(code)
             if (exact := counterparts(code.co_filename, source).get(code)) is None:
                 raise InvalidInput(
                     f"--exact needs the source of {function.__qualname__}, which is missing or has changed. Define it in a file."
@@ -168,7 +168,8 @@ class _Converter:
         made.__defaults__, made.__kwdefaults__ = map(
             self.converted, (function.__defaults__, function.__kwdefaults__)
         )
-        made.__annotations__, made.__qualname__ = function.__annotations__, function.__qualname__
+        for name in WRAPPER_ASSIGNMENTS:
+            setattr(made, name, getattr(function, name))
         vars(made).update(self.converted(vars(function)))
         for cell, original in zip(cells, function.__closure__ or (), strict=True):
             cell.cell_contents = self.converted(original.cell_contents)

@@ -157,6 +157,26 @@ def source_behind(code: CodeType, filename: str) -> Source:
     return _BUILT.get(code) or "".join(linecache.getlines(filename))
 
 
+@lru_cache(maxsize=4096)
+def without_pytest(code: CodeType) -> CodeType:
+    """Return the code that a function's file compiles to, if pytest has rewritten its asserts, and otherwise its own.
+
+    The file is rewritten again, so code that has any other difference from the file is not found.
+    """
+    if not any("@pytest_ar" in inner.co_names for inner in code_objects(code)):
+        return code
+    from _pytest.assertion.rewrite import rewrite_asserts
+
+    source = "".join(linecache.getlines(code.co_filename))
+    rewrite_asserts(tested := ast.parse(source), source.encode())
+    written, rewritten = (
+        {(inner.co_qualname, inner.co_firstlineno): inner for inner in code_objects(whole)}
+        for whole in (compile(text, code.co_filename, "exec", dont_inherit=True) for text in (source, tested))
+    )
+    place = code.co_qualname, code.co_firstlineno
+    return written[place] if rewritten.get(place) == code else code
+
+
 def parsed(source: Source) -> ast.Module:
     """Return a new tree of the source, which the caller may change."""
     return ast.parse(source) if isinstance(source, str) else copy.deepcopy(source)

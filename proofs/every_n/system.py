@@ -5,7 +5,6 @@ infinite universe is also a run in some finite one, and the formulas speak of ev
 One sample game supplies the class and the rules, so whatever could make another game differ from it unseen is refused.
 """
 
-import inspect
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import cached_property, partial
 from itertools import islice
@@ -18,6 +17,7 @@ from learners.concepts.registry import CLASSES
 from learners.formulas import syntax
 from learners.games import calls
 from learners.games.game import Game
+from learners.origins import signature
 from learners.protocol import Example, attributes
 from proofs.claims import Claim
 from proofs.environment import NORMAL_FORMS, Choice, at_most_so_many
@@ -73,7 +73,7 @@ class GenericSystem(TransitionSystem):
     def __init__(self, family: Family, clock: Clock, claims: Sequence[Claim] = (), *watches: Watch) -> None:
         self.family, sample = family, family.sample
         self._takes, self._model = (
-            inspect.signature(family.maker).parameters,
+            signature(family.maker).parameters,
             getattr(sample.learner, "as_fields", None),
         )
         _require_covered(family)
@@ -278,7 +278,7 @@ class GenericSystem(TransitionSystem):
         self, function: Callable[..., Value], values: Mapping[str, Value], mode: Any = None
     ) -> Evaluation[Value]:
         """Translate an invariant or a potential, and refuse one that takes a parameter whose value differs from game to game unseen."""
-        for name, parameter in inspect.signature(function).parameters.items():
+        for name, parameter in signature(function).parameters.items():
             has_default = parameter.default is not parameter.empty
             may_be_given = name in (*self.game.parameters, *self._takes, *self._unsettled, "concepts")
             is_missing = (may_be_given or not has_default) and name not in (*self.constants, *values)
@@ -321,7 +321,7 @@ def _require_covered(family: Family) -> None:
     kind = getattr(sample.learner, "subject_type", type(sample.learner))
     if (
         kind is not family.maker
-        or "concepts" in inspect.signature(family.maker).parameters
+        or "concepts" in signature(family.maker).parameters
         or calls.is_learner(kind) is hasattr(sample.learner, "as_fields")
     ):
         raise Untranslatable(

@@ -31,6 +31,8 @@ class Valuation:
     It shares no simplification with `expressions.py`, and builds no node, so it is quicker than a Substitution.
     """
 
+    is_approximate = False  # whether it has given a fraction in place of an irrational number
+
     def __init__(self, assign: Callable[[Variable], Rational]) -> None:
         self._assign = assign
         self._values: dict[Expr, Rational] = {}

@@ -88,9 +88,12 @@ class Solver:
                 )
                 return bool(truth) and bool(z3.Z3_get_bool_value(found.ctx.ref(), truth) == z3.Z3_L_TRUE)
             result = found.eval(self._constant(variable), model_completion=True)
-            return Fraction((result.approx() if z3.is_algebraic_value(result) else result).as_string())
+            if z3.is_algebraic_value(result):
+                result, valuation.is_approximate = result.approx(), True
+            return Fraction(result.as_string())
 
-        return Valuation(value)
+        valuation = Valuation(value)
+        return valuation
 
     def _declaration(self, flag: Flag) -> z3.FuncDeclRef:
         if flag not in self._declarations:

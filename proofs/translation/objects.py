@@ -4,13 +4,13 @@ Python does.
 
 import copy
 import dataclasses
-import inspect
 from dataclasses import MISSING
 from functools import cached_property, partial
 from types import FunctionType, GetSetDescriptorType, MemberDescriptorType
 from typing import Any
 
 from learners.mutable import assembled, instead, own_fields, unshared
+from learners.origins import signature
 from proofs.logic.expressions import Bool, Symbolic, disjoin
 from proofs.source_code import Unsupported
 from proofs.translation.calls import ALWAYS, GENERATED_INIT, MODELS, call, natively
@@ -196,9 +196,9 @@ def _construct(kind: Any, /, *arguments: Value, **keywords: Value) -> Value:
 def _initialise(function: FunctionType, owner: Value, /, *arguments: Value, **keywords: Value) -> None:
     """Do the work of an `__init__` that `dataclass` has generated, which has no source to translate."""
     kind = next(base for base in acting_class(owner).__mro__ if vars(base).get("__init__") is function)
-    signature, fields = inspect.signature(function), dataclasses.fields(kind)
-    given = natively(signature.bind, owner, *arguments, **keywords).arguments
-    if len(signature.parameters.keys() - {field.name for field in fields}) > 1:
+    takes, fields = signature(function), dataclasses.fields(kind)
+    given = natively(takes.bind, owner, *arguments, **keywords).arguments
+    if len(takes.parameters.keys() - {field.name for field in fields}) > 1:
         raise Unsupported(f"the dataclass {kind.__name__}, whose parameters are not all fields")
     for field in fields:
         value = given.get(field.name, field.default)

@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import sys
+import threading
 import time
 from pathlib import Path
 
@@ -228,3 +229,24 @@ def test_a_cluster_with_no_workers_says_so(cli, monkeypatch):
     with LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address="127.0.0.1:0") as cluster:
         output = cli("sweep", "winnow", "n=2", "--scheduler", cluster.scheduler_address)
     assert (output.code, "has had no workers" in output.err) == (2, True)
+
+
+@pytest.mark.slow
+def test_a_cluster_whose_only_worker_stops_says_so_and_keeps_what_is_done(cli, monkeypatch, tmp_path):
+    from distributed import LocalCluster
+
+    monkeypatch.setattr("adversary.jobs.sweep.cells._SECONDS_FOR_A_WORKER", 1)
+    write_learner(tmp_path, {3: str(gate := tmp_path / "go")})
+    local = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    with LocalCluster(n_workers=1, threads_per_worker=4, **local) as cluster:
+
+        def stop_the_worker():
+            wait_for(
+                lambda: os.path.exists(f"{gate}.waiting") and len(list(tmp_path.glob("cells/*.json"))) == 3
+            )
+            cluster.scale(0)
+
+        threading.Thread(target=stop_the_worker, daemon=True).start()
+        output = cli(*SWEEP, "--scheduler", cluster.scheduler_address, "--time", 200, "--out-dir", "cells")
+    assert (output.code, "has had no workers" in output.err) == (2, True)
+    assert [status for status, _ in values(output.out)] == ["exact", "exact", "error", "exact"]

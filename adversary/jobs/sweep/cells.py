@@ -17,6 +17,11 @@ from adversary.workers.pool import as_finished, local_pool
 from learners.errors import InvalidInput, described, missing_extra
 
 _SECONDS_FOR_A_WORKER = 10
+Progress = Callable[[str], None]
+
+
+class NoWorkers(InvalidInput):
+    """A NoWorkers ends a sweep whose cluster has no worker. The cells that have finished still stand."""
 
 
 @dataclass
@@ -38,11 +43,16 @@ def refuse_shared_fault(cells: Sequence[Cell]) -> None:
 
 
 @contextmanager
-def executor_for(scheduler: str | None, workers: int | None) -> Iterator[Executor]:
-    """Yield an Executor on the Dask cluster at this address, or else on a pool of local processes."""
+def executor_for(
+    scheduler: str | None, workers: int | None, progress: Progress
+) -> Iterator[tuple[Executor, Progress]]:
+    """Yield an Executor on the Dask cluster at this address, or else on a pool of local processes.
+
+    With it comes the function to call while waiting. That shows the progress, and raises if the workers have gone.
+    """
     if scheduler is None:
         with local_pool(workers) as pool:
-            yield pool
+            yield pool, progress
         return
     if workers is not None:
         raise InvalidInput("a cluster brings its own workers. Drop --workers or --scheduler.")
@@ -56,15 +66,20 @@ def executor_for(scheduler: str | None, workers: int | None) -> Iterator[Executo
         raise InvalidInput(
             f"cannot reach a Dask scheduler at {scheduler}: {error}. Check the address."
         ) from error
-    with client:
+
+    def while_there_are_workers(activity: str) -> None:
+        progress(activity)
         try:
             client.wait_for_workers(1, timeout=_SECONDS_FOR_A_WORKER)
-        except TimeoutError:
-            raise InvalidInput(
+        except OSError:  # which is a TimeoutError if the scheduler still answers
+            raise NoWorkers(
                 f"the cluster at {scheduler} has had no workers for {_SECONDS_FOR_A_WORKER} s. "
                 f"Start one with `dask worker {scheduler}`, or drop --scheduler."
             ) from None
-        yield client.get_executor(pure=False)
+
+    with client:
+        while_there_are_workers("waiting for a worker")
+        yield client.get_executor(pure=False), while_there_are_workers
 
 
 def run_cells(
@@ -74,7 +89,7 @@ def run_cells(
     memory: float,
     executor: Executor,
     folder: Path | None,
-    progress: Callable[[str], None],
+    progress: Progress,
 ) -> None:
     """Search each cell that has no fresh result in `folder`.
 

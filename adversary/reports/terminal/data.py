@@ -49,14 +49,11 @@ def run_report(result: Result) -> Iterator[RenderableType]:
     yield from (file_facts(figures["data"]), "")
     yield plain(f"{wording.learner_line(result.scope)}: {mistakes} ({', '.join(kinds)}).", "bold")
     yield from (facts(line) for line in wording.scope_lines(result.scope) if line[0] in ("driven", "chance"))
-    if result.scope.repeat or figures["consistent"]:
-        passes = figures["passes"]
-        outcome = (
-            f"Consistent with every row in pass {len(passes)}"
-            if figures["consistent"]
-            else f"Not consistent after {len(passes)} passes"
-        )
-        yield (f"{outcome}. Mistakes in each pass: {excerpt(', '.join(map(wording.brief, passes)))}.")
+    if passes := figures["passes"] if result.scope.repeat or figures["consistent"] else []:
+        outcome = {True: "Consistent with every row", False: "Not consistent", None: "Stopped"}
+        when = f"in pass {len(passes)}" if passes[-1] == 0 else f"after pass {len(passes)}"
+        counts = excerpt(", ".join(map(wording.brief, passes)))
+        yield f"{outcome[figures['consistent']]} {when}. Mistakes in each pass: {counts}."
     yield from paragraphs(result.notes, "yellow")
     lines = figures["hypothesis"]
     yield from ("", plain("Final hypothesis", "bold"))
