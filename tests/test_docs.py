@@ -1,5 +1,6 @@
 """The manual's commands and code run as they are written."""
 
+import dataclasses
 import re
 import shlex
 import shutil
@@ -9,10 +10,14 @@ from pathlib import Path
 
 import pytest
 
+import adversary
+import learners
+import proofs
+from adversary import testing
 from tests.support.effort import reaches, refutes, time_ends_once
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").rglob("*.md"))]
 BLOCK = re.compile(r"^```(python|sh)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 FILE_NAME = re.compile(r"# (\w+\.py)")
 
@@ -38,8 +43,7 @@ def enough_for(line):
 )
 def test_page(page, cli):
     shutil.copytree(ROOT / "examples", "examples")
-    for source in (ROOT / "docs" / "own-learners.md", page):
-        write_named_files(source)
+    write_named_files(page)
     for language, code in BLOCK.findall(page.read_text()):
         if language == "python" and not FILE_NAME.match(code):
             Path("snippet.py").write_text(code)
@@ -77,9 +81,24 @@ def test_the_files_that_the_architecture_names_exist():
     assert named and [path for path in named if not (ROOT / path).exists()] == []
 
 
-def test_the_readme_shows_what_the_command_prints(cli):
-    write_named_files(ROOT / "README.md")
-    command, printed = re.search(
-        r"```console\n\$ adversary (.*?)\n(.*?)\ntarget  a1", PAGES[0].read_text(), re.DOTALL
-    ).groups()
-    assert " ".join(cli(*shlex.split(command)).out.split()).startswith(" ".join(printed.split()))
+@pytest.mark.slow
+def test_the_readme_shows_what_the_commands_print(cli):
+    write_named_files(PAGES[0])
+    shown = re.findall(r"^\$ adversary (.*)\n(.*)", PAGES[0].read_text(), re.MULTILINE)
+    assert len(shown) == 2
+    for command, headline in shown:
+        assert cli(*shlex.split(command), "--time", 200).text.startswith(headline)
+
+
+def test_every_public_name_is_in_the_reference():
+    spans = " ".join(re.findall(r"`([^`\n]+)`", (ROOT / "docs/reference/api.md").read_text()))
+    names = [name for module in (adversary, testing, learners, proofs) for name in module.__all__]
+    for kind in (learners.Clause, learners.Term, learners.Formula):
+        names += [f"{kind.__name__}.{member}" for member in vars(kind) if not member.startswith("_")]
+    names += [f"{field.name}=" for field in dataclasses.fields(proofs.Claim)[1:]]
+    assert [name for name in names if not re.search(rf"\b{name}(?!\w)", spans)] == []
+
+
+def test_the_readme_links_to_every_page():
+    linked = {ROOT / path for path in re.findall(r"\]\(([^)#]*)", PAGES[0].read_text())}
+    assert set(PAGES[1:]) <= linked

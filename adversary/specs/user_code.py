@@ -152,6 +152,6 @@ def built_in(saved: str) -> str:
     if is_users(saved) or saved[:1].isupper():
         raise InvalidInput(
             f"this file was made by {saved!r}, and such a file never loads code. "
-            "Name the learner after the file, as in: my.py:MyLearner."
+            "Name your learner as the next argument, such as my.py:MyLearner."
         )
     return saved

@@ -168,8 +168,8 @@ class _Converter:
         made.__defaults__, made.__kwdefaults__ = map(
             self.converted, (function.__defaults__, function.__kwdefaults__)
         )
-        for name in WRAPPER_ASSIGNMENTS:
-            setattr(made, name, getattr(function, name))
+        for detail in WRAPPER_ASSIGNMENTS:
+            setattr(made, detail, getattr(function, detail))
         vars(made).update(self.converted(vars(function)))
         for cell, original in zip(cells, function.__closure__ or (), strict=True):
             cell.cell_contents = self.converted(original.cell_contents)

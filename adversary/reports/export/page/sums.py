@@ -100,7 +100,7 @@ def gauges(trace: Trace, rounds: Mapping[int, tuple[Step, Json]]) -> dict[int, d
 
 def _readings(trace: Trace, rounds: Sequence[_Round]) -> Iterator[_Reading]:
     """Yield the ways in which the states might give a sum, simplest first."""
-    cells = distinct(cell for played in rounds[:1] + rounds[-1:] for cell in played.numbers)
+    cells = distinct(cell for played in (rounds[0], rounds[-1]) for cell in played.numbers)
     places = distinct(place for place, key in cells if key is not None)
     size = trace.scope.universe if isinstance(trace.scope.universe, int) else 0
     names = trace.attributes or (attributes(size) if size else ())
