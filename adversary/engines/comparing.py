@@ -8,17 +8,20 @@ checks no invariants, the same is an assertion in the learner's update: that sea
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import islice
+from random import Random
 from typing import Any, TypeAlias
 
 from adversary.budget import Budget
 from adversary.engines import alone, engine_named
 from adversary.engines.base import Effort
+from adversary.engines.boundary import attribute_pool
 from adversary.engines.exhaustive.in_numpy import NumpySearch
 from adversary.engines.exhaustive.shortest import ShortestFirst
 from adversary.engines.rechecking import models_in
 from adversary.engines.session import Session
 from adversary.kernel.evidence import Holds, Statement
-from adversary.kernel.replayer import Script, play
+from adversary.kernel.replayer import Player, Script, play
 from adversary.results.comparisons import Comparison
 from adversary.results.records import Result
 from adversary.results.traces import scope_of, trace_of
@@ -38,6 +41,7 @@ Pair: TypeAlias = tuple[object, object]
 Entries: TypeAlias = dict[str, object]
 # Shares of the time: for a first search, then for random games, and then for the search in numpy.
 _FIRST_SHARE, _RANDOM_SHARE, _NUMPY_SHARE = 0.05, 0.1, 0.6
+_PLAIN_GAMES, _RANDOM_ROUNDS, _MOST_TARGETS = 10, 150, 2000
 
 
 class _Side:
@@ -206,11 +210,14 @@ def compare(
 
     def work(session: Session) -> None:
         if random_games:
-            alone("check", runs=random_games)(session)
+            _play_at_random(session, random_games)
+            if not session.ledger.settled:
+                alone("check", runs=random_games)(session)
         elif not search.advance(Effort(_FIRST_SHARE * budget.horizon)) and not session.ledger.settled:
             if search.search.exploration.overwhelmed:
                 # There are too many examples to try each. Learners differ first at their decision boundaries.
                 with budget.share(_RANDOM_SHARE):
+                    _play_at_random(session, _PLAIN_GAMES)
                     engine_named("hypothesis")(session).advance(Effort(done=lambda: session.ledger.settled))
             if not session.ledger.settled and _BothInNumpy.suits(session.game) is None:
                 _BothInNumpy(session).advance(Effort(_NUMPY_SHARE * budget.horizon))
@@ -218,6 +225,33 @@ def compare(
                 search.advance(Effort())
 
     return _comparison(session, session.conduct(work), search.is_shortest.get(_ALIKE.id, False))
+
+
+def _play_at_random(session: Session, games: int) -> None:
+    """Play long games of examples that are drawn at random, as data would be, and offer the first that shows a difference.
+
+    Weights drift further in these than at the decision boundary, and so meet any floor or cap.
+    """
+    game, random = session.game, Random(session.seed)
+    targets = list(islice(game.candidate_targets(), _MOST_TARGETS))
+    for _ in range(games):
+        player, density = Player(game, target := random.choice(targets), _ALIKE.invariants), random.random()
+        pool = attribute_pool(game, player.position)
+        for _ in range(_RANDOM_ROUNDS):
+            session.budget.check()
+            x = frozenset(
+                a for a in random.sample(pool, min(game.space.n, len(pool))) if random.random() < density
+            )
+            if (
+                target is None
+                or player.is_over
+                or not game.allows(player.position, move := Move(x, target(x)))
+            ):
+                break
+            player.show(move)
+            if player.run.breaches:
+                session.offer(player.script)
+                return
 
 
 def _comparison(session: Session, result: Result, shortest: bool) -> Comparison:

@@ -111,9 +111,11 @@ class RunJob:
         publish(self._with_figures(session.begin(), progress, notes))
         try:
             while len(progress.passes) < self.passes and progress.passes[-1:] != [0]:
+                earlier = player.position.state
                 self._one_pass(progress, budget, skips_idle=not (keeps_all or game.has_queries))
             if self.passes > 1 or progress.passes == [0]:
-                progress.consistent = progress.passes[-1] == 0 or _fits(player, data, budget)
+                is_settled = progress.passes[-1] == 0 and player.position.state is earlier
+                progress.consistent = is_settled or _fits(player, data, budget)
         except OutOfBudget as stop:
             notes.append(f"The run stopped early, after {progress.rounds:,} rows: {stop}.")
         budget.ask_for_time(_SECONDS_TO_SAVE + _TIMES_AS_LONG * (monotonic() - began))
@@ -173,12 +175,10 @@ class RunJob:
 
 
 def _fits(player: Player, data: Dataset, budget: Budget) -> bool:
-    """Say whether one more pass would have no mistake. That pass is no part of the run."""
-    further = Player(player.game, player.game.target, keeps=lambda before, played: False)
-    further.position = player.position
+    """Say whether the player's learner, as it now is, gets every row right. It learns nothing from them."""
     for _, move in data.rows():
         budget.check()
-        if further.show(move).kind != CORRECT:
+        if player.game.step(player.position, move).kind != CORRECT:
             return False
     return True
 

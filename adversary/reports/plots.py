@@ -46,7 +46,7 @@ def figure(path: Path | None, title: str, across: str, up: str) -> Iterator[Any]
         chart.set(xlabel=across, ylabel=up, ylim=(0, None))
         chart.set_title(textwrap.fill(printable(title), 64))  # Its own wrapping reads $ as mathematics.
         chart.grid(axis="y", alpha=0.3)
-        chart.legend(frameon=False, fontsize="small")
+        chart.legend(edgecolor="none", framealpha=0.9, fontsize="small")
         if path is not None:
             write_atomically(path, _image(drawing, path.suffix[1:].lower()))
 

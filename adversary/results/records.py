@@ -80,6 +80,15 @@ class Compared:
 
 
 @record
+class Probe:
+    """A Probe is a threshold learner's comparison on an example that is not played, in the first or the last state of a run."""
+
+    at_end: bool
+    example: list[str]
+    compared: Compared
+
+
+@record
 class Step:
     """A Step is one round of a trace: what was shown, what was predicted, and how the state changed."""
 
@@ -151,6 +160,7 @@ class Trace(Displayed):
     start_potential: str | None = None
     start_invariants: dict[str, bool] = field(default_factory=dict)
     idle: list[str] = field(default_factory=list)  # the fields that were shown to decide nothing
+    probes: list[Probe] = field(default_factory=list)  # They show which side of a comparison is the sum.
 
     def __repr__(self) -> str:
         return f"<Trace of {self.scope.learner} on {self.target}: {len(self.steps)} rounds, {self.total} counted>"

@@ -1,29 +1,32 @@
 """What a threshold learner compared in each round of a run. This is only for display: no verdict rests on it.
 
 A learner counts as one if its `predict` has a single <, <=, > or >= outside loops and guards, and that decides each prediction.
-As `predict` returns, the two sides are evaluated again with its variables.
+Just before `predict` runs the statement that has it, the two sides are evaluated with its variables.
 """
 
 import ast
 import linecache
+import operator
 import sys
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack, suppress
 from functools import lru_cache
+from itertools import product
 from types import CodeType, FrameType
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
 from adversary.kernel.replayer import Run
-from adversary.results.records import Compared
+from adversary.results.records import Compared, Probe
 from adversary.results.state_json import encode
 from adversary.results.state_text import value_text
 from adversary.states.model import Model
 from adversary.states.model_state import ModelState
 from learners.games.game import Game
-from learners.protocol import Example, Learner
+from learners.protocol import Example, Learner, in_order
 from proofs.source_code import definition_of
 
 _SIGNS = {ast.Lt: "<", ast.LtE: "≤", ast.Gt: ">", ast.GtE: "≥"}
+_HOLDS = {"<": operator.lt, "≤": operator.le, ">": operator.gt, "≥": operator.ge}
 _REPEATED = (ast.For, ast.While, ast.GeneratorExp, ast.ListComp, ast.SetComp, ast.DictComp, ast.Lambda)
 _MOST_ATTRIBUTES = 100_000  # in all the examples together
 
@@ -39,8 +42,7 @@ def comparisons(game: Game, run: Run, numbers: Collection[int]) -> dict[int, Com
         if number in numbers and played.prediction is not None
     ]
     found, agreements = {}, set()
-    is_large = sum(len(played.example) for _, _, played in rounds) > _MOST_ATTRIBUTES
-    if not (is_large or sys.getprofile()):  # a profiler that is written in C could not be put back
+    if sum(len(played.example) for _, _, played in rounds) <= _MOST_ATTRIBUTES:
         with suppress(Exception):  # the sides are the user's code, and need not even be numbers
             for number, state, played in rounds:
                 ((found[number], holds),) = _watched(game, state, played.example)
@@ -49,39 +51,61 @@ def comparisons(game: Game, run: Run, numbers: Collection[int]) -> dict[int, Com
     return {}
 
 
-def _watched(game: Game, state: object, x: Example) -> list[tuple[Compared, object]]:
-    """Call the learner's `predict` on an example, and return each comparison in its source with whether that holds."""
-    learner: Learner = game.learner
-    method, seen = getattr(learner, "driven", {}).get("predict", "predict"), []
+def probes(game: Game, run: Run) -> list[Probe]:
+    """Return the comparisons at both ends of a run on a few examples: the empty one, single attributes, and a large one."""
+    largest = max((played.example for played in run.rounds), key=len)
+    names = game.space.attributes or in_order(largest)
+    examples = dict.fromkeys([frozenset(), *(frozenset({a}) for a in (*names[:2], *names[-1:])), largest])
+    found = []
+    for (at_end, position), x in product(enumerate((run.start, run.position)), examples):
+        with suppress(Exception):  # The learner may never meet this example in the game.
+            ((compared, _),) = _watched(game, position.state, x)
+            found.append(Probe(at_end=bool(at_end), example=list(in_order(x)), compared=compared))
+    return found
 
-    def on_event(frame: FrameType, event: str, _: object) -> None:
-        if event == "return" and frame.f_code.co_name == method:
-            if frame.f_globals.get("__name__", "").startswith("adversary."):
-                return
-            for source, sign, values in _tests_in(frame.f_code):
-                left, right, holds = eval(values, {**frame.f_globals, **frame.f_locals})
-                seen.append((Compared(source=source, left=_text(left), sign=sign, right=_text(right)), holds))
+
+class _Test(NamedTuple):
+    source: str
+    sign: str
+    sides: CodeType  # It gives the pair of their values.
+    lines: range  # of the statement, as far as the end of the comparison
+
+
+def _watched(game: Game, state: object, x: Example) -> list[tuple[Compared, object]]:
+    """Call the learner's `predict` on an example, and return each comparison that it comes to, with whether that holds."""
+    learner: Learner = game.learner
+    method, seen = getattr(learner, "driven", {}).get("predict", "predict"), {}
+
+    def on_event(frame: FrameType, event: str, _: object) -> Any:
+        if frame.f_code.co_name != method or frame.f_globals.get("__name__", "").startswith("adversary."):
+            return None
+        for test in _tests_in(frame.f_code) if event == "line" else ():
+            if frame.f_lineno in test.lines and (frame, test) not in seen:
+                left, right = eval(test.sides, {**frame.f_globals, **frame.f_locals})
+                compared = Compared(source=test.source, left=_text(left), sign=test.sign, right=_text(right))
+                seen[frame, test] = compared, _HOLDS[test.sign](left, right)
+        return on_event
 
     with ExitStack() as stack:
         if isinstance(model := game.learner, Model):  # which would answer from memory
             learner, state = model.driver, stack.enter_context(model.live(cast(ModelState, state)))
-        sys.setprofile(on_event)
-        stack.callback(sys.setprofile, None)
+        stack.callback(sys.settrace, sys.gettrace())
+        sys.settrace(on_event)
         learner.predict(state, x)
-    return seen
+    return list(seen.values())
 
 
 @lru_cache(maxsize=64)
-def _tests_in(code: CodeType) -> list[tuple[str, str, CodeType]]:
-    """Return for each comparison that may decide a function's result its text, its sign, and code that gives its
-    two sides and its value.
-    """
+def _tests_in(code: CodeType) -> list[_Test]:
+    """Return each comparison that may decide a function's result."""
     definition, file = definition_of(code, code.co_filename), "".join(linecache.getlines(code.co_filename))
+    starts = [node.lineno for node in ast.walk(definition) if isinstance(node, ast.stmt)]
     return [
-        (
+        _Test(
             " ".join((ast.get_source_segment(file, test) or ast.unparse(test)).split()),
             _SIGNS[type(test.ops[0])],
-            compile(", ".join(map(ast.unparse, [test.left, *test.comparators, test])), "<sides>", "eval"),
+            compile(", ".join(map(ast.unparse, [test.left, *test.comparators])), "<sides>", "eval"),
+            range(max(line for line in starts if line <= test.lineno), (test.end_lineno or 0) + 1),
         )
         for test in _orderings(definition)
         if not _may_be_a_guard(test, definition)

@@ -8,7 +8,7 @@ from itertools import accumulate, islice, repeat
 from adversary.kernel.replayer import Run, Script, Watch
 from adversary.results.records import Scope, Step, Trace, as_fraction, as_number, featured_rounds
 from adversary.results.state_json import changes_between, encode
-from adversary.results.thresholds import comparisons
+from adversary.results.thresholds import comparisons, probes
 from learners.containers import map_values
 from learners.errors import InvalidInput
 from learners.formulas.syntax import Formula
@@ -72,7 +72,7 @@ def trace_of(
         )
         for before, played, (potential, held) in zip(run.positions, run.rounds, marks, strict=False)
     ]
-    for number, compared in comparisons(game, run, featured_rounds(steps)).items():
+    for number, compared in (found := comparisons(game, run, featured_rounds(steps))).items():
         steps[number - 1] = replace(steps[number - 1], compared=compared)
     return Trace(
         target=None if run.script.target is None else str(run.script.target),
@@ -84,6 +84,7 @@ def trace_of(
         potential_of=guide.id if guide else None,
         start_potential=start_potential,
         start_invariants=start_invariants,
+        probes=probes(game, run) if found else [],
     )
 
 

@@ -10,6 +10,7 @@ generators of random numbers, which `chance` watches. A logger is read like a mo
 that are the user's. A snapshot that meets anything which `layouts.py` cannot read is opaque, and its key means nothing.
 """
 
+import builtins
 import inspect
 import logging
 import marshal
@@ -43,7 +44,8 @@ _ATOMS = {type(None), type(...), bool, int, float, complex, str, bytes}
 _VALUES = (Decimal, range, date, timedelta, PurePath, re.Pattern)
 _CACHE = type(cache(abs))
 # One thread can always take a re-entrant lock, so no round can tell whether it is held.
-_CONSTANTS = (CodeType, type(threading.RLock()))
+# From Python 3.15, the marks that a dataclass keeps, such as MISSING, are sentinels, which hold only a name.
+_CONSTANTS = (CodeType, type(threading.RLock()), getattr(builtins, "sentinel", CodeType))
 _REACHING_ANY_GLOBAL = {"globals", "eval", "exec", "modules", "__globals__", "f_globals", "__subclasses__"}
 _ALTERING_A_FUNCTION = {"__code__", "__defaults__", "__kwdefaults__", "setattr", "eval", "exec"}
 _DRAWING = {"random", "rvs", "sample", "resample", "shuffle"}  # libraries draw from the global generators too

@@ -4,6 +4,7 @@ This is sound because it lists what it understands. An object is read by the typ
 with its slots and its `__dict__`. A type in C that is not listed here is opaque.
 """
 
+import builtins
 import gc
 import inspect
 import pickle
@@ -142,6 +143,8 @@ _NATIVE: dict[type, Layout] = {
         True,
     ),
 }
+if _frozen := getattr(builtins, "frozendict", None):  # From Python 3.15, every dataclass holds one.
+    _NATIVE[_frozen] = Layout(_of_mapping(_frozen).read)
 _ARRAY = Layout(_read_array, _write_array, True)
 UNREADABLE = Layout(lambda value: [], is_opaque=True)
 # A cache can only be emptied. Its second item is None while it is empty.

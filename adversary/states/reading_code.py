@@ -8,12 +8,15 @@ from types import CodeType, FunctionType
 from learners.exact.rewriting import code_objects, without_pytest
 from proofs.source_code import Unsupported, definition_of
 
+# These say nothing of the source, and each release of Python puts them in other places.
+_PADDING = ("EXTENDED_ARG", "PUSH_NULL", "NOP", "NOT_TAKEN")
+
 
 @cache
 def steps_of(code: CodeType) -> list[dis.Instruction]:
     """Return the instructions of the code, followed by those of each function that is defined within it."""
     steps = (step for inner in code_objects(without_pytest(code)) for step in dis.get_instructions(inner))
-    return [step for step in steps if step.opname != "EXTENDED_ARG"]
+    return [step for step in steps if step.opname not in _PADDING]
 
 
 def operands(function: FunctionType, *endings: str) -> set[str]:

@@ -168,7 +168,10 @@ def without_pytest(code: CodeType) -> CodeType:
     from _pytest.assertion.rewrite import rewrite_asserts
 
     source = "".join(linecache.getlines(code.co_filename))
-    rewrite_asserts(tested := ast.parse(source), source.encode())
+    tested = ast.parse(source)
+    if any(isinstance(node, ast.ExceptHandler) and node.name for node in ast.walk(tested)):
+        return code  # It might read the text of a failed assert, which is all that pytest changes.
+    rewrite_asserts(tested, source.encode())
     written, rewritten = (
         {(inner.co_qualname, inner.co_firstlineno): inner for inner in code_objects(whole)}
         for whole in (compile(text, code.co_filename, "exec", dont_inherit=True) for text in (source, tested))

@@ -192,9 +192,9 @@ class GenericSystem(TransitionSystem):
                     f"the learner has a parameter {name} of its own, so --{name} cannot be any."
                 )
         known = {**self.sizes, **own, **sizes, **budgets, **self._horizon, "n": self.n}
-        parameters = {
-            name: known[name] for name in self.game.parameters.keys() - self._unsettled if name in known
-        }
+        # A game records a model's own name for its size, such as `dim`, as the word "n".
+        named = {name for name, value in self.game.parameters.items() if value != "n"}
+        parameters = {name: known[name] for name in named - self._unsettled if name in known}
         spent = {f"{name}_left": 0 for name in self.budgets}
         return {**spent, **parameters, EVERY_ATTRIBUTE: _ATTRIBUTES} | (
             {} if self._model else {"learner": learner}

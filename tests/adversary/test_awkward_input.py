@@ -110,11 +110,11 @@ def test_dollars_in_a_name_are_no_mathematics(cli):
     assert "winnow on cost_$5_to_$10.csv" in Path("c.svg").read_text()
 
 
-def test_a_hypothesis_is_consistent_if_one_more_pass_would_have_no_mistake(cli):
+def test_a_hypothesis_may_be_consistent_though_its_last_pass_had_mistakes(cli):
     def after(passes, file=ROOT / "examples" / "mail.csv", *flags):
         return cli("run", "winnow", file, "--passes", passes, *flags)
 
-    assert "in pass 3. Mistakes in each pass: 6, 2, 0." in after(9).text
+    assert "after pass 3. Mistakes in each pass: 6, 2, 0." in after(9).text
     assert "Consistent with every row after pass 2. Mistakes in each pass: 6, 2." in after(2).text
     Path("xor.csv").write_text("a,b,label\n0,0,0\n0,1,1\n1,0,1\n1,1,0\n")
     assert "Not consistent after pass 2." in after(2, "xor.csv").text
@@ -122,6 +122,72 @@ def test_a_hypothesis_is_consistent_if_one_more_pass_would_have_no_mistake(cli):
         None,
         False,
     ]
+
+
+@pytest.mark.parametrize(("last_right", "is_consistent"), [(3, False), (4, True)])
+def test_a_pass_with_no_mistake_may_leave_a_hypothesis_that_is_not_consistent(cli, last_right, is_consistent):
+    """The model is wrong in its first round, and again once it has learned from more than so many."""
+    Path("tires.py").write_text(
+        f"""
+class Tires:
+    def __init__(self, n): self.rounds = 0
+    def predict(self, x): return bool(x[0]) == (0 < self.rounds <= {last_right})
+    def update(self, x, y): self.rounds += 1
+"""
+    )
+    Path("d.csv").write_text("a,b,label\n1,0,1\n0,1,0\n")
+    flags = "--form", "list", "--labels", "binary", "--passes", 5, "--json"
+    figures = cli("run", "tires.py", "d.csv", *flags).json["statistics"]
+    assert (figures["passes"], figures["consistent"]) == ([1, 0], is_consistent)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("size", "more"), [("d", []), ("n_features=10", ["n_features=n"])])
+def test_a_formula_for_every_n_needs_no_parameter_called_n(cli, size, more):
+    name = size.partition("=")[0]
+    Path("w.py").write_text(WINNOW.replace("self, n)", f"self, {size})").replace("* n", f"* {name}"))
+    proved = cli("prove", "w.py", "n=any", "k=any", *more, "--certificate", "c.json", "--time", 300)
+    assert (proved.code, "3*k*log2(n) + 3*k + 2" in proved.text) == (0, True)
+    assert cli("verify", "c.json", "w.py", "--time", 300).code == 0
+
+
+@pytest.mark.slow
+def test_grading_finds_a_floor_on_the_weights_that_small_games_hide(cli):
+    perceptron = """
+class Perceptron:
+    def __init__(self, n): self.w, self.b = [0] * n, 0
+    def predict(self, x): return sum(w * bit for w, bit in zip(self.w, x)) + self.b > 0
+    def update(self, x, y):
+        if self.predict(x) != y:
+            step = 1 if y else -1
+            self.w, self.b = [max(w + step * bit, FLOOR) for w, bit in zip(self.w, x)], self.b + step
+"""
+    Path("handed-in").mkdir()
+    Path("key.py").write_text(perceptron.replace("FLOOR", "w + step * bit"))
+    Path("handed-in/floored.py").write_text(perceptron.replace("FLOOR", "-2"))
+    (row,) = cli("grade", "handed-in", "n=2", "k=2", "--reference", "key.py", "--time", 300, "--json").json[
+        "submissions"
+    ]
+    assert (row["verdict"], row["comparison"]["scopes"][0]["n"]) == ("different", 33)
+
+
+def test_a_learner_that_may_read_what_pytest_adds_to_an_assert_is_not_taken_as_written():
+    Path("test_reads.py").write_text(
+        WINNOW.replace(
+            "        assert len(x) == len(self.w)",
+            "        try: assert x is None\n        except AssertionError as error: self.said = len(str(error))",
+        )
+        + """
+import pytest
+from adversary import adapt
+from learners import InvalidInput
+
+def test_it():
+    with pytest.raises(InvalidInput, match="needs the source"):
+        adapt(W(3), exact=True)
+"""
+    )
+    subprocess.run([sys.executable, "-m", "pytest", "-q", "test_reads.py"], check=True)
 
 
 def test_a_learner_may_stand_in_a_test_file_whose_asserts_pytest_rewrites():

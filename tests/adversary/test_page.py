@@ -309,17 +309,17 @@ def test_a_sum_that_never_varies_is_not_taken_for_the_threshold(opened):
     assert "The sum 0 is above the threshold -1, so it predicts positive." in gauge(page)
 
 
-def test_a_literal_is_not_taken_for_a_sum_of_nothing(opened):
+def test_no_side_is_called_the_sum_if_neither_changes_with_the_example(opened):
     page = opened(
         played(Game(Perceptron(attributes(2)), target="true"), [("", True), ("", True)]), "#round=2"
     )
-    assert "bias = 1 The sum 1 is above the threshold 0, so it predicts positive." in gauge(page)
+    assert "The left side 1 is above the right side 0, so it predicts positive." in gauge(page)
 
 
 def test_a_tie_names_the_test_and_the_terms_are_from_before_the_update(opened):
     moves = [("a1 a3", False), ("a1 a2", True), ("a2 a3", False)]
     page = opened(played(Game(adapt(Mirrored(3)), target="a1 & a2"), moves), "#round=1")
-    assert "The sum 0 equals the threshold 0, and the test is ≤, so it predicts positive." in gauge(page)
+    assert "The sum 0 equals the threshold 0, and the test is ≥, so it predicts positive." in gauge(page)
     page.click("#forward")
     assert "w[0] + w[1] = -1 + 0 = -1 a1 is w[0], a2 is w[1] The sum -1 is below the threshold 1," in gauge(
         page

@@ -84,9 +84,8 @@ def _run(name: str, trace: Trace, claims: list[ClaimResult]) -> dict[str, object
     states = [pair for number, pair in enumerate(before_and_after) if number in shown]
     rows = list(rows_of(trace, most_names=40, most_changes=30, numbers=sorted(shown)))
     whole_rows = rows_of(trace, most_names=sys.maxsize, most_changes=sys.maxsize, numbers=sorted(shown))
-    compared = gauges(
-        trace, {row.number: (row.step, pair[0]) for row, pair in zip(rows, states, strict=True)}
-    )
+    befores = {row.number: before for row, (before, _) in zip(rows, states, strict=True)}
+    compared = gauges(trace, befores, states[-1][1])
     return {
         "name": name,
         "title": f"{wording.learner_line(trace.scope)}, {wording.plural(length, 'round')}",
@@ -102,7 +101,7 @@ def _run(name: str, trace: Trace, claims: list[ClaimResult]) -> dict[str, object
                 "target": targets[row.number],
                 "state": _state_text(after),
                 "gap": _gap(trace.steps[last.number : row.number][:-1]),
-                "compared": compared.get(row.number),
+                "compared": compared.get(row.number) or None,
             }
             for last, row, whole, (_, after) in zip(rows[:1] + rows, rows, whole_rows, states, strict=False)
         ],

@@ -42,7 +42,7 @@ def run_report(result: Result) -> Iterator[RenderableType]:
         wording.amount(figures["false_negatives"], "false-negatives"),
     ]
     if figures["queries"]:
-        kinds.append(f"{figures['queries']:,} queries")
+        kinds.append("1 query" if figures["queries"] == 1 else f"{figures['queries']:,} queries")
     mistakes = wording.amount(result.lower, "mistakes", result.scope.randomised) + wording.proviso(
         result.scope
     )
@@ -51,9 +51,8 @@ def run_report(result: Result) -> Iterator[RenderableType]:
     yield from (facts(line) for line in wording.scope_lines(result.scope) if line[0] in ("driven", "chance"))
     if passes := figures["passes"] if result.scope.repeat or figures["consistent"] else []:
         outcome = {True: "Consistent with every row", False: "Not consistent", None: "Stopped"}
-        when = f"in pass {len(passes)}" if passes[-1] == 0 else f"after pass {len(passes)}"
         counts = excerpt(", ".join(map(wording.brief, passes)))
-        yield f"{outcome[figures['consistent']]} {when}. Mistakes in each pass: {counts}."
+        yield f"{outcome[figures['consistent']]} after pass {len(passes)}. Mistakes in each pass: {counts}."
     yield from paragraphs(result.notes, "yellow")
     lines = figures["hypothesis"]
     yield from ("", plain("Final hypothesis", "bold"))

@@ -1,36 +1,36 @@
 """A threshold learner's comparison in words, with the terms of its sum. No verdict rests on this.
 
-A trace has the two sides of the comparison, and not which of them is the sum. So the weights are looked for in the
-saved states: a side is called the sum only if, in every round, the example's weights add up to it.
+A side is called the sum if it changes with the example while the other side does not, as the trace's probes show.
+Its terms are looked for in the saved states, and are shown only if they add up to it in every round and every probe.
 """
 
 import math
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from itertools import product
 from typing import NamedTuple
 
-from adversary.data.reader import NUMBER
 from adversary.reports.export.page.weights import as_float, numbers_in
 from adversary.results.records import Compared, Step, Trace
 from adversary.results.state_json import Json
 from adversary.results.state_text import entries_text, printable, value_text
-from learners.containers import distinct
+from learners.containers import distinct, grouped
 from learners.errors import excerpt
 from learners.formulas.syntax import quoted
 from learners.protocol import attributes
 
 _Cell = tuple[str, int | str | None]  # the place and the key of a number in a state
+_MIRRORED = str.maketrans("<≤>≥", ">≥<≤")
 _MOST_SHARED = 8
 
 
-class _Round(NamedTuple):
-    step: Step
-    compared: Compared
-    sides: list[Fraction]
-    numbers: dict[_Cell, str]  # of the state before the update
+class _Case(NamedTuple):
+    """A _Case is an example, the numbers of the state that met it, and the side of the comparison that is the sum."""
+
+    example: Sequence[str]
+    numbers: dict[_Cell, str]
+    total: str
 
 
 class _Term(NamedTuple):
@@ -40,30 +40,29 @@ class _Term(NamedTuple):
 
 
 class _Reading(NamedTuple):
-    """A _Reading is one way in which a state might give a side of the comparison."""
+    """A _Reading is one way in which a state might give the sum."""
 
-    side: int
     place: str  # of the weights
     keys: Mapping[str, int]  # the position of each attribute, or nothing if weights go by name
     missing: str  # the weight of an attribute that has no entry
     bias: _Cell | None
     bias_sign: str
 
-    def terms(self, played: _Round) -> Iterator[_Term]:
-        for attribute in played.step.example:
-            key = self.keys.get(attribute, attribute)
-            value = played.numbers.get((self.place, key), self.missing)
-            yield _Term(_name((self.place, key)), value, quoted(attribute) if self.keys else None)
+    def terms(self, case: _Case) -> Iterator[_Term]:
+        for attribute in case.example:
+            cell = self.place, self.keys.get(attribute, attribute)
+            yield _Term(
+                _name(cell), case.numbers.get(cell, self.missing), quoted(attribute) if self.keys else None
+            )
         if self.bias is not None:
-            value = played.numbers.get(self.bias, "0")
-            negated = value.removeprefix("-") if value.startswith("-") else f"-{value}"
-            yield _Term(self.bias_sign + _name(self.bias), negated if self.bias_sign else value)
+            value = case.numbers.get(self.bias, "0")
+            yield _Term(self.bias_sign + _name(self.bias), (self.bias_sign + value).removeprefix("--"))
 
-    def fits(self, played: _Round) -> bool:
-        with suppress(ValueError, OverflowError):
-            values = [Fraction(term.value) for term in self.terms(played)]
+    def fits(self, case: _Case) -> bool:
+        with suppress(ValueError, OverflowError, ZeroDivisionError):
+            values = [Fraction(term.value) for term in self.terms(case)]
             room = 1e-12 * sum(map(abs, values))  # Floats round as they are added.
-            return math.isclose(sum(values), played.sides[self.side], rel_tol=0, abs_tol=room)
+            return math.isclose(sum(values), Fraction(case.total), rel_tol=0, abs_tol=room)
         return False
 
 
@@ -73,72 +72,90 @@ def _name(cell: _Cell) -> str:
     return printable(place.removesuffix(".") if key is None else entries_text(place, [key]))
 
 
+def _numbers(state: Json) -> dict[_Cell, str]:
+    return {
+        (place, key): value_text(item)
+        for place, key, item in numbers_in(state)
+        if isinstance(key, int | str | None)
+    }
+
+
+def _sides(compared: Compared) -> tuple[str, str]:
+    return compared.left, compared.right
+
+
 def with_decimal(number: str) -> str:
     """Write a number, with its decimal beside it if it is a long fraction."""
     size = as_float({"#fraction": number}) if "/" in number and len(number) > 4 else None
     return excerpt(number, 60) + ("" if size is None else f" (≈{size:.6g})")
 
 
-def gauges(trace: Trace, rounds: Mapping[int, tuple[Step, Json]]) -> dict[int, dict[str, object]]:
-    """Describe the comparison in each of these rounds that has one. Each is given with the state before it."""
-    compared = {}
-    for number, (step, before) in rounds.items():
-        with suppress(ValueError, ZeroDivisionError):  # An infinite side is not drawn.
-            if test := step.compared:
-                numbers = {
-                    (place, key): value_text(item)
-                    for place, key, item in numbers_in(before)
-                    if isinstance(key, int | str | None)
-                }
-                compared[number] = _Round(step, test, [Fraction(test.left), Fraction(test.right)], numbers)
-    if not (played := list(compared.values())):
-        return {}
-    reading = next((reading for reading in _readings(trace, played) if all(map(reading.fits, played))), None)
-    has_threshold = reading is not None and _is_threshold(1 - reading.side, played)
-    return {number: _gauge(one, reading, has_threshold) for number, one in compared.items()}
+def gauges(trace: Trace, befores: Mapping[int, Json], last: Json) -> dict[int, dict[str, object]]:
+    """Describe the comparison in each round that has one, of those whose states before the update are given.
+
+    `last` is the state at the end of the run.
+    """
+    steps = trace.steps_from_start()
+    tests = {number: test for number in befores if (test := steps[number].compared)}
+    ends = grouped((probe.at_end, _sides(probe.compared)) for probe in trace.probes).values()
+    varying = [side for side in (0, 1) if any(_differ([pair[side] for pair in end]) for end in ends)]
+    if len(varying) != 1:
+        return {number: _gauge(steps[number], test, None, None) for number, test in tests.items()}
+    (side,), numbers = varying, [_numbers(trace.start), _numbers(last)]
+    probed = [
+        _Case(probe.example, numbers[probe.at_end], _sides(probe.compared)[side]) for probe in trace.probes
+    ]
+    cases = {
+        number: _Case(steps[number].example, _numbers(befores[number]), _sides(test)[side])
+        for number, test in tests.items()
+    }
+    fitting = (
+        found for found in _readings(trace, probed) if all(map(found.fits, [*probed, *cases.values()]))
+    )
+    reading = next(fitting, None)
+    return {
+        number: _gauge(steps[number], test, side, reading and list(reading.terms(cases[number])))
+        for number, test in tests.items()
+    }
 
 
-def _readings(trace: Trace, rounds: Sequence[_Round]) -> Iterator[_Reading]:
+def _differ(numbers: Sequence[str]) -> bool:
+    return len({as_float({"#fraction": number}) for number in numbers}) > 1
+
+
+def _readings(trace: Trace, cases: Sequence[_Case]) -> Iterator[_Reading]:
     """Yield the ways in which the states might give a sum, simplest first."""
-    cells = distinct(cell for played in (rounds[0], rounds[-1]) for cell in played.numbers)
-    places = distinct(place for place, key in cells if key is not None)
+    cells = distinct(cell for case in cases for cell in case.numbers)
     size = trace.scope.universe if isinstance(trace.scope.universe, int) else 0
     names = trace.attributes or (attributes(size) if size else ())
     layouts = [{}, *({name: first + index for index, name in enumerate(names)} for first in (0, 1))]
+    containers = grouped(cell for cell in cells if cell[1] is not None)
     shared = [cell for cell in cells if cell[1] in (None, 0, size)][:_MOST_SHARED]
-    written = re.split("[<>]=?", rounds[0].compared.source)
-    sides = [side for side in (0, 1) if not NUMBER.fullmatch(written[-side].strip())]  # A literal is no sum.
     for bias, sign in [(None, ""), *product(shared, ("", "-"))]:
-        for missing, place, keys, side in product("01", places, layouts, sides):
-            if (place, 0) in cells if keys else (place, 0) not in cells:
-                yield _Reading(side, place, keys, missing, bias, sign)
+        for missing, (place, own), keys in product("01", containers.items(), layouts):
+            is_layout = isinstance(own[0], int) if keys else not names or set(own) <= set(names)
+            if is_layout and not (bias and bias[0] == place and bias[1] in keys.values()):
+                yield _Reading(place, keys, missing, bias, sign)
 
 
-def _is_threshold(side: int, rounds: Sequence[_Round]) -> bool:
-    """Say whether a side is a constant or one number of the state. The other side of a vote is neither."""
-    with suppress(ValueError):
-        return len({played.sides[side] for played in rounds}) == 1 or any(
-            all(abs(Fraction(played.numbers.get(cell, 0))) == abs(played.sides[side]) for played in rounds)
-            for cell in rounds[0].numbers
-            if cell[1] is None
-        )
-    return False
-
-
-def _gauge(played: _Round, reading: _Reading | None, has_threshold: bool) -> dict[str, object]:
-    """Return the sentences about one round's comparison, and the sizes of its sides for drawing."""
-    step, test, first = played.step, played.compared, reading.side if reading and has_threshold else 0
-    one, other = ("sum", "threshold") if has_threshold else ("left side", "right side")
-    texts, gap = [test.left, test.right], played.sides[first] - played.sides[1 - first]
+def _gauge(
+    step: Step, test: Compared, sum_side: int | None, terms: Sequence[_Term] | None
+) -> dict[str, object]:
+    """Return the sentence about one round's comparison, the terms of its sum, and the sizes of its sides for drawing."""
+    texts = _sides(test)[:: -1 if sum_side else 1]
+    one, other = ("left side", "right side") if sum_side is None else ("sum", "threshold")
+    try:
+        gap = Fraction(texts[0]) - Fraction(texts[1])
+    except (ValueError, ZeroDivisionError):  # An infinite side is not drawn.
+        return {}
     relation = "is above" if gap > 0 else "is below" if gap < 0 else "equals"
-    outcome = "positive" if step.prediction else "negative"
-    tie = "" if gap else f"the test is {test.sign}, "
-    ending = "" if isinstance(step.prediction, float) else f", {tie and f'and {tie}'}so it predicts {outcome}"
-    terms = list(reading.terms(played)) if reading else []
+    tie = "" if gap else f", and the test is {test.sign.translate(_MIRRORED) if sum_side else test.sign}"
+    outcome = f"{tie}, so it predicts {'positive' if step.prediction else 'negative'}"
     return {
-        "caption": f"The {one} {with_decimal(texts[first])} {relation} the {other} {with_decimal(texts[1 - first])}{ending}.",
+        "caption": f"The {one} {with_decimal(texts[0])} {relation} the {other} {with_decimal(texts[1])}"
+        f"{'' if isinstance(step.prediction, float) else outcome}.",
         "source": test.source,
-        "sizes": [as_float({"#fraction": texts[side]}) for side in (first, 1 - first)],
-        "total": reading and with_decimal(texts[reading.side]),
-        "terms": [(term.name, with_decimal(term.value), term.attribute) for term in terms],
+        "sizes": [as_float({"#fraction": text}) for text in texts],
+        "total": None if terms is None else with_decimal(texts[0]),
+        "terms": [(term.name, with_decimal(term.value), term.attribute) for term in terms or ()],
     }
