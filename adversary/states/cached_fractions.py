@@ -25,6 +25,11 @@ class Interned(Fraction):
     def __new__(cls, *arguments: Any) -> Any:
         return interned(Fraction(*arguments))
 
+    @classmethod
+    def _from_coprime_ints(cls, *ratio: int) -> Any:
+        """Intern what `from_float` makes, since from Python 3.12 that does not go through `__new__`."""
+        return cls(*ratio)
+
     def __repr__(self) -> str:
         return repr(Fraction(self))
 

@@ -218,7 +218,8 @@ class Heap:
         self.names |= names
         for earlier, last, step in zip(steps, steps[1:], steps[2:], strict=False):
             self._pops |= last.argval == "pop" and "CALL" in step.opname
-            self._tells_twins |= step.opname == "IS_OP" and last.argval not in (None, True, False)
+            has_no_twin = last.opname == "LOAD_COMMON_CONSTANT" or last.argval in (None, True, False)
+            self._tells_twins |= step.opname == "IS_OP" and not has_no_twin
             if last.argval in ("getLogger", "logging"):  # each logger leads on to the root
                 yield logging.getLogger(
                     str(step.argval if step.opname == "LOAD_CONST" else function.__module__)

@@ -253,12 +253,15 @@ _OF_LOGGING = "_cache", "manager", "handlers", "level"
 
 
 def variables_of(namespace: object) -> dict[str, Any]:
-    """Return the variables of a class, a module or a logger, without those that Python keeps there for itself."""
+    """Return the variables of a class, a module or a logger, without those that Python keeps there for itself.
+
+    From Python 3.14 those include the function that evaluates annotations, which holds the class's own dict.
+    """
     is_left_out = _OF_LOGGING.__contains__ if isinstance(namespace, Logger) else _is_bookkeeping
     return {
         name: value
         for name, value in vars(namespace).items()
-        if type(value) is FunctionType or not is_left_out(name)
+        if (type(value) is FunctionType or not is_left_out(name)) and not name.startswith("__annotate_")
     }
 
 

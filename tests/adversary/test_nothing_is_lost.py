@@ -8,6 +8,7 @@ import time
 from pathlib import Path
 from random import Random
 
+import psutil
 import pytest
 from river import linear_model, preprocessing
 from sklearn.linear_model import Perceptron
@@ -114,7 +115,7 @@ class Slow(Winnow):
 def test_a_stopped_run_saves_the_rounds_that_were_played(spawn, stop):
     Path("my.py").write_text(SLOW)
     table(30_000, width=8)
-    process = spawn("run", "my.py:Slow", "d.csv", "--out", "o.json", *["--time", 3] * (stop == "time"))
+    process = spawn("run", "my.py:Slow", "d.csv", "--out", "o.json", *["--time", 8] * (stop == "time"))
     while stop != "time" and not Path("playing").exists():
         assert process.poll() is None
         time.sleep(0.05)
@@ -131,7 +132,8 @@ def test_a_stopped_run_saves_the_rounds_that_were_played(spawn, stop):
 def test_sigterm_prints_the_best_so_far(spawn):
     Path("my.py").write_text(SLOW)
     process = spawn("search", "my.py:Slow", "n=12", "k=3", "--time", 600, "--json", "--out", "o.json")
-    while not Path("playing").exists():
+    # The search starts processes of its own only once it has a first result.
+    while not (Path("playing").exists() and psutil.Process(process.pid).children(recursive=True)[1:]):
         assert process.poll() is None
         time.sleep(0.05)
     process.send_signal(signal.SIGTERM)
