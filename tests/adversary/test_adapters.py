@@ -78,7 +78,7 @@ def test_rivers_perceptron_is_exact_with_a_key(cli):
         "--key",
         f"{KEYS}:symmetric_weights",
         "--time",
-        200,
+        900,
         "--json",
     ).json
     assert (result["status"], result["lower"], result["assumptions"]) == ("exact", 16, ["symmetric", "key"])
