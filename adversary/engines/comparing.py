@@ -215,7 +215,7 @@ def compare(
                 alone("check", runs=random_games)(session)
         elif not search.advance(Effort(_FIRST_SHARE * budget.horizon)) and not session.ledger.settled:
             if search.search.exploration.overwhelmed:
-                # There are too many examples to try each. Learners differ first at their decision boundaries.
+                # There are too many examples to try each, so some are drawn: at random, and then at the decision boundary.
                 with budget.share(_RANDOM_SHARE):
                     _play_at_random(session, _PLAIN_GAMES)
                     engine_named("hypothesis")(session).advance(Effort(done=lambda: session.ledger.settled))
@@ -230,7 +230,7 @@ def compare(
 def _play_at_random(session: Session, games: int) -> None:
     """Play long games of examples that are drawn at random, as data would be, and offer the first that shows a difference.
 
-    Weights drift further in these than at the decision boundary, and so meet any floor or cap.
+    Weights drift further in these than at the decision boundary, and so are likelier to meet a floor or a cap.
     """
     game, random = session.game, Random(session.seed)
     targets = list(islice(game.candidate_targets(), _MOST_TARGETS))

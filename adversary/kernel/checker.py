@@ -1,8 +1,8 @@
 """Checks a mistakebound certificate with Python 3.11 alone: python checker.py FILE my.py:MyLearner
 
 Exit 0: it holds. 1: it does not. 2: bad input. 3: its upper bound has no table, and needs `adversary verify`.
-The lower bound is a sequence, which is played. The upper bound is a table of the count left from each position. No move from a position that is
-reached may gain more than the table falls, so no run counts more than its start's entry. With `symmetric`, a key is a whole position, renamed.
+The lower bound is a sequence, which is played. The upper bound is a table of the count left from each position. Every move is played from every position that is reached,
+and must not gain more than the table falls, so by induction no run counts more than the entry of its start. With `symmetric`, a position's key is the whole position after some renaming.
 A prediction between 0 and 1 counts its exact chance of being wrong, and regret takes off the errors of each target in turn.
 """
 

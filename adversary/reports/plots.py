@@ -44,7 +44,8 @@ def figure(path: Path | None, title: str, across: str, up: str) -> Iterator[Any]
         chart.yaxis.set_major_locator(MaxNLocator(integer=not up.startswith("expected")))
         yield chart
         chart.set(xlabel=across, ylabel=up, ylim=(0, None))
-        chart.set_title(textwrap.fill(printable(title), 64))  # Its own wrapping reads $ as mathematics.
+        # The title is wrapped here, because matplotlib's own wrapping reads $ as mathematics.
+        chart.set_title(textwrap.fill(printable(title), 64))
         chart.grid(axis="y", alpha=0.3)
         chart.legend(edgecolor="none", framealpha=0.9, fontsize="small")
         if path is not None:

@@ -65,9 +65,11 @@ def probes(game: Game, run: Run) -> list[Probe]:
 
 
 class _Test(NamedTuple):
+    """A _Test is a comparison in the source of `predict`, with code that gives the values of its two sides."""
+
     source: str
     sign: str
-    sides: CodeType  # It gives the pair of their values.
+    sides: CodeType
     lines: range  # of the statement, as far as the end of the comparison
 
 

@@ -154,8 +154,8 @@ class _Converter:
     def _function(self, function: FunctionType) -> FunctionType:
         code, home = function.__code__, function.__globals__
         if not (is_generated(function) or code.co_filename.endswith(MARK)):
-            source, code = source_behind(code, code.co_filename), without_pytest(code)
-            if (exact := counterparts(code.co_filename, source).get(code)) is None:
+            source = source_behind(code, code.co_filename)
+            if (exact := counterparts(code.co_filename, source).get(without_pytest(code))) is None:
                 raise InvalidInput(
                     f"--exact needs the source of {function.__qualname__}, which is missing or has changed. Define it in a file."
                 )

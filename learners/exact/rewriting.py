@@ -157,7 +157,6 @@ def source_behind(code: CodeType, filename: str) -> Source:
     return _BUILT.get(code) or "".join(linecache.getlines(filename))
 
 
-@lru_cache(maxsize=4096)
 def without_pytest(code: CodeType) -> CodeType:
     """Return the code that a function's file compiles to, if pytest has rewritten its asserts, and otherwise its own.
 
@@ -165,12 +164,17 @@ def without_pytest(code: CodeType) -> CodeType:
     """
     if not any("@pytest_ar" in inner.co_names for inner in code_objects(code)):
         return code
+    return _before_pytest(code, "".join(linecache.getlines(code.co_filename)))
+
+
+@lru_cache(maxsize=4096)
+def _before_pytest(code: CodeType, source: str) -> CodeType:
+    """Return the code that pytest rewrote into `code`, if the source has it. Equal code from two files is cached apart."""
     from _pytest.assertion.rewrite import rewrite_asserts
 
-    source = "".join(linecache.getlines(code.co_filename))
     tested = ast.parse(source)
     if any(isinstance(node, ast.ExceptHandler) and node.name for node in ast.walk(tested)):
-        return code  # It might read the text of a failed assert, which is all that pytest changes.
+        return code  # The file might read the text of a failed assert, which is all that pytest changes.
     rewrite_asserts(tested, source.encode())
     written, rewritten = (
         {(inner.co_qualname, inner.co_firstlineno): inner for inner in code_objects(whole)}
